@@ -38,9 +38,17 @@ def test_links_lead_somewhere(name):
             assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
 
 
+def undocumented(manual):
+    """The public names that no code span has as a whole word, in a section that names their class."""
+    sections = [" ".join(re.findall(r"`([^`\n]+)`", section)) for section in re.split(r"^(?=## )", manual, flags=re.M)]
+    sections = [set(re.findall(r"\w+", section)) for section in sections]
+    for name in engine.pathing.__all__:
+        value, words = getattr(engine.pathing, name), set().union(*(words for words in sections if name in words))
+        members = set(dir(value) if isinstance(value, type) else ()) - {*dir(tuple), *dir(int), *dir(ValueError)}
+        yield from (f"{name}.{word}" for word in sorted({name, *members} - words) if not word.startswith("_"))
+
+
 def test_every_public_name_is_documented():
     manual = "".join(PAGES[name].read_text("utf-8") for name in ("reference.md", "crowds.md", "formats.md"))
-    for name in engine.pathing.__all__:
-        members = [member for member in dir(getattr(engine.pathing, name)) if not member.startswith("_")]
-        inherited = {*dir(tuple), *dir(int), *dir(ValueError)}
-        assert [word for word in [name, *members] if word not in manual and word not in inherited] == []
+    assert list(undocumented(manual)) == []
+    assert "SearchTrace.now" in undocumented(manual.replace("`now`", "`known` now"))

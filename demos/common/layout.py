@@ -1,10 +1,14 @@
 """Where cells lie in the world. Neighbouring cells are one unit apart, and y grows downwards."""
 
+import functools
 import math
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
+
+from engine.pathing import Grid, HexGrid
 
 Cell = tuple[int, int]
 
@@ -23,7 +27,7 @@ class Layout:
 
     width: int
     height: int
-    hexes: str | None = None
+    hexes: Literal["odd-r", "even-r", "odd-q", "even-q"] | None = None
 
     @property
     def in_columns(self) -> bool:
@@ -35,6 +39,15 @@ class Layout:
         """1 if the odd rows (or columns) of hexes are pushed along by half a cell, 0 if the even ones are."""
         return int(self.hexes in ("odd-r", "odd-q"))
 
+    @functools.cached_property
+    def _placed(self) -> Grid | HexGrid:
+        """A grid placed in the demos' units. It converts cells off the map too, so one cell is enough."""
+        if not self.hexes:
+            return Grid([[1]])
+        grid = HexGrid([[1]], layout=self.hexes)
+        grid.set_placement(self._turn(np.array([1, 1 / HEX_PITCH])))
+        return grid
+
     @property
     def extent(self) -> np.ndarray:
         """The width and height of the map in world units."""
@@ -45,22 +58,11 @@ class Layout:
 
     def centres(self, cells: ArrayLike) -> np.ndarray:
         """The middle of one cell or of many. A fractional cell, between two neighbours, lies between their middles."""
-        cells = np.asarray(cells, float)
-        if not self.hexes:
-            return cells + 0.5
-        along, row = np.moveaxis(self._turn(cells), -1, 0)
-        return self._turn(np.stack([along + 0.5 + self._shift(row), (row + 2 / 3) * HEX_PITCH], axis=-1))
+        return self._placed.to_world(cells)
 
     def cell_at(self, point: ArrayLike) -> Cell | None:
         """The cell under a point, or None off the map."""
-        point = np.asarray(point, float)
-        cell = np.floor(point)
-        if self.hexes:
-            along, across = self._turn(point)
-            rows = np.floor(across / HEX_PITCH - 2 / 3) + np.arange(2)
-            candidates = self._turn(np.stack([np.floor(along - self._shift(rows)), rows], axis=-1))
-            cell = candidates[np.linalg.norm(self.centres(candidates) - point, axis=1).argmin()]
-        x, y = as_cell(cell.astype(int))
+        x, y = as_cell(self._placed.to_cells(point))
         return (x, y) if 0 <= x < self.width and 0 <= y < self.height else None
 
     def distance(self, a: ArrayLike, b: ArrayLike) -> np.ndarray:
@@ -71,9 +73,6 @@ class Layout:
         """Points part of the way through steps from `a` to `b`. A jump, as through a portal, is made at once."""
         fraction = np.where(self.distance(a, b) > 1.5, 1.0, fraction)[..., np.newaxis]
         return self.centres(a) * (1 - fraction) + self.centres(b) * fraction
-
-    def _shift(self, row: np.ndarray) -> np.ndarray:
-        return np.abs((row + self.shifted_parity) % 2 - 1) / 2
 
     def _turn(self, pairs: np.ndarray) -> np.ndarray:
         return pairs[..., ::-1] if self.in_columns else pairs

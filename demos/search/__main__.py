@@ -4,7 +4,7 @@ import numpy as np
 
 from ..common.landscape import countryside
 from ..common.layout import as_cell
-from ..common.map_flags import MapFlags
+from ..common.map_file import MapFile
 from ..common.runner import has_display, load_kernels, make_parser, run_unseen
 from ..common.world import Terrain, World
 from .replay import METHODS, Replay
@@ -30,11 +30,11 @@ def main() -> None:
     parser = make_parser("search", __doc__)
     parser.add_argument("--method", choices=METHODS, help="play only this one (default: each in turn)")
     parser.add_argument("--terrain", action="store_true", help="put forest and marsh on the generated map")
-    map_flags = MapFlags(parser)
+    map_file = MapFile(parser)
     args = parser.parse_args()
     if args.terrain and args.map:
         parser.error("--terrain is for the generated map; to give a file's cells costs, use --cost")
-    world = map_flags.load(args)
+    world = map_file.load(args)
     load_kernels()
     replay = make_replay(world, args.method, args.seed, weighted=args.terrain)
     if has_display():

@@ -1,5 +1,7 @@
 """Steps through one search with `finder.trace`, then through the same query with the next method."""
 
+from typing import Literal
+
 import numpy as np
 
 from engine.pathing import Path, Pathfinder
@@ -7,7 +9,9 @@ from engine.pathing import Path, Pathfinder
 from ..common.layout import Cell
 from ..common.world import Terrain, World
 
-METHODS = {
+Method = Literal["classic", "cells", "auto"]
+
+METHODS: dict[Method, str] = {
     "classic": "The limit rises to the least f that was put off",
     "cells": "The limit rises by a whole band at once",
     "auto": "Bands, and jump points where costs are even",
@@ -18,7 +22,7 @@ LINGER_SECONDS = 2.5
 
 
 class Replay:
-    def __init__(self, world: World, start: Cell, goal: Cell, method: str | None = None) -> None:
+    def __init__(self, world: World, start: Cell, goal: Cell, method: Method | None = None) -> None:
         """Given a method, stay with it. Otherwise play each in turn."""
         self.world = world
         self.start, self.goal = start, goal
@@ -29,7 +33,7 @@ class Replay:
         self._finders = {name: Pathfinder(world.grid, method=name) for name in METHODS}
         self._begin(method or "classic")
 
-    def _begin(self, method: str) -> None:
+    def _begin(self, method: Method) -> None:
         self.method = method
         self.total = self._finders[method].find(self.start, self.goal).stats.expanded
         self.trace = self._finders[method].trace(self.start, self.goal)
@@ -40,7 +44,7 @@ class Replay:
         self._lingered = 0.0
         self._note_progress()
 
-    def choose(self, method: str) -> None:
+    def choose(self, method: Method) -> None:
         self._touring = False
         self._begin(method)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..common.map_flags import MapFlags
+from ..common.map_file import MapFile
 from ..common.runner import has_display, load_kernels, make_parser, refuse, run_unseen, whole_number
 from ..common.world import World
 from .battle import MODES, Battle
@@ -27,11 +27,11 @@ def main() -> None:
     parser.add_argument("--units", type=whole_number(1), metavar="N", help=f"how many (default: up to {DEFAULT_UNITS})")
     parser.add_argument("--mode", choices=MODES, default="crowd", help="move as a Crowd, or each on its own path")
     parser.add_argument("--hex", action="store_true", help="generate a map of hexes")
-    map_flags = MapFlags(parser)
+    map_file = MapFile(parser)
     args = parser.parse_args()
     if args.hex and args.map:
         parser.error("--hex is for the generated map; to read a file as hexes, use --layout")
-    world = map_flags.load(args)
+    world = map_file.load(args)
     load_kernels()
     try:
         battle = make_battle(world, args.units, args.mode, args.seed, hexes=args.hex)

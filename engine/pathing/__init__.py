@@ -7,25 +7,29 @@
 A cell is `(x, y)`, and map-shaped arrays are indexed `[y, x]`. Only the names in `__all__` are public.
 """
 
-from ._crowd import Crowd
-from ._finder import Pathfinder
-from ._flow import FlowField
-from ._graph import Graph
-from ._grid import Grid
-from ._hexgrid import HexGrid
-from ._queue import PathQueue, Ticket
-from ._reach import Reach
-from ._results import Path, PathBatch, Stats, Status
-from ._trace import SearchTrace
+from ._core.results import Path, PathBatch, Stats, Status
+from ._core.types import CellLike, CellsLike
+from ._maps.graph.graph import Graph
+from ._maps.grid.grid import Grid
+from ._maps.grid.hexgrid import HexGrid
+from ._movers.crowd import Crowd
+from ._queries.finder import Pathfinder
+from ._queries.flow import FlowField
+from ._queries.queue import PathQueue, Ticket
+from ._queries.reach import Reach
+from ._queries.trace import SearchTrace
 from ._warm import warm_up
-from .formats import MapFormatError, Scenarios, load_map, load_scenarios
+from .formats import MapFlags, MapFormatError, Scenarios, load_map, load_scenarios
 
 __all__ = [
+    "CellLike",
+    "CellsLike",
     "Crowd",
     "FlowField",
     "Graph",
     "Grid",
     "HexGrid",
+    "MapFlags",
     "MapFormatError",
     "Path",
     "PathBatch",

@@ -1,21 +1,21 @@
 """Compiling every kernel ahead of time, by using each on a tiny map."""
 
+from typing import Any
+
 import numpy as np
 
-from ._crowd import Crowd
-from ._finder import Pathfinder
-from ._flow import FlowField
-from ._graph import Graph
-from ._grid import Grid
-from ._request import one_node
-from ._searcher import NOWHERE, Leg
-from ._view import METHODS
-from .kernels.crowd.planning import share
-from .kernels.fringe import reopen
-from .kernels.search import retarget
+from ._maps.base import Map, space_of
+from ._maps.graph.graph import Graph
+from ._maps.grid.grid import Grid
+from ._movers.crowd.crowd import Crowd
+from ._queries.finder import Pathfinder
+from ._queries.flow import FlowField
+from ._search.lease import ReadLease
+from ._search.snapshot import METHODS
+from .kernels.grid.steps import reopen
 
 
-def _use_queries(world: Grid | Graph, start: object, goal: object) -> None:
+def _use_queries(world: Map[Any, Any], start: object, goal: object) -> None:
     for method in METHODS:
         finder = Pathfinder(world, method=method)
         finder.find(start, goal)
@@ -25,11 +25,8 @@ def _use_queries(world: Grid | Graph, start: object, goal: object) -> None:
     finder.reachable(start, 1).path_to(start)
     FlowField(world, goal)
     world.prepare()
-    with finder._seat.hold() as view:  # What a queue does when a long search meets an edit.
-        for plan in (view.plan("cells"), view.flood()):
-            finder._searcher.begin(Leg(plan, one_node(0), one_node(1)))
-            retarget(plan, finder._searcher.ws, one_node(1))
-        reopen(finder._searcher.ws, 1, np.zeros((0, 4), np.int64))
+    with (lease := ReadLease(space_of(world).tables)).hold():  # What a queue does when a long search meets an edit.
+        reopen(lease.searcher().ws, 1, np.zeros((0, 4), np.int64))
 
 
 def _use_crowd(grid: Grid) -> None:
@@ -37,10 +34,7 @@ def _use_crowd(grid: Grid) -> None:
     crowd.move_to(crowd.add([(0, 1), (0, 2), (0, 3)]), (3, 3))
     for _ in range(6):
         crowd.step()
-    with crowd._seat.hold() as view:  # What only jams, large groups and edits call for.
-        crowd._planner.find_detours(view, crowd._watch.costs)
-        share(crowd._seat.searcher().ws, crowd._roster.herd, view.forward, NOWHERE, 0)
-        crowd._watch.catch_up(view, crowd._roster.herd)
+    crowd._warm_up()
 
 
 def warm_up() -> None:

@@ -1,14 +1,16 @@
 """Time the library against its peers and its targets, and print the figures as Markdown."""
 
 import argparse
+import functools
 import sys
 import traceback
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from time import perf_counter
 
 from engine.pathing import warm_up
 
+from . import against, older
 from .catalog import Catalog
 from .chart import draw_chart
 from .harness import Bench, repeat_seconds
@@ -48,19 +50,20 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="python -m scripts.bench", description=__doc__)
     add = parser.add_argument
     add("folder", nargs="?", type=Path, metavar="MAP_FOLDER", help="Moving AI maps, at any depth (default: generate)")
-    add("--only", type=_suite_names, default=list(SUITES), metavar="NAME[,NAME]", help=f"of {', '.join(SUITES)}")
+    add("--only", type=_suite_names, metavar="NAME[,NAME]", help=f"of {', '.join(SUITES)}")
     add("--queries", type=_count, metavar="N", help="queries a map (default: 100); slow peers get a share of them")
+    add("--against", metavar="COMMIT", help="race the library as it was then; only --only adds other suites")
     add("--quick", action="store_true", help="tiny sizes, to check that everything runs")
     add("--out", type=_output, metavar="FILE.md", help="also write the Markdown here when the run ends")
     add("--chart", type=_output, metavar="FILE.png", help="draw the auto suite's times")
     return parser
 
 
-def _run_suite(name: str, bench: Bench) -> bool:
+def _run_suite(name: str, run: Callable[[Bench], None], bench: Bench) -> bool:
     """A suite that fails says so and keeps what it measured, and the others still run."""
     began = perf_counter()
     try:
-        SUITES[name].run(bench)
+        run(bench)
     except ModuleNotFoundError as error:
         bench.report.blocks.append(f"**Not finished:** {error}. The `bench` extra installs the peers.")
     except Exception as error:
@@ -83,10 +86,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Returns 1 if a suite could not finish. A missed target is a result, not a failure."""
     parser = _parser()
     options = parser.parse_args(arguments)
+    options.only = options.only or ([] if options.against else list(SUITES))
     if options.chart and "auto" not in options.only:
         parser.error("--chart draws the auto suite; add it to --only")
     try:
         maps = Catalog(options.folder, shrink=4 if options.quick else 1)
+        archive = options.against and older.archive_of(options.against)
     except ValueError as error:
         parser.error(str(error))
     queries = options.queries or (4 if options.quick else 100)
@@ -100,9 +105,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     show(f"## Machine and method\n\n{describe_machine()}\n\n{method}")
     warm_up()
     reports = {name: Report(SUITES[name].TITLE) for name in options.only}
+    runs = {name: SUITES[name].run for name in options.only}
+    if options.against:
+        reports["against"] = Report(f"Against {options.against}")
+        runs["against"] = functools.partial(against.run, commit=options.against, archive=archive)
     finished = []
     for name, report in reports.items():
-        finished.append(_run_suite(name, Bench(maps, queries, options.quick, report)))
+        finished.append(_run_suite(name, runs[name], Bench(maps, queries, options.quick, report)))
         show(report.markdown())
     show(_summary(list(reports.values())))
     if options.out:

@@ -1,21 +1,35 @@
 """The command, at its smallest sizes."""
 
+import subprocess
+
 import numpy as np
 import pytest
 
+from scripts.bench import against, older
 from scripts.bench.__main__ import main
 from scripts.bench.suites import SUITES
 from scripts.bench.suites.crowd import is_legal_tick
 from scripts.bench.workload import random_queries
 
+from .installed import require
+
 PEERS = ("nano_astar", "pyastar2d", "tcod", "w9_pathfinding", "pathfinding", "networkx", "matplotlib")
 TARGETS = {"cells": 8, "auto": 11, "edits": 5, "queries": 6, "worlds": 4, "crowd": 5, "memory": 5}
+SLOW_LIBRARY = """
+import time
+from engine.pathing import *
+
+class Pathfinder(Pathfinder):
+    def find(self, *ends, **options):
+        time.sleep(0.001)
+        return super().find(*ends, **options)
+"""
 
 
 @pytest.fixture
 def with_peers():
     for module in PEERS:
-        pytest.importorskip(module)
+        require(module)
 
 
 @pytest.mark.parametrize("suite", SUITES)
@@ -34,6 +48,20 @@ def test_the_markdown_and_chart_are_written(tmp_path, with_peers, capsys):
     assert chart.read_bytes().startswith(b"\x89PNG")
 
 
+def test_an_older_commit_is_raced_with_its_own_code(tmp_path, monkeypatch, with_peers, capsys):
+    """The stand-in for that commit is today's library, but for a `find` that sleeps."""
+    package = tmp_path / "engine" / "pathing"
+    package.mkdir(parents=True)
+    (package / "__init__.py").write_text(SLOW_LIBRARY)
+    for command in ("init", "add .", "-c user.name=a -c user.email=a@example.com commit -m slow"):
+        subprocess.run(["git", *command.split()], cwd=tmp_path, check=True, capture_output=True)
+    monkeypatch.setattr(older, "ROOT", tmp_path)
+    monkeypatch.setattr(against, "compile_times", lambda root: [1.0, 2.0, 3.0])
+    assert main(["--quick", "--only", "memory", "--against", "HEAD"]) == 0
+    row = next(line for line in capsys.readouterr().out.splitlines() if line.startswith("| `find`, one cost, 8-way |"))
+    assert float(row.split("|")[2].replace(",", "")) > 1000
+
+
 def test_a_failed_suite_is_reported_and_the_rest_still_run(monkeypatch, capsys):
     monkeypatch.setattr(SUITES["cells"], "run", lambda bench: __import__("a_missing_peer"))
     monkeypatch.setattr(SUITES["memory"], "run", lambda bench: bench.report.at_most("Size", 1, 2, " MB"))
@@ -50,6 +78,7 @@ def test_a_failed_suite_is_reported_and_the_rest_still_run(monkeypatch, capsys):
         (["--queries", "0"], "'0' is not a whole number above 0"),
         (["--only", "cells", "--chart", "chart.png"], "--chart draws the auto suite"),
         (["--out", "missing/figures.md"], "not a file in an existing folder"),
+        (["--against", "no-such-commit"], "git cannot give engine/pathing at no-such-commit"),
         (["missing"], "missing is not a folder with Moving AI .map files"),
     ],
 )

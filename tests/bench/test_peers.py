@@ -7,6 +7,8 @@ from scipy.sparse.csgraph import dijkstra
 from scripts.bench import generate, peers
 from scripts.bench.workload import random_queries
 
+from .installed import require
+
 
 @pytest.mark.parametrize(
     ("module", "contender", "diagonal", "terrain"),
@@ -21,7 +23,7 @@ from scripts.bench.workload import random_queries
     ],
 )
 def test_peer_costs_match_scipy(module, contender, diagonal, terrain):
-    pytest.importorskip(module)
+    require(module)
     work = random_queries("noise", terrain(generate.noise(24)[:15]), 20).but(diagonal=diagonal)
     expected = dijkstra(peers.step_matrix(work))[work.starts @ (1, 24), work.goals @ (1, 24)]
     job = contender(work)
@@ -34,6 +36,6 @@ def test_peer_costs_match_scipy(module, contender, diagonal, terrain):
 
 
 def test_a_peer_is_not_raced_under_a_rule_that_it_lacks():
-    pytest.importorskip("pyastar2d")
+    require("pyastar2d")
     with pytest.raises(ValueError, match="pyastar2d cannot play diagonal='no_cut'"):
         peers.pyastar2d(random_queries("open", np.ones((4, 4)), 2))

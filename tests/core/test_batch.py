@@ -6,7 +6,9 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from engine.pathing import Grid, Pathfinder, Status, _batch, _remote
+from engine.pathing import Grid, Pathfinder, Status
+from engine.pathing._queries import batch as _batch
+from engine.pathing._queries import remote as _remote
 
 from ..worlds import random_case, rooms, same
 
@@ -92,6 +94,13 @@ def test_an_executor_gives_the_local_paths_even_after_edits_to_a_prepared_map(se
             assert equal(
                 finder.find_many(starts, goals, executor=pool, **options), finder.find_many(starts, goals, **options)
             )
+
+
+def test_a_worker_keeps_the_whole_of_a_big_unit_off_blocked_cells():
+    finder = Pathfinder(Grid(np.ones((8, 8))).for_size(2))
+    with ThreadPoolExecutor(1) as pool:
+        (path,) = finder.find_many((0, 0), (6, 0), blocked=[(3, 1)], executor=pool)
+    assert path.cost > 6 and same(path, finder.find((0, 0), (6, 0), blocked=[(3, 1)]))
 
 
 def test_a_worker_builds_the_map_once(monkeypatch):

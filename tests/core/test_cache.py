@@ -5,14 +5,17 @@ import shutil
 import subprocess
 import sys
 import tracemalloc
+from collections import namedtuple
 from pathlib import Path
 
+import numba
 import numpy as np
 import pytest
+from numba.core.caching import NullCache
 
 import engine.pathing
 from engine.pathing import Grid, Pathfinder
-from engine.pathing.kernels import compiler
+from engine.pathing.kernels.runtime import compiler
 
 # Prints a path's cost and the number of kernels that had to be compiled for it.
 PROGRAM = """
@@ -44,7 +47,7 @@ def test_a_cold_start_in_two_processes_a_warm_one_and_an_edited_helper(tmp_path)
     assert (2, True) in together and {cost for cost, _ in together} == {2}
     assert result(start(tmp_path)) == (2, False)
     stored = len(list(package.rglob("*.nbc")))
-    helper = package / "kernels" / "sources.py"
+    helper = package / "kernels" / "graph" / "edges.py"  # `route` runs it, from another package.
     helper.write_text(helper.read_text("utf-8").replace("g + edge.cost", "g + edge.cost + 10"), "utf-8")
     assert result(start(tmp_path)) == (12, True)
     assert len(list(package.rglob("*.nbc"))) == stored
@@ -55,11 +58,33 @@ def test_kernels_release_the_gil_and_count_no_references():
         return helper(array)
 
     helper = compiler.inline(lambda array: array[1:][0])
-    kernel = compiler.kernel(first)
-    kernel._cache = type(helper._cache)()
+    kernel = uncached(first)
     assert kernel(np.arange(3)) == 1
     code = kernel.inspect_llvm(kernel.signatures[0])
     assert "PyEval_SaveThread" in code and "NRT_" not in code
+
+
+def uncached(function):
+    kernel = compiler.kernel(function)
+    kernel._cache = NullCache()
+    return kernel
+
+
+def test_a_bounds_checked_run_checks_the_types_of_direct_calls(monkeypatch):
+    monkeypatch.setattr(numba.config, "BOUNDSCHECK", 1)
+    last = compiler.entry_point(uncached(lambda array: array[-1]), np.zeros(1, np.int32))
+    assert last(np.arange(4, dtype=np.int32)) == 3
+    for wrong in (np.arange(4), np.arange(4, dtype=np.int32)[::2]):
+        with pytest.raises(TypeError, match="was compiled for"):
+            last(wrong)
+
+
+def test_two_tuples_that_would_share_machine_code_are_refused():
+    rising, falling = namedtuple("Pair", ["low", "high"]), namedtuple("Pair", ["high", "low"])
+    low = uncached(lambda pair: pair.low)
+    assert low(rising(1, 2.0)) == 1
+    with pytest.raises(TypeError, match="cannot tell"):
+        low(falling(2, 1.0))
 
 
 def test_a_query_allocates_only_its_result():

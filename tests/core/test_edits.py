@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from engine.pathing import Grid, Pathfinder, Status
+from engine.pathing._maps.base import space_of
 
 from ..release.maps import Sized
 from ..worlds import RULES, Case, random_case, rooms, same
@@ -41,7 +42,7 @@ def test_a_repaired_jump_table_equals_a_new_one(rule):
     for _ in range(60):
         for _ in range(case.rng.integers(1, 4)):
             case.edit()
-        assert np.array_equal(case.grid._fresh().jumps.table, case.rebuilt()._fresh().jumps.table)
+        assert np.array_equal(*(space_of(grid).tables.fresh().jumps.table for grid in (case.grid, case.rebuilt())))
 
 
 def test_a_map_that_turns_even_again_jumps_again():

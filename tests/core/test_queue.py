@@ -5,7 +5,8 @@ import pickle
 import numpy as np
 import pytest
 
-from engine.pathing import Grid, Pathfinder, PathQueue, _sliced
+from engine.pathing import Grid, Pathfinder, PathQueue
+from engine.pathing._queries import sliced as _sliced
 
 from ..worlds import random_case, rooms, same, terrain
 from .test_options import check_answer, random_options
@@ -92,7 +93,7 @@ def test_memory_does_not_grow_with_requests():
         tickets.append(queue.request((0, 0), (39, 39), priority))
         queue.update(expansions=5)
     drain(queue, 1000)
-    assert len(queue._seat.searchers) <= 3
+    assert len(queue._lease.searchers) <= 3
     assert all(same(ticket.path, tickets[0].path) for ticket in tickets)
 
 

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from demos.common.map_flags import MapFlags
+from demos.common.map_file import MapFile
 from engine.pathing import load_map
 
 SUMMARIES = {"units": "Crowd mode: 800 units", "search": "expanded", "tactics": "Turn ", "tower_defence": "Wave "}
@@ -60,7 +60,7 @@ def test_a_demo_saves_a_picture_of_its_window(name, display, tmp_path):
 
 def test_every_option_of_load_map_has_a_flag():
     parser = argparse.ArgumentParser()
-    MapFlags(parser)
+    MapFile(parser)
     _, *keywords = inspect.signature(load_map).parameters
     assert set(vars(parser.parse_args([]))) == {"map", *keywords}
 

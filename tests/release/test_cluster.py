@@ -34,13 +34,13 @@ TRIPS = np.random.default_rng(1).integers(90, size=(2, 3000, 2))
 
 def test_each_worker_builds_the_map_once_and_gives_the_local_paths(client, finder):
     def count_builds():
-        from engine.pathing import _remote
+        from engine.pathing._queries import remote as _remote
 
         unpack, _remote.builds = _remote._unpack, []
         _remote._unpack = lambda parcel: _remote.builds.append(1) or unpack(parcel)
 
     def builds():
-        from engine.pathing import _remote
+        from engine.pathing._queries import remote as _remote
 
         return len(_remote.builds)
 

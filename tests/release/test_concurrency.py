@@ -126,8 +126,9 @@ def test_ctrl_c_at_any_moment_spoils_no_later_answer(costs):
 
     for _ in range(40):  # So that no interrupt lands in the compiler.
         play()
+    landed = 0
     for _ in range(60):
-        is_interrupted(rng.uniform(1e-5, 2e-3), lambda: [play() for _ in range(20)])
+        landed += is_interrupted(rng.uniform(1e-5, 2e-3), lambda: [play() for _ in range(200)])
         oracle, ticket = grid_oracle(np.array(grid.costs)), queue.request((0, 0), (23, 23))
         queue.update(expansions=10**9)
         for path in (finder.find((0, 0), (23, 23)), ticket.path, field.path_from((0, 0))):
@@ -135,6 +136,7 @@ def test_ctrl_c_at_any_moment_spoils_no_later_answer(costs):
         before = crowd.cells
         crowd.step()
         check_tick(grid, before, crowd.cells)
+    assert landed >= 50  # Python swallows one that lands in a finaliser.
 
 
 @pytest.mark.subprocess

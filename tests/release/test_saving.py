@@ -12,7 +12,8 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from engine.pathing import FlowField, Graph, Grid, HexGrid, Pathfinder
+from engine.pathing import Crowd, FlowField, Graph, Grid, HexGrid, Pathfinder
+from engine.pathing._core import saving
 
 from ..worlds import random_case, reloaded, rooms, same
 
@@ -200,11 +201,33 @@ def test_a_save_holds_no_derived_table_and_names_no_private_module(kind):
 
 @pytest.mark.parametrize("world", [Grid([[1]]), HexGrid([[1]]), Graph([], 1), Grid([[1]]).for_size(2)])
 def test_a_save_from_a_newer_release_is_refused_clearly(world, monkeypatch):
+    kind = saving.GRAPH_FORMAT if isinstance(world, Graph) else saving.GRID_FORMAT
     with monkeypatch.context() as later:
-        later.setattr("engine.pathing._world.FORMAT", 2)
+        later.setattr(kind, "migrations", (*kind.migrations, dict))
         saved = pickle.dumps(world)
-    with pytest.raises(ValueError, match=r"saved in format 2, but .* reads format 1; upgrade"):
+    with pytest.raises(
+        ValueError, match=rf"saved in format {kind.version + 1}, but .* reads format {kind.version}; upgrade"
+    ):
         pickle.loads(saved)
+
+
+def test_a_later_format_of_one_kind_migrates_its_own_saves_and_leaves_the_others_alone(monkeypatch):
+    def turn_round(record):
+        return record | {"shape": record["shape"][::-1]}
+
+    grid = Grid(np.ones((2, 5)))
+    saves = [pickle.dumps(value) for value in (grid, town(), Crowd(Grid(np.ones((3, 3)))))]
+    monkeypatch.setattr(saving.GRID_FORMAT, "migrations", (*saving.GRID_FORMAT.migrations, turn_round))
+    migrated, graph, crowd = map(pickle.loads, saves)
+    assert migrated.costs.shape == (5, 2) and reloaded(grid).costs.shape == (2, 5) and len(crowd) == 0
+    check_town(graph)
+
+
+def test_results_saved_by_the_first_release_open():
+    path, batch, reach, field, finder = sample("results")
+    assert (list(path), path.cost, path.stats.expanded > 0) == ([(0, 0), (1, 0), (2, 0)], 3, True)
+    assert batch.costs.tolist() == [3, INF] and same(batch[0], path) and same(reach.path_to((2, 0)), path)
+    assert field.next_cells((0, 0)).tolist() == [1, 0] and same(finder.find((0, 0), (2, 0)), path)
 
 
 def sample(name):

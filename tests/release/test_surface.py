@@ -19,8 +19,8 @@ def signature_of(function):
 def surface():
     for name in engine.pathing.__all__:
         value = getattr(engine.pathing, name)
-        is_made_by_users = not isinstance(value, type) or re.fullmatch(
-            r".*Grid|Graph|Crowd|.*finder|.*Queue|.*Field", name
+        is_made_by_users = inspect.isfunction(value) or re.fullmatch(
+            r".*Grid|Graph|Crowd|.*finder|.*Queue|.*Field|.*Flags", name
         )
         yield name + signature_of(value) if is_made_by_users else name
         for member in dir(value) if isinstance(value, type) else ():

@@ -9,8 +9,8 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
+from ..formats import MapFlags
 from . import batch, info, path
-from .map_options import add_map_options, with_flag_names
 
 _BAD_INPUT = 2
 _INTERRUPTED = 130
@@ -34,7 +34,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes again on exit.
         return _PIPE_CLOSED
     except (ValueError, OSError, ImportError) as error:
-        print(f"fringe: {_describe(error)}", file=sys.stderr)
+        print(f"fringe: {args.map_flags.describe(error)}", file=sys.stderr)
         return _BAD_INPUT
     except KeyboardInterrupt:
         print("fringe: interrupted", file=sys.stderr)
@@ -49,12 +49,5 @@ def _parser() -> argparse.ArgumentParser:
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         command.add_argument("map", metavar="MAP", help="a Moving AI, Tiled, LDtk, ROS, image, .npy, CSV or text map")
         module.add_arguments(command)
-        add_map_options(command)
-        command.set_defaults(run=module.run)
+        command.set_defaults(run=module.run, map_flags=MapFlags(command))
     return parser
-
-
-def _describe(error: Exception) -> str:
-    if isinstance(error, OSError) and error.filename:
-        return f"{error.filename}: {error.strerror}"
-    return with_flag_names(" ".join(str(error).splitlines()))

@@ -12,13 +12,12 @@ from typing import BinaryIO
 
 import numpy as np
 
-from .._finder import Pathfinder
-from .._grid import Grid
-from .._hexgrid import HexGrid
-from .._results import PathBatch, Status
+from .._core.results import PathBatch, Status
+from .._maps.grid.grid import Grid
+from .._maps.grid.hexgrid import HexGrid
+from .._queries.finder import Pathfinder
 from ..formats import Scenarios, load_scenarios
 from ..formats._common import require
-from .map_options import load_map_from
 from .output import counted, replacing
 
 # Published lengths are rounded to as few as two decimals or six digits.
@@ -42,7 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    grid = load_map_from(args, args.map)
+    grid = args.map_flags.load(args.map, args)
     queries = load_scenarios(args.queries)
     _check_queries(args, grid, queries)
     # The output is opened first, so that a bad name is reported before a long search rather than after it.

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import argparse
 import json
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
-from .._grid import Grid
-from .._hexgrid import HexGrid
-from .map_options import load_map_from
+from .._maps.base import space_of
+from .._maps.grid.grid import Grid
+from .._maps.grid.hexgrid import HexGrid
+from .._maps.grid.space import GridSpace
 from .output import counted
 
 _LISTED = 6  # The most distinct costs, and the most regions, that are listed one by one.
@@ -21,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    grid = load_map_from(args, args.map)
+    grid = args.map_flags.load(args.map, args)
     facts = _facts(grid)
     print(json.dumps(facts) if args.json else _as_text(grid, facts))
     return 0
@@ -29,7 +30,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _facts(grid: Grid | HexGrid) -> dict[str, Any]:
     costs, counts = np.unique(grid.costs[np.isfinite(grid.costs)], return_counts=True)
-    regions = np.sort(grid._region_sizes())[::-1]
+    regions = np.sort(cast(GridSpace, space_of(grid)).region_sizes())[::-1]
     return {
         "width": grid.width,
         "height": grid.height,

@@ -6,9 +6,8 @@ import argparse
 import json
 import re
 
-from .._finder import Pathfinder
-from .._results import Path
-from .map_options import load_map_from
+from .._core.results import Path
+from .._queries.finder import Pathfinder
 from .output import counted, replacing
 from .picture import draw_search
 
@@ -26,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.picture and not args.picture.lower().endswith(".png"):
         raise ValueError(f"--picture writes a PNG, so its name must end in .png, not {args.picture!r}")
-    grid = load_map_from(args, args.map)
+    grid = args.map_flags.load(args.map, args)
     # "auto" may jump over nearly every cell, which leaves nothing to see.
     finder = Pathfinder(grid, method=args.method or ("cells" if args.picture else "auto"))
     path = finder.find(args.start, args.goal)

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._grid import Grid
-from .._hexgrid import HexGrid
-from .._results import Path
+from .._core.results import Path
+from .._maps.grid.grid import Grid
+from .._maps.grid.hexgrid import HexGrid
 from ..formats._common import require
 
 WALL, CHEAP, DEAR, OUTSIDE = (38, 42, 52), (242, 240, 232), (170, 140, 96), (120, 124, 132)

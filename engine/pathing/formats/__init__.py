@@ -1,7 +1,8 @@
 """Readers for the files that level editors, robots, spreadsheets and benchmarks save."""
 
 from ._common import MapFormatError
+from ._flags import MapFlags
 from ._load import load_map
 from ._scenarios import Scenarios, load_scenarios
 
-__all__ = ["MapFormatError", "Scenarios", "load_map", "load_scenarios"]
+__all__ = ["MapFlags", "MapFormatError", "Scenarios", "load_map", "load_scenarios"]

@@ -15,8 +15,8 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from .._checks import check_size
-from .._placement import Placement
+from .._core.checks import check_size
+from .._maps.grid.placement import Placement
 
 CostTable = Mapping[Any, float]
 

@@ -11,8 +11,9 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from .._grid import Grid
-from .._hexgrid import HexGrid
+from .._core.types import Diagonal, Layout, Wrap
+from .._maps.grid.grid import Grid
+from .._maps.grid.hexgrid import HexGrid
 from ._common import CostTable, MapData, MapFormatError, listing, numbered_lines, read_json
 from ._image import read_image
 from ._ldtk import read_ldtk
@@ -39,10 +40,10 @@ _TEXT_SUFFIXES = (".map", ".txt", "")
 def load_map(
     file: str | os.PathLike[str],
     *,
-    diagonal: str | None = None,
+    diagonal: Diagonal | None = None,
     diagonal_cost: float | None = None,
-    wrap: str | None = None,
-    layout: str | None = None,
+    wrap: Wrap | None = None,
+    layout: Layout | None = None,
     costs: CostTable | None = None,
     wall_property: str | None = None,
     wall_layers: str | Iterable[str] | None = None,
@@ -113,7 +114,7 @@ def _text_reader(file: Path, costs: CostTable) -> Reader:
     return read_sketch
 
 
-def _make_grid(file: Path, data: MapData, layout: str | None, moves: dict[str, Any]) -> Grid | HexGrid:
+def _make_grid(file: Path, data: MapData, layout: Any, moves: dict[str, Any]) -> Grid | HexGrid:
     if layout is not None and (data.placement.isometric or data.hex_layout not in (None, layout)):
         raise ValueError(f"`layout` cannot be {layout!r}: {file.name} is {data.hex_layout or 'isometric'}")
     layout = data.hex_layout or layout

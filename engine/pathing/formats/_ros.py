@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._placement import Placement
+from .._maps.grid.placement import Placement
 from ._common import MapData, MapFormatError, expecting, finite, linked_file, require
 from ._image import read_pixels
 

@@ -109,7 +109,7 @@ def _partial(bench: Bench, target: str, aim: Callable[[Workload], Workload]) -> 
 
 
 def _plain_find(bench: Bench) -> None:
-    """One run cannot time an older version, but it can show that using the options leaves no cost behind."""
+    """Using the options must leave no cost behind."""
     work = bench.maps.load("Aftershock").sample(bench.queries)
     grid = library.grid_of(work)
     finder = Pathfinder(grid)

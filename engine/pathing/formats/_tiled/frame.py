@@ -7,7 +7,7 @@ import dataclasses
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._placement import Placed, Placement, Points
+from ..._maps.grid.placement import Placed, Placement, Points
 from .._common import MapFormatError, check_claimed_size
 from .document import Node
 from .model import Layer, TiledMap

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._placement import Placement
+from ..._maps.grid.placement import Placement
 from .._common import MapFormatError
 from .frame import Frame
 from .model import Layer, Properties, Tile, TiledMap

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._placement import Points
+from ..._maps.grid.placement import Points
 from .frame import Frame
 
 _SAMPLES_PER_TILE = 16

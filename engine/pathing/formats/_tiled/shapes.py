@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..._placement import Points
+from ..._maps.grid.placement import Points
 from .._common import finite
 from .document import Node
 from .frame import Frame

@@ -1,1 +1,1 @@
-"""The compiled half of `Crowd`. `herd` lays out the data, and `tick` is the place to start reading."""
+"""The compiled half of `Crowd`. `arrays` lays out the data, and `tick` is the place to start reading."""

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from ..compiler import i64, inline, ix
-from ..sources import Steps
+from ..grid.steps import Steps
+from ..runtime.compiler import i64, inline, ix
+from .arrays import NONE, CrowdArrays, ahead
 from .ground import legal_moves, list_exits
-from .herd import NONE, Herd, ahead
 from .patience import is_tempted
 
 _LONGEST_CORRIDOR = 256  # One that goes on for longer is taken to open out.
@@ -26,18 +26,22 @@ def is_narrow(steps: Steps, node: int) -> bool:
 
 
 @inline
-def _is_filled_bay(herd: Herd, steps: Steps, node: int) -> bool:
-    spot = herd.spots[ix(node)]
-    return _BITS[ix(legal_moves(steps, node))] == 1 and spot.occupant != NONE and spot.occupant == spot.owner
+def _is_filled_bay(arrays: CrowdArrays, steps: Steps, node: int) -> bool:
+    reservation = arrays.reservations[ix(node)]
+    return (
+        _BITS[ix(legal_moves(steps, node))] == 1
+        and reservation.occupant != NONE
+        and reservation.occupant == reservation.owner
+    )
 
 
 @inline
-def _way_on(herd: Herd, steps: Steps, behind: int, node: int) -> int:
+def _way_on(arrays: CrowdArrays, steps: Steps, behind: int, node: int) -> int:
     """The only way on from a cell; NONE at a dead end, and _JUNCTION where there is a choice."""
     found = NONE
-    for index in range(list_exits(steps, node, herd.exits)):
-        onward = i64(herd.exits[index])
-        if onward != behind and onward != found and not _is_filled_bay(herd, steps, onward):
+    for index in range(list_exits(steps, node, arrays.exits)):
+        onward = i64(arrays.exits[index])
+        if onward != behind and onward != found and not _is_filled_bay(arrays, steps, onward):
             if found != NONE:
                 return _JUNCTION
             found = onward
@@ -45,54 +49,54 @@ def _way_on(herd: Herd, steps: Steps, behind: int, node: int) -> int:
 
 
 @inline
-def _must_pass(herd: Herd, steps: Steps, rear: Any, front: Any, lead: int, behind: int, node: int) -> bool:
+def _must_pass(arrays: CrowdArrays, steps: Steps, rear: Any, front: Any, lead: int, behind: int, node: int) -> bool:
     """With `rear` on `behind` and `front` on `node`, would pushing leave `front` on the wrong side?
 
     `lead` is how many steps of their routes it takes them to get there.
     """
     goes_along = True  # Has the route of `front` led the same way so far?
     for depth in range(lead + 1, lead + _LONGEST_CORRIDOR):
-        if ahead(herd, rear, depth) != node:
+        if ahead(arrays, rear, depth) != node:
             return depth > rear.left and not goes_along
-        onward = _way_on(herd, steps, behind, node)
+        onward = _way_on(arrays, steps, behind, node)
         if onward == _JUNCTION:
             break
         if onward == NONE:
-            return not goes_along or ahead(herd, front, depth) == behind or depth > front.left
-        goes_along &= ahead(herd, front, depth) == onward
+            return not goes_along or ahead(arrays, front, depth) == behind or depth > front.left
+        goes_along &= ahead(arrays, front, depth) == onward
         behind, node = node, onward
     return False
 
 
 @inline
-def _can_back_out(herd: Herd, steps: Steps, behind: int, node: int) -> bool:
+def _can_back_out(arrays: CrowdArrays, steps: Steps, behind: int, node: int) -> bool:
     start = behind
     for _ in range(_LONGEST_CORRIDOR):
-        behind, node = node, _way_on(herd, steps, behind, node)
+        behind, node = node, _way_on(arrays, steps, behind, node)
         if node < 0 or node == start:
             return node == _JUNCTION
     return True
 
 
 @inline
-def swap_partner(herd: Herd, steps: Steps, unit: Any) -> Any:
+def swap_partner(arrays: CrowdArrays, steps: Steps, unit: Any) -> Any:
     """The unit that this one should back away from and draw after it, or NONE."""
-    cell, wanted = i64(unit.cell), ahead(herd, unit, 1)
-    if wanted == NONE or not is_narrow(steps, wanted) or is_tempted(herd, unit, _BARGING, 1):
+    cell, wanted = i64(unit.cell), ahead(arrays, unit, 1)
+    if wanted == NONE or not is_narrow(steps, wanted) or is_tempted(arrays, unit, _BARGING, 1):
         return NONE
-    partner = i64(herd.spots[ix(wanted)].occupant)
+    partner = i64(arrays.reservations[ix(wanted)].occupant)
     if partner != NONE:
-        other = herd.units[ix(partner)]
-        if other.next != NONE or not _must_pass(herd, steps, unit, other, 0, cell, wanted):
+        other = arrays.units[ix(partner)]
+        if other.next != NONE or not _must_pass(arrays, steps, unit, other, 0, cell, wanted):
             partner = i64(NONE)
     index = 0
     # A follower that has farther to go in the corridor must enter it first.
-    while partner == NONE and index < list_exits(steps, cell, herd.exits):
-        follower = i64(herd.spots[ix(herd.exits[index])].occupant)
+    while partner == NONE and index < list_exits(steps, cell, arrays.exits):
+        follower = i64(arrays.reservations[ix(arrays.exits[index])].occupant)
         index += 1
         if follower != NONE:
-            other = herd.units[ix(follower)]
-            follows = ahead(herd, other, 1) == cell and ahead(herd, other, 2) == wanted
-            if follows and _must_pass(herd, steps, other, unit, 1, cell, wanted):
+            other = arrays.units[ix(follower)]
+            follows = ahead(arrays, other, 1) == cell and ahead(arrays, other, 2) == wanted
+            if follows and _must_pass(arrays, steps, other, unit, 1, cell, wanted):
                 partner = follower
-    return partner if partner != NONE and _can_back_out(herd, steps, wanted, cell) else NONE
+    return partner if partner != NONE and _can_back_out(arrays, steps, wanted, cell) else NONE

@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from ..compiler import i64, inline, ix, kernel
-from ..plan import FOUND, Plan
-from ..search import route
-from ..sources import Steps
-from ..workspace import Workspace
+from ..grid.steps import Steps
+from ..runtime.compiler import i64, inline, ix, kernel
+from ..search.plan import FOUND
+from ..search.route import Router, route_by
+from ..search.workspace import Workspace
+from .arrays import SLACK, CrowdArrays, ahead, chance
 from .corridors import is_narrow
-from .herd import SLACK, Herd, ahead, chance
 from .patience import wants_detour
 from .routes import allot, write_route
 
@@ -19,41 +19,41 @@ _MOST_EXPANSIONS = 30_000
 
 
 @inline
-def _toll(herd: Herd, steps: Steps, unit: Any) -> float:
+def _toll(arrays: CrowdArrays, steps: Steps, unit: Any) -> float:
     """The steps that it may take to get past a unit. Chance keeps a whole queue from choosing the same way round."""
     toll = 0.1 * unit.held
     if unit.cell == unit.home:
         toll += 4.0 if is_narrow(steps, i64(unit.cell)) else 1.5
     if unit.busy > 1:
         toll += 4.0
-    return toll * (0.5 + chance(herd, unit.cell, 3)) if toll else 0.0
+    return toll * (0.5 + chance(arrays, unit.cell, 3)) if toll else 0.0
 
 
 @inline
-def _redraw(herd: Herd, steps: Steps, unit: Any, dropped: int, out: Any, length: int) -> bool:
+def _redraw(arrays: CrowdArrays, steps: Steps, unit: Any, dropped: int, out: Any, length: int) -> bool:
     """Replace the first cells of a route with a path in `out`. False if the pool is too full."""
     old_base, kept = unit.base, unit.left - dropped
-    if not allot(herd, unit, kept + length - 1):
+    if not allot(arrays, unit, kept + length - 1):
         return False
     if unit.base != old_base:
         for index in range(kept):
-            herd.pool[ix(unit.base + index)] = herd.pool[ix(old_base + index)]
-    write_route(herd, steps, unit, out, length)
+            arrays.pool[ix(unit.base + index)] = arrays.pool[ix(old_base + index)]
+    write_route(arrays, steps, unit, out, length)
     return True
 
 
 @kernel
-def detour(tolled: Plan, ws: Workspace, herd: Herd, steps: Steps, out: Any) -> int:
+def detour(tolled: Router, ws: Workspace, arrays: CrowdArrays, steps: Steps, out: Any) -> int:
     """Search for the units that have lost patience, while there is credit. Returns the room wanted, if it ran out.
 
     The costs of `tolled` are the crowd's own copy of the map's. They are changed here, and put back.
     """
-    units, clock, costs = herd.units, herd.clock[0], tolled.source.costs
+    units, clock, costs = arrays.units, arrays.clock[0], tolled.plan.source.costs
     for row in range(len(units)):
-        toll = _toll(herd, steps, units[row])
+        toll = _toll(arrays, steps, units[row])
         if toll:
             costs[ix(units[row].cell)] *= 1 + toll
-    wanted, first = 0, i64(chance(herd, 0, 4) * len(units))
+    wanted, first = 0, i64(chance(arrays, 0, 4) * len(units))
     for turn in range(len(units)):
         unit = units[ix((first + turn) % len(units))]
         if clock.credit <= 0:
@@ -61,13 +61,13 @@ def detour(tolled: Plan, ws: Workspace, herd: Herd, steps: Steps, out: Any) -> i
         if not wants_detour(unit):
             continue
         depth = min(i64(unit.left), _NEAREST_AIM + 3 * i64(unit.held) // 2)
-        status, _, length, expanded, _, _ = route(
-            tolled, ws, i64(unit.cell), ahead(herd, unit, depth), np.inf, _MOST_EXPANSIONS, out
+        status, _, length, expanded, _, _ = route_by(
+            tolled, ws, i64(unit.cell), ahead(arrays, unit, depth), np.inf, _MOST_EXPANSIONS, out
         )
-        if status == FOUND and length <= len(out) and not _redraw(herd, steps, unit, depth, out, length):
+        if status == FOUND and length <= len(out) and not _redraw(arrays, steps, unit, depth, out, length):
             wanted = unit.left + length + SLACK
             break
-        unit.fuse = 0
+        unit.stalled = 0
         clock.credit -= expanded + length
     for row in range(len(units)):
         costs[ix(units[row].cell)] = steps.costs[ix(units[row].cell)]

@@ -4,10 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..compiler import i64, inline, ix, kernel
-from ..sources import Steps
+from ..grid.steps import Steps
+from ..runtime.compiler import i64, inline, ix, kernel
+from .arrays import FOLLOWING, NONE, STUCK, CrowdArrays, ahead, ask_for_route, target_of
 from .ground import span, stride
-from .herd import FOLLOWING, NONE, STUCK, Herd, ahead, ask_for_route, target_of
 from .homes import release
 
 NEARBY, DEARER = 1, 2
@@ -20,17 +20,17 @@ class Edits(NamedTuple):
 
 
 @inline
-def _cut_if_broken(herd: Herd, steps: Steps, unit: Any, marks: Any) -> bool:
+def _cut_if_broken(arrays: CrowdArrays, steps: Steps, unit: Any, marks: Any) -> bool:
     """Keep as much of a route as can be walked. True if it has become dearer or shorter."""
     tail, is_worse = i64(unit.cell), False
     for depth in range(1, unit.left + 1):
-        head = ahead(herd, unit, depth)
+        head = ahead(arrays, unit, depth)
         if marks[ix(tail)] or marks[ix(head)]:
             is_worse |= marks[ix(head)] == DEARER
             if stride(steps, tail, head) == np.inf:
                 lost = unit.left - depth + 1
                 for index in range(depth - 1):
-                    herd.pool[ix(unit.base + index)] = herd.pool[ix(unit.base + index + lost)]
+                    arrays.pool[ix(unit.base + index)] = arrays.pool[ix(unit.base + index + lost)]
                 unit.left = depth - 1
                 return True
         tail = head
@@ -47,20 +47,20 @@ def _may_gain(steps: Steps, unit: Any, openings: Any) -> bool:
 
 
 @kernel
-def review(herd: Herd, steps: Steps, edits: Edits) -> None:
+def review(arrays: CrowdArrays, steps: Steps, edits: Edits) -> None:
     """Have the affected units, and the stuck ones, ask for new routes."""
-    for row in range(len(herd.units)):
-        unit = herd.units[row]
+    for row in range(len(arrays.units)):
+        unit = arrays.units[row]
         if steps.costs[ix(unit.cell)] == np.inf:
             unit.state, unit.left = STUCK, 0
             if unit.home != unit.cell:
-                release(herd, unit)
+                release(arrays, unit)
         elif unit.state == STUCK and unit.cell == unit.home:
             unit.state = FOLLOWING
         elif (
             unit.state == STUCK
-            or _cut_if_broken(herd, steps, unit, edits.marks)
+            or _cut_if_broken(arrays, steps, unit, edits.marks)
             or _may_gain(steps, unit, edits.openings)
         ):
             unit.shared = unit.home != NONE
-            ask_for_route(herd, unit)
+            ask_for_route(arrays, unit)

@@ -4,9 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..compiler import i64, inline, ix
-from ..intrinsics import lowest_bit
-from ..lattice import (
+from ..grid.lattice import (
     COMPASS,
     DX,
     DY,
@@ -28,8 +26,10 @@ from ..lattice import (
     node_at,
     shortest,
 )
-from ..sources import Steps, first_link, moves_from, step_cost
-from ..workspace import NO_MOVE
+from ..grid.steps import Steps, first_link, moves_from, step_cost
+from ..runtime.compiler import i64, inline, ix
+from ..runtime.intrinsics import lowest_bit
+from ..search.workspace import NO_MOVE
 
 TRAP = 64.0  # Ground this many times dearer than its surroundings is entered only by a unit whose route lies there.
 
@@ -144,7 +144,7 @@ def _axial_heading(lattice: Lattice, x: int, y: int, du: int, dv: int) -> Any:
 
 
 @inline
-def beeline(steps: Steps, tail: int, head: int, out: Any) -> tuple[int, float]:
+def straight_walk(steps: Steps, tail: int, head: int, out: Any) -> tuple[int, float]:
     """Walk as near the straight line as walls allow, never lengthening the way, and write the cells entered to `out`.
 
     Returns their number and their cost. The cost is inf if a wall, or the end of `out`, came before `head` did.

@@ -6,37 +6,37 @@ free. So the longer a unit is held up, the more chance enters its choices, and t
 
 from typing import Any
 
-from ..compiler import inline, ix
-from .herd import FOLLOWING, FUSE, NONE, UNMEASURED, Herd, ahead, chance
+from ..runtime.compiler import inline, ix
+from .arrays import DETOUR_AFTER, FOLLOWING, NONE, UNMEASURED, CrowdArrays, ahead, chance
 
 # `held` moves by 2 a tick, and falls by 1 at home, so a unit that is put out of its home every other tick is noticed.
 _CALM, _FRANTIC, _MOST = 24, 88, 255
 
 
 @inline
-def _is_behind_a_slower(herd: Herd, unit: Any) -> bool:
-    occupant = herd.spots[ix(ahead(herd, unit, 1))].occupant
-    return occupant != NONE and herd.units[ix(occupant)].speed < 0.75 * unit.speed
+def _is_behind_a_slower(arrays: CrowdArrays, unit: Any) -> bool:
+    occupant = arrays.reservations[ix(ahead(arrays, unit, 1))].occupant
+    return occupant != NONE and arrays.units[ix(occupant)].speed < 0.75 * unit.speed
 
 
 @inline
-def note_progress(herd: Herd, unit: Any) -> None:
+def note_progress(arrays: CrowdArrays, unit: Any) -> None:
     """After a tick in which a unit was free to move. Only a new best counts, so to and fro is no progress."""
     if unit.cell == unit.home:
         unit.best, unit.held = 0, max(unit.held - 1, 0)
         if not unit.held:
-            unit.best, unit.fuse = UNMEASURED, 0
+            unit.best, unit.stalled = UNMEASURED, 0
     elif unit.left and unit.state == FOLLOWING:
         if unit.left < unit.best:
-            unit.best, unit.held, unit.fuse = unit.left, max(unit.held - 2, 0), max(unit.fuse - 1, 0)
+            unit.best, unit.held, unit.stalled = unit.left, max(unit.held - 2, 0), max(unit.stalled - 1, 0)
         else:
             unit.held = min(unit.held + 2, _MOST)
-            unit.fuse = min(unit.fuse + (FUSE // 2 if _is_behind_a_slower(herd, unit) else 1), _MOST)
+            unit.stalled = min(unit.stalled + (DETOUR_AFTER // 2 if _is_behind_a_slower(arrays, unit) else 1), _MOST)
 
 
 @inline
 def wants_detour(unit: Any) -> bool:
-    return unit.fuse >= FUSE and unit.left > 1 and unit.state == FOLLOWING
+    return unit.stalled >= DETOUR_AFTER and unit.left > 1 and unit.state == FOLLOWING
 
 
 @inline
@@ -46,6 +46,6 @@ def unrest(unit: Any) -> float:
 
 
 @inline
-def is_tempted(herd: Herd, unit: Any, odds: float, salt: int) -> bool:
+def is_tempted(arrays: CrowdArrays, unit: Any, odds: float, salt: int) -> bool:
     """Does a unit break a rule in this tick? `odds` are for the most restless."""
-    return unit.held > _CALM and chance(herd, unit.cell, salt) < odds * unrest(unit)
+    return unit.held > _CALM and chance(arrays, unit.cell, salt) < odds * unrest(unit)

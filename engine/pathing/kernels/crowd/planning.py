@@ -4,12 +4,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..compiler import i64, inline, ix, kernel
-from ..plan import FOUND, RUNNING, Plan
-from ..search import RESUME, route
-from ..sources import Steps
-from ..workspace import VIA_BITS, Workspace
-from .herd import STUCK, Herd, target_of
+from ..grid.steps import Steps
+from ..runtime.compiler import i64, inline, ix, kernel
+from ..search.plan import FOUND, RUNNING
+from ..search.route import RESUME, Router, route_by
+from ..search.workspace import VIA_BITS, Workspace
+from .arrays import STUCK, CrowdArrays, target_of
 from .routes import LOOKAHEAD, allot, straighten, write_route
 
 # Why `serve` returned.
@@ -24,27 +24,27 @@ class Queue(NamedTuple):
 
 @kernel
 def serve(
-    plan: Plan, ws: Workspace, herd: Herd, steps: Steps, queue: Queue, budget: int, resumes: bool, out: Any
+    router: Router, ws: Workspace, arrays: CrowdArrays, steps: Steps, queue: Queue, budget: int, resumes: bool, out: Any
 ) -> tuple[int, int, int, int]:
     """Plan for units in turn. Returns why it stopped, how many it served, the budget left, and the room wanted."""
     for index in range(len(queue.rows)):
         goes_on = resumes and index == 0
         if budget <= 0 and not goes_on:
             return SPENT, index, budget, 0
-        unit = herd.units[ix(queue.rows[index])]
+        unit = arrays.units[ix(queue.rows[index])]
         start, before = (RESUME, ws.run[0].expanded) if goes_on else (i64(unit.cell), 0)
         allowed = max(budget, 0) // queue.weight + 1
-        status, _, length, expanded, _, _ = route(plan, ws, start, target_of(unit), np.inf, allowed, out)
+        status, _, length, expanded, _, _ = route_by(router, ws, start, target_of(unit), np.inf, allowed, out)
         budget -= (expanded - before) * queue.weight
         if status == RUNNING:
             return PAUSED, index, budget, 0
         if status != FOUND:
             unit.state, unit.left = STUCK, 0
             continue
-        if length > len(out) or not allot(herd, unit, length - 1):
+        if length > len(out) or not allot(arrays, unit, length - 1):
             return NO_ROOM, index, budget, length
-        write_route(herd, steps, unit, out, length)
-        straighten(herd, steps, unit)
+        write_route(arrays, steps, unit, out, length)
+        straighten(arrays, steps, unit)
         budget -= length + LOOKAHEAD
         if expanded * queue.weight + length > queue.worth_sharing[index]:
             return SHARE, index + 1, budget, 0
@@ -69,20 +69,20 @@ def _shared_steps(ws: Workspace, unit: Any, hub: int) -> int:
 
 
 @kernel
-def share(ws: Workspace, herd: Herd, steps: Steps, rows: Any, hub: int) -> tuple[int, int, int]:
+def share(ws: Workspace, arrays: CrowdArrays, steps: Steps, rows: Any, hub: int) -> tuple[int, int, int]:
     """Read routes from a flood toward `hub`. Returns the units dealt with, the effort, and the room wanted."""
     effort = 0
     for index in range(len(rows)):
-        unit = herd.units[ix(rows[index])]
+        unit = arrays.units[ix(rows[index])]
         count = _shared_steps(ws, unit, hub)
         if count:
-            if not allot(herd, unit, count):
+            if not allot(arrays, unit, count):
                 return index, effort, count
             node = i64(unit.cell)
             for step in range(count):
                 node = _downhill(ws, node)
-                herd.pool[ix(unit.base + count - 1 - step)] = node
-            straighten(herd, steps, unit)
+                arrays.pool[ix(unit.base + count - 1 - step)] = node
+            straighten(arrays, steps, unit)
         unit.shared = True
         effort += count
     return len(rows), effort, 0

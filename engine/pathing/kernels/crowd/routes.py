@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from ..compiler import i64, inline, ix, kernel
-from ..sources import Steps
-from .ground import beeline, fewest_steps, stride
-from .herd import FOLLOWING, FUSE, LONGEST_LINE, SLACK, Herd, ahead
+from ..grid.steps import Steps
+from ..runtime.compiler import i64, inline, ix, kernel, subroutine
+from .arrays import DETOUR_AFTER, FOLLOWING, LONGEST_LINE, SLACK, CrowdArrays, ahead
+from .ground import fewest_steps, straight_walk, stride
 
 LOOKAHEAD = 8
 _MOST_STRAYS = 6  # After so many, a detour is likely to be better than the way back.
@@ -19,11 +19,11 @@ _ROUNDING = 1 + 1e-9
 
 
 @inline
-def allot(herd: Herd, unit: Any, length: int) -> bool:
+def allot(arrays: CrowdArrays, unit: Any, length: int) -> bool:
     """Give a unit a route of this length to fill in. False if the pool is too full."""
-    clock = herd.clock[0]
+    clock = arrays.clock[0]
     if length + SLACK > unit.room:
-        if clock.used + length + SLACK > len(herd.pool):
+        if clock.used + length + SLACK > len(arrays.pool):
             return False
         unit.base = clock.used
         clock.used += length + SLACK
@@ -33,46 +33,46 @@ def allot(herd: Herd, unit: Any, length: int) -> bool:
 
 
 @inline
-def write_route(herd: Herd, steps: Steps, unit: Any, out: Any, length: int) -> None:
+def write_route(arrays: CrowdArrays, steps: Steps, unit: Any, out: Any, length: int) -> None:
     """Fill in the start of a route from a search's path, whose first row is the unit's own cell."""
     for step in range(1, length):
-        herd.pool[ix(unit.base + unit.left - step)] = out[step, 1] * steps.lattice.width + out[step, 0]
+        arrays.pool[ix(unit.base + unit.left - step)] = out[step, 1] * steps.lattice.width + out[step, 0]
 
 
 @inline
-def splice(herd: Herd, unit: Any, dropped: int, count: int) -> bool:
-    """Replace the first cells of a route with the first `count` of `herd.line`. False if there is no room."""
+def splice(arrays: CrowdArrays, unit: Any, dropped: int, count: int) -> bool:
+    """Replace the first cells of a route with the first `count` of `arrays.line`. False if there is no room."""
     left = unit.left - dropped + count
     if left > unit.room:
         return False
     unit.left = left
     for index in range(count):
-        herd.pool[ix(unit.base + left - 1 - index)] = herd.line[ix(index)]
+        arrays.pool[ix(unit.base + left - 1 - index)] = arrays.line[ix(index)]
     return True
 
 
 @inline
-def cost_between(herd: Herd, steps: Steps, unit: Any, first: int, last: int) -> float:
+def cost_between(arrays: CrowdArrays, steps: Steps, unit: Any, first: int, last: int) -> float:
     """The cost of a route from where it is after `first` steps to where it is after `last`."""
-    cost, tail = 0.0, ahead(herd, unit, first) if first else i64(unit.cell)
+    cost, tail = 0.0, ahead(arrays, unit, first) if first else i64(unit.cell)
     for depth in range(first + 1, last + 1):
-        head = ahead(herd, unit, depth)
+        head = ahead(arrays, unit, depth)
         cost, tail = cost + stride(steps, tail, head), head
     return cost
 
 
 @inline
-def rejoin(herd: Herd, steps: Steps, unit: Any, cell: int) -> tuple[int, int, float]:
-    """A beeline, left in `herd.line`, from a cell beside a unit to its route, and better than going back.
+def rejoin(arrays: CrowdArrays, steps: Steps, unit: Any, cell: int) -> tuple[int, int, float]:
+    """A straight walk, left in `arrays.line`, from a cell beside a unit to its route, and better than going back.
 
     Returns the cells of the route that it replaces (0 if there is no such line), its own cells, and its extra cost.
     """
     depth = min(i64(unit.left), LOOKAHEAD)
     back = steps.costs[ix(unit.cell)] * steps.diagonal
     while depth:
-        count, cost = beeline(steps, cell, ahead(herd, unit, depth), herd.line[: LOOKAHEAD + 1])
+        count, cost = straight_walk(steps, cell, ahead(arrays, unit, depth), arrays.line[: LOOKAHEAD + 1])
         if cost < np.inf:
-            extra = cost - cost_between(herd, steps, unit, 0, depth)
+            extra = cost - cost_between(arrays, steps, unit, 0, depth)
             if extra <= back:
                 return depth, count, extra
         depth >>= 1
@@ -80,64 +80,64 @@ def rejoin(herd: Herd, steps: Steps, unit: Any, cell: int) -> tuple[int, int, fl
 
 
 @inline
-def follow(herd: Herd, steps: Steps, unit: Any, cell: int) -> None:
+def follow(arrays: CrowdArrays, steps: Steps, unit: Any, cell: int) -> None:
     """Make a unit's route start from the cell that it is about to enter."""
-    if cell == ahead(herd, unit, 1):
+    if cell == ahead(arrays, unit, 1):
         unit.left -= 1
     elif unit.left or unit.cell == unit.home:
-        dropped, count, _ = rejoin(herd, steps, unit, cell)
+        dropped, count, _ = rejoin(arrays, steps, unit, cell)
         if not dropped:
-            herd.line[0], count = unit.cell, 1
+            arrays.line[0], count = unit.cell, 1
             unit.strayed = min(unit.strayed + 1, _MOST_STRAYS)
-        if not splice(herd, unit, dropped, count):
+        if not splice(arrays, unit, dropped, count):
             unit.left = 0
         if unit.strayed == _MOST_STRAYS:
-            unit.fuse = max(unit.fuse, 2 * FUSE)
+            unit.stalled = max(unit.stalled, 2 * DETOUR_AFTER)
 
 
 @inline
-def set_off(herd: Herd, steps: Steps, unit: Any, target: int) -> None:
+def set_off(arrays: CrowdArrays, steps: Steps, unit: Any, target: int) -> None:
     """Give a unit that is waiting for its route a few steps straight toward its target, on ground no worse."""
-    count, _ = beeline(steps, i64(unit.cell), target, herd.line[:LOOKAHEAD])
+    count, _ = straight_walk(steps, i64(unit.cell), target, arrays.line[:LOOKAHEAD])
     easy = 0
-    while easy < count and steps.costs[ix(herd.line[ix(easy)])] <= steps.costs[ix(unit.cell)]:
+    while easy < count and steps.costs[ix(arrays.line[ix(easy)])] <= steps.costs[ix(unit.cell)]:
         easy += 1
-    splice(herd, unit, 0, easy)
+    splice(arrays, unit, 0, easy)
 
 
 @inline
-def _direct_stretch(herd: Herd, steps: Steps, unit: Any, done: int, tail: int) -> int:
+def _direct_stretch(arrays: CrowdArrays, steps: Steps, unit: Any, done: int, tail: int) -> int:
     """For how many steps after the first `done` a route takes no more of them than it would on an empty map."""
     low, high = 1, min(unit.left - done, LONGEST_LINE)
     while low < high:
         middle = (low + high + 1) >> 1
-        if fewest_steps(steps, tail, ahead(herd, unit, done + middle)) == middle:
+        if fewest_steps(steps, tail, ahead(arrays, unit, done + middle)) == middle:
             low = middle
         else:
             high = middle - 1
     return low
 
 
-@inline
-def straighten(herd: Herd, steps: Steps, unit: Any) -> None:
-    """Swap stretches of a route for beelines of the same cost.
+@subroutine
+def straighten(arrays: CrowdArrays, steps: Steps, unit: Any) -> None:
+    """Swap stretches of a route for straight walks of the same cost.
 
-    A search puts all the steps of one kind first, so its paths share the same few lines. Beelines spread out, and keep
-    a second way forward open for longer.
+    A search puts all the steps of one kind first, so its paths share the same few lines. Straight walks spread
+    out, and keep a second way forward open for longer.
     """
     done, tail = 0, i64(unit.cell)
     while done < unit.left:
-        stretch = _direct_stretch(herd, steps, unit, done, tail)
+        stretch = _direct_stretch(arrays, steps, unit, done, tail)
         while stretch > 3:
-            count, cost = beeline(steps, tail, ahead(herd, unit, done + stretch), herd.line)
+            count, cost = straight_walk(steps, tail, ahead(arrays, unit, done + stretch), arrays.line)
             is_whole = count == stretch and cost < np.inf
-            if is_whole and cost <= cost_between(herd, steps, unit, done, done + stretch) * _ROUNDING:
+            if is_whole and cost <= cost_between(arrays, steps, unit, done, done + stretch) * _ROUNDING:
                 for index in range(count):
-                    herd.pool[ix(unit.base + unit.left - 1 - done - index)] = herd.line[ix(index)]
+                    arrays.pool[ix(unit.base + unit.left - 1 - done - index)] = arrays.line[ix(index)]
                 break
             stretch = stretch * 2 // 3
         done += stretch
-        tail = ahead(herd, unit, done)
+        tail = ahead(arrays, unit, done)
 
 
 @kernel

@@ -1,0 +1,1 @@
+"""What every other package uses: validation, results, types and saving."""

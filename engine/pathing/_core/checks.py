@@ -1,0 +1,199 @@
+"""Validation of what users pass in. Kernels check nothing, so everything goes through here first."""
+
+import math
+import numbers
+import reprlib
+from collections.abc import Collection, Iterator, Set, ValuesView
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .types import Floats, Nodes
+
+MAX_SIDE = 32_767  # A jump must fit an int16.
+MAX_NODES = 2**26  # A node's number and a direction share an int32.
+MIN_COST = 1e-4
+MAX_COST = 1e7
+
+show = reprlib.repr
+
+
+def check_size(width: int, height: int) -> None:
+    if width < 1 or height < 1:
+        raise ValueError(f"a map needs at least one cell, but this one is {width}x{height}")
+    if max(width, height) > MAX_SIDE or width * height > MAX_NODES:
+        raise ValueError(
+            f"a {width}x{height} map is too big; the limits are {MAX_SIDE:,} cells a side and {MAX_NODES:,} in all"
+        )
+
+
+def choice(value: Any, name: str, options: Collection[Any]) -> Any:
+    if not (value is None or isinstance(value, str)) or value not in options:
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, options))}, not {show(value)}")
+    return None if value is None else str(value)
+
+
+def flag(value: object, name: str) -> bool:
+    if isinstance(value, int | np.bool_ | np.integer) and value in (0, 1):
+        return bool(value)
+    raise TypeError(f"{name} must be True or False, not {show(value)}")
+
+
+def is_integer(value: object) -> bool:
+    return isinstance(value, int | np.integer) and not isinstance(value, bool)
+
+
+def integer(value: Any, name: str, least: int) -> int:
+    if not is_integer(value):
+        raise TypeError(f"{name} must be an integer, not {show(value)}")
+    if value < least:
+        raise ValueError(f"{name} must be at least {least}, not {show(value)}")
+    return int(value)
+
+
+def number(value: Any, name: str, least: float = -math.inf, most: float = math.inf) -> float:
+    if type(value) is not float:
+        if not isinstance(value, numbers.Real | np.bool_):
+            raise TypeError(f"{name} must be a number, not {show(value)}")
+        try:
+            value = float(value)
+        except OverflowError:
+            raise ValueError(f"{name} {show(value)} is too large") from None
+    if value != value:
+        raise ValueError(f"{name} must be a number, not NaN")
+    if not least <= value <= most:
+        wanted = f"at least {least:g}" if most == math.inf else f"from {least:g} to {most:g}"
+        raise ValueError(f"{name} must be {wanted}, not {value!r}")
+    return value
+
+
+def bound_of(max_cost: object) -> float:
+    """The exclusive bound that admits routes of `max_cost`, with room for rounding in their sums."""
+    if max_cost is None:
+        return math.inf
+    return math.nextafter(number(max_cost, "max_cost", 0) * (1 + 1e-9), math.inf)
+
+
+def array_of(values: Any, name: str, wanted: str) -> NDArray[Any]:
+    if isinstance(values, np.ma.MaskedArray):
+        raise TypeError(f"{name} is a masked array; say what its masked items mean with .filled(value)")
+    try:
+        return np.asarray(values)
+    except ValueError:
+        raise ValueError(f"{name} must be {wanted}, but its rows differ in length or depth: {show(values)}") from None
+
+
+def listed(values: Any) -> Any:
+    """Sets, iterators and a dict's values as lists, which numpy can read."""
+    return list(values) if isinstance(values, Set | Iterator | ValuesView) else values
+
+
+def numbers_of(array: NDArray[Any], name: str) -> Floats:
+    """A C-ordered float64 copy, with no NaN."""
+    if array.dtype.kind == "O":
+        items = [number(item, f"each item of {name}") for item in array.flat]
+        return np.array(items, np.float64).reshape(array.shape)
+    if array.dtype.kind not in "biuf":
+        raise TypeError(f"{name} must hold real numbers, not {array.dtype} values such as {show(array.ravel()[:1])}")
+    result = np.array(array, np.float64, order="C")
+    if array.dtype.kind == "f" and np.isnan(result).any():
+        index = np.argwhere(np.isnan(result))[0].tolist()
+        raise ValueError(f"{name} has NaN at index {index}; every item must be a number")
+    return result
+
+
+def table_of(values: Any, name: str) -> Floats:
+    """A map-shaped table of numbers, refused before it is copied if it is too big."""
+    wanted = "a 2-D array or list of rows, indexed [y, x]"
+    if isinstance(values, list | tuple) and values and isinstance(values[0], list | tuple | range | np.ndarray):
+        check_size(len(values[0]) if getattr(values[0], "ndim", 1) else 1, len(values))
+    array = array_of(values, name, wanted)
+    if array.ndim == 0:
+        raise TypeError(f"{name} must be {wanted}, not {show(values)}")
+    if array.ndim != 2:
+        raise ValueError(f"{name} must be {wanted}, but its shape is {array.shape}")
+    check_size(array.shape[1], array.shape[0])
+    return numbers_of(array, name)
+
+
+_LEAST_COST = MIN_COST * (1 - 1e-6)  # So that MIN_COST passes as a float32.
+_COST_RANGE = f"from {MIN_COST:g} to {MAX_COST:,.0f}, or a wall (zero, negative or inf)"
+
+
+def cost_of(value: object) -> float:
+    """One cell's cost, or inf for a wall."""
+    cost = number(value, "cost")
+    if not 0 < cost < math.inf:
+        return math.inf
+    if not _LEAST_COST <= cost <= MAX_COST:
+        raise ValueError(f"a cost must be {_COST_RANGE}, not {cost!r}")
+    return cost
+
+
+def costs_of(values: Any) -> Floats:
+    """A fresh table of costs, with inf on the walls."""
+    costs = table_of(values, "costs")
+    costs[costs <= 0] = np.inf
+    outside = (costs < _LEAST_COST) | ((costs > MAX_COST) & (costs < np.inf))
+    if outside.any():
+        y, x = np.argwhere(outside)[0]
+        raise ValueError(f"a cost must be {_COST_RANGE}, but cell ({x}, {y}) costs {float(costs[y, x])!r}")
+    return costs
+
+
+def node_of(width: int, height: int, cell: Any, role: str) -> int:
+    """The node number of one (x, y) cell."""
+    if type(cell) is not tuple:
+        if isinstance(cell, np.ndarray):
+            if cell.shape != (2,):
+                raise ValueError(f"{role} must be an (x, y) cell, not an array of shape {cell.shape}")
+            cell = cell.tolist()
+        if not isinstance(cell, tuple | list):
+            raise TypeError(f"{role} must be an (x, y) cell, not {show(cell)}")
+    if len(cell) != 2:
+        raise ValueError(f"{role} must be an (x, y) cell, not {show(cell)}")
+    x, y = cell
+    if type(x) is not int or type(y) is not int:
+        if not (is_integer(x) and is_integer(y)):
+            raise TypeError(f"{role} must be an (x, y) cell of two integers, not {show(cell)}")
+        x, y = int(x), int(y)
+    if 0 <= x < width and 0 <= y < height:
+        return y * width + x
+    raise ValueError(f"{role} {show((x, y))} is outside the {width}x{height} map; cells are (x, y)")
+
+
+def integers_of(values: Any, name: str, wanted: str) -> NDArray[Any]:
+    array = array_of(values, name, wanted)
+    if array.size and array.dtype.kind not in "iu":
+        raise TypeError(f"{name} must be {wanted}, not {show(values)}")
+    return array
+
+
+def is_one_cell(cells: Any) -> bool:
+    if isinstance(cells, np.ndarray):
+        return cells.shape == (2,)
+    return isinstance(cells, tuple | list) and len(cells) == 2 and isinstance(cells[0], numbers.Number)
+
+
+def nodes_of(width: int, height: int, cells: Any, role: str) -> Nodes:
+    """The node numbers of one cell or many, as a fresh array."""
+    if is_one_cell(cells):
+        return np.array([node_of(width, height, cells, role)], np.int32)
+    wanted = "an (x, y) cell or an (n, 2) array of integers"
+    array = integers_of(listed(cells), role, wanted)
+    if array.shape in ((0,), (0, 2)):
+        return np.zeros(0, np.int32)
+    if array.ndim != 2 or array.shape[1] != 2:
+        raise ValueError(f"{role} must be {wanted}, but its shape is {array.shape}")
+    try:
+        return np.ravel_multi_index((array[:, 1], array[:, 0]), (height, width)).astype(np.int32)
+    except ValueError:
+        row = np.argmax((array < 0).any(axis=1) | (array[:, 0] >= width) | (array[:, 1] >= height))
+        cell = tuple(array[row].tolist())
+        raise ValueError(f"{role}[{row}] {cell} is outside the {width}x{height} map; cells are (x, y)") from None
+
+
+def read_only(array: NDArray[Any]) -> NDArray[Any]:
+    """A view of an array that cannot be made writable again."""
+    return np.asarray(array.data.toreadonly())

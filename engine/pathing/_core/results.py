@@ -1,0 +1,158 @@
+"""What queries return."""
+
+import enum
+import operator
+from collections.abc import Iterator
+from typing import Any, Generic, NamedTuple, SupportsIndex, overload
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from ..kernels.search import plan
+from .types import Labels, Node_co
+
+
+class Status(enum.IntEnum):
+    """How a query ended."""
+
+    FOUND = plan.FOUND
+    PARTIAL = plan.PARTIAL  #: The goal cannot be reached, and the path ends as near it as possible.
+    NO_PATH = plan.NO_PATH
+    START_BLOCKED = plan.START_BLOCKED
+    GOAL_BLOCKED = plan.GOAL_BLOCKED
+    TOO_FAR = plan.TOO_FAR  #: No route costs `max_cost` or less.
+
+    def __str__(self) -> str:
+        return self.name
+
+
+STATUSES = tuple(Status)
+
+
+class Stats(NamedTuple):
+    """The work that a query took."""
+
+    expanded: int  #: Nodes whose successors were listed.
+    visited: int  #: Fringe entries looked at.
+    iterations: int  #: Values that the limit took.
+
+
+NO_WORK = (0, 0, 0)
+
+
+class Path(Generic[Node_co]):
+    """A route, or the reason why there is none. With no route it is empty and false, and costs `inf`.
+
+    `cells` is an `(n, 2)` int32 array from the start to the goal, both included. Iterating gives `(x, y)` tuples. On a
+    graph, read `nodes` instead.
+    """
+
+    __slots__ = ("_names", "_work", "cells", "cost", "status")
+
+    def __init__(
+        self,
+        status: Status,
+        cost: float,
+        cells: NDArray[np.int32],
+        work: tuple[int, ...] = NO_WORK,
+        names: Labels | None = None,
+    ) -> None:
+        self.status = status
+        self.cost = cost
+        self.cells = cells
+        self._work = work  # Ends with the three counts of `Stats`.
+        self._names = names  # On a graph whose nodes have labels: the labels along this path.
+
+    @property
+    def stats(self) -> Stats:
+        return Stats(*self._work[-3:])
+
+    @property
+    def nodes(self) -> Labels:
+        """The nodes of a path on a graph, by the labels that the graph was given."""
+        if self.cells.ndim != 1:
+            raise AttributeError("a path on a grid has cells, not nodes")
+        return self.cells if self._names is None else self._names
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    def __iter__(self) -> Iterator[Node_co]:
+        nodes: Any = self.nodes.tolist() if self.cells.ndim == 1 else map(tuple, self.cells.tolist())
+        return iter(nodes)
+
+    def __contains__(self, cell: object) -> bool:
+        if self.cells.ndim == 2 and isinstance(cell, list | np.ndarray):
+            cell = tuple(np.atleast_1d(cell).tolist())
+        nodes: Iterator[object] = iter(self)
+        return cell in nodes
+
+    @overload
+    def __getitem__(self, index: SupportsIndex) -> Node_co: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Node_co]: ...
+    def __getitem__(self, index: SupportsIndex | slice) -> object:
+        if isinstance(index, slice):
+            return list(self)[index]
+        index = operator.index(index)
+        if not -len(self) <= index < len(self):
+            raise IndexError(f"there is no step {index} in {self!r}")
+        return self.nodes.item(index) if self.cells.ndim == 1 else tuple(self.cells[index].tolist())
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[np.int32]:
+        return np.array(self.nodes if self.cells.ndim == 1 else self.cells, dtype, copy=copy)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Path, (self.status, self.cost, self.cells, self._work[-3:], self._names)
+
+    def __repr__(self) -> str:
+        route = f" from {self[0]!r} to {self[-1]!r}, length {len(self)}, cost {self.cost:.6g}" if self else ""
+        return f"<Path {self.status.name}{route}>"
+
+
+def named_path(status: Status, cost: float, cells: NDArray[np.int32], work: tuple[int, ...], names: Any) -> Path[Any]:
+    """A path that takes its labels, if there are any, from those of a whole graph."""
+    return Path(status, cost, cells, work, None if names is None else names[cells])
+
+
+class PathBatch(Generic[Node_co]):
+    """The results of many queries, in the order asked.
+
+    `status` (uint8 values of `Status`) and `costs` have an item for each. Path `i` is `batch[i]`, and lies in
+    `cells[offsets[i]:offsets[i + 1]]`. If paths were not asked for, `cells` and `offsets` are None.
+    """
+
+    def __init__(
+        self,
+        status: NDArray[np.uint8],
+        costs: NDArray[np.float64],
+        cells: NDArray[np.int32] | None,
+        offsets: NDArray[np.int64] | None,
+        work: NDArray[np.int64],
+        names: Labels | None = None,
+    ) -> None:
+        self.status = status
+        self.costs = costs
+        self.cells = cells
+        self.offsets = offsets
+        self._work = work
+        self._names = names
+
+    def __len__(self) -> int:
+        return len(self.status)
+
+    def __getitem__(self, index: SupportsIndex) -> Path[Node_co]:
+        if not -len(self) <= operator.index(index) < len(self):
+            raise IndexError(f"there is no path {index} in a batch of {len(self)}")
+        if self.cells is None or self.offsets is None:
+            raise ValueError("this batch was made with paths=False, so it has only status and costs")
+        index = operator.index(index) % len(self)
+        cells = self.cells[self.offsets[index] : self.offsets[index + 1]].copy()
+        work = tuple(self._work[index].tolist())
+        return named_path(STATUSES[self.status[index]], float(self.costs[index]), cells, work, self._names)
+
+    def __iter__(self) -> Iterator[Path[Node_co]]:
+        return map(self.__getitem__, range(len(self)))
+
+    def __repr__(self) -> str:
+        return f"<PathBatch of {len(self)}, {np.count_nonzero(self.status == Status.FOUND)} found>"

@@ -1,0 +1,53 @@
+"""The records that pickles hold, and how an old one is brought up to date.
+
+Pickles name `engine.pathing`, `Map._from_record`, `Grid._restore_size`, the keys of these records, the fields of
+`Placement`, and the attributes of `Path`, `Reach` and `PathBatch`. None of those may be renamed.
+"""
+
+import dataclasses
+import zlib
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Record = dict[str, Any]
+
+
+@dataclasses.dataclass
+class Format:
+    """The record of one kind of object. To change it, append a migration: the first takes format 1 to 2, and so on."""
+
+    migrations: tuple[Callable[[Record], Record], ...] = ()
+
+    @property
+    def version(self) -> int:
+        return len(self.migrations) + 1
+
+    def stamp(self, record: Record) -> Record:
+        return {"format": self.version, **record}
+
+    def upgrade(self, record: Record, what: str) -> Record:
+        saved = record["format"]
+        if saved not in range(1, self.version + 1):
+            raise ValueError(
+                f"this {what} was saved in format {saved!r}, but this release of fringe-engine reads format "
+                f"{self.version}; upgrade it"
+            )
+        for migrate in self.migrations[saved - 1 :]:
+            record = migrate(record)
+        return record
+
+
+GRID_FORMAT = Format()
+GRAPH_FORMAT = Format()
+CROWD_FORMAT = Format()
+
+
+def pack(array: NDArray[Any], dtype: str) -> bytes:
+    return zlib.compress(array.astype(dtype).tobytes(), 1)
+
+
+def unpack(data: bytes, dtype: str) -> NDArray[Any]:
+    return np.frombuffer(zlib.decompress(data), dtype)

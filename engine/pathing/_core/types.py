@@ -1,0 +1,35 @@
+"""Names for the types in signatures."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Integer: TypeAlias = int | np.integer[Any]
+Integers: TypeAlias = NDArray[np.integer[Any]]
+Number: TypeAlias = float | np.floating[Any] | np.integer[Any]
+
+Cell: TypeAlias = tuple[int, int]
+CellLike: TypeAlias = Sequence[Integer] | Integers  #: One cell, `(x, y)`.
+CellsLike: TypeAlias = CellLike | Iterable[CellLike]  #: One cell or many, such as a list, an array or a `Path`.
+
+Diagonal: TypeAlias = Literal["never", "no_cut", "cut", "always"]
+Wrap: TypeAlias = Literal["x", "y", "xy"]
+Layout: TypeAlias = Literal["odd-r", "even-r", "odd-q", "even-q"]
+Method: TypeAlias = Literal["auto", "cells", "classic"]
+
+Nodes: TypeAlias = NDArray[np.int32]
+Floats: TypeAlias = NDArray[np.float64]
+Labels: TypeAlias = NDArray[np.int32 | np.object_]
+Box: TypeAlias = tuple[int, int, int, int]  # x0, y0, x1, y1; the last two are exclusive
+
+Node = TypeVar("Node")  # A place, as a map's results name it
+NodeLike = TypeVar("NodeLike")  # and as its queries accept it
+Node_co = TypeVar("Node_co", covariant=True)
+
+NOWHERE: Nodes = np.zeros(0, np.int32)
+
+
+def one_node(node: int) -> Nodes:
+    return np.array([node], np.int32)

@@ -1,0 +1,77 @@
+"""What users see of every kind of map."""
+
+import abc
+from typing import Any, ClassVar, Generic, Self
+
+from .._core.checks import show
+from .._core.saving import Record
+from .._core.types import Node, NodeLike, one_node
+from .._search.searcher import SearchSpec
+from ..kernels.search.plan import FOUND
+from .space import SearchSpace
+
+
+class Map(abc.ABC, Generic[Node, NodeLike]):
+    """A map checks its users' arguments, and leaves the work to its `SearchSpace`.
+
+    Games subclass maps and add attributes to them, so a map has few of its own, and lists them in `_OWN`.
+    """
+
+    _OWN: ClassVar[tuple[str, ...]] = ("_search_space",)
+    _search_space: SearchSpace
+
+    def prepare(self) -> None:
+        """Compute landmarks, which speed up every later query, for 64 bytes a node.
+
+        A query may then give another of several cheapest paths, never a dearer one. Edits stay allowed. Those that open
+        big shortcuts wear the landmarks out, and calling this again renews them.
+        """
+        self._search_space.tables.prepare()
+
+    def connected(self, a: NodeLike, b: NodeLike) -> bool:
+        """Is there a route from `a` to `b`?"""
+        space = self._search_space
+        start, goal = space.node(a, "a"), space.node(b, "b")
+        with space.tables.lock:
+            snapshot = space.tables.fresh()
+            if not snapshot.regions[start] or snapshot.regions[goal] not in snapshot.regions_from(start):
+                return False
+        if not space.one_way:
+            return True
+        lease = space.shared_lease()
+        with lease.hold() as snapshot:
+            spec = SearchSpec(snapshot.plan("cells"), one_node(start), one_node(goal))
+            return lease.searcher().run(spec).status == FOUND
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """The map is rebuilt before the game's own attributes are, because they may refer back to it."""
+        with self._search_space.tables.lock:
+            record = self._record()
+        return self._from_record, (record,), self.__getstate__()
+
+    def __getstate__(self) -> Any:
+        """Only the attributes that a game or its subclass has added."""
+        state: Any = super().__getstate__()
+        attributes, slots = state if isinstance(state, tuple) else (state, None)
+        added = {name: value for name, value in attributes.items() if name not in self._OWN}
+        return (added, slots) if slots else added
+
+    def _record(self) -> Record:
+        return self._search_space.record()
+
+    @classmethod
+    def _from_record(cls, record: Record) -> Self:
+        """Saved games name this method, so it keeps its name."""
+        restored = object.__new__(cls)
+        restored._restore(record)
+        return restored
+
+    @abc.abstractmethod
+    def _restore(self, record: Record) -> None:
+        """Stands in for the constructor, which a subclass may have replaced."""
+
+
+def space_of(value: object) -> SearchSpace:
+    if not isinstance(value, Map):
+        raise TypeError(f"expected a Grid, HexGrid or Graph, not {show(value)}; wrap an array as Grid(array)")
+    return value._search_space

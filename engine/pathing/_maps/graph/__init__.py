@@ -1,0 +1,1 @@
+"""Waypoint and road graphs."""

@@ -1,0 +1,132 @@
+"""Waypoint and road graphs."""
+
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from typing import Any, NoReturn, Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..._core import checks
+from ..._core.checks import show
+from ..._core.saving import Record
+from ..._core.types import Integer, Labels, Node
+from ..base import Map
+from .space import GraphSpace
+
+
+class SparseMatrix(Protocol):
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+    def tocsr(self) -> Any: ...
+
+
+class NetworkxGraph(Protocol):
+    @property
+    def nodes(self) -> Any: ...
+    @property
+    def edges(self) -> Any: ...
+    def is_directed(self) -> bool: ...
+    def __iter__(self) -> Iterator[Any]: ...
+
+
+def _not_on_graphs(name: str) -> Callable[..., NoReturn]:
+    def refuse(self: object, *arguments: object, **options: object) -> NoReturn:
+        raise TypeError(f"{name}() works on grids only; a Graph has no cells, and cannot be edited")
+
+    return refuse
+
+
+class Graph(Map[Node, Node | Integer]):
+    """Nodes numbered from 0, joined by edges. It cannot be edited.
+
+    Args:
+        edges: `(m, 2)` pairs of nodes. Parallel edges and self-loops are allowed.
+        costs: One for each edge, or one for all: from 0 to 1e15, or `inf` for an edge that is closed.
+        directed: Whether an edge leads only from its first node to its second.
+        positions: `(n, 2)` or `(n, 3)` coordinates in any units. They heuristic searches, and `partial` needs them.
+        size: The number of nodes. By default, the number of positions, or one more than the highest node of an edge.
+    """
+
+    _search_space: GraphSpace
+
+    def __init__(
+        self: "Graph[int]",
+        edges: ArrayLike,
+        costs: ArrayLike,
+        *,
+        directed: bool = False,
+        positions: ArrayLike | None = None,
+        size: int | None = None,
+    ) -> None:
+        self._search_space = GraphSpace(edges, costs, directed, positions, size)
+
+    @classmethod
+    def from_scipy(
+        cls, matrix: SparseMatrix, *, directed: bool = True, positions: ArrayLike | None = None
+    ) -> "Graph[int]":
+        """A graph in which each entry `[a, b]` stored in a sparse matrix, even a zero, is an edge from a to b."""
+        if not hasattr(matrix, "tocsr"):
+            raise TypeError(f"matrix must be a SciPy sparse matrix or array, not {show(matrix)}")
+        if len(matrix.shape) != 2 or not matrix.shape[0] == matrix.shape[1] <= checks.MAX_NODES:
+            raise ValueError(f"matrix must be square, with at most {checks.MAX_NODES:,} rows, not {matrix.shape}")
+        entries = matrix.tocsr().tocoo()
+        edges = np.column_stack([entries.row, entries.col])
+        made: Any = cls(edges, entries.data, directed=directed, positions=positions, size=matrix.shape[0])
+        return made
+
+    @classmethod
+    def from_networkx(
+        cls, graph: NetworkxGraph, *, weight: str = "weight", positions: str | Mapping[Node, ArrayLike] | None = None
+    ) -> "Graph[Hashable]":
+        """A copy of any networkx graph. Queries take its node labels, and `path.nodes` gives them back.
+
+        Args:
+            weight: The edge attribute that holds the cost. An edge without it costs 1, but if you name one, some
+                edge must have it.
+            positions: The node attribute that holds coordinates, or a mapping from node to coordinates.
+        """
+        if not hasattr(graph, "is_directed"):
+            raise TypeError(f"graph must be a networkx graph, not {show(graph)}")
+        labels = list(graph)
+        if all(map(checks.is_integer, labels)):
+            labels.sort()
+        index = {label: number for number, label in enumerate(labels)}
+        edges = list(graph.edges(data=weight, default=1))
+        if edges and weight not in ("weight", None) and not any(weight in data for *_, data in graph.edges(data=True)):
+            raise ValueError(f"no edge has the attribute {show(weight)}, which was given as the weight")
+        points: Any = None
+        if positions is not None:
+            known = dict(graph.nodes(data=positions)) if isinstance(positions, str) else positions
+            if not isinstance(known, Mapping):
+                raise TypeError(f"positions must be an attribute's name or a mapping, not {show(positions)}")
+            if missing := [label for label in labels if known.get(label) is None]:
+                raise ValueError(f"node {show(missing[0])} has no position")
+            points = [known[label] for label in labels]
+        pairs, costs = [(index[a], index[b]) for a, b, _ in edges], [cost for _, _, cost in edges]
+        made: Any = cls(pairs, costs, directed=graph.is_directed(), positions=points, size=len(labels))
+        made._search_space.set_labels(labels)
+        return made
+
+    @property
+    def nodes(self) -> Labels:
+        """Every node, in the order of arrays such as `FlowField.costs`."""
+        space = self._search_space
+        return np.arange(space.size, dtype=np.int32) if space.names is None else space.names.copy()
+
+    @property
+    def directed(self) -> bool:
+        return self._search_space.one_way
+
+    set_cost, set_region, add_link, remove_link = map(
+        _not_on_graphs, ["set_cost", "set_region", "add_link", "remove_link"]
+    )
+    smooth, line_of_sight, for_size, nearest_open, is_clear, would_disconnect = map(
+        _not_on_graphs, ["smooth", "line_of_sight", "for_size", "nearest_open", "is_clear", "would_disconnect"]
+    )
+
+    def _restore(self, record: Record) -> None:
+        self._search_space = GraphSpace.from_record(record, type(self).__name__)
+
+    def __repr__(self) -> str:
+        space = self._search_space
+        return f"<Graph of {space.size} nodes and {len(space.tables.pairs)} {'directed ' * space.one_way}edges>"

@@ -1,0 +1,73 @@
+"""The tables derived from a graph's edges."""
+
+import dataclasses
+import math
+import weakref
+
+import numpy as np
+
+from ..._core.types import Floats, Nodes
+from ..._search.snapshot import CostTraits, Snapshot
+from ..._search.tables import MapTables
+from ...kernels.graph.edges import Edges
+from ...kernels.graph.heuristics import Euclidean
+from ..edges import connected_labels, edge_table
+
+_NO_HEURISTIC = Euclidean(np.zeros((0, 2)), 0.0)
+
+
+def _csr(size: int, tails: Nodes, heads: Nodes, costs: Floats) -> Edges:
+    edges = edge_table(tails, heads, costs)
+    return Edges(np.searchsorted(edges["tail"], np.arange(size + 1)).astype(np.int64), edges)
+
+
+class GraphSnapshot(Snapshot):
+    def cost_traits(self) -> CostTraits:
+        costs = self.forward.edges["cost"]
+        return CostTraits(self.forward is self.backward, np.array_equal(costs, np.floor(costs)), 0.0)
+
+
+class GraphTables(MapTables):
+    def __init__(self, size: int, pairs: Nodes, costs: Floats, directed: bool, positions: Floats | None) -> None:
+        super().__init__(size)
+        self.pairs, self.costs = pairs, costs
+        self._directed, self._positions = directed, positions
+        self._plain: GraphSnapshot | None = None
+
+    def _repair(self) -> tuple[Snapshot, None]:
+        self._plain = self._plain or self._build_tables()
+        # Positions add next to nothing to what landmarks know, and reading them is a cache miss for each node.
+        heuristic = _NO_HEURISTIC if self.landmarks.table.live else self._plain.heuristic
+        snapshot = dataclasses.replace(self._plain, heuristic=heuristic, multi_heuristic=heuristic)
+        snapshot.readers = weakref.WeakSet()
+        return snapshot, None
+
+    def _build_tables(self) -> GraphSnapshot:
+        is_useful = (self.costs < np.inf) & (self.pairs[:, 0] != self.pairs[:, 1])
+        tails, heads, costs = self.pairs[is_useful, 0], self.pairs[is_useful, 1], self.costs[is_useful]
+        heuristic = self._heuristic(tails, heads, costs)
+        if self._directed:
+            forward, backward = _csr(self.size, tails, heads, costs), _csr(self.size, heads, tails, costs)
+        else:
+            forward = backward = _csr(self.size, np.append(tails, heads), np.append(heads, tails), np.tile(costs, 2))
+        positive = costs[costs > 0]
+        return GraphSnapshot(
+            forward=forward,
+            backward=backward,
+            heuristic=heuristic,
+            multi_heuristic=heuristic,
+            step=max(float(np.quantile(positive, 0.1)), 1e-100) if len(positive) else 1.0,
+            regions=connected_labels(self.size, tails, heads),
+            sealed=True,
+            fan_out=int(max(np.diff(forward.first).max(), np.diff(backward.first).max())),
+            version=0,
+        )
+
+    def _heuristic(self, tails: Nodes, heads: Nodes, costs: Floats) -> Euclidean:
+        if self._positions is None:
+            return _NO_HEURISTIC
+        # The margins cover rounding, and lengths too small to square.
+        lengths = np.linalg.norm(self._positions[tails] - self._positions[heads], axis=1)
+        apart = (self._positions[tails] != self._positions[heads]).any(axis=1)
+        scale = float((costs[apart] / (lengths[apart] + 1e-150)).min(initial=math.inf)) * (1 - 1e-12)
+        return Euclidean(self._positions, scale if scale < math.inf else 0.0)

@@ -1,0 +1,72 @@
+"""The costs and obstacles that a unit of n×n cells meets."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._core.types import Box, Floats, Nodes
+from ...kernels.grid.lattice import Lattice
+
+
+def _anchors(start: int, stop: int, n: int, size: int, wraps: bool) -> list[tuple[int, int]]:
+    """The ranges along one axis in which a unit stands if it covers part of `start:stop`."""
+    first = start - n + 1
+    if not wraps or first >= 0:
+        return [(max(first, 0), stop)]
+    return [(0, size)] if first + size <= stop else [(0, stop), (first + size, size)]
+
+
+def _running_max(rows: Floats, n: int) -> Floats:
+    """The greatest of each n neighbouring rows, by doubling."""
+    covered = 1
+    while covered < n:
+        shift = min(covered, n - covered)
+        rows = np.maximum(rows[:-shift], rows[shift:])
+        covered += shift
+    return rows
+
+
+def _costs_in(lattice: Lattice, costs: Floats, n: int, box: Box) -> Floats:
+    across, down = min(n, lattice.width), min(n, lattice.height)
+    xs, ys = np.arange(box[0], box[2] + across - 1), np.arange(box[1], box[3] + down - 1)
+    under = costs[np.ix_(ys % lattice.height, xs % lattice.width)]
+    if not lattice.wrap_x:
+        under[:, (xs >= lattice.width) | (n > across)] = np.inf
+    if not lattice.wrap_y:
+        under[(ys >= lattice.height) | (n > down)] = np.inf
+    return _running_max(_running_max(under, down).T, across).T
+
+
+def _spread(nodes: Nodes, n: int, stride: int, size: int, wraps: bool) -> Nodes:
+    """These nodes, and the n - 1 before each along one axis, by doubling."""
+    covered, n = 1, min(n, size)
+    while covered < n:
+        shift = min(covered, n - covered)
+        is_inside = nodes // stride % size >= shift
+        moved = nodes - shift * stride
+        moved[~is_inside] += size * stride
+        nodes = np.union1d(nodes, moved if wraps else moved[is_inside])
+        covered += shift
+    return nodes
+
+
+def anchors_over(lattice: Lattice, nodes: Nodes, n: int) -> Nodes:
+    """Where a unit stands if it covers any of these nodes. Both are sorted."""
+    across = _spread(nodes, n, 1, lattice.width, lattice.wrap_x)
+    return _spread(across, n, lattice.width, lattice.height, lattice.wrap_y)
+
+
+def is_under(lattice: Lattice, nodes: Nodes, n: int, anchor: int) -> NDArray[np.bool_]:
+    """Does a unit that stands on `anchor`, and fits on the map there, cover each of these nodes?"""
+    y, x = np.divmod(nodes, lattice.width)
+    top, left = divmod(anchor, lattice.width)
+    return ((x - left) % lattice.width < n) & ((y - top) % lattice.height < n)
+
+
+def footprint_costs(lattice: Lattice, costs: Floats, n: int, box: Box) -> list[tuple[Box, Floats]]:
+    """The boxes in which a unit covers part of `box`, each with the greatest cost under the unit at each cell."""
+    parts = [
+        (x0, y0, x1, y1)
+        for x0, x1 in _anchors(box[0], box[2], n, lattice.width, lattice.wrap_x)
+        for y0, y1 in _anchors(box[1], box[3], n, lattice.height, lattice.wrap_y)
+    ]
+    return [(part, _costs_in(lattice, costs, n, part)) for part in parts]

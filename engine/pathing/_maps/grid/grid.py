@@ -1,0 +1,135 @@
+"""Maps of square cells."""
+
+import math
+from typing import ClassVar, NoReturn, Self, TypedDict, Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ..._core import checks
+from ..._core.saving import Record
+from ..._core.types import CellsLike, Diagonal, Integer, Number, Wrap
+from ..base import space_of
+from .placement import Placement
+from .smoothing import waypoints
+from .space import GridSpace
+from .tiles import TileMap
+
+_ROOT_TWO = math.sqrt(2)
+_READ_ONLY = "a grid from for_size() is read-only; edit the grid that it came from"
+
+
+class _Options(TypedDict, total=False):
+    diagonal: Diagonal
+    diagonal_cost: Number
+    wrap: Wrap | None
+
+
+class Grid(TileMap):
+    """A map of square cells. A step costs its length times the cost of the cell that it enters.
+
+    Args:
+        costs: A table indexed `[y, x]`, which is copied. Zero, negative, `inf` and `False` are walls.
+        diagonal: When a diagonal step is allowed: `"never"`, `"no_cut"` (both cells beside it are open), `"cut"` (one
+            is enough) or `"always"`.
+        diagonal_cost: The length of a diagonal step, from 1 to 2.
+        wrap: `"x"`, `"y"` or `"xy"` joins opposite edges.
+    """
+
+    _OWN: ClassVar[tuple[str, ...]] = (*TileMap._OWN, "_sized")
+
+    def __init__(
+        self,
+        costs: ArrayLike,
+        *,
+        diagonal: Diagonal = "no_cut",
+        diagonal_cost: Number = _ROOT_TWO,
+        wrap: Wrap | None = None,
+    ) -> None:
+        self._search_space = GridSpace(costs, {"diagonal": diagonal, "diagonal_cost": diagonal_cost, "wrap": wrap})
+        self._sized: dict[int, Grid] = {}
+
+    @classmethod
+    def from_walls(cls, mask: ArrayLike, **options: Unpack[_Options]) -> Self:
+        """A map on which nonzero items of `mask` are walls and the rest cost 1. Options are as for the constructor."""
+        return cls(checks.table_of(mask, "mask") == 0, **options)
+
+    @property
+    def diagonal(self) -> Diagonal:
+        return self._search_space.options["diagonal"]
+
+    @property
+    def diagonal_cost(self) -> float:
+        return self._search_space.options["diagonal_cost"]
+
+    @property
+    def wrap(self) -> Wrap | None:
+        return self._search_space.options["wrap"]
+
+    def for_size(self, n: Integer) -> "Grid":
+        """A read-only grid for units of n×n cells, which follows this one's edits.
+
+        A unit stands on its cell of smallest x and y, which costs the most that any cell under the unit does. It
+        covers no `blocked` cell, other than those under it at the start.
+        """
+        n = checks.integer(n, "n", 1)
+        with self._search_space.tables.lock:
+            if n not in self._sized:
+                self._sized[n] = _SizedGrid(self, self._search_space.for_size(n))
+            return self._sized[n]
+
+    def smooth(self, path: CellsLike) -> NDArray[np.int32]:
+        """`(k, 2)` waypoints of a path, to be joined by straight lines that cross no wall and cost no more.
+
+        The first and last cells are kept, and so are both ends of a link or of a step across a seam.
+        """
+        space = self._search_space
+        route = space.nodes(path, "path")
+        if not len(route):
+            return space.cells(route)
+        with space.tables.lock:
+            totals = space.route_costs(route)
+            if totals[-1] == math.inf:
+                cell = space.cell(int(route[np.argmax(totals == math.inf)]))
+                raise ValueError(f"cannot smooth a path that cannot be walked; it breaks at {cell}")
+            steps = space.tables.fresh().forward
+            return waypoints(steps, space.corners(steps), route, space.cells(route), totals)
+
+    def _restore(self, record: Record) -> None:
+        super()._restore(record)
+        self._sized = {}
+
+    @classmethod
+    def _restore_size(cls, parent: "Grid", n: int, prepared: bool) -> "Grid":
+        """Saved games name this method, so it keeps its name."""
+        sized = Grid.for_size(parent, n)
+        space_of(sized).tables.restore_preparation({"prepared": prepared})
+        return sized
+
+
+class _SizedGrid(Grid):
+    """What `Grid.for_size` returns."""
+
+    _OWN = (*Grid._OWN, "_parent")
+
+    def __init__(self, parent: Grid, space: GridSpace) -> None:
+        self._parent, self._search_space = parent, space
+
+    @property
+    def _placement(self) -> Placement:
+        return self._parent._placement
+
+    @_placement.setter
+    def _placement(self, placement: Placement) -> None:
+        raise TypeError(_READ_ONLY)
+
+    def for_size(self, n: Integer) -> Grid:
+        return self._parent.for_size(self._search_space.unit_size + checks.integer(n, "n", 1) - 1)
+
+    def _grid_editor(self) -> NoReturn:
+        raise TypeError(_READ_ONLY)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        space = self._search_space
+        arguments = (self._parent, space.unit_size, *space.tables.preparation().values())
+        return Grid._restore_size, arguments, self.__getstate__()

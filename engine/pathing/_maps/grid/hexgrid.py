@@ -1,0 +1,42 @@
+"""Maps of hexagons."""
+
+from typing import NoReturn, Self, TypedDict, Unpack
+
+from numpy.typing import ArrayLike
+
+from ..._core import checks
+from ..._core.types import Layout
+from .space import GridSpace
+from .tiles import TileMap
+
+
+class _Options(TypedDict, total=False):
+    layout: Layout
+
+
+class HexGrid(TileMap):
+    """A map of hexagons in offset coordinates. A step costs what the cell that it enters does.
+
+    Args:
+        costs: A table indexed `[y, x]`, as for `Grid`.
+        layout: Which lines are shifted by half a cell: `"odd-r"` and `"even-r"` shift rows toward greater x, and
+            `"odd-q"` and `"even-q"` shift columns toward greater y.
+    """
+
+    def __init__(self, costs: ArrayLike, *, layout: Layout = "odd-r") -> None:
+        self._search_space = GridSpace(costs, {"layout": layout})
+
+    @classmethod
+    def from_walls(cls, mask: ArrayLike, **options: Unpack[_Options]) -> Self:
+        """A map on which nonzero items of `mask` are walls and the rest cost 1. Options are as for the constructor."""
+        return cls(checks.table_of(mask, "mask") == 0, **options)
+
+    @property
+    def layout(self) -> Layout:
+        return self._search_space.options["layout"]
+
+    def smooth(self, path: object) -> NoReturn:
+        raise TypeError("smooth() works on square grids only; on a HexGrid, follow the path's cells")
+
+    def for_size(self, n: int) -> NoReturn:
+        raise TypeError("for_size() works on square grids only; an n×n unit has no meaning on a HexGrid")

@@ -1,0 +1,210 @@
+"""Where a grid lies in the game's world, and conversion between cells and world positions.
+
+A conversion has two halves. The tiling (rectangles, diamonds or hexagons) maps cells to positions in the map's
+bounding box, measured in tiles from its top-left corner. The placement then scales, flips and moves that box.
+"""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Points = NDArray[np.float64]
+
+_FAR = 2**30  # Cells further off the map than this are clamped, so that they fit an int32.
+
+
+@dataclasses.dataclass(frozen=True)
+class Placement:
+    """The size and position of a map's tiles. The fields are stored in saved games, so they keep their names."""
+
+    tile_size: tuple[float, float] = (1.0, 1.0)
+    origin: tuple[float, float] = (0.0, 0.0)
+    y_up: bool = False
+    isometric: bool = False
+    hex_side: float = 0.5  # The length of a hexagon's two axis-aligned sides, in tiles. A regular one has 0.5.
+    rotation: float = 0.0  # Radians about the origin, from +x towards +y.
+    mirror: float | None = None  # With y pointing the other way, y becomes mirror - y. None flips the map in place.
+
+
+@dataclasses.dataclass(frozen=True)
+class _Rectangles:
+    width: int
+    height: int
+
+    def box_height(self) -> float:
+        return self.height
+
+    def centres(self, x: Points, y: Points) -> tuple[Points, Points]:
+        return x + 0.5, y + 0.5
+
+    def cells(self, u: Points, v: Points) -> tuple[Points, Points]:
+        return np.floor(u), np.floor(v)
+
+
+@dataclasses.dataclass(frozen=True)
+class _Diamonds:
+    """Cell (0, 0) is the top diamond; x runs down to the right and y down to the left."""
+
+    width: int
+    height: int
+
+    def box_height(self) -> float:
+        return (self.width + self.height) / 2
+
+    def centres(self, x: Points, y: Points) -> tuple[Points, Points]:
+        return (x - y + self.height) / 2, (x + y + 1) / 2
+
+    def cells(self, u: Points, v: Points) -> tuple[Points, Points]:
+        u = u - self.height / 2
+        return np.floor(v + u), np.floor(v - u)
+
+
+@dataclasses.dataclass(frozen=True)
+class _Hexagons:
+    """Lines of hexagons, every other one pushed along by half a tile. Lines are rows or, in "-q" layouts, columns."""
+
+    height: int
+    layout: str
+    side: float
+
+    @property
+    def pitch(self) -> float:
+        return (1 + self.side) / 2
+
+    def box_height(self) -> float:
+        return self.height + 0.5 if self.layout.endswith("q") else (self.height - 1) * self.pitch + 1
+
+    def centres(self, x: Points, y: Points) -> tuple[Points, Points]:
+        place, line = self._orient(x, y)
+        return self._orient(place + 0.5 + self._push(line), line * self.pitch + 0.5)
+
+    def cells(self, u: Points, v: Points) -> tuple[Points, Points]:
+        along, across = self._orient(u, v)
+        line = np.floor(across / self.pitch)
+        # The gaps between one line's pointed tips belong to the line before it.
+        from_tip = np.abs(2 * ((along - self._push(line)) % 1) - 1)
+        line = line - (across - line * self.pitch < from_tip * (1 - self.pitch))
+        return self._orient(np.floor(along - self._push(line)), line)
+
+    def _orient(self, a: Points, b: Points) -> tuple[Points, Points]:
+        return (b, a) if self.layout.endswith("q") else (a, b)
+
+    def _push(self, line: Points) -> Points:
+        """A triangle wave, so that a unit part of the way between two lines moves straight."""
+        evenness = np.abs(line % 2 - 1)
+        return (evenness if self.layout.startswith("even") else 1 - evenness) / 2
+
+
+class Placed:
+    """The part of a grid that knows its tile size and origin."""
+
+    _placement = Placement()
+
+    if TYPE_CHECKING:
+
+        @property
+        def width(self) -> int: ...
+        @property
+        def height(self) -> int: ...
+        @property
+        def _hex_layout(self) -> str | None: ...
+
+    @property
+    def tile_size(self) -> tuple[float, float]:
+        """The width and height of one tile, in world units."""
+        return self._placement.tile_size
+
+    @property
+    def origin(self) -> tuple[float, float]:
+        """The world position of the map's top-left corner, or of its bottom-left corner if it is placed with y up."""
+        return self._placement.origin
+
+    def set_placement(
+        self, tile_size: ArrayLike, origin: ArrayLike = (0, 0), *, y_up: bool = False, isometric: bool = False
+    ) -> None:
+        """Say where the grid lies in the world. Paths and their costs do not change.
+
+        `tile_size` is one number, or the width and height of the box around a tile. Row 0 is the top of the map
+        whichever way y points.
+        """
+        size = _pair("tile_size", np.repeat(tile_size, 2) if np.ndim(tile_size) == 0 else tile_size)
+        if min(size) <= 0:
+            raise ValueError(f"tile_size must be positive, not {tile_size!r}")
+        if isometric and self._hex_layout:
+            raise ValueError("a hex grid cannot be isometric; give it a flatter tile_size instead")
+        self._placement = Placement(size, _pair("origin", origin), bool(y_up), bool(isometric))
+
+    def to_world(self, cells: ArrayLike, *, y_up: bool | None = None) -> Points:
+        """The world positions of the centres of one cell or `(n, 2)` cells, which may be fractional.
+
+        `y_up` defaults to the way the grid was placed: up for ROS maps, down for other files.
+        """
+        cells = _points("cells", cells)
+        if len(far := cells[np.abs(cells) > _FAR]):
+            raise ValueError(f"cells must be within {_FAR:,.0f} of (0, 0), not {far[0]:g}")
+        placement, tiling = self._placement, self._tiling()
+        u, v = tiling.centres(cells[..., 0], cells[..., 1])
+        if placement.y_up:
+            v = tiling.box_height() - v
+        x, y = _turn(u * placement.tile_size[0], v * placement.tile_size[1], placement.rotation)
+        return np.stack([x + placement.origin[0], self._facing(y + placement.origin[1], y_up)], axis=-1)
+
+    def to_cells(self, points: ArrayLike, *, y_up: bool | None = None, clip: bool = False) -> NDArray[np.int32]:
+        """The cells under one world position or `(n, 2)` of them.
+
+        A point off the map gives a cell off the map, unless `clip` moves it to the map's edge.
+        """
+        points = _points("points", points)
+        placement, tiling = self._placement, self._tiling()
+        x, y = points[..., 0] - placement.origin[0], self._facing(points[..., 1], y_up) - placement.origin[1]
+        x, y = _turn(x, y, -placement.rotation)
+        with np.errstate(over="ignore"):
+            u, v = (np.clip(a / size, -_FAR, _FAR) for a, size in zip((x, y), placement.tile_size, strict=True))
+        cells = np.stack(tiling.cells(u, tiling.box_height() - v if placement.y_up else v), axis=-1)
+        limits = (0, (self.width - 1, self.height - 1)) if clip else (-_FAR, _FAR)
+        return np.clip(cells, *limits).astype(np.int32)
+
+    def _tiling(self) -> _Rectangles | _Diamonds | _Hexagons:
+        if self._hex_layout:
+            return _Hexagons(self.height, self._hex_layout, self._placement.hex_side)
+        return (_Diamonds if self._placement.isometric else _Rectangles)(self.width, self.height)
+
+    def _facing(self, y: Points, y_up: bool | None) -> Points:
+        """Convert y between the placement's direction and the caller's. It is its own inverse."""
+        placement = self._placement
+        if y_up is None or bool(y_up) == placement.y_up:
+            return y
+        if placement.mirror is not None:
+            return placement.mirror - y
+        return 2 * placement.origin[1] + self._tiling().box_height() * placement.tile_size[1] - y
+
+
+def _turn(x: Points, y: Points, angle: float) -> tuple[Points, Points]:
+    cos, sin = math.cos(angle), math.sin(angle)
+    return x * cos - y * sin, x * sin + y * cos
+
+
+def _points(name: str, value: ArrayLike) -> Points:
+    """One `(x, y)` or an `(n, 2)` array, as finite floats. A path counts as its cells."""
+    array = np.asarray(getattr(value, "cells", value))
+    if array.dtype.kind not in "iuf":
+        raise TypeError(f"{name} must be (x, y) numbers, not {value!r:.60}")
+    if array.shape == (0,):
+        array = array.reshape(0, 2)
+    if array.ndim not in (1, 2) or array.shape[-1] != 2:
+        raise ValueError(f"{name} must be (x, y) or an (n, 2) array, not shape {array.shape}")
+    if not np.isfinite(array).all():
+        raise ValueError(f"{name} must be finite, not {array[~np.isfinite(array)][0]}")
+    return array.astype(np.float64)
+
+
+def _pair(name: str, value: ArrayLike) -> tuple[float, float]:
+    if np.shape(value) != (2,):
+        raise ValueError(f"{name} must be two numbers, not {value!r:.60}")
+    x, y = _points(name, value).tolist()
+    return x, y

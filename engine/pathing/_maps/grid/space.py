@@ -1,0 +1,164 @@
+"""A grid as queries and crowds see it."""
+
+from collections.abc import Callable
+from typing import Any, Self, get_args
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ..._core import checks
+from ..._core.saving import GRID_FORMAT, Record, pack, unpack
+from ..._core.types import Diagonal, Floats, Nodes, Wrap
+from ..._search.searcher import Searcher
+from ..._search.snapshot import Snapshot
+from ...kernels.grid.lattice import COMPASS, EVEN_Q, EVEN_R, ODD_Q, ODD_R, SQUARE, STRAIGHTS, Lattice
+from ...kernels.grid.nearest import measure_gaps, nearest_cell
+from ...kernels.grid.steps import Steps
+from ...kernels.search.workspace import NO_MOVE
+from ..base import space_of
+from ..space import SearchSpace
+from .editor import GridEditor
+from .footprints import anchors_over, footprint_costs, is_under
+from .moves import square_moves
+from .tables import GridTables
+
+_LAYOUTS = {"odd-r": ODD_R, "even-r": EVEN_R, "odd-q": ODD_Q, "even-q": EVEN_Q}
+
+
+def _checked(options: Record) -> Record:
+    if "layout" in options:
+        return {"layout": checks.choice(options["layout"], "layout", _LAYOUTS)}
+    return {
+        "diagonal": checks.choice(options["diagonal"], "diagonal", get_args(Diagonal)),
+        "diagonal_cost": checks.number(options["diagonal_cost"], "diagonal_cost", 1, 2),
+        "wrap": checks.choice(options["wrap"], "wrap", (None, *get_args(Wrap))),
+    }
+
+
+class GridSpace(SearchSpace):
+    """`options` are the keyword arguments of `Grid` or of `HexGrid`."""
+
+    tables: GridTables
+
+    def __init__(self, costs: ArrayLike, options: Record, unit_size: int = 1) -> None:
+        self.options = _checked(options)
+        self.unit_size = unit_size
+        table = checks.costs_of(costs)
+        self.height, self.width = table.shape
+        self.rule, wrap = self.options.get("diagonal", "always"), self.options.get("wrap") or ""
+        layout = _LAYOUTS.get(self.options.get("layout", ""), SQUARE)
+        joins = COMPASS if self.rule == "always" else STRAIGHTS
+        self.lattice = Lattice(self.width, self.height, "x" in wrap, "y" in wrap, layout, joins)
+        super().__init__(table.shape, GridTables(self.lattice, table, self.rule, self.options.get("diagonal_cost", 1)))
+        self.editor = GridEditor(self.tables)
+        self._pricer: Searcher | None = None
+
+    def cell(self, node: int) -> tuple[int, int]:
+        return node % self.width, node // self.width
+
+    def node(self, value: Any, role: str) -> int:
+        return checks.node_of(self.width, self.height, value, role)
+
+    def node_reader(self) -> Callable[[Any, str], int]:
+        width, height = self.width, self.height
+
+        def read(cell: Any, role: str) -> int:
+            if type(cell) is tuple and len(cell) == 2:
+                x, y = cell
+                if type(x) is int and type(y) is int and 0 <= x < width and 0 <= y < height:
+                    return y * width + x
+            return checks.node_of(width, height, cell, role)
+
+        return read
+
+    def nodes(self, values: Any, role: str) -> Nodes:
+        return checks.nodes_of(self.width, self.height, values, role)
+
+    def is_one(self, values: Any) -> bool:
+        return checks.is_one_cell(values)
+
+    def cells(self, nodes: Nodes) -> Nodes:
+        cells = np.empty((len(nodes), 2), np.int32)
+        np.divmod(nodes, self.width, out=(cells[:, 1], cells[:, 0]))
+        return cells
+
+    def numbers(self, cells: Nodes) -> Nodes:
+        return cells[:, 1] * self.width + cells[:, 0]
+
+    def from_rows(self, written: Nodes) -> Nodes:
+        return written
+
+    def gaps(self, origin: int, nodes: Nodes) -> Floats:
+        gaps = np.empty(len(nodes))
+        measure_gaps(self.lattice, origin, nodes, gaps)
+        return gaps
+
+    def nearest(self, snapshot: Snapshot, target: int, start: int, excluded: Nodes) -> int:
+        return nearest_cell(self.lattice, snapshot.regions, target, start, snapshot.regions_from(start), excluded)
+
+    def barred(self, walls: Nodes, start: int | None = None) -> Nodes:
+        if self.unit_size == 1:
+            return super().barred(walls, start)
+        if start is not None:
+            walls = walls[~is_under(self.lattice, walls, self.unit_size, start)]
+        return anchors_over(self.lattice, walls, self.unit_size)
+
+    def for_size(self, n: int) -> "GridSpace":
+        """The space of units of n×n cells, which follows this one's edits. For a holder of the lock."""
+        ((_, costs),) = footprint_costs(self.lattice, self.tables.costs, n, (0, 0, self.width, self.height))
+        space = GridSpace(costs, self.options, n)
+        self.editor.add_follower(n, space.tables)
+        return space
+
+    def route_costs(self, route: Nodes) -> Floats:
+        """The cost of a route up to each of its cells; inf from where it is broken. For a holder of the lock."""
+        snapshot = self.tables.fresh()
+        self._pricer = self._pricer or Searcher(0, snapshot)
+        self._pricer.fit(snapshot)
+        return self._pricer.route_costs(snapshot, route)
+
+    def corners(self, steps: Steps) -> NDArray[np.uint8]:
+        """By pattern, the diagonals along which a line may pass a corner. On a 4-way map, those of "no_cut"."""
+        return (square_moves("no_cut", 2.0) if self.rule == "never" else steps.follow)[NO_MOVE]
+
+    def region_sizes(self) -> NDArray[np.int64]:
+        with self.tables.lock:
+            labels = self.tables.fresh().regions
+            return np.unique(labels[labels != 0], return_counts=True)[1]
+
+    def record(self) -> Record:
+        tables = self.tables
+        record = {
+            **tables.preparation(),
+            "shape": self.shape,
+            "costs": pack(tables.costs, "<f8"),
+            "links": [(a, b, cost, (a, b) in self.editor.two_way) for (a, b), cost in tables.link_costs.items()],
+            "version": tables.version,
+            "options": self.options,
+        }
+        # A saved game holds a big unit's grid by way of its parent, so only a worker is sent this size.
+        return GRID_FORMAT.stamp(record | ({"unit_size": self.unit_size} if self.unit_size > 1 else {}))
+
+    @classmethod
+    def from_record(cls, record: Record, what: str) -> Self:
+        record = GRID_FORMAT.upgrade(record, what)
+        costs = unpack(record["costs"], "<f8").reshape(record["shape"])
+        space = cls(costs, record["options"], record.get("unit_size", 1))
+        for a, b, cost, two_way in record["links"]:
+            space.editor.add_link(*space.checked_link(space.cell(a), space.cell(b), cost, two_way))
+        space.tables.version = record["version"]
+        space.tables.restore_preparation(record)
+        return space
+
+    def checked_link(self, a: Any, b: Any, cost: object, two_way: object) -> tuple[int, int, float, bool]:
+        tail, head = self.node(a, "a"), self.node(b, "b")
+        cost = checks.number(cost, "a link's cost", 0, checks.MAX_COST)
+        if tail == head:
+            raise ValueError(f"a link must join two cells, but both ends are {self.cell(tail)}")
+        return tail, head, cost, checks.flag(two_way, "two_way")
+
+
+def grid_space_of(grid: object) -> GridSpace | None:
+    """None for another kind of map."""
+    space = space_of(grid)
+    return space if isinstance(space, GridSpace) else None

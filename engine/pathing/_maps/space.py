@@ -1,0 +1,97 @@
+"""The interface through which queries and crowds use a map."""
+
+import abc
+from collections.abc import Callable
+from typing import Any, Self
+
+from .._core.results import NO_WORK, STATUSES, Path, Status, named_path
+from .._core.saving import Record
+from .._core.types import Floats, Nodes
+from .._search.lease import ReadLease
+from .._search.searcher import Outcome
+from .._search.snapshot import Snapshot
+from .._search.tables import MapTables
+
+
+class SearchSpace(abc.ABC):
+    """A map whose nodes are numbered from 0: how users name them, where they lie, and the tables that join them."""
+
+    names: Any = None  # The label of each node, on a graph that has labels.
+    one_way = False  # May a node be out of reach from another of its own region?
+
+    def __init__(self, shape: tuple[int, ...], tables: MapTables) -> None:
+        self.shape = shape  # Of an array that has an item for each node
+        self.size = tables.size
+        self.tables = tables
+        self._shared_lease: ReadLease | None = None
+
+    @abc.abstractmethod
+    def node(self, value: Any, role: str) -> int:
+        """The number of the node that a user named."""
+
+    def node_reader(self) -> Callable[[Any, str], int]:
+        """`node`, in the form that is quickest to call."""
+        return self.node
+
+    @abc.abstractmethod
+    def nodes(self, values: Any, role: str) -> Nodes:
+        """The same for one or many."""
+
+    @abc.abstractmethod
+    def is_one(self, values: Any) -> bool: ...
+
+    @abc.abstractmethod
+    def cells(self, nodes: Nodes) -> Nodes:
+        """Node numbers in the form that `Path.cells` has."""
+
+    @abc.abstractmethod
+    def numbers(self, cells: Nodes) -> Nodes:
+        """The reverse of `cells`."""
+
+    @abc.abstractmethod
+    def from_rows(self, written: Nodes) -> Nodes:
+        """A view of a kernel's (x, y) rows in the form that `Path.cells` has."""
+
+    def path(self, outcome: Outcome, written: Nodes) -> Path[Any]:
+        """The result of a search, from the rows that it wrote."""
+        cells = self.from_rows(written[: outcome.length]).copy()
+        return named_path(STATUSES[outcome.status], outcome.cost, cells, outcome.work, self.names)
+
+    def path_along(self, status: Status, cost: float, route: Nodes) -> Path[Any]:
+        return named_path(status, cost, self.cells(route), NO_WORK, self.names)
+
+    @abc.abstractmethod
+    def gaps(self, origin: int, nodes: Nodes) -> Floats:
+        """Straight-line distances."""
+
+    @abc.abstractmethod
+    def nearest(self, snapshot: Snapshot, target: int, start: int, excluded: Nodes) -> int:
+        """The node nearest `target` in the regions that `start` leads to, other than the sorted `excluded`."""
+
+    def nearest_of(self, nodes: Nodes, target: int, start: int) -> int:
+        """The one of these sorted nodes that is nearest `target`. Ties go to one nearer `start`, then to the first."""
+        gaps = self.gaps(target, nodes)
+        tied = nodes[gaps == gaps.min()]
+        return int(tied[self.gaps(start, tied).argmin()])
+
+    def check_partial(self) -> None:  # noqa: B027 - most maps have nothing to refuse
+        """Raise if `partial` has no meaning here."""
+
+    def barred(self, walls: Nodes, start: int | None = None) -> Nodes:
+        """Where a unit could not stand if these nodes were walls, bar any under it at its start. Both are sorted."""
+        return walls if start is None else walls[walls != start]
+
+    def shared_lease(self) -> ReadLease:
+        """The one lease, and so the one workspace, of all this map's flow fields and its own searches."""
+        with self.tables.lock:
+            self._shared_lease = self._shared_lease or ReadLease(self.tables)
+            return self._shared_lease
+
+    @abc.abstractmethod
+    def record(self) -> Record:
+        """What the user gave, as plain values. For a holder of the tables' lock."""
+
+    @classmethod
+    @abc.abstractmethod
+    def from_record(cls, record: Record, what: str) -> Self:
+        """The reverse, for a record in any released format. `what` names the map in errors."""

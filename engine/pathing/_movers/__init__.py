@@ -1,0 +1,1 @@
+"""Units that move over a map and avoid each other."""

@@ -1,0 +1,1 @@
+"""Paths, batches, queues, ranges, flow fields and traces."""

@@ -1,0 +1,192 @@
+"""The queries."""
+
+import functools
+import math
+from collections.abc import Iterable
+from concurrent.futures import Executor
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from .._core import checks
+from .._core.results import Path, PathBatch, Status
+from .._core.types import NOWHERE, Method, Node, NodeLike, Number, one_node
+from .._maps.base import Map, space_of
+from .._search.lease import ReadLease
+from .._search.searcher import Outcome, SearchSpec, slice_of
+from .._search.snapshot import METHODS, Snapshot
+from ..kernels.search.plan import FOUND, GOAL_BLOCKED, NO_PATH, RUNNING
+from .batch import pair_up, run_batch
+from .options import FastPath, Options, Request, options_of
+from .reach import Reach
+from .remote import run_remotely
+from .solver import QuerySolver
+from .trace import SearchTrace
+
+_FOUND = Status.FOUND
+_ANY_COST = math.inf
+
+AnyMap = TypeVar("AnyMap", bound=Map[Any, Any], covariant=True)
+
+
+class Pathfinder(Generic[AnyMap]):
+    """Finds cheapest paths on one map. It owns the search arrays, so keep it and use it again.
+
+    It serves one thread at a time; others wait.
+
+    Args:
+        grid: A `Grid`, `HexGrid` or `Graph`.
+        method: `"auto"` is the fastest exact way. `"cells"` is the banded fringe search, cell by cell. `"classic"` is
+            the algorithm of 2005 as published.
+    """
+
+    def __init__(self, grid: AnyMap, *, method: Method = "auto") -> None:
+        self._world = grid
+        self._search_space = space = space_of(grid)
+        self._method: Method = checks.choice(method, "method", METHODS)
+        self._lease = ReadLease(space.tables)
+        self._searcher = self._lease.searcher()
+        self._node = space.node_reader()
+        self._has_cells = len(space.shape) == 2
+        self._bound: tuple[Any, ...] = (None,)  # A snapshot, and the call that searches it.
+
+    @property
+    def grid(self) -> AnyMap:
+        return self._world
+
+    @property
+    def method(self) -> Method:
+        return self._method
+
+    def find(
+        self: "Pathfinder[Map[Node, NodeLike]]",
+        start: NodeLike,
+        goal: NodeLike,
+        *,
+        blocked: NodeLike | Iterable[NodeLike] | None = None,
+        partial: bool = False,
+        max_cost: Number | None = None,
+    ) -> Path[Node]:
+        """The cheapest path from `start` to `goal`.
+
+        Args:
+            blocked: Cells that are walls for this query alone. The start never blocks itself.
+            partial: If the goal cannot be reached, go to the reachable cell nearest it in a straight line.
+            max_cost: Give up, with `TOO_FAR`, on routes that cost more.
+        """
+        source, target = self._node(start, "start"), self._node(goal, "goal")
+        bound = _ANY_COST
+        if blocked is not None or partial is not False or max_cost is not None:
+            options = options_of(self._search_space, blocked, partial, max_cost)
+            bound = options.bound
+            if options.fast_path(self._search_space) is FastPath.NONE:
+                return self._run(Request(source, one_node(target), options))
+        lease = self._lease
+        while True:  # This is `lease.hold()`, written out because it would take as long as a short search.
+            with lease.lock:
+                if lease.snapshot.current and not lease.busy:
+                    try:
+                        lease.busy = True
+                        return self._find_fast(lease.snapshot, source, target, bound, partial)
+                    finally:
+                        lease.busy = False
+            lease.renew()
+
+    def find_nearest(
+        self: "Pathfinder[Map[Node, NodeLike]]",
+        start: NodeLike,
+        goals: NodeLike | Iterable[NodeLike],
+        *,
+        blocked: NodeLike | Iterable[NodeLike] | None = None,
+        partial: bool = False,
+        max_cost: Number | None = None,
+    ) -> Path[Node]:
+        """The cheapest path from `start` to any of `goals`. Options are as for `find`."""
+        space = self._search_space
+        source, targets = space.node(start, "start"), space.nodes(goals, "goals")
+        return self._run(Request(source, targets, options_of(space, blocked, partial, max_cost)))
+
+    def find_many(
+        self: "Pathfinder[Map[Node, NodeLike]]",
+        starts: NodeLike | Iterable[NodeLike],
+        goals: NodeLike | Iterable[NodeLike],
+        *,
+        blocked: NodeLike | Iterable[NodeLike] | None = None,
+        partial: bool = False,
+        max_cost: Number | None = None,
+        threads: int | None = None,
+        paths: bool = True,
+        executor: Executor | None = None,
+        progress: bool = False,
+    ) -> PathBatch[Node]:
+        """What `find` gives for each pair of a start and a goal. Either side may be a single cell.
+
+        Args:
+            threads: How many to search on. The default suits the machine; with an executor, it is 1 for each task.
+            paths: False keeps only statuses and costs.
+            executor: Run on this `concurrent.futures.Executor`, such as a process pool or Dask's.
+            progress: Show a progress bar.
+        """
+        ends = pair_up(self._search_space, starts, goals)
+        options = options_of(self._search_space, blocked, partial, max_cost)
+        threads = None if threads is None else checks.integer(threads, "threads", 1)
+        paths, progress = checks.flag(paths, "paths"), checks.flag(progress, "progress")
+        if executor is not None:
+            return run_remotely(
+                executor, self._search_space, self._method, ends, options, threads or 1, paths, progress
+            )
+        return run_batch(self._search_space, self._lease, self._method, ends, options, threads, paths, progress)
+
+    def reachable(
+        self: "Pathfinder[Map[Node, NodeLike]]",
+        start: NodeLike,
+        max_cost: Number,
+        *,
+        blocked: NodeLike | Iterable[NodeLike] | None = None,
+    ) -> Reach[Node, NodeLike]:
+        """Every cell that can be reached from `start` for `max_cost` or less."""
+        source = self._node(start, "start")
+        options = options_of(self._search_space, blocked, False, checks.number(max_cost, "max_cost"))
+        with self._lease.hold() as snapshot:
+            nodes = NOWHERE
+            if snapshot.regions[source]:
+                walls = self._search_space.barred(options.blocked, source)
+                self._searcher.run(SearchSpec(snapshot.flood(), one_node(source), NOWHERE, walls, options.bound, True))
+                nodes = self._searcher.expanded_nodes()
+            return Reach(self._world, nodes, *self._searcher.records(nodes))
+
+    def trace(self: "Pathfinder[Map[Node, NodeLike]]", start: NodeLike, goal: NodeLike) -> SearchTrace[Node]:
+        """The search that `find` would run, paused before its first step, for showing how it works."""
+        return SearchTrace(self._search_space, self._method, self._node(start, "start"), self._node(goal, "goal"))
+
+    def _run(self, request: Request) -> Path:
+        with self._lease.hold() as snapshot:
+            return QuerySolver(self._search_space, snapshot, self._searcher, request, self._method).run()
+
+    def _find_fast(self, snapshot: Snapshot, start: int, goal: int, bound: float, partial: bool) -> Path:
+        """What a solver would give with no blocked cells, in one call to a kernel wherever that is enough."""
+        searcher, space = self._searcher, self._search_space
+        if self._bound[0] is not snapshot:
+            plan = snapshot.plan(self._method)
+            self._bound = (snapshot, searcher.entry_point(plan), plan, slice_of(plan))
+        _, route, plan, budget = self._bound
+        if not snapshot.sealed and snapshot.regions[start] != snapshot.regions[goal]:
+            request = Request(start, np.array([goal], np.int32), Options(NOWHERE, bool(partial), bound))
+            return QuerySolver(space, snapshot, searcher, request, self._method).run()
+        out = searcher.out
+        returned = route(plan, searcher.ws, start, goal, bound, budget, out)
+        status, cost, length, _, _, _ = returned
+        if status == FOUND and length <= len(out) and self._has_cells:
+            return Path(_FOUND, cost, out[:length].copy(), returned)
+        outcome = searcher.finish(plan) if status == RUNNING or length > len(out) else Outcome(*returned)
+        if partial and outcome.status in (NO_PATH, GOAL_BLOCKED):
+            path = self._find_fast(snapshot, start, space.nearest(snapshot, goal, start, NOWHERE), bound, False)
+            path.status = Status.PARTIAL
+            return path
+        return space.path(outcome, searcher.out)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return functools.partial(Pathfinder, method=self._method), (self._world,)
+
+    def __repr__(self) -> str:
+        return f"<Pathfinder {self._method!r} on {self._world!r}>"

@@ -1,0 +1,162 @@
+"""The searches that answer one request, with all its options.
+
+A solver only decides what to search for. Whoever drives it runs each search, at once or a slice at a time.
+"""
+
+import math
+from collections.abc import Callable, Generator
+
+import numpy as np
+
+from .._core.results import Path, Status
+from .._core.types import NOWHERE, Nodes, one_node
+from .._maps.space import SearchSpace
+from .._search.searcher import Outcome, Searcher, SearchSpec
+from .._search.snapshot import Snapshot
+from ..kernels.search.plan import CLEARLY_LESS, FOUND, NO_PATH, START_BLOCKED
+from .options import Request
+
+# A solver yields a search and the most expansions that it is worth, and is sent the outcome.
+Searches = Generator[tuple[SearchSpec, float], Outcome, Path]
+
+_FEW_GOALS = 12  # For up to this many, a jump search to each beats one search by cells.
+_PROBE = 256  # Expansions spent on asking whether blocked cells shut a goal in, and four more for each of those cells.
+_TRIES = 4  # Substitutes for the goal that are tried one by one before a flood settles the matter.
+
+
+class QuerySolver:
+    """One request on one snapshot. With `direct` it takes no shortcuts, and needs at most one search, by cells."""
+
+    def __init__(
+        self,
+        space: SearchSpace,
+        snapshot: Snapshot,
+        searcher: Searcher,
+        request: Request,
+        method: str,
+        *,
+        direct: bool = False,
+    ) -> None:
+        self._space, self._snapshot, self._searcher = space, snapshot, searcher
+        self._start, self._goals, (blocked, self._partial, self._bound) = request
+        self._blocked = space.barred(blocked, self._start) if len(blocked) else blocked
+        self._out_of_reach = self._blocked
+        self._method = "cells" if direct else method
+        self._direct = direct
+        self._work = (0, 0, 0)
+
+    def run(self) -> Path:
+        searches, searcher = self.searches(), self._searcher
+        try:
+            spec, most = next(searches)
+            while True:
+                spec, most = searches.send(searcher.run(spec) if most == math.inf else searcher.begin(spec, int(most)))
+        except StopIteration as end:
+            return end.value
+
+    def searches(self) -> Searches:
+        path = yield from self._solve()
+        path._work = self._work
+        return path
+
+    def is_true(self, path: Path) -> bool:
+        """Can this path be walked, past the blocked cells, for what it says that it costs?"""
+        totals = self._searcher.route_costs(self._snapshot, self._space.numbers(path.cells), self._blocked)
+        return totals[-1] <= path.cost * (1 + 1e-11)
+
+    def _solve(self) -> Searches:
+        status, goals = self._snapshot.screen(self._start, self._goals, self._blocked)
+        partial = self._partial and len(self._goals) > 0 and status != START_BLOCKED
+        may_fail = len(self._blocked) or self._bound < math.inf or self._space.one_way
+        if partial and may_fail and self._direct:
+            return (yield from self._flood(goals))
+        path = (yield from self._to_any(goals)) if len(goals) else self._failure(status)
+        if path or not partial:
+            return path
+        return (yield from self._to_substitute(set(goals.tolist())))
+
+    def _to_any(self, goals: Nodes) -> Searches:
+        if self._method == "auto" and self._snapshot.jumps is not None and len(goals) <= _FEW_GOALS:
+            # Jumps cannot see blocked cells. But those only make routes dearer, so a best route that misses them
+            # stands.
+            path = yield from self._by_jumps(goals)
+            if not path or not len(self._blocked) or self.is_true(path):
+                return path
+        if len(self._blocked) and len(goals) == 1 and not self._direct and (yield from self._is_shut_in(goals)):
+            return self._failure(Status.NO_PATH)
+        plan = self._snapshot.plan("cells" if self._method == "auto" else self._method, len(goals))
+        outcome = yield from self._search(SearchSpec(plan, one_node(self._start), goals, self._blocked, self._bound))
+        return self._result(outcome)
+
+    def _by_jumps(self, goals: Nodes) -> Searches:
+        if len(goals) > 1:
+            goals = goals[np.argsort(self._space.gaps(self._start, goals), kind="stable")]
+        spec = SearchSpec(self._snapshot.plan("auto"), one_node(self._start), goals[:1], NOWHERE, self._bound)
+        best = self._result((yield from self._search(spec)))
+        for index in range(1, len(goals)):
+            bound = min(self._bound, best.cost * CLEARLY_LESS)
+            outcome = yield from self._search(spec._replace(goals=goals[index : index + 1], bound=bound))
+            if outcome.status == FOUND:
+                best = self._result(outcome)
+        return best
+
+    def _is_shut_in(self, goal: Nodes) -> Generator[tuple[SearchSpec, float], Outcome, bool]:
+        """Search back a little way from the goal, which spares a flood of the map when units stand all round it."""
+        spec = SearchSpec(
+            self._snapshot.flood(backward=True), goal, one_node(self._start), self._blocked, math.inf, True
+        )
+        if (yield from self._search(spec, _PROBE + 4 * len(self._blocked))).status != NO_PATH:
+            return False
+        self._out_of_reach = np.union1d(self._out_of_reach, self._searcher.expanded_nodes())
+        return True
+
+    def _to_substitute(self, failed: set[int]) -> Searches:
+        """The path to the reachable node nearest a goal."""
+        for _ in range(_TRIES):
+            target = self._best(lambda goal: self._space.nearest(self._snapshot, goal, self._start, self._out_of_reach))
+            if target in failed:
+                break
+            if path := (yield from self._to_any(one_node(target))):
+                path.status = Status.PARTIAL
+                return path
+            failed.add(target)
+        return (yield from self._flood(NOWHERE))
+
+    def _flood(self, goals: Nodes) -> Searches:
+        """Flood until a goal turns up. If none does, take the nearest of all the nodes reached."""
+        spec = SearchSpec(self._snapshot.flood(), one_node(self._start), goals, self._blocked, self._bound, True)
+        outcome = yield from self._search(spec)
+        if outcome.status == FOUND:
+            return self._result(outcome)
+        reached = np.sort(self._searcher.expanded_nodes())
+        target = self._best(lambda goal: self._space.nearest_of(reached, goal, self._start))
+        path = self._result(self._searcher.settle_for(spec.plan, target))
+        path.status = Status.PARTIAL
+        return path
+
+    def _best(self, nearest_to: Callable[[int], int]) -> int:
+        """The node nearest any goal. The triangle inequality spares asking about most of them."""
+        goals = self._goals
+        if len(goals) == 1:
+            return nearest_to(int(goals[0]))
+        best, at_least = (math.inf, -1), np.zeros(len(goals))
+        while at_least[index := int(at_least.argmin())] < best[0]:
+            node = nearest_to(int(goals[index]))
+            gap = float(self._space.gaps(int(goals[index]), one_node(node))[0])
+            best = min(best, (gap, node))
+            np.maximum(at_least, gap - self._space.gaps(int(goals[index]), goals), out=at_least)
+        return best[1]
+
+    def _search(
+        self, spec: SearchSpec, most: float = math.inf
+    ) -> Generator[tuple[SearchSpec, float], Outcome, Outcome]:
+        outcome = yield spec, most
+        expanded, visited, iterations = self._work
+        self._work = (expanded + outcome.expanded, visited + outcome.visited, iterations + outcome.iterations)
+        return outcome
+
+    def _result(self, outcome: Outcome) -> Path:
+        return self._space.path(outcome, self._searcher.out)
+
+    def _failure(self, status: int) -> Path:
+        return self._result(Outcome(status))

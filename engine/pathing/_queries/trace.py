@@ -1,0 +1,103 @@
+"""One search, run slowly enough to watch."""
+
+from typing import Any, Generic
+
+import numpy as np
+
+from .._core import checks
+from .._core.results import Path, Stats
+from .._core.types import NOWHERE, Node, Nodes, one_node
+from .._maps.space import SearchSpace
+from .._search.lease import ReadLease
+from .._search.searcher import Outcome, SearchSpec, slice_of
+from .._search.snapshot import Snapshot
+from ..kernels.search.plan import RUNNING, Plan
+from ..kernels.search.workspace import BAND_LISTS
+
+
+class SearchTrace(Generic[Node]):
+    """A paused search with a workspace of its own, from `Pathfinder.trace`. An edit of the map starts it again."""
+
+    def __init__(self, space: SearchSpace, method: str, start: int, goal: int) -> None:
+        self._space, self._method, self._start, self._goal = space, method, start, goal
+        self._lease = ReadLease(space.tables)
+        self._searcher = self._lease.searcher()
+        self._began_on: Any = None  # A snapshot. The search holds for any other with the same version and landmarks.
+        self._path: Path[Node] | None = None
+        self._searches = False
+        self.step(0)
+
+    @property
+    def done(self) -> bool:
+        return self._path is not None
+
+    @property
+    def path(self) -> Path[Node] | None:
+        """What `find` gives, once the search is done."""
+        return self._path
+
+    @property
+    def stats(self) -> Stats:
+        """The work done so far."""
+        run = self._searcher.ws.run
+        return Stats(*(int(run[count][0]) * self._searches for count in Stats._fields))
+
+    @property
+    def limit(self) -> float:
+        """The f up to which entries are being expanded. Once the search is done, the path's cost."""
+        return self._path.cost if self._path is not None else float(self._searcher.ws.run["limit"][0])
+
+    @property
+    def now(self) -> Nodes:
+        """The fringe cells still to be visited under this limit, in order."""
+        return self._space.cells(self._fringe()[0])
+
+    @property
+    def later(self) -> Nodes:
+        """The fringe cells that wait for a higher limit."""
+        return self._space.cells(self._fringe()[1])
+
+    @property
+    def explored(self) -> Nodes:
+        """The cells that have left the fringe."""
+        with self._lease.lock:
+            return self._space.cells(self._searcher.expanded_nodes() if self._searches else NOWHERE)
+
+    def step(self, expansions: int = 1) -> bool:
+        """Search on by this many expansions, and return `done`."""
+        left = checks.integer(expansions, "expansions", 0)
+        with self._lease.hold() as snapshot:
+            plan = snapshot.plan(self._method)
+            began_on = self._began_on
+            if began_on is None or snapshot.version != began_on.version or snapshot.landmarks is not began_on.landmarks:
+                self._begin(snapshot, plan)
+            while self._path is None:
+                budget = min(left, slice_of(plan))
+                outcome = self._searcher.advance(plan, budget)
+                if outcome.status != RUNNING:
+                    self._path = self._space.path(outcome, self._searcher.out)
+                if (left := left - budget) == 0:
+                    break
+        return self.done
+
+    def _begin(self, snapshot: Snapshot, plan: Plan) -> None:
+        self._path, self._searches = None, False
+        status, goals = snapshot.screen(self._start, one_node(self._goal))
+        if status == RUNNING:
+            self._searcher.begin(SearchSpec(plan, one_node(self._start), goals, keeps=True))
+            self._searches = True
+        else:
+            self._path = self._space.path(Outcome(status), self._searcher.out)
+        self._began_on = snapshot
+
+    def _fringe(self) -> tuple[Nodes, Nodes]:
+        if not self._searches:
+            return NOWHERE, NOWHERE
+        with self._lease.lock:
+            ws, members = self._searcher.ws, self._searcher.members
+            if self._method == "classic":
+                fringe = members(0, 1)
+                cursor = [*fringe.tolist(), self._space.size].index(ws.run["cursor"][0])
+                return fringe[cursor:], fringe[:cursor]
+            now = int(ws.run["band"][0]) & 255
+            return members(now, now + 1), np.append(members(0, now), members(now + 1, BAND_LISTS))

@@ -1,0 +1,1 @@
+"""A map's tables, the leases on them, its accelerators, and the workspaces that searches run in."""

@@ -1,0 +1,95 @@
+"""Choosing landmarks, filling their table, and repairing it."""
+
+import math
+
+import numpy as np
+
+from .._core.types import Nodes
+from ..kernels.runtime.intrinsics import LANES
+from ..kernels.search.landmarks import FAR, NO_LANDMARKS, Landmarks, choose_farthest, fill_lane, repair_lanes
+from .accelerator import Accelerator, Changes
+from .searcher import Searcher, SearchSpec
+from .snapshot import Snapshot
+
+# A smaller pocket gets no landmarks. Its searches are short anyway, and when a door opens it can simply take on the
+# values of its surroundings.
+_SMALLEST_COMPONENT = 256
+_MOST_SHRINKAGE = 1 / 64
+_REPAIR_ALLOWANCE = 4096  # Nodes that the repair of one lane may lower, beyond a few for each cell edited.
+
+
+def _aligned_table(size: int) -> Nodes:
+    """A table in which each node's lanes fill exactly one cache line."""
+    memory = np.full((size + 1) * LANES, FAR, np.int32)
+    skip = -memory.ctypes.data % 64 // 4
+    return memory[skip : skip + size * LANES].reshape(size, LANES)
+
+
+def _grouped(components: Nodes) -> tuple[Nodes, np.ndarray]:
+    """The nodes of the components that deserve landmarks, one component after another, and where each begins."""
+    nodes = np.flatnonzero(components).astype(np.int32)
+    nodes = nodes[np.argsort(components[nodes], kind="stable")]
+    sizes = np.diff(np.flatnonzero(np.diff(components[nodes], prepend=0, append=0)))
+    is_big = sizes >= min(_SMALLEST_COMPONENT, sizes.max(initial=0))
+    return nodes[np.repeat(is_big, sizes)], np.cumsum([0, *sizes[is_big]])
+
+
+def _precision(radius: float, whole: bool, least_step: float) -> tuple[float, float, int]:
+    """A quantum, the quanta to store for each unit of cost, and the slack.
+
+    Rounding must not make a move seem to raise a lane by more than it costs. Whole costs need no rounding. Otherwise
+    every distance shrinks by one quantum for each cheapest step. Where that would lose too much, each bound gives up a
+    quantum instead, but such a table cannot be repaired.
+    """
+    quantum = 2.0 ** math.ceil(math.log2(max(4 * radius, 1e-100) / FAR))
+    if whole and quantum <= 1:
+        return quantum, 1 / quantum, 0
+    if quantum < least_step * _MOST_SHRINKAGE:
+        return quantum, 1 / quantum - 1 / least_step, 0
+    return quantum, 1 / quantum, 1
+
+
+def _flood_lanes(snapshot: Snapshot) -> Landmarks:
+    """Flood once for each lane, from one landmark in every component, each as far as can be from those before it.
+
+    Where costs depend on direction, each landmark takes two lanes: distances from it, and to it.
+    """
+    components, (symmetric, whole, least_step) = snapshot.components(), snapshot.cost_traits()
+    nodes, bounds = _grouped(components)
+    if not len(nodes):
+        return NO_LANDMARKS
+    searcher = Searcher(len(components), snapshot)
+    chosen = nodes[bounds[:-1]]
+    searcher.run(SearchSpec(snapshot.flood(), chosen))
+    radius = choose_farthest(searcher.ws, nodes, bounds, np.full(len(nodes), np.inf), chosen)
+    quantum, scale, slack = _precision(radius, whole, least_step)
+    table, nearest = _aligned_table(len(components)), np.full(len(nodes), np.inf)
+    for lane in range(LANES):
+        backward = not symmetric and lane % 2 == 1
+        searcher.run(SearchSpec(snapshot.flood(backward=backward), chosen))
+        fill_lane(searcher.ws, nodes, table, lane, -scale if backward else scale)
+        if symmetric or backward:
+            choose_farthest(searcher.ws, nodes, bounds, nearest, chosen)
+    return Landmarks(table, quantum, slack, (1 << LANES) - 1, symmetric)
+
+
+class LandmarkTable(Accelerator[Landmarks]):
+    def __init__(self) -> None:
+        self.table = NO_LANDMARKS
+        self.built_at: int | None = None  # The version for which the landmarks were chosen.
+
+    def build(self, snapshot: Snapshot) -> None:
+        self.table, self.built_at = _flood_lanes(snapshot), snapshot.version
+
+    def repair(self, snapshot: Snapshot, changes: Changes) -> None:
+        seeds = changes.cheaper
+        if seeds is None or (len(seeds) and self.table.slack):
+            self.table = NO_LANDMARKS
+        elif len(seeds) and self.table.live:
+            queue, ws = np.empty(_REPAIR_ALLOWANCE + 16 * len(seeds), np.int32), Searcher(0, snapshot).ws
+            live, any_lowered = repair_lanes(snapshot.forward, snapshot.backward, ws, self.table, seeds, queue)
+            if any_lowered:
+                self.table = self.table._replace(live=live) if live else NO_LANDMARKS
+
+    def usable(self, snapshot: Snapshot) -> Landmarks | None:
+        return self.table if self.table.live else None

@@ -1,0 +1,58 @@
+"""How searches and edits share a map across threads.
+
+Each reader has a lock of its own, so readers never wait for each other. An edit marks the map's snapshot stale and
+then passes through the lock of every lease on that snapshot, which waits out the searches under way. A reader that
+finds its snapshot stale lets go of its lock *before* it asks the map for a new one, so the two cannot deadlock.
+"""
+
+import contextlib
+import threading
+from collections.abc import Iterator
+
+from .searcher import Searcher
+from .snapshot import Snapshot
+from .tables import MapTables
+
+
+class ReadLease:
+    """One reader's right to a map's tables, and its workspaces."""
+
+    def __init__(self, tables: MapTables) -> None:
+        self.tables = tables
+        self.lock = threading.RLock()
+        self.busy = False  # Seen true by a holder of the lock only when that thread is itself in mid-search.
+        self.searchers: list[Searcher] = []
+        self.snapshot = tables.admit(self)
+
+    def wait_until_idle(self) -> None:
+        with self.lock:
+            if self.busy:
+                raise RuntimeError("this thread is in the middle of a search on this map; let it finish first")
+
+    def renew(self) -> None:
+        self.wait_until_idle()
+        snapshot = self.tables.admit(self)
+        with self.lock:
+            for searcher in self.searchers:
+                searcher.fit(snapshot)
+            self.snapshot = snapshot
+
+    @contextlib.contextmanager
+    def hold(self) -> Iterator[Snapshot]:
+        """The map as it is now, which no edit can change until the block ends."""
+        while True:
+            with self.lock:
+                if self.snapshot.current and not self.busy:
+                    try:
+                        self.busy = True
+                        yield self.snapshot
+                        return
+                    finally:
+                        self.busy = False
+            self.renew()
+
+    def searcher(self, index: int = 0) -> Searcher:
+        """A workspace, made when first wanted. For a holder of the lease."""
+        while len(self.searchers) <= index:
+            self.searchers.append(Searcher(self.tables.size, self.snapshot))
+        return self.searchers[index]

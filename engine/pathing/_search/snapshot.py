@@ -1,0 +1,91 @@
+"""A map as the kernels see it between two edits."""
+
+import abc
+import dataclasses
+import weakref
+from typing import Any, NamedTuple, Protocol, get_args
+
+import numpy as np
+
+from .._core.types import NOWHERE, Method, Nodes
+from ..kernels.search.bands import Banded
+from ..kernels.search.classic import Classic
+from ..kernels.search.ends import screen_ends
+from ..kernels.search.heuristics import Zero
+from ..kernels.search.landmarks import NO_LANDMARKS, Landmarks
+from ..kernels.search.plan import Plan
+
+METHODS = get_args(Method)
+
+# Band widths, in typical steps. A flood reopens nothing while its bands are no wider than the cheapest step.
+_STEP_BAND = 0.5
+_GUIDED_BAND = 0.125  # Landmarks bring the f of most nodes close to the true cost, so a wide band would hold too many.
+_JUMP_BAND = 2.0
+_FLOOD_BAND = 1.0
+
+
+class Reader(Protocol):
+    def wait_until_idle(self) -> None: ...
+
+
+class CostTraits(NamedTuple):
+    symmetric: bool  # Each move costs the same both ways.
+    whole: bool  # Each cost is a whole number.
+    least: float  # The cost of the cheapest move that is not free, or 0 if costs cannot be edited
+
+
+@dataclasses.dataclass(eq=False)
+class Snapshot(abc.ABC):
+    """The tables of one version of a map. They may be read by any of `readers` that finds `current` true."""
+
+    forward: Any  # Steps or Edges
+    backward: Any
+    heuristic: Any  # For one goal
+    multi_heuristic: Any  # For any number
+    step: float  # The cost that band widths are measured in
+    regions: Nodes
+    sealed: bool  # No route leads from one region to another.
+    fan_out: int  # The most successors that a node can have
+    version: int
+    jumps: Any = None
+    landmarks: Landmarks = NO_LANDMARKS
+    current: bool = True
+    readers: weakref.WeakSet[Reader] = dataclasses.field(default_factory=weakref.WeakSet)
+
+    @abc.abstractmethod
+    def cost_traits(self) -> CostTraits: ...
+
+    def regions_from(self, start: int) -> Nodes:
+        """The sorted labels of the regions that a node can lead to."""
+        return self.regions[start : start + 1]
+
+    def components(self) -> Nodes:
+        """Labels that are equal wherever a route might lead, in either direction."""
+        return self.regions
+
+    def screen(self, start: int, goals: Nodes, blocked: Nodes = NOWHERE) -> tuple[int, Nodes]:
+        """RUNNING and the goals that are worth a search, or else the status that says why none is."""
+        kept = np.empty_like(goals)
+        status, count = screen_ends(self.regions, start, goals, self.regions_from(start), blocked, kept)
+        return status, kept[:count]
+
+    def plan(self, method: str, goals: int = 1, *, guided: bool = True) -> Plan:
+        """How to search for so many goals; by the landmarks too, if `guided`."""
+        hops = method == "auto" and goals == 1 and self.jumps is not None
+        landmarks = self.landmarks if guided and method != "classic" else NO_LANDMARKS
+        band = _JUMP_BAND if hops else _GUIDED_BAND if landmarks.live else _STEP_BAND
+        return Plan(
+            Classic() if method == "classic" else self._bands(band),
+            self.jumps if hops else self.forward,
+            self.heuristic if goals == 1 else self.multi_heuristic,
+            landmarks,
+            self.regions,
+            self.sealed,
+        )
+
+    def flood(self, *, backward: bool = False) -> Plan:
+        source = self.backward if backward else self.forward
+        return Plan(self._bands(_FLOOD_BAND), source, Zero(), NO_LANDMARKS, self.regions, self.sealed)
+
+    def _bands(self, steps: float) -> Banded:
+        return Banded(steps * self.step, 1 / (steps * self.step))

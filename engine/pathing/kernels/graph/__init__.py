@@ -1,0 +1,1 @@
+"""Graphs: their edges, heuristic and regions."""

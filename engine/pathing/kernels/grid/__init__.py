@@ -1,0 +1,1 @@
+"""Square and hexagonal grids: their moves, heuristics, jumps, regions and lines."""

@@ -1,0 +1,128 @@
+"""The table of how far a search may hop from each cell in each direction.
+
+On even ground most cells pass a search straight on, because the move table prunes their other moves. A *stop* is a cell
+that does more: it stands by a corner, a change of cost or a link. A *ray* is a direction that runs alone. A *sweep*
+also sends a ray to either side from each cell: the diagonals, or east and west on a 4-way map.
+
+A positive entry is the distance to the next cell worth a look. Otherwise it is minus the distance to the wall.
+"""
+
+from typing import Any, NamedTuple
+
+from ..runtime.compiler import i64, inline, ix, kernel
+from ..search.workspace import NO_MOVE
+from .lattice import DX, DY, LINKED, PATTERN, PLAIN, E, N, S
+from .steps import Steps
+
+# A sweep's entry looks no farther than this, so an edit disturbs a strip along its rays and not a quadrant of the map.
+HORIZON = 16
+AT_STOP = 2 * HORIZON  # Added to a sweep's entry if it leads to a stop, which saves the search a look at that cell.
+
+
+class Jumps(NamedTuple):
+    steps: Steps
+    table: Any  # int16 [cell, direction]
+    sweeps: int  # A bit for each direction that is a sweep
+
+
+@inline
+def branches_of(sweep: int) -> tuple[int, int]:
+    return (E + sweep, E + ((sweep + 1) & 3)) if sweep < E else (S, N)
+
+
+@inline
+def is_stop(steps: Steps, node: int, d: int) -> bool:
+    around = i64(steps.around[ix(node)])
+    forced = steps.follow[ix(d), ix(around & PATTERN)] & ~steps.follow[ix(d), PATTERN]
+    return (forced != 0) | (around & (PLAIN | LINKED) != PLAIN)
+
+
+@inline
+def _entry(jumps: Jumps, node: int, d: int) -> int:
+    """What an entry should be, given those of the next cell along."""
+    steps, table = jumps.steps, jumps.table
+    if not steps.follow[NO_MOVE, ix(steps.around[ix(node)] & PATTERN)] >> d & 1:
+        return 0
+    ahead = node + DY[ix(d)] * steps.lattice.width + DX[ix(d)]
+    is_sweep = jumps.sweeps >> d & 1
+    if is_stop(steps, ahead, d):
+        return 1 + AT_STOP * is_sweep
+    hop = table[ix(ahead), ix(d)]
+    hop = hop + 1 if hop > 0 else hop - 1
+    if not is_sweep:
+        return hop
+    left, right = branches_of(d)
+    if table[ix(ahead), ix(left)] > 0 or table[ix(ahead), ix(right)] > 0:
+        return 1
+    return hop if abs(hop) % AT_STOP < HORIZON else HORIZON
+
+
+@inline
+def _ordered(start: int, stop: int, heading: int) -> tuple[int, int, int]:
+    """A range that meets each cell after the one that it points to."""
+    return (stop - 1, start - 1, -1) if heading > 0 else (start, stop, 1)
+
+
+@inline
+def _is_used(jumps: Jumps, d: int, sweeping: int) -> bool:
+    return (jumps.sweeps >> d & 1) == sweeping and (jumps.steps.follow[NO_MOVE, PATTERN] >> d & 1) == 1
+
+
+@kernel
+def build_jumps(jumps: Jumps) -> None:
+    lattice = jumps.steps.lattice
+    for sweeping in range(2):
+        for d in range(8):
+            if _is_used(jumps, d, sweeping):
+                for y in range(*_ordered(0, lattice.height, DY[d])):
+                    for node in range(*_ordered(y * lattice.width, (y + 1) * lattice.width, DX[d])):
+                        jumps.table[ix(node), ix(d)] = _entry(jumps, node, d)
+
+
+@inline
+def _is_on_map(jumps: Jumps, x: int, y: int) -> bool:
+    return 0 <= x < jumps.steps.lattice.width and 0 <= y < jumps.steps.lattice.height
+
+
+@inline
+def _repair_sweep(jumps: Jumps, x: int, y: int, d: int) -> None:
+    """Redo the entry at (x, y), and those behind it for as long as they change."""
+    while _is_on_map(jumps, x, y):
+        node = y * jumps.steps.lattice.width + x
+        hop = _entry(jumps, node, d)
+        if hop == jumps.table[ix(node), ix(d)]:
+            break
+        jumps.table[ix(node), ix(d)] = hop
+        x, y = x - DX[ix(d)], y - DY[ix(d)]
+
+
+@inline
+def _repair_ray(jumps: Jumps, x: int, y: int, d: int) -> None:
+    """The same for a ray. Where it gains or loses its stop, the sweeps that branch into it change too."""
+    while _is_on_map(jumps, x, y):
+        node = y * jumps.steps.lattice.width + x
+        hop, old = _entry(jumps, node, d), jumps.table[ix(node), ix(d)]
+        if hop == old:
+            break
+        jumps.table[ix(node), ix(d)] = hop
+        if (hop > 0) != (old > 0):
+            for sweep in range(8):
+                if jumps.sweeps >> sweep & 1 and jumps.steps.follow[sweep, PATTERN] >> d & 1:
+                    _repair_sweep(jumps, x - DX[sweep], y - DY[sweep], sweep)
+        x, y = x - DX[ix(d)], y - DY[ix(d)]
+
+
+@kernel
+def repair_jumps(jumps: Jumps, boxes: Any) -> None:
+    """Repair the table after `around` changed inside each (x0, y0, x1, y1) box."""
+    for sweeping in range(2):
+        for d in range(8):
+            if not _is_used(jumps, d, sweeping):
+                continue
+            for box in range(len(boxes)):
+                for y in range(*_ordered(boxes[box, 1] - 1, boxes[box, 3] + 1, DY[d])):
+                    for x in range(*_ordered(boxes[box, 0] - 1, boxes[box, 2] + 1, DX[d])):
+                        if sweeping:
+                            _repair_sweep(jumps, x, y, d)
+                        else:
+                            _repair_ray(jumps, x, y, d)

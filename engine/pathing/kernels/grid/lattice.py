@@ -1,0 +1,131 @@
+"""The geometry of square and hexagonal maps, and the table of what lies around each cell.
+
+Cell (x, y) is node `y * width + x`. A hexagon uses six of the eight compass directions, depending on its row or column.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..runtime.compiler import i64, inline, ix, kernel
+
+# Diagonals come first, so that straight moves are listed last and tried first. The opposite of `d` is `d ^ 2`.
+SE, SW, NW, NE, E, S, W, N = range(8)
+DX = np.array([1, -1, -1, 1, 1, 0, -1, 0])
+DY = np.array([1, 1, -1, -1, 0, 1, 0, -1])
+STRAIGHTS = 0xF0
+COMPASS = 0xFF
+
+SQUARE, ODD_R, EVEN_R, ODD_Q, EVEN_Q = range(5)
+
+# A word of `around` starts with a bit for each open neighbour.
+PLAIN = 1 << 8  # Squares: every open neighbour costs what this cell does. Hexagons: this row or column is shifted.
+PATTERN = COMPASS | PLAIN  # What decides the moves from a cell.
+LINKED = 1 << 9  # A link starts or ends here.
+SEAM = 1 << 10  # A step from here may wrap.
+OPEN = 1 << 11
+
+
+class Lattice(NamedTuple):
+    width: int
+    height: int
+    wrap_x: bool
+    wrap_y: bool
+    layout: int
+    joins: int  # The directions in which two open cells are always connected
+
+
+@inline
+def cell_of(lattice: Lattice, node: int) -> tuple[Any, Any]:
+    y = i64(np.uint32(np.uint32(node) // np.uint32(lattice.width)))
+    return node - y * lattice.width, y
+
+
+@inline
+def wrapped(value: int, size: int) -> int:
+    """A coordinate that is less than one map off the edge, brought back on."""
+    return value + size if value < 0 else value - size if value >= size else value
+
+
+@inline
+def node_at(lattice: Lattice, x: int, y: int) -> int:
+    """The node at (x, y), across a seam if there is one, or -1 off the map."""
+    if lattice.wrap_x:
+        x = wrapped(x, lattice.width)
+    if lattice.wrap_y:
+        y = wrapped(y, lattice.height)
+    return y * lattice.width + x if 0 <= x < lattice.width and 0 <= y < lattice.height else -1
+
+
+@inline
+def shortest(difference: int, size: int, wraps: bool) -> int:
+    """The shorter way to cover a difference of coordinates."""
+    if wraps and 2 * abs(difference) > size:
+        return difference - size if difference > 0 else difference + size
+    return difference
+
+
+@inline
+def is_shifted(lattice: Lattice, x: int, y: int) -> bool:
+    line = y if lattice.layout <= EVEN_R else x
+    return (line & 1) == (lattice.layout & 1)
+
+
+@inline
+def directions(lattice: Lattice, x: int, y: int) -> int:
+    """The directions in which a cell touches others."""
+    if lattice.layout == SQUARE:
+        return COMPASS
+    if is_shifted(lattice, x, y):
+        return STRAIGHTS | 1 << SE | (1 << NE if lattice.layout <= EVEN_R else 1 << SW)
+    return STRAIGHTS | 1 << NW | (1 << SW if lattice.layout <= EVEN_R else 1 << NE)
+
+
+@inline
+def axial(lattice: Lattice, x: int, y: int) -> tuple[int, int]:
+    """Coordinates along straight axes. Two hexagons lie max(|du|, |dv|, |du + dv|) steps apart."""
+    if lattice.layout == SQUARE:
+        return x, y
+    even = 1 - (lattice.layout & 1)
+    if lattice.layout <= EVEN_R:
+        return x - ((y + even) >> 1), y
+    return x, y - ((x + even) >> 1)
+
+
+@inline
+def from_axial(lattice: Lattice, u: int, v: int) -> tuple[int, int]:
+    shifted_u, shifted_v = axial(lattice, u, v)
+    return 2 * u - shifted_u, 2 * v - shifted_v
+
+
+@inline
+def _look_around(lattice: Lattice, costs: Any, x: int, y: int) -> int:
+    node = y * lattice.width + x
+    own = costs[ix(node)]
+    if own == np.inf:
+        return 0
+    inland = 0 < x < lattice.width - 1 and 0 < y < lattice.height - 1
+    opens, differs = 0, False
+    for d in range(8):
+        other = node + DY[d] * lattice.width + DX[d] if inland else node_at(lattice, x + DX[d], y + DY[d])
+        cost = costs[ix(other)] if inland or other >= 0 else np.inf
+        opens |= (cost < np.inf) << d
+        differs |= (cost < np.inf) & (cost != own)
+    plain = not differs if lattice.layout == SQUARE else is_shifted(lattice, x, y)
+    seam = not inland and (lattice.wrap_x or lattice.wrap_y)
+    return OPEN | (opens & directions(lattice, x, y)) | PLAIN * plain | SEAM * seam
+
+
+@kernel
+def update_neighbours(lattice: Lattice, costs: Any, around: Any, pattern_counts: Any, boxes: Any) -> None:
+    """Bring `around` up to date inside each (x0, y0, x1, y1) box, and the number of open cells of each pattern."""
+    for box in range(len(boxes)):
+        for y in range(boxes[box, 1], boxes[box, 3]):
+            for x in range(boxes[box, 0], boxes[box, 2]):
+                node = ix(y * lattice.width + x)
+                old, new = i64(around[node]), _look_around(lattice, costs, x, y)
+                around[node] = new | (old & LINKED)
+                if old & OPEN:
+                    pattern_counts[ix(old & PATTERN)] -= 1
+                if new & OPEN:
+                    pattern_counts[ix(new & PATTERN)] += 1

@@ -1,0 +1,189 @@
+"""Steps between neighbouring cells, and links, as a source of successors."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..runtime.compiler import i64, implements, inline, ix, kernel
+from ..runtime.intrinsics import lowest_bit, prefetch
+from ..search.fringe import expand, offer, offer_successors
+from ..search.plan import Plan
+from ..search.sources import block, look_ahead, place, successors
+from ..search.workspace import (
+    BLOCKED,
+    NO_MOVE,
+    PARKED,
+    SHUT,
+    VIA_MASK,
+    Workspace,
+    add_flags,
+    flags_of,
+    head_of,
+    link_after,
+    put_child,
+    unlink,
+)
+from .lattice import (
+    DX,
+    DY,
+    LINKED,
+    NE,
+    NW,
+    PATTERN,
+    SE,
+    SEAM,
+    STRAIGHTS,
+    SW,
+    E,
+    Lattice,
+    N,
+    S,
+    W,
+    cell_of,
+    directions,
+    node_at,
+    wrapped,
+)
+
+
+class Steps(NamedTuple):
+    lattice: Lattice
+    costs: Any  # float64 for each cell, inf on walls
+    even_cost: float  # What every open cell costs, or 0 if they differ
+    around: Any  # uint16 for each cell
+    follow: Any  # uint8 [via, pattern]: the moves worth making next. Row NO_MOVE has every legal move.
+    diagonal: float  # The length of a diagonal step
+    links: Any  # EDGE, sorted by tail
+    backward: bool  # Search against the direction of travel, so that a step pays for the cell it leaves
+
+
+@inline
+def first_link(links: Any, node: int) -> int:
+    """Where the links from a node begin."""
+    low, high = 0, len(links)
+    while low < high:
+        middle = (low + high) >> 1
+        if links[ix(middle)].tail < node:
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
+@inline
+def put_links(steps: Steps, ws: Workspace, count: int, node: int, g: float) -> int:
+    for index in range(first_link(steps.links, node), len(steps.links)):
+        link = steps.links[index]
+        if link.tail != node:
+            break
+        head = i64(link.head)
+        if steps.costs[ix(head)] < np.inf and not flags_of(ws, head) & BLOCKED:
+            x, y = cell_of(steps.lattice, head)
+            count = put_child(ws, count, head, x, y, NO_MOVE, g + link.cost)
+    return count
+
+
+@inline
+def moves_from(steps: Steps, around: int, via: int, flags: int) -> int:
+    """A bit for each direction in which to step from a cell."""
+    return i64(steps.follow[ix(via), ix(around & PATTERN & ~(flags & SHUT))])
+
+
+@inline
+def step_cost(steps: Steps, node: int, child: int, d: int) -> float:
+    cost = steps.even_cost if steps.even_cost else steps.costs[ix(node if steps.backward else child)]
+    return cost * (steps.diagonal if d < E else 1.0)
+
+
+@implements(successors, Steps)
+def _steps_from(source: Steps, ws: Workspace, node: int, via: int, flags: int, g: float) -> int:
+    lattice = source.lattice
+    x, y = cell_of(lattice, node)
+    around = i64(source.around[ix(node)])
+    moves, count = moves_from(source, around, via, flags), 0
+    while moves:
+        d = lowest_bit(moves)
+        moves &= moves - 1
+        next_x, next_y = wrapped(x + DX[ix(d)], lattice.width), wrapped(y + DY[ix(d)], lattice.height)
+        child = next_y * lattice.width + next_x
+        count = put_child(ws, count, child, next_x, next_y, d, g + step_cost(source, node, child, d))
+    if around & LINKED:
+        count = put_links(source, ws, count, node, g)
+    return count
+
+
+@implements(look_ahead, Steps)
+def _fetch_rows(source: Steps, ws: Workspace, node: int, lanes: Any) -> None:
+    above, below = node - source.lattice.width, node + source.lattice.width
+    prefetch(source.around, node)
+    prefetch(ws.nodes, above)
+    prefetch(ws.nodes, below)
+    if not source.even_cost:
+        prefetch(source.costs, above)
+        prefetch(source.costs, below)
+    if len(lanes):
+        prefetch(lanes, above)
+        prefetch(lanes, below)
+        prefetch(lanes, node - 1)
+        prefetch(lanes, node + 1)
+
+
+@implements(place, Steps)
+def _place_cell(source: Steps, node: int) -> tuple[int, int]:
+    return cell_of(source.lattice, node)
+
+
+@implements(block, Steps)
+def _block_cell(source: Steps, ws: Workspace, node: int) -> None:
+    add_flags(ws, node, BLOCKED)
+    x, y = cell_of(source.lattice, node)
+    touching = directions(source.lattice, x, y)
+    for d in range(8):
+        neighbour = node_at(source.lattice, x + DX[d], y + DY[d])
+        if touching >> d & 1 and neighbour >= 0:
+            add_flags(ws, neighbour, 1 << (d ^ 2))
+
+
+@inline
+def _offer_step(steps: Steps, plan: Plan, ws: Workspace, origin: tuple[int, int, int, int, float], d: int) -> None:
+    node, x, y, moves, g = origin
+    if moves >> d & 1:
+        child = node + DY[d] * steps.lattice.width + DX[d]
+        offer(plan, ws, node, child, x + DX[d], y + DY[d], d, g + step_cost(steps, node, child, d))
+
+
+@implements(expand, Steps)
+def _expand_cell(source: Steps, plan: Plan, ws: Workspace, node: int, via: int, flags: int, g: float) -> None:
+    """The same for an ordinary cell, written out: with its offsets known, each step takes a sixth less time."""
+    around = i64(source.around[ix(node)])
+    if around & (SEAM | LINKED):
+        offer_successors(source, plan, ws, node, via, flags, g)
+        return
+    x, y = cell_of(source.lattice, node)
+    moves = moves_from(source, around, via, flags)
+    origin = (node, x, y, moves, g)
+    if moves & ~STRAIGHTS:
+        _offer_step(source, plan, ws, origin, SE)
+        _offer_step(source, plan, ws, origin, SW)
+        _offer_step(source, plan, ws, origin, NW)
+        _offer_step(source, plan, ws, origin, NE)
+    _offer_step(source, plan, ws, origin, E)
+    _offer_step(source, plan, ws, origin, S)
+    _offer_step(source, plan, ws, origin, W)
+    _offer_step(source, plan, ws, origin, N)
+
+
+@kernel
+def reopen(ws: Workspace, width: int, boxes: Any) -> bool:
+    """Park every reached cell inside the (x0, y0, x1, y1) boxes, to be expanded in full. True if there was one."""
+    any_reached = False
+    for box in range(len(boxes)):
+        for y in range(boxes[box, 1], boxes[box, 3]):
+            for node in range(y * width + boxes[box, 0], y * width + boxes[box, 2]):
+                record = ws.nodes[ix(node)]
+                if record.marker == ws.run[0].generation:
+                    record.parent = record.parent & ~VIA_MASK | NO_MOVE
+                    unlink(ws.nodes, node)
+                    link_after(ws.nodes, head_of(ws, PARKED), node)
+                    any_reached = True
+    return any_reached

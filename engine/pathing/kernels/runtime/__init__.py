@@ -1,0 +1,1 @@
+"""How kernels are compiled and stored. Every use of Numba's private interfaces is in this package."""

@@ -1,0 +1,143 @@
+"""The decorators that make kernels and their helpers, and the ways to call a kernel."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+import numba
+import numpy as np
+from numba import types
+from numba.core import imputils
+from numba.core.registry import CPUDispatcher
+from numba.core.typing import templates
+
+from .bundles import by_reference
+from .cache import cache_for
+from .pipeline import OPTIONS, KernelCompiler, compile_helper
+
+Function = Callable[..., Any]
+
+# Kernels compute with signed integers and index with `ix(i)`. A signed index pays for a test of its sign, and
+# arithmetic that mixes the two kinds turns to floats.
+ix: Any = np.uint64
+i64: Any = np.int64
+
+_BODIES: dict[Function, dict[type, Function]] = {}
+
+
+_BUNDLES: dict[str, type] = {}
+
+
+def _claim_names(kinds: Any) -> None:
+    """Machine code and cache files are named after a tuple's bare class name and its fields' types.
+
+    Two classes that had those in common would run each other's code.
+    """
+    for kind in kinds:
+        if isinstance(kind, types.BaseNamedTuple):
+            bundle = kind.instance_class
+            if (other := _BUNDLES.setdefault(bundle.__name__, bundle)) is not bundle:
+                raise TypeError(f"kernels cannot tell {bundle} from {other}; rename one of them")
+            _claim_names(kind)
+
+
+class _Kernel(CPUDispatcher):
+    def compile(self, kinds: Any) -> Any:
+        _claim_names(kinds)
+        return super().compile(kinds)
+
+
+def kernel(function: Function) -> Any:
+    """A function that Python calls. It is cached on disk, releases the GIL and allocates nothing."""
+    dispatcher = _Kernel(function, targetoptions={**OPTIONS, "nogil": True}, pipeline_class=KernelCompiler)
+    dispatcher._cache = cache_for(function)
+    return dispatcher
+
+
+def _declare(function: Function, *, inlined: bool, is_abstract: bool = False) -> Any:
+    hints = [parameter.annotation for parameter in inspect.signature(function).parameters.values()]
+    bodies = _BODIES[function] = {}
+
+    def compiled(kinds: tuple[Any, ...]) -> Any:
+        # Numba would compile it again for each constant, and for each width of integer.
+        kinds = tuple(
+            types.int64 if hint is int and isinstance(kind, types.Integer) else by_reference(types.unliteral(kind))
+            for hint, kind in zip(hints, kinds, strict=True)
+        )
+        body = bodies.get(getattr(kinds[0], "instance_class", object), function)
+        if is_abstract and body is function:
+            raise TypeError(f"{function.__name__} is not implemented for {kinds[0]}")
+        return compile_helper(body, kinds, inlined)
+
+    class Template(templates.AbstractTemplate):
+        key = staticmethod(function)
+
+        def generic(self, kinds: tuple[Any, ...], keywords: Any) -> Any:
+            return compiled(kinds).signature
+
+    @imputils.lower_builtin(function, types.VarArg(types.Any))
+    def call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        helper = compiled(signature.args)
+        context.add_linking_libs([helper.library])
+        return imputils.user_function(helper.fndesc, ())(context, builder, signature, arguments)
+
+    templates.builtin_registry.register_global(function, types.Function(Template))
+    return function
+
+
+def inline(function: Function) -> Any:
+    """A helper that only compiled code calls, and that melts into its callers. An `int` parameter is an int64."""
+    return _declare(function, inlined=True)
+
+
+def subroutine(function: Function) -> Any:
+    """The same, for a large helper that is outside any inner loop: LLVM may keep one copy for all its callers."""
+    return _declare(function, inlined=False)
+
+
+def abstract(function: Function) -> Any:
+    """A helper that has only the bodies that `implements` gives it."""
+    return _declare(function, inlined=True, is_abstract=True)
+
+
+def implements(helper: Function, *bundles: type) -> Callable[[Function], Function]:
+    """Make a function the body of `helper` for calls whose first argument is one of these named tuples.
+
+    The choice is made at compile time.
+    """
+
+    def register(body: Function) -> Function:
+        _BODIES[helper].update(dict.fromkeys(bundles, body))
+        return body
+
+    return register
+
+
+def _kinds_of(arguments: tuple[object, ...]) -> tuple[Any, ...]:
+    return tuple(numba.typeof(argument) for argument in arguments)
+
+
+def entry_point(dispatcher: Any, *arguments: object) -> Function:
+    """The machine code of a kernel for arguments like these.
+
+    Calling it skips dispatch, and so every type check, unless Numba is checking bounds.
+    """
+    kinds = _kinds_of(arguments)
+    unchecked = dispatcher.compile(kinds)
+    if not numba.config.BOUNDSCHECK:
+        return unchecked
+
+    def checked(*given: object) -> Any:
+        if _kinds_of(given) != kinds:
+            raise TypeError(f"{dispatcher.__name__} was compiled for {kinds}, but was given {_kinds_of(given)}")
+        return unchecked(*given)
+
+    return checked
+
+
+def address_of(dispatcher: Any, *arguments: object) -> int:
+    """Where that machine code is, for other kernels to call through `intrinsics.call_at`."""
+    kinds = _kinds_of(arguments)
+    dispatcher.compile(kinds)
+    compiled = dispatcher.overloads[kinds]
+    return compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)

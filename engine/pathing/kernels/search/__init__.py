@@ -1,0 +1,1 @@
+"""The fringe search, on any source of successors and under any heuristic."""

@@ -1,0 +1,155 @@
+"""The way into a search. `route` is the only kernel that holds the loop, so the loop is compiled once for each plan."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..runtime.compiler import i64, inline, ix, kernel
+from ..runtime.intrinsics import call_at
+from . import classic  # noqa: F401 - it registers its bodies of the abstract helpers
+from .ends import screen
+from .heuristics import aim
+from .landmarks import aim_landmarks
+from .paths import overlay_blocked, write_path
+from .plan import FOUND, NO_PATH, RUNNING, TOO_FAR, Plan, advance, f_of, refile, seed_fringe, set_parent
+from .sources import place
+from .workspace import GOAL, NO_MOVE, PARKED, Workspace, add_flags, head_of, next_generation
+
+# In place of a start:
+RESUME = -1  # Go on with the search that the workspace holds.
+BEGIN = -2  # Begin the search that `ws.ends` describes.
+RETARGET = -3  # Go on under a new plan, after the map has changed.
+
+
+class Router(NamedTuple):
+    """A plan, and the address of `route` as compiled for it."""
+
+    plan: Plan
+    address: int
+
+
+class Answers(NamedTuple):
+    """The results of a batch, a row for each query. Those to be searched have the status RUNNING."""
+
+    status: Any  # uint8
+    costs: Any  # float64
+    lengths: Any  # int64; empty if paths are not wanted
+    stats: Any  # int64 (n, 3); empty likewise
+
+
+@kernel
+def stage(run: Any, ends: Any, starts: Any, goals: Any, blocked: Any, keeps: bool) -> None:
+    """Describe a search in these two arrays of a workspace, for BEGIN."""
+    run[0].starts, run[0].goals, run[0].blocked, run[0].keeps = len(starts), len(goals), len(blocked), keeps
+    at = 0
+    for part in (starts, goals, blocked):
+        for node in part:
+            ends[at] = node
+            at += 1
+
+
+@inline
+def begin(plan: Plan, ws: Workspace, bound: float, is_new: bool) -> None:
+    """Set up a search from distinct open starts for a route to any goal that costs less than `bound`.
+
+    If it is not new, only its heuristic is worked out afresh.
+    """
+    run = ws.run[0]
+    goals_at, blocked_at = run.starts, run.starts + run.goals
+    starts, goals = ws.ends[:goals_at], ws.ends[goals_at:blocked_at]
+    if is_new:
+        next_generation(ws)
+        run.bound, run.reached, run.goal = bound, -1, -1
+        run.expanded, run.visited, run.iterations = 0, 0, 1
+        if run.blocked or run.goals > 1:
+            overlay_blocked(plan.source, ws, ws.ends[blocked_at : blocked_at + run.blocked])
+            for goal in goals:
+                add_flags(ws, goal, GOAL)
+        if run.goals == 1:
+            run.goal = goals[0]
+            run.goal_x, run.goal_y = place(plan.source, run.goal)
+    aim(plan.heuristic, ws, goals)
+    aim_landmarks(plan.landmarks, ws, goals)
+    if not is_new:
+        refile(plan.order, plan, ws)
+        return
+    run.limit = np.inf
+    for start in starts:
+        set_parent(ws.nodes[ix(start)], run.generation, start, NO_MOVE, 0.0)
+        run.limit = min(run.limit, f_of(plan, ws, start))
+    seed_fringe(plan.order, plan, ws, starts)
+
+
+@inline
+def _stage_pair(plan: Plan, ws: Workspace, start: int, goal: int) -> int:
+    """Describe a search between two nodes, and return RUNNING, or else say why it cannot succeed."""
+    run, ends = ws.run[0], ws.ends
+    ends[0], ends[1] = start, goal
+    run.starts, run.goals, run.blocked, run.keeps = 1, 1, 0, False
+    reachable = plan.regions[start : start + plan.sealed]
+    return screen(plan.regions, start, ends[1:2], reachable, ends[:0], ends[1:2])[0]
+
+
+@inline
+def _was_cut_short(ws: Workspace) -> bool:
+    parked = head_of(ws, PARKED)
+    return ws.run[0].bound <= ws.run[0].limit < np.inf or ws.nodes[ix(parked)].next != parked
+
+
+@kernel
+def route(plan: Plan, ws: Workspace, start: int, goal: int, bound: float, budget: int, out: Any) -> tuple[Any, ...]:
+    """Search for at most `budget` expansions. Returns (status, cost, length, expanded, visited, iterations).
+
+    The path is in `out` if it fits. If it does not, or the status is RUNNING, call again with the start RESUME. With a
+    negative budget, a search is only set up.
+    """
+    if start >= 0:
+        status = _stage_pair(plan, ws, start, goal)
+        if status != RUNNING:
+            return status, np.inf, 0, 0, 0, 0
+    if start != RESUME:
+        begin(plan, ws, bound, start != RETARGET)
+    run = ws.run[0]
+    status, cost, length = RUNNING, np.inf, 0
+    if budget >= 0 and advance(plan.order, plan, ws, budget):
+        status = TOO_FAR if _was_cut_short(ws) else NO_PATH
+        if run.reached >= 0:
+            run.limit = np.inf
+            status, cost = FOUND, ws.nodes[ix(run.reached)].g
+            length = write_path(plan.source, ws, run.reached, out, 0)
+    return status, cost, length, run.expanded, run.visited, run.iterations
+
+
+@inline
+def route_by(router: Router, ws: Workspace, start: int, goal: int, bound: float, budget: int, out: Any) -> Any:
+    """`route`, for other kernels. `out` is a contiguous array."""
+    like = (i64(0), 0.0, i64(0), i64(0), i64(0), i64(0))
+    return call_at(router.address, like, (router.plan, ws, start, goal, bound, budget, out))
+
+
+@kernel
+def route_many(
+    router: Any, ws: Workspace, ends: Any, bound: float, answers: Answers, budget: int, out: Any, at: int, resumes: bool
+) -> tuple[int, int, bool, int]:
+    """Answer (start, goal) rows in order, until `budget` expansions are spent or a path does not fit in `out[at:]`.
+
+    Returns the rows finished, the rows of `out` in use, whether the next row's search is under way, and the length of
+    the path that did not fit, if one did not.
+    """
+    for index in range(len(ends)):
+        if answers.status[index] != RUNNING:
+            continue
+        start = RESUME if resumes and index == 0 else i64(ends[index, 0])
+        before = ws.run[0].expanded if start == RESUME else 0
+        status, cost, length, expanded, visited, iterations = route_by(
+            router, ws, start, i64(ends[index, 1]), bound, budget, out[at:]
+        )
+        if status == RUNNING or (len(answers.lengths) and at + length > len(out)):
+            return index, at, True, length
+        budget -= expanded - before
+        answers.status[index], answers.costs[index] = status, cost
+        if len(answers.lengths):
+            at += length
+            answers.lengths[index] = length
+            answers.stats[index, 0], answers.stats[index, 1], answers.stats[index, 2] = expanded, visited, iterations
+    return len(ends), at, False, 0

@@ -1,0 +1,64 @@
+"""The library as it was at another commit, imported beside the present one."""
+
+import contextlib
+import importlib
+import io
+import os
+import subprocess
+import sys
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+from types import ModuleType
+
+ROOT = Path(__file__).resolve().parents[2]
+
+# Prints the processor time, from the start of Python, at each of three stages.
+_COLD_START = """
+import time
+import numpy as np
+from engine.pathing import FlowField, Grid, Pathfinder, warm_up
+
+grid = Grid(np.ones((64, 64)))
+finder = Pathfinder(grid)
+finder.find((0, 0), (50, 40))
+print(time.process_time())
+grid.set_cost((5, 5), 0)
+finder.find((0, 0), (50, 0), blocked=[(20, 0)])
+finder.find_nearest((0, 0), [(9, 9), (30, 3)])
+finder.reachable((0, 0), 5)
+FlowField(grid, (9, 9))
+print(time.process_time())
+warm_up()
+print(time.process_time())
+"""
+
+
+def archive_of(commit: str) -> bytes:
+    command = ["git", "archive", "--format=zip", "--end-of-options", commit, "engine/pathing"]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True)
+    if done.returncode:
+        raise ValueError(f"git cannot give engine/pathing at {commit}: {done.stderr.decode().strip()}")
+    return done.stdout
+
+
+@contextlib.contextmanager
+def imported(archive: bytes) -> Iterator[tuple[ModuleType, Path]]:
+    """The package, under another name, and a folder in which it is `engine.pathing`."""
+    with tempfile.TemporaryDirectory(prefix="fringe_older_") as name:
+        folder = Path(name)
+        zipfile.ZipFile(io.BytesIO(archive)).extractall(folder)
+        sys.path.append(str(folder.parent))
+        try:
+            yield importlib.import_module(f"{folder.name}.engine.pathing"), folder
+        finally:
+            sys.path.remove(str(folder.parent))
+
+
+def compile_times(root: Path) -> list[float]:
+    """Seconds from an empty cache to the first path, to the end of a game's usual calls, and to `warm_up`'s end."""
+    with tempfile.TemporaryDirectory() as cache:
+        environment = {**os.environ, "NUMBA_CACHE_DIR": cache, "PYTHONPATH": str(root)}
+        printed = subprocess.check_output([sys.executable, "-c", _COLD_START], cwd=root, env=environment)
+    return [float(word) for word in printed.split()]

@@ -1,0 +1,105 @@
+"""A user's program, for mypy. It must refuse each line that ends in `# wrong`, and no other."""
+
+from collections.abc import Hashable
+from typing import assert_type
+
+import networkx as nx
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.pathing import (
+    CellLike,
+    CellsLike,
+    Crowd,
+    FlowField,
+    Graph,
+    Grid,
+    HexGrid,
+    Path,
+    Pathfinder,
+    PathQueue,
+    Status,
+    load_map,
+)
+
+Cell = tuple[int, int]
+
+
+class Level(Grid):
+    name = "crypt"
+
+
+def walk(finder: Pathfinder[Grid], start: CellLike, others: CellsLike) -> list[Cell]:
+    return list(finder.find(start, (0, 0), blocked=others))
+
+
+def unparameterised(finder: Pathfinder, path: Path) -> float:
+    return finder.find(path[0], path[-1]).cost
+
+
+def on_grids() -> None:
+    grid = Grid(np.ones((4, 4)), diagonal="never", wrap="x")
+    finder, cells = Pathfinder(grid, method="cells"), np.array([[0, 1], [2, 3]])
+    path = finder.find((0, 0), [3, 3], blocked={(1, 1)}, partial=True, max_cost=9)
+    assert_type(path[0], Cell)
+    assert_type(path[1:], list[Cell])
+    assert_type(path.cells, NDArray[np.int32])
+    assert_type(path.status, Status)
+    assert_type(Pathfinder(Level.from_walls([[0]], diagonal="cut")).grid, Level)
+    assert_type(finder.find(cells[0], tuple(cells[1]), blocked=cells)[0], Cell)
+    assert_type(finder.find((np.int32(1), 2), path[-1], blocked=path, max_cost=np.float32(2))[0], Cell)
+    assert_type(finder.find_many(cells, (1, 1), threads=2)[0][0], Cell)
+    assert_type(finder.find_nearest((0, 0), [(1, 1), (2, 2)])[-1], Cell)
+    assert_type(list(finder.reachable((0, 0), 3)), list[Cell])
+    assert_type(finder.trace((0, 0), (1, 1)).path, Path[Cell] | None)
+    assert_type(PathQueue(grid).request((0, 0), (1, 1), 2).path, Path[Cell] | None)
+    assert_type(FlowField(grid, [(1, 1)]).next_cells(cells), NDArray[np.int32])
+    assert_type(FlowField(grid, (1, 1)).path_from((0, 0))[0], Cell)
+    assert_type(Pathfinder(load_map("level.tmx", layout="odd-q")).find((0, 0), (1, 1))[0], Cell)
+    assert_type(grid.nearest_open((0, 0)), Cell | None)
+    assert grid.is_clear(path) and grid.connected((0, 0), cells[0]) and (1, 1) in path
+    grid.set_cost((1, 1), np.inf)
+    grid.to_world(grid.smooth(path))
+    grid.to_world(path)
+    crowd = Crowd(HexGrid([[1, 1]], layout="even-q"))
+    crowd.move_to(crowd.add([(0, 0)], speed=0.5), (1, 0))
+    crowd.remove([0])
+
+    Grid([[1]], diagonal="nocut")  # wrong
+    Grid([[1]], wrap="z")  # wrong
+    Grid.from_walls([[1]], diagonals="never")  # wrong
+    HexGrid([[1]], layout="odd")  # wrong
+    load_map("level.tmx", diagonal="yes")  # wrong
+    Pathfinder(grid, method="fast")  # wrong
+    Pathfinder(np.ones((4, 4)))  # wrong
+    finder.find((0, 0), None)  # wrong
+    finder.find(0, 3)  # wrong
+    finder.find((0.5, 0), (1, 1))  # wrong
+    finder.find((0, 0), (1, 1), blocked="walls")  # wrong
+    finder.find((0, 0), (1, 1), max_cost="9")  # wrong
+    finder.find_many([0.5, 1.5], (1, 1))  # wrong
+    finder.reachable("home", 3)  # wrong
+    PathQueue(grid).request((0, 0), 7)  # wrong
+    FlowField(grid, (1, 1)).path_from("inn")  # wrong
+    grid.set_cost((0, 0), "wall")  # wrong
+    crowd.move_to(0.5, (1, 1))  # wrong
+    word: str = path[0]  # wrong
+    print(word)
+
+
+def on_graphs() -> None:
+    roads = Graph([(0, 1)], 1, positions=[(0, 0), (1, 0)])
+    path = Pathfinder(roads).find(0, np.int64(1), blocked=np.array([2]))
+    assert_type(path[0], int)
+    assert_type(list(Pathfinder(roads).find_many([0, 1], 1)[0]), list[int])
+    assert_type(FlowField(roads, [1]).next_cells(0), int)
+    town = Graph.from_networkx(nx.path_graph(["inn", "mill"]), positions={"inn": (0, 0), "mill": (1, 0)})
+    assert_type(Pathfinder(town).find("inn", "mill", blocked=["well"])[0], Hashable)
+    assert_type(FlowField(town, "inn").next_cells("mill"), Hashable)
+
+    Pathfinder(roads).find((0, 0), (1, 1))  # wrong
+    Pathfinder(town).find(["inn"], "mill")  # wrong
+    Crowd(roads)  # wrong
+    Graph.from_scipy([[0, 1], [1, 0]])  # wrong
+    x, y = path[0]  # wrong
+    print(x, y)  # type: ignore[has-type]

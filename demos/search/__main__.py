@@ -7,12 +7,12 @@ from ..common.layout import as_cell
 from ..common.map_file import MapFile
 from ..common.runner import has_display, load_kernels, make_parser, run_unseen
 from ..common.world import Terrain, World
-from .replay import METHODS, Replay
+from .replay import METHODS, Method, Replay
 
 WIDTH, HEIGHT = 72, 52
 
 
-def make_replay(world: World | None, method: str | None, seed: int, *, weighted: bool = False) -> Replay:
+def make_replay(world: World | None, method: Method | None, seed: int, *, weighted: bool = False) -> Replay:
     """A search across a loaded world, or across generated caves if there is none."""
     rng = np.random.default_rng(seed)
     if world is None:

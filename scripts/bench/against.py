@@ -1,6 +1,8 @@
-"""`--against COMMIT`: the same calls on two versions of the library, taking turns in one process."""
+"""`--against COMMIT`: the same calls on two versions of the library, which take turns."""
 
+import itertools
 from collections.abc import Callable
+from concurrent.futures import Executor
 from statistics import geometric_mean
 from typing import Any
 
@@ -9,13 +11,14 @@ import numpy as np
 from engine import pathing
 
 from . import generate, library, older
-from .harness import Bench
+from .catalog import is_noisy
+from .harness import Bench, repeat_seconds
 from .older import compile_times
 from .report import Cell, times
-from .timing import Job
+from .timing import Job, time_jobs
 from .workload import Workload, five_step_queries, pick
 
-Race = Callable[[Any, Workload], Job]  # Takes a version of the library.
+Race = Callable[[Workload], Job]
 
 _STAGES = (
     "The first path",
@@ -26,46 +29,46 @@ _COMPILE_TARGETS = (1.7, 2.5, 2.5)  # Against the first release
 _FIRST_RELEASE = "0586189"
 
 
-def _finder(version: Any, work: Workload, *, prepared: bool = False, method: str = "auto", **options: Any) -> Any:
-    grid = (version.HexGrid if "layout" in options else version.Grid)(work.costs, **options)
+def _finder(work: Workload, *, prepared: bool = False, method: Any = "auto", **options: Any) -> Any:
+    grid = (pathing.HexGrid if "layout" in options else pathing.Grid)(work.costs, **options)
     if prepared:
         grid.prepare()
-    return version.Pathfinder(grid, method=method)
+    return pathing.Pathfinder(grid, method=method)
 
 
 def _find(change: Callable[[Workload], Workload] = lambda work: work, **options: Any) -> Race:
-    return lambda version, work: library.find_job(_finder(version, change(work), **options), change(work).pairs())
+    return lambda work: library.find_job(_finder(change(work), **options), change(work).pairs())
 
 
 def _terrain(work: Workload) -> Workload:
     return work.sample(len(work) // 8 + 1).but(costs=generate.patches(work.costs))
 
 
-def _batch(version: Any, work: Workload) -> Job:
-    return library.batch_job(_finder(version, work, prepared=True), work, threads=1)
+def _batch(work: Workload) -> Job:
+    return library.batch_job(_finder(work, prepared=True), work, threads=1)
 
 
-def _blocked(version: Any, work: Workload) -> Job:
+def _blocked(work: Workload) -> Job:
     blocked = pick(~work.walls, 10, np.random.default_rng(0))
-    return library.find_job(_finder(version, work), work.sample(len(work) // 4 + 1).pairs(), blocked=blocked)
+    return library.find_job(_finder(work), work.sample(len(work) // 4 + 1).pairs(), blocked=blocked)
 
 
-def _partial(version: Any, work: Workload) -> Job:
+def _partial(work: Workload) -> Job:
     goals = pick(work.walls, len(work), np.random.default_rng(0))
-    return library.find_job(_finder(version, work), work.but(goals=goals).pairs(), partial=True)
+    return library.find_job(_finder(work), work.but(goals=goals).pairs(), partial=True)
 
 
-def _range(version: Any, work: Workload) -> Job:
-    return Job(_finder(version, work).reachable, [(start, 8) for start, _ in work.pairs()])
+def _range(work: Workload) -> Job:
+    return Job(_finder(work).reachable, [(start, 8) for start, _ in work.pairs()])
 
 
-def _flow(version: Any, work: Workload) -> Job:
-    grid = version.Grid(generate.patches(work.costs))
-    return Job(version.FlowField, [(grid, goal) for _, goal in work.sample(2).pairs()])
+def _flow(work: Workload) -> Job:
+    grid = pathing.Grid(generate.patches(work.costs))
+    return Job(pathing.FlowField, [(grid, goal) for _, goal in work.sample(2).pairs()])
 
 
-def _edit(version: Any, work: Workload) -> Job:
-    finder = _finder(version, work)
+def _edit(work: Workload) -> Job:
+    finder = _finder(work)
 
     def toggle(cost: float, start: tuple[int, int], goal: tuple[int, int]) -> Any:
         finder.grid.set_cost((start[0] + 2, start[1] + 1), cost)
@@ -78,16 +81,16 @@ def _short(work: Workload) -> Workload:
     return five_step_queries(work.name, work.costs, 100)
 
 
-def _queue(version: Any, work: Workload) -> Job:
-    queue = version.PathQueue(version.Grid(work.costs))
+def _queue(work: Workload) -> Job:
+    queue = pathing.PathQueue(pathing.Grid(work.costs))
     return Job(lambda *pair: (queue.request(*pair), queue.update(ms=1000)), work.pairs())
 
 
-def _crowd(version: Any, work: Workload) -> Job:
-    grid, cells = version.Grid(work.costs), pick(~work.walls, 1000, np.random.default_rng(0))
+def _crowd(work: Workload) -> Job:
+    grid, cells = pathing.Grid(work.costs), pick(~work.walls, 1000, np.random.default_rng(0))
 
     def march() -> None:
-        crowd = version.Crowd(grid)
+        crowd = pathing.Crowd(grid)
         crowd.move_to(crowd.add(np.unique(cells[:500], axis=0)), cells[-1])
         for _ in range(50):
             crowd.step()
@@ -95,10 +98,10 @@ def _crowd(version: Any, work: Workload) -> Job:
     return Job(march)
 
 
-def _roads(version: Any, work: Workload) -> Job:
+def _roads(work: Workload) -> Job:
     edges, costs, positions = generate.roads(work.costs.shape[0] // 2)
     pairs = np.random.default_rng(0).integers(len(positions), size=(len(work) // 8 + 1, 2)).tolist()
-    return library.find_job(version.Pathfinder(version.Graph(edges, costs, positions=positions)), pairs)
+    return library.find_job(pathing.Pathfinder(pathing.Graph(edges, costs, positions=positions)), pairs)
 
 
 RACES: dict[str, Race] = {
@@ -123,21 +126,43 @@ RACES: dict[str, Race] = {
 }
 
 
+_TURNS = 7
+_job: list[Job] = []  # In each version's process: the job that it is timing.
+
+
+def _set_up(name: str, work: Workload) -> tuple[int, Any]:
+    """Returns the number of calls in a pass, and their costs. The pass leaves nothing to compile."""
+    _job[:] = [job := RACES[name](work)]
+    results = list(itertools.starmap(job.call, job.arguments))
+    return len(results), job.costs(results) if job.costs else []
+
+
+def _take_turn(seconds: float) -> float:
+    return time_jobs({"": _job[0]}, seconds)[""].seconds
+
+
+def _race(bench: Bench, versions: list[Executor], name: str, work: Workload) -> list[float]:
+    """Each version's microseconds for a call."""
+    (calls, expected), (_, costs) = (version.submit(_set_up, name, work).result() for version in versions)
+    bench.report.check(name, work.name, costs, expected)
+    seconds = repeat_seconds(bench.queries) / _TURNS
+    turns = [[version.submit(_take_turn, seconds).result() for version in versions] for _ in range(_TURNS)]
+    return (1e6 * np.median(turns, axis=0) / calls).tolist()
+
+
 def run(bench: Bench, commit: str, archive: bytes) -> None:
-    with older.imported(archive) as (before, folder):
-        _searches(bench, before)
+    with older.unpacked(archive) as folder:
+        with older.process_for(folder) as before, older.process_for(older.ROOT) as now:
+            _searches(bench, [before, now])
         _compiling(bench, [compile_times(root) for root in (folder, older.ROOT)], commit.startswith(_FIRST_RELEASE))
 
 
-def _searches(bench: Bench, before: Any) -> None:
-    works = [work.sample(4 * bench.queries) for work in bench.maps.reference[:-1] or bench.maps.reference]
+def _searches(bench: Bench, versions: list[Executor]) -> None:
+    works = [work.sample(4 * bench.queries) for work in bench.maps.reference if not is_noisy(work)]
     rows: list[list[Cell]] = []
-    for name, race in RACES.items():
-        each = []
-        for work in works[: bench.size(len(works), 1)]:
-            jobs = {"before": race(before, work), "now": race(pathing, work)}
-            each.append(bench.microseconds(f"{name}, {work.name}", jobs, len(jobs["now"].arguments)))
-        then, now = (geometric_mean(row[version] for row in each) for version in ("before", "now"))
+    for name in RACES:
+        each = [_race(bench, versions, name, work) for work in works[: bench.size(len(works), 1)]]
+        then, now = map(geometric_mean, zip(*each, strict=True))
         rows.append([name, then, now, times(now / then)])
         bench.report.at_most(name, now / then, 1.05, "× the time before")
     bench.report.table("Geometric means over the maps, for one call.", ["Work", "Before, µs", "Now, µs", "Ratio"], rows)

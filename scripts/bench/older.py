@@ -1,16 +1,16 @@
-"""The library as it was at another commit, imported beside the present one."""
+"""The library as it was at another commit, to be run beside the present one."""
 
 import contextlib
-import importlib
 import io
+import multiprocessing
 import os
 import subprocess
 import sys
 import tempfile
 import zipfile
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
-from types import ModuleType
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -44,16 +44,22 @@ def archive_of(commit: str) -> bytes:
 
 
 @contextlib.contextmanager
-def imported(archive: bytes) -> Iterator[tuple[ModuleType, Path]]:
-    """The package, under another name, and a folder in which it is `engine.pathing`."""
-    with tempfile.TemporaryDirectory(prefix="fringe_older_") as name:
-        folder = Path(name)
+def unpacked(archive: bytes) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="fringe-older-") as folder:
         zipfile.ZipFile(io.BytesIO(archive)).extractall(folder)
-        sys.path.append(str(folder.parent))
-        try:
-            yield importlib.import_module(f"{folder.name}.engine.pathing"), folder
-        finally:
-            sys.path.remove(str(folder.parent))
+        yield Path(folder)
+
+
+def _import_from(root: Path) -> None:
+    sys.path.insert(0, str(root))
+
+
+def process_for(root: Path) -> ProcessPoolExecutor:
+    """A process whose `engine.pathing` is the one under `root`.
+
+    Two versions cannot share one: Numba takes their tuples for each other's, and dispatches one of them slowly.
+    """
+    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _import_from, (root,))
 
 
 def compile_times(root: Path) -> list[float]:

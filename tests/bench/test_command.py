@@ -16,8 +16,9 @@ from .installed import require
 PEERS = ("nano_astar", "pyastar2d", "tcod", "w9_pathfinding", "pathfinding", "networkx", "matplotlib")
 TARGETS = {"cells": 8, "auto": 11, "edits": 5, "queries": 6, "worlds": 4, "crowd": 5, "memory": 5}
 SLOW_LIBRARY = """
+__path__[:] = [{real!r}]
+exec(open(__path__[0] + "/__init__.py").read())
 import time
-from engine.pathing import *
 
 class Pathfinder(Pathfinder):
     def find(self, *ends, **options):
@@ -48,18 +49,20 @@ def test_the_markdown_and_chart_are_written(tmp_path, with_peers, capsys):
     assert chart.read_bytes().startswith(b"\x89PNG")
 
 
+@pytest.mark.subprocess
 def test_an_older_commit_is_raced_with_its_own_code(tmp_path, monkeypatch, with_peers, capsys):
     """The stand-in for that commit is today's library, but for a `find` that sleeps."""
     package = tmp_path / "engine" / "pathing"
     package.mkdir(parents=True)
-    (package / "__init__.py").write_text(SLOW_LIBRARY)
+    (package / "__init__.py").write_text(SLOW_LIBRARY.format(real=str(older.ROOT / "engine" / "pathing")))
     for command in ("init", "add .", "-c user.name=a -c user.email=a@example.com commit -m slow"):
         subprocess.run(["git", *command.split()], cwd=tmp_path, check=True, capture_output=True)
-    monkeypatch.setattr(older, "ROOT", tmp_path)
+    monkeypatch.setenv("GIT_DIR", str(tmp_path / ".git"))
     monkeypatch.setattr(against, "compile_times", lambda root: [1.0, 2.0, 3.0])
-    assert main(["--quick", "--only", "memory", "--against", "HEAD"]) == 0
+    assert main(["--quick", "--against", "HEAD"]) == 0
     row = next(line for line in capsys.readouterr().out.splitlines() if line.startswith("| `find`, one cost, 8-way |"))
-    assert float(row.split("|")[2].replace(",", "")) > 1000
+    before, now = (float(cell.replace(",", "")) for cell in row.split("|")[2:4])
+    assert before > 1000 and before != now
 
 
 def test_a_failed_suite_is_reported_and_the_rest_still_run(monkeypatch, capsys):

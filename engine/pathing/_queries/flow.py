@@ -41,7 +41,7 @@ class FlowField(Generic[Node, NodeLike]):
         return read_only(self._current().costs.reshape(self._search_space.shape))
 
     @overload
-    def next_cells(self: "FlowField[Cell, CellLike]", cells: CellsLike) -> Nodes: ...
+    def next_cells(self: "FlowField[Cell, CellLike]", cells: CellsLike) -> Nodes: ...  # type: ignore[overload-overlap]
     @overload
     def next_cells(self: "FlowField[int, Integer]", cells: Integer) -> int: ...
     @overload

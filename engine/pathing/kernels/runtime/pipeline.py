@@ -64,7 +64,7 @@ class _KernelLibrary(_HelperLibrary):
         for function in module.functions:
             if not function.is_declaration and function.name not in exported:
                 function.linkage = "internal"
-        builder = self._codegen._pass_builder()
+        builder = self._codegen._pass_builder(opt=2)  # Level 3 takes longer, and makes the search by cells slower.
         builder.getModulePassManager().run(module, builder)
         module.verify()
         self._finalize_final_module()

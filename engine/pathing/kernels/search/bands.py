@@ -7,7 +7,7 @@ is skipped with one look at a bitmap.
 
 from typing import NamedTuple
 
-from ..runtime.compiler import i64, inline, ix, subroutine
+from ..runtime.compiler import i64, inline, ix
 from ..runtime.intrinsics import highest_bit, lowest_bit
 from .plan import Plan, f_of
 from .workspace import Workspace, head_of, link_after, unlink
@@ -40,7 +40,7 @@ def file_by_f(order: Banded, ws: Workspace, node: int, f: float, first: bool) ->
     link_after(ws.nodes, head if first else ws.nodes[ix(head)].prev, node)
 
 
-@subroutine
+@inline
 def redistribute(plan: Plan, ws: Workspace, head: int) -> None:
     """File every node of a list afresh."""
     while ws.nodes[ix(head)].next != head:

@@ -11,7 +11,15 @@ MODULES = {file: ast.parse(file.read_text("utf-8")) for file in sorted(ROOT.rglo
 
 # A package may import only from those before it.
 LAYERS = [
-    *("kernels/runtime", "kernels/search", "kernels/grid", "kernels/graph", "kernels/crowd", "kernels"),
+    *(
+        "kernels/runtime",
+        "kernels/search",
+        "kernels/grid",
+        "kernels/graph",
+        "kernels/hierarchy",
+        "kernels/crowd",
+        "kernels",
+    ),
     *("_core", "_search", "_maps", "_queries", "_movers", "_warm.py", "formats", "__init__.py", "_cli"),
 ]
 

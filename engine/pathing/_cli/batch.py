@@ -34,6 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--out", metavar="FILE.csv", help="write each query's status and cost")
     add("--method", choices=["auto", "cells", "classic"], default="auto", help="how to search (auto)")
     add("--prepare", action="store_true", help="precompute first, which pays off over many long queries")
+    add("--hierarchy", action="store_true", help="precompute a hierarchy first, which suits terrain and big maps")
     add("--progress", action=argparse.BooleanOptionalAction, help="show a progress bar (when on a terminal)")
     where = parser.add_mutually_exclusive_group()
     where.add_argument("--threads", type=int, metavar="N", help="how many threads to use (one a core)")
@@ -72,6 +73,8 @@ def _search(args: argparse.Namespace, grid: Grid | HexGrid, queries: Scenarios) 
         began = time.perf_counter()
         if args.prepare:
             grid.prepare()
+        if args.hierarchy:
+            grid.prepare(hierarchy=True)
         batch = Pathfinder(grid, method=args.method).find_many(
             queries.starts, queries.goals, threads=args.threads, paths=False, executor=executor, progress=progress
         )

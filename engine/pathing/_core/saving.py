@@ -40,8 +40,13 @@ class Format:
         return record
 
 
-GRID_FORMAT = Format()
-GRAPH_FORMAT = Format()
+def _without_hierarchy(record: Record) -> Record:
+    """Format 2 has the `max_bytes` of the map's hierarchy, or None."""
+    return record | {"hierarchy": None}
+
+
+GRID_FORMAT = Format((_without_hierarchy,))
+GRAPH_FORMAT = Format((_without_hierarchy,))
 CROWD_FORMAT = Format()
 
 

@@ -3,9 +3,11 @@
 import abc
 from typing import Any, ClassVar, Generic, Self
 
+from .._core import checks
 from .._core.checks import show
 from .._core.saving import Record
-from .._core.types import Node, NodeLike, one_node
+from .._core.types import Integer, Node, NodeLike, one_node
+from .._search.hierarchy.table import DEFAULT_MAX_BYTES
 from .._search.searcher import SearchSpec
 from ..kernels.search.plan import FOUND
 from .space import SearchSpace
@@ -20,13 +22,19 @@ class Map(abc.ABC, Generic[Node, NodeLike]):
     _OWN: ClassVar[tuple[str, ...]] = ("_search_space",)
     _search_space: SearchSpace
 
-    def prepare(self) -> None:
-        """Compute landmarks, which speed up every later query, for 64 bytes a node.
+    def prepare(self, *, hierarchy: bool = False, max_bytes: Integer = DEFAULT_MAX_BYTES) -> None:
+        """Compute tables that speed up later queries. Edits stay allowed.
 
-        A query may then give another of several cheapest paths, never a dearer one. Edits stay allowed. Those that open
-        big shortcuts wear the landmarks out, and calling this again renews them.
+        A query may then give another of several cheapest paths, never a dearer one.
+
+        Args:
+            hierarchy: Build a separator tree, which answers in microseconds whatever the costs, and which edits repair.
+                Otherwise compute landmarks, for 64 bytes a node. Edits that open big shortcuts wear those out, and
+                calling this again renews them.
+            max_bytes: Raise `ValueError`, before allocating the tables, if they would take more.
         """
-        self._search_space.tables.prepare()
+        hierarchy, max_bytes = checks.flag(hierarchy, "hierarchy"), checks.integer(max_bytes, "max_bytes", 0)
+        self._search_space.tables.prepare(hierarchy, max_bytes)
 
     def connected(self, a: NodeLike, b: NodeLike) -> bool:
         """Is there a route from `a` to `b`?"""

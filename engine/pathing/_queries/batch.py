@@ -14,8 +14,8 @@ from .._maps.space import SearchSpace
 from .._search.lease import ReadLease
 from .._search.searcher import Searcher, call, slice_of
 from .._search.snapshot import Snapshot
-from ..kernels.search.plan import RUNNING
-from ..kernels.search.route import Answers, route_many
+from ..kernels.hierarchy.batch import route_many_in_tree
+from ..kernels.search.route import Answers, blank_answers, route_many
 from .options import FastPath, Options, Request
 from .solver import QuerySolver
 
@@ -34,12 +34,6 @@ def pair_up(space: SearchSpace, starts: Any, goals: Any) -> Nodes:
     ends = np.empty((len(sides[space.is_one(starts)]), 2), np.int32)
     ends[:, 0], ends[:, 1] = sides
     return ends
-
-
-def blank_answers(count: int, paths: bool) -> Answers:
-    rows = count if paths else 0
-    status, costs = np.full(count, RUNNING, np.uint8), np.full(count, np.inf)
-    return Answers(status, costs, np.zeros(rows, np.int64), np.zeros((rows, 3), np.int64))
 
 
 def batch_of(space: SearchSpace, answers: Answers, pieces: dict[int, Nodes] | None) -> PathBatch:
@@ -111,20 +105,30 @@ class _Batch:
 
     def _run_kernel(self, searcher: Searcher, first: int, stop: int, at: int, report: Any) -> int:
         """Paths are written end to end in the searcher's buffer from row `at`, and copied only once, at the end."""
-        plan, resumes = self._snapshot.plan(self._method), False
+        plan, hierarchy = self._snapshot.plan(self._method), self._snapshot.hierarchy_for(self._method)
+        resumes = is_hard = False
         if not plan.sealed:
             self._rule_out(first, stop)
         while first < stop and self.failure is None:
             answers = Answers(*(column[first:stop] for column in self.answers))
             out = searcher.out if self._paths else searcher.out[:0]
-            arguments = (self._ends[first:stop], self._options.bound, answers, slice_of(plan), out, at, resumes)
-            finished, end, resumes, wanted = call(route_many, searcher.router(plan), searcher.ws, *arguments)
+            query = (searcher.ws, self._ends[first:stop], self._options.bound, answers)
+            if hierarchy is None:
+                router = searcher.router(plan)
+                finished, end, resumes, wanted = call(route_many, router, *query, slice_of(plan), out, at, resumes)
+            else:
+                both = searcher.tree_router(hierarchy, plan)
+                finished, end, is_hard, wanted = call(route_many_in_tree, both, *query, out, at)
             if end > at:
                 self.pieces[first] = self._space.from_rows(searcher.out[at:end])
             first, at = first + finished, end
             if wanted:
                 searcher.out, at = np.empty((max(min(4 * len(searcher.out), _LARGEST_BUFFER), wanted), 2), np.int32), 0
             self.count(finished, report)
+            if is_hard:
+                held, searcher.out = searcher.out, np.empty((1024, 2), np.int32)
+                self._run_solvers(searcher, first, first + 1, report)
+                first, searcher.out = first + 1, held
         return at
 
     def _rule_out(self, first: int, stop: int) -> None:

@@ -6,17 +6,16 @@ from collections.abc import Iterable
 from concurrent.futures import Executor
 from typing import Any, Generic, TypeVar
 
-import numpy as np
-
 from .._core import checks
 from .._core.results import Path, PathBatch, Status
-from .._core.types import NOWHERE, Method, Node, NodeLike, Number, one_node
+from .._core.types import NOWHERE, Floats, Method, Node, NodeLike, Number, one_node
 from .._maps.base import Map, space_of
 from .._search.lease import ReadLease
 from .._search.searcher import Outcome, SearchSpec, slice_of
 from .._search.snapshot import METHODS, Snapshot
 from ..kernels.search.plan import FOUND, GOAL_BLOCKED, NO_PATH, RUNNING
 from .batch import pair_up, run_batch
+from .distances import cost_matrix
 from .options import FastPath, Options, Request, options_of
 from .reach import Reach
 from .remote import run_remotely
@@ -48,7 +47,7 @@ class Pathfinder(Generic[AnyMap]):
         self._searcher = self._lease.searcher()
         self._node = space.node_reader()
         self._has_cells = len(space.shape) == 2
-        self._bound: tuple[Any, ...] = (None,)  # A snapshot, and the call that searches it.
+        self._bound: tuple[Any, ...] = (None,)  # A snapshot, and the calls that search it.
 
     @property
     def grid(self) -> AnyMap:
@@ -137,6 +136,16 @@ class Pathfinder(Generic[AnyMap]):
             )
         return run_batch(self._search_space, self._lease, self._method, ends, options, threads, paths, progress)
 
+    def distances(
+        self: "Pathfinder[Map[Node, NodeLike]]",
+        sources: NodeLike | Iterable[NodeLike],
+        targets: NodeLike | Iterable[NodeLike],
+    ) -> Floats:
+        """The cost of the cheapest path for every pair: a row for each source, and `inf` where there is none."""
+        ends = self._search_space.nodes(sources, "sources"), self._search_space.nodes(targets, "targets")
+        with self._lease.hold() as snapshot:
+            return cost_matrix(snapshot, self._searcher, self._method, *ends)
+
     def reachable(
         self: "Pathfinder[Map[Node, NodeLike]]",
         start: NodeLike,
@@ -163,22 +172,45 @@ class Pathfinder(Generic[AnyMap]):
         with self._lease.hold() as snapshot:
             return QuerySolver(self._search_space, snapshot, self._searcher, request, self._method).run()
 
+    def _bind(self, snapshot: Snapshot) -> None:
+        searcher, plan = self._searcher, snapshot.plan(self._method)
+        fringe, hierarchy = (snapshot, searcher.fringe_entry_point(plan), plan), snapshot.hierarchy_for(self._method)
+        if hierarchy is None:
+            self._bound = (*fringe, slice_of(plan), None, None, None)
+        else:
+            climb, scratch = searcher.tree_entry_point(hierarchy), searcher.scratch_for(hierarchy)
+            self._bound = (*fringe, hierarchy.probe, hierarchy, climb, scratch)
+
+    def _solve_pair(self, snapshot: Snapshot, start: int, goal: int, bound: float, partial: bool) -> Path[Any]:
+        request = Request(start, one_node(goal), Options(NOWHERE, bool(partial), bound))
+        return QuerySolver(self._search_space, snapshot, self._searcher, request, self._method).run()
+
     def _find_fast(self, snapshot: Snapshot, start: int, goal: int, bound: float, partial: bool) -> Path:
         """What a solver would give with no blocked cells, in one call to a kernel wherever that is enough."""
         searcher, space = self._searcher, self._search_space
         if self._bound[0] is not snapshot:
-            plan = snapshot.plan(self._method)
-            self._bound = (snapshot, searcher.entry_point(plan), plan, slice_of(plan))
-        _, route, plan, budget = self._bound
+            self._bind(snapshot)
+        _, route, plan, budget, hierarchy, climb, scratch = self._bound
         if not snapshot.sealed and snapshot.regions[start] != snapshot.regions[goal]:
-            request = Request(start, np.array([goal], np.int32), Options(NOWHERE, bool(partial), bound))
-            return QuerySolver(space, snapshot, searcher, request, self._method).run()
+            return self._solve_pair(snapshot, start, goal, bound, partial)
         out = searcher.out
-        returned = route(plan, searcher.ws, start, goal, bound, budget, out)
-        status, cost, length, _, _, _ = returned
+        if hierarchy is None or hierarchy.is_near(start, goal):
+            returned = route(plan, searcher.ws, start, goal, bound, budget, out)
+            status, cost, length, _, _, _ = returned
+        else:
+            status = RUNNING
+        if status == RUNNING and hierarchy is not None:
+            returned = climb(hierarchy.tree, searcher.ws, scratch, start, goal, bound, True, out)
+            status, cost, length, _, _, _ = returned
         if status == FOUND and length <= len(out) and self._has_cells:
             return Path(_FOUND, cost, out[:length].copy(), returned)
-        outcome = searcher.finish(plan) if status == RUNNING or length > len(out) else Outcome(*returned)
+        if status < RUNNING and length <= len(out):
+            outcome = Outcome(*returned)
+        elif hierarchy is None:
+            outcome = searcher.finish(plan)
+        else:
+            self._bound = (None,)  # The scratch may be about to grow.
+            return self._solve_pair(snapshot, start, goal, bound, partial)
         if partial and outcome.status in (NO_PATH, GOAL_BLOCKED):
             path = self._find_fast(snapshot, start, space.nearest(snapshot, goal, start, NOWHERE), bound, False)
             path.status = Status.PARTIAL

@@ -15,7 +15,8 @@ from .._core.results import PathBatch
 from .._core.types import Nodes
 from .._maps.space import SearchSpace
 from .._search.lease import ReadLease
-from .batch import batch_of, blank_answers, progress_bar, run_batch
+from ..kernels.search.route import blank_answers
+from .batch import batch_of, progress_bar, run_batch
 from .options import Options
 
 _CHUNKS = 64  # A batch is cut into about this many tasks, within the two limits below.

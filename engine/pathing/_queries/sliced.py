@@ -48,10 +48,12 @@ class SlicedSolver:
         self._restart(snapshot)
 
     def advance(self, snapshot: Snapshot, budget: int) -> int:
-        """Search for at most `budget` expansions, and return how many were used."""
+        """Search for `budget` expansions, and return how many were used: more, if a query of the tree overran."""
         if snapshot is not self._snapshot:
             self._catch_up(snapshot)
-        return self._run(budget)
+        used = self._run(budget)
+        debt, self._solver.debt = self._solver.debt, 0
+        return used + debt
 
     def _restart(self, snapshot: Snapshot, *, direct: bool = False) -> None:
         self._adopt(snapshot, direct)

@@ -11,15 +11,19 @@ import numpy as np
 from .._core.results import Path, Status
 from .._core.types import NOWHERE, Nodes, one_node
 from .._maps.space import SearchSpace
+from .._search.hierarchy.calibration import tree_expansions
 from .._search.searcher import Outcome, Searcher, SearchSpec
 from .._search.snapshot import Snapshot
-from ..kernels.search.plan import CLEARLY_LESS, FOUND, NO_PATH, START_BLOCKED
+from ..kernels.hierarchy.query import UNDECIDED
+from ..kernels.search.plan import CLEARLY_LESS, FOUND, NO_PATH, RUNNING, START_BLOCKED
+from .distances import cost_matrix
 from .options import Request
 
 # A solver yields a search and the most expansions that it is worth, and is sent the outcome.
 Searches = Generator[tuple[SearchSpec, float], Outcome, Path]
 
-_FEW_GOALS = 12  # For up to this many, a jump search to each beats one search by cells.
+_LOOK_AROUND = 100  # Expansions by cells for each goal, before they are taken one by one
+_TREE_ERROR = 1e-6
 _PROBE = 256  # Expansions spent on asking whether blocked cells shut a goal in, and four more for each of those cells.
 _TRIES = 4  # Substitutes for the goal that are tried one by one before a flood settles the matter.
 
@@ -44,6 +48,7 @@ class QuerySolver:
         self._method = "cells" if direct else method
         self._direct = direct
         self._work = (0, 0, 0)
+        self.debt = 0  # What it has asked of the tree, in expansions, for its driver to take from a budget
 
     def run(self) -> Path:
         searches, searcher = self.searches(), self._searcher
@@ -59,10 +64,10 @@ class QuerySolver:
         path._work = self._work
         return path
 
-    def is_true(self, path: Path) -> bool:
+    def is_true(self, path: Path, error: float = 0) -> bool:
         """Can this path be walked, past the blocked cells, for what it says that it costs?"""
         totals = self._searcher.route_costs(self._snapshot, self._space.numbers(path.cells), self._blocked)
-        return totals[-1] <= path.cost * (1 + 1e-11)
+        return totals[-1] <= path.cost * (1 + 1e-11 + error)
 
     def _solve(self) -> Searches:
         status, goals = self._snapshot.screen(self._start, self._goals, self._blocked)
@@ -76,28 +81,55 @@ class QuerySolver:
         return (yield from self._to_substitute(set(goals.tolist())))
 
     def _to_any(self, goals: Nodes) -> Searches:
-        if self._method == "auto" and self._snapshot.jumps is not None and len(goals) <= _FEW_GOALS:
-            # Jumps cannot see blocked cells. But those only make routes dearer, so a best route that misses them
-            # stands.
-            path = yield from self._by_jumps(goals)
-            if not path or not len(self._blocked) or self.is_true(path):
+        snapshot = self._snapshot
+        if self._method == "auto" and (snapshot.jumps is not None or snapshot.hierarchy is not None):
+            # Jumps and the tree cannot see blocked cells. But those only make routes dearer, so a best route that
+            # misses them stands.
+            path = yield from (self._to_one(goals, self._bound) if len(goals) == 1 else self._to_best(goals))
+            if not path or not len(self._blocked) or self.is_true(path, _TREE_ERROR if snapshot.hierarchy else 0):
                 return path
         if len(self._blocked) and len(goals) == 1 and not self._direct and (yield from self._is_shut_in(goals)):
             return self._failure(Status.NO_PATH)
-        plan = self._snapshot.plan("cells" if self._method == "auto" else self._method, len(goals))
-        outcome = yield from self._search(SearchSpec(plan, one_node(self._start), goals, self._blocked, self._bound))
-        return self._result(outcome)
+        return self._result((yield from self._search(self._by_cells(goals))))
 
-    def _by_jumps(self, goals: Nodes) -> Searches:
-        if len(goals) > 1:
-            goals = goals[np.argsort(self._space.gaps(self._start, goals), kind="stable")]
-        spec = SearchSpec(self._snapshot.plan("auto"), one_node(self._start), goals[:1], NOWHERE, self._bound)
-        best = self._result((yield from self._search(spec)))
-        for index in range(1, len(goals)):
+    def _by_cells(self, goals: Nodes) -> SearchSpec:
+        plan = self._snapshot.plan("cells" if self._method == "auto" else self._method, len(goals))
+        return SearchSpec(plan, one_node(self._start), goals, self._blocked, self._bound)
+
+    def _to_one(self, goal: Nodes, bound: float) -> Searches:
+        """What plain `find` does."""
+        hierarchy, ends = self._snapshot.hierarchy, (self._start, int(goal[0]))
+        spec = SearchSpec(self._snapshot.plan("auto"), one_node(self._start), goal, NOWHERE, bound)
+        if hierarchy is not None:
+            if (
+                hierarchy.is_near(*ends)
+                and (outcome := (yield from self._search(spec, hierarchy.probe))).status != RUNNING
+            ):
+                return self._result(outcome)
+            outcome = self._count(self._searcher.climb(hierarchy, *ends, bound))
+            self.debt += tree_expansions(outcome)
+            if outcome.status != UNDECIDED:
+                return self._result(outcome)
+        return self._result((yield from self._search(spec)))
+
+    def _to_best(self, goals: Nodes) -> Searches:
+        """One of many goals is often close by. If none is, take them one by one, the likeliest first."""
+        outcome = yield from self._search(self._by_cells(goals), _LOOK_AROUND * len(goals))
+        if outcome.status != RUNNING:
+            return self._result(outcome)
+        if self._snapshot.hierarchy is None:
+            bounds = self._searcher.lower_bounds(self._snapshot.plan("auto"), self._start, goals)
+        else:
+            bounds = cost_matrix(self._snapshot, self._searcher, "auto", one_node(self._start), goals)[0]
+            self.debt += _LOOK_AROUND * len(goals)
+        order = np.argsort(bounds, kind="stable")
+        best = yield from self._to_one(goals[order[:1]], self._bound)
+        for index in order[1:].tolist() if self._snapshot.hierarchy is None else ():
             bound = min(self._bound, best.cost * CLEARLY_LESS)
-            outcome = yield from self._search(spec._replace(goals=goals[index : index + 1], bound=bound))
-            if outcome.status == FOUND:
-                best = self._result(outcome)
+            if bounds[index] >= bound:
+                break
+            if path := (yield from self._to_one(goals[index : index + 1], bound)):
+                best = path
         return best
 
     def _is_shut_in(self, goal: Nodes) -> Generator[tuple[SearchSpec, float], Outcome, bool]:
@@ -150,7 +182,9 @@ class QuerySolver:
     def _search(
         self, spec: SearchSpec, most: float = math.inf
     ) -> Generator[tuple[SearchSpec, float], Outcome, Outcome]:
-        outcome = yield spec, most
+        return self._count((yield spec, most))
+
+    def _count(self, outcome: Outcome) -> Outcome:
         expanded, visited, iterations = self._work
         self._work = (expanded + outcome.expanded, visited + outcome.visited, iterations + outcome.iterations)
         return outcome

@@ -14,6 +14,7 @@ from .snapshot import Snapshot
 # A smaller pocket gets no landmarks. Its searches are short anyway, and when a door opens it can simply take on the
 # values of its surroundings.
 _SMALLEST_COMPONENT = 256
+LANDMARK_BYTES = 4 * LANES  # For each node
 _MOST_SHRINKAGE = 1 / 64
 _REPAIR_ALLOWANCE = 4096  # Nodes that the repair of one lane may lower, beyond a few for each cell edited.
 

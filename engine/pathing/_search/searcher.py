@@ -7,13 +7,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._core.types import NOWHERE, Floats, Nodes
+from ..kernels.hierarchy.batch import TreeRouter
+from ..kernels.hierarchy.climb import Scratch, enlarged, new_scratch
+from ..kernels.hierarchy.query import CRAMPED, route_in_tree
+from ..kernels.hierarchy.tree import Tree
 from ..kernels.runtime.compiler import address_of, entry_point
 from ..kernels.search.classic import Classic
 from ..kernels.search.paths import route_costs
 from ..kernels.search.plan import RUNNING, Plan
-from ..kernels.search.route import BEGIN, RESUME, RETARGET, Router, route, stage
+from ..kernels.search.route import BEGIN, RESUME, RETARGET, Router, estimate_each, route, stage
 from ..kernels.search.workspace import CHILD, DONE, VIA_BITS, list_members, new_workspace
-from .snapshot import Snapshot
+from .snapshot import Hierarchy, Snapshot
 
 
 class Outcome(NamedTuple):
@@ -50,22 +54,29 @@ def slice_of(plan: Plan) -> int:
 _ENTRY_POINTS: dict[tuple[Any, ...], Any] = {}
 
 
-def _once(locate: Callable[..., Any], kernel: Any, first: Plan | Router, *others: object) -> Any:
-    plan = first if isinstance(first, Plan) else first.plan
-    key = (locate, kernel, type(plan.order), type(plan.source), type(plan.heuristic))
+def _kind_of(first: Any) -> tuple[Any, ...]:
+    if type(first) is Plan:
+        return type(first.order), type(first.source), type(first.heuristic)
+    if type(first) is Tree:
+        return type(first.forward), first.far
+    return _kind_of(first.plan) if type(first) is Router else _kind_of(first.fringe) + _kind_of(first.tree)
+
+
+def _once(locate: Callable[..., Any], kernel: Any, first: object, *others: object) -> Any:
+    key = (locate, kernel, _kind_of(first))
     if key not in _ENTRY_POINTS:
         _ENTRY_POINTS[key] = locate(kernel, first, *others)
     return _ENTRY_POINTS[key]
 
 
-def call(kernel: Any, first: Plan | Router, *others: object) -> Any:
-    """Call a kernel with no dispatch. But for the kind of plan, its arguments must have the same types every time."""
+def call(kernel: Any, first: Plan | Router | TreeRouter, *others: object) -> Any:
+    """Call a kernel with no dispatch. But for the kind of the first, its arguments must always have the same types."""
     return _once(entry_point, kernel, first, *others)(first, *others)
 
 
-def listing(kernel: Any, *arguments: object) -> Nodes:
+def listing(kernel: Any, *arguments: object, likely: int = 1024) -> Nodes:
     """The nodes from a kernel that writes as many as fit in its last argument, and returns how many there are."""
-    out = np.empty(1024, np.int32)
+    out = np.empty(likely, np.int32)
     while (count := kernel(*arguments, out)) > len(out):
         out = np.empty(count, np.int32)
     return out[:count]
@@ -77,13 +88,15 @@ class Searcher:
     def __init__(self, size: int, snapshot: Snapshot) -> None:
         self.ws = new_workspace(size, snapshot.fan_out)
         self.out: Nodes = np.empty((1024, 2), np.int32)
+        self._scratch: Scratch | None = None
+        self._scratch_suits: tuple[Any, ...] = ()
 
     def fit(self, snapshot: Snapshot) -> None:
         """Make room for the links that a map has gained. A paused search is not disturbed."""
         if len(self.ws.children) < snapshot.fan_out:
             self.ws = self.ws._replace(children=np.zeros(snapshot.fan_out, CHILD))
 
-    def entry_point(self, plan: Plan) -> Callable[..., tuple[int, float, int, int, int, int]]:
+    def fringe_entry_point(self, plan: Plan) -> Callable[..., tuple[int, float, int, int, int, int]]:
         """`route`, as compiled for this kind of plan."""
         return _once(entry_point, route, plan, self.ws, 0, 0, 0.0, 0, self.out)
 
@@ -107,11 +120,39 @@ class Searcher:
         self._route(plan, RETARGET, 0.0, -1)
 
     def _route(self, plan: Plan, mode: int, bound: float, budget: int) -> Outcome:
-        outcome = Outcome(*self.entry_point(plan)(plan, self.ws, mode, 0, bound, budget, self.out))
+        outcome = Outcome(*self.fringe_entry_point(plan)(plan, self.ws, mode, 0, bound, budget, self.out))
         if outcome.length > len(self.out):
             self.out = np.empty((2 * outcome.length, 2), np.int32)
             return self.advance(plan, 0)
         return outcome
+
+    def scratch_for(self, hierarchy: Hierarchy) -> Scratch:
+        tree, depth, vertices = hierarchy[:3]
+        if self._scratch is None or self._scratch_suits != (tree.far, depth, vertices):
+            self._scratch, self._scratch_suits = new_scratch(tree, depth, vertices), (tree.far, depth, vertices)
+        return self._scratch
+
+    def tree_entry_point(self, hierarchy: Hierarchy, locate: Callable[..., Any] = entry_point) -> Any:
+        """`route_in_tree`, as compiled for this kind of tree."""
+        others = (self.ws, self.scratch_for(hierarchy), 0, 0, 0.0, True, self.out)
+        return _once(locate, route_in_tree, hierarchy.tree, *others)
+
+    def tree_router(self, hierarchy: Hierarchy, plan: Plan) -> TreeRouter:
+        scratch, address = self.scratch_for(hierarchy), self.tree_entry_point(hierarchy, address_of)
+        return TreeRouter(self.router(plan), hierarchy.tree, scratch, address, hierarchy.near, hierarchy.probe)
+
+    def climb(self, hierarchy: Hierarchy, start: int, goal: int, bound: float = math.inf) -> Outcome:
+        """Ask the tree, which may leave the query UNDECIDED. A path is at the head of `out`."""
+        ask = self.tree_entry_point(hierarchy)
+        while True:
+            scratch = self.scratch_for(hierarchy)
+            outcome = Outcome(*ask(hierarchy.tree, self.ws, scratch, start, goal, bound, True, self.out))
+            if outcome.status == CRAMPED:
+                self._scratch = enlarged(scratch)
+            elif outcome.length > len(self.out):
+                self.out = np.empty((2 * outcome.length, 2), np.int32)
+            else:
+                return outcome
 
     def finish(self, plan: Plan) -> Outcome:
         while (outcome := self.advance(plan, slice_of(plan))).status == RUNNING:
@@ -134,6 +175,17 @@ class Searcher:
     def members(self, first: int, stop: int) -> Nodes:
         """The nodes on a range of the workspace's lists, in order."""
         return listing(list_members, self.ws, first, stop)
+
+    def lower_bounds(self, plan: Plan, start: int, goals: Nodes) -> Floats:
+        """The plan's estimate of the cost from a node to each of some others. It ends any search in the workspace."""
+        bounds = np.empty(len(goals))
+        call(estimate_each, plan, self.ws, start, goals, bounds)
+        return bounds
+
+    def costs_of(self, nodes: Nodes) -> Floats:
+        """The g of each of these nodes; inf for one that the search has not reached."""
+        records = self.ws.nodes[nodes]
+        return np.where(records["marker"] == self.ws.run["generation"][0], records["g"], np.inf)
 
     def records(self, nodes: Nodes) -> tuple[Floats, Nodes]:
         """The g and the parent of each of these nodes."""

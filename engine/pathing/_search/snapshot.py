@@ -3,11 +3,13 @@
 import abc
 import dataclasses
 import weakref
-from typing import Any, NamedTuple, Protocol, get_args
+from typing import Any, ClassVar, NamedTuple, Protocol, get_args
 
 import numpy as np
+from numpy.typing import NDArray
 
-from .._core.types import NOWHERE, Method, Nodes
+from .._core.types import NOWHERE, Floats, Method, Nodes
+from ..kernels.hierarchy.tree import Tree
 from ..kernels.search.bands import Banded
 from ..kernels.search.classic import Classic
 from ..kernels.search.ends import screen_ends
@@ -34,9 +36,25 @@ class CostTraits(NamedTuple):
     least: float  # The cost of the cheapest move that is not free, or 0 if costs cannot be edited
 
 
+class Hierarchy(NamedTuple):
+    """A tree, the scratch that it needs, and when it is used."""
+
+    tree: Tree
+    depth: int
+    vertices: int  # At least as many as there are on the way from any leaf to the root
+    near: int = -1  # The fringe is tried first on ends that are no farther apart than this along either axis,
+    probe: int = 0  # for this many expansions.
+
+    def is_near(self, start: int, goal: int) -> bool:
+        width, near = self.tree.width, self.near
+        return abs(start // width - goal // width) <= near and abs(start % width - goal % width) <= near
+
+
 @dataclasses.dataclass(eq=False)
 class Snapshot(abc.ABC):
     """The tables of one version of a map. They may be read by any of `readers` that finds `current` true."""
+
+    has_cells: ClassVar[bool]
 
     forward: Any  # Steps or Edges
     backward: Any
@@ -49,11 +67,25 @@ class Snapshot(abc.ABC):
     version: int
     jumps: Any = None
     landmarks: Landmarks = NO_LANDMARKS
+    hierarchy: Hierarchy | None = None
     current: bool = True
     readers: weakref.WeakSet[Reader] = dataclasses.field(default_factory=weakref.WeakSet)
 
     @abc.abstractmethod
     def cost_traits(self) -> CostTraits: ...
+
+    @abc.abstractmethod
+    def move_costs(self) -> tuple[Floats, float]:
+        """Every move costs one of these, or one of them times this length of a diagonal."""
+
+    @abc.abstractmethod
+    def coordinates(self, nodes: Nodes) -> list[NDArray[Any]]:
+        """Where some nodes lie along each axis that the map has."""
+
+    @property
+    def width(self) -> int:
+        """The nodes in a row. Those of a graph are all in one."""
+        return len(self.regions)
 
     def regions_from(self, start: int) -> Nodes:
         """The sorted labels of the regions that a node can lead to."""
@@ -68,6 +100,9 @@ class Snapshot(abc.ABC):
         kept = np.empty_like(goals)
         status, count = screen_ends(self.regions, start, goals, self.regions_from(start), blocked, kept)
         return status, kept[:count]
+
+    def hierarchy_for(self, method: str) -> Hierarchy | None:
+        return self.hierarchy if method == "auto" else None
 
     def plan(self, method: str, goals: int = 1, *, guided: bool = True) -> Plan:
         """How to search for so many goals; by the landmarks too, if `guided`."""

@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .._core import checks
 from .._core.saving import Record
 from .accelerator import Accelerator, Changes
-from .landmarks import LandmarkTable
+from .hierarchy.table import DEFAULT_MAX_BYTES, HierarchyTable, TooBig
+from .landmarks import LANDMARK_BYTES, LandmarkTable
 from .snapshot import Reader, Snapshot
 
 
@@ -24,14 +26,16 @@ class MapTables(abc.ABC):
         self.lock = threading.RLock()  # Held to edit, to repair, and to read without a lease.
         self.version = 0
         self.landmarks = LandmarkTable()
-        self.accelerators: dict[str, Accelerator[Any]] = {"landmarks": self.landmarks}  # By their field of a snapshot
+        self.hierarchy = HierarchyTable()
+        # By their field of a snapshot. Each may look at the tables of those before it.
+        self.accelerators: dict[str, Accelerator[Any]] = {"landmarks": self.landmarks, "hierarchy": self.hierarchy}
         self._owed: list[Accelerator[Any]] = []  # Those that a restored map had, and has yet to build again.
         self._snapshot: Snapshot | None = None
 
     def fresh(self) -> Snapshot:
         """The present snapshot. For a holder of the lock."""
         while self._owed:
-            self._build(self._owed[-1])
+            self._build(self._owed[-1], self._current())
         return self._current()
 
     def admit(self, reader: Reader) -> Snapshot:
@@ -53,37 +57,53 @@ class MapTables(abc.ABC):
         finally:
             snapshot.current = self._snapshot is snapshot  # After a refusal or an interrupt, it still stands.
 
-    def prepare(self) -> None:
+    def prepare(self, hierarchy: bool, max_bytes: int) -> None:
+        """A map that jumps gets landmarks with its hierarchy, since the two together are often the quickest way."""
         with self.lock:
-            if self.landmarks.built_at != self.version:
-                self._build(self.landmarks)
+            snapshot = self._current()
+            wants_landmarks = self.landmarks.built_at != self.version and (not hierarchy or snapshot.jumps is not None)
+            landmark_bytes = LANDMARK_BYTES * self.size * wants_landmarks
+            if hierarchy and (self.hierarchy.built_at, self.hierarchy.max_bytes) != (self.version, max_bytes):
+                self.retire()
+                self.hierarchy.build_within(snapshot, max_bytes, landmark_bytes)
+                self._owed = [owed for owed in self._owed if owed is not self.hierarchy]
+            elif landmark_bytes > max_bytes != DEFAULT_MAX_BYTES:  # Plain `prepare()` has no limit unless given one.
+                raise TooBig(landmark_bytes, max_bytes)
+            if wants_landmarks:
+                self._build(self.landmarks, snapshot)
+            self._current()
 
     def preparation(self) -> Record:
         """Which accelerators a saved game is to remember."""
-        return {"prepared": self.landmarks.built_at is not None or self.landmarks in self._owed}
+        is_prepared = self.landmarks.built_at is not None or self.landmarks in self._owed
+        return {"prepared": is_prepared, "hierarchy": self.hierarchy.max_bytes}
 
     def restore_preparation(self, record: Record) -> None:
-        self._owed = [self.landmarks] * record["prepared"]
+        if record["hierarchy"] is not None:
+            self.hierarchy.max_bytes = checks.integer(record["hierarchy"], "max_bytes", 0)
+        self._owed = [self.hierarchy] * (record["hierarchy"] is not None) + [self.landmarks] * record["prepared"]
 
-    def history(self) -> Any:
+    def history(self) -> tuple[Any, Any]:
         """What a copy of the map needs, besides its record, to give the same paths. For a holder of the lock.
 
         Landmarks are chosen the same way everywhere, so they count only if edits have changed the map since.
         """
         landmarks = self.fresh().landmarks
-        return None if self.landmarks.built_at in (None, self.version) else landmarks
+        return None if self.landmarks.built_at in (None, self.version) else landmarks, self.hierarchy.history(
+            self.version
+        )
 
-    def restore_history(self, history: Any) -> None:
-        if history is not None:
-            self.landmarks.table = history._replace(table=np.array(history.table))
+    def restore_history(self, history: tuple[Any, Any]) -> None:
+        landmarks, self.hierarchy.inherited = history
+        if landmarks is not None:
+            self.landmarks.table = landmarks._replace(table=np.array(landmarks.table))
             self._owed.remove(self.landmarks)
 
     def changes_since(self, version: int) -> NDArray[np.int64] | None:
         """The (x0, y0, x1, y1) boxes of the cells whose moves have changed, or None if that is too long ago."""
         return np.zeros((0, 4), np.int64)
 
-    def _build(self, accelerator: Accelerator[Any]) -> None:
-        snapshot = self._current()
+    def _build(self, accelerator: Accelerator[Any], snapshot: Snapshot) -> None:
         self.retire()
         accelerator.build(snapshot)
         self._owed = [other for other in self._owed if other is not accelerator]

@@ -3,8 +3,10 @@
 import dataclasses
 import math
 import weakref
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..._core.types import Floats, Nodes
 from ..._search.snapshot import CostTraits, Snapshot
@@ -21,7 +23,18 @@ def _csr(size: int, tails: Nodes, heads: Nodes, costs: Floats) -> Edges:
     return Edges(np.searchsorted(edges["tail"], np.arange(size + 1)).astype(np.int64), edges)
 
 
+@dataclasses.dataclass(eq=False)
 class GraphSnapshot(Snapshot):
+    has_cells = False
+
+    positions: Floats | None = None
+
+    def coordinates(self, nodes: Nodes) -> list[NDArray[Any]]:
+        return [] if self.positions is None else list(self.positions[nodes].T)
+
+    def move_costs(self) -> tuple[Floats, float]:
+        return self.forward.edges["cost"], 1.0
+
     def cost_traits(self) -> CostTraits:
         costs = self.forward.edges["cost"]
         return CostTraits(self.forward is self.backward, np.array_equal(costs, np.floor(costs)), 0.0)
@@ -61,6 +74,7 @@ class GraphTables(MapTables):
             sealed=True,
             fan_out=int(max(np.diff(forward.first).max(), np.diff(backward.first).max())),
             version=0,
+            positions=self._positions,
         )
 
     def _heuristic(self, tails: Nodes, heads: Nodes, costs: Floats) -> Euclidean:

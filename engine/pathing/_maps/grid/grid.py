@@ -100,10 +100,10 @@ class Grid(TileMap):
         self._sized = {}
 
     @classmethod
-    def _restore_size(cls, parent: "Grid", n: int, prepared: bool) -> "Grid":
+    def _restore_size(cls, parent: "Grid", n: int, prepared: bool, hierarchy: int | None = None) -> "Grid":
         """Saved games name this method, so it keeps its name."""
         sized = Grid.for_size(parent, n)
-        space_of(sized).tables.restore_preparation({"prepared": prepared})
+        space_of(sized).tables.restore_preparation({"prepared": prepared, "hierarchy": hierarchy})
         return sized
 
 

@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,7 +29,19 @@ _MOST_CHEAPENED = 1 << 16  # Cells that may become cheaper between two queries b
 
 @dataclasses.dataclass(eq=False)
 class GridSnapshot(Snapshot):
+    has_cells = True
+
     region_graph: RegionGraph | None = None
+
+    @property
+    def width(self) -> int:
+        return self.forward.lattice.width
+
+    def coordinates(self, nodes: Nodes) -> list[NDArray[Any]]:
+        return list(np.divmod(nodes, self.width))
+
+    def move_costs(self) -> tuple[Floats, float]:
+        return np.append(self.forward.costs, self.forward.links["cost"]), self.forward.diagonal
 
     def cost_traits(self) -> CostTraits:
         steps, link_costs = self.forward, self.forward.links["cost"]
@@ -75,7 +88,7 @@ class GridTables(MapTables):
         self._log = EditLog()
         # With diagonals as long as two steps, no order of moves can be preferred, and there is nothing to jump over.
         if is_square and not (lattice.wrap_x or lattice.wrap_y) and (rule == "never" or diagonal < 1.999):
-            self.accelerators["jumps"] = JumpTable(rule, self._diagonal, self._pattern_counts)
+            self.accelerators = {"jumps": JumpTable(rule, self._diagonal, self._pattern_counts), **self.accelerators}
 
     def write(self, box: Box, costs: Floats | float) -> None:
         """Change costs. For a holder of the lock, who has retired the snapshot."""

@@ -11,7 +11,7 @@ from .ends import screen
 from .heuristics import aim
 from .landmarks import aim_landmarks
 from .paths import overlay_blocked, write_path
-from .plan import FOUND, NO_PATH, RUNNING, TOO_FAR, Plan, advance, f_of, refile, seed_fringe, set_parent
+from .plan import FOUND, NO_PATH, RUNNING, TOO_FAR, Plan, advance, f_of, h_of, refile, seed_fringe, set_parent
 from .sources import place
 from .workspace import GOAL, NO_MOVE, PARKED, Workspace, add_flags, head_of, next_generation
 
@@ -35,6 +35,12 @@ class Answers(NamedTuple):
     costs: Any  # float64
     lengths: Any  # int64; empty if paths are not wanted
     stats: Any  # int64 (n, 3); empty likewise
+
+
+def blank_answers(count: int, paths: bool) -> Answers:
+    rows = count if paths else 0
+    status, costs = np.full(count, RUNNING, np.uint8), np.full(count, np.inf)
+    return Answers(status, costs, np.zeros(rows, np.int64), np.zeros((rows, 3), np.int64))
 
 
 @kernel
@@ -81,7 +87,7 @@ def begin(plan: Plan, ws: Workspace, bound: float, is_new: bool) -> None:
 
 
 @inline
-def _stage_pair(plan: Plan, ws: Workspace, start: int, goal: int) -> int:
+def stage_pair(plan: Any, ws: Workspace, start: int, goal: int) -> int:
     """Describe a search between two nodes, and return RUNNING, or else say why it cannot succeed."""
     run, ends = ws.run[0], ws.ends
     ends[0], ends[1] = start, goal
@@ -104,7 +110,7 @@ def route(plan: Plan, ws: Workspace, start: int, goal: int, bound: float, budget
     negative budget, a search is only set up.
     """
     if start >= 0:
-        status = _stage_pair(plan, ws, start, goal)
+        status = stage_pair(plan, ws, start, goal)
         if status != RUNNING:
             return status, np.inf, 0, 0, 0, 0
     if start != RESUME:
@@ -120,11 +126,32 @@ def route(plan: Plan, ws: Workspace, start: int, goal: int, bound: float, budget
     return status, cost, length, run.expanded, run.visited, run.iterations
 
 
+@kernel
+def estimate_each(plan: Plan, ws: Workspace, start: int, goals: Any, out: Any) -> None:
+    x, y = place(plan.source, start)
+    for index in range(len(goals)):
+        ws.run[0].goal_x, ws.run[0].goal_y = place(plan.source, goals[index])
+        aim(plan.heuristic, ws, goals[index : index + 1])
+        aim_landmarks(plan.landmarks, ws, goals[index : index + 1])
+        out[index] = h_of(plan, ws, start, x, y)
+
+
 @inline
 def route_by(router: Router, ws: Workspace, start: int, goal: int, bound: float, budget: int, out: Any) -> Any:
     """`route`, for other kernels. `out` is a contiguous array."""
     like = (i64(0), 0.0, i64(0), i64(0), i64(0), i64(0))
     return call_at(router.address, like, (router.plan, ws, start, goal, bound, budget, out))
+
+
+@inline
+def record_answer(answers: Answers, index: int, outcome: Any) -> int:
+    """Returns the rows of path that are kept."""
+    answers.status[index], answers.costs[index], length, expanded, visited, iterations = outcome
+    if len(answers.lengths) == 0:
+        return 0
+    answers.lengths[index] = length
+    answers.stats[index, 0], answers.stats[index, 1], answers.stats[index, 2] = expanded, visited, iterations
+    return length
 
 
 @kernel
@@ -141,15 +168,10 @@ def route_many(
             continue
         start = RESUME if resumes and index == 0 else i64(ends[index, 0])
         before = ws.run[0].expanded if start == RESUME else 0
-        status, cost, length, expanded, visited, iterations = route_by(
-            router, ws, start, i64(ends[index, 1]), bound, budget, out[at:]
-        )
+        outcome = route_by(router, ws, start, i64(ends[index, 1]), bound, budget, out[at:])
+        status, _, length, expanded, _, _ = outcome
         if status == RUNNING or (len(answers.lengths) and at + length > len(out)):
             return index, at, True, length
         budget -= expanded - before
-        answers.status[index], answers.costs[index] = status, cost
-        if len(answers.lengths):
-            at += length
-            answers.lengths[index] = length
-            answers.stats[index, 0], answers.stats[index, 1], answers.stats[index, 2] = expanded, visited, iterations
+        at += record_answer(answers, index, outcome)
     return len(ends), at, False, 0

@@ -1,0 +1,72 @@
+"""Deciding which queries the fringe answers sooner than the tree does.
+
+Both answer a few sample queries, and their work is counted, never timed, so that equal maps give equal paths.
+"""
+
+import math
+
+import numpy as np
+
+from ..._core.checks import MAX_NODES
+from ..._core.types import one_node
+from ...kernels.search.plan import RUNNING
+from ..searcher import Outcome, Searcher, SearchSpec
+from ..snapshot import Hierarchy, Snapshot
+
+_TRIPS = 12
+
+# Nanoseconds on a desktop processor; only their ratios matter.
+_TREE_CALL, _TREE_EXPANSION, _TREE_WEIGHT, _TREE_CELL = 2500, 22, 0.25, 12
+_STEP_EXPANSION, _JUMP_EXPANSION, _FRINGE_CELL = 40, 110, 2
+
+_PATIENCE = 2  # The fringe is given up for the tree after this many times what the tree takes.
+_BLIND_PATIENCE = 0.2  # The same on a graph, where every query is tried.
+
+
+def tree_time(outcome: Outcome) -> float:
+    work = _TREE_EXPANSION * outcome.expanded + _TREE_WEIGHT * outcome.visited + _TREE_CELL * outcome.length
+    return _TREE_CALL + work
+
+
+def tree_expansions(outcome: Outcome) -> int:
+    """What a query of the tree is charged in a budget."""
+    return math.ceil(tree_time(outcome) / _STEP_EXPANSION)
+
+
+def expansions_in(time: float, snapshot: Snapshot) -> int:
+    """How many the fringe makes in that time."""
+    return math.ceil(time / (_STEP_EXPANSION if snapshot.jumps is None else _JUMP_EXPANSION))
+
+
+def _sample_pairs(snapshot: Snapshot, hierarchy: Hierarchy, searcher: Searcher) -> list[tuple[int, int]]:
+    """Trips across the map, and shorter and shorter parts of each."""
+    nodes, pairs = np.flatnonzero(snapshot.regions), []
+    spread = np.arange(1, 2 * _TRIPS + 1) ** 2 * (math.sqrt(5) - 1) / 2 % 1
+    for start, goal in nodes[(spread * len(nodes)).astype(int)].reshape(-1, 2).tolist() if len(nodes) else ():
+        length = searcher.climb(hierarchy, start, goal).length
+        while length > 2:
+            x, y = searcher.out[length - 1].tolist()
+            pairs.append((start, y * snapshot.width + x))
+            length = length * 2 // 5
+    return pairs
+
+
+def calibrate(snapshot: Snapshot, hierarchy: Hierarchy) -> tuple[int, int]:
+    """The `near` and the `probe` of a hierarchy."""
+    searcher, plan, width = Searcher(len(snapshot.regions), snapshot), snapshot.plan("auto"), snapshot.width
+    pairs = _sample_pairs(snapshot, hierarchy, searcher)
+    if not pairs:
+        return MAX_NODES, expansions_in(4 * _TREE_CALL, snapshot)
+    by_tree = np.array([tree_time(searcher.climb(hierarchy, *pair)) for pair in pairs])
+    if not snapshot.has_cells:
+        return MAX_NODES, expansions_in(_BLIND_PATIENCE * by_tree.mean(), snapshot)
+    probe = expansions_in(_PATIENCE * by_tree.mean(), snapshot)
+    outcomes = [searcher.begin(SearchSpec(plan, one_node(start), one_node(goal)), probe) for start, goal in pairs]
+    each = _STEP_EXPANSION if snapshot.jumps is None else _JUMP_EXPANSION
+    by_fringe = np.array([each * outcome.expanded + _FRINGE_CELL * outcome.length for outcome in outcomes])
+    by_fringe = by_fringe + by_tree * [outcome.status == RUNNING for outcome in outcomes]
+    apart = np.array([max(abs(a % width - b % width), abs(a // width - b // width)) for a, b in pairs])
+    order = np.argsort(apart, kind="stable")
+    gains = np.cumsum(np.log((by_tree + _TREE_CALL) / (by_fringe + _TREE_CALL))[order])
+    best = int(gains.argmax())
+    return MAX_NODES if best == len(order) - 1 else int(apart[order[best : best + 2]].mean()), probe

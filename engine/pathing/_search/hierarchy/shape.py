@@ -1,0 +1,141 @@
+"""Which nodes belong to which branch: dissecting a map, and following its edits."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._core.types import NOWHERE, Integers, Nodes
+from ...kernels.hierarchy.dissection import PART, STATE, Dissection, dissect, list_neighbours
+from ...kernels.hierarchy.edits import absorb, list_subtree
+from ...kernels.hierarchy.layout import lay_out
+from ...kernels.hierarchy.tree import BRANCH, NO_BRANCH, UPKEEP, Skeleton
+from ...kernels.search.workspace import Workspace
+from ..searcher import listing
+from ..snapshot import Snapshot
+from .pool import repacked
+
+_LEAF_SIZE = 96
+
+# A branch is dissected again once edits have made its separator, or all that is beneath it, this many times as large.
+_WORN_SEPARATOR = 1.5
+_WORN_SIZE = 2
+
+
+class TreeShape:
+    """The arrays of a `Skeleton`. `pending` lists the branches that have yet to be filled."""
+
+    def __init__(self, size: int) -> None:
+        self.branches, self.upkeep = np.zeros(1, BRANCH), np.zeros(1, UPKEEP)
+        self.branches["parent"] = self.branches["children"] = self.upkeep["first"] = NO_BRANCH
+        self.home, self.next_member = np.full(size, NO_BRANCH, np.int32), np.full(size, -1, np.int32)
+        self.lists = NOWHERE
+        self.marks = np.full(size, -1, np.int32)  # Scratch, which kernels leave as they found it
+        self.pending = NOWHERE
+        self._lists_used = 0
+        self._free = NOWHERE  # Branches that are not in the tree
+
+    @property
+    def nbytes(self) -> int:
+        return sum(array.nbytes for array in vars(self).values() if isinstance(array, np.ndarray))
+
+    def plant(self, snapshot: Snapshot, ws: Workspace) -> None:
+        """Dissect the whole map."""
+        self._graft(snapshot, ws, 0, np.flatnonzero(snapshot.regions).astype(np.int32))
+        self._lay_out(snapshot, ws, np.flatnonzero(self.upkeep["is_pending"]))
+
+    def absorb(self, snapshot: Snapshot, ws: Workspace, boxes: NDArray[np.int64]) -> None:
+        """Take in edits, and dissect again whatever they have worn out."""
+        pending = np.empty(len(self.branches), np.int32)
+        pending = pending[: absorb(self._skeleton(snapshot), ws, snapshot.regions, boxes, pending)]
+        upkeep = self.upkeep[pending]
+        is_worn = upkeep["members"] > _WORN_SEPARATOR * upkeep["cut_members"] + 8
+        is_worn &= self.branches["children"][pending, 0] != NO_BRANCH
+        is_worn |= upkeep["size"] > np.minimum(_WORN_SIZE * upkeep["cut_size"], 2**30) + _LEAF_SIZE // 2
+        if is_worn.any():
+            worn = pending[is_worn]
+            replaced: set[int] = set()
+            for top in worn[np.argsort(self.branches["depth"][worn], kind="stable")].tolist():
+                if top not in replaced:
+                    replaced.update(self._dissect_again(snapshot, ws, top))
+            pending = np.flatnonzero(self.upkeep["is_pending"]).astype(np.int32)
+        self._lay_out(snapshot, ws, pending)
+
+    def outline(self) -> tuple[NDArray[Any], ...]:
+        """All that a copy needs in order to be the same tree."""
+        return self.branches, self.upkeep, self.home, self.next_member, self._free
+
+    def restore(self, snapshot: Snapshot, ws: Workspace, outline: tuple[NDArray[Any], ...]) -> None:
+        self.branches, self.upkeep, self.home, self.next_member, self._free = (np.array(part) for part in outline)
+        self.upkeep["table_room"] = self.upkeep["list_room"] = self.branches["b"] = 0
+        in_use = np.setdiff1d(np.arange(len(self.branches)), self._free)
+        self.upkeep["is_stale"][in_use] = True
+        self._lay_out(snapshot, ws, in_use)
+
+    def _skeleton(self, snapshot: Snapshot) -> Skeleton:
+        arrays = (self.branches, self.upkeep, self.home, self.next_member, self.lists)
+        return Skeleton(*arrays, snapshot.forward, snapshot.backward)
+
+    def _dissect_again(self, snapshot: Snapshot, ws: Workspace, top: int) -> list[int]:
+        """Returns the branches that were beneath `top`."""
+        branches, nodes = np.full(len(self.branches), top, np.int32), np.empty(self.upkeep["size"][top], np.int32)
+        beneath = branches[1 : list_subtree(self._skeleton(snapshot), branches, nodes)]
+        self.upkeep[beneath] = np.zeros((), UPKEEP)
+        self._free = np.append(self._free, beneath)
+        self._graft(snapshot, ws, top, np.sort(nodes))
+        return beneath.tolist()
+
+    def _dissect(self, snapshot: Snapshot, ws: Workspace, nodes: Nodes) -> tuple[NDArray[Any], Nodes]:
+        """The parts of a tree over some sorted nodes, and the order of the nodes to which those refer."""
+        first = np.empty(len(nodes) + 1, np.int64)
+        arguments = (self._skeleton(snapshot), ws, nodes, self.marks, first)
+        neighbours = listing(list_neighbours, *arguments, likely=9 * len(nodes))
+        axes = [np.argsort(axis, kind="stable") for axis in snapshot.coordinates(nodes)]
+        orders = np.array(axes or [np.arange(len(nodes))], np.int32)
+        scratch = np.zeros(len(nodes), STATE), np.empty((2, len(nodes)), np.int32)
+        parts = np.empty(2 * len(nodes) + 1, PART)
+        count = dissect(Dissection(first, neighbours, orders, len(axes), *scratch, parts, _LEAF_SIZE))
+        return parts[:count], nodes[orders[0]]
+
+    def _new_branches(self, count: int) -> Nodes:
+        if (lacking := count - len(self._free)) > 0:
+            self._free = np.append(self._free, np.arange(lacking, dtype=np.int32) + np.int32(len(self.branches)))
+            self.branches = np.concatenate([self.branches, np.zeros(lacking, BRANCH)], dtype=BRANCH)
+            self.upkeep = np.concatenate([self.upkeep, np.zeros(lacking, UPKEEP)], dtype=UPKEEP)
+        taken, self._free = self._free[:count], self._free[count:]
+        return taken
+
+    def _graft(self, snapshot: Snapshot, ws: Workspace, top: int, nodes: Nodes) -> None:
+        """Make a stale subtree at `top` out of these nodes."""
+        parts, order = self._dissect(snapshot, ws, nodes)
+        ids = np.concatenate([[top], self._new_branches(len(parts) - 1)])
+        branches, upkeep, named = self.branches, self.upkeep, np.append(ids, NO_BRANCH)
+        branches["depth"][ids] = branches["depth"][top] + parts["depth"]
+        branches["parent"][ids[1:]] = ids[parts["parent"][1:]]
+        branches["children"][ids] = np.column_stack([named[parts["left"]], named[parts["right"]]])
+        branches["k"][ids] = branches["b"][ids] = 0
+        members = parts["high"] - parts["split"]
+        upkeep["members"][ids] = upkeep["cut_members"][ids] = members
+        upkeep["size"][ids] = upkeep["cut_size"][ids] = parts["high"] - parts["low"]
+        upkeep["is_stale"][ids] = upkeep["is_pending"][ids] = True
+        if top:
+            upkeep["is_stale"][branches["parent"][top]] = True
+        by_place, following = np.argsort(parts["split"], kind="stable"), np.append(order, -1)
+        self.home[order] = np.repeat(ids[by_place], members[by_place])
+        self.next_member[order] = following[1:]
+        self.next_member[order[parts["high"][members > 0] - 1]] = -1
+        upkeep["first"][ids] = np.where(members > 0, following[parts["split"]], -1)
+
+    def _lay_out(self, snapshot: Snapshot, ws: Workspace, pending: Integers) -> None:
+        self.pending = rest = pending[np.argsort(-self.branches["depth"][pending], kind="stable")].astype(np.int32)
+        found = np.empty(len(self.home), np.int32)
+        while True:
+            skeleton = self._skeleton(snapshot)
+            done, self._lists_used, wanted = lay_out(skeleton, ws, rest, found, self.marks, self._lists_used)
+            if not wanted:
+                return
+            rest, is_new = rest[done:], self.upkeep["list_room"][rest[done:]] == 0
+            self._repack(wanted + 4 * _LEAF_SIZE * int(is_new.sum()) // 2)
+
+    def _repack(self, wanted: int) -> None:
+        self.lists, self._lists_used = repacked(self.lists, self.branches["lists"], self.upkeep["list_room"], wanted)

@@ -1,0 +1,123 @@
+"""The separator tree as an accelerator of a map."""
+
+from typing import Any
+
+import numpy as np
+
+from ...kernels.hierarchy.tree import MOST_VERTICES
+from ..accelerator import Accelerator, Changes
+from ..searcher import Searcher, SearchSpec
+from ..snapshot import Hierarchy, Snapshot
+from .calibration import calibrate
+from .shape import TreeShape
+from .weighting import FLOATS, Weighting, choose_weighting
+from .weights import TreeWeights
+
+DEFAULT_MAX_BYTES = 2**31
+
+
+class TooBig(ValueError):
+    def __init__(self, size: int, max_bytes: int) -> None:
+        super().__init__(f"the tables would take {size:,} bytes, but max_bytes is {max_bytes:,}")
+
+
+def _weighting_for(snapshot: Snapshot) -> Weighting:
+    searcher, components = Searcher(len(snapshot.regions), snapshot), snapshot.components()
+    labels, firsts = np.unique(components, return_index=True)
+    searcher.run(SearchSpec(snapshot.flood(), firsts[labels != 0].astype(np.int32)))
+    reached = searcher.ws.nodes["g"]  # A node that was missed still has 0.
+    return choose_weighting(*snapshot.move_costs(), float(reached.max()))
+
+
+class _Tree:
+    """A tree that is filled, from when `finish` returns until `shape` next changes."""
+
+    def __init__(self, snapshot: Snapshot, max_bytes: int, outline: Any = None, weighting: Any = None) -> None:
+        self.max_bytes = max_bytes
+        self.shape, self.searcher = TreeShape(len(snapshot.regions)), Searcher(0, snapshot)
+        if outline is None:
+            self.shape.plant(snapshot, self.searcher.ws)
+        else:
+            self.shape.restore(snapshot, self.searcher.ws, outline)
+        self.weights = TreeWeights(self.shape, weighting or _weighting_for(snapshot))
+        self.widest = np.zeros(1, np.int32)  # At each depth, the most vertices that a branch has had
+        self.choices: dict[tuple[bool, bool], tuple[int, int]] = {}  # From `calibrate`, by the other accelerators
+
+    def finish(self, snapshot: Snapshot, other_bytes: int = 0) -> None:
+        shape = self.shape
+        branches = shape.branches[shape.pending]
+        vertices = branches["k"] + branches["b"]
+        size = other_bytes + shape.nbytes + self.weights.bytes_wanted() * 33 // 32
+        if size > self.max_bytes:
+            raise TooBig(size, self.max_bytes)
+        if vertices.max(initial=0) > MOST_VERTICES:
+            raise ValueError(
+                f"this map has no small separators: a hierarchy would need a table over {vertices.max():,} nodes, and "
+                f"the limit is {MOST_VERTICES:,}; use prepare() without one"
+            )
+        if (deeper := branches["depth"].max(initial=0) + 1 - len(self.widest)) > 0:
+            self.widest = np.pad(self.widest, (0, deeper))
+        np.maximum.at(self.widest, branches["depth"], vertices)
+        if not self.weights.fill(snapshot, self.searcher.ws):
+            weighting = _weighting_for(snapshot)
+            self.weights = TreeWeights(shape, FLOATS if weighting == self.weights.weighting else weighting)
+            shape.restore(snapshot, self.searcher.ws, shape.outline())
+            self.finish(snapshot, other_bytes)
+
+
+class HierarchyTable(Accelerator[Hierarchy]):
+    def __init__(self) -> None:
+        self.max_bytes: int | None = None  # None while the map is not to have a hierarchy
+        self.built_at: int | None = None  # The version for which the whole map was dissected
+        self.inherited: Any = None  # The `history` of a tree of which the next to be built is to be a copy
+        self._tree: _Tree | None = None
+
+    def build(self, snapshot: Snapshot) -> None:
+        """As the map had it before. Edits may have made it too big, and the map then does without."""
+        assert self.max_bytes is not None
+        try:
+            self.build_within(snapshot, self.max_bytes, 0)
+        except ValueError:
+            self.max_bytes = self.built_at = self._tree = None
+
+    def build_within(self, snapshot: Snapshot, max_bytes: int, other_bytes: int) -> None:
+        """Raises `ValueError`, and changes nothing, if it and `other_bytes` would pass `max_bytes`."""
+        outline, weighting, choices = self.inherited or (None, None, {})
+        tree = _Tree(snapshot, max_bytes, outline, weighting)
+        tree.finish(snapshot, other_bytes)
+        tree.choices.update(choices)
+        self._tree, self.max_bytes, self.built_at, self.inherited = tree, max_bytes, snapshot.version, None
+
+    def repair(self, snapshot: Snapshot, changes: Changes) -> None:
+        if self.built_at is None:
+            return
+        tree, self._tree = self._tree, None  # So that after an interrupt it is built afresh.
+        if tree is None:
+            self.build(snapshot)
+            return
+        whole = np.array([[0, 0, snapshot.width, len(snapshot.regions) // snapshot.width]])
+        tree.searcher.fit(snapshot)
+        tree.shape.absorb(snapshot, tree.searcher.ws, whole if changes.boxes is None else changes.boxes)
+        try:
+            tree.finish(snapshot)
+        except ValueError:
+            self.max_bytes = self.built_at = None
+        else:
+            self._tree = tree
+
+    def usable(self, snapshot: Snapshot) -> Hierarchy | None:
+        if (tree := self._tree) is None:
+            return None
+        hierarchy = Hierarchy(tree.weights.tree(snapshot), len(tree.widest), int(tree.widest.sum()))
+        rivals = (snapshot.jumps is not None, snapshot.landmarks.live != 0)
+        if rivals not in tree.choices:
+            tree.choices[rivals] = calibrate(snapshot, hierarchy)
+        near, probe = tree.choices[rivals]
+        return hierarchy._replace(near=near, probe=probe)
+
+    def history(self, version: int) -> Any:
+        """A map is dissected the same way everywhere, so the tree's shape counts only once edits have changed it."""
+        tree = self._tree
+        if tree is None or self.built_at == version:
+            return None
+        return tree.shape.outline(), tree.weights.weighting, tree.choices

@@ -1,0 +1,60 @@
+"""How costs are stored in a tree.
+
+Where every cost is a multiple of one unit, as in most games, weights are int32: half the memory and twice the speed of
+float64, and equal routes tie exactly. A diagonal's length is then a fraction p/q close to it. float32 would not do,
+because it loses a small cost beside a large one.
+"""
+
+import math
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..._core.types import Floats
+
+_FAR = 2**30 - 1  # So that the sum of two weights fits an int32
+_HEADROOM = 4  # Routes may be this many times the map's radius before they are lost to the tree.
+_MOST_ERROR = 3e-7  # In one weight. A route that is chosen by them is dearer than the cheapest by at most twice this.
+_SMALL_ERROR = 2e-8
+_DIVISIONS = np.array([1, 2, 3, 4, 5, 8, 10, 16, 20, 100, 1000])
+
+
+class Weighting(NamedTuple):
+    """The last three are as in `Tree`."""
+
+    dtype: Any
+    scale: float
+    far: float
+    error: float
+
+
+FLOATS = Weighting(np.float64, 1.0, math.inf, 1e-12)
+
+
+def _rounding(values: Floats) -> float:
+    return float((abs(np.rint(values) - values) / values).max(initial=0))
+
+
+def _denominator(diagonal: float, most: float) -> tuple[int, float]:
+    fraction = Fraction(diagonal).limit_denominator(max(int(most), 1))
+    return fraction.denominator, abs(float(fraction) / diagonal - 1)
+
+
+def choose_weighting(costs: Floats, diagonal: float, radius: float) -> Weighting:
+    """For moves that have these costs, some of them times `diagonal`, on a map with routes of about `radius`."""
+    costs = np.unique(costs[(costs > 0) & (costs < math.inf)])
+    costs = costs if len(costs) else np.ones(1)
+    most = _FAR / (_HEADROOM * max(radius, costs[-1]))
+    units = [*_DIVISIONS, *(_DIVISIONS / max(costs[0], 1e-100))]
+    per_cost = next((unit for unit in units if unit <= most and _rounding(costs * unit) < _MOST_ERROR / 4), None)
+    if per_cost is None:
+        return FLOATS
+    for finer in (200, 20, 4, 2, 1):  # Room for the costs that edits may bring, while the diagonal is the better for it
+        denominator, error = _denominator(diagonal, most / (per_cost * finer))
+        if per_cost * finer <= most and error < _SMALL_ERROR:
+            break
+    error += _rounding(costs * per_cost)
+    if error > _MOST_ERROR:
+        return FLOATS
+    return Weighting(np.int32, float(per_cost * finer * denominator), float(_FAR), error * 1.01 + FLOATS.error)

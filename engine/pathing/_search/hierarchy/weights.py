@@ -1,0 +1,82 @@
+"""The memory of a tree's tables, and filling it."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._core.types import Nodes
+from ...kernels.hierarchy.fill import MOVE, FillScratch, fill
+from ...kernels.hierarchy.tree import MOST_MEMBERS_OF_LEAF, NO_BRANCH, Tree
+from ...kernels.runtime.vectors import WIDTH
+from ...kernels.search.workspace import Workspace
+from ..snapshot import Snapshot
+from .pool import repacked
+from .shape import TreeShape
+from .weighting import Weighting
+
+_SLICE = 1 << 29  # Weights compared between looks for Ctrl-C
+_OVERREAD = 512  # Bytes past a table that a vector may read
+
+
+def table_bytes(branches: NDArray[Any], dtype: Any) -> NDArray[np.int64]:
+    """What each of these branches needs, as `Tree` lays it out, in whole cache lines."""
+    k, b = branches["k"].astype(np.int64), branches["b"].astype(np.int64)
+    n = k + b
+    inner = (k * (n + b + 4) + b * b) * np.dtype(dtype).itemsize + 2 * (2 * k + n * n)
+    return -(-np.where(branches["children"][:, 0] == NO_BRANCH, b * n, inner) // 64) * 64
+
+
+class TreeWeights:
+    def __init__(self, shape: TreeShape, weighting: Weighting) -> None:
+        self.weighting = weighting
+        self._shape = shape
+        self._memory = np.zeros(0, np.uint8)
+        self._used = 0
+        shape.upkeep["table_room"] = 0
+
+    def tree(self, snapshot: Snapshot) -> Tree:
+        shape, memory, (dtype, *precision) = self._shape, self._memory, self.weighting
+        tables = (shape.branches, shape.home, shape.lists, memory.view(dtype), memory.view(np.uint16), memory)
+        moves = (snapshot.forward, snapshot.backward, snapshot.regions, snapshot.sealed)
+        may_loop = dtype is np.float64 or not (snapshot.has_cells and snapshot.sealed)  # Edges and links may be free.
+        return Tree(*tables, *moves, *precision, snapshot.width, may_loop)  # type: ignore[arg-type]
+
+    def bytes_wanted(self) -> int:
+        """The size of the tables once the pending branches have room."""
+        shape = self._shape
+        rooms, wanted = shape.upkeep["table_room"], table_bytes(shape.branches[shape.pending], self.weighting.dtype)
+        return int(rooms.sum() + np.maximum(wanted - rooms[shape.pending], 0).sum())
+
+    def fill(self, snapshot: Snapshot, ws: Workspace) -> bool:
+        """Fill the pending branches. False if some cost does not suit the weighting, which spoils the tables."""
+        shape, pending = self._shape, self._shape.pending
+        branches = shape.branches[pending]
+        self._make_room(pending, table_bytes(branches, self.weighting.dtype))
+        tree, work = self.tree(snapshot), self._scratch(branches, snapshot.fan_out)
+        while len(pending) and not work.misfits[0]:
+            pending = pending[fill(tree, shape.upkeep, ws, work, pending, _SLICE) :]
+        return not work.misfits[0]
+
+    def _make_room(self, pending: Nodes, wanted: NDArray[np.int64]) -> None:
+        starts, rooms = self._shape.branches["tables"], self._shape.upkeep["table_room"]
+        has_grown = wanted > rooms[pending]
+        if len(self._memory) and not has_grown.any():
+            return
+        grown, wanted = pending[has_grown], wanted[has_grown]
+        wanted += np.where(rooms[grown] > 0, wanted // 512 * 64, 0)  # One that has grown is likely to grow again.
+        rooms[grown], total = 0, int(wanted.sum())
+        if self._used + total + _OVERREAD > len(self._memory):
+            self._memory, self._used = repacked(self._memory, starts, rooms, total)
+        starts[grown], rooms[grown] = self._used + np.cumsum(wanted) - wanted, wanted
+        self._used += total
+
+    def _scratch(self, branches: NDArray[Any], fan_out: int) -> FillScratch:
+        children = self._shape.branches[branches["children"][branches["children"] != NO_BRANCH]]
+        leaves = children[children["children"][:, 0] == NO_BRANCH]
+        n, b = int((branches["k"] + branches["b"]).max(initial=0)), int(leaves["b"].max(initial=0))
+        sizes = n * (n + WIDTH), (MOST_MEMBERS_OF_LEAF + b) * (b + WIDTH) + n
+        matrices = [np.empty(size, dtype) for size in sizes for dtype in (self.weighting.dtype, np.uint16)]
+        first_move, kept = np.empty((2, n + MOST_MEMBERS_OF_LEAF + 1), np.int32)
+        moves = np.empty(MOST_MEMBERS_OF_LEAF * fan_out, MOVE)
+        return FillScratch(*matrices, moves, first_move, kept, self._shape.marks, np.zeros(1, np.int64))  # type: ignore[call-arg]

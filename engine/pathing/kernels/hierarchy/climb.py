@@ -1,0 +1,207 @@
+"""Carrying the weights of routes from a node, or to one, up the tree.
+
+A *side* is 0 for routes from the start and 1 for routes to the goal. At each branch on its way up, a side has the
+weights of the cheapest routes to the branch's vertices that pass through none of them.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..runtime.compiler import i64, inline, ix, subroutine
+from ..runtime.intrinsics import prefetch
+from ..runtime.vectors import WIDTH, as_item, lesser, load, plus, store
+from ..search.plan import CLEARLY_LESS
+from ..search.sources import look_ahead, successors
+from ..search.workspace import NO_MOVE, Workspace
+from .tree import (
+    MOST_MEMBERS_OF_LEAF,
+    Tree,
+    columns_at,
+    gaps_at,
+    is_leaf,
+    no_route,
+    padded,
+    partners_at,
+    rows_at,
+    undominated,
+    upward_at,
+    weight_of,
+)
+
+# A side's stay at one branch. Its weights begin at `g`, and the members whose rows it read are `kept[first:stop]`.
+LEVEL = np.dtype([(field, "i4") for field in ("branch", "g", "first", "stop")])
+
+# A vertex of the leaf in which a side begins
+LOCAL = np.dtype([("cost", "f8"), ("parent", "i4"), ("via", "u1"), ("is_queued", "u1")], align=True)
+
+# A stretch of a route: through a branch, from one of its vertices to another.
+STRETCH = np.dtype([(field, "i4") for field in ("branch", "tail", "head", "next")])
+
+_RING = MOST_MEMBERS_OF_LEAF + 1
+
+
+class Scratch(NamedTuple):
+    """What one thread's queries write in. The first five have room for any climb; the last two grow when too small."""
+
+    g: Any  # Weights
+    kept: Any  # int32
+    levels: Any  # LEVEL, for the two sides in turn at each depth
+    reached: Any  # LOCAL, half for each side
+    places: Any  # int32 for each node of the map, which means nothing until it is written
+    stretches: Any  # STRETCH
+    route: Any  # int32 nodes, from the goal back
+
+
+def new_scratch(tree: Tree, depth: int, vertices: int) -> Scratch:
+    """For a tree of this depth, with at most so many vertices on the way from a leaf to the root."""
+    room = 2 * (vertices + 2 * WIDTH * (depth + 1)) + _RING
+    return Scratch(
+        np.zeros(2 * room, tree.weights.dtype),
+        np.zeros(room, np.int32),
+        np.zeros(2 * (depth + 1), LEVEL),
+        np.zeros(2 * vertices, LOCAL),
+        np.empty(len(tree.home), np.int32),
+        np.zeros(2048, STRETCH),
+        np.zeros(2048, np.int32),
+    )
+
+
+def enlarged(scratch: Scratch) -> Scratch:
+    room = 2 * len(scratch.route)
+    return scratch._replace(stretches=np.zeros(room, STRETCH), route=np.zeros(room, np.int32))
+
+
+@inline
+def level_of(scratch: Scratch, side: int, depth: int) -> Any:
+    return scratch.levels[ix(2 * depth + side)]
+
+
+@inline
+def reached_at(scratch: Scratch, side: int) -> int:
+    return side * (len(scratch.reached) >> 1)
+
+
+@inline
+def spare_at(scratch: Scratch) -> int:
+    """Where in `g` a result can be put until the next."""
+    return len(scratch.g) >> 1
+
+
+@inline
+def _enter(tree: Tree, scratch: Scratch, side: int, index: int, at: int) -> Any:
+    """Begin a side's stay at a branch, with no routes yet. Its weights and its list of members go from `at`."""
+    branch = tree.branches[ix(index)]
+    level = level_of(scratch, side, branch.depth)
+    level.branch, level.g, level.first, level.stop = index, at, at, at
+    for lane in range(0, branch.k + branch.b + WIDTH, WIDTH):
+        store(scratch.g, at + lane, no_route(tree))
+    return level
+
+
+@inline
+def _search_leaf(tree: Tree, source: Any, ws: Workspace, scratch: Scratch, leaf: Any, origin: int, reached: Any) -> int:
+    """The costs of the routes from a member to all the vertices of its leaf. Returns the nodes expanded."""
+    nodes, queue = tree.lists[leaf.lists :], scratch.kept[len(scratch.kept) - _RING :]
+    for vertex in range(leaf.k + leaf.b):
+        look_ahead(source, ws, nodes[ix(vertex)], nodes[:0])
+        scratch.places[ix(nodes[ix(vertex)])] = vertex
+        reached[ix(vertex)].cost, reached[ix(vertex)].is_queued = np.inf, vertex >= leaf.k
+    first = scratch.places[ix(origin)]
+    reached[ix(first)].cost, reached[ix(first)].parent, reached[ix(first)].via, queue[0] = 0.0, first, NO_MOVE, first
+    at, end = 0, 1
+    while at < end:
+        vertex = queue[ix(at % _RING)]
+        own, at = reached[ix(vertex)], at + 1
+        own.is_queued = False
+        for index in range(successors(source, ws, nodes[ix(vertex)], own.via, 0, own.cost)):
+            child = ws.children[ix(index)]
+            place = scratch.places[ix(child.node)]
+            other = reached[ix(place)]
+            if child.g < other.cost * CLEARLY_LESS:
+                other.cost, other.parent, other.via, queue[ix(end % _RING)] = child.g, vertex, child.via, place
+                end += not other.is_queued
+                other.is_queued = True
+    return end
+
+
+@subroutine
+def set_out(tree: Tree, ws: Workspace, scratch: Scratch, side: int, origin: int) -> int:
+    """Begin a side at its own node. Returns the nodes expanded."""
+    branch = tree.branches[ix(tree.home[ix(origin)])]
+    level = _enter(tree, scratch, side, tree.home[ix(origin)], side * ((len(scratch.kept) - _RING) >> 1))
+    if not is_leaf(branch):
+        for member in range(branch.k):
+            if tree.lists[ix(branch.lists + member)] == origin:
+                scratch.g[level.g + member] = 0
+        return 1
+    ws.run[0].overlaid, reached = False, scratch.reached[reached_at(scratch, side) :]
+    expanded = _search_leaf(tree, tree.backward if side else tree.forward, ws, scratch, branch, origin, reached)
+    for vertex in range(branch.k + branch.b):
+        scratch.g[ix(level.g + vertex)] = weight_of(tree, reached[ix(vertex)].cost)
+    return expanded
+
+
+@inline
+def choose_rows(tree: Tree, scratch: Scratch, side: int, level: Any, limit: Any) -> None:
+    branch = tree.branches[ix(level.branch)]
+    if not is_leaf(branch):
+        level.stop = undominated(tree, branch, side, scratch.g, level.g, limit, scratch.kept, level.first)
+
+
+@inline
+def row_of(tree: Tree, branch: Any, side: int) -> tuple[int, int]:
+    """A side's weight between member m and vertex v is at `first + m * stride + v`. Returns (first, stride)."""
+    return (
+        (columns_at(tree, branch) - branch.k, i64(branch.b)) if side else (rows_at(tree, branch), branch.k + branch.b)
+    )
+
+
+@subroutine
+def extend(tree: Tree, scratch: Scratch, side: int, level: Any, low: int, high: int) -> int:
+    """Go on by the chosen rows to the vertices from `low` up to `high`, with the result at `spare_at`.
+
+    This is where a query spends its time. Lanes past the end hold nonsense. Returns the number of weights read.
+    """
+    g, weights, kept = scratch.g, tree.weights, scratch.kept[level.first : level.stop]
+    first, stride = row_of(tree, tree.branches[ix(level.branch)], side)
+    for lane in range(low, high, 2 * WIDTH):
+        one, other = load(g, level.g + lane), load(g, level.g + lane + WIDTH)
+        for member in kept:
+            at, weight = first + member * stride + lane, g[ix(level.g + member)]
+            prefetch(weights, at + 4 * WIDTH)
+            prefetch(weights, at + 5 * WIDTH)
+            one = lesser(plus(load(weights, at), weight), one)
+            other = lesser(plus(load(weights, at + WIDTH), weight), other)
+        store(g, spare_at(scratch) + lane - low, one)
+        store(g, spare_at(scratch) + lane - low + WIDTH, other)
+    return len(kept) * (high - low)
+
+
+@subroutine
+def rise(tree: Tree, scratch: Scratch, side: int, level: Any) -> int:
+    """Take a side, whose rows have been chosen, up to the parent. Returns the number of weights read."""
+    branch = tree.branches[ix(level.branch)]
+    parent = tree.branches[ix(branch.parent)]
+    upward = upward_at(parent, parent.children[1] == level.branch)
+    for at in range(0, branch.b, WIDTH):
+        prefetch(tree.lists, upward + at)
+    for at in range(0, 2 * parent.k, WIDTH):
+        prefetch(tree.weights, gaps_at(tree, parent) + 2 * side * parent.k + at)
+        prefetch(tree.codes, partners_at(tree, parent) + at)
+    read = extend(tree, scratch, side, level, branch.k, branch.k + branch.b)
+    above = _enter(tree, scratch, side, branch.parent, level.g + padded(branch.k + branch.b) + WIDTH).g
+    for place in range(branch.b):
+        scratch.g[ix(above + tree.lists[ix(upward + place)])] = scratch.g[ix(spare_at(scratch) + place)]
+    return read
+
+
+@inline
+def best_member(tree: Tree, scratch: Scratch, side: int, level: Any, vertex: int) -> int:
+    """The member by whose row `extend` reached a vertex, or else the vertex itself."""
+    first, stride = row_of(tree, tree.branches[ix(level.branch)], side)
+    best, least = vertex, as_item(scratch.g, scratch.g[ix(level.g + vertex)])
+    for member in scratch.kept[level.first : level.stop]:
+        weight = scratch.g[ix(level.g + member)] + tree.weights[ix(first + member * stride + vertex)]
+        best, least = (i64(member), weight) if weight < least else (best, least)
+    return best

@@ -1,0 +1,115 @@
+"""Keeping a tree's shape true of a map that changes.
+
+A new move between two unrelated branches lifts one of its ends into the separator where those branches meet.
+"""
+
+from typing import Any
+
+from ..runtime.compiler import i64, inline, ix, kernel, subroutine
+from ..search.ends import holds
+from ..search.workspace import Workspace
+from .tree import NO_BRANCH, Skeleton, all_moves, boundary_of, common_ancestor, is_leaf
+
+
+@inline
+def _mark_stale(skeleton: Skeleton, index: int, pending: Any, count: int) -> int:
+    skeleton.upkeep[ix(index)].is_stale = True
+    while index != NO_BRANCH and not skeleton.upkeep[ix(index)].is_pending:
+        skeleton.upkeep[ix(index)].is_pending, pending[count] = True, index
+        index, count = i64(skeleton.branches[ix(index)].parent), count + 1
+    return count
+
+
+@inline
+def _count_member(skeleton: Skeleton, index: int, change: int) -> None:
+    skeleton.upkeep[ix(index)].members += change
+    while index != NO_BRANCH:
+        skeleton.upkeep[ix(index)].size += change
+        index = i64(skeleton.branches[ix(index)].parent)
+
+
+@subroutine
+def _move(skeleton: Skeleton, node: int, index: int) -> None:
+    """Make a node a member of another branch, or of none."""
+    following, old = skeleton.next_member, i64(skeleton.home[node])
+    if old != NO_BRANCH:
+        before = i64(skeleton.upkeep[old].first)
+        if before == node:
+            skeleton.upkeep[old].first = following[node]
+        else:
+            while following[ix(before)] != node:
+                before = i64(following[ix(before)])
+            following[ix(before)] = following[node]
+        _count_member(skeleton, old, -1)
+    skeleton.home[node] = index
+    if index != NO_BRANCH:
+        following[node], skeleton.upkeep[index].first = skeleton.upkeep[index].first, node
+        _count_member(skeleton, index, 1)
+
+
+@inline
+def _leaf_under(skeleton: Skeleton, index: int, neighbour: int) -> int:
+    """A leaf that the neighbour touches if there is one, and otherwise one on the smaller side."""
+    while not is_leaf(skeleton.branches[index]):
+        left, right = i64(skeleton.branches[index].children[0]), i64(skeleton.branches[index].children[1])
+        index = left if skeleton.upkeep[left].size <= skeleton.upkeep[right].size else right
+        for child in (left, right):
+            if holds(skeleton.lists[boundary_of(skeleton.branches[child])], neighbour):
+                index = child
+    return index
+
+
+@inline
+def _first_home(skeleton: Skeleton, ws: Workspace, node: int) -> int:
+    """A leaf for a node that has opened: beneath the deepest of its neighbours."""
+    deepest, neighbour = 0, -1
+    for move in range(all_moves(skeleton.forward, ws, node)):
+        index = i64(skeleton.home[ws.children[move].node])
+        if index != NO_BRANCH and skeleton.branches[index].depth >= skeleton.branches[deepest].depth:
+            deepest, neighbour = index, i64(ws.children[move].node)
+    return _leaf_under(skeleton, deepest, neighbour)
+
+
+@kernel
+def absorb(skeleton: Skeleton, ws: Workspace, regions: Any, boxes: Any, pending: Any) -> int:
+    """Take in the moves of the cells in some (x0, y0, x1, y1) boxes. Lists and counts the pending branches."""
+    count, home, width = 0, skeleton.home, skeleton.forward.lattice.width
+    for box in range(len(boxes)):
+        for y in range(boxes[box, 1], boxes[box, 3]):
+            for node in range(y * width + boxes[box, 0], y * width + boxes[box, 2]):
+                index, is_open = i64(home[node]), regions[node] != 0
+                if index != NO_BRANCH:
+                    count = _mark_stale(skeleton, index, pending, count)
+                elif is_open:
+                    index = _first_home(skeleton, ws, node)
+                else:
+                    continue
+                for side in range(4):  # Twice over: first to lift the node, then to mark those left beneath it.
+                    for move in range(all_moves(skeleton.backward if side & 1 else skeleton.forward, ws, node)):
+                        other = i64(home[ix(ws.children[ix(move)].node)])
+                        meeting = common_ancestor(skeleton.branches, index, other) if other != NO_BRANCH else other
+                        if meeting != other:  # A move is filled in at its deeper end, which for a link may be far off.
+                            index, count = meeting, _mark_stale(skeleton, other, pending, count)
+                    if side == 1 and index == home[node]:
+                        break
+                if not is_open:
+                    _move(skeleton, node, NO_BRANCH)
+                elif index != home[node]:
+                    _move(skeleton, node, index)
+                    count = _mark_stale(skeleton, index, pending, count)
+    return count
+
+
+@kernel
+def list_subtree(skeleton: Skeleton, branches: Any, nodes: Any) -> int:
+    """List the branches beneath `branches[0]` after it, and their members in `nodes`. Counts the branches."""
+    at, end, count = 0, 1, 0
+    while at < end:
+        node = i64(skeleton.upkeep[branches[at]].first)
+        while node >= 0:
+            nodes[count], node, count = node, i64(skeleton.next_member[node]), count + 1
+        branch = skeleton.branches[branches[at]]
+        if not is_leaf(branch):
+            branches[end], branches[end + 1], end = branch.children[0], branch.children[1], end + 2
+        at += 1
+    return end

@@ -1,0 +1,254 @@
+"""Computing the tables of a branch, from its own moves and its children's crossings."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..runtime.compiler import i64, inline, ix, kernel
+from ..runtime.vectors import WIDTH, any_less, as_item, lesser, load, plus, store, where_less
+from ..search.workspace import Workspace
+from .tree import (
+    BY_LEFT,
+    BY_MOVE,
+    MOST_MEMBERS_OF_LEAF,
+    NO_BRANCH,
+    Tree,
+    all_moves,
+    columns_at,
+    crossings_at,
+    gaps_at,
+    hops_at,
+    is_leaf,
+    no_route,
+    padded,
+    partners_at,
+    rows_at,
+    undominated,
+    upward_at,
+    weight_of,
+)
+
+# A move between two vertices of a leaf
+MOVE = np.dtype([("cost", "f8"), ("head", "i4")], align=True)
+FROM_SOURCE = MOST_MEMBERS_OF_LEAF
+
+
+class FillScratch(NamedTuple):
+    """Scratch for filling. Each matrix has rows of a padded length, and `codes` run beside weights."""
+
+    weights: Any  # A branch's n×n matrix
+    codes: Any
+    leaf_weights: Any  # A leaf's n×b matrix: to each vertex, from each boundary node
+    leaf_codes: Any
+    moves: Any  # MOVE, for all the members of a leaf
+    first_move: Any  # int32 for each member of a leaf, and one more
+    kept: Any  # int32 for each member of a branch or a leaf
+    marks: Any  # int32 for each node of the map: -1, or its vertex in what is being filled
+    misfits: Any  # int64 (1,): counts the moves whose costs the scale does not suit
+
+
+@inline
+def _checked_weight(tree: Tree, work: FillScratch, cost: float) -> Any:
+    weight, exact = weight_of(tree, cost), cost * tree.scale
+    work.misfits[0] += abs(weight - exact) > tree.error * exact and weight < tree.far
+    return weight
+
+
+@inline
+def _mark_vertices(tree: Tree, work: FillScratch, branch: Any, is_on: bool) -> None:
+    for vertex in range(branch.k + branch.b):
+        work.marks[ix(tree.lists[ix(branch.lists + vertex)])] = vertex if is_on else -1
+
+
+@inline
+def _lower(weights: Any, codes: Any, at: int, weight: Any, code: int) -> None:
+    is_lower = weight < weights[ix(at)]
+    weights[ix(at)], codes[ix(at)] = weight if is_lower else weights[ix(at)], code if is_lower else codes[ix(at)]
+
+
+@inline
+def _gather_leaf(tree: Tree, ws: Workspace, work: FillScratch, leaf: Any, stride: int) -> None:
+    """List a leaf's moves, and enter those from its boundary in its matrix."""
+    for at in range(0, (leaf.k + leaf.b) * stride, WIDTH):
+        store(work.leaf_weights, at, no_route(tree))
+    _mark_vertices(tree, work, leaf, True)
+    count = 0
+    for member in range(leaf.k):
+        node, work.first_move[member], work.kept[member] = tree.lists[leaf.lists + member], count, False
+        for side in range(2):
+            for index in range(all_moves(tree.backward if side else tree.forward, ws, node)):
+                vertex = i64(work.marks[ix(ws.children[ix(index)].node)])
+                if side and vertex < leaf.k:
+                    continue
+                weight = _checked_weight(tree, work, ws.children[ix(index)].g)
+                if side:
+                    _lower(work.leaf_weights, work.leaf_codes, member * stride + vertex - leaf.k, weight, FROM_SOURCE)
+                    work.kept[member] = True
+                else:
+                    work.moves[ix(count)].cost, work.moves[ix(count)].head = weight, vertex
+                    count += 1
+    work.first_move[leaf.k] = count
+    _mark_vertices(tree, work, leaf, False)
+
+
+@inline
+def _fill_leaf(tree: Tree, ws: Workspace, work: FillScratch, leaf: Any) -> None:
+    """Search from the whole boundary at once, a lane for each node, by Bellman-Ford in sweeps back and forth."""
+    weights, codes, is_waiting = work.leaf_weights, work.leaf_codes, work.kept
+    k, n, stride = i64(leaf.k), leaf.k + leaf.b, padded(leaf.b)
+    _gather_leaf(tree, ws, work, leaf, stride)
+    is_busy, backward = True, False
+    while is_busy:
+        is_busy, backward = False, not backward
+        for turn in range(k):
+            member = k - 1 - turn if backward else turn
+            if not is_waiting[ix(member)]:
+                continue
+            is_busy, is_waiting[ix(member)] = True, False
+            for index in range(work.first_move[ix(member)], work.first_move[ix(member + 1)]):
+                head, weight = i64(work.moves[ix(index)].head), as_item(weights, work.moves[ix(index)].cost)
+                improves = False
+                for lane in range(0, stride, WIDTH):
+                    at = head * stride + lane
+                    new, old = plus(load(weights, member * stride + lane), weight), load(weights, at)
+                    store(codes, at, where_less(new, old, member, load(codes, at)))
+                    store(weights, at, lesser(new, old))
+                    improves |= any_less(new, old)
+                is_waiting[ix(min(head, k))] |= improves
+    for source in range(leaf.b):
+        for vertex in range(n):
+            tree.steps[ix(leaf.tables + source * n + vertex)] = codes[ix(vertex * stride + source)]
+
+
+@inline
+def _gather(tree: Tree, ws: Workspace, work: FillScratch, branch: Any, stride: int) -> None:
+    """Enter in a branch's matrix every single hop: across a child, or by a move that touches a member."""
+    weights, codes, n = work.weights, work.codes, branch.k + branch.b
+    for at in range(0, n * stride, WIDTH):
+        store(weights, at, no_route(tree))
+    for side in range(2):
+        child = tree.branches[branch.children[side]]
+        upward = tree.lists[upward_at(branch, side) : upward_at(branch, side) + child.b]
+        crossings, at, down, across = tree.weights, crossings_at(tree, child), i64(child.b), 1
+        if is_leaf(child):
+            _fill_leaf(tree, ws, work, child)
+            crossings, at, down, across = work.leaf_weights, child.k * padded(child.b), 1, padded(child.b)
+        for tail in range(child.b):
+            row, code = upward[tail] * stride, upward[tail] << 2 | BY_LEFT + side
+            for head in range(child.b):
+                _lower(weights, codes, row + upward[ix(head)], crossings[ix(at + tail * down + head * across)], code)
+    _mark_vertices(tree, work, branch, True)
+    for member in range(branch.k):
+        for side in range(2):
+            for index in range(
+                all_moves(tree.backward if side else tree.forward, ws, tree.lists[branch.lists + member])
+            ):
+                vertex = i64(work.marks[ix(ws.children[ix(index)].node)])
+                if vertex >= 0:
+                    tail, head = (vertex, member) if side else (member, vertex)
+                    weight = _checked_weight(tree, work, ws.children[ix(index)].g)
+                    _lower(weights, codes, tail * stride + head, weight, tail << 2 | BY_MOVE)
+    _mark_vertices(tree, work, branch, False)
+    for vertex in range(n):
+        weights[ix(vertex * stride + vertex)] = 0
+
+
+@inline
+def _close_members(tree: Tree, work: FillScratch, k: int, stride: int) -> None:
+    """Floyd-Warshall, on the members' rows and with the members as pivots."""
+    weights, codes = work.weights, work.codes
+    for pivot in range(k):
+        for member in range(k):
+            weight = weights[ix(member * stride + pivot)]
+            if weight < no_route(tree) and member != pivot:
+                for lane in range(0, stride, WIDTH):
+                    at, through = member * stride + lane, pivot * stride + lane
+                    new, old = plus(load(weights, through), weight), load(weights, at)
+                    store(codes, at, where_less(new, old, load(codes, through), load(codes, at)))
+                    store(weights, at, lesser(new, old))
+
+
+@inline
+def _choose_partners(tree: Tree, weights: Any, branch: Any, stride: int) -> None:
+    """A member's partners are the nearest other, and the nearest that is not reached by way of that one."""
+    k, partners, gaps = i64(branch.k), partners_at(tree, branch), gaps_at(tree, branch)
+    for member in range(k):
+        first, row = member, member * stride
+        for which in range(2):
+            chosen, least = member, no_route(tree)
+            for other in range(k):
+                weight = weights[ix(row + other)]
+                if weight >= least or other == member:
+                    continue
+                if not which or weight < weights[ix(row + first)] + weights[ix(first * stride + other)]:
+                    chosen, least = other, as_item(weights, weight)
+            first, at = chosen, 2 * member + which
+            tree.codes[partners + at] = chosen
+            tree.weights[gaps + at] = weights[chosen * stride + member]
+            tree.weights[gaps + 2 * k + at] = weights[row + chosen]
+
+
+@inline
+def _close_boundary(tree: Tree, work: FillScratch, branch: Any, stride: int) -> None:
+    """A route from the boundary takes one hop to a member, and goes on by that member's row."""
+    weights, codes, kept, first_hops = work.weights, work.codes, work.kept, work.leaf_weights
+    for vertex in range(branch.k, branch.k + branch.b):
+        row = vertex * stride
+        count = undominated(tree, branch, 0, weights, row, no_route(tree), kept, 0)
+        for index in range(count):
+            first_hops[ix(index)] = weights[ix(row + kept[ix(index)])]
+        for lane in range(0, stride, WIDTH):
+            best, code = load(weights, row + lane), load(codes, row + lane)
+            for index in range(count):
+                at = kept[ix(index)] * stride + lane
+                new = plus(load(weights, at), first_hops[ix(index)])
+                best, code = lesser(new, best), where_less(new, best, load(codes, at), code)
+            store(weights, row + lane, best)
+            store(codes, row + lane, code)
+
+
+@inline
+def _keep(tree: Tree, work: FillScratch, branch: Any, stride: int) -> bool:
+    """Copy a finished matrix into the tables. True if the crossings have changed."""
+    k, b, n = i64(branch.k), i64(branch.b), branch.k + branch.b
+    rows, columns, crossings = rows_at(tree, branch), columns_at(tree, branch), crossings_at(tree, branch)
+    hops, weights, changes = hops_at(tree, branch), work.weights, 0
+    for tail in range(n):
+        row = tail * stride
+        for head in range(n):
+            tree.codes[ix(hops + tail * n + head)] = work.codes[ix(row + head)]
+        if tail < k:
+            for head in range(n):
+                tree.weights[ix(rows + tail * n + head)] = weights[ix(row + head)]
+            continue
+        for head in range(k):
+            tree.weights[ix(columns + head * b + tail - k)] = weights[ix(row + head)]
+        for head in range(b):
+            at = ix(crossings + (tail - k) * b + head)
+            changes += tree.weights[at] != weights[ix(row + k + head)]
+            tree.weights[at] = weights[ix(row + k + head)]
+    return changes > 0
+
+
+@kernel
+def fill(tree: Tree, upkeep: Any, ws: Workspace, work: FillScratch, pending: Any, budget: int) -> int:
+    """Fill the stale branches among `pending`, deepest first, until about `budget` weights have been compared.
+
+    A parent turns stale only if its child's crossings change. Returns how many branches were dealt with.
+    """
+    for done in range(len(pending)):
+        if budget <= 0:
+            return done
+        index = pending[done]
+        branch = tree.branches[index]
+        if upkeep[index].is_stale and not is_leaf(branch):
+            stride = padded(branch.k + branch.b)
+            _gather(tree, ws, work, branch, stride)
+            _close_members(tree, work, branch.k, stride)
+            _choose_partners(tree, work.weights, branch, stride)
+            _close_boundary(tree, work, branch, stride)
+            if _keep(tree, work, branch, stride) and branch.parent != NO_BRANCH:
+                upkeep[branch.parent].is_stale = True
+            budget -= (branch.k + 64) * stride * stride
+        upkeep[index].is_stale = upkeep[index].is_pending = False
+    return len(pending)

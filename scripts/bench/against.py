@@ -126,7 +126,7 @@ RACES: dict[str, Race] = {
 }
 
 
-_TURNS = 7
+_TURNS = 15
 _job: list[Job] = []  # In each version's process: the job that it is timing.
 
 
@@ -142,12 +142,13 @@ def _take_turn(seconds: float) -> float:
 
 
 def _race(bench: Bench, versions: list[Executor], name: str, work: Workload) -> list[float]:
-    """Each version's microseconds for a call."""
+    """Each version's microseconds for a call. Turns are compared in pairs, so that the machine's drift cancels."""
     (calls, expected), (_, costs) = (version.submit(_set_up, name, work).result() for version in versions)
     bench.report.check(name, work.name, costs, expected)
-    seconds = repeat_seconds(bench.queries) / _TURNS
+    seconds = repeat_seconds(bench.queries) / _TURNS / 2
     turns = [[version.submit(_take_turn, seconds).result() for version in versions] for _ in range(_TURNS)]
-    return (1e6 * np.median(turns, axis=0) / calls).tolist()
+    before, now = 1e6 * np.array(turns).T / calls
+    return [float(np.median(before)), float(np.median(before) * np.median(now / before))]
 
 
 def run(bench: Bench, commit: str, archive: bytes) -> None:

@@ -8,10 +8,10 @@ from .timing import Job
 from .workload import Workload
 
 
-def grid_of(work: Workload, prepared: bool = False) -> Grid:
+def grid_of(work: Workload, prepared: bool = False, hierarchy: bool = False) -> Grid:
     grid = Grid(work.costs, diagonal=work.diagonal, diagonal_cost=work.diagonal_cost)
-    if prepared:
-        grid.prepare()
+    if prepared or hierarchy:
+        grid.prepare(hierarchy=hierarchy)
     return grid
 
 
@@ -36,6 +36,10 @@ def auto(work: Workload) -> Job:
 
 def prepared(work: Workload) -> Job:
     return find_job(Pathfinder(grid_of(work, prepared=True)), work.pairs())
+
+
+def hierarchy(work: Workload) -> Job:
+    return find_job(Pathfinder(grid_of(work, hierarchy=True)), work.pairs())
 
 
 def cells(work: Workload) -> Job:

@@ -52,6 +52,8 @@ def unpacked(archive: bytes) -> Iterator[Path]:
 
 def _import_from(root: Path) -> None:
     sys.path.insert(0, str(root))
+    if hasattr(os, "sched_setaffinity"):  # The cores of a shared machine are not equally quick.
+        os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
 
 
 def process_for(root: Path) -> ProcessPoolExecutor:

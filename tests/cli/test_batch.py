@@ -9,7 +9,7 @@ from engine.pathing._cli import batch
 RESULTS = "start_x,start_y,goal_x,goal_y,status,cost\n0,0,2,0,FOUND,6\n0,0,4,0,NO_PATH,inf\n2,1,2,1,FOUND,0\n"
 
 
-@pytest.mark.parametrize("flags", ["", "--threads 2 --prepare", "--method classic"])
+@pytest.mark.parametrize("flags", ["", "--threads 2 --prepare", "--method classic", "--hierarchy"])
 def test_check_passes_and_takes_length_zero_as_no_route(fringe, flags):
     done = fringe(f"batch level.txt queries.csv --check {flags}")
     assert (done.status, done.err) == (0, "")

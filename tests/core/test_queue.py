@@ -50,7 +50,7 @@ def test_an_edit_on_every_frame_does_not_starve_a_long_search(edit, prepared):
     costs[:, 350] = costs[:295, 150] = costs[5:, 250] = 0
     grid = Grid(costs)
     queue, trip = PathQueue(grid), ((100, 0), (340, 299))
-    if prepared and edit != "cheaper":  # That one retires the landmarks, so its yardstick is a search without them.
+    if prepared and edit != "cheaper":  # That one weakens the landmarks, so its yardstick is a search without them.
         grid.prepare()
     queue.request(*trip)
     quiet = drain(queue, 500)

@@ -67,6 +67,12 @@ class Player:
         start, goals, options = self.case.cell(), self.case.cells(self.pick(1, 3, 20)), self.options()
         check_answer(self.case, self.finder().find_nearest(start, goals, **options), start, goals, **options)
 
+    def do_distances(self):
+        sources, targets = self.case.cells(self.pick(1, 4)), self.case.cells(self.pick(1, 4))
+        rows = map(self.case.oracle().costs_from, sources)
+        expected = np.array([[costs.get(target, math.inf) for target in targets] for costs in rows])
+        assert self.finder().distances(sources, targets) == pytest.approx(expected, rel=1e-8)
+
     def do_find_many(self):
         finder, count, options = self.finder(), self.pick(0, 1, 12), self.options()
         starts, goals = self.case.cells(count), self.case.cells(count)
@@ -92,7 +98,7 @@ class Player:
 
     def do_prepare(self):
         if self.rng.random() < 0.4:
-            self.case.grid.prepare()
+            self.case.grid.prepare(hierarchy=self.pick(False, True))
 
     def do_request(self):
         (start, goal), options = self.case.cells(2), self.options()

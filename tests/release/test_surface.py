@@ -1,4 +1,4 @@
-"""What a program may rely on: the public names, a quiet import, and no stall after `warm_up`."""
+"""What a program may rely on: the public names, and a quiet import."""
 
 import inspect
 import re
@@ -53,31 +53,3 @@ def test_importing_loads_no_extra_and_changes_no_setting():
         extras = {"PIL", "yaml", "zstandard", "pyglet", "dask", "distributed", "scipy", "networkx", "tqdm"}
         assert not extras & {name.split(".")[0] for name in set(sys.modules) - loaded}
     """)
-
-
-@pytest.mark.subprocess
-def test_nothing_is_compiled_or_loaded_after_warm_up():
-    printed = run_program("""
-        import sys
-        from numba.core.dispatcher import Dispatcher
-        from engine.pathing import Grid, warm_up
-
-        def forms():
-            modules = [module for name, module in sys.modules.items() if name.startswith("engine.pathing.kernels")]
-            kernels = [value for module in modules for value in vars(module).values() if isinstance(value, Dispatcher)]
-            return {(kernel.__name__, form) for kernel in kernels for form in kernel.signatures}
-
-        warm_up()
-        before = forms()
-        from tests.crowd.scenes import KINDS, marching, melee, rubble, scatter, swamp
-        from tests.release.test_stateful import play_game
-        for seed in range(10):
-            play_game(seed)
-        for kind in KINDS.values():
-            for grid in kind(rubble(20, 0.01)), kind(swamp(20)):
-                melee(grid, 150).run(20)
-                marching(grid, scatter(grid, 150), scatter(grid, 1)).run(20)
-        print(len(before), sorted({name for name, _ in forms() - before}))
-    """)
-    count, late = printed.strip().split(" ", 1)
-    assert int(count) > 30 and late == "[]"

@@ -4,9 +4,19 @@ import math
 
 import numpy as np
 
-from .._core.types import Nodes
+from .._core.types import NOWHERE, Floats, Nodes
 from ..kernels.runtime.intrinsics import LANES
-from ..kernels.search.landmarks import FAR, NO_LANDMARKS, Landmarks, choose_farthest, fill_lane, repair_lanes
+from ..kernels.search.landmarks import (
+    FAR,
+    NO_LANDMARKS,
+    Landmarks,
+    Lowering,
+    choose_farthest,
+    fill_lane,
+    measure_excess,
+    repair_lanes,
+)
+from ..kernels.search.workspace import Workspace
 from .accelerator import Accelerator, Changes
 from .searcher import Searcher, SearchSpec
 from .snapshot import Snapshot
@@ -15,8 +25,11 @@ from .snapshot import Snapshot
 # values of its surroundings.
 _SMALLEST_COMPONENT = 256
 LANDMARK_BYTES = 4 * LANES  # For each node
+_MOST_SLACK = 48  # In cheapest steps
+_MOST_SLACK_QUANTA = FAR // 256  # About 2% of the map's radius
+_MOST_UNREPAIRED = 1024
 _MOST_SHRINKAGE = 1 / 64
-_REPAIR_ALLOWANCE = 4096  # Nodes that the repair of one lane may lower, beyond a few for each cell edited.
+_REPAIR_ALLOWANCE = 4  # Visits that a repair may make for each node of the map: about a third of a new table's time
 
 
 def _aligned_table(size: int) -> Nodes:
@@ -62,7 +75,13 @@ def _flood_lanes(snapshot: Snapshot) -> Landmarks:
     searcher = Searcher(len(components), snapshot)
     chosen = nodes[bounds[:-1]]
     searcher.run(SearchSpec(snapshot.flood(), chosen))
-    radius = choose_farthest(searcher.ws, nodes, bounds, np.full(len(nodes), np.inf), chosen)
+
+    def move_on(nearest: Floats) -> float:
+        """By cost, the farthest places would all lie in the dearest patch."""
+        hops = NOWHERE if getattr(snapshot.forward, "even_cost", 0) else np.zeros(len(components), np.int32)
+        return choose_farthest(searcher.ws, nodes, bounds, nearest, chosen, hops)
+
+    radius = move_on(np.full(len(nodes), np.inf))
     quantum, scale, slack = _precision(radius, whole, least_step)
     table, nearest = _aligned_table(len(components)), np.full(len(nodes), np.inf)
     for lane in range(LANES):
@@ -70,7 +89,7 @@ def _flood_lanes(snapshot: Snapshot) -> Landmarks:
         searcher.run(SearchSpec(snapshot.flood(backward=backward), chosen))
         fill_lane(searcher.ws, nodes, table, lane, -scale if backward else scale)
         if symmetric or backward:
-            choose_farthest(searcher.ws, nodes, bounds, nearest, chosen)
+            move_on(nearest)
     return Landmarks(table, quantum, slack, (1 << LANES) - 1, symmetric)
 
 
@@ -78,19 +97,40 @@ class LandmarkTable(Accelerator[Landmarks]):
     def __init__(self) -> None:
         self.table = NO_LANDMARKS
         self.built_at: int | None = None  # The version for which the landmarks were chosen.
+        self._can_repair = False
+        self._unrepaired = NOWHERE  # The nodes whose moves the table's slack allows for
 
     def build(self, snapshot: Snapshot) -> None:
-        self.table, self.built_at = _flood_lanes(snapshot), snapshot.version
+        table = _flood_lanes(snapshot)
+        self.table, self._can_repair, self._unrepaired = table, not table.slack, NOWHERE
+        self.built_at = snapshot.version
 
     def repair(self, snapshot: Snapshot, changes: Changes) -> None:
+        """One cheaper cell can lower values across the map, so slack allows for a few, to be repaired together."""
         seeds = changes.cheaper
-        if seeds is None or (len(seeds) and self.table.slack):
+        if seeds is None or (len(seeds) and not self._can_repair):
             self.table = NO_LANDMARKS
         elif len(seeds) and self.table.live:
-            queue, ws = np.empty(_REPAIR_ALLOWANCE + 16 * len(seeds), np.int32), Searcher(0, snapshot).ws
-            live, any_lowered = repair_lanes(snapshot.forward, snapshot.backward, ws, self.table, seeds, queue)
-            if any_lowered:
-                self.table = self.table._replace(live=live) if live else NO_LANDMARKS
+            seeds, ws = np.union1d(seeds, self._unrepaired), Searcher(0, snapshot).ws
+            measure_excess(snapshot.backward, ws, self.table, seeds, excess := np.empty(len(seeds), np.int64))
+            slack = int(excess.sum())
+            is_small = slack <= min(_MOST_SLACK * snapshot.step / self.table.quantum, _MOST_SLACK_QUANTA)
+            if slack and not (is_small and len(seeds) <= _MOST_UNREPAIRED):
+                self._lower(snapshot, ws, seeds)
+                self._unrepaired = NOWHERE
+            else:
+                self._unrepaired = seeds if slack else NOWHERE
+                if slack != self.table.slack:  # A paused search sees by the new tuple that its bounds have changed.
+                    self.table = self.table._replace(slack=slack)
+
+    def _lower(self, snapshot: Snapshot, ws: Workspace, seeds: Nodes) -> None:
+        table, size = self.table, len(snapshot.regions)
+        handicaps = np.where(table.live >> np.arange(LANES) & 1, 0, 2 * FAR - 1).astype(np.int32)
+        work = Lowering(np.empty(size, np.int32), np.zeros(size, np.uint8), handicaps)
+        work.queue[: len(seeds)], work.is_queued[seeds] = seeds, True
+        allowance = _REPAIR_ALLOWANCE * size
+        live = repair_lanes(snapshot.forward, snapshot.backward, ws, table, work, len(seeds), allowance)
+        self.table = table._replace(live=live, slack=0) if live else NO_LANDMARKS
 
     def usable(self, snapshot: Snapshot) -> Landmarks | None:
         return self.table if self.table.live else None

@@ -15,12 +15,28 @@ from ...kernels.graph.edges import Edges
 from ...kernels.graph.heuristics import Euclidean
 from ..edges import connected_labels, edge_table
 
+_DISTRICT = 64  # Nodes
 _NO_HEURISTIC = Euclidean(np.zeros((0, 2)), 0.0)
 
 
 def _csr(size: int, tails: Nodes, heads: Nodes, costs: Floats) -> Edges:
     edges = edge_table(tails, heads, costs)
     return Edges(np.searchsorted(edges["tail"], np.arange(size + 1)).astype(np.int64), edges)
+
+
+def _band_step(size: int, tails: Nodes, heads: Nodes, costs: Floats) -> float:
+    """A cost that few edges are below, and that no district of the graph is far below.
+
+    Such a district would lie within one band, where nodes are taken in no order and are expanded again and again.
+    """
+    if not (costs > 0).any():
+        return 1.0
+    step = float(np.quantile(costs[costs > 0], 0.1))
+    while (is_cheap := (costs > 0) & (costs < step / 4)).sum() > _DISTRICT:
+        if np.bincount(connected_labels(size, tails[is_cheap], heads[is_cheap])).max() <= _DISTRICT:
+            break
+        step = float(np.quantile(costs[is_cheap], 0.1))
+    return max(step, 1e-100)
 
 
 @dataclasses.dataclass(eq=False)
@@ -63,13 +79,12 @@ class GraphTables(MapTables):
             forward, backward = _csr(self.size, tails, heads, costs), _csr(self.size, heads, tails, costs)
         else:
             forward = backward = _csr(self.size, np.append(tails, heads), np.append(heads, tails), np.tile(costs, 2))
-        positive = costs[costs > 0]
         return GraphSnapshot(
             forward=forward,
             backward=backward,
             heuristic=heuristic,
             multi_heuristic=heuristic,
-            step=max(float(np.quantile(positive, 0.1)), 1e-100) if len(positive) else 1.0,
+            step=_band_step(self.size, tails, heads, costs),
             regions=connected_labels(self.size, tails, heads),
             sealed=True,
             fan_out=int(max(np.diff(forward.first).max(), np.diff(backward.first).max())),

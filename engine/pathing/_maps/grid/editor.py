@@ -1,5 +1,7 @@
 """Edits of a grid, and of the grids for big units that follow it."""
 
+import numpy as np
+
 from ..._core.types import Box, Floats
 from .boxes import box_of
 from .footprints import footprint_costs
@@ -53,6 +55,8 @@ class GridEditor:
     def _touch_link(self, tail: int, head: int, cheapens: bool) -> None:
         for tables in self._retire_all():
             for node in (tail, head):
-                tables.touch(box_of(tables.lattice, node), cheapens=cheapens, links=True)
+                tables.touch(box_of(tables.lattice, node), links=True)
+            if cheapens:
+                tables.cheapen(np.array([tail, head]))
             tables.version += 1
         self.two_way -= {(tail, head), (head, tail)}

@@ -11,7 +11,7 @@ from .moves import corner_patterns, sweeps_of
 
 # Jumps pay while few open cells stop them. The choice depends on the map alone, so that equal maps give equal paths.
 _MOST_CORNERS = 0.35
-_MOST_UNEVEN = 0.005
+_MOST_UNEVEN = 0.03
 
 
 class JumpTable(Accelerator[Jumps]):

@@ -7,13 +7,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._core.types import Nodes
+from ..._core.types import Floats, Nodes
 from ...kernels.grid.heuristics import MAX_PORTALS, PORTAL
 from ...kernels.grid.lattice import EVEN_R, SQUARE, Lattice
 from ..edges import connected_labels, edge_table
 
+_LEAST_SHARE = 0.5
 
-def _axial(lattice: Lattice, nodes: Nodes) -> NDArray[Any]:
+
+def axial_coordinates(lattice: Lattice, nodes: Nodes) -> NDArray[Any]:
     y, x = np.divmod(nodes, lattice.width)
     even = 1 - (lattice.layout & 1)
     if lattice.layout != SQUARE:
@@ -21,9 +23,16 @@ def _axial(lattice: Lattice, nodes: Nodes) -> NDArray[Any]:
     return np.column_stack([x, y])
 
 
+def _lengths(lattice: Lattice, edges: NDArray[Any], diagonal: float) -> Floats:
+    """Of the way between the ends of each link across an empty map, seams aside."""
+    du, dv = (axial_coordinates(lattice, edges["head"]) - axial_coordinates(lattice, edges["tail"])).T
+    longer, shorter = np.maximum(abs(du), abs(dv)), np.minimum(abs(du), abs(dv))
+    return longer + (diagonal - 1) * shorter if lattice.layout == SQUARE else np.maximum(longer, abs(du + dv)) * 1.0
+
+
 def _portals(lattice: Lattice, edges: NDArray[Any]) -> NDArray[Any]:
     """The links in a few groups that a heuristic can afford, by splitting the most spread-out group again and again."""
-    ends = np.hstack([_axial(lattice, edges["tail"]), _axial(lattice, edges["head"])])
+    ends = np.hstack([axial_coordinates(lattice, edges["tail"]), axial_coordinates(lattice, edges["head"])])
     groups = [np.arange(len(edges))] if len(edges) else []
     while 0 < len(groups) < min(MAX_PORTALS, len(edges)):
         spreads = np.array([np.ptp(ends[group], axis=0) for group in groups])
@@ -45,9 +54,24 @@ class LinkTables:
         tails, heads = np.array(list(costs), np.int32).reshape(-1, 2).T
         self.forward = edge_table(tails, heads, list(costs.values()))
         self.backward = edge_table(heads, tails, list(costs.values()))
-        self.portals = _portals(lattice, self.forward)
+        self._lattice = lattice
+        self._shortcuts: dict[float, tuple[float, NDArray[Any]]] = {}
         self.ends = np.unique(np.concatenate([tails, heads]))
         self.fan_out = max(max(collections.Counter(side.tolist()).values(), default=0) for side in (tails, heads))
+
+    def shortcuts(self, unit: float, diagonal: float) -> tuple[float, NDArray[Any]]:
+        """What a heuristic must allow for: a share of `unit` to charge for each step, and the portals that beat that.
+
+        A link that is no cheaper than walking needs no portal. If many are only a little cheaper, their few boxes would
+        cover the map, and it is better to charge a little less for every step.
+        """
+        if unit not in self._shortcuts:
+            with np.errstate(divide="ignore", invalid="ignore"):
+                shares = self.forward["cost"] / (unit * _lengths(self._lattice, self.forward, diagonal))
+            mild = shares[(shares >= _LEAST_SHARE) & (shares < 1)]
+            share = float(mild.min(initial=1)) * (1 - 1e-12) if np.sum(shares < 1) > MAX_PORTALS and len(mild) else 1.0
+            self._shortcuts = {unit: (share, _portals(self._lattice, self.forward[shares < share]))}
+        return self._shortcuts[unit]
 
     def tails_into(self, width: int, boxes: Iterable[tuple[int, int, int, int]]) -> Nodes:
         """Where the links start that end inside these boxes."""

@@ -7,20 +7,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._core.types import NOWHERE, Box, Floats, Nodes
+from ..._core.types import NOWHERE, Box, Floats, Integers, Nodes
 from ..._search.accelerator import Changes
 from ..._search.snapshot import CostTraits, Snapshot
 from ..._search.tables import MapTables
 from ...kernels.grid.extremes import new_tree, repair_extremes
 from ...kernels.grid.heuristics import BoxDistance, Octile
 from ...kernels.grid.jumps import MAX_JUMPS
-from ...kernels.grid.lattice import EVEN_R, LINKED, PATTERN, SQUARE, Lattice, update_neighbours
+from ...kernels.grid.lattice import COMPASS, EVEN_R, LINKED, PATTERN, SQUARE, Lattice, update_neighbours
 from ...kernels.grid.regions import label_cells, labels_if_walled, new_fronts, repair_labels
 from ...kernels.grid.steps import Steps
-from .boxes import EditLog, box_of, grown, nodes_in
+from ...kernels.search.workspace import NO_MOVE
+from .boxes import EditLog, box_of, grown
 from .jumps import JumpTable
-from .links import LinkTables, RegionGraph
+from .links import LinkTables, RegionGraph, axial_coordinates
 from .moves import hex_moves, square_moves
+from .smoothing import DX, DY
 
 _BOX_BURDEN = 128  # Repairing a box costs about as much as building this many cells, and four for each cell in it.
 _LAST_LABEL = 2**30
@@ -38,7 +40,11 @@ class GridSnapshot(Snapshot):
         return self.forward.lattice.width
 
     def coordinates(self, nodes: Nodes) -> list[NDArray[Any]]:
-        return list(np.divmod(nodes, self.width))
+        steps = self.forward
+        u, v = axial_coordinates(steps.lattice, nodes).T
+        if steps.lattice.layout != SQUARE:
+            return [v, u, u + v]
+        return [v, u] if steps.follow[NO_MOVE, COMPASS] == COMPASS else [v, u, u + v, u - v]  # No step crosses those.
 
     def move_costs(self) -> tuple[Floats, float]:
         return np.append(self.forward.costs, self.forward.links["cost"]), self.forward.diagonal
@@ -83,8 +89,7 @@ class GridTables(MapTables):
         self._dirty: set[Box] = set()
         self._burden = math.inf  # Past the size of the map, everything is built afresh.
         self._links_are_dirty = False
-        self._cheapened: list[Box] = []
-        self._cheapened_area = 0
+        self._cheapened: set[int] = set()
         self._log = EditLog()
         # With diagonals as long as two steps, no order of moves can be preferred, and there is nothing to jump over.
         if is_square and not (lattice.wrap_x or lattice.wrap_y) and (rule == "never" or diagonal < 1.999):
@@ -93,19 +98,24 @@ class GridTables(MapTables):
     def write(self, box: Box, costs: Floats | float) -> None:
         """Change costs. For a holder of the lock, who has retired the snapshot."""
         cells = self.costs[box[1] : box[3], box[0] : box[2]]
-        self.touch(box, cheapens=bool(self.landmarks.table.live and (costs < cells).any()))
+        self.touch(box)
+        if self.landmarks.table.live:
+            y, x = np.nonzero(costs < cells)
+            self.cheapen((y + box[1]) * self.lattice.width + x + box[0])
         self.version += 1
         cells[...] = costs
 
-    def touch(self, box: Box, *, cheapens: bool = False, links: bool = False) -> None:
+    def touch(self, box: Box, *, links: bool = False) -> None:
         """Note that costs, or the links that end there, are about to change inside a box."""
         self._links_are_dirty |= links
         if box not in self._dirty and not self._wants_rebuild():
             self._dirty.add(box)
             self._burden += _BOX_BURDEN + 4 * (box[2] - box[0]) * (box[3] - box[1])
-        if cheapens and self.landmarks.table.live and self._cheapened_area <= _MOST_CHEAPENED:
-            self._cheapened.append(box)
-            self._cheapened_area += (box[2] - box[0] + 2) * (box[3] - box[1] + 2)
+
+    def cheapen(self, nodes: Integers) -> None:
+        """Note that moves into or past these cells are about to become cheaper."""
+        if self.landmarks.table.live:
+            self._cheapened.update(nodes[: _MOST_CHEAPENED + 1 - len(self._cheapened)].tolist())
 
     def changes_since(self, version: int) -> NDArray[np.int64] | None:
         return self._log.since(version)
@@ -126,9 +136,10 @@ class GridTables(MapTables):
     def _repair(self) -> tuple[Snapshot, Changes | None]:
         changes = Changes(self._repair_cells(), self._cheaper_nodes()) if self._burden else None
         lattice, unit = self.lattice, self._cheapest
-        octile = Octile(unit, (self._diagonal - 1) * unit)
-        to_boxes = BoxDistance(lattice, octile, self._links.portals)
-        is_plain = lattice.layout == SQUARE and not (lattice.wrap_x or lattice.wrap_y or self.link_costs)
+        share, portals = self._links.shortcuts(unit, self._diagonal)
+        octile = Octile(share * unit, (self._diagonal - 1) * share * unit)
+        to_boxes = BoxDistance(lattice, octile, portals)
+        is_plain = lattice.layout == SQUARE and not (lattice.wrap_x or lattice.wrap_y or len(portals))
         snapshot = GridSnapshot(
             forward=self._steps(),
             backward=self._steps(backward=True),
@@ -145,7 +156,7 @@ class GridTables(MapTables):
 
     def _forget_edits(self) -> None:
         self._dirty.clear()
-        self._cheapened, self._cheapened_area, self._links_are_dirty, self._burden = [], 0, False, 0
+        self._cheapened, self._links_are_dirty, self._burden = set(), False, 0
 
     def _wants_rebuild(self) -> bool:
         return self._burden > self.size + 4096 or self._last_label > _LAST_LABEL
@@ -178,11 +189,14 @@ class GridTables(MapTables):
         return None if rebuilds else affected
 
     def _cheaper_nodes(self) -> Nodes | None:
-        if self._cheapened_area > _MOST_CHEAPENED:
+        if len(self._cheapened) > _MOST_CHEAPENED:
             return None
         if not self._cheapened:
             return NOWHERE
-        return np.union1d(nodes_in(self.lattice.width, grown(self.lattice, self._cheapened)), self._links.ends)
+        width, height = self.lattice.width, self.lattice.height
+        y, x = np.divmod(np.fromiter(self._cheapened, np.int32)[:, None], width)
+        neighbours = (y + np.append(DY, 0)) % height * width + (x + np.append(DX, 0)) % width
+        return np.union1d(neighbours, self._links.ends).astype(np.int32)
 
     def _steps(self, *, backward: bool = False) -> Steps:
         lattice, links = self.lattice, self._links.backward if backward else self._links.forward

@@ -16,6 +16,7 @@ from ..._maps.grid.hexgrid import HexGrid
 from ..._maps.grid.space import GridSpace, grid_space_of
 from ..._maps.grid.tiles import TileMap
 from ..._search.lease import ReadLease
+from ..._search.searcher import SearchSpec
 from ...kernels.crowd.arrays import NONE, STUCK
 from ...kernels.crowd.planning import share
 from ...kernels.crowd.tick import tick
@@ -223,11 +224,12 @@ class Crowd:
             object.__setattr__(self, name, value)
 
     def _warm_up(self) -> None:
-        """Call the kernels that only jams, large groups and edits call for."""
+        """Call the kernels that only jams and large groups call for."""
         with self._lease.hold() as snapshot:
             self._planner.find_detours(snapshot, self._edit_tracker.costs)
             share(self._lease.searcher().ws, self._unit_store.arrays, snapshot.forward, NOWHERE, 0)
-            self._edit_tracker.catch_up(snapshot, self._unit_store.arrays)
+            self._search_space.gaps(0, NOWHERE)
+            self._lease.searcher().begin(SearchSpec(snapshot.flood(), NOWHERE))
 
     def _column(self, field: str) -> NDArray[Any]:
         with self._lock:

@@ -40,7 +40,7 @@ class TreeWeights:
         tables = (shape.branches, shape.home, shape.lists, memory.view(dtype), memory.view(np.uint16), memory)
         moves = (snapshot.forward, snapshot.backward, snapshot.regions, snapshot.sealed)
         may_loop = dtype is np.float64 or not (snapshot.has_cells and snapshot.sealed)  # Edges and links may be free.
-        return Tree(*tables, *moves, *precision, snapshot.width, may_loop)  # type: ignore[arg-type]
+        return Tree(*tables, *moves, *precision, snapshot.width, may_loop)  # type: ignore[call-arg]
 
     def bytes_wanted(self) -> int:
         """The size of the tables once the pending branches have room."""

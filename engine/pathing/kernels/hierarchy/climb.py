@@ -33,7 +33,7 @@ from .tree import (
 LEVEL = np.dtype([(field, "i4") for field in ("branch", "g", "first", "stop")])
 
 # A vertex of the leaf in which a side begins
-LOCAL = np.dtype([("cost", "f8"), ("parent", "i4"), ("via", "u1"), ("is_queued", "u1")], align=True)
+LOCAL = np.dtype([("cost", "f8"), ("parent", "i2"), ("via", "i2"), ("is_queued", "i4")], align=True)
 
 # A stretch of a route: through a branch, from one of its vertices to another.
 STRETCH = np.dtype([(field, "i4") for field in ("branch", "tail", "head", "next")])
@@ -111,17 +111,19 @@ def _search_leaf(tree: Tree, source: Any, ws: Workspace, scratch: Scratch, leaf:
     reached[ix(first)].cost, reached[ix(first)].parent, reached[ix(first)].via, queue[0] = 0.0, first, NO_MOVE, first
     at, end = 0, 1
     while at < end:
-        vertex = queue[ix(at % _RING)]
+        vertex = queue[ix(at & _RING - 1)]
         own, at = reached[ix(vertex)], at + 1
         own.is_queued = False
         for index in range(successors(source, ws, nodes[ix(vertex)], own.via, 0, own.cost)):
             child = ws.children[ix(index)]
             place = scratch.places[ix(child.node)]
             other = reached[ix(place)]
-            if child.g < other.cost * CLEARLY_LESS:
-                other.cost, other.parent, other.via, queue[ix(end % _RING)] = child.g, vertex, child.via, place
-                end += not other.is_queued
-                other.is_queued = True
+            improves = child.g < other.cost * CLEARLY_LESS  # Written with no branch, because none could be predicted.
+            other.cost = child.g if improves else other.cost
+            other.parent, other.via = vertex if improves else other.parent, child.via if improves else other.via
+            queue[ix(end & _RING - 1)] = place
+            end += improves > other.is_queued
+            other.is_queued |= improves
     return end
 
 
@@ -165,16 +167,29 @@ def extend(tree: Tree, scratch: Scratch, side: int, level: Any, low: int, high: 
     """
     g, weights, kept = scratch.g, tree.weights, scratch.kept[level.first : level.stop]
     first, stride = row_of(tree, tree.branches[ix(level.branch)], side)
-    for lane in range(low, high, 2 * WIDTH):
-        one, other = load(g, level.g + lane), load(g, level.g + lane + WIDTH)
-        for member in kept:
-            at, weight = first + member * stride + lane, g[ix(level.g + member)]
-            prefetch(weights, at + 4 * WIDTH)
-            prefetch(weights, at + 5 * WIDTH)
-            one = lesser(plus(load(weights, at), weight), one)
-            other = lesser(plus(load(weights, at + WIDTH), weight), other)
-        store(g, spare_at(scratch) + lane - low, one)
-        store(g, spare_at(scratch) + lane - low + WIDTH, other)
+    out, start = spare_at(scratch) - low, i64(level.g)
+    for lane in range(low, high, WIDTH):
+        store(g, out + lane, load(g, start + lane))
+    last = len(kept) - 1
+    for index in range(0, len(kept), 4):  # The last row may be read more than once.
+        m0, m1, m2, m3 = (
+            kept[ix(index)],
+            kept[ix(min(index + 1, last))],
+            kept[ix(min(index + 2, last))],
+            kept[ix(min(index + 3, last))],
+        )
+        g0, g1, g2, g3 = g[ix(start + m0)], g[ix(start + m1)], g[ix(start + m2)], g[ix(start + m3)]
+        r0, r1, r2, r3 = first + m0 * stride, first + m1 * stride, first + m2 * stride, first + m3 * stride
+        n0, n1 = first + kept[ix(min(index + 4, last))] * stride, first + kept[ix(min(index + 5, last))] * stride
+        n2, n3 = first + kept[ix(min(index + 6, last))] * stride, first + kept[ix(min(index + 7, last))] * stride
+        for lane in range(low, high, WIDTH):
+            prefetch(weights, n0 + lane)
+            prefetch(weights, n1 + lane)
+            prefetch(weights, n2 + lane)
+            prefetch(weights, n3 + lane)
+            one = lesser(plus(load(weights, r0 + lane), g0), plus(load(weights, r1 + lane), g1))
+            other = lesser(plus(load(weights, r2 + lane), g2), plus(load(weights, r3 + lane), g3))
+            store(g, out + lane, lesser(lesser(one, other), load(g, out + lane)))
     return len(kept) * (high - low)
 
 

@@ -183,7 +183,7 @@ def _cut(work: Dissection, low: int, high: int, stamp: int) -> int:
         improves = False
         for backward in range(i64(trial >= work.axes > 1), 2):
             stamp += 1
-            score, count, is_piece = _sweep(work, order, backward == 1, stamp, 2 + outer / 8)
+            score, count, is_piece = _sweep(work, order, backward == 1, stamp, 2 + outer / 2)
             if score < best:
                 best, best_order, best_backward, best_count, best_is_piece = (
                     score,

@@ -60,6 +60,9 @@ def _meet(tree: Tree, scratch: Scratch, start: int, goal: int, best: Any) -> tup
         if least_ahead + least_behind >= best:
             break
         k, meeting = i64(tree.branches[ix(ahead.branch)].k), -1
+        for member in range(k):  # Crossing the separator without going along it gives a bound that spares rows.
+            weight = g[ix(ahead.g + member)] + g[ix(behind.g + member)]
+            best, meeting = (weight, member) if weight < best else (best, meeting)
         choose_rows(tree, scratch, 0, ahead, best - least_behind)
         read += extend(tree, scratch, 0, ahead, 0, k)
         rows += ahead.stop - ahead.first
@@ -78,11 +81,12 @@ def _meet(tree: Tree, scratch: Scratch, start: int, goal: int, best: Any) -> tup
 
 @inline
 def _write_cells(tree: Tree, route: Any, length: int, out: Any) -> None:
-    per_row = 1 / tree.width
+    assert out.shape[1] == 2  # Knowing this, the compiler turns the loop into vector code.
+    per_row, width = 1 / tree.width, tree.width
     for index in range(length):
         node = route[ix(length - 1 - index)]
         y = np.int32((node + 0.5) * per_row)
-        out[ix(index), 0], out[ix(index), 1] = node - y * tree.width, y
+        out[ix(index), 0], out[ix(index), 1] = node - y * width, y
 
 
 @kernel

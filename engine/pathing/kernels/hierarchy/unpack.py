@@ -65,17 +65,17 @@ def _replace(tree: Tree, scratch: Scratch, stretch: Any, count: int) -> int:
             n = child.k + child.b
             entry, exit = place_in_child(tree.lists, branch, side, tail), place_in_child(tree.lists, branch, side, head)
             _put(scratch, count, branch.children[ix(side)], child.k + entry, child.k + exit, count + 1)
-            if is_leaf(child):
-                for at in range(0, n + 63, 64):
-                    prefetch(tree.steps, child.tables + entry * n + at)
-                for at in range(0, n + 15, 16):
-                    prefetch(tree.lists, child.lists + at)
-            else:
-                prefetch(tree.codes, hops_at(tree, child) + (child.k + entry) * n + child.k + exit)
-                prefetch(tree.codes, hops_at(tree, child) + (child.k + entry) * n)
-                prefetch(tree.lists, child.lists + n)
-                prefetch(tree.lists, child.lists + n + child.k + entry)
-                prefetch(tree.lists, child.lists + n + child.k + exit)
+            row_below = hops_at(tree, child) + (child.k + entry) * n
+            # Chosen with no branch, and the same number for a leaf as for any other, because none could be predicted.
+            at = child.tables + entry * n if is_leaf(child) else 2 * row_below
+            prefetch(tree.steps, at)
+            prefetch(tree.steps, at + (64 if is_leaf(child) else 2 * child.k))
+            prefetch(tree.steps, at + (child.k + exit) * (1 if is_leaf(child) else 2))
+            at = child.lists + (0 if is_leaf(child) else n)
+            for part in range(4):
+                prefetch(tree.lists, at + (part * child.k >> 2))
+            prefetch(tree.lists, at + child.k + entry)
+            prefetch(tree.lists, at + child.k + exit)
         head, count = tail, count + 1
     scratch.stretches[ix(count - 1)].next = stretch.next
     stretch.branch, stretch.next = _REPLACED, first
@@ -136,10 +136,10 @@ def unpack(tree: Tree, scratch: Scratch, start: int, goal: int, depth: int, tail
             return NO_ROOM
         if stretch.branch >= 0:
             leaf, vertex = tree.branches[ix(stretch.branch)], i64(stretch.head)
-            steps = tree.steps[leaf.tables + (stretch.tail - leaf.k) * (leaf.k + leaf.b) :]
+            steps, nodes = leaf.tables + (stretch.tail - leaf.k) * (leaf.k + leaf.b), i64(leaf.lists)
             while True:
-                route[ix(length)], length = tree.lists[ix(leaf.lists + vertex)], length + 1
-                vertex = i64(steps[ix(vertex)])
+                route[ix(length)], length = tree.lists[ix(nodes + vertex)], length + 1
+                vertex = i64(tree.steps[ix(steps + vertex)])
                 if vertex == FROM_SOURCE:
                     break
         elif stretch.branch == _ONE_NODE:

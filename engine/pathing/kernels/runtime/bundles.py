@@ -42,6 +42,12 @@ class _Model(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: Reference) -> None:
         super().__init__(manager, kind, manager.lookup(kind.bundle).get_value_type().as_pointer())
 
+    def from_argument(self, builder: Any, value: Any) -> Any:
+        """Nothing writes to the tuple itself, so its fields need not be read again after each write to an array."""
+        if "alwaysinline" not in builder.function.attributes:
+            value.add_attribute("noalias")
+        return value
+
 
 @infer_getattr
 class _Fields(AttributeTemplate):

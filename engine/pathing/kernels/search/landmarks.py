@@ -3,7 +3,7 @@
 Each node has LANES integers, in units of `quantum`. A lane is a *potential*: no move raises it by more than the move
 costs, so its rise from a node to the goal is a lower bound. Distances from a landmark are one, and so are negated
 distances to it. Costs that rise keep every potential valid. Where costs fall, it is enough to lower values until no
-move breaks the rule.
+move breaks the rule, or to take what the moves break it by off every bound.
 """
 
 from typing import Any, NamedTuple
@@ -12,8 +12,9 @@ import numpy as np
 
 from ..runtime.compiler import i64, inline, ix, kernel
 from ..runtime.intrinsics import LANES, farthest_outside
+from ..runtime.vectors import any_less, lesser, load, plus, store
 from .sources import successors
-from .workspace import NO_MOVE, Workspace
+from .workspace import NO_MOVE, VIA_BITS, Workspace
 
 FAR = 1 << 29  # No value lies beyond ±FAR, so no difference overflows.
 
@@ -21,7 +22,7 @@ FAR = 1 << 29  # No value lies beyond ±FAR, so no difference overflows.
 class Landmarks(NamedTuple):
     table: Any  # int32 [node, lane]
     quantum: float
-    slack: int  # Quanta to take off each bound, where rounding was not allowed for in the table
+    slack: int  # Quanta to take off each bound, for rounding or for moves that break the rule
     live: int  # A bit for each lane that is valid
     two_sided: bool  # No move lowers a lane by more than it costs, either
 
@@ -56,11 +57,24 @@ def fill_lane(ws: Workspace, nodes: Any, table: Any, lane: int, scale: float) ->
         table[ix(node), ix(lane)] = np.floor(max(-FAR, min(g * scale, FAR)))
 
 
+@inline
+def _hops_to(ws: Workspace, node: int, hops: Any) -> int:
+    """The number of moves on a flood's route to a node. `hops` remembers it, plus 1, for each node on the way."""
+    known, count = node, 0
+    while hops[ix(known)] == 0 and ws.nodes[ix(known)].parent >> VIA_BITS != known:
+        known, count = i64(ws.nodes[ix(known)].parent >> VIA_BITS), count + 1
+    total = max(i64(hops[ix(known)]), 1) + count
+    for back in range(count):
+        hops[ix(node)], node = total - back, i64(ws.nodes[ix(node)].parent >> VIA_BITS)
+    return total - 1
+
+
 @kernel
-def choose_farthest(ws: Workspace, nodes: Any, bounds: Any, nearest: Any, chosen: Any) -> float:
+def choose_farthest(ws: Workspace, nodes: Any, bounds: Any, nearest: Any, chosen: Any, hops: Any) -> float:
     """After a flood from `chosen`, move each to the node of its group that is farthest from every choice so far.
 
-    Group i is `nodes[bounds[i]:bounds[i + 1]]`, and `nearest` runs beside `nodes`. Returns the flood's greatest cost.
+    Group i is `nodes[bounds[i]:bounds[i + 1]]`, and `nearest` runs beside `nodes`. Distance is in moves if `hops` has a
+    zero for each node, and in cost if it is empty. Returns the flood's greatest cost.
     """
     greatest = 0.0
     for group in range(len(chosen)):
@@ -68,49 +82,69 @@ def choose_farthest(ws: Workspace, nodes: Any, bounds: Any, nearest: Any, chosen
         for index in range(bounds[group], bounds[group + 1]):
             record = ws.nodes[ix(nodes[ix(index)])]
             if record.marker == ws.run[0].generation:
-                nearest[ix(index)] = min(nearest[ix(index)], record.g)
-                greatest = max(greatest, record.g)
+                distance = float(_hops_to(ws, nodes[ix(index)], hops)) if len(hops) else record.g
+                nearest[ix(index)], greatest = min(nearest[ix(index)], distance), max(greatest, record.g)
             if farthest < nearest[ix(index)] < np.inf:
                 farthest, chosen[group] = nearest[ix(index)], nodes[ix(index)]
     return greatest
 
 
-@inline
-def _lower_successors(
-    source: Any, ws: Workspace, landmarks: Landmarks, lane: int, queue: Any, at: int, end: int
-) -> int:
-    """Enforce the rule on the moves from `queue[at]` and queue the nodes lowered. Past the queue's end, just count."""
-    node = i64(queue[at])
-    own = landmarks.table[ix(node), lane]
-    for index in range(successors(source, ws, node, NO_MOVE, 0, 0.0)):
-        child = ws.children[index]
-        most = own + np.floor(child.g / landmarks.quantum)
-        if landmarks.table[ix(child.node), lane] > most:
-            landmarks.table[ix(child.node), lane] = most
-            if end < len(queue):
-                queue[end] = child.node
-            end += 1
-    return end
+@kernel
+def measure_excess(backward: Any, ws: Workspace, landmarks: Landmarks, heads: Any, excess: Any) -> None:
+    """For each node, the most quanta by which a move into it breaks the rule in a live lane.
+
+    A route enters a node once, so bounds that give up the sum of these still hold.
+    """
+    table = landmarks.table
+    for index in range(len(heads)):
+        head, most = i64(heads[index]), 0
+        for move in range(successors(backward, ws, head, NO_MOVE, 0, 0.0)):
+            tail, allowed = i64(ws.children[move].node), i64(min(ws.children[move].g / landmarks.quantum, FAR))
+            for lane in range(LANES):
+                rise = table[head, lane] - table[tail, lane]
+                most = max(
+                    most, ((abs(rise) if landmarks.two_sided else rise) - allowed) * (landmarks.live >> lane & 1)
+                )
+        excess[index] = most
+
+
+class Lowering(NamedTuple):
+    """A repair that is under way."""
+
+    queue: Any  # int32 ring with a place for each node: those whose moves may break the rule
+    is_queued: Any  # uint8 for each node
+    handicaps: Any  # int32 for each lane: 0, or 2 * FAR - 1 in one that has been given up, so that it lowers nothing
 
 
 @kernel
-def repair_lanes(forward: Any, backward: Any, ws: Workspace, landmarks: Landmarks, seeds: Any, queue: Any) -> Any:
-    """Restore the rule after moves from `seeds` became cheaper. Returns the live lanes, and whether anything changed.
+def repair_lanes(
+    forward: Any, backward: Any, ws: Workspace, landmarks: Landmarks, work: Lowering, count: int, allowance: int
+) -> int:
+    """Restore the rule in all lanes at once, from the first `count` nodes of the queue.
 
-    A lane that takes more work than `queue` has room for is given up, which bounds the time of an edit.
+    After `allowance` nodes, the lanes that are still broken are given up, which bounds the time of an edit. Returns the
+    live lanes.
     """
-    live, any_lowered = landmarks.live, False
-    for lane in range(LANES):
-        if not live >> lane & 1:
-            continue
-        for index in range(len(seeds)):
-            queue[index] = seeds[index]
-        at, end = 0, len(seeds)
-        while at < end <= len(queue):
-            for side in range(1 + landmarks.two_sided):
-                end = _lower_successors(backward if side else forward, ws, landmarks, lane, queue, at, end)
-            at += 1
-        any_lowered |= end > len(seeds)
-        if at < end:
-            live &= ~(1 << lane)
-    return live, any_lowered
+    table, live, size = landmarks.table, landmarks.live, len(work.queue)
+    at, end = 0, count
+    while at < end:
+        node = i64(work.queue[ix(at % size)])
+        work.is_queued[ix(node)], at = False, at + 1
+        own = plus(load(table, node * LANES), load(work.handicaps, 0))
+        for side in range(1 + landmarks.two_sided):
+            for index in range(successors(backward if side else forward, ws, node, NO_MOVE, 0, 0.0)):
+                child, rise = (
+                    i64(ws.children[ix(index)].node),
+                    i64(min(ws.children[ix(index)].g / landmarks.quantum, FAR)),
+                )
+                most, old = plus(own, rise), load(table, child * LANES)
+                if not any_less(most, old):
+                    continue
+                if at > allowance:
+                    for lane in range(LANES):
+                        live &= ~((table[node, lane] + rise < table[child, lane]) << lane)
+                    continue
+                store(table, child * LANES, lesser(most, old))
+                if not work.is_queued[ix(child)]:
+                    work.queue[ix(end % size)], work.is_queued[ix(child)], end = child, True, end + 1
+    return live

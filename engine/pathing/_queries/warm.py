@@ -1,0 +1,112 @@
+"""Steps that between them call every kernel of the queries, each on a tiny map of its own."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from .._core.types import NOWHERE, Method, one_node
+from .._maps.base import Map, space_of
+from .._maps.graph.graph import Graph
+from .._maps.grid.grid import Grid
+from .._search.lease import ReadLease
+from .._search.snapshot import METHODS
+from ..kernels.grid.steps import reopen
+from .finder import Pathfinder
+from .flow import FlowField
+
+
+def sample_grid(cost: float, linked: bool) -> Grid:
+    """It jumps if `cost` is 1, and its hierarchy has integer weights if that is whole. A link changes the heuristic."""
+    grid = Grid(np.where(np.eye(4), cost, 1))
+    if linked:
+        grid.add_link((0, 0), (2, 3), 1)
+    return grid
+
+
+def _sample_graph(cost: float) -> Graph[int]:
+    return Graph([(0, 1), (1, 2)], [1, cost], positions=np.eye(3))
+
+
+def _use_finder(make: Callable[[], Map[Any, Any]], start: object, goal: object, method: Method) -> None:
+    finder = Pathfinder(make(), method=method)
+    finder.find(start, goal)
+    finder.find_many(start, goal)
+    with (lease := ReadLease(space_of(finder.grid).tables)).hold() as snapshot:
+        if method == "auto" and snapshot.jumps is not None:  # For many goals that are all far off
+            lease.searcher().lower_bounds(snapshot.plan(method), 0, NOWHERE)
+
+
+def _use_options(make: Callable[[], Map[Any, Any]], start: object, goal: object) -> None:
+    finder = Pathfinder(make())
+    finder.find(start, goal, blocked=[goal], partial=True)
+    finder.find_nearest(start, [goal, goal], blocked=[goal], partial=True)
+    finder.reachable(start, 1).path_to(start)
+    FlowField(finder.grid, goal)
+    finder.grid.prepare()
+    with (lease := ReadLease(space_of(finder.grid).tables)).hold() as snapshot:
+        lease.searcher().route_costs(snapshot, one_node(0))
+        reopen(lease.searcher().ws, 1, np.zeros((0, 4), np.int64))  # For a queue whose long search meets an edit
+
+
+def _use_hierarchy(make: Callable[[], Map[Any, Any]], start: object, goal: object) -> None:
+    finder = Pathfinder(make())
+    finder.grid.prepare(hierarchy=True)
+    finder.find_many(start, goal)
+    finder.distances(start, goal)
+
+
+def _use_edits() -> None:
+    grid = Grid(np.pad(np.ones((3, 4)), [(0, 1), (0, 0)]))
+    grid.prepare()
+    for cost in (1, 1e-3):
+        grid.set_region((0, 3), [[cost] * 4])
+        grid.nearest_open((3, 0))
+
+
+def _use_lines() -> None:
+    grid = sample_grid(1, False)
+    grid.smooth([(0, 0), (1, 0), (2, 1)])
+    grid.line_of_sight((0, 0), (3, 3))
+    grid.would_disconnect((1, 1), (0, 0), (3, 3))
+
+
+def _use_hierarchy_edits() -> None:
+    grid = Grid(np.zeros((12, 12)))
+    grid.prepare(hierarchy=True)
+    grid.set_region((0, 0), np.eye(12) + 1)
+    grid.connected((0, 0), (1, 1))
+
+
+def _use_both_with_floats(linked: bool) -> None:
+    """A map that jumps, in spite of a cost that needs float weights."""
+    grid = Grid(np.pad([[math.pi]], (0, 24), constant_values=1))
+    if linked:
+        grid.add_link((0, 0), (9, 9), 1)
+    _use_hierarchy(lambda: grid, (0, 0), (3, 3))
+
+
+_CORNERS = ((0, 0), (3, 3))
+_EVEN, _LINKED = partial(sample_grid, 1, False), partial(sample_grid, 1, True)
+_UNEVEN = [partial(sample_grid, cost, linked) for cost in (2, math.pi) for linked in (False, True)]
+
+GRID_STEPS: list[Callable[[], None]] = [
+    *(partial(_use_finder, make, *_CORNERS, method) for make in (_EVEN, _LINKED) for method in METHODS),
+    *(partial(_use_options, make, *_CORNERS) for make in (_EVEN, _LINKED)),
+    _use_edits,
+    _use_lines,
+]
+GRID_HIERARCHY_STEPS: list[Callable[[], None]] = [
+    *(partial(_use_hierarchy, make, *_CORNERS) for make in (*_UNEVEN[::2], *_UNEVEN[1::2], _EVEN, _LINKED)),
+    *(partial(_use_both_with_floats, linked) for linked in (False, True)),
+    _use_hierarchy_edits,
+]
+GRAPH_STEPS: list[Callable[[], None]] = [
+    *(partial(_use_finder, partial(_sample_graph, 1), 0, 2, method) for method in ("auto", "classic")),
+    partial(_use_options, partial(_sample_graph, 1), 0, 2),
+]
+GRAPH_HIERARCHY_STEPS: list[Callable[[], None]] = [
+    partial(_use_hierarchy, partial(_sample_graph, cost), 0, 2) for cost in (1, math.pi)
+]

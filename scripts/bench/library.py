@@ -7,11 +7,15 @@ from engine.pathing import Grid, Pathfinder
 from .timing import Job
 from .workload import Workload
 
+MAX_BYTES = 2**33  # For a hierarchy: room for the biggest maps
+
 
 def grid_of(work: Workload, prepared: bool = False, hierarchy: bool = False) -> Grid:
     grid = Grid(work.costs, diagonal=work.diagonal, diagonal_cost=work.diagonal_cost)
-    if prepared or hierarchy:
-        grid.prepare(hierarchy=hierarchy)
+    if prepared:
+        grid.prepare()
+    if hierarchy:
+        grid.prepare(hierarchy=True, max_bytes=MAX_BYTES)
     return grid
 
 

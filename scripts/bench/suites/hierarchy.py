@@ -74,11 +74,11 @@ def _build(work: Workload) -> tuple[Grid, float, float]:
     grid = library.grid_of(work)
     grid.connected((0, 0), (0, 0))
     with tracing():
-        grid.prepare(hierarchy=True)
+        grid.prepare(hierarchy=True, max_bytes=library.MAX_BYTES)
         size = held() / work.costs.size
     grid.set_cost((0, 0), grid.costs[0, 0])
     grid.connected((0, 0), (0, 0))
-    return grid, timed(lambda: grid.prepare(hierarchy=True)), size
+    return grid, timed(lambda: grid.prepare(hierarchy=True, max_bytes=library.MAX_BYTES)), size
 
 
 def _edit_times(work: Workload, grid: Grid, count: int) -> list[float]:

@@ -18,6 +18,7 @@ from .pool import repacked
 _LEAF_SIZE = 96
 
 # A branch is dissected again once edits have made its separator, or all that is beneath it, this many times as large.
+# A separator is also allowed a quarter of its region's side, since one that small costs queries little.
 _WORN_SEPARATOR = 1.5
 _WORN_SIZE = 2
 
@@ -49,7 +50,7 @@ class TreeShape:
         pending = np.empty(len(self.branches), np.int32)
         pending = pending[: absorb(self._skeleton(snapshot), ws, snapshot.regions, boxes, pending)]
         upkeep = self.upkeep[pending]
-        is_worn = upkeep["members"] > _WORN_SEPARATOR * upkeep["cut_members"] + 8
+        is_worn = upkeep["members"] > _WORN_SEPARATOR * upkeep["cut_members"] + 8 + np.sqrt(upkeep["size"]) / 4
         is_worn &= self.branches["children"][pending, 0] != NO_BRANCH
         is_worn |= upkeep["size"] > np.minimum(_WORN_SIZE * upkeep["cut_size"], 2**30) + _LEAF_SIZE // 2
         if is_worn.any():

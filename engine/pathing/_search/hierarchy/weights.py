@@ -23,7 +23,7 @@ def table_bytes(branches: NDArray[Any], dtype: Any) -> NDArray[np.int64]:
     """What each of these branches needs, as `Tree` lays it out, in whole cache lines."""
     k, b = branches["k"].astype(np.int64), branches["b"].astype(np.int64)
     n = k + b
-    inner = (k * (n + b + 4) + b * b) * np.dtype(dtype).itemsize + 2 * (2 * k + n * n)
+    inner = (k * (n + b + 4) + b * b * (branches["depth"] % 2 == 0)) * np.dtype(dtype).itemsize + 2 * (2 * k + n * n)
     return -(-np.where(branches["children"][:, 0] == NO_BRANCH, b * n, inner) // 64) * 64
 
 
@@ -36,11 +36,11 @@ class TreeWeights:
         shape.upkeep["table_room"] = 0
 
     def tree(self, snapshot: Snapshot) -> Tree:
-        shape, memory, (dtype, *precision) = self._shape, self._memory, self.weighting
+        shape, memory, (dtype, scale, far, error) = self._shape, self._memory, self.weighting
         tables = (shape.branches, shape.home, shape.lists, memory.view(dtype), memory.view(np.uint16), memory)
         moves = (snapshot.forward, snapshot.backward, snapshot.regions, snapshot.sealed)
         may_loop = dtype is np.float64 or not (snapshot.has_cells and snapshot.sealed)  # Edges and links may be free.
-        return Tree(*tables, *moves, *precision, snapshot.width, may_loop)  # type: ignore[call-arg]
+        return Tree(*tables, *moves, scale, far, error, snapshot.width, may_loop)
 
     def bytes_wanted(self) -> int:
         """The size of the tables once the pending branches have room."""
@@ -72,11 +72,15 @@ class TreeWeights:
         self._used += total
 
     def _scratch(self, branches: NDArray[Any], fan_out: int) -> FillScratch:
-        children = self._shape.branches[branches["children"][branches["children"] != NO_BRANCH]]
-        leaves = children[children["children"][:, 0] == NO_BRANCH]
+        """For these branches, and for what is beneath them as far down as filling them goes."""
+        for _ in range(2):
+            below = branches["children"][branches["children"] != NO_BRANCH]
+            branches = np.concatenate([branches, self._shape.branches[below]])
+        leaves = branches[branches["children"][:, 0] == NO_BRANCH]
         n, b = int((branches["k"] + branches["b"]).max(initial=0)), int(leaves["b"].max(initial=0))
         sizes = n * (n + WIDTH), (MOST_MEMBERS_OF_LEAF + b) * (b + WIDTH) + n
+        crossings = np.empty(2 * int(branches["b"].max(initial=0)) ** 2, self.weighting.dtype)
         matrices = [np.empty(size, dtype) for size in sizes for dtype in (self.weighting.dtype, np.uint16)]
         first_move, kept = np.empty((2, n + MOST_MEMBERS_OF_LEAF + 1), np.int32)
-        moves = np.empty(MOST_MEMBERS_OF_LEAF * fan_out, MOVE)
-        return FillScratch(*matrices, moves, first_move, kept, self._shape.marks, np.zeros(1, np.int64))  # type: ignore[call-arg]
+        moves, misfits = np.empty(MOST_MEMBERS_OF_LEAF * fan_out, MOVE), np.zeros(1, np.int64)
+        return FillScratch._make([*matrices, crossings, moves, first_move, kept, self._shape.marks, misfits])

@@ -19,6 +19,7 @@ from .tree import (
     gaps_at,
     hops_at,
     is_leaf,
+    keeps_crossings,
     no_route,
     padded,
     partners_at,
@@ -40,6 +41,7 @@ class FillScratch(NamedTuple):
     codes: Any
     leaf_weights: Any  # A leaf's n×b matrix: to each vertex, from each boundary node
     leaf_codes: Any
+    crossings: Any  # The b×b matrices of two children that do not keep theirs, in a half each
     moves: Any  # MOVE, for all the members of a leaf
     first_move: Any  # int32 for each member of a leaf, and one more
     kept: Any  # int32 for each member of a branch or a leaf
@@ -130,6 +132,8 @@ def _gather(tree: Tree, ws: Workspace, work: FillScratch, branch: Any, stride: i
         child = tree.branches[branch.children[side]]
         upward = tree.lists[upward_at(branch, side) : upward_at(branch, side) + child.b]
         crossings, at, down, across = tree.weights, crossings_at(tree, child), i64(child.b), 1
+        if not keeps_crossings(child):
+            crossings, at = work.crossings, side * (len(work.crossings) >> 1)
         if is_leaf(child):
             _fill_leaf(tree, ws, work, child)
             crossings, at, down, across = work.leaf_weights, child.k * padded(child.b), 1, padded(child.b)
@@ -208,10 +212,13 @@ def _close_boundary(tree: Tree, work: FillScratch, branch: Any, stride: int) -> 
 
 
 @inline
-def _keep(tree: Tree, work: FillScratch, branch: Any, stride: int) -> bool:
+def _keep(tree: Tree, work: FillScratch, branch: Any, stride: int, side: int) -> bool:
     """Copy a finished matrix into the tables. True if the crossings have changed."""
     k, b, n = i64(branch.k), i64(branch.b), branch.k + branch.b
     rows, columns, crossings = rows_at(tree, branch), columns_at(tree, branch), crossings_at(tree, branch)
+    kept_in = tree.weights
+    if not keeps_crossings(branch):
+        kept_in, crossings = work.crossings, side * (len(work.crossings) >> 1)
     hops, weights, changes = hops_at(tree, branch), work.weights, 0
     for tail in range(n):
         row = tail * stride
@@ -225,8 +232,8 @@ def _keep(tree: Tree, work: FillScratch, branch: Any, stride: int) -> bool:
             tree.weights[ix(columns + head * b + tail - k)] = weights[ix(row + head)]
         for head in range(b):
             at = ix(crossings + (tail - k) * b + head)
-            changes += tree.weights[at] != weights[ix(row + k + head)]
-            tree.weights[at] = weights[ix(row + k + head)]
+            changes += kept_in[at] != weights[ix(row + k + head)]
+            kept_in[at] = weights[ix(row + k + head)]
     return changes > 0
 
 
@@ -241,14 +248,20 @@ def fill(tree: Tree, upkeep: Any, ws: Workspace, work: FillScratch, pending: Any
             return done
         index = pending[done]
         branch = tree.branches[index]
-        if upkeep[index].is_stale and not is_leaf(branch):
-            stride = padded(branch.k + branch.b)
-            _gather(tree, ws, work, branch, stride)
-            _close_members(tree, work, branch.k, stride)
-            _choose_partners(tree, work.weights, branch, stride)
-            _close_boundary(tree, work, branch, stride)
-            if _keep(tree, work, branch, stride) and branch.parent != NO_BRANCH:
-                upkeep[branch.parent].is_stale = True
-            budget -= (branch.k + 64) * stride * stride
+        if upkeep[index].is_stale and keeps_crossings(branch):
+            for side in range(3):  # The children, and then the branch itself
+                part = tree.branches[branch.children[side]] if side < 2 else branch
+                if is_leaf(part):
+                    continue
+                stride = padded(part.k + part.b)
+                _gather(tree, ws, work, part, stride)
+                _close_members(tree, work, part.k, stride)
+                _choose_partners(tree, work.weights, part, stride)
+                _close_boundary(tree, work, part, stride)
+                if _keep(tree, work, part, stride, side) and side == 2 and branch.parent != NO_BRANCH:
+                    upkeep[branch.parent].is_stale = True
+                budget -= (part.k + 64) * stride * stride
+        elif upkeep[index].is_stale and branch.parent != NO_BRANCH:
+            upkeep[branch.parent].is_stale = True
         upkeep[index].is_stale = upkeep[index].is_pending = False
     return len(pending)

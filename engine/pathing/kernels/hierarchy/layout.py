@@ -4,7 +4,7 @@ from typing import Any
 
 from ..runtime.compiler import i64, inline, ix, kernel
 from ..search.workspace import Workspace
-from .tree import NO_BRANCH, Skeleton, all_moves, boundary_of, is_leaf, upward_at
+from .tree import NO_BRANCH, Skeleton, all_moves, boundary_of, is_leaf, keeps_crossings, upward_at
 
 
 @inline
@@ -89,8 +89,8 @@ def lay_out(skeleton: Skeleton, ws: Workspace, pending: Any, found: Any, marks: 
             is_same = branch.k == k and branch.b == n - k  # Otherwise its old crossings cannot be compared.
             for place in range(branch.b if is_same else 0):
                 is_same &= skeleton.lists[branch.lists + branch.k + place] == found[k + place]
-            if branch.parent != NO_BRANCH and (is_leaf(branch) or not is_same):
-                skeleton.upkeep[branch.parent].is_stale = True  # A leaf is filled as part of its parent.
+            if branch.parent != NO_BRANCH and not (is_same and keeps_crossings(branch)):
+                skeleton.upkeep[branch.parent].is_stale = True
             if wanted > upkeep.list_room:
                 branch.lists, upkeep.list_room, used = used, wanted, used + wanted
             branch.k, branch.b = k, n - k

@@ -76,7 +76,7 @@ class Tree(NamedTuple):
         weights   k×n  from each member to each vertex
                   k×b  to each member from each boundary node
                   2×k×2  to each member from its two partners, which are members near it; and from it to them
-                  b×b  across the branch, for its parent to be filled from
+                  b×b  across the branch, for its parent to be filled from; only at even depths, see `keeps_crossings`
         codes     k×2  the partners
                   n×n  for a route from one vertex to another: the vertex before its end, times 4, plus BY_...
 
@@ -103,6 +103,12 @@ class Tree(NamedTuple):
 @inline
 def is_leaf(branch: Any) -> bool:
     return branch.children[0] == NO_BRANCH
+
+
+@inline
+def keeps_crossings(branch: Any) -> bool:
+    """The others are filled again whenever their parent is, which saves a fifth of the memory."""
+    return branch.depth & 1 == 0 and not is_leaf(branch)
 
 
 @inline
@@ -142,7 +148,7 @@ def crossings_at(tree: Tree, branch: Any) -> int:
 
 @inline
 def partners_at(tree: Tree, branch: Any) -> int:
-    return (crossings_at(tree, branch) + branch.b * branch.b) * (tree.weights.itemsize >> 1)
+    return (crossings_at(tree, branch) + branch.b * branch.b * keeps_crossings(branch)) * (tree.weights.itemsize >> 1)
 
 
 @inline

@@ -1,10 +1,12 @@
 """Prove that the library works outside the checkout with its base dependencies alone, however it is installed.
 
 Run `python scripts/check_install.py`. The git check installs the last commit; the others use the working tree.
+The builds share one cache, so the kernels are compiled once, and once more after a helper has been changed.
 """
 
 from __future__ import annotations
 
+import json
 import os
 import shutil
 import subprocess
@@ -36,10 +38,12 @@ class Sandbox:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.environment = {key: value for key, value in os.environ.items() if not key.startswith(("PYTHON", "NUMBA"))}
+        self.building = {"NUMBA_CACHE_DIR": str(folder / "build-cache")}
         self.programs = folder / "venv" / ("Scripts" if os.name == "nt" else "bin")
         subprocess.run([sys.executable, "-m", "venv", folder / "venv"], check=True)
         site = self.run("python", "-c", "import sysconfig; print(sysconfig.get_path('purelib'))")
         self.package = Path(site.strip(), "engine", "pathing")
+        shutil.copy(ROOT / "scripts" / "frozen_game.py", folder / "game.py")
         (folder / "level.txt").write_text(".#.\n.3.\n")
         (folder / "queries.csv").write_text("start_x,start_y,goal_x,goal_y,length\n0,0,2,0,6\n2,1,2,0,1\n")
 
@@ -51,8 +55,8 @@ class Sandbox:
         expect(done.returncode == status, f"{program} exited with {done.returncode}:\n{done.stdout}{done.stderr}")
         return done.stdout + done.stderr
 
-    def pip(self, *args: str | Path) -> None:
-        self.run("python", "-m", "pip", "--disable-pip-version-check", *args)
+    def pip(self, *args: str | Path, **variables: str) -> None:
+        self.run("python", "-m", "pip", "--disable-pip-version-check", *args, status=0, **(self.building | variables))
 
     def uninstall(self) -> None:
         self.pip("uninstall", "--yes", "fringe-engine")
@@ -63,6 +67,18 @@ class Sandbox:
         batch = ("batch", "level.txt", "queries.csv", "--check", "--diagonal", "never")
         report = self.run("fringe", *batch, status=0, **variables)
         expect("2 of 2 lengths match" in report, f"fringe batch printed:\n{report}")
+
+    def play(self, *command: str | Path, folder: Path | None = None, graph: float = 2) -> None:
+        """Run the game with no home that can be written, and see that it is right and compiles nothing."""
+        nowhere = str(self.folder / "level.txt" / "home")
+        environment = self.environment | {"HOME": nowhere, "XDG_CACHE_HOME": nowhere}
+        printed = subprocess.check_output(command, cwd=folder or self.folder, env=environment, text=True)
+        right = {"grid": 47, "flow": 47, "graph": graph, "arrived": 2, "compiled": 0}
+        expect(json.loads(printed) == right, f"{command} printed {printed}")
+
+    def freeze(self, *options: str) -> Path:
+        self.run("pyinstaller", "--noconfirm", "--distpath", "frozen", *options, "game.py", status=0, **self.building)
+        return self.folder / "frozen"
 
 
 def expect(condition: bool, failure: str) -> None:
@@ -76,8 +92,11 @@ def check_wheel(sandbox: Sandbox) -> None:
     with zipfile.ZipFile(wheel) as archive:
         strays = [name for name in archive.namelist() if not name.startswith(("engine/pathing/", "fringe_engine-"))]
     expect(not strays, f"the wheel holds files outside engine/pathing: {strays}")
+    expect(not wheel.name.endswith("any.whl"), f"{wheel.name} is not tagged for the machine code in it")
     sandbox.pip("install", wheel)
     sandbox.use_library_and_command()
+    sandbox.play(sandbox.programs / "python", "game.py")
+    expect(sandbox.run("fringe", "--version").split() == ["fringe", wheel.name.split("-")[1]], "--version is wrong")
 
 
 def check_missing_extra(sandbox: Sandbox) -> None:
@@ -110,6 +129,37 @@ def check_git_url(sandbox: Sandbox) -> None:
     sandbox.uninstall()
     sandbox.pip("install", f"git+{ROOT.as_uri()}")
     sandbox.use_library_and_command()
+    sandbox.play(sandbox.programs / "python", "game.py")
+
+
+def check_frozen(sandbox: Sandbox) -> None:
+    sandbox.pip("install", "pyinstaller")
+    for options, program in ((["--onedir"], "game/game"), (["--onefile", "--name", "whole"], "whole")):
+        frozen = sandbox.freeze(*options)
+        for folder in (sandbox.folder, frozen):
+            sandbox.play(frozen / program, folder=folder)
+    size = sum(file.stat().st_size for file in (frozen / "game").rglob("*") if not file.is_symlink())
+    print(f"A frozen game takes {size / 1e6:.0f} MB, or {(frozen / 'whole').stat().st_size / 1e6:.0f} MB as one file.")
+
+
+def check_updated_game(sandbox: Sandbox) -> None:
+    """Frozen from an editable install, in which a helper that a kernel calls has been changed."""
+    sandbox.uninstall()
+    project = sandbox.folder / "project"
+    shutil.copytree(ROOT, project, ignore=shutil.ignore_patterns(".*", "__pycache__", "tests", "docs"))
+    helper = project / "engine" / "pathing" / "kernels" / "graph" / "edges.py"
+    helper.write_text(helper.read_text("utf-8").replace("g + edge.cost", "g + edge.cost + 10"), "utf-8")
+    sandbox.pip("install", "--editable", project)
+    sandbox.play(sandbox.freeze("--onedir") / "game" / "game", graph=12)
+
+
+def check_pure_wheel(sandbox: Sandbox) -> None:
+    sandbox.uninstall()
+    sandbox.pip("wheel", "--no-deps", "--wheel-dir", "pure", ROOT, FRINGE_PURE_WHEEL="1")
+    (wheel,) = (sandbox.folder / "pure").glob("*-py3-none-any.whl")
+    sandbox.pip("install", wheel)
+    expect(not list(sandbox.package.rglob("*.nbc")), "a pure wheel holds kernels")
+    sandbox.use_library_and_command()
 
 
 def check_copied_into_a_game(sandbox: Sandbox) -> None:
@@ -120,10 +170,16 @@ def check_copied_into_a_game(sandbox: Sandbox) -> None:
     sandbox.run("python", "-c", USE_THE_LIBRARY + "assert engine.TITLE == 'a game'", engine / "pathing")
 
 
+CHECKS = (
+    *(check_wheel, check_missing_extra, check_git_url, check_frozen, check_updated_game),
+    *(check_pure_wheel, check_read_only, check_copied_into_a_game),
+)
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory(prefix="fringe-install-") as folder:
         sandbox = Sandbox(Path(folder))
-        for check in (check_wheel, check_missing_extra, check_read_only, check_git_url, check_copied_into_a_game):
+        for check in CHECKS:
             check(sandbox)
             print("ok:", check.__name__.removeprefix("check_").replace("_", " "), flush=True)
 

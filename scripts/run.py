@@ -21,7 +21,8 @@ VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
 OLDEST_PYTHON = (3, 11)
-DEMOS = ("units", "search", "tactics", "tower_defence")
+# Each demo, with the parts of the library that are compiled, on every core, before it starts.
+DEMOS = {"units": ("grid", "crowd"), "search": ("grid",), "tactics": ("grid",), "tower_defence": ("grid",)}
 EXTRAS = {"demo": ("demo", "maps"), "test": ("test",), "bench": ("bench", "maps"), "lint": ("lint", "test")}
 
 
@@ -46,7 +47,9 @@ def main(argv: list[str]) -> int:
 def steps_for(command: str, args: list[str]) -> list[list[str]]:
     """The modules that a command runs, each with its arguments."""
     if command == "demo":
-        return [demo_step(args)]
+        step = demo_step(args)
+        is_help = bool({"-h", "--help"} & set(args))
+        return [step] if is_help else [["engine.pathing._shipping", *DEMOS[step[0].removeprefix("demos.")]], step]
     if command == "lint":
         if args:
             sys.exit("lint takes no arguments.")
@@ -60,7 +63,7 @@ def demo_step(args: list[str]) -> list[str]:
         return [f"demos.{name}", *args[1:]]
     if args and not args[0].startswith("-") and not Path(args[0]).exists():
         sys.exit(f"{args[0]!r} is neither a map file nor a demo. The demos are {', '.join(DEMOS)}.")
-    return [f"demos.{DEMOS[0]}", *args]
+    return ["demos.units", *args]
 
 
 def install(extras: tuple[str, ...]) -> None:

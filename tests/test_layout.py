@@ -20,7 +20,7 @@ LAYERS = [
         "kernels/crowd",
         "kernels",
     ),
-    *("_core", "_search", "_maps", "_queries", "_movers", "_warm.py", "formats", "__init__.py", "_cli"),
+    *("_core", "_search", "_maps", "_queries", "_movers", "_warm.py", "formats", "__init__.py", "_shipping", "_cli"),
 ]
 
 
@@ -52,7 +52,7 @@ def is_intrusion(node):
     if not isinstance(node, ast.Attribute) or not node.attr.startswith("_") or node.attr.startswith("__"):
         return False
     is_own = ast.unparse(node.value) in ("self", "cls", "super()")
-    return not is_own and node.attr not in ("_replace", "_fields")
+    return not is_own and node.attr not in ("_replace", "_fields", "_make")
 
 
 def test_private_members_of_other_objects_are_seldom_used():

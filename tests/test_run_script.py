@@ -78,6 +78,11 @@ def test_demo_arguments_choose_the_demo(commands, args, step):
     assert commands[-1] == step
 
 
+def test_a_demos_own_parts_are_compiled_first(commands):
+    run.main(["demo", "tactics"])
+    assert commands[-2:] == [["engine.pathing._shipping", "grid"], ["demos.tactics"]]
+
+
 def test_an_unknown_demo_is_refused_before_any_install(commands):
     with pytest.raises(SystemExit, match="units, search, tactics"):
         run.main(["demo", "tactcs"])

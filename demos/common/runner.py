@@ -5,7 +5,9 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import NoReturn, Protocol
+from typing import Literal, NoReturn, Protocol
+
+from tqdm import tqdm
 
 from engine.pathing import warm_up
 
@@ -59,10 +61,15 @@ def make_parser(name: str, description: str | None) -> argparse.ArgumentParser:
     return parser
 
 
-def load_kernels() -> None:
-    """Do now what would otherwise stall the first frames."""
-    print("Loading the pathfinder (the first run compiles it, which takes a while)...", flush=True)
-    warm_up()
+def load_kernels(*parts: Literal["grid", "crowd"]) -> None:
+    """Do now what would otherwise stall the first frames. The bar appears only if that takes a while."""
+    with tqdm(desc="Loading the pathfinder", unit="step", delay=2) as bar:
+
+        def show(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        warm_up(*parts, progress=show)
 
 
 def why_no_window() -> str | None:

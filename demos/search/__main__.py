@@ -35,7 +35,7 @@ def main() -> None:
     if args.terrain and args.map:
         parser.error("--terrain is for the generated map; to give a file's cells costs, use --cost")
     world = map_file.load(args)
-    load_kernels()
+    load_kernels("grid")
     replay = make_replay(world, args.method, args.seed, weighted=args.terrain)
     if has_display():
         from .view import ReplayWindow  # Importing a window's module needs OpenGL.

@@ -9,7 +9,7 @@ def main() -> None:
     parser.add_argument("--hex", action="store_true", help="play on hexes")
     parser.add_argument("--auto", action="store_true", help="let the computer play both sides")
     args = parser.parse_args()
-    load_kernels()
+    load_kernels("grid")
     game = make_skirmish(args.seed, hexes=args.hex)
     if args.auto:
         game.computer_sides.add(BLUE)

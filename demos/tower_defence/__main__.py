@@ -8,7 +8,7 @@ def main() -> None:
     parser = make_parser("tower_defence", __doc__)
     parser.add_argument("--auto", action="store_true", help="let the computer build towers")
     args = parser.parse_args()
-    load_kernels()
+    load_kernels("grid")
     game = make_siege(args.seed)
     game.auto_build = args.auto
     if has_display():

@@ -32,7 +32,7 @@ def main() -> None:
     if args.hex and args.map:
         parser.error("--hex is for the generated map; to read a file as hexes, use --layout")
     world = map_file.load(args)
-    load_kernels()
+    load_kernels("grid", "crowd")
     try:
         battle = make_battle(world, args.units, args.mode, args.seed, hexes=args.hex)
     except ValueError as error:

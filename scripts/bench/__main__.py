@@ -10,7 +10,7 @@ from time import perf_counter
 
 from engine.pathing import warm_up
 
-from . import against, older
+from . import against, older, packed
 from .catalog import Catalog
 from .chart import draw_chart
 from .harness import Bench, repeat_seconds
@@ -53,6 +53,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--only", type=_suite_names, metavar="NAME[,NAME]", help=f"of {', '.join(SUITES)}")
     add("--queries", type=_count, metavar="N", help="queries a map (default: 100); slow peers get a share of them")
     add("--against", metavar="COMMIT", help="race the library as it was then; only --only adds other suites")
+    add("--packed", action="store_true", help="time the kernels that a wheel would hold; likewise")
     add("--quick", action="store_true", help="tiny sizes, to check that everything runs")
     add("--out", type=_output, metavar="FILE.md", help="also write the Markdown here when the run ends")
     add("--chart", type=_output, metavar="FILE.png", help="draw the auto suite's times")
@@ -86,7 +87,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Returns 1 if a suite could not finish. A missed target is a result, not a failure."""
     parser = _parser()
     options = parser.parse_args(arguments)
-    options.only = options.only or ([] if options.against else list(SUITES))
+    options.only = options.only or ([] if options.against or options.packed else list(SUITES))
     if options.chart and "auto" not in options.only:
         parser.error("--chart draws the auto suite; add it to --only")
     try:
@@ -109,6 +110,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if options.against:
         reports["against"] = Report(f"Against {options.against}")
         runs["against"] = functools.partial(against.run, commit=options.against, archive=archive)
+    if options.packed:
+        reports["packed"], runs["packed"] = Report("Packed kernels"), packed.run
     finished = []
     for name, report in reports.items():
         finished.append(_run_suite(name, runs[name], Bench(maps, queries, options.quick, report)))

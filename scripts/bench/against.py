@@ -26,6 +26,7 @@ _STAGES = (
     "`warm_up()`",
 )
 _COMPILE_TARGETS = (1.7, 2.5, 2.5)  # Against the first release
+HIERARCHY_RACE = "`find`, terrain, hierarchy"
 _FIRST_RELEASE = "0586189"
 
 
@@ -46,6 +47,11 @@ def _terrain(work: Workload) -> Workload:
 
 def _batch(work: Workload) -> Job:
     return library.batch_job(_finder(work, prepared=True), work, threads=1)
+
+
+def _hierarchy(work: Workload) -> Job:
+    """It is not among `RACES`, because an older version may lack it."""
+    return library.hierarchy(work.but(costs=generate.patches(work.costs)))
 
 
 def _blocked(work: Workload) -> Job:
@@ -132,7 +138,7 @@ _job: list[Job] = []  # In each version's process: the job that it is timing.
 
 def _set_up(name: str, work: Workload) -> tuple[int, Any]:
     """Returns the number of calls in a pass, and their costs. The pass leaves nothing to compile."""
-    _job[:] = [job := RACES[name](work)]
+    _job[:] = [job := (RACES.get(name) or _hierarchy)(work)]
     results = list(itertools.starmap(job.call, job.arguments))
     return len(results), job.costs(results) if job.costs else []
 
@@ -141,7 +147,7 @@ def _take_turn(seconds: float) -> float:
     return time_jobs({"": _job[0]}, seconds)[""].seconds
 
 
-def _race(bench: Bench, versions: list[Executor], name: str, work: Workload) -> list[float]:
+def race(bench: Bench, versions: list[Executor], name: str, work: Workload) -> list[float]:
     """Each version's microseconds for a call. Turns are compared in pairs, so that the machine's drift cancels."""
     (calls, expected), (_, costs) = (version.submit(_set_up, name, work).result() for version in versions)
     bench.report.check(name, work.name, costs, expected)
@@ -162,7 +168,7 @@ def _searches(bench: Bench, versions: list[Executor]) -> None:
     works = [work.sample(4 * bench.queries) for work in bench.maps.reference if not is_noisy(work)]
     rows: list[list[Cell]] = []
     for name in RACES:
-        each = [_race(bench, versions, name, work) for work in works[: bench.size(len(works), 1)]]
+        each = [race(bench, versions, name, work) for work in works[: bench.size(len(works), 1)]]
         then, now = map(geometric_mean, zip(*each, strict=True))
         rows.append([name, then, now, times(now / then)])
         bench.report.at_most(name, now / then, 1.05, "× the time before")

@@ -1,6 +1,9 @@
+import re
 from pathlib import Path
 
 import pytest
+
+from engine.pathing._cli import main
 
 
 @pytest.mark.parametrize(
@@ -34,3 +37,9 @@ def test_bad_input_gets_one_line(fringe, words, cause):
     assert (done.status, done.out, done.err.count("\n")) == (2, "", 1)
     assert done.err.startswith("fringe: ")
     assert cause in done.err
+
+
+def test_version(capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main(["--version"])
+    assert re.fullmatch(r"fringe \d+\.\d+\.\d+\n", capsys.readouterr().out)

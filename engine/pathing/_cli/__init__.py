@@ -9,6 +9,7 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
+from .._core.version import VERSION
 from ..formats import MapFlags
 from . import batch, info, path
 
@@ -44,6 +45,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="fringe", description="Exact shortest paths on game maps.")
+    parser.add_argument("--version", action="version", version=f"fringe {VERSION}")
     commands = parser.add_subparsers(required=True, metavar="{path,batch,info}")
     for name, module in {"path": path, "batch": batch, "info": info}.items():
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)

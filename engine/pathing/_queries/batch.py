@@ -151,11 +151,14 @@ class _Batch:
             self.count(1, report)
 
 
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def _thread_count(asked: int | None, queries: int) -> int:
     if asked == 1:
         return 1
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    wanted = min(cores, queries // _QUERIES_A_THREAD) if asked is None else min(asked, queries, 4 * cores)
+    wanted = min(cores(), queries // _QUERIES_A_THREAD) if asked is None else min(asked, queries, 4 * cores())
     return max(wanted, 1)
 
 

@@ -1,82 +1,109 @@
-"""The disk cache of compiled kernels.
+"""Compiled kernels on disk: those that were packed with the library, and those that it has cached.
 
 Numba's own cache looks only at the file that defines a function, so it would go on running old code after an edit to a
 helper or constant elsewhere. It also keeps an index that processes starting together can scramble. Here each compiled
-function is one file, named after everything that went into it, and there is no index.
+function is one file, named after everything that went into it, and there is no index. So a file that does not match is
+never found, wherever it lies.
 """
 
 import contextlib
-import functools
-import hashlib
 import pickle
 import sys
 import uuid
 from collections.abc import Callable
+from importlib import resources
 from pathlib import Path
 from typing import Any
 
 import numba
+from llvmlite import binding as llvm
 from numba.core import caching, serialize
+from numba.core.compiler import CompileResult
+from numba.misc.appdirs import AppDirs
+
+from . import identity
+
+PACKED = "packed"  # A folder of the kernels' package, with a folder in it for each level of processor
+_KERNELS = __name__.rsplit(".", 2)[0]
+_BESIDE_SOURCES = Path(__file__).parents[1] / "__pycache__"
+
+# While kernels are being packed: where to put a copy of each that is used.
+export_to: list[Path] = []
 
 
-def _digest(value: object) -> str:
-    return hashlib.sha256(repr(value).encode()).hexdigest()[:16]
+def cache_folders() -> list[Path]:
+    """Where kernels are looked for. They are stored in the first that can be written."""
+    if numba.config.CACHE_DIR:
+        return [Path(numba.config.CACHE_DIR, "fringe-engine")]
+    users = Path(AppDirs("numba", appauthor=False).user_cache_dir, "fringe-engine")
+    return [users] if getattr(sys, "frozen", False) else [_BESIDE_SOURCES, users]
 
 
-@functools.cache
-def _sources() -> str:
-    """A digest of every kernel's source. A helper may get its body from any package, so imports are no guide."""
-    files = sorted(Path(__file__).parents[1].rglob("*.py"))
-    return _digest([file.read_bytes() for file in files])
-
-
-class _KernelFiles:
-    """The stored forms of one function, behind the methods that Numba calls on its index file."""
-
-    def __init__(self, folder: str, name: str, sources: str) -> None:
-        self._folder = Path(folder)
-        self._name = name
-        self._sources = sources
-
-    def _file(self, key: object) -> Path:
-        # A stored kernel names its module, which changes when the package is copied into a game.
-        variant = _digest((key, __name__, numba.__version__, numba.config.BOUNDSCHECK))
-        return self._folder / f"{self._name}-{self._sources}-{variant}.nbc"
-
-    def load(self, key: object) -> Any:
+def store(name: str, data: bytes) -> Path | None:
+    """Write a file whole or not at all, and return its folder. Failing costs the next process a compile, no more."""
+    for folder in cache_folders():
+        draft = folder / f"{uuid.uuid4().hex}.tmp"
         try:
-            return pickle.loads(self._file(key).read_bytes())
-        except (OSError, EOFError, pickle.UnpicklingError):
-            return None
-
-    def save(self, key: object, compiled: object) -> None:
-        draft = self._folder / f"{uuid.uuid4().hex}.tmp"
-        with contextlib.suppress(OSError):  # A full disk costs the next process a compile and nothing more.
-            try:
-                draft.write_bytes(serialize.dumps(compiled))
-                draft.replace(self._file(key))
-            finally:
-                draft.unlink(missing_ok=True)
-            self.flush()
-
-    def flush(self) -> None:
-        """Delete what was compiled from other sources."""
-        for file in self._folder.glob(f"{self._name}-*.nbc"):
-            if self._sources not in file.name:
-                file.unlink(missing_ok=True)
+            folder.mkdir(parents=True, exist_ok=True)
+            draft.write_bytes(data)
+            draft.replace(folder / name)
+        except OSError:
+            with contextlib.suppress(OSError):
+                draft.unlink()
+        else:
+            return folder
+    return None
 
 
-class _KernelCache(caching.FunctionCache):
+def _without_bitcode(compiled: Any) -> tuple[Any, ...]:
+    """Numba keeps a kernel's bitcode for inlining it into others. None is, so only its exported names are kept."""
+    (name, kind, (machine_code, _)), *rest = compiled._reduce()
+    exported = [each.name for each in compiled.library.get_defined_functions() if each.linkage != llvm.Linkage.internal]
+    names = llvm.parse_assembly("".join(f'define void @"{each}"() {{ ret void }}\n' for each in exported))
+    return (name, kind, (machine_code, names.as_bitcode())), *rest
+
+
+class KernelCache(caching.NullCache):
+    """The stored forms of one kernel."""
+
     def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function)
-        self._cache_file = _KernelFiles(
-            self.cache_path, f"{function.__name__}-{sys.implementation.cache_tag}", _sources()
-        )
+        self._name, self._module = function.__name__, function.__module__
+
+    def load_overload(self, kinds: Any, context: Any) -> Any:
+        packed_name, cached_name = self._file_names(kinds, context.codegen())
+        levels = identity.levels_within(context.codegen().magic_tuple()[2])
+        files: list[Any] = [resources.files(_KERNELS) / PACKED / level / packed_name for level in levels]
+        for file in files + [folder / cached_name for folder in cache_folders()]:
+            try:
+                stored = pickle.loads(data := file.read_bytes())
+            except (OSError, EOFError, pickle.UnpicklingError):
+                continue
+            self._export(packed_name, data)
+            return CompileResult._rebuild(context, *stored)
+        return None
+
+    def save_overload(self, kinds: Any, compiled: Any) -> None:
+        packed_name, cached_name = self._file_names(kinds, compiled.codegen)
+        data = serialize.dumps(_without_bitcode(compiled))
+        self._export(packed_name, data)
+        if store(cached_name, data) == _BESIDE_SOURCES:  # Any other folder may serve other versions too.
+            for file in _BESIDE_SOURCES.glob(f"{self._name}-*.nbc"):
+                if str(identity.SOURCES) not in file.name:
+                    with contextlib.suppress(OSError):
+                        file.unlink()
+
+    def _file_names(self, kinds: Any, codegen: Any) -> tuple[str, str]:
+        # A stored kernel names its module, which changes when the package is copied into a game.
+        stem = f"{self._name}-{identity.SOURCES}-{identity.digest((self._module, kinds, identity.toolchain()))}"
+        return f"{stem}.nbc", f"{stem}-{identity.digest(codegen.magic_tuple())}.nbc"
+
+    def _export(self, name: str, data: bytes) -> None:
+        for folder in export_to:
+            draft = folder / f"{uuid.uuid4().hex}.tmp"  # Two workers may come to the same kernel.
+            draft.write_bytes(data)
+            draft.replace(folder / name)
 
 
 def cache_for(function: Callable[..., Any]) -> Any:
-    """The cache of one kernel, or one that keeps nothing where no folder can be written."""
-    try:
-        return _KernelCache(function)
-    except RuntimeError:
-        return caching.NullCache()
+    """If the kernels' code cannot be identified, nothing is kept, since nothing kept could be trusted."""
+    return KernelCache(function) if identity.SOURCES else caching.NullCache()

@@ -1,0 +1,3 @@
+"""The release of the library."""
+
+VERSION = "1.1.0"

@@ -1,0 +1,79 @@
+"""Running the steps of `warm_up` in other processes, because one process can compile only one kernel at a time."""
+
+import multiprocessing
+import os
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ProcessPoolExecutor, as_completed
+from pathlib import Path
+
+from numba.core.registry import cpu_target
+from tqdm import tqdm
+
+from .._queries.batch import cores
+from .._warm import STEPS
+from ..kernels.runtime import cache, identity
+
+_INSTALLED = Path(cache.__file__).parents[1] / cache.PACKED
+_RECEIPT = "complete"  # A file in the folder of a level. It says what the kernels there match.
+
+
+def _stamp() -> str:
+    return identity.digest((identity.SOURCES, identity.toolchain(), cache.__name__))
+
+
+def _levels() -> list[str]:
+    """Only those that this processor can run, because a kernel is compiled by calling it."""
+    return identity.levels_within(cpu_target.target_context.codegen().magic_tuple()[2])
+
+
+def _is_packed(level: str) -> bool:
+    receipt = _INSTALLED / level / _RECEIPT
+    return receipt.is_file() and receipt.read_text() == _stamp()
+
+
+def _run_step(part: str, index: int, export: Path | None) -> None:
+    cache.export_to[:] = [export] if export else []
+    STEPS[part][index]()
+
+
+def compile_parts(parts: list[str], workers: int, export: Path | None) -> None:
+    processor = cpu_target.target_context.codegen().magic_tuple()
+    receipts = {part: f"{part}-{identity.digest((_stamp(), processor))}.{_RECEIPT}" for part in parts}
+    if export is None:
+        is_packed = any(map(_is_packed, _levels()))
+        parts = [part for part in parts if not any((each / receipts[part]).exists() for each in cache.cache_folders())]
+        if is_packed or not parts:
+            return
+    steps = [(part, index) for part in parts for index in range(len(STEPS[part]))]
+    with ProcessPoolExecutor(min(workers, len(steps)), multiprocessing.get_context("spawn")) as pool:
+        tasks = [pool.submit(_run_step, *step, export) for step in steps]
+        try:
+            title = f"Compiling the pathfinder{f' for {export.name}' if export else ', once'}"
+            for task in tqdm(as_completed(tasks), title, len(tasks), unit="step", disable=None if export else False):
+                task.result()
+        finally:
+            pool.shutdown(cancel_futures=True)
+    for part in parts:
+        cache.store(receipts[part], b"")
+
+
+def pack(folder: Path) -> None:
+    """Fill a folder with every kernel, for each level. What the library came with, or has cached, is not redone."""
+    levels, builds = _levels(), []
+    if not levels:
+        sys.exit("fringe-engine: this processor is older than any that kernels are packed for")
+    shutil.rmtree(folder, ignore_errors=True)
+    if all(map(_is_packed, levels)):
+        shutil.copytree(_INSTALLED, folder)
+        return
+    for level in levels:
+        (folder / level).mkdir(parents=True)
+        environment = {**os.environ, "NUMBA_CPU_NAME": level, "NUMBA_CPU_FEATURES": "", "NUMBA_BOUNDSCHECK": "0"}
+        options = ["--export", str(folder / level), "--workers", str(-(-cores() // len(levels)))]
+        builds.append(subprocess.Popen([sys.executable, "-m", str(__package__), *options], env=environment))
+    if any([build.wait() for build in builds]):  # noqa: C419 - every one is waited for
+        sys.exit("fringe-engine: the kernels could not be compiled; the error above says why")
+    for level in levels:
+        (folder / level / _RECEIPT).write_text(_stamp())

@@ -1,0 +1,87 @@
+"""Stored kernels are found wherever they match, and run nowhere else."""
+
+import compileall
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import engine.pathing
+from engine.pathing.kernels.runtime import identity
+
+pytestmark = pytest.mark.subprocess
+
+# Prints what one small kernel makes of a row of costs, and whether it had to be compiled. It packs what it uses.
+PROGRAM = """
+import pathlib, sys, numba, llvmlite, numpy as np
+from numba.core import event
+exec(sys.argv[1])
+from engine.pathing.kernels.grid.extremes import new_tree, repair_extremes
+from engine.pathing.kernels.runtime import cache
+cache.export_to += map(pathlib.Path, sys.argv[2:])
+with event.install_recorder("numba:compile") as compiles:
+    _, dearest = repair_extremes(np.array([1.0, 2.0]), 2, new_tree(2), np.array([[0, 0, 2, 1]]))
+print(dearest, len(compiles.buffer) > 0)
+"""
+
+
+@pytest.fixture
+def library(tmp_path):
+    """A folder with a copy of the library in it."""
+    package = tmp_path / "library" / "engine" / "pathing"
+    shutil.copytree(Path(engine.pathing.__file__).parent, package, ignore=shutil.ignore_patterns("__pycache__"))
+    (package.parent / "__init__.py").touch()
+    return tmp_path / "library"
+
+
+def run(source, cache, *export, first="", folder=None, **variables):
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")}
+    environment |= {"PYTHONPATH": str(source), "NUMBA_CACHE_DIR": str(cache), **variables}
+    command = [sys.executable, "-c", PROGRAM, first, *export]
+    dearest, compiled = subprocess.check_output(command, cwd=folder or source.parent, env=environment).split()
+    return float(dearest), compiled == b"True"
+
+
+def change_a_helper(library):
+    helper = library / "engine/pathing/kernels/grid/extremes.py"
+    helper.write_text(
+        helper.read_text("utf-8").replace("cost = costs[ix(node)]", "cost = 10 * costs[ix(node)]"), "utf-8"
+    )
+
+
+def zipped(library, with_sources):
+    ignore = shutil.ignore_patterns("__pycache__", *[] if with_sources else ["*.py"])
+    if not with_sources:
+        compileall.compile_dir(library, legacy=True, force=True, quiet=1)
+    shutil.rmtree(staged := library.with_name("staged"), ignore_errors=True)
+    return Path(shutil.make_archive(library.with_name("game"), "zip", shutil.copytree(library, staged, ignore=ignore)))
+
+
+@pytest.mark.parametrize("with_sources", [True, False])
+def test_an_updated_zip_never_runs_the_old_kernels(library, tmp_path, with_sources):
+    cache = tmp_path / "cache"
+    assert run(zipped(library, with_sources), cache) == (2, True)
+    assert run(tmp_path / "game.zip", cache, folder=cache) == (2, False)
+    change_a_helper(library)
+    assert run(zipped(library, with_sources), cache) == (20, True)
+
+
+def test_packed_kernels_run_only_where_they_match(library, tmp_path):
+    level, caches = list(identity._LEVELS)[-1], (tmp_path / f"cache-{turn}" for turn in range(99))
+    (packed := library / "engine/pathing/kernels/packed" / level).mkdir(parents=True)
+    assert run(library, next(caches), packed, NUMBA_CPU_NAME=level, NUMBA_CPU_FEATURES="") == (2, True)
+    assert run(library, next(caches)) == run(zipped(library, True), next(caches)) == (2, False)
+    for first in ("numba.__version__ += '.1'", "llvmlite.__version__ += '.1'", "sys.abiflags = 't'"):
+        assert run(library, next(caches), first=first) == (2, True), first
+    assert run(library, next(caches), NUMBA_BOUNDSCHECK="1") == (2, True)
+    if level != "generic":
+        assert run(library, next(caches), NUMBA_CPU_NAME="x86-64", NUMBA_CPU_FEATURES="+sse2,-sse4.2") == (2, True)
+    (file,) = packed.iterdir()
+    file.write_bytes((whole := file.read_bytes())[:1000])
+    assert run(library, next(caches)) == (2, True)
+    file.write_bytes(whole)
+    change_a_helper(library)
+    assert run(library, next(caches)) == (20, True)

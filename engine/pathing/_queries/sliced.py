@@ -30,7 +30,7 @@ def _is_same_search(one: SearchSpec, other: SearchSpec) -> bool:
 def _heuristic_inputs(snapshot: Snapshot) -> tuple[object, ...]:
     """What, apart from the cells that it has reached, a search's progress depends on."""
     portals = getattr(snapshot.multi_heuristic, "portals", None)
-    return getattr(snapshot.multi_heuristic, "octile", None), id(snapshot.landmarks), id(portals)
+    return snapshot.step, getattr(snapshot.multi_heuristic, "octile", None), id(snapshot.landmarks), id(portals)
 
 
 class SlicedSolver:

@@ -4,7 +4,7 @@ A solver only decides what to search for. Whoever drives it runs each search, at
 """
 
 import math
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator
 
 import numpy as np
 
@@ -18,23 +18,15 @@ from ..kernels.hierarchy.query import UNDECIDED
 from ..kernels.search.plan import CLEARLY_LESS, FOUND, NO_PATH, RUNNING, START_BLOCKED
 from .distances import cost_matrix
 from .options import Request
+from .sidestep import sidestep
 
 # A solver yields a search and the most expansions that it is worth, and is sent the outcome.
 Searches = Generator[tuple[SearchSpec, float], Outcome, Path]
 
 _LOOK_AROUND = 100  # Expansions by cells for each goal, before they are taken one by one
-_SIDESTEP_WORK = 60  # Expansions for each step of a stretch that is to be redrawn
+_JUMP_OVERHEAD, _JUMP_WEIGHT = 300, 2  # What a jump search, and each of its expansions, is worth in those by cells
 _PROBE = 256  # Expansions spent on asking whether blocked cells shut a goal in, and four more for each of those cells.
 _TRIES = 4  # Substitutes for the goal that are tried one by one before a flood settles the matter.
-
-
-def _ways_round(cells: Nodes, at: int) -> Iterator[tuple[int, int]]:
-    """Stretches of a path that may have an equally cheap twin beside one of its cells: those that take in a turn."""
-    turns = np.flatnonzero(np.diff(cells, 2, axis=0).any(axis=1)) + 1
-    after = int(turns.searchsorted(at))
-    before, beyond = turns[max(after - 3, 0) : after].tolist() or [0], turns[after : after + 3].tolist() or [len(cells)]
-    for first, last in ((at, beyond[0]), (before[-1], at), (before[0], beyond[-1])):
-        yield max(first - 5, 0), min(last + 4, len(cells) - 1)
 
 
 class QuerySolver:
@@ -95,35 +87,16 @@ class QuerySolver:
             # Jumps and the tree cannot see blocked cells. But those only make routes dearer, so a best route that
             # can miss them at no cost stands.
             path = yield from (self._to_one(goals, self._bound) if len(goals) == 1 else self._to_best(goals))
-            if not path or not len(self._blocked) or (yield from self._clear_the_way(path)):
+            if not path or not len(self._blocked):
+                return path
+            route = self._space.numbers(path.cells)
+            cleared = yield from sidestep(self._space, snapshot, self._searcher, self._search, route, self._blocked)
+            if cleared is not None:
+                path.cells = path.cells if cleared is route else self._space.cells(cleared)
                 return path
         if len(self._blocked) and len(goals) == 1 and not self._direct and (yield from self._is_shut_in(goals)):
             return self._failure(Status.NO_PATH)
         return self._result((yield from self._search(self._by_cells(goals))))
-
-    def _clear_the_way(self, path: Path) -> Generator[tuple[SearchSpec, float], Outcome, bool]:
-        """Bend a path round the blocked cells on it, if that costs nothing. Open ground usually has such a way."""
-        space, snapshot, route = self._space, self._snapshot, self._space.numbers(path.cells)
-        blocked_totals = self._searcher.route_costs(snapshot, route, self._blocked)
-        if not (snapshot.has_cells and snapshot.sealed):  # A dearer link may stand in for a step, or a free one loop.
-            return blocked_totals[-1] <= self._searcher.route_costs(snapshot, route)[-1] * (1 + 1e-11)
-        if blocked_totals[-1] < math.inf:
-            return True
-        while (broken := int(blocked_totals.searchsorted(math.inf))) < len(route):
-            totals = self._searcher.route_costs(snapshot, route)
-            for first, last in _ways_round(space.cells(route), broken):
-                bound = (totals[last] - totals[first]) * (1 + 1e-12)
-                spec = SearchSpec(snapshot.plan("cells"), route[first:][:1], route[last:][:1], self._blocked, bound)
-                if (outcome := (yield from self._search(spec, _SIDESTEP_WORK * (last - first)))).status == FOUND:
-                    break
-            else:
-                return False
-            route = np.concatenate(
-                [route[:first], space.numbers(self._searcher.out[: outcome.length]), route[last + 1 :]]
-            )
-            blocked_totals = self._searcher.route_costs(snapshot, route, self._blocked)
-        path.cells = space.cells(route)
-        return True
 
     def _by_cells(self, goals: Nodes) -> SearchSpec:
         plan = self._snapshot.plan("cells" if self._method == "auto" else self._method, len(goals))
@@ -157,6 +130,10 @@ class QuerySolver:
             self.debt += _LOOK_AROUND * len(goals)
         order = np.argsort(bounds, kind="stable")
         best = yield from self._to_one(goals[order[:1]], self._bound)
+        if self._snapshot.hierarchy is None:
+            each = _JUMP_OVERHEAD + _JUMP_WEIGHT * (self._work[0] - outcome.expanded)
+            if each * np.count_nonzero(bounds < min(best.cost, self._bound)) > self._space.size:
+                return self._result((yield from self._search(self._by_cells(goals))))
         for index in order[1:].tolist() if self._snapshot.hierarchy is None else ():
             bound = min(self._bound, best.cost * CLEARLY_LESS)
             if bounds[index] >= bound:

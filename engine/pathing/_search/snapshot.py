@@ -21,7 +21,7 @@ METHODS = get_args(Method)
 
 # Band widths, in typical steps. A flood reopens nothing while its bands are no wider than the cheapest step.
 _STEP_BAND = 0.5
-_GUIDED_BAND = 0.125  # Landmarks bring the f of most nodes close to the true cost, so a wide band would hold too many.
+_LANDMARK_BAND = 0.125  # Landmarks bring most f close to the true cost, so a wide band would hold too many nodes.
 _JUMP_BAND = 2.0
 _FLOOD_BAND = 1.0
 
@@ -104,16 +104,16 @@ class Snapshot(abc.ABC):
     def hierarchy_for(self, method: str) -> Hierarchy | None:
         return self.hierarchy if method == "auto" else None
 
-    def plan(self, method: str, goals: int = 1, *, guided: bool = True) -> Plan:
-        """How to search for so many goals; by the landmarks too, if `guided`."""
+    def plan(self, method: str, goals: int = 1, *, landmarks: bool = True) -> Plan:
+        """How to search for so many goals; by the `landmarks` too, unless told not to."""
         hops = method == "auto" and goals == 1 and self.jumps is not None
-        landmarks = self.landmarks if guided and method != "classic" else NO_LANDMARKS
-        band = _JUMP_BAND if hops else _GUIDED_BAND if landmarks.live else _STEP_BAND
+        table = self.landmarks if landmarks and method != "classic" else NO_LANDMARKS
+        band = _JUMP_BAND if hops else _LANDMARK_BAND if table.live else _STEP_BAND
         return Plan(
             Classic() if method == "classic" else self._bands(band),
             self.jumps if hops else self.forward,
             self.heuristic if goals == 1 else self.multi_heuristic,
-            landmarks,
+            table,
             self.regions,
             self.sealed,
         )

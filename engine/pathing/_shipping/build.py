@@ -5,7 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
-from concurrent.futures import ProcessPoolExecutor, as_completed
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
 
 from numba.core.registry import cpu_target
@@ -38,6 +38,25 @@ def _run_step(part: str, index: int, export: Path | None) -> None:
     STEPS[part][index]()
 
 
+def _run_steps(steps: list[tuple[str, int]], workers: int, export: Path | None) -> None:
+    """Neighbouring steps share kernels and helpers, so each worker starts at its own place and goes on in order."""
+    waiting = dict(enumerate(steps))
+
+    def work(first: int) -> None:
+        try:
+            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+                for index in [*range(first, len(steps)), *reversed(range(first))]:
+                    if step := waiting.pop(index, None):
+                        process.submit(_run_step, *step, export).result()
+                        bar.update()
+        finally:
+            waiting.clear()
+
+    title = f"Compiling the pathfinder{f' for {export.name}' if export else ', once'}"
+    with tqdm(desc=title, total=len(steps), unit="step") as bar, ThreadPoolExecutor(workers) as threads:
+        list(threads.map(work, [worker * len(steps) // workers for worker in range(workers)]))
+
+
 def compile_parts(parts: list[str], workers: int, export: Path | None) -> None:
     processor = cpu_target.target_context.codegen().magic_tuple()
     receipts = {part: f"{part}-{identity.digest((_stamp(), processor))}.{_RECEIPT}" for part in parts}
@@ -47,14 +66,7 @@ def compile_parts(parts: list[str], workers: int, export: Path | None) -> None:
         if is_packed or not parts:
             return
     steps = [(part, index) for part in parts for index in range(len(STEPS[part]))]
-    with ProcessPoolExecutor(min(workers, len(steps)), multiprocessing.get_context("spawn")) as pool:
-        tasks = [pool.submit(_run_step, *step, export) for step in steps]
-        try:
-            title = f"Compiling the pathfinder{f' for {export.name}' if export else ', once'}"
-            for task in tqdm(as_completed(tasks), title, len(tasks), unit="step", disable=None if export else False):
-                task.result()
-        finally:
-            pool.shutdown(cancel_futures=True)
+    _run_steps(steps, min(workers, len(steps)), export)
     for part in parts:
         cache.store(receipts[part], b"")
 

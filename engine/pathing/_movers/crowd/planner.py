@@ -76,7 +76,7 @@ class Planner:
             # Pruning takes the ground's costs for granted, so every legal move is tried.
             moves = np.repeat(snapshot.forward.follow[NO_MOVE:], NO_MOVE + 1, axis=0)
             source = snapshot.forward._replace(costs=costs, even_cost=0.0, follow=moves)
-            plan = snapshot.plan("cells", guided=False)._replace(source=source, heuristic=snapshot.multi_heuristic)
+            plan = snapshot.plan("cells", landmarks=False)._replace(source=source, heuristic=snapshot.multi_heuristic)
             self._tolled = snapshot, self._lease.searcher(1).router(plan)
         router, ws = self._tolled[1], self._lease.searcher(1).ws
         while True:
@@ -182,7 +182,7 @@ class Planner:
     def _search(self, snapshot: Snapshot, budget: int, whole: int) -> int:
         """Search for one unit after another, until the budget is spent or a flood would be better."""
         # Landmarks depend on the map's history, which a saved game does not keep, and they can change a tie.
-        plan, searcher = snapshot.plan("auto", guided=False), self._lease.searcher()
+        plan, searcher = snapshot.plan("auto", landmarks=False), self._lease.searcher()
         rows, worth = self._waiting_order(whole)
         paused = self._resume(snapshot, plan, rows)
         if resumes := len(paused) > 0:

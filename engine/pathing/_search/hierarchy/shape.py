@@ -136,7 +136,7 @@ class TreeShape:
             if not wanted:
                 return
             rest, is_new = rest[done:], self.upkeep["list_room"][rest[done:]] == 0
-            self._repack(wanted + 4 * _LEAF_SIZE * int(is_new.sum()) // 2)
+            self._repack(wanted + 2 * _LEAF_SIZE * int(is_new.sum()))
 
     def _repack(self, wanted: int) -> None:
         self.lists, self._lists_used = repacked(self.lists, self.branches["lists"], self.upkeep["list_room"], wanted)

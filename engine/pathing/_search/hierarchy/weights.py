@@ -11,12 +11,11 @@ from ...kernels.hierarchy.tree import MOST_MEMBERS_OF_LEAF, NO_BRANCH, Tree
 from ...kernels.runtime.vectors import WIDTH
 from ...kernels.search.workspace import Workspace
 from ..snapshot import Snapshot
-from .pool import repacked
+from .pool import TAIL, repacked
 from .shape import TreeShape
 from .weighting import Weighting
 
 _SLICE = 1 << 29  # Weights compared between looks for Ctrl-C
-_OVERREAD = 512  # Bytes past a table that a vector may read
 
 
 def table_bytes(branches: NDArray[Any], dtype: Any) -> NDArray[np.int64]:
@@ -66,7 +65,7 @@ class TreeWeights:
         grown, wanted = pending[has_grown], wanted[has_grown]
         wanted += np.where(rooms[grown] > 0, wanted // 512 * 64, 0)  # One that has grown is likely to grow again.
         rooms[grown], total = 0, int(wanted.sum())
-        if self._used + total + _OVERREAD > len(self._memory):
+        if self._used + total + TAIL > len(self._memory):
             self._memory, self._used = repacked(self._memory, starts, rooms, total)
         starts[grown], rooms[grown] = self._used + np.cumsum(wanted) - wanted, wanted
         self._used += total

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..runtime.compiler import i64, inline, ix, kernel
-from ..search.ends import holds
+from ..search.ordered import holds
 from .lattice import SQUARE, Lattice, axial, cell_of, node_at, shortest
 
 

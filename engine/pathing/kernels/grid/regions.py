@@ -13,27 +13,29 @@ import numpy as np
 from ..runtime.compiler import inline, ix, kernel
 from ..runtime.intrinsics import lowest_bit
 from ..search.disjoint_sets import find_root, number_trees, unite
+from ..search.ordered import sort
 from .lattice import DX, DY, NE, NW, Lattice, N, W, cell_of, directions, node_at
 
 _OPENED = np.iinfo(np.int32).max  # The old label of a cell that was a wall.
 _EARLIER = 1 << NW | 1 << NE | 1 << W | 1 << N
 
 
-FRONT = np.dtype([(field, "i4") for field in ("old", "new", "growing", "sorted")])
+FRONT = np.dtype([(field, "i4") for field in ("old", "new", "growing")])
 
 
 class Fronts(NamedTuple):
     """Scratch for one repair. Front i marks the cells that it reaches with the label -1 - i."""
 
     queue: Any  # int32, with room for every cell: those that have been marked
-    fronts: Any  # FRONT: its old and new label, and its cells still to visit. `sorted` lists the fronts by old label.
+    fronts: Any  # FRONT: its old and new label, and its cells still to visit
     groups: Any  # int32 for each front: disjoint sets
+    by_label: Any  # int64 for each front: its old label above its number, to be sorted
 
 
 def new_fronts(size: int, changed: int) -> Fronts:
     """For a map of `size` cells, of which so many change. Pages that are not reached cost nothing."""
     most = min(9 * changed, size)
-    return Fronts(np.empty(size, np.int32), np.empty(most, FRONT), np.empty(most, np.int32))
+    return Fronts(np.empty(size, np.int32), np.empty(most, FRONT), np.empty(most, np.int32), np.empty(most, np.int64))
 
 
 @kernel
@@ -73,34 +75,22 @@ def _start_fronts(lattice: Lattice, labels: Any, changed: Any, scratch: Fronts) 
             seed = _joined(lattice, x, y, d) if d < 8 else node
             if seed >= 0 and labels[seed] > 0:
                 front = scratch.fronts[count]
-                front.old, front.growing, front.sorted = labels[seed], 1, count
+                front.old, front.growing, scratch.by_label[count] = labels[seed], 1, labels[seed] << 32 | count
                 scratch.queue[count], scratch.groups[count], labels[seed] = seed, count, -1 - count
                 count += 1
     return count
 
 
 @inline
-def _sort_by_label(fronts: Any) -> None:
-    """Shell's method, which compiles far sooner than numpy's argsort."""
-    gap = len(fronts)
-    while gap > 1:
-        gap = max(gap * 5 // 11, 1)
-        for index in range(gap, len(fronts)):
-            while index >= gap and fronts[fronts[index - gap].sorted].old > fronts[fronts[index].sorted].old:
-                fronts[index - gap].sorted, fronts[index].sorted = fronts[index].sorted, fronts[index - gap].sorted
-                index -= gap
-
-
-@inline
-def _pair_off(fronts: Any, groups: Any) -> bool:
+def _pair_off(fronts: Any, groups: Any, by_label: Any) -> bool:
     """Can each growing group keep a label of its own? If so, `new` has it at the group's root, and 0 elsewhere."""
     for index in range(len(fronts)):
         fronts[index].new = 0
     label, owner = 0, -1
-    for place in range(len(fronts)):
-        front = fronts[fronts[place].sorted]
+    for key in by_label:
+        front = fronts[key & 0xFFFFFFFF]
         if front.growing:
-            root = find_root(groups, fronts[place].sorted)
+            root = find_root(groups, key & 0xFFFFFFFF)
             kept = fronts[root].new
             if (front.old == label and root != owner) or (kept != 0 and kept != front.old):
                 return False
@@ -133,14 +123,14 @@ def _grow(lattice: Lattice, labels: Any, changed: Any, scratch: Fronts, last_lab
     """Run the fronts, and give each its new label. Returns the number of cells marked, and the last label in use."""
     count = _start_fronts(lattice, labels, changed, scratch)
     fronts = scratch.fronts[:count]
-    _sort_by_label(fronts)
+    sort(scratch.by_label[:count])
     at, end = 0, count
     while True:
         batch = min(end - at, count if at == 0 else max(count, 16))
         for index in range(at, at + batch):
             end = _spread(lattice, labels, scratch, index, end)
         at += batch
-        if _pair_off(fronts, scratch.groups):
+        if _pair_off(fronts, scratch.groups, scratch.by_label[:count]):
             break
     for index in range(count):  # A root comes before the rest of its group.
         root = fronts[find_root(scratch.groups, index)]

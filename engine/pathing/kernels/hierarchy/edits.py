@@ -6,7 +6,7 @@ A new move between two unrelated branches lifts one of its ends into the separat
 from typing import Any
 
 from ..runtime.compiler import i64, inline, ix, kernel, subroutine
-from ..search.ends import holds
+from ..search.ordered import holds
 from ..search.workspace import Workspace
 from .tree import NO_BRANCH, Skeleton, all_moves, boundary_of, common_ancestor, is_leaf
 

@@ -3,22 +3,9 @@
 from typing import Any
 
 from ..runtime.compiler import i64, inline, ix, kernel
+from ..search.ordered import sort
 from ..search.workspace import Workspace
 from .tree import NO_BRANCH, Skeleton, all_moves, boundary_of, is_leaf, keeps_crossings, upward_at
-
-
-@inline
-def _sort(values: Any) -> None:
-    """Shell's method, which compiles far sooner than numpy's sort."""
-    gap = len(values)
-    while gap > 1:
-        gap = max(gap * 5 // 11, 1)
-        for index in range(gap, len(values)):
-            value = values[ix(index)]
-            while index >= gap and values[ix(index - gap)] > value:
-                values[ix(index)] = values[ix(index - gap)]
-                index -= gap
-            values[ix(index)] = value
 
 
 @inline
@@ -45,7 +32,7 @@ def _list_vertices(skeleton: Skeleton, ws: Workspace, index: int, found: Any, ma
                 node = i64(ws.children[ix(move)].node)
                 if marks[ix(node)] < 0 and skeleton.branches[ix(skeleton.home[ix(node)])].depth < branch.depth:
                     n = _add(found, marks, n, node)
-    _sort(found[k:n])  # So that the same boundary always has the same order.
+    sort(found[k:n])  # So that the same boundary always has the same order.
     for vertex in range(k, n):
         marks[ix(found[vertex])] = vertex
     return n

@@ -3,16 +3,8 @@
 from typing import Any
 
 from ..runtime.compiler import inline, ix, kernel
+from .ordered import holds
 from .plan import GOAL_BLOCKED, NO_PATH, RUNNING, START_BLOCKED
-
-
-@inline
-def holds(ordered: Any, value: int) -> bool:
-    low, high = 0, len(ordered)
-    while high - low > 1:
-        middle = (low + high) >> 1
-        low, high = (middle, high) if ordered[ix(middle)] <= value else (low, middle)
-    return low < high and ordered[ix(low)] == value
 
 
 @inline

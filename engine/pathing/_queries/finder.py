@@ -176,10 +176,11 @@ class Pathfinder(Generic[AnyMap]):
         searcher, plan = self._searcher, snapshot.plan(self._method)
         fringe, hierarchy = (snapshot, searcher.fringe_entry_point(plan), plan), snapshot.hierarchy_for(self._method)
         if hierarchy is None:
-            self._bound = (*fringe, slice_of(plan), None, None, None)
+            self._bound = (*fringe, slice_of(plan), None, None, None, None)
         else:
             climb, scratch = searcher.tree_entry_point(hierarchy), searcher.scratch_for(hierarchy)
-            self._bound = (*fringe, hierarchy.probe, hierarchy, climb, scratch)
+            is_near = hierarchy.is_near if hierarchy.near < checks.MAX_NODES else None
+            self._bound = (*fringe, hierarchy.probe, is_near, hierarchy, climb, scratch)
 
     def _solve_pair(self, snapshot: Snapshot, start: int, goal: int, bound: float, partial: bool) -> Path[Any]:
         request = Request(start, one_node(goal), Options(NOWHERE, bool(partial), bound))
@@ -190,11 +191,11 @@ class Pathfinder(Generic[AnyMap]):
         searcher, space = self._searcher, self._search_space
         if self._bound[0] is not snapshot:
             self._bind(snapshot)
-        _, route, plan, budget, hierarchy, climb, scratch = self._bound
+        _, route, plan, budget, is_near, hierarchy, climb, scratch = self._bound
         if not snapshot.sealed and snapshot.regions[start] != snapshot.regions[goal]:
             return self._solve_pair(snapshot, start, goal, bound, partial)
         out = searcher.out
-        if hierarchy is None or hierarchy.is_near(start, goal):
+        if is_near is None or is_near(start, goal):
             returned = route(plan, searcher.ws, start, goal, bound, budget, out)
             status, cost, length, _, _, _ = returned
         else:

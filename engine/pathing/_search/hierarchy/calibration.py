@@ -16,10 +16,10 @@ from ..snapshot import Hierarchy, Snapshot
 _TRIPS = 12
 
 # Nanoseconds on a desktop processor; only their ratios matter.
-_TREE_CALL, _TREE_EXPANSION, _TREE_WEIGHT, _TREE_CELL = 2500, 22, 0.25, 12
+_TREE_CALL, _TREE_EXPANSION, _TREE_WEIGHT, _TREE_CELL = 4000, 30, 0.3, 28
 _STEP_EXPANSION, _JUMP_EXPANSION, _FRINGE_CELL = 40, 110, 2
 
-_PATIENCE = 2  # The fringe is given up for the tree after this many times what the tree takes.
+_PATIENCE = 3  # The fringe is given up for the tree after this many times what the tree takes.
 _BLIND_PATIENCE = 0.2  # The same on a graph, where every query is tried.
 
 
@@ -69,4 +69,6 @@ def calibrate(snapshot: Snapshot, hierarchy: Hierarchy) -> tuple[int, int]:
     order = np.argsort(apart, kind="stable")
     gains = np.cumsum(np.log((by_tree + _TREE_CALL) / (by_fringe + _TREE_CALL))[order])
     best = int(gains.argmax())
-    return MAX_NODES if best == len(order) - 1 else int(apart[order[best : best + 2]].mean()), probe
+    if best == len(order) - 1:  # The tree will be out of the cache, and so is worth using only for the worst queries.
+        return MAX_NODES, 4 * probe
+    return int(apart[order[best : best + 2]].mean()), probe

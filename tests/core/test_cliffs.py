@@ -101,3 +101,16 @@ def test_a_cheap_district_of_a_graph_is_not_expanded_again_and_again():
     edges = np.column_stack([np.append(nodes[:, :-1], nodes[:-1]), np.append(nodes[:, 1:], nodes[1:])])
     costs = rng.uniform(1, 3, len(edges)) / np.where(np.isin(edges[:, 0], nodes[50:92, 50:92]), 1000, 1)
     assert Pathfinder(Graph(edges, costs)).find(0, nodes.size - 1).stats.expanded < 1.2 * nodes.size
+
+
+@pytest.mark.parametrize("hierarchy", [False, True])
+@pytest.mark.parametrize("count", [2, 9, 60])
+def test_the_nearest_of_far_goals_is_exact(count, hierarchy):
+    rng, grid = np.random.default_rng(count), Grid(country() if hierarchy else rooms(SIDE, 25))
+    if hierarchy:
+        grid.prepare(hierarchy=True)
+    for options in ({}, {"blocked": scattered(200)}, {"max_cost": 290}):
+        start, goals = rng.integers(1, 20, 2), rng.integers(160, SIDE, (count, 2))
+        path, expected = (Pathfinder(grid, method=m).find_nearest(start, goals, **options) for m in ("auto", "cells"))
+        assert (path.status, path.cost) == (expected.status, pytest.approx(expected.cost))
+        assert not path or (grid.is_clear(path) and list(path[-1]) in goals.tolist())

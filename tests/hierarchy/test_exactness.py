@@ -144,3 +144,10 @@ def test_a_map_with_wide_separators(kind):
         check_queries(Pathfinder(case.grid), case.oracle(), case.cells(20), case.cells(20))
         for _ in range(20):
             case.edit()
+
+
+def test_a_map_of_one_leaf_prices_a_new_cost_exactly():
+    grid = Grid(np.ones((1, 3)), diagonal="never")
+    grid.prepare(hierarchy=True)
+    grid.set_cost((1, 0), math.pi)
+    assert Pathfinder(grid).distances((0, 0), (2, 0)).item() == pytest.approx(1 + math.pi, rel=1e-9)

@@ -107,11 +107,10 @@ class QuerySolver:
         hierarchy, ends = self._snapshot.hierarchy, (self._start, int(goal[0]))
         spec = SearchSpec(self._snapshot.plan("auto"), one_node(self._start), goal, NOWHERE, bound)
         if hierarchy is not None:
-            if (
-                hierarchy.is_near(*ends)
-                and (outcome := (yield from self._search(spec, hierarchy.probe))).status != RUNNING
-            ):
-                return self._result(outcome)
+            if hierarchy.is_near(*ends):
+                outcome = yield from self._search(spec, hierarchy.probe)
+                if outcome.status != RUNNING:
+                    return self._result(outcome)
             outcome = self._count(self._searcher.climb(hierarchy, *ends, bound))
             self.debt += tree_expansions(outcome)
             if outcome.status != UNDECIDED:
@@ -123,18 +122,16 @@ class QuerySolver:
         outcome = yield from self._search(self._by_cells(goals), _LOOK_AROUND * len(goals))
         if outcome.status != RUNNING:
             return self._result(outcome)
-        if self._snapshot.hierarchy is None:
-            bounds = self._searcher.lower_bounds(self._snapshot.plan("auto"), self._start, goals)
-        else:
-            bounds = cost_matrix(self._snapshot, self._searcher, "auto", one_node(self._start), goals)[0]
-            self.debt += _LOOK_AROUND * len(goals)
+        if self._snapshot.hierarchy is not None:
+            costs = cost_matrix(self._snapshot, self._searcher, "auto", one_node(self._start), goals)[0]
+            return (yield from self._to_one(one_node(goals[costs.argmin()]), self._bound))
+        bounds = self._searcher.lower_bounds(self._snapshot.plan("auto"), self._start, goals)
         order = np.argsort(bounds, kind="stable")
         best = yield from self._to_one(goals[order[:1]], self._bound)
-        if self._snapshot.hierarchy is None:
-            each = _JUMP_OVERHEAD + _JUMP_WEIGHT * (self._work[0] - outcome.expanded)
-            if each * np.count_nonzero(bounds < min(best.cost, self._bound)) > self._space.size:
-                return self._result((yield from self._search(self._by_cells(goals))))
-        for index in order[1:].tolist() if self._snapshot.hierarchy is None else ():
+        each = _JUMP_OVERHEAD + _JUMP_WEIGHT * (self._work[0] - outcome.expanded)
+        if each * np.count_nonzero(bounds < min(best.cost, self._bound)) > self._space.size:
+            return self._result((yield from self._search(self._by_cells(goals))))
+        for index in order[1:].tolist():
             bound = min(self._bound, best.cost * CLEARLY_LESS)
             if bounds[index] >= bound:
                 break

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ...kernels.hierarchy.tree import MOST_VERTICES
+from ...kernels.hierarchy.tree import MOST_VERTICES, NO_BRANCH
 from ..accelerator import Accelerator, Changes
 from ..searcher import Searcher, SearchSpec
 from ..snapshot import Hierarchy, Snapshot
@@ -106,7 +106,8 @@ class HierarchyTable(Accelerator[Hierarchy]):
             self._tree = tree
 
     def usable(self, snapshot: Snapshot) -> Hierarchy | None:
-        if (tree := self._tree) is None:
+        """A tree of one leaf has no tables, so nothing has checked that its weighting suits the map's costs."""
+        if (tree := self._tree) is None or tree.shape.branches["children"][0, 0] == NO_BRANCH:
             return None
         hierarchy = Hierarchy(tree.weights.tree(snapshot), len(tree.widest), int(tree.widest.sum()))
         rivals = (snapshot.jumps is not None, snapshot.landmarks.live != 0)

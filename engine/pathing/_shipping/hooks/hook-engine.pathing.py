@@ -8,7 +8,7 @@ from pathlib import Path
 from PyInstaller.config import CONF
 from PyInstaller.utils.hooks import get_package_paths
 
-_root, _package = get_package_paths("engine.pathing")
+_, _package = get_package_paths("engine.pathing")
 _packed = Path(CONF["workpath"], "fringe-engine-kernels")
 subprocess.run(
     [sys.executable, "-m", "engine.pathing._shipping", "--pack", _packed], cwd=Path(_package).parents[1], check=True

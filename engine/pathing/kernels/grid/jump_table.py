@@ -54,7 +54,7 @@ def _entry(jumps: Jumps, node: int, d: int) -> int:
     left, right = branches_of(d)
     if table[ix(ahead), ix(left)] > 0 or table[ix(ahead), ix(right)] > 0:
         return 1
-    return hop if abs(hop) % AT_STOP < HORIZON else HORIZON
+    return hop if abs(hop) % AT_STOP <= HORIZON else HORIZON
 
 
 @inline

@@ -52,7 +52,7 @@ class GridSnapshot(Snapshot):
     def cost_traits(self) -> CostTraits:
         steps, link_costs = self.forward, self.forward.links["cost"]
         return CostTraits(
-            symmetric=steps.even_cost > 0 and np.array_equal(steps.links, self.backward.links),
+            symmetric=steps.even_cost > 0 and steps.links.tolist() == self.backward.links.tolist(),
             whole=all(np.array_equal(part, np.floor(part)) for part in (steps.costs, link_costs, steps.diagonal)),
             least=float(link_costs[link_costs > 0].min(initial=self.step)),
         )

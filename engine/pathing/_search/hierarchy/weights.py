@@ -74,7 +74,7 @@ class TreeWeights:
         """For these branches, and for what is beneath them as far down as filling them goes."""
         for _ in range(2):
             below = branches["children"][branches["children"] != NO_BRANCH]
-            branches = np.concatenate([branches, self._shape.branches[below]])
+            branches = np.concatenate([branches, self._shape.branches[below]], dtype=branches.dtype)
         leaves = branches[branches["children"][:, 0] == NO_BRANCH]
         n, b = int((branches["k"] + branches["b"]).max(initial=0)), int(leaves["b"].max(initial=0))
         sizes = n * (n + WIDTH), (MOST_MEMBERS_OF_LEAF + b) * (b + WIDTH) + n

@@ -12,6 +12,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 import zipfile
 from pathlib import Path
 
@@ -137,7 +138,9 @@ def check_frozen(sandbox: Sandbox) -> None:
     for options, program in ((["--onedir"], "game/game"), (["--onefile", "--name", "whole"], "whole")):
         frozen = sandbox.freeze(*options)
         for folder in (sandbox.folder, frozen):
+            began = time.perf_counter()
             sandbox.play(frozen / program, folder=folder)
+            print(f"Frozen with {options[0]}, the game ran in {time.perf_counter() - began:.1f} s.")
     size = sum(file.stat().st_size for file in (frozen / "game").rglob("*") if not file.is_symlink())
     print(f"A frozen game takes {size / 1e6:.0f} MB, or {(frozen / 'whole').stat().st_size / 1e6:.0f} MB as one file.")
 

@@ -17,17 +17,21 @@ from ..kernels.grid.steps import reopen
 from .finder import Pathfinder
 from .flow import FlowField
 
+_SIDE = 12  # A smaller map would be one leaf, and would not use its hierarchy.
+
 
 def sample_grid(cost: float, linked: bool) -> Grid:
     """It jumps if `cost` is 1, and its hierarchy has integer weights if that is whole. A link changes the heuristic."""
-    grid = Grid(np.where(np.eye(4), cost, 1))
+    grid = Grid(np.where(np.eye(_SIDE), cost, 1))
     if linked:
         grid.add_link((0, 0), (2, 3), 1)
     return grid
 
 
 def _sample_graph(cost: float) -> Graph[int]:
-    return Graph([(0, 1), (1, 2)], [1, cost], positions=np.eye(3))
+    size = _SIDE**2
+    edges = np.column_stack([range(size - 1), range(1, size)])
+    return Graph(edges, np.resize([1, cost], size - 1), positions=np.eye(size, 2))
 
 
 def _use_finder(make: Callable[[], Map[Any, Any]], start: object, goal: object, method: Method) -> None:

@@ -87,6 +87,7 @@ def test_two_tuples_that_would_share_machine_code_are_refused():
         low(falling(2, 1.0))
 
 
+@pytest.mark.skipif(bool(numba.config.BOUNDSCHECK), reason="checking the types of a direct call allocates")
 def test_a_query_allocates_only_its_result():
     finder = Pathfinder(Grid(np.ones((512, 512))), method="cells")
     finder.find((0, 0), (5, 0))

@@ -22,6 +22,10 @@ REFERENCE: dict[str, tuple[str, int, Callable[[int], Floats]]] = {
     "maze512-8-0": ("maze", 512, generate.maze),
     "random512-20-0": ("random", 512, generate.noise),
 }
+STAND_INS = REFERENCE | {
+    "TheFrozenSea": ("continent", 1024, lambda side: generate.caves(side, 48, 0.3)),
+    "battleground": ("lanes", 512, lambda side: generate.caves(side, 40, 0.45)),
+}
 MOST_OTHER_MAPS = 12
 GENERATED_QUERIES = 2000
 
@@ -79,9 +83,11 @@ class Catalog:
         return name in self._sources
 
     def load(self, name: str) -> Workload:
-        """The folder's map of that name, or the stand-in for a reference map that it lacks."""
+        """The folder's map of that name, or the stand-in for one that it lacks."""
+        if not self.has(name) and (files := self.files(f"{name}.map")):
+            return random_queries(name, read_costs(files[0]), GENERATED_QUERIES)
         if not self.has(name):
-            kind, side, generator = REFERENCE[name]
+            kind, side, generator = STAND_INS[name]
             return self.generated(kind, generator, side)
         map_file, scenario_file = self._sources[name]
         if scenario_file:

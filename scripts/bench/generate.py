@@ -83,6 +83,13 @@ def patches(costs: Floats) -> Floats:
     return costs * np.array([1.0, 2.0, 3.0, 5.0])[np.digitize(height, np.quantile(height, [0.25, 0.5, 0.75]))]
 
 
+def platforms(count: int) -> tuple[Floats, Cells]:
+    """So many each way, of 4×4 cells and walled in, and the `(x, y, x, y)` of links from each to the next both ways."""
+    y, x = np.mgrid[: 5 * count, : 5 * count]
+    pairs = np.stack(np.divmod(lattice(count), count)[::-1], axis=-1) * 5 + 1
+    return _costs((x % 5 == 4) | (y % 5 == 4)), np.concatenate([pairs, pairs[:, ::-1] + 1]).reshape(-1, 4)
+
+
 def spread(costs: Floats) -> Floats:
     """The same walls, with each cell's cost drawn log-uniformly from 0.001 to 1,000."""
     return costs * 10 ** np.random.default_rng(3).uniform(-3, 3, costs.shape)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from statistics import geometric_mean
 from typing import TypeVar
 
+from . import library, peers
 from .catalog import Catalog
 from .report import Cell, Report, times
 from .timing import Job, Timing, time_jobs
@@ -61,6 +62,11 @@ class Bench:
             )
             for work in works
         }
+
+    def yardstick(self) -> float:
+        """The seconds of an average nano-astar query on Aftershock, in which targets for frames are stated."""
+        work = self.maps.load("Aftershock").sample(self.queries)
+        return self.race([work], {"auto": library.auto, "nano-astar": peers.nano_astar})[work.name]["nano-astar"] / 1e6
 
     def tabulate(self, caption: str, results: Results, peer: str) -> None:
         """A row a map: each contender's time, then how many times faster than `peer` each other one is."""

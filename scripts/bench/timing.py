@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import starmap
 from statistics import median
-from time import perf_counter
+from time import perf_counter, thread_time
 from typing import Any, NamedTuple
 
 from numpy.typing import ArrayLike
@@ -42,6 +42,13 @@ def timed(call: Callable[..., Any], *arguments: Any) -> float:
     began = perf_counter()
     call(*arguments)
     return perf_counter() - began
+
+
+def processor_time(call: Callable[..., Any], *arguments: Any) -> float:
+    """For worst frames, which would otherwise show when the system ran something else."""
+    began = thread_time()
+    call(*arguments)
+    return thread_time() - began
 
 
 def _warm_up(job: Job, seconds: float) -> None:

@@ -77,6 +77,12 @@ def pick(mask: Mask, count: int, rng: np.random.Generator) -> Cells:
     return np.column_stack([x, y])
 
 
+def camp(land: Mask, near: Any, count: int) -> Cells:
+    """The cells of the mask that are nearest a point, the nearest first."""
+    cells = cells_of(land)
+    return cells[np.argsort(np.hypot(*(cells - near).T), kind="stable")[:count]]
+
+
 def random_queries(name: str, costs: Floats, count: int, seed: int = 0) -> Workload:
     """Solvable queries between cells anywhere on the map."""
     rng, land = np.random.default_rng(seed), mainland(costs)

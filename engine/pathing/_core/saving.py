@@ -45,9 +45,19 @@ def _without_hierarchy(record: Record) -> Record:
     return record | {"hierarchy": None}
 
 
+def _without_orders(record: Record) -> Record:
+    """A crowd's format 2 has zones, leaders, holds and a budget. A search that was under way is begun again."""
+    units = record["units"]
+    zeros = np.zeros(len(unpack(units["cell"], "<i4")))
+    units = units | dict.fromkeys(("doubts", "holds", "is_loose"), pack(zeros, "u1"))
+    units |= {"within": pack(zeros, "<i4"), "leader": pack(zeros - 1, "<i4"), "anchor": pack(zeros - 1, "<i4")}
+    clock = {name: record[name] for name in ("tick", "seed", "credit")} | {"vacated": 1}
+    return record | {"units": units, "clock": clock, "budget": None, "search": None, "reviews": []}
+
+
 GRID_FORMAT = Format((_without_hierarchy,))
 GRAPH_FORMAT = Format((_without_hierarchy,))
-CROWD_FORMAT = Format()
+CROWD_FORMAT = Format((_without_orders,))
 
 
 def pack(array: NDArray[Any], dtype: str) -> bytes:

@@ -23,6 +23,7 @@ Nodes: TypeAlias = NDArray[np.int32]
 Floats: TypeAlias = NDArray[np.float64]
 Labels: TypeAlias = NDArray[np.int32 | np.object_]
 Box: TypeAlias = tuple[int, int, int, int]  # x0, y0, x1, y1; the last two are exclusive
+Boxes: TypeAlias = NDArray[np.int64]  # A row for each
 
 Node = TypeVar("Node")  # A place, as a map's results name it
 NodeLike = TypeVar("NodeLike")  # and as its queries accept it

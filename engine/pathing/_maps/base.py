@@ -41,8 +41,8 @@ class Map(abc.ABC, Generic[Node, NodeLike]):
         space = self._search_space
         start, goal = space.node(a, "a"), space.node(b, "b")
         with space.tables.lock:
-            snapshot = space.tables.fresh()
-            if not snapshot.regions[start] or snapshot.regions[goal] not in snapshot.regions_from(start):
+            snapshot = space.tables.plain()
+            if not snapshot.pieces[start] or snapshot.region_of(goal) not in snapshot.regions_from(start):
                 return False
         if not space.one_way:
             return True

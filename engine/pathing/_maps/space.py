@@ -4,13 +4,26 @@ import abc
 from collections.abc import Callable
 from typing import Any, Self
 
+import numpy as np
+
 from .._core.results import NO_WORK, STATUSES, Path, Status, named_path
 from .._core.saving import Record
 from .._core.types import Floats, Nodes
+from .._search.accelerator import Allowance
 from .._search.lease import ReadLease
 from .._search.searcher import Outcome
 from .._search.snapshot import Snapshot
 from .._search.tables import MapTables
+
+
+class Mirror(abc.ABC):
+    """A copy of a map that changes only when it is told to."""
+
+    tables: MapTables
+
+    @abc.abstractmethod
+    def copy(self, snapshot: Snapshot, allowance: Allowance) -> bool:
+        """Take in the map's edits, for a holder of a lease on it. True once the two are the same."""
 
 
 class SearchSpace(abc.ABC):
@@ -69,9 +82,9 @@ class SearchSpace(abc.ABC):
         """The node nearest `target` in the regions that `start` leads to, other than the sorted `excluded`."""
 
     def nearest_of(self, nodes: Nodes, target: int, start: int) -> int:
-        """The one of these sorted nodes that is nearest `target`. Ties go to one nearer `start`, then to the first."""
+        """The one of these nodes that is nearest `target`. Ties go to one nearer `start`, then to the lowest."""
         gaps = self.gaps(target, nodes)
-        tied = nodes[gaps == gaps.min()]
+        tied = np.sort(nodes[gaps == gaps.min()])
         return int(tied[self.gaps(start, tied).argmin()])
 
     def check_partial(self) -> None:  # noqa: B027 - most maps have nothing to refuse
@@ -80,6 +93,10 @@ class SearchSpace(abc.ABC):
     def barred(self, walls: Nodes, start: int | None = None) -> Nodes:
         """Where a unit could not stand if these nodes were walls, bar any under it at its start. Both are sorted."""
         return walls if start is None else walls[walls != start]
+
+    def mirror(self, snapshot: Snapshot) -> Mirror | None:
+        """For a holder of the tables' lock. A map that cannot be edited needs none."""
+        return None
 
     def shared_lease(self) -> ReadLease:
         """The one lease, and so the one workspace, of all this map's flow fields and its own searches."""

@@ -134,7 +134,7 @@ class _Batch:
     def _rule_out(self, first: int, stop: int) -> None:
         """Answer the queries whose regions no links join, which the kernel would flood."""
         ends = self._ends[first:stop]
-        labels = self._snapshot.regions[ends]
+        labels = self._snapshot.region_of(ends)
         for row in np.flatnonzero(labels[:, 0] != labels[:, 1]).tolist():
             self.answers.status[first + row], _ = self._snapshot.screen(int(ends[row, 0]), ends[row, 1:])
 

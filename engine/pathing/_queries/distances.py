@@ -20,7 +20,7 @@ _JUMP_WEIGHT = 4  # An expansion that jumps takes about as long as this many of 
 def cost_matrix(snapshot: Snapshot, searcher: Searcher, method: str, sources: Nodes, targets: Nodes) -> Floats:
     (sources, rows), (targets, columns) = (np.unique(nodes, return_inverse=True) for nodes in (sources, targets))
     costs = np.full((len(sources), len(targets)), np.inf)
-    open_rows, open_columns = (np.flatnonzero(snapshot.regions[nodes]) for nodes in (sources, targets))
+    open_rows, open_columns = (np.flatnonzero(snapshot.pieces[nodes]) for nodes in (sources, targets))
     if len(open_rows) and len(open_columns):
         solve = _by_tree if snapshot.hierarchy_for(method) else _by_fringe
         costs[np.ix_(open_rows, open_columns)] = solve(snapshot, searcher, sources[open_rows], targets[open_columns])
@@ -64,7 +64,7 @@ def _flood(snapshot: Snapshot, searcher: Searcher, origin: int, others: Nodes, b
     """The costs between one open node and others, by a flood that stops soon after it has settled them all."""
     costs, wanted = np.full(len(others), np.inf), np.arange(len(others))
     if snapshot.sealed or not backward:
-        wanted = np.flatnonzero(np.isin(snapshot.regions[others], snapshot.regions_from(origin)))
+        wanted = np.flatnonzero(np.isin(snapshot.region_of(others), snapshot.regions_from(origin)))
     plan, nodes, budget = snapshot.flood(backward=backward), others[wanted], 256 + len(others)
     outcome = searcher.begin(SearchSpec(plan, one_node(origin)), 0)
     while outcome.status == RUNNING and searcher.costs_of(nodes).max(initial=0) > searcher.ws.run["limit"][0]:
@@ -80,7 +80,7 @@ def _pairs_take_less(snapshot: Snapshot, searcher: Searcher, sources: Nodes, tar
     plan, left = snapshot.plan("auto"), _SAMPLES * share // (1 if snapshot.jumps is None else _JUMP_WEIGHT)
     for turn in range(_SAMPLES):
         start, goal = sources[turn * len(sources) // _SAMPLES], targets[turn * 3 % _SAMPLES * len(targets) // _SAMPLES]
-        if snapshot.regions[start] == snapshot.regions[goal]:
+        if snapshot.region_of(start) == snapshot.region_of(goal):
             left -= searcher.begin(SearchSpec(plan, one_node(start), one_node(goal)), left).expanded
         if left <= 0:
             return False

@@ -158,7 +158,7 @@ class Pathfinder(Generic[AnyMap]):
         options = options_of(self._search_space, blocked, False, checks.number(max_cost, "max_cost"))
         with self._lease.hold() as snapshot:
             nodes = NOWHERE
-            if snapshot.regions[source]:
+            if snapshot.pieces[source]:
                 walls = self._search_space.barred(options.blocked, source)
                 self._searcher.run(SearchSpec(snapshot.flood(), one_node(source), NOWHERE, walls, options.bound, True))
                 nodes = self._searcher.expanded_nodes()
@@ -192,7 +192,7 @@ class Pathfinder(Generic[AnyMap]):
         if self._bound[0] is not snapshot:
             self._bind(snapshot)
         _, route, plan, budget, is_near, hierarchy, climb, scratch = self._bound
-        if not snapshot.sealed and snapshot.regions[start] != snapshot.regions[goal]:
+        if not snapshot.sealed and snapshot.region_of(goal) not in snapshot.regions_from(start):
             return self._solve_pair(snapshot, start, goal, bound, partial)
         out = searcher.out
         if is_near is None or is_near(start, goal):

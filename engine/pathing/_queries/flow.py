@@ -63,7 +63,7 @@ class FlowField(Generic[Node, NodeLike]):
         node = space.node(cell, "cell")
         with self._lease.hold() as snapshot:
             flood = self._last if self._last.version == snapshot.version else self._flood_in(snapshot)
-            is_wall = not snapshot.regions[node]
+            is_wall = not snapshot.pieces[node]
         cost = float(flood.costs[node])
         if cost < math.inf:
             status, route = Status.FOUND, listing(follow_parents, flood.following, node)
@@ -81,7 +81,7 @@ class FlowField(Generic[Node, NodeLike]):
             return self._flood_in(snapshot)
 
     def _flood_in(self, snapshot: Snapshot) -> _Flood:
-        searcher, goals = self._lease.searcher(), self._goals[snapshot.regions[self._goals] != 0]
+        searcher, goals = self._lease.searcher(), self._goals[snapshot.pieces[self._goals] != 0]
         searcher.run(SearchSpec(snapshot.flood(backward=True), goals))
         costs, following = np.empty(self._search_space.size), np.empty(self._search_space.size, np.int32)
         read_flood(searcher.ws, costs, following)

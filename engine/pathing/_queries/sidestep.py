@@ -30,7 +30,7 @@ def sidestep(
 ) -> Generator[tuple[SearchSpec, float], Outcome, Nodes | None]:
     """A route that costs what this one does and misses the blocked cells, or None if none turns up."""
     blocked_totals = searcher.route_costs(snapshot, route, blocked)
-    if not (snapshot.has_cells and snapshot.sealed):  # A dearer link may stand in for a step, or a free one loop.
+    if not snapshot.has_only_steps:  # A dearer link may stand in for a step, or a free one loop.
         return route if blocked_totals[-1] <= searcher.route_costs(snapshot, route)[-1] * (1 + 1e-11) else None
     while blocked_totals[-1] == math.inf:
         totals = searcher.route_costs(snapshot, route)

@@ -3,6 +3,7 @@
 A solver only decides what to search for. Whoever drives it runs each search, at once or a slice at a time.
 """
 
+import functools
 import math
 from collections.abc import Callable, Generator
 
@@ -16,6 +17,7 @@ from .._search.searcher import Outcome, Searcher, SearchSpec
 from .._search.snapshot import Snapshot
 from ..kernels.hierarchy.query import UNDECIDED
 from ..kernels.search.plan import CLEARLY_LESS, FOUND, NO_PATH, RUNNING, START_BLOCKED
+from ..kernels.search.workspace import drain
 from .distances import cost_matrix
 from .options import Request
 from .sidestep import sidestep
@@ -26,6 +28,7 @@ Searches = Generator[tuple[SearchSpec, float], Outcome, Path]
 _LOOK_AROUND = 100  # Expansions by cells for each goal, before they are taken one by one
 _JUMP_OVERHEAD, _JUMP_WEIGHT = 300, 2  # What a jump search, and each of its expansions, is worth in those by cells
 _PROBE = 256  # Expansions spent on asking whether blocked cells shut a goal in, and four more for each of those cells.
+_DRAINED = 1 << 16
 _TRIES = 4  # Substitutes for the goal that are tried one by one before a flood settles the matter.
 
 
@@ -49,6 +52,7 @@ class QuerySolver:
         self._method = "cells" if direct else method
         self._direct = direct
         self._work = (0, 0, 0)
+        self._is_flooding = False
         self.debt = 0  # What it has asked of the tree, in expansions, for its driver to take from a budget
 
     def run(self) -> Path:
@@ -65,10 +69,20 @@ class QuerySolver:
         path._work = self._work
         return path
 
-    def is_true(self, path: Path) -> bool:
-        """Can this path be walked, past the blocked cells, for what it says that it costs?"""
-        totals = self._searcher.route_costs(self._snapshot, self._space.numbers(path.cells), self._blocked)
-        return totals[-1] <= path.cost * (1 + 1e-11)
+    def cost_now(self, path: Path) -> float:
+        """What it takes to walk a path past the blocked cells; inf if it cannot be done."""
+        return self._searcher.route_costs(self._snapshot, self._space.numbers(path.cells), self._blocked)[-1]
+
+    def take_stock(self) -> None:
+        """Look through what a flood has reached so far. Done in each pause, this leaves little to the end."""
+        run, count = self._searcher.ws.run, _DRAINED
+        while self._is_flooding and count == _DRAINED:
+            nodes = np.empty(_DRAINED + 1, np.int32)
+            count = drain(self._searcher.ws, nodes[:-1])
+            nodes[count] = closest = run["closest"][0]
+            if count:
+                candidates = nodes[: count + int(closest >= 0)]
+                run["closest"] = self._best(functools.partial(self._space.nearest_of, candidates, start=self._start))
 
     def _solve(self) -> Searches:
         status, goals = self._snapshot.screen(self._start, self._goals, self._blocked)
@@ -106,11 +120,11 @@ class QuerySolver:
         """What plain `find` does."""
         hierarchy, ends = self._snapshot.hierarchy, (self._start, int(goal[0]))
         spec = SearchSpec(self._snapshot.plan("auto"), one_node(self._start), goal, NOWHERE, bound)
-        if hierarchy is not None:
-            if hierarchy.is_near(*ends):
-                outcome = yield from self._search(spec, hierarchy.probe)
-                if outcome.status != RUNNING:
-                    return self._result(outcome)
+        if hierarchy is not None and hierarchy.is_near(*ends):
+            outcome = yield from self._search(spec, hierarchy.probe)
+            if outcome.status != RUNNING:
+                return self._result(outcome)
+        if (hierarchy := self._snapshot.hierarchy) is not None:  # A frozen search loses it if the map is edited.
             outcome = self._count(self._searcher.climb(hierarchy, *ends, bound))
             self.debt += tree_expansions(outcome)
             if outcome.status != UNDECIDED:
@@ -164,12 +178,12 @@ class QuerySolver:
     def _flood(self, goals: Nodes) -> Searches:
         """Flood until a goal turns up. If none does, take the nearest of all the nodes reached."""
         spec = SearchSpec(self._snapshot.flood(), one_node(self._start), goals, self._blocked, self._bound, True)
+        self._is_flooding = True
         outcome = yield from self._search(spec)
         if outcome.status == FOUND:
             return self._result(outcome)
-        reached = np.sort(self._searcher.expanded_nodes())
-        target = self._best(lambda goal: self._space.nearest_of(reached, goal, self._start))
-        path = self._result(self._searcher.settle_for(spec.plan, target))
+        self.take_stock()
+        path = self._result(self._searcher.settle_for(spec.plan, int(self._searcher.ws.run["closest"][0])))
         path.status = Status.PARTIAL
         return path
 

@@ -16,6 +16,7 @@ from .._search.snapshot import METHODS
 from ..kernels.grid.steps import reopen
 from .finder import Pathfinder
 from .flow import FlowField
+from .queue import PathQueue
 
 _SIDE = 12  # A smaller map would be one leaf, and would not use its hierarchy.
 
@@ -70,6 +71,17 @@ def _use_edits() -> None:
         grid.nearest_open((3, 0))
 
 
+def _use_queue() -> None:
+    grid = sample_grid(1, False)
+    grid.prepare()
+    queue = PathQueue(grid)
+    for turn in range(2):
+        grid.add_link((0, 0), (9, 9), 1 - turn)
+        grid.set_cost((5, 5), 0)
+        queue.request((0, 0), (3, 3), allow_stale=True)
+        queue.update(expansions=10**6)
+
+
 def _use_lines() -> None:
     grid = sample_grid(1, False)
     grid.smooth([(0, 0), (1, 0), (2, 1)])
@@ -100,6 +112,7 @@ GRID_STEPS: list[Callable[[], None]] = [
     *(partial(_use_finder, make, *_CORNERS, method) for make in (_EVEN, _LINKED) for method in METHODS),
     *(partial(_use_options, make, *_CORNERS) for make in (_EVEN, _LINKED)),
     _use_edits,
+    _use_queue,
     _use_lines,
 ]
 GRID_HIERARCHY_STEPS: list[Callable[[], None]] = [

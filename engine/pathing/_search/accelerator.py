@@ -1,35 +1,114 @@
 """What jump tables, landmarks and any other table that speeds up searches have in common."""
 
 import abc
-from typing import Generic, NamedTuple, TypeVar
+import collections
+import math
+from collections.abc import Iterator
+from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
-from .._core.types import Nodes
+from .._core.types import Boxes, Nodes
+from ..kernels.grid.boxes import count_boxes
 from .snapshot import Snapshot
 
 Tables = TypeVar("Tables")
+
+_CALL = 50  # What the Python round one step of a repair is worth in expansions
+
+
+# A repair that pauses after each step, and says what that step took in expansions. If the map is edited in a pause, the
+# repair is dropped and another begun. Before a long step that cannot pause, it says INDIVISIBLE.
+Chores: TypeAlias = Iterator[float]
+INDIVISIBLE = math.inf
+
+
+def finish(chores: Chores) -> None:
+    collections.deque(chores, 0)
+
+
+class Allowance:
+    """The work that a repair may still do, in expansions. The last step may overdraw it."""
+
+    __slots__ = ("left",)
+
+    def __init__(self, left: float = math.inf) -> None:
+        self.left = left
+
+    def whole(self, per_expansion: float = 1) -> int:
+        """The same in a kernel's own units."""
+        return int(min(self.left * per_expansion, 2**60))
+
+
+class Backlog:
+    """Boxes of cells that a table has yet to take in, at a price in expansions for each cell and each box."""
+
+    def __init__(self, per_cell: float, per_box: float) -> None:
+        self._per_cell, self._overhead = per_cell, round(per_box / per_cell)
+        self._parts: collections.deque[Boxes] = collections.deque()
+        self._cells = 0
+
+    def __bool__(self) -> bool:
+        return bool(self._parts)
+
+    def add(self, boxes: Boxes) -> None:
+        if len(boxes):
+            self._cells = count_boxes(boxes, self._overhead, 2**60)[1] + (self._cells if self._parts else 0)
+            self._parts.append(boxes)
+
+    def clear(self) -> None:
+        self._parts.clear()
+
+    def is_longer_than(self, cells: int) -> bool:
+        """Has it taken in more than so many since it was last empty?"""
+        return bool(self._parts) and self._cells > cells
+
+    def take(self, allowance: Allowance) -> Boxes:
+        """The next that the allowance pays for, which is at least one row of a box."""
+        boxes = self._parts.popleft()
+        if allowance.left == math.inf:
+            return boxes
+        most = allowance.whole(1 / self._per_cell)
+        count, cells = count_boxes(boxes, self._overhead, most)
+        taken, rest = boxes[: max(count, 1)], boxes[max(count, 1) :]
+        if len(rest):
+            self._parts.appendleft(rest)
+        if not count:
+            x0, y0, x1, y1 = taken[0].tolist()
+            cut = min(y0 + max(most // (x1 - x0), 1), y1)
+            taken, cells = np.array([[x0, y0, x1, cut]]), self._overhead + (x1 - x0) * (cut - y0)
+            if cut < y1:
+                self._parts.appendleft(np.array([[x0, cut, x1, y1]]))
+        allowance.left -= cells * self._per_cell + _CALL
+        return taken
 
 
 class Changes(NamedTuple):
     """What has been edited since the last snapshot."""
 
-    boxes: NDArray[np.int64] | None  # They cover the cells whose moves have changed. None if any may have.
+    boxes: Boxes | None  # They cover the cells whose moves have changed. None if any may have.
     cheaper: Nodes | None  # The nodes from which a move may have become cheaper. None if there are too many.
 
 
 class Accelerator(abc.ABC, Generic[Tables]):
-    """Its methods are called with the map's lock held, while no search runs."""
+    """Its methods are called with the map's lock held, while no search reads its tables."""
 
     @abc.abstractmethod
     def build(self, snapshot: Snapshot) -> None:
         """Compute the tables afresh."""
 
     @abc.abstractmethod
-    def repair(self, snapshot: Snapshot, changes: Changes) -> None:
-        """Make the tables true of the edited map, or give them up. After an interrupt, `changes.boxes` is None."""
+    def note(self, snapshot: Snapshot, changes: Changes) -> None:
+        """Remember what is to be repaired. An earlier repair may be unfinished."""
+
+    @abc.abstractmethod
+    def repair(self, snapshot: Snapshot, allowance: Allowance) -> bool:
+        """Go on making the tables true of the map, or give them up. False if more remains than the allowance covers."""
+
+    @abc.abstractmethod
+    def recover(self) -> None:
+        """Forget whatever an interrupted `repair` may have left half done."""
 
     @abc.abstractmethod
     def usable(self, snapshot: Snapshot) -> Tables | None:
-        """What searches read, or None if they should do without."""
+        """After a repair: what searches read, or None if they should do without."""

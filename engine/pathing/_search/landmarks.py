@@ -14,10 +14,11 @@ from ..kernels.search.landmarks import (
     choose_farthest,
     fill_lane,
     measure_excess,
+    new_lowering,
+    queue_nodes,
     repair_lanes,
 )
-from ..kernels.search.workspace import Workspace
-from .accelerator import Accelerator, Changes
+from .accelerator import Accelerator, Allowance, Changes
 from .searcher import Searcher, SearchSpec
 from .snapshot import Snapshot
 
@@ -28,6 +29,8 @@ LANDMARK_BYTES = 4 * LANES  # For each node
 _MOST_SLACK = 48  # In cheapest steps
 _MOST_SLACK_QUANTA = FAR // 256  # About 2% of the map's radius
 _MOST_UNREPAIRED = 1024
+_MOST_MEASURED = 4096
+_VISIT = 1.5  # What lowering the values round one node is worth in expansions
 _MOST_SHRINKAGE = 1 / 64
 _REPAIR_ALLOWANCE = 4  # Visits that a repair may make for each node of the map: about a third of a new table's time
 
@@ -94,43 +97,59 @@ def _flood_lanes(snapshot: Snapshot) -> Landmarks:
 
 
 class LandmarkTable(Accelerator[Landmarks]):
+    """One cheaper cell can lower values across the map, so slack allows for a few, to be repaired together."""
+
     def __init__(self) -> None:
         self.table = NO_LANDMARKS
         self.built_at: int | None = None  # The version for which the landmarks were chosen.
+        self.lowerings = 0  # Each makes the values untrue of the map as it was.
         self._can_repair = False
         self._unrepaired = NOWHERE  # The nodes whose moves the table's slack allows for
+        self._work: Lowering | None = None
 
     def build(self, snapshot: Snapshot) -> None:
         table = _flood_lanes(snapshot)
-        self.table, self._can_repair, self._unrepaired = table, not table.slack, NOWHERE
+        self.table, self._can_repair, self._unrepaired, self._work = table, not table.slack, NOWHERE, None
         self.built_at = snapshot.version
 
-    def repair(self, snapshot: Snapshot, changes: Changes) -> None:
-        """One cheaper cell can lower values across the map, so slack allows for a few, to be repaired together."""
+    def note(self, snapshot: Snapshot, changes: Changes) -> None:
         seeds = changes.cheaper
         if seeds is None or (len(seeds) and not self._can_repair):
-            self.table = NO_LANDMARKS
+            self.table, self._work = NO_LANDMARKS, None
         elif len(seeds) and self.table.live:
-            seeds, ws = np.union1d(seeds, self._unrepaired), Searcher(0, snapshot).ws
-            measure_excess(snapshot.backward, ws, self.table, seeds, excess := np.empty(len(seeds), np.int64))
-            slack = int(excess.sum())
-            is_small = slack <= min(_MOST_SLACK * snapshot.step / self.table.quantum, _MOST_SLACK_QUANTA)
-            if slack and not (is_small and len(seeds) <= _MOST_UNREPAIRED):
-                self._lower(snapshot, ws, seeds)
-                self._unrepaired = NOWHERE
-            else:
-                self._unrepaired = seeds if slack else NOWHERE
-                if slack != self.table.slack:  # A paused search sees by the new tuple that its bounds have changed.
-                    self.table = self.table._replace(slack=slack)
+            if self._work is None and len(seeds) <= _MOST_MEASURED and self._allow_for(snapshot, seeds):
+                return
+            self._work = self._work or new_lowering(self.table, _REPAIR_ALLOWANCE)
+            for nodes in (self._unrepaired, seeds):
+                queue_nodes(self._work, nodes)
+            self._unrepaired, self.lowerings = NOWHERE, self.lowerings + 1
 
-    def _lower(self, snapshot: Snapshot, ws: Workspace, seeds: Nodes) -> None:
-        table, size = self.table, len(snapshot.regions)
-        handicaps = np.where(table.live >> np.arange(LANES) & 1, 0, 2 * FAR - 1).astype(np.int32)
-        work = Lowering(np.empty(size, np.int32), np.zeros(size, np.uint8), handicaps)
-        work.queue[: len(seeds)], work.is_queued[seeds] = seeds, True
-        allowance = _REPAIR_ALLOWANCE * size
-        live = repair_lanes(snapshot.forward, snapshot.backward, ws, table, work, len(seeds), allowance)
-        self.table = table._replace(live=live, slack=0) if live else NO_LANDMARKS
+    def _allow_for(self, snapshot: Snapshot, seeds: Nodes) -> bool:
+        seeds, ws = np.union1d(seeds, self._unrepaired), Searcher(0, snapshot).ws
+        measure_excess(snapshot.backward, ws, self.table, seeds, excess := np.empty(len(seeds), np.int64))
+        slack = int(excess.sum())
+        is_small = slack <= min(_MOST_SLACK * snapshot.step / self.table.quantum, _MOST_SLACK_QUANTA)
+        if slack and not (is_small and len(seeds) <= _MOST_UNREPAIRED):
+            return False
+        self._unrepaired = seeds if slack else NOWHERE
+        if slack != self.table.slack:  # A paused search sees by the new tuple that its bounds have changed.
+            self.table = self.table._replace(slack=slack)
+        return True
+
+    def repair(self, snapshot: Snapshot, allowance: Allowance) -> bool:
+        if (work := self._work) is None:
+            return True
+        ws, budget = Searcher(0, snapshot).ws, allowance.whole(1 / _VISIT) + 1
+        live, visits = repair_lanes(snapshot.forward, snapshot.backward, ws, self.table, work, budget)
+        allowance.left -= _VISIT * visits
+        self.table = self.table._replace(live=live, slack=0) if live else NO_LANDMARKS
+        if visits < budget or not live:
+            self._work = None
+        return self._work is None
+
+    def recover(self) -> None:
+        if self._work is not None:
+            self.table, self._work = NO_LANDMARKS, None
 
     def usable(self, snapshot: Snapshot) -> Landmarks | None:
         return self.table if self.table.live else None

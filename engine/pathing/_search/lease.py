@@ -17,12 +17,14 @@ from .tables import MapTables
 class ReadLease:
     """One reader's right to a map's tables, and its workspaces."""
 
-    def __init__(self, tables: MapTables) -> None:
+    def __init__(self, tables: MapTables, *, accelerated: bool = True) -> None:
+        """A reader with a budget does without the accelerators that have yet to be repaired."""
+        self._accelerated = accelerated
         self.tables = tables
         self.lock = threading.RLock()
         self.busy = False  # Seen true by a holder of the lock only when that thread is itself in mid-search.
         self.searchers: list[Searcher] = []
-        self.snapshot = tables.admit(self)
+        self.snapshot = tables.admit(self, accelerated=accelerated)
 
     def wait_until_idle(self) -> None:
         with self.lock:
@@ -31,7 +33,7 @@ class ReadLease:
 
     def renew(self) -> None:
         self.wait_until_idle()
-        snapshot = self.tables.admit(self)
+        snapshot = self.tables.admit(self, accelerated=self._accelerated)
         with self.lock:
             for searcher in self.searchers:
                 searcher.fit(snapshot)

@@ -194,6 +194,6 @@ class Searcher:
     def route_costs(self, snapshot: Snapshot, nodes: Nodes, blocked: Nodes = NOWHERE) -> Floats:
         """The cost of a route up to each of its nodes, on the map as it is; inf from where it is broken."""
         totals = np.full(len(nodes), np.inf)
-        if snapshot.regions[nodes[0]]:
+        if snapshot.pieces[nodes[0]]:
             route_costs(snapshot.forward, self.ws, nodes, blocked, totals)
         return totals

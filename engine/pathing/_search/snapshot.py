@@ -61,7 +61,8 @@ class Snapshot(abc.ABC):
     heuristic: Any  # For one goal
     multi_heuristic: Any  # For any number
     step: float  # The cost that band widths are measured in
-    regions: Nodes
+    pieces: Nodes  # For each node; 0 on walls
+    regions: Nodes  # For each piece
     sealed: bool  # No route leads from one region to another.
     fan_out: int  # The most successors that a node can have
     version: int
@@ -85,20 +86,29 @@ class Snapshot(abc.ABC):
     @property
     def width(self) -> int:
         """The nodes in a row. Those of a graph are all in one."""
-        return len(self.regions)
+        return len(self.pieces)
+
+    @property
+    def has_only_steps(self) -> bool:
+        """Is every move a step between cells? A link or an edge may be free, or dearer than the step beside it."""
+        return False
+
+    def region_of(self, nodes: Any) -> Any:
+        return self.regions[self.pieces[nodes]]
 
     def regions_from(self, start: int) -> Nodes:
         """The sorted labels of the regions that a node can lead to."""
-        return self.regions[start : start + 1]
+        piece = self.pieces[start]
+        return self.regions[piece : piece + 1]
 
     def components(self) -> Nodes:
         """Labels that are equal wherever a route might lead, in either direction."""
-        return self.regions
+        return self.pieces
 
     def screen(self, start: int, goals: Nodes, blocked: Nodes = NOWHERE) -> tuple[int, Nodes]:
         """RUNNING and the goals that are worth a search, or else the status that says why none is."""
         kept = np.empty_like(goals)
-        status, count = screen_ends(self.regions, start, goals, self.regions_from(start), blocked, kept)
+        status, count = screen_ends(self.pieces, self.regions, start, goals, self.regions_from(start), blocked, kept)
         return status, kept[:count]
 
     def hierarchy_for(self, method: str) -> Hierarchy | None:
@@ -114,13 +124,14 @@ class Snapshot(abc.ABC):
             self.jumps if hops else self.forward,
             self.heuristic if goals == 1 else self.multi_heuristic,
             table,
+            self.pieces,
             self.regions,
             self.sealed,
         )
 
     def flood(self, *, backward: bool = False) -> Plan:
         source = self.backward if backward else self.forward
-        return Plan(self._bands(_FLOOD_BAND), source, Zero(), NO_LANDMARKS, self.regions, self.sealed)
+        return Plan(self._bands(_FLOOD_BAND), source, Zero(), NO_LANDMARKS, self.pieces, self.regions, self.sealed)
 
     def _bands(self, steps: float) -> Banded:
         return Banded(steps * self.step, 1 / (steps * self.step))

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from .._core import checks
 from .._core.saving import Record
-from .accelerator import Accelerator, Changes
+from .accelerator import Accelerator, Allowance, Changes
 from .hierarchy.table import DEFAULT_MAX_BYTES, HierarchyTable, TooBig
 from .landmarks import LANDMARK_BYTES, LandmarkTable
 from .snapshot import Reader, Snapshot
@@ -31,6 +31,8 @@ class MapTables(abc.ABC):
         self.accelerators: dict[str, Accelerator[Any]] = {"landmarks": self.landmarks, "hierarchy": self.hierarchy}
         self._owed: list[Accelerator[Any]] = []  # Those that a restored map had, and has yet to build again.
         self._snapshot: Snapshot | None = None
+        self._behind: list[str] = []  # The accelerators that the snapshot is still waiting for
+        self._in_hand: Accelerator[Any] | None = None  # Seen only after an interrupt
 
     def fresh(self) -> Snapshot:
         """The present snapshot. For a holder of the lock."""
@@ -38,9 +40,28 @@ class MapTables(abc.ABC):
             self._build(self._owed[-1], self._current())
         return self._current()
 
-    def admit(self, reader: Reader) -> Snapshot:
+    def plain(self) -> Snapshot:
+        """The same, with only those accelerators that are in repair already."""
+        snapshot = self._repaired(Allowance())
+        assert snapshot is not None
+        return snapshot
+
+    def catch_up(self, allowance: Allowance, *, accelerators: bool) -> bool:
+        """Repair as much as the allowance covers. True once the plain tables are ready."""
         with self.lock:
-            snapshot = self.fresh()
+            snapshot = self._repaired(allowance)
+            if snapshot is not None and accelerators:
+                self._accelerate(snapshot, allowance)
+            return snapshot is not None
+
+    @property
+    def is_accelerated(self) -> bool:
+        """After `catch_up`: is every accelerator in repair?"""
+        return not self._behind
+
+    def admit(self, reader: Reader, *, accelerated: bool = True) -> Snapshot:
+        with self.lock:
+            snapshot = self.fresh() if accelerated else self.plain()
             snapshot.readers.add(reader)
             return snapshot
 
@@ -109,20 +130,45 @@ class MapTables(abc.ABC):
         self._owed = [other for other in self._owed if other is not accelerator]
 
     def _current(self) -> Snapshot:
+        if (snapshot := self._snapshot) is None or not snapshot.current or self._behind:
+            self._accelerate(snapshot := self.plain(), Allowance())
+        return snapshot
+
+    def _repaired(self, allowance: Allowance) -> Snapshot | None:
         if self._snapshot is None or not self._snapshot.current:
-            snapshot, changes = self._repair()
-            for field, accelerator in self.accelerators.items():
-                if changes is not None:
-                    accelerator.repair(snapshot, changes)
-                if (tables := accelerator.usable(snapshot)) is not None:
-                    setattr(snapshot, field, tables)
+            if (repaired := self._repair(allowance)) is None:
+                return None
+            snapshot, changes = repaired
+            self._recover()
+            if changes is not None:
+                for accelerator in self.accelerators.values():
+                    self._in_hand = accelerator
+                    accelerator.note(snapshot, changes)
+                self._in_hand = None
             self._forget_edits()
-            self._snapshot = snapshot
+            self._behind, self._snapshot = list(self.accelerators), snapshot
         return self._snapshot
 
+    def _accelerate(self, snapshot: Snapshot, allowance: Allowance) -> None:
+        self._recover()
+        while self._behind and allowance.left > 0:
+            self._in_hand = accelerator = self.accelerators[self._behind[0]]
+            is_ready = accelerator.repair(snapshot, allowance)
+            self._in_hand = None
+            if not is_ready:
+                return
+            if (tables := accelerator.usable(snapshot)) is not None:
+                setattr(snapshot, self._behind[0], tables)
+            del self._behind[0]
+
+    def _recover(self) -> None:
+        if self._in_hand is not None:
+            self._in_hand.recover()
+            self._in_hand = None
+
     @abc.abstractmethod
-    def _repair(self) -> tuple[Snapshot, Changes | None]:
-        """Bring the plain tables up to date. Returns a snapshot with no accelerators, and what has been edited."""
+    def _repair(self, allowance: Allowance) -> tuple[Snapshot, Changes | None] | None:
+        """Go on with the plain tables. Once they are ready: a snapshot with no accelerators, and what was edited."""
 
     def _forget_edits(self) -> None:  # noqa: B027 - a map that cannot be edited has none
-        """Every table has now taken them in."""
+        """Every accelerator has now been told of them."""

@@ -1,8 +1,11 @@
 """One module a suite, each with a `TITLE` and a `run(bench)` that fills `bench.report`."""
 
-from . import auto, cells, cliffs, crowd, edits, hierarchy, memory, paper, peers, queries, scaling, worlds
+from . import auto, cells, cliffs, crowd, edits, frames, hierarchy, memory, orders, paper, peers, queries, scaling, worlds
 
 SUITES = {
     suite.__name__.rpartition(".")[2]: suite
-    for suite in (cells, auto, hierarchy, cliffs, peers, scaling, paper, edits, queries, worlds, crowd, memory)
+    for suite in (
+        *(cells, auto, hierarchy, cliffs, peers, scaling, paper),
+        *(edits, frames, queries, worlds, crowd, orders, memory),
+    )
 }

@@ -10,7 +10,7 @@ import numpy as np
 from engine import pathing
 from engine.pathing import Grid, Pathfinder
 
-from .. import generate, library, peers
+from .. import generate, library
 from ..catalog import read_costs
 from ..footprint import peak, tracing, used
 from ..harness import Bench
@@ -141,8 +141,7 @@ def _copies(work: Workload, count: int) -> Workload:
 
 
 def _speed(bench: Bench) -> None:
-    work = bench.maps.load("Aftershock").sample(bench.queries)
-    nano = bench.race([work], {"auto": library.auto, "nano-astar": peers.nano_astar})[work.name]["nano-astar"] / 1e6
+    work, nano = bench.maps.load("Aftershock").sample(bench.queries), bench.yardstick()
     grid = library.grid_of(work)
     used(Pathfinder(grid), work)
     few, many = (random_queries(work.name, work.costs, count) for count in bench.size((1000, 10_000), (20, 200)))

@@ -125,7 +125,7 @@ class GraphSpace(SearchSpace):
         return np.linalg.norm(self._positions[nodes] - self._positions[origin], axis=1)
 
     def nearest(self, snapshot: Snapshot, target: int, start: int, excluded: Nodes) -> int:
-        is_candidate = snapshot.regions == snapshot.regions[start]
+        is_candidate = snapshot.pieces == snapshot.pieces[start]
         is_candidate[excluded] = False
         return self.nearest_of(np.flatnonzero(is_candidate).astype(np.int32), target, start)
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._core.types import Floats, Nodes
+from ..._search.accelerator import Allowance
 from ..._search.snapshot import CostTraits, Snapshot
 from ..._search.tables import MapTables
 from ...kernels.graph.edges import Edges
@@ -61,13 +62,13 @@ class GraphTables(MapTables):
         super().__init__(size)
         self.pairs, self.costs = pairs, costs
         self._directed, self._positions = directed, positions
-        self._plain: GraphSnapshot | None = None
+        self._tables: GraphSnapshot | None = None
 
-    def _repair(self) -> tuple[Snapshot, None]:
-        self._plain = self._plain or self._build_tables()
+    def _repair(self, allowance: Allowance) -> tuple[Snapshot, None]:
+        self._tables = self._tables or self._build_tables()
         # Positions add next to nothing to what landmarks know, and reading them is a cache miss for each node.
-        heuristic = _NO_HEURISTIC if self.landmarks.table.live else self._plain.heuristic
-        snapshot = dataclasses.replace(self._plain, heuristic=heuristic, multi_heuristic=heuristic)
+        heuristic = _NO_HEURISTIC if self.landmarks.table.live else self._tables.heuristic
+        snapshot = dataclasses.replace(self._tables, heuristic=heuristic, multi_heuristic=heuristic)
         snapshot.readers = weakref.WeakSet()
         return snapshot, None
 
@@ -79,13 +80,15 @@ class GraphTables(MapTables):
             forward, backward = _csr(self.size, tails, heads, costs), _csr(self.size, heads, tails, costs)
         else:
             forward = backward = _csr(self.size, np.append(tails, heads), np.append(heads, tails), np.tile(costs, 2))
+        pieces = connected_labels(self.size, tails, heads)
         return GraphSnapshot(
             forward=forward,
             backward=backward,
             heuristic=heuristic,
             multi_heuristic=heuristic,
             step=_band_step(self.size, tails, heads, costs),
-            regions=connected_labels(self.size, tails, heads),
+            pieces=pieces,
+            regions=np.arange(pieces.max(initial=0) + 1, dtype=np.int32),
             sealed=True,
             fan_out=int(max(np.diff(forward.first).max(), np.diff(backward.first).max())),
             version=0,

@@ -1,34 +1,22 @@
 """Rectangles of cells, which is how edits are recorded."""
 
 import collections
-from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._core.types import NOWHERE, Box, Nodes
+from ..._core.types import Box, Boxes, Floats, Integers, Nodes
+from ..._search.searcher import listing
+from ...kernels.grid.boxes import grow_boxes, list_differences
 from ...kernels.grid.lattice import Lattice
 
 _LOG_ROWS = 2**14
 
 
-def _spans(start: int, stop: int, size: int, wraps: bool) -> list[tuple[int, int]]:
-    spans = [(max(start - 1, 0), min(stop + 1, size))]
-    if wraps and start == 0:
-        spans.append((size - 1, size))
-    if wraps and stop == size:
-        spans.append((0, 1))
-    return spans
-
-
-def grown(lattice: Lattice, boxes: Iterable[Box]) -> list[Box]:
+def grown(lattice: Lattice, boxes: Boxes) -> Boxes:
     """Boxes that cover these and every cell that touches them."""
-    return [
-        (left, top, right, bottom)
-        for x0, y0, x1, y1 in boxes
-        for left, right in _spans(x0, x1, lattice.width, lattice.wrap_x)
-        for top, bottom in _spans(y0, y1, lattice.height, lattice.wrap_y)
-    ]
+    out = np.empty((len(boxes) * (9 if lattice.wrap_x or lattice.wrap_y else 1), 4), np.int64)
+    return out[: grow_boxes(lattice, boxes, out)]
 
 
 def box_of(lattice: Lattice, node: int) -> Box:
@@ -36,10 +24,20 @@ def box_of(lattice: Lattice, node: int) -> Box:
     return x, y, x + 1, y + 1
 
 
-def nodes_in(width: int, boxes: Iterable[Box]) -> Nodes:
-    """The nodes of these boxes, sorted."""
-    parts = [(np.arange(y0, y1)[:, None] * width + np.arange(x0, x1)).ravel() for x0, y0, x1, y1 in boxes]
-    return np.unique(np.concatenate([NOWHERE, *parts])).astype(np.int32)
+def boxes_of(lattice: Lattice, nodes: Integers) -> Boxes:
+    """Boxes that cover just these nodes. Those that follow each other in a row share one."""
+    y, x = np.divmod(nodes.astype(np.int64), lattice.width)
+    firsts = np.flatnonzero((np.diff(nodes, prepend=-2) != 1) | (x == 0))
+    return np.column_stack([x[firsts], y[firsts], x[firsts] + np.diff(firsts, append=len(nodes)), y[firsts] + 1])
+
+
+def whole_map(lattice: Lattice) -> Boxes:
+    return np.array([[0, 0, lattice.width, lattice.height]])
+
+
+def differences(lattice: Lattice, one: Floats, other: Floats, boxes: Boxes) -> Nodes:
+    """The nodes inside these boxes at which two flat tables differ. Boxes that overlap list a node more than once."""
+    return listing(list_differences, one, other, lattice.width, boxes)
 
 
 class EditLog:

@@ -92,7 +92,7 @@ class Grid(TileMap):
             if totals[-1] == math.inf:
                 cell = space.cell(int(route[np.argmax(totals == math.inf)]))
                 raise ValueError(f"cannot smooth a path that cannot be walked; it breaks at {cell}")
-            steps = space.tables.fresh().forward
+            steps = space.tables.plain().forward
             return waypoints(steps, space.corners(steps), route, space.cells(route), totals)
 
     def _restore(self, record: Record) -> None:

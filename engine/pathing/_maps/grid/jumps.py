@@ -3,40 +3,65 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._search.accelerator import Accelerator, Changes
+from ..._search.accelerator import Accelerator, Allowance, Backlog, Changes
 from ..._search.snapshot import Snapshot
-from ...kernels.grid.jump_table import Jumps, build_jumps, repair_jumps
+from ...kernels.grid.jump_table import PASSES, Jumps, build_jumps, repair_jumps
 from ...kernels.grid.lattice import PLAIN
 from .moves import corner_patterns, sweeps_of
 
 # Jumps pay while few open cells stop them. The choice depends on the map alone, so that equal maps give equal paths.
 _MOST_CORNERS = 0.35
 _MOST_UNEVEN = 0.03
+_ENTRIES = 10  # Those that take as long as an expansion
 
 
 class JumpTable(Accelerator[Jumps]):
-    """It is built when first wanted, and kept in repair from then on."""
+    """It is built when first wanted, and repaired while it is wanted."""
 
     def __init__(self, rule: str, diagonal: float, pattern_counts: NDArray[np.int64]) -> None:
         self._sweeps, self._corners = sweeps_of(rule), corner_patterns(rule, diagonal)
         self._pattern_counts = pattern_counts  # The grid's own, which its repairs keep true.
         self._table: NDArray[np.int16] | None = None
+        self._rows_built = 0  # Of PASSES over every row of the map
+        self._is_wanted = False
+        self._backlog = Backlog(0.5, 20)
 
     def build(self, snapshot: Snapshot) -> None:
-        table = np.zeros((len(snapshot.regions), 8), np.int16)
-        build_jumps(Jumps(snapshot.forward, table, self._sweeps))
-        self._table = table
+        self.recover()
+        self.repair(snapshot, Allowance())
 
-    def repair(self, snapshot: Snapshot, changes: Changes) -> None:
-        if changes.boxes is None:
-            self._table = None
+    def note(self, snapshot: Snapshot, changes: Changes) -> None:
+        if changes.boxes is None or self._backlog.is_longer_than(len(snapshot.pieces)):
+            self.recover()
         elif self._table is not None:
-            repair_jumps(Jumps(snapshot.forward, self._table, self._sweeps), changes.boxes)
+            self._backlog.add(changes.boxes)
+
+    def repair(self, snapshot: Snapshot, allowance: Allowance) -> bool:
+        self._is_wanted = self._pays()
+        if not self._is_wanted:
+            return True
+        if self._table is None:
+            self._table, self._rows_built = np.zeros((len(snapshot.pieces), 8), np.int16), 0
+        jumps, lattice = Jumps(snapshot.forward, self._table, self._sweeps), snapshot.forward.lattice
+        if (rows := PASSES * lattice.height - self._rows_built) > 0:
+            rows = min(rows, allowance.whole(_ENTRIES / lattice.width) + 1)
+            build_jumps(jumps, self._rows_built, self._rows_built + rows)
+            self._rows_built += rows
+            allowance.left -= rows * lattice.width / _ENTRIES
+        while self._backlog and allowance.left > 0:
+            boxes = self._backlog.take(allowance)
+            done, entries = repair_jumps(jumps, boxes, allowance.whole(_ENTRIES))
+            allowance.left -= entries / _ENTRIES
+            self._backlog.add(boxes[done:])
+        return not self._backlog and self._rows_built == PASSES * lattice.height
+
+    def recover(self) -> None:
+        self._table = None
+        self._backlog.clear()
 
     def usable(self, snapshot: Snapshot) -> Jumps | None:
+        return Jumps(snapshot.forward, self._table, self._sweeps) if self._is_wanted else None
+
+    def _pays(self) -> bool:
         uneven, plain = np.add.reduceat(self._pattern_counts, [0, PLAIN]).tolist()
-        if uneven > _MOST_UNEVEN * plain or self._pattern_counts @ self._corners > _MOST_CORNERS * plain:
-            return None
-        if self._table is None:
-            self.build(snapshot)
-        return Jumps(snapshot.forward, self._table, self._sweeps)
+        return bool(uneven <= _MOST_UNEVEN * plain and self._pattern_counts @ self._corners <= _MOST_CORNERS * plain)

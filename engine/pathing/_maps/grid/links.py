@@ -1,18 +1,41 @@
 """The links of a grid: stairs, portals and drops."""
 
-import collections
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._core.types import Floats, Nodes
+from ..._core.types import Boxes, Floats, Nodes
+from ..._search.searcher import listing
 from ...kernels.grid.heuristics import MAX_PORTALS, PORTAL
 from ...kernels.grid.lattice import EVEN_R, SQUARE, Lattice
-from ..edges import connected_labels, edge_table
+from ...kernels.grid.links import (
+    LEAST_SHARE,
+    flag_ends,
+    group_links,
+    list_changes,
+    list_heads,
+    measure_links,
+    merge_links,
+)
+from ...kernels.search.sources import EDGE
+from ..edges import edge_table
 
-_LEAST_SHARE = 0.5
+_NO_LINKS, _NO_PORTALS = np.zeros(0, EDGE), np.zeros(0, PORTAL)
+
+
+class _Shortcuts(NamedTuple):
+    unit: float
+    share: float
+    portals: NDArray[Any]
+    are_many: bool  # More links beat walking than there can be portals.
+
+
+def _merged(links: NDArray[Any], changes: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any], int]:
+    merged, replaced = np.empty(len(links) + len(changes), EDGE), np.empty(len(changes), EDGE)
+    count, gone, most = merge_links(links, changes, merged, replaced)
+    return merged[:count], replaced[:gone], most
 
 
 def axial_coordinates(lattice: Lattice, nodes: Nodes) -> NDArray[Any]:
@@ -23,91 +46,70 @@ def axial_coordinates(lattice: Lattice, nodes: Nodes) -> NDArray[Any]:
     return np.column_stack([x, y])
 
 
-def _lengths(lattice: Lattice, edges: NDArray[Any], diagonal: float) -> Floats:
-    """Of the way between the ends of each link across an empty map, seams aside."""
-    du, dv = (axial_coordinates(lattice, edges["head"]) - axial_coordinates(lattice, edges["tail"])).T
-    longer, shorter = np.maximum(abs(du), abs(dv)), np.minimum(abs(du), abs(dv))
-    return longer + (diagonal - 1) * shorter if lattice.layout == SQUARE else np.maximum(longer, abs(du + dv)) * 1.0
-
-
-def _portals(lattice: Lattice, edges: NDArray[Any]) -> NDArray[Any]:
-    """The links in a few groups that a heuristic can afford, by splitting the most spread-out group again and again."""
-    ends = np.hstack([axial_coordinates(lattice, edges["tail"]), axial_coordinates(lattice, edges["head"])])
-    groups = [np.arange(len(edges))] if len(edges) else []
-    while 0 < len(groups) < min(MAX_PORTALS, len(edges)):
-        spreads = np.array([np.ptp(ends[group], axis=0) for group in groups])
-        widest, axis = divmod(int(spreads.argmax()), 4)
-        group = groups.pop(widest)
-        is_low = ends[group, axis] <= ends[group, axis].min() + spreads[widest, axis] // 2
-        groups += [group[is_low], group[~is_low]]
-    portals = np.zeros(len(groups), PORTAL)
-    for index, group in enumerate(groups):
-        low, high = ends[group].min(axis=0), ends[group].max(axis=0)
-        portals[index] = edges["cost"][group].min(), [*low[:2], *high[:2]], [*low[2:], *high[2:]]
-    return portals
+def link_changes(old: NDArray[Any], new: NDArray[Any]) -> dict[tuple[int, int], float]:
+    """What turns one table of links into another. A cost of inf removes a link."""
+    if old is new:
+        return {}
+    out = np.empty(len(old) + len(new), EDGE)
+    return {(tail, head): cost for cost, tail, head in out[: list_changes(old, new, out)].tolist()}
 
 
 class LinkTables:
-    """A set of links, in the forms that searches read."""
+    """A set of links, in the forms that searches read. Those depend on the set alone, and not on its history."""
 
-    def __init__(self, lattice: Lattice, costs: Mapping[tuple[int, int], float]) -> None:
-        tails, heads = np.array(list(costs), np.int32).reshape(-1, 2).T
-        self.forward = edge_table(tails, heads, list(costs.values()))
-        self.backward = edge_table(heads, tails, list(costs.values()))
-        self._lattice = lattice
-        self._shortcuts: dict[float, tuple[float, NDArray[Any]]] = {}
-        self.ends = np.unique(np.concatenate([tails, heads]))
-        self.fan_out = max(max(collections.Counter(side.tolist()).values(), default=0) for side in (tails, heads))
+    def __init__(self, lattice: Lattice, diagonal: float, around: NDArray[np.uint16]) -> None:
+        self.forward = self.backward = _NO_LINKS
+        self.fan_out = 0
+        self._lattice, self._diagonal, self._around = lattice, diagonal, around
+        self._shortcuts: _Shortcuts | None = None
 
-    def shortcuts(self, unit: float, diagonal: float) -> tuple[float, NDArray[Any]]:
-        """What a heuristic must allow for: a share of `unit` to charge for each step, and the portals that beat that.
+    def apply(self, changes: Mapping[tuple[int, int], float]) -> tuple[NDArray[Any], NDArray[Any]]:
+        """A cost of inf removes a link. Returns the links that were set, and those that have gone."""
+        tails, heads = np.array(list(changes), np.int32).reshape(-1, 2).T
+        costs = list(changes.values())
+        ahead, back = edge_table(tails, heads, costs), edge_table(heads, tails, costs)
+        self.forward, replaced, most_out = _merged(self.forward, ahead)
+        self.backward, _, most_in = _merged(self.backward, back)
+        self.fan_out = max(most_out, most_in)
+        flag_ends(self._around, self.forward, self.backward, ahead)
+        is_set = ahead["cost"] < np.inf
+        if self._shortcuts and not self._still_hold(self._shortcuts, ahead[is_set], replaced):
+            self._shortcuts = None
+        return ahead[is_set], ahead[~is_set]
 
-        A link that is no cheaper than walking needs no portal. If many are only a little cheaper, their few boxes would
-        cover the map, and it is better to charge a little less for every step.
-        """
-        if unit not in self._shortcuts:
-            with np.errstate(divide="ignore", invalid="ignore"):
-                shares = self.forward["cost"] / (unit * _lengths(self._lattice, self.forward, diagonal))
-            mild = shares[(shares >= _LEAST_SHARE) & (shares < 1)]
-            share = float(mild.min(initial=1)) * (1 - 1e-12) if np.sum(shares < 1) > MAX_PORTALS and len(mild) else 1.0
-            self._shortcuts = {unit: (share, _portals(self._lattice, self.forward[shares < share]))}
-        return self._shortcuts[unit]
+    def shortcuts(self, unit: float) -> tuple[float, NDArray[Any]]:
+        """For a heuristic: a share of `unit` to charge for each step, and the portals that beat that."""
+        if not len(self.forward):
+            return 1.0, _NO_PORTALS
+        if self._shortcuts is None or self._shortcuts.unit != unit:
+            share, ends, shares = self._measure(self.forward, unit)
+            members = np.flatnonzero(shares < share)
+            portals = np.zeros(min(len(members), MAX_PORTALS), PORTAL)
+            if len(portals):
+                group_links(self.forward, ends, members, np.empty((MAX_PORTALS, 2), np.int64), portals)
+            self._shortcuts = _Shortcuts(unit, share, portals, int(np.count_nonzero(shares < 1)) > MAX_PORTALS)
+        return self._shortcuts.share, self._shortcuts.portals
 
-    def tails_into(self, width: int, boxes: Iterable[tuple[int, int, int, int]]) -> Nodes:
-        """Where the links start that end inside these boxes."""
-        y, x = np.divmod(self.forward["head"], width)
-        inside = np.zeros(len(x), bool)
-        for x0, y0, x1, y1 in boxes:
-            inside |= (x0 <= x) & (x < x1) & (y0 <= y) & (y < y1)
-        return self.forward["tail"][inside]
+    def joined_to(self, boxes: Boxes, *, backward: bool) -> Nodes:
+        """Where the links from inside these boxes end, or where those into them start."""
+        links = self.backward if backward else self.forward
+        return listing(list_heads, links, self._around, self._lattice.width, boxes, likely=64)
 
+    def _measure(self, links: NDArray[Any], unit: float) -> tuple[float, Nodes, Floats]:
+        ends, shares = np.empty((len(links), 4), np.int32), np.empty(len(links))
+        return measure_links(self._lattice, links, unit, self._diagonal, ends, shares), ends, shares
 
-class RegionGraph:
-    """Which regions lead to which, given the labels at the two ends of each link."""
-
-    def __init__(self, tail_labels: Nodes, head_labels: Nodes) -> None:
-        self._exits = collections.defaultdict(set)
-        for tail, head in zip(tail_labels.tolist(), head_labels.tolist(), strict=True):
-            if tail and head:
-                self._exits[tail].add(head)
-        self._known: dict[int, Nodes] = {}
-
-    def reached_from(self, label: int) -> Nodes:
-        """Sorted labels, this one included."""
-        if label not in self._exits:
-            return np.array([label], np.int32)
-        if label not in self._known:
-            seen, waiting = {label}, [label]
-            while waiting:
-                new = self._exits.get(waiting.pop(), set()) - seen
-                seen |= new
-                waiting += new
-            self._known[label] = np.array(sorted(seen), np.int32)
-        return self._known[label]
-
-    def merged(self, labels: Nodes) -> Nodes:
-        """These labels, with those that any link joins made equal."""
-        pairs = np.array([(tail, head) for tail, heads in self._exits.items() for head in heads], np.int32)
-        present, compact = np.unique(np.append(labels, 0), return_inverse=True)
-        tails, heads = np.searchsorted(present, pairs.reshape(-1, 2)).T.astype(np.int32)
-        return connected_labels(len(present), tails.copy(), heads.copy())[compact[:-1]] - 1
+    def _still_hold(self, known: _Shortcuts, added: NDArray[Any], replaced: NDArray[Any]) -> bool:
+        """Would they be just the same if they were worked out again? Among many links, most new ones change nothing."""
+        if len(added) > MAX_PORTALS or (self._measure(replaced, known.unit)[2] < 1).any():
+            return False
+        _, ends, shares = self._measure(added, known.unit)
+        boxes = np.hstack([known.portals["tails"], known.portals["heads"]])
+        for link, end, share in zip(added, ends, shares.tolist(), strict=True):
+            if share >= 1 or (known.are_many and share > known.share * (1 + 1e-9)):
+                continue
+            is_inside = ((boxes[:, [0, 1, 4, 5]] <= end) & (end <= boxes[:, [2, 3, 6, 7]])).all(axis=1)
+            is_covered = (is_inside & (known.portals["cost"] <= link["cost"])).any()
+            if not (known.are_many and share < LEAST_SHARE and len(boxes) == MAX_PORTALS and is_covered):
+                return False
+        return True

@@ -12,15 +12,16 @@ from ..._core.types import Diagonal, Floats, Nodes, Wrap
 from ..._search.searcher import Searcher
 from ..._search.snapshot import Snapshot
 from ...kernels.grid.lattice import COMPASS, EVEN_Q, EVEN_R, ODD_Q, ODD_R, SQUARE, STRAIGHTS, Lattice
-from ...kernels.grid.nearest import measure_gaps, nearest_cell
+from ...kernels.grid.nearest import measure_gaps
 from ...kernels.grid.steps import Steps
 from ...kernels.search.workspace import NO_MOVE
 from ..base import space_of
 from ..space import SearchSpace
 from .editor import GridEditor
 from .footprints import anchors_over, footprint_costs, is_under
+from .mirror import GridMirror
 from .moves import square_moves
-from .tables import GridTables
+from .tables import GridSnapshot, GridTables
 
 _LAYOUTS = {"odd-r": ODD_R, "even-r": EVEN_R, "odd-q": ODD_Q, "even-q": EVEN_Q}
 
@@ -94,7 +95,8 @@ class GridSpace(SearchSpace):
         return gaps
 
     def nearest(self, snapshot: Snapshot, target: int, start: int, excluded: Nodes) -> int:
-        return nearest_cell(self.lattice, snapshot.regions, target, start, snapshot.regions_from(start), excluded)
+        assert isinstance(snapshot, GridSnapshot)
+        return snapshot.connections.nearest(target, start, snapshot.regions_from(start), excluded)
 
     def barred(self, walls: Nodes, start: int | None = None) -> Nodes:
         if self.unit_size == 1:
@@ -102,6 +104,9 @@ class GridSpace(SearchSpace):
         if start is not None:
             walls = walls[~is_under(self.lattice, walls, self.unit_size, start)]
         return anchors_over(self.lattice, walls, self.unit_size)
+
+    def mirror(self, snapshot: Snapshot) -> GridMirror:
+        return GridMirror(self.tables, snapshot.forward.costs, snapshot.forward.links)
 
     def for_size(self, n: int) -> "GridSpace":
         """The space of units of n×n cells, which follows this one's edits. For a holder of the lock."""
@@ -112,7 +117,7 @@ class GridSpace(SearchSpace):
 
     def route_costs(self, route: Nodes) -> Floats:
         """The cost of a route up to each of its cells; inf from where it is broken. For a holder of the lock."""
-        snapshot = self.tables.fresh()
+        snapshot = self.tables.plain()
         self._pricer = self._pricer or Searcher(0, snapshot)
         self._pricer.fit(snapshot)
         return self._pricer.route_costs(snapshot, route)
@@ -123,7 +128,7 @@ class GridSpace(SearchSpace):
 
     def region_sizes(self) -> NDArray[np.int64]:
         with self.tables.lock:
-            labels = self.tables.fresh().regions
+            labels = self.tables.plain().region_of(slice(None))
             return np.unique(labels[labels != 0], return_counts=True)[1]
 
     def record(self) -> Record:
@@ -133,7 +138,7 @@ class GridSpace(SearchSpace):
             "shape": self.shape,
             "costs": pack(tables.costs, "<f8"),
             "links": [(a, b, cost, (a, b) in self.editor.two_way) for (a, b), cost in tables.link_costs.items()],
-            "version": tables.version,
+            "version": tables.edits,
             "options": self.options,
         }
         # A saved game holds a big unit's grid by way of its parent, so only a worker is sent this size.
@@ -146,7 +151,7 @@ class GridSpace(SearchSpace):
         space = cls(costs, record["options"], record.get("unit_size", 1))
         for a, b, cost, two_way in record["links"]:
             space.editor.add_link(*space.checked_link(space.cell(a), space.cell(b), cost, two_way))
-        space.tables.version = record["version"]
+        space.tables.edits = record["version"]
         space.tables.restore_preparation(record)
         return space
 

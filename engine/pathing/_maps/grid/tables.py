@@ -2,30 +2,32 @@
 
 import dataclasses
 import math
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._core.types import NOWHERE, Box, Floats, Integers, Nodes
-from ..._search.accelerator import Changes
+from ..._core.types import NOWHERE, Box, Boxes, Floats, Integers, Nodes
+from ..._search.accelerator import Allowance, Backlog, Changes
+from ..._search.searcher import listing
 from ..._search.snapshot import CostTraits, Snapshot
 from ..._search.tables import MapTables
+from ...kernels.grid.boxes import list_nodes
 from ...kernels.grid.extremes import new_tree, repair_extremes
 from ...kernels.grid.heuristics import BoxDistance, Octile
 from ...kernels.grid.jumps import MAX_JUMPS
-from ...kernels.grid.lattice import COMPASS, EVEN_R, LINKED, PATTERN, SQUARE, Lattice, update_neighbours
-from ...kernels.grid.regions import label_cells, labels_if_walled, new_fronts, repair_labels
+from ...kernels.grid.lattice import COMPASS, EVEN_R, PATTERN, SQUARE, Lattice, update_neighbours
 from ...kernels.grid.steps import Steps
 from ...kernels.search.workspace import NO_MOVE
-from .boxes import EditLog, box_of, grown
+from .boxes import EditLog, boxes_of, grown, whole_map
 from .jumps import JumpTable
-from .links import LinkTables, RegionGraph, axial_coordinates
+from .links import LinkTables, axial_coordinates
 from .moves import hex_moves, square_moves
-from .smoothing import DX, DY
+from .regions import Regions
 
-_BOX_BURDEN = 128  # Repairing a box costs about as much as building this many cells, and four for each cell in it.
-_LAST_LABEL = 2**30
+_BOX_BURDEN = 32  # Repairing a box costs about as much as building this many cells, and four for each cell in it.
+_MOST_LISTED = 1024  # Boxes and links that are taken in between two pauses
 _MOST_CHEAPENED = 1 << 16  # Cells that may become cheaper between two queries before they are no longer listed.
 
 
@@ -33,7 +35,7 @@ _MOST_CHEAPENED = 1 << 16  # Cells that may become cheaper between two queries b
 class GridSnapshot(Snapshot):
     has_cells = True
 
-    region_graph: RegionGraph | None = None
+    connections: Regions = dataclasses.field(kw_only=True)
 
     @property
     def width(self) -> int:
@@ -57,12 +59,15 @@ class GridSnapshot(Snapshot):
             least=float(link_costs[link_costs > 0].min(initial=self.step)),
         )
 
+    @property
+    def has_only_steps(self) -> bool:
+        return not len(self.forward.links)
+
     def regions_from(self, start: int) -> Nodes:
-        graph = self.region_graph
-        return graph.reached_from(int(self.regions[start])) if graph else self.regions[start : start + 1]
+        return super().regions_from(start) if self.sealed else self.connections.reached_from(int(self.region_of(start)))
 
     def components(self) -> Nodes:
-        return self.region_graph.merged(self.regions) if self.region_graph else self.regions
+        return self.connections.components()
 
 
 class GridTables(MapTables):
@@ -78,65 +83,103 @@ class GridTables(MapTables):
         self._diagonal = round(diagonal * 2**32) / 2**32 if rule != "never" else 2.0
         is_square = lattice.layout == SQUARE
         self._follow = square_moves(rule, self._diagonal) if is_square else hex_moves(lattice.layout <= EVEN_R)
-        self._around = np.zeros(self.size, np.uint16)
+        self.edits = 0  # Unlike `version`, this counts those that changed nothing.
+        self._rule = rule
         self._pattern_counts = np.zeros(PATTERN + 1, np.int64)
         self._extremes = new_tree(self.size)
-        self._labels: Nodes = np.zeros(self.size, np.int32)
-        self._last_label = 0
-        self._links = LinkTables(lattice, {})
-        self._region_graph: RegionGraph | None = None
         self._cheapest = self._dearest = 1.0
-        self._dirty: set[Box] = set()
-        self._burden = math.inf  # Past the size of the map, everything is built afresh.
-        self._links_are_dirty = False
-        self._cheapened: set[int] = set()
+        self._dirty: list[Box] = []
+        self._backlog = Backlog(0.3, 6)  # More of the same
+        self._repaired_boxes: list[Boxes] = []  # Since the last snapshot
+        self._changed_links: set[tuple[int, int]] = set()
+        self._cheapened: list[Integers] = []
+        self._cheapened_count = 0
         self._log = EditLog()
+        self._start_afresh()
         # With diagonals as long as two steps, no order of moves can be preferred, and there is nothing to jump over.
         if is_square and not (lattice.wrap_x or lattice.wrap_y) and (rule == "never" or diagonal < 1.999):
             self.accelerators = {"jumps": JumpTable(rule, self._diagonal, self._pattern_counts), **self.accelerators}
 
+    def plain(self) -> GridSnapshot:
+        return cast(GridSnapshot, super().plain())
+
+    def with_contents(self, costs: Floats, link_costs: Mapping[tuple[int, int], float]) -> "GridTables":
+        """Tables with the same rules, for these costs, which are not copied, and these links."""
+        tables = GridTables(self.lattice, costs.reshape(self.costs.shape), self._rule, self._diagonal)
+        tables.set_links(link_costs)
+        return tables
+
+    # The writers are for a holder of the lock, who has retired the snapshot.
+
     def write(self, box: Box, costs: Floats | float) -> None:
-        """Change costs. For a holder of the lock, who has retired the snapshot."""
         cells = self.costs[box[1] : box[3], box[0] : box[2]]
-        self.touch(box)
+        if self._burden <= self.size:
+            self._dirty.append(box)
+            self._burden += _BOX_BURDEN + 4 * (box[2] - box[0]) * (box[3] - box[1])
         if self.landmarks.table.live:
             y, x = np.nonzero(costs < cells)
-            self.cheapen((y + box[1]) * self.lattice.width + x + box[0])
+            self._cheapen((y + box[1]) * self.lattice.width + x + box[0])
         self.version += 1
         cells[...] = costs
 
-    def touch(self, box: Box, *, links: bool = False) -> None:
-        """Note that costs, or the links that end there, are about to change inside a box."""
-        self._links_are_dirty |= links
-        if box not in self._dirty and not self._wants_rebuild():
-            self._dirty.add(box)
-            self._burden += _BOX_BURDEN + 4 * (box[2] - box[0]) * (box[3] - box[1])
+    def write_cells(self, nodes: Integers, costs: Floats) -> None:
+        if self._burden <= self.size:
+            self._backlog.add(boxes := boxes_of(self.lattice, nodes))
+            self._burden += _BOX_BURDEN * len(boxes) + 4 * len(nodes)
+        self._cheapen(nodes[costs < self._flat_costs[nodes]])
+        self.version += 1
+        self._flat_costs[nodes] = costs
 
-    def cheapen(self, nodes: Integers) -> None:
-        """Note that moves into or past these cells are about to become cheaper."""
-        if self.landmarks.table.live:
-            self._cheapened.update(nodes[: _MOST_CHEAPENED + 1 - len(self._cheapened)].tolist())
+    def set_links(self, changes: Mapping[tuple[int, int], float]) -> None:
+        """A cost of inf removes a link."""
+        self._changed_links.update(changes)
+        self.version += 1
+        for pair, cost in changes.items():
+            if cost < math.inf:
+                self.link_costs[pair] = cost
+            else:
+                self.link_costs.pop(pair, None)
 
-    def changes_since(self, version: int) -> NDArray[np.int64] | None:
+    def changes_since(self, version: int) -> Boxes | None:
         return self._log.since(version)
 
     def would_disconnect(self, walls: Nodes, sources: Nodes, targets: Nodes) -> bool:
         """Would walls on these distinct cells leave some source with no route to any target?"""
         with self.lock:
-            self.fresh()
-            self.retire()  # The labels are changed and put back, which no search may see.
-            ends = [sources, targets, self._links.forward["tail"], self._links.forward["head"]]
-            walls, labels = walls[self._labels[walls] != 0], np.concatenate(ends)
-            walls, scratch = np.array([walls, self._labels[walls]]), new_fronts(self.size, len(walls))
-            labels_if_walled(self.lattice, self._labels, walls, labels, scratch, self._last_label)
-        from_labels, to_labels, *link_labels = np.split(labels, np.cumsum([len(nodes) for nodes in ends[:-1]]))
-        graph, wanted = RegionGraph(*link_labels), set(to_labels.tolist()) - {0}
-        return any(wanted.isdisjoint(graph.reached_from(label).tolist()) for label in set(from_labels.tolist()))
+            self.plain()
+            self.retire()
+            self._is_torn = True
+            answer = self._regions.would_disconnect(self._links.forward, walls, sources, targets)
+            self._is_torn = False
+            return answer
 
-    def _repair(self) -> tuple[Snapshot, Changes | None]:
-        changes = Changes(self._repair_cells(), self._cheaper_nodes()) if self._burden else None
-        lattice, unit = self.lattice, self._cheapest
-        share, portals = self._links.shortcuts(unit, self._diagonal)
+    def _start_afresh(self) -> None:
+        self._around = np.zeros(self.size, np.uint16)
+        self._pattern_counts[:] = 0
+        self._links = LinkTables(self.lattice, self._diagonal, self._around)
+        self._regions = Regions(self.lattice, self._around)
+        self._changed_links.update(self.link_costs)
+        self._burden = math.inf  # Past the size of the map, every cell is looked at.
+        self._is_rebuilding = self._is_torn = False
+
+    def _cheapen(self, nodes: Integers) -> None:
+        """Note that moves into or past these cells are about to become cheaper."""
+        if self.landmarks.table.live and len(nodes):
+            self._cheapened_count += len(nodes)
+            if self._cheapened_count <= _MOST_CHEAPENED:
+                self._cheapened.append(nodes)
+
+    def _repair(self, allowance: Allowance) -> tuple[Snapshot, Changes | None] | None:
+        if self._is_torn:  # By an interrupt
+            self._start_afresh()
+        self._is_torn = True
+        is_ready = self._repair_links(allowance) and self._repair_cells(allowance)
+        is_ready = is_ready and self._regions.settle(self._links.forward, allowance)
+        self._is_torn = False
+        if not is_ready:
+            return None
+        lattice, unit, chunks = self.lattice, self._cheapest, self._regions.chunks
+        share, portals = self._links.shortcuts(unit)
         octile = Octile(share * unit, (self._diagonal - 1) * share * unit)
         to_boxes = BoxDistance(lattice, octile, portals)
         is_plain = lattice.layout == SQUARE and not (lattice.wrap_x or lattice.wrap_y or len(portals))
@@ -146,57 +189,72 @@ class GridTables(MapTables):
             heuristic=octile if is_plain else to_boxes,
             multi_heuristic=to_boxes,
             step=unit,
-            regions=self._labels,
-            sealed=not self.link_costs,
+            pieces=chunks.pieces,
+            regions=chunks.regions,
+            sealed=not len(self._regions.exits),
             fan_out=MAX_JUMPS + self._links.fan_out,
             version=self.version,
-            region_graph=self._region_graph,
+            connections=self._regions,
         )
-        return snapshot, changes
+        return snapshot, self._changes()
+
+    def _repair_links(self, allowance: Allowance) -> bool:
+        while self._changed_links:
+            if allowance.left <= 0:
+                return False
+            pairs = sorted(self._changed_links)
+            pairs = pairs if allowance.left == math.inf else pairs[:_MOST_LISTED]
+            added, removed = self._links.apply({pair: self.link_costs.get(pair, math.inf) for pair in pairs})
+            self._regions.note_links(added, removed)
+            self._cheapen(np.concatenate([added["tail"], added["head"]]))
+            self._backlog.add(boxes_of(self.lattice, np.array(pairs).reshape(-1)))
+            self._changed_links.difference_update(pairs)
+            allowance.left -= 1000 + 10 * len(pairs) + len(self.link_costs) // 16
+        return True
+
+    def _repair_cells(self, allowance: Allowance) -> bool:
+        lattice, costs, backlog = self.lattice, self._flat_costs, self._backlog
+        if self._burden > self.size:
+            backlog.clear()
+            backlog.add(whole_map(lattice))
+            self._dirty, self._repaired_boxes, self._is_rebuilding = [], [], True
+        self._burden = 0
+        while backlog or self._dirty:
+            if allowance.left <= 0:
+                return False
+            if not backlog:
+                backlog.add(np.array(self._dirty[-_MOST_LISTED:]))
+                del self._dirty[-_MOST_LISTED:]
+            affected = grown(lattice, boxes := backlog.take(allowance))
+            update_neighbours(lattice, costs, self._around, self._pattern_counts, affected)
+            cheapest, self._dearest = repair_extremes(costs, lattice.width, self._extremes, boxes)
+            self._cheapest = cheapest if cheapest < math.inf else 1.0
+            self._regions.note_walls(costs, boxes)
+            if not self._is_rebuilding:
+                self._repaired_boxes.append(affected)
+                if self.link_costs and len(tails := self._links.joined_to(boxes, backward=True)):
+                    self._repaired_boxes.append(boxes_of(lattice, tails))
+        return True
+
+    def _changes(self) -> Changes | None:
+        parts = [whole_map(self.lattice)] if self._is_rebuilding else self._repaired_boxes
+        if not parts:
+            return None
+        self._log.note(self.version, boxes := parts[0] if len(parts) == 1 else np.concatenate(parts))
+        return Changes(None if self._is_rebuilding else boxes, self._cheaper_nodes())
 
     def _forget_edits(self) -> None:
-        self._dirty.clear()
-        self._cheapened, self._links_are_dirty, self._burden = set(), False, 0
-
-    def _wants_rebuild(self) -> bool:
-        return self._burden > self.size + 4096 or self._last_label > _LAST_LABEL
-
-    def _repair_cells(self) -> NDArray[np.int64] | None:
-        """Returns boxes round the cells whose moves have changed, or None if everything was built afresh."""
-        lattice, costs, rebuilds = self.lattice, self._flat_costs, self._wants_rebuild()
-        area = int(min(self._burden / 4, self.size))  # No box has more cells.
-        self._burden = math.inf  # If this is interrupted, the next repair starts from nothing.
-        edited = [(0, 0, lattice.width, lattice.height)] if rebuilds else sorted(self._dirty)
-        boxes, affected = np.array(edited), np.array(edited if rebuilds else grown(lattice, edited))
-        if self._links_are_dirty:
-            self._around[self._links.ends] &= 0xFFFF ^ LINKED
-            self._links = LinkTables(lattice, self.link_costs)
-            self._around[self._links.ends] |= LINKED
-        update_neighbours(lattice, costs, self._around, self._pattern_counts, affected)
-        cheapest, self._dearest = repair_extremes(costs, lattice.width, self._extremes, boxes)
-        self._cheapest = cheapest if cheapest < math.inf else 1.0
-        if rebuilds:
-            self._last_label = label_cells(lattice, self._around, costs, self._labels)
-        else:
-            scratch = np.empty(area, np.int32), new_fronts(self.size, area)
-            self._last_label = repair_labels(lattice, costs, self._labels, boxes, *scratch, self._last_label)
-        self._region_graph = None
-        if self.link_costs:
-            self._region_graph = RegionGraph(*(self._labels[self._links.forward[end]] for end in ("tail", "head")))
-            tails = self._links.tails_into(lattice.width, edited)
-            affected = np.array([*affected, *(box_of(lattice, tail) for tail in tails.tolist())])
-        self._log.note(self.version, affected)
-        return None if rebuilds else affected
+        self._repaired_boxes, self._cheapened, self._cheapened_count, self._is_rebuilding = [], [], 0, False
 
     def _cheaper_nodes(self) -> Nodes | None:
-        if len(self._cheapened) > _MOST_CHEAPENED:
+        if self._cheapened_count > _MOST_CHEAPENED:
             return None
         if not self._cheapened:
             return NOWHERE
-        width, height = self.lattice.width, self.lattice.height
-        y, x = np.divmod(np.fromiter(self._cheapened, np.int32)[:, None], width)
-        neighbours = (y + np.append(DY, 0)) % height * width + (x + np.append(DX, 0)) % width
-        return np.union1d(neighbours, self._links.ends).astype(np.int32)
+        boxes = boxes_of(self.lattice, np.concatenate(self._cheapened))
+        nodes = listing(list_nodes, self.lattice.width, grown(self.lattice, boxes))
+        linked = [self._links.joined_to(boxes, backward=way) for way in (False, True) if self.link_costs]
+        return np.concatenate([nodes, *linked])
 
     def _steps(self, *, backward: bool = False) -> Steps:
         lattice, links = self.lattice, self._links.backward if backward else self._links.forward

@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike
 from ..._core import checks
 from ..._core.saving import Record
 from ..._core.types import NOWHERE, Cell, CellLike, CellsLike, Floats, Number
-from ...kernels.grid.nearest import nearest_cell
 from ...kernels.grid.sight import can_see
 from ..base import Map
 from .boxes import box_of
@@ -41,7 +40,7 @@ class TileMap(Placed, Map[Cell, CellLike]):
     @property
     def version(self) -> int:
         """A number that rises with each edit."""
-        return self._search_space.tables.version
+        return self._search_space.tables.edits
 
     @property
     def links(self) -> tuple[tuple[Cell, Cell, float], ...]:
@@ -93,7 +92,7 @@ class TileMap(Placed, Map[Cell, CellLike]):
         space = self._search_space
         node = space.node(cell, "cell")
         with space.tables.lock:
-            found = nearest_cell(space.lattice, space.tables.fresh().regions, node, node, NOWHERE, NOWHERE)
+            found = space.tables.plain().connections.nearest(node, node, NOWHERE, NOWHERE)
         return space.cell(found) if found >= 0 else None
 
     def line_of_sight(self, a: CellLike, b: CellLike) -> bool:
@@ -101,7 +100,7 @@ class TileMap(Placed, Map[Cell, CellLike]):
         space = self._search_space
         one, other = space.node(a, "a"), space.node(b, "b")
         with space.tables.lock:
-            steps = space.tables.fresh().forward
+            steps = space.tables.plain().forward
             return can_see(steps, space.corners(steps), one, other)
 
     def is_clear(self, path: CellsLike) -> bool:

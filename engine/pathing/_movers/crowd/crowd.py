@@ -2,44 +2,36 @@
 
 import threading
 from collections.abc import Iterable
-from typing import Any, TypeAlias
+from contextlib import AbstractContextManager
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..._core import checks
 from ..._core.checks import show
-from ..._core.saving import CROWD_FORMAT
-from ..._core.types import NOWHERE, CellsLike, Floats, Integer, Integers, Nodes
+from ..._core.saving import CROWD_FORMAT, Record
+from ..._core.types import CellsLike, Floats, Integer, Integers, Nodes
 from ..._maps.grid.grid import Grid
 from ..._maps.grid.hexgrid import HexGrid
 from ..._maps.grid.space import GridSpace, grid_space_of
+from ..._maps.grid.tables import GridSnapshot
 from ..._maps.grid.tiles import TileMap
 from ..._search.lease import ReadLease
-from ..._search.searcher import SearchSpec
-from ...kernels.crowd.arrays import NONE, STUCK
-from ...kernels.crowd.planning import share
+from ...kernels.crowd.arrays import MOST_WITHIN, NONE, STUCK
+from ...kernels.crowd.orders import halt, send
+from ...kernels.crowd.routes import count_walkable
 from ...kernels.crowd.tick import tick
 from ...kernels.runtime.compiler import entry_point
-from .planner import Job, Planner
-from .record import are_nodes, record_of, require, store_of
+from .planner import Planner
+from .record import record_of, store_of
 from .store import Rows, UnitStore
-from .tracker import EditTracker
 
 Ids: TypeAlias = Integer | Iterable[Integer]
 
 _SPEEDS = 1e-9, 1e9
-_OWN = (
-    "_grid",
-    "_search_space",
-    "_unit_store",
-    "_lock",
-    "_lease",
-    "_planner",
-    "_needs_planner",
-    "_tick",
-    "_edit_tracker",
-)
+_OWN = ("_grid", "_search_space", "_unit_store", "_lock", "_lease", "_planner", "_tick")
+_NO_LEADER = np.array([NONE])
 
 
 def _space_of(grid: TileMap) -> GridSpace:
@@ -53,6 +45,11 @@ def _repeated(values: NDArray[Any]) -> int | None:
     ordered = np.sort(values)
     repeats = ordered[1:][ordered[1:] == ordered[:-1]]
     return int(repeats[0]) if len(repeats) else None
+
+
+def _check_pairing(rows: Rows, others: NDArray[Any], kind: str) -> None:
+    if len(others) not in (1, len(rows)):
+        raise ValueError(f"there are {len(rows)} ids and {len(others)} {kind}s; give one {kind}, or one for each id")
 
 
 def _speeds_of(speed: ArrayLike, count: int) -> Floats:
@@ -75,21 +72,21 @@ class Crowd:
     Args:
         grid: A `Grid` or `HexGrid`. The crowd follows its edits.
         seed: Settles ties between equally good moves.
+        budget: The planning work for a tick, in expansions. By default it grows with the number of units.
     """
 
-    def __init__(self, grid: Grid | HexGrid, *, seed: Integer = 0) -> None:
-        self._attach(grid, UnitStore(_space_of(grid).size, checks.integer(seed, "seed", 0) % 2**63))
+    def __init__(self, grid: Grid | HexGrid, *, seed: Integer = 0, budget: Integer | None = None) -> None:
+        self._attach(grid, UnitStore(_space_of(grid), checks.integer(seed, "seed", 0) % 2**63), budget, None)
 
-    def _attach(self, grid: TileMap, store: UnitStore) -> None:
+    def _attach(self, grid: TileMap, store: UnitStore, budget: Integer | None, record: Record | None) -> None:
+        budget = None if budget is None else min(checks.integer(budget, "budget", 1), 2**40)
         self._grid, self._unit_store = grid, store
         self._search_space = space = _space_of(grid)
         self._lock = threading.RLock()
-        self._lease = ReadLease(space.tables)
-        self._needs_planner = False
+        self._lease = ReadLease(space.tables, accelerated=False)
         self._tick: Any = None
-        with self._lease.hold() as snapshot:
-            self._planner = Planner(space, self._lease, self._unit_store)
-            self._edit_tracker = EditTracker(space, snapshot)
+        with self._hold() as snapshot:
+            self._planner = Planner(space, snapshot, store, budget, record)
 
     def add(self, cells: CellsLike, speed: ArrayLike = 1.0) -> NDArray[np.int64]:
         """Put a unit on one open, empty cell or on each of many, and return their ids. No id is ever used again.
@@ -101,19 +98,42 @@ class Crowd:
         with self._lock:
             self._unit_store.recover()
             self._check_vacant(nodes)
-            self._needs_planner = True
+            self._planner.is_needed = True
             return self._unit_store.add(nodes, speeds)
 
-    def move_to(self, ids: Ids, goals: CellsLike) -> None:
-        """Send units to one goal, or to one each. Those with the same goal gather around it."""
-        nodes = self._search_space.nodes(goals, "goals")
+    def move_to(self, ids: Ids, goals: CellsLike, *, within: Integer = 0) -> None:
+        """Send units to one goal, or to one each. Those with the same goal gather around it.
+
+        With `within`, any cell that many steps from the goal will do, and the goal may be a wall. Each unit goes to the
+        side that is nearest by route, and they spread round it.
+        """
+        nodes, within = self._search_space.nodes(goals, "goals"), checks.integer(within, "within", 0)
         with self._lock:
             rows = self._rows(ids)
-            if len(nodes) not in (1, len(rows)):
-                raise ValueError(f"there are {len(rows)} ids and {len(nodes)} goals; give one goal, or one for each id")
-            self._needs_planner = True
-            self._unit_store.recover()
-            self._unit_store.send(rows, np.broadcast_to(nodes, rows.shape))
+            _check_pairing(rows, nodes, "goal")
+            self._send(rows, nodes, within, _NO_LEADER)
+
+    def follow(self, ids: Ids, targets: Ids, *, within: Integer = 1) -> None:
+        """Have units keep within so many steps of one other unit, or of one each. They never push it.
+
+        If it is removed, they stop.
+        """
+        within = max(checks.integer(within, "within", 0), 1)
+        with self._lock:
+            rows, leaders = self._rows(ids), self._rows(targets, "targets")
+            _check_pairing(rows, leaders, "target")
+            units = self._unit_store.arrays.units
+            if len(selfish := rows[rows == leaders]):
+                raise ValueError(f"unit {units['id'][selfish[0]]} cannot follow itself")
+            self._send(rows, units["cell"][leaders], within, leaders)
+
+    def hold(self, ids: Ids) -> None:
+        """Have units stand fast until their next order. Nothing pushes them, and others go round."""
+        self._halt(ids, True)
+
+    def stop(self, ids: Ids) -> None:
+        """Have units drop their orders and stand idle."""
+        self._halt(ids, False)
 
     def set_speed(self, ids: Ids, speed: ArrayLike) -> None:
         """Give units one speed, or one each. It applies at once, to what is left of a step too."""
@@ -125,24 +145,21 @@ class Crowd:
         """Take units off the map. The others keep their ids."""
         with self._lock:
             if len(rows := self._rows(ids)):
-                self._needs_planner = True
+                self._expect_orders()
                 self._unit_store.remove(rows)
 
     def step(self) -> None:
         """Advance by one tick."""
-        with self._lock, self._lease.hold() as snapshot:
+        with self._lock, self._hold() as snapshot:
+            planner = self._planner
             self._unit_store.recover()
-            if self._edit_tracker.version != snapshot.version:
-                self._needs_planner = True
-                self._edit_tracker.catch_up(snapshot, self._unit_store.arrays)
-            if self._needs_planner or self._planner.job:
-                self._planner.work(snapshot)
-            arrays = self._unit_store.arrays
-            self._tick = self._tick or entry_point(tick, arrays, snapshot.forward)
-            self._needs_planner = True
-            self._needs_planner, is_jammed = self._tick(arrays, snapshot.forward)
+            planner.work(snapshot)
+            arrays, had_work, planner.is_needed = self._unit_store.arrays, planner.is_needed, True
+            self._tick = self._tick or entry_point(tick, arrays, planner.steps)
+            is_needed, is_jammed = self._tick(arrays, planner.steps)
+            planner.is_needed = is_needed or (had_work and planner.has_work())
             if is_jammed:
-                self._planner.find_detours(snapshot, self._edit_tracker.costs)
+                planner.find_detours()
 
     @property
     def ids(self) -> NDArray[np.int64]:
@@ -156,7 +173,7 @@ class Crowd:
 
     @property
     def goals(self) -> Nodes:
-        """`(n, 2)`: where each unit was last sent, or else the cell that it keeps to."""
+        """`(n, 2)`: where each was last sent, where the unit that it follows was, or the cell that it keeps to."""
         return self._search_space.cells(self._column("goal"))
 
     @property
@@ -185,10 +202,11 @@ class Crowd:
 
     def path(self, id: Integer | Integers) -> Nodes:
         """`(k, 2)`: the cells that one unit means to enter, as far as they have been planned."""
-        with self._lock:
+        with self._lock, self._hold() as snapshot:
             if len(rows := self._rows(id)) != 1:
                 raise TypeError(f"id must be the id of one unit, not {show(id)}")
-            return self._search_space.cells(self._unit_store.route_of(rows[0]))
+            walkable = count_walkable(self._unit_store.arrays, snapshot.forward, rows[0])
+            return self._search_space.cells(self._unit_store.route_of(rows[0])[:walkable])
 
     def __len__(self) -> int:
         return len(self._unit_store.arrays.units)
@@ -199,12 +217,10 @@ class Crowd:
     def __getstate__(self) -> dict[str, Any]:
         state: Any = super().__getstate__()
         attributes, slots = state if isinstance(state, tuple) else (state, {})
-        with self._lock, self._lease.hold() as snapshot:
+        with self._lock, self._hold() as snapshot:
             record = {
                 "grid": self._grid,
-                "job": self._planner.job and tuple(self._planner.job),
-                "needs_planner": self._needs_planner,
-                "unseen": self._edit_tracker.unseen(snapshot),
+                **self._planner.record(snapshot),
                 "added": {name: value for name, value in (attributes | slots).items() if name not in _OWN},
                 **record_of(self._unit_store),
             }
@@ -212,40 +228,45 @@ class Crowd:
 
     def __setstate__(self, record: dict[str, Any]) -> None:
         record = CROWD_FORMAT.upgrade(record, "Crowd")
-        grid, size = record["grid"], _space_of(record["grid"]).size
-        self._attach(grid, store_of(record, size))
-        self._needs_planner = record["needs_planner"]
-        if record["job"]:
-            job = self._planner.job = Job(*record["job"])
-            require(are_nodes(job.start, size, NONE) and are_nodes(job.target, size), "plans")
-        if record["unseen"]:
-            self._edit_tracker.forget(record["unseen"])
+        self._attach(record["grid"], store_of(record, _space_of(record["grid"])), record["budget"], record)
         for name, value in record["added"].items():
             object.__setattr__(self, name, value)
 
-    def _warm_up(self) -> None:
-        """Call the kernels that only jams and large groups call for."""
-        with self._lease.hold() as snapshot:
-            self._planner.find_detours(snapshot, self._edit_tracker.costs)
-            share(self._lease.searcher().ws, self._unit_store.arrays, snapshot.forward, NOWHERE, 0)
-            self._search_space.gaps(0, NOWHERE)
-            self._lease.searcher().begin(SearchSpec(snapshot.flood(), NOWHERE))
+    def _hold(self) -> AbstractContextManager[GridSnapshot]:
+        return cast("AbstractContextManager[GridSnapshot]", self._lease.hold())
+
+    def _expect_orders(self) -> None:
+        self._planner.is_needed = True
+        self._planner.holds_changed |= self._planner.has_holds
+        self._unit_store.recover()
+
+    def _send(self, rows: Rows, goals: Nodes, within: int, leaders: Rows) -> None:
+        self._planner.allow_zone(within := min(within, MOST_WITHIN))
+        self._expect_orders()
+        send(self._unit_store.arrays, self._planner.steps, rows, np.array(goals), within, leaders)
+
+    def _halt(self, ids: Ids, holds: bool) -> None:
+        with self._lock:
+            rows = self._rows(ids)
+            self._expect_orders()
+            self._planner.holds_changed |= holds
+            halt(self._unit_store.arrays, rows, holds)
 
     def _column(self, field: str) -> NDArray[Any]:
         with self._lock:
             return self._unit_store.arrays.units[field].copy()
 
-    def _rows(self, ids: Any) -> Rows:
+    def _rows(self, ids: Any, role: str = "ids") -> Rows:
         wanted = "an id from add(), or a list of them (for a mask, pass crowd.ids[mask])"
-        given = checks.integers_of(checks.listed(ids), "ids", wanted)
+        given = checks.integers_of(checks.listed(ids), role, wanted)
         if given.ndim > 1:
-            raise ValueError(f"ids must be {wanted}, but its shape is {given.shape}")
+            raise ValueError(f"{role} must be {wanted}, but its shape is {given.shape}")
         known, numbers = self._unit_store.arrays.units["id"], given.reshape(-1).astype(np.int64)
         rows = np.searchsorted(known, numbers)
         is_missing = rows == np.searchsorted(known, numbers, side="right")
         if is_missing.any():
             raise ValueError(f"there is no unit with id {given.reshape(-1)[is_missing][0]} in this crowd")
-        if (twice := _repeated(numbers)) is not None:
+        if role == "ids" and (twice := _repeated(numbers)) is not None:
             raise ValueError(f"id {twice} is given more than once")
         return rows
 

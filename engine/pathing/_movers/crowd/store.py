@@ -8,30 +8,31 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._core.types import Floats, Nodes
+from ..._maps.grid.space import GridSpace
 from ...kernels.crowd.arrays import (
     CLOCK,
     CROWDED,
     FOLLOWING,
     FRAME,
+    LONGEST_DRAFT,
     LONGEST_LINE,
     MOST_EXITS,
     NONE,
     RESERVATION,
     SLACK,
     STUCK,
+    UNGUIDED,
     UNIT,
     UNMEASURED,
     WAITING,
     CrowdArrays,
 )
+from ...kernels.crowd.orders import halt
 from ...kernels.crowd.routes import repack
 
 Rows = NDArray[np.intp]
 
-
-def targets_of(units: NDArray[Any], rows: Rows) -> Nodes:
-    homes = units["home"][rows]
-    return np.where(homes == NONE, units["goal"][rows], homes)
+_MOST_RESERVED = 1 << 27  # Cells of routes
 
 
 def _guarded(change: Callable[..., None]) -> Callable[..., None]:
@@ -49,20 +50,27 @@ def _guarded(change: Callable[..., None]) -> Callable[..., None]:
 class UnitStore:
     """Owns a `CrowdArrays`. Its arguments have been checked."""
 
-    def __init__(self, size: int, seed: int) -> None:
+    def __init__(self, space: GridSpace, seed: int) -> None:
         self._store = np.zeros(0, UNIT)  # `arrays.units` is the start of this.
         self.is_in_flux = False  # Seen true only after an interrupt has cut a change short.
         self.next_id = 0
+        self.headroom = 0  # What one tick may take from the pool
+        self._usual_route = 2 * (space.width + space.height)
+        clock = np.zeros(1, CLOCK)
+        clock["client"] = NONE
+        clock["seed"], clock["uncounted"], clock["mended_at"] = seed, UNMEASURED, -(1 << 20)
         self.arrays = CrowdArrays(
             units=self._store,
             order=np.zeros(0, np.int32),
-            reservations=np.full(size * RESERVATION.itemsize // 4, NONE, np.int32).view(RESERVATION),
+            reservations=np.full(space.size * RESERVATION.itemsize // 4, NONE, np.int32).view(RESERVATION),
             pool=np.zeros(0, np.int32),
-            clock=np.array([(0, seed, NONE, 0, 0)], CLOCK),
+            clock=clock,
             frames=np.zeros(0, FRAME),
             exits=np.zeros(MOST_EXITS, np.int32),
             scores=np.zeros(MOST_EXITS),
             line=np.zeros(LONGEST_LINE, np.int32),
+            draft=np.zeros(LONGEST_DRAFT, np.int32),
+            out=np.zeros((LONGEST_DRAFT, 2), np.int32),
         )
 
     def recover(self) -> None:
@@ -79,6 +87,7 @@ class UnitStore:
         is_free = self.arrays.reservations["owner"][cells] == NONE
         new["cell"], new["goal"], new["speed"], new["room"] = cells, cells, speeds, SLACK
         new["home"], new["state"] = np.where(is_free, cells, NONE), np.where(is_free, FOLLOWING, CROWDED)
+        new["leader"], new["anchor"] = NONE, cells
         new["id"] = self.next_id + np.arange(len(new))
         self.next_id += len(new)
         self.enrol(new)
@@ -88,9 +97,11 @@ class UnitStore:
     def enrol(self, new: NDArray[Any]) -> None:
         """Append units, last in priority, each with as much of the pool as its `room` says."""
         wanted = int(new["room"].sum())
-        self.make_room(wanted)
+        reserved = min((len(self.arrays.units) + len(new)) * self._usual_route, _MOST_RESERVED)
+        self.make_room(wanted + max(reserved - int(self.arrays.clock["used"][0]), 0) + self.headroom)
         arrays, first = self.arrays, len(self.arrays.units)
         new["base"] = arrays.clock["used"] + np.cumsum(new["room"], dtype=np.int64) - new["room"]
+        new["capacity"] = new["room"]
         arrays.clock["used"] += wanted
         stop = first + len(new)
         if stop > len(self._store):
@@ -107,23 +118,20 @@ class UnitStore:
         stays = np.ones(len(arrays.units), bool)
         stays[rows] = False
         renumbered = np.cumsum(stays, dtype=np.int32) - np.int32(1)
+        halt(arrays, np.flatnonzero(np.isin(arrays.units["leader"], rows)), False)
         self._mark(arrays.units[rows], np.full(len(rows), NONE))
-        self._store = arrays.units[stays]
-        self.arrays = arrays._replace(units=self._store, order=renumbered[arrays.order[stays[arrays.order]]])
+        units, clock, new_rows = (
+            arrays.units[stays],
+            arrays.clock.copy(),
+            np.append(np.where(stays, renumbered, NONE), NONE),
+        )
+        units["leader"], clock["client"], clock["vacated"] = new_rows[units["leader"]], new_rows[clock["client"]], True
+        for cursor in ("next_search", "next_guide", "next_review"):
+            clock[cursor] = np.count_nonzero(stays[: clock[cursor][0]])
+        order = renumbered[arrays.order[stays[arrays.order]]]
+        self._store, self.arrays = units, arrays._replace(units=units, order=order, clock=clock)
         self._mark(self._store, np.arange(len(self._store)))
         self._retry_the_stuck()
-
-    @_guarded
-    def send(self, rows: Rows, goals: Nodes) -> None:
-        """Give new orders. Repeating a unit's present order changes nothing."""
-        units, owners = self.arrays.units, self.arrays.reservations["owner"]
-        is_new = (units["goal"][rows] != goals) | (units["ordered"][rows] == 0)
-        rows, goals = rows[is_new], goals[is_new]
-        self.evict(rows)
-        is_there = (units["cell"][rows] == goals) & (owners[goals] == NONE)
-        units["goal"][rows], units["ordered"][rows], units["shared"][rows] = goals, True, False
-        units["state"][rows], units["asked"][rows] = WAITING, self.arrays.clock["tick"]
-        units["home"][rows[is_there]], owners[goals[is_there]] = goals[is_there], rows[is_there]
 
     def set_speeds(self, rows: Rows, speeds: Floats) -> None:
         changed = self.arrays.units[rows]
@@ -131,28 +139,15 @@ class UnitStore:
         changed["speed"] = speeds
         self.arrays.units[rows] = changed
 
-    @_guarded
-    def promote(self, rows: Rows) -> None:
-        """Move these units' homes to their goals, which are all different and have no owners."""
-        units = self.arrays.units
-        self.evict(rows)
-        units["home"][rows], self.arrays.reservations["owner"][units["goal"][rows]] = units["goal"][rows], rows
-        units["state"][rows], units["asked"][rows] = WAITING, self.arrays.clock["tick"]
-
-    @_guarded
-    def evict(self, rows: Rows) -> None:
-        """Take away these units' homes and routes."""
-        units = self.arrays.units
-        homes = units["home"][rows]
-        self.arrays.reservations["owner"][homes[homes != NONE]] = NONE
-        units["home"][rows], units["best"][rows] = NONE, UNMEASURED
-        units["left"][rows] = units["held"][rows] = units["stalled"][rows] = 0
-
     def make_room(self, wanted: int) -> None:
-        """See that the pool has this much to give out. Routes that have been replaced are dropped on the way."""
+        """See that the pool has this much to give out. Routes that have been replaced are dropped on the way.
+
+        That takes time, so `add` sets aside enough for long routes. Pages that no route reaches cost nothing.
+        """
         arrays = self.arrays
         if arrays.clock["used"][0] + wanted > len(arrays.pool):
-            pool = np.empty(2 * (int(arrays.units["room"].sum()) + wanted), np.int32)
+            reserved = min(len(arrays.units) * self._usual_route, _MOST_RESERVED)
+            pool = np.empty(max(2 * int(arrays.units["room"].sum()), reserved) + wanted + self.headroom, np.int32)
             store = self._store.copy()  # So that an interrupt leaves the old pool and its offsets together.
             units, clock = store[: len(arrays.units)], arrays.clock.copy()
             clock["used"] = repack(units, arrays.pool, pool)
@@ -165,7 +160,8 @@ class UnitStore:
     def _retry_the_stuck(self) -> None:
         """Some may only have lacked a free cell near their goal."""
         units = self.arrays.units
-        units["state"][(units["state"] == STUCK) & (units["home"] == NONE)] = WAITING
+        rows = np.flatnonzero((units["state"] == STUCK) & (units["home"] == NONE))
+        units["asked"][rows], units["anchor"][rows], units["state"][rows] = self.arrays.clock["tick"], UNGUIDED, WAITING
 
     def _mark(self, units: NDArray[Any], rows: Rows) -> None:
         has_home = units["home"] != NONE

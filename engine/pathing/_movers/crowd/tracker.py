@@ -1,7 +1,7 @@
-"""What has changed on the map since the crowd last looked.
+"""The crowd's own view of the costs, and what has changed in it since the routes were last reviewed.
 
-The grid's log says where to look, but it is coarser on a restored grid. So the verdict comes from a copy of the costs
-and links, and is the same either way.
+The grid's log says where to look, but it is coarser on a restored grid. So the verdict comes from comparing costs and
+links, and is the same either way. A unit that stands fast is an edit too: a toll so high that routes go round it.
 """
 
 from typing import Any
@@ -9,72 +9,116 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._core.saving import pack, unpack
-from ..._core.types import Integers
-from ..._maps.grid.boxes import nodes_in
+from ..._core.saving import Record, pack
+from ..._core.types import NOWHERE, Nodes
+from ..._maps.grid.boxes import differences, whole_map
+from ..._maps.grid.links import link_changes
 from ..._maps.grid.space import GridSpace
 from ..._search.snapshot import Snapshot
 from ...kernels.crowd.arrays import CrowdArrays
-from ...kernels.crowd.edits import DEARER, NEARBY, Edits, review
-from .record import are_nodes, require
+from ...kernels.crowd.edits import Edits, mark_edits, review
+from ...kernels.grid.steps import Steps
+from .record import are_nodes, cells_and_values, links_from, links_record, require
 
 _MOST_OPENINGS = 16
-_MOST_BOXES = 256  # With more, it is quicker to look at the whole map.
-
-Links = dict[tuple[int, int], float]
-
-
-def _links_of(snapshot: Snapshot) -> Links:
-    return {(tail, head): cost for cost, tail, head in snapshot.forward.links.tolist()}
+_NO_OPENINGS = np.zeros((0, 2), np.int64)
 
 
 def _some(pairs: NDArray[Any]) -> NDArray[np.int64]:
-    return pairs[:: len(pairs) // _MOST_OPENINGS + 1].astype(np.int64).reshape(-1, 2)
+    return np.ascontiguousarray(pairs[:: len(pairs) // (_MOST_OPENINGS + 1) + 1], np.int64).reshape(-1, 2)
+
+
+class _Batch:
+    """Edits that the routes are to be checked against."""
+
+    def __init__(self, size: int) -> None:
+        self.marks = np.full(size, 0, np.uint8)
+        self.marked: list[Nodes] = []
+        self.openings = _NO_OPENINGS
+
+    def __bool__(self) -> bool:
+        return bool(self.marked) or len(self.openings) > 0
+
+    def clear(self) -> None:
+        for cells in self.marked:
+            self.marks[cells] = 0
+        self.marked, self.openings = [], _NO_OPENINGS
+
+    def record(self) -> Record:
+        cells = np.flatnonzero(self.marks)
+        return {"cells": pack(cells, "<i4"), "marks": pack(self.marks[cells], "u1"), "openings": self.openings.tolist()}
+
+    def restore(self, record: Record) -> None:
+        cells, marks = cells_and_values(record, "marks", "u1", len(self.marks))
+        self.marks[cells], self.marked = marks, [cells] if len(cells) else []
+        self.openings = np.array(record["openings"], np.int64).reshape(-1, 2)
+        require(are_nodes(self.openings, len(self.marks)), "edits")
 
 
 class EditTracker:
     def __init__(self, space: GridSpace, snapshot: Snapshot) -> None:
         self._space = space
         self.version: int | None = snapshot.version  # None when only a look at the whole map can tell.
-        self.costs = snapshot.forward.costs.copy()
-        self.links = _links_of(snapshot)
+        self.costs, self.links = snapshot.forward.costs.copy(), snapshot.forward.links
+        self.held = NOWHERE  # The cells that have a toll
+        self._in_review, self._next = _Batch(space.size), _Batch(space.size)
 
-    def catch_up(self, snapshot: Snapshot, arrays: CrowdArrays) -> None:
-        """Tell the units about the edits that they have not seen."""
-        marks = np.zeros(len(self.costs), np.uint8)
-        cells = self._suspects(snapshot)
-        old, new = self.costs[cells], snapshot.forward.costs[cells]
-        marks[cells] = np.where(new > old, DEARER, NEARBY)
-        links = _links_of(snapshot)
-        marks[[head for (tail, head), cost in self.links.items() if links.get((tail, head), np.inf) > cost]] = DEARER
-        opened = np.array([pair for pair, cost in links.items() if cost < self.links.get(pair, np.inf)])
-        cheaper = cells[new < old]
-        openings = np.concatenate([_some(np.column_stack([cheaper, cheaper])), _some(opened)])
-        review(arrays, snapshot.forward, Edits(marks, openings))
-        self.costs[cells], self.links, self.version = new, links, snapshot.version
+    @property
+    def has_work(self) -> bool:
+        return bool(self._in_review or self._next)
 
-    def unseen(self, snapshot: Snapshot) -> dict[str, Any] | None:
-        """How the map used to be, where it has changed since the crowd last looked."""
-        if self.version == snapshot.version:
-            return None
-        cells = np.flatnonzero(self.costs != snapshot.forward.costs)
-        links = [(*pair, cost) for pair, cost in self.links.items()]
-        return {"cells": pack(cells, "<i4"), "costs": pack(self.costs[cells], "<f8"), "links": links}
-
-    def forget(self, unseen: dict[str, Any]) -> None:
-        """The reverse of `unseen`."""
-        cells, costs = unpack(unseen["cells"], "<i4"), unpack(unseen["costs"], "<f8")
-        require(len(cells) == len(costs) and are_nodes(cells, len(self.costs)), "edits")
-        self.costs[cells], self.version = costs, None
-        self.links = {(tail, head): cost for tail, head, cost in unseen["links"]}
-
-    def _suspects(self, snapshot: Snapshot) -> Integers:
-        """In order, cells that include every one whose cost or moves have changed."""
+    def catch_up(self, snapshot: Snapshot, arrays: CrowdArrays) -> tuple[Nodes, bool]:
+        """Returns the cells whose costs have changed, and whether any link has."""
+        lattice, live, links = self._space.lattice, snapshot.forward.costs, snapshot.forward.links
         boxes = None if self.version is None else self._space.tables.changes_since(self.version)
-        if (
-            boxes is None
-            or len(boxes) > _MOST_BOXES
-            or np.prod(boxes[:, 2:] - boxes[:, :2], 1).sum() > len(self.costs) / 8
-        ):
-            return np.arange(len(self.costs))
-        return nodes_in(self._space.width, boxes)
+        cells = differences(lattice, self.costs, live, whole_map(lattice) if boxes is None else boxes)
+        held = arrays.units["cell"][arrays.units["holds"] != 0]
+        cells = np.unique(np.concatenate([cells, self.held, held]))
+        new = live[cells]
+        new[cells.searchsorted(held)] *= self._space.size
+        old = self.costs[cells]
+        dearer, cheaper = cells[new > old], cells[new < old]
+        openings = np.column_stack([cheaper, cheaper])
+        if changes := link_changes(self.links, links):
+            before = link_changes(links, self.links)
+            dearer = np.append(dearer, [pair[1] for pair, cost in changes.items() if cost > before[pair]]).astype(
+                np.int32
+            )
+            opened = np.array([pair for pair, cost in changes.items() if cost < before[pair]], np.int32)
+            openings = np.concatenate([_some(openings), _some(opened.reshape(-1, 2))])
+        batch, marked = self._next, np.empty(min(9 * len(dearer), len(live)), np.int32)
+        if count := mark_edits(lattice, batch.marks, dearer, marked):
+            batch.marked.append(marked[:count])
+        if len(openings):
+            batch.openings = _some(np.concatenate([batch.openings, _some(openings)]))
+        self.costs[cells], self.links, self.held, self.version = new, links, held, snapshot.version
+        return cells[new != old], bool(changes)
+
+    def review(self, arrays: CrowdArrays, steps: Steps, budget: int) -> int:
+        """Go on checking the routes, a batch of edits at a time. Returns the budget left."""
+        while self.has_work and budget > 0:
+            if not self._in_review:
+                self._in_review, self._next, arrays.clock["next_review"] = self._next, self._in_review, 0
+            batch = self._in_review
+            budget = review(arrays, steps, Edits(batch.marks, batch.openings), bool(batch.marked), budget)
+            if arrays.clock["next_review"][0] >= len(arrays.units):
+                batch.clear()
+        return budget
+
+    def record(self, snapshot: Snapshot) -> Record:
+        """Its costs where they are not the map's, and its links if they are not."""
+        cells = np.flatnonzero(self.costs != snapshot.forward.costs)
+        links = links_record(self.links, snapshot.forward.links)
+        return {
+            "unseen": {"cells": pack(cells, "<i4"), "costs": pack(self.costs[cells], "<f8"), "links": links},
+            "reviews": [self._in_review.record(), self._next.record()],
+        }
+
+    def restore(self, record: Record) -> None:
+        if unseen := record["unseen"]:
+            cells, costs = cells_and_values(unseen, "costs", "<f8", len(self.costs))
+            require((costs > 0).all(), "edits")
+            self.costs[cells], self.version = costs, None
+            self.links = links_from(unseen["links"], self.links, len(self.costs))
+        for batch, saved in zip((self._in_review, self._next), record["reviews"], strict=False):
+            batch.restore(saved)

@@ -1,8 +1,12 @@
 """Steps that between them call every kernel that a crowd needs."""
 
+import copy
 from collections.abc import Callable
 from functools import partial
 
+import numpy as np
+
+from ..._maps.grid.grid import Grid
 from ..._queries.warm import sample_grid
 from .crowd import Crowd
 
@@ -14,10 +18,22 @@ def _use_crowd(cost: float, linked: bool) -> None:
     for _ in range(6):
         crowd.step()
     grid.set_cost((3, 0), 0)
+    grid.add_link((9, 9), (9, 11), 2)
     crowd.step()
-    crowd._warm_up()
+    crowd.path(0)
+
+
+def _use_jam() -> None:
+    """Two units that cannot pass, saved in the middle of a search."""
+    crowd = Crowd(Grid(np.arange(1, 7).reshape(1, -1) / 8), budget=1)
+    crowd.move_to(crowd.add([(0, 0), (3, 0)]), (5, 0))
+    crowd.hold(1)
+    for _ in range(40):
+        crowd.step()
+        copy.copy(crowd)
 
 
 CROWD_STEPS: list[Callable[[], None]] = [
-    partial(_use_crowd, cost, linked) for cost in (1, 2) for linked in (False, True)
+    _use_jam,
+    *(partial(_use_crowd, cost, linked) for cost, linked in ((1, False), (1, True), (2, False))),
 ]

@@ -40,7 +40,7 @@ def expansions_in(time: float, snapshot: Snapshot) -> int:
 
 def _sample_pairs(snapshot: Snapshot, hierarchy: Hierarchy, searcher: Searcher) -> list[tuple[int, int]]:
     """Trips across the map, and shorter and shorter parts of each."""
-    nodes, pairs = np.flatnonzero(snapshot.regions), []
+    nodes, pairs = np.flatnonzero(snapshot.pieces), []
     spread = np.arange(1, 2 * _TRIPS + 1) ** 2 * (math.sqrt(5) - 1) / 2 % 1
     for start, goal in nodes[(spread * len(nodes)).astype(int)].reshape(-1, 2).tolist() if len(nodes) else ():
         length = searcher.climb(hierarchy, start, goal).length
@@ -53,7 +53,7 @@ def _sample_pairs(snapshot: Snapshot, hierarchy: Hierarchy, searcher: Searcher) 
 
 def calibrate(snapshot: Snapshot, hierarchy: Hierarchy) -> tuple[int, int]:
     """The `near` and the `probe` of a hierarchy."""
-    searcher, plan, width = Searcher(len(snapshot.regions), snapshot), snapshot.plan("auto"), snapshot.width
+    searcher, plan, width = Searcher(len(snapshot.pieces), snapshot), snapshot.plan("auto"), snapshot.width
     pairs = _sample_pairs(snapshot, hierarchy, searcher)
     if not pairs:
         return MAX_NODES, expansions_in(4 * _TREE_CALL, snapshot)

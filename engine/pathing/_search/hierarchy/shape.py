@@ -5,12 +5,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._core.types import NOWHERE, Integers, Nodes
+from ..._core.types import NOWHERE, Boxes, Integers, Nodes
 from ...kernels.hierarchy.dissection import PART, STATE, Dissection, dissect, list_neighbours
 from ...kernels.hierarchy.edits import absorb, list_subtree
 from ...kernels.hierarchy.layout import lay_out
 from ...kernels.hierarchy.tree import BRANCH, NO_BRANCH, UPKEEP, Skeleton
 from ...kernels.search.workspace import Workspace
+from ..accelerator import INDIVISIBLE, Chores, finish
 from ..searcher import listing
 from ..snapshot import Snapshot
 from .pool import repacked
@@ -21,6 +22,9 @@ _LEAF_SIZE = 96
 # A separator is also allowed a quarter of its region's side, since one that small costs queries little.
 _WORN_SEPARATOR = 1.5
 _WORN_SIZE = 2
+
+_MOST_DISSECTED, _MOST_LAID_OUT = 1024, 32  # The nodes and the branches that are dealt with between two pauses
+_DISSECTING, _LAYING_OUT = 5, 100  # What one of each is worth in expansions
 
 
 class TreeShape:
@@ -42,25 +46,31 @@ class TreeShape:
 
     def plant(self, snapshot: Snapshot, ws: Workspace) -> None:
         """Dissect the whole map."""
-        self._graft(snapshot, ws, 0, np.flatnonzero(snapshot.regions).astype(np.int32))
-        self._lay_out(snapshot, ws, np.flatnonzero(self.upkeep["is_pending"]))
+        self._graft(snapshot, ws, 0, np.flatnonzero(snapshot.pieces).astype(np.int32))
+        finish(self._lay_out(snapshot, ws, np.flatnonzero(self.upkeep["is_pending"])))
 
-    def absorb(self, snapshot: Snapshot, ws: Workspace, boxes: NDArray[np.int64]) -> None:
-        """Take in edits, and dissect again whatever they have worn out."""
+    def absorb(self, snapshot: Snapshot, ws: Workspace, boxes: Boxes) -> None:
+        """Take in edits. `mend` must follow."""
         pending = np.empty(len(self.branches), np.int32)
-        pending = pending[: absorb(self._skeleton(snapshot), ws, snapshot.regions, boxes, pending)]
-        upkeep = self.upkeep[pending]
+        pending = pending[: absorb(self._skeleton(snapshot), ws, snapshot.pieces, boxes, pending)]
+        self.pending = np.concatenate([self.pending, pending])
+
+    def mend(self, snapshot: Snapshot, ws: Workspace) -> Chores:
+        """Dissect again whatever edits have worn out, and lay out the pending branches."""
+        upkeep = self.upkeep[pending := self.pending]
         is_worn = upkeep["members"] > _WORN_SEPARATOR * upkeep["cut_members"] + 8 + np.sqrt(upkeep["size"]) / 4
         is_worn &= self.branches["children"][pending, 0] != NO_BRANCH
         is_worn |= upkeep["size"] > np.minimum(_WORN_SIZE * upkeep["cut_size"], 2**30) + _LEAF_SIZE // 2
-        if is_worn.any():
-            worn = pending[is_worn]
-            replaced: set[int] = set()
-            for top in worn[np.argsort(self.branches["depth"][worn], kind="stable")].tolist():
-                if top not in replaced:
-                    replaced.update(self._dissect_again(snapshot, ws, top))
-            pending = np.flatnonzero(self.upkeep["is_pending"]).astype(np.int32)
-        self._lay_out(snapshot, ws, pending)
+        worn = pending[is_worn]
+        replaced: set[int] = set()
+        for top in worn[np.argsort(self.branches["depth"][worn], kind="stable")].tolist():
+            if top not in replaced:
+                size = int(self.upkeep["size"][top])
+                yield INDIVISIBLE if size > _MOST_DISSECTED else 0
+                replaced.update(self._dissect_again(snapshot, ws, top))
+                self.pending = np.flatnonzero(self.upkeep["is_pending"]).astype(np.int32)
+                yield _DISSECTING * (size + _MOST_DISSECTED)
+        yield from self._lay_out(snapshot, ws, self.pending)
 
     def outline(self) -> tuple[NDArray[Any], ...]:
         """All that a copy needs in order to be the same tree."""
@@ -70,8 +80,8 @@ class TreeShape:
         self.branches, self.upkeep, self.home, self.next_member, self._free = (np.array(part) for part in outline)
         self.upkeep["table_room"] = self.upkeep["list_room"] = self.branches["b"] = 0
         in_use = np.setdiff1d(np.arange(len(self.branches)), self._free)
-        self.upkeep["is_stale"][in_use] = True
-        self._lay_out(snapshot, ws, in_use)
+        self.upkeep["is_stale"][in_use] = self.upkeep["is_pending"][in_use] = True
+        finish(self._lay_out(snapshot, ws, in_use))
 
     def _skeleton(self, snapshot: Snapshot) -> Skeleton:
         arrays = (self.branches, self.upkeep, self.home, self.next_member, self.lists)
@@ -127,16 +137,17 @@ class TreeShape:
         self.next_member[order[parts["high"][members > 0] - 1]] = -1
         upkeep["first"][ids] = np.where(members > 0, following[parts["split"]], -1)
 
-    def _lay_out(self, snapshot: Snapshot, ws: Workspace, pending: Integers) -> None:
+    def _lay_out(self, snapshot: Snapshot, ws: Workspace, pending: Integers) -> Chores:
         self.pending = rest = pending[np.argsort(-self.branches["depth"][pending], kind="stable")].astype(np.int32)
         found = np.empty(len(self.home), np.int32)
-        while True:
-            skeleton = self._skeleton(snapshot)
-            done, self._lists_used, wanted = lay_out(skeleton, ws, rest, found, self.marks, self._lists_used)
-            if not wanted:
-                return
-            rest, is_new = rest[done:], self.upkeep["list_room"][rest[done:]] == 0
-            self._repack(wanted + 2 * _LEAF_SIZE * int(is_new.sum()))
+        while len(rest):
+            arguments = (rest[:_MOST_LAID_OUT], found, self.marks, self._lists_used)
+            done, self._lists_used, wanted = lay_out(self._skeleton(snapshot), ws, *arguments)
+            rest = rest[done:]
+            yield done * _LAYING_OUT
+            if wanted:
+                yield INDIVISIBLE if len(self.branches) > _MOST_DISSECTED else 0
+                self._repack(wanted + 2 * _LEAF_SIZE * int((self.upkeep["list_room"][rest] == 0).sum()))
 
     def _repack(self, wanted: int) -> None:
         self.lists, self._lists_used = repacked(self.lists, self.branches["lists"], self.upkeep["list_room"], wanted)

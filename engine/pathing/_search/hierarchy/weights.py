@@ -1,21 +1,25 @@
 """The memory of a tree's tables, and filling it."""
 
+from collections.abc import Generator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..._core.types import Nodes
-from ...kernels.hierarchy.fill import MOVE, FillScratch, fill
+from ...kernels.hierarchy.fill import CURSOR, MOVE, FillScratch, fill
 from ...kernels.hierarchy.tree import MOST_MEMBERS_OF_LEAF, NO_BRANCH, Tree
 from ...kernels.runtime.vectors import WIDTH
 from ...kernels.search.workspace import Workspace
+from ..accelerator import INDIVISIBLE, Chores
 from ..snapshot import Snapshot
 from .pool import TAIL, repacked
 from .shape import TreeShape
 from .weighting import Weighting
 
-_SLICE = 1 << 29  # Weights compared between looks for Ctrl-C
+_SLICE = 1 << 21  # Weights compared between pauses
+_COMPARISONS = 500  # Those that take as long as an expansion
+_SMALL = 1 << 21  # Bytes that can be moved without a pause
 
 
 def table_bytes(branches: NDArray[Any], dtype: Any) -> NDArray[np.int64]:
@@ -37,8 +41,8 @@ class TreeWeights:
     def tree(self, snapshot: Snapshot) -> Tree:
         shape, memory, (dtype, scale, far, error) = self._shape, self._memory, self.weighting
         tables = (shape.branches, shape.home, shape.lists, memory.view(dtype), memory.view(np.uint16), memory)
-        moves = (snapshot.forward, snapshot.backward, snapshot.regions, snapshot.sealed)
-        may_loop = dtype is np.float64 or not (snapshot.has_cells and snapshot.sealed)  # Edges and links may be free.
+        moves = (snapshot.forward, snapshot.backward, snapshot.pieces, snapshot.regions, snapshot.sealed)
+        may_loop = dtype is np.float64 or not snapshot.has_only_steps  # Edges and links may be free.
         return Tree(*tables, *moves, scale, far, error, snapshot.width, may_loop)
 
     def bytes_wanted(self) -> int:
@@ -47,25 +51,31 @@ class TreeWeights:
         rooms, wanted = shape.upkeep["table_room"], table_bytes(shape.branches[shape.pending], self.weighting.dtype)
         return int(rooms.sum() + np.maximum(wanted - rooms[shape.pending], 0).sum())
 
-    def fill(self, snapshot: Snapshot, ws: Workspace) -> bool:
-        """Fill the pending branches. False if some cost does not suit the weighting, which spoils the tables."""
+    def fill(self, snapshot: Snapshot, ws: Workspace) -> Generator[float, None, bool]:
+        """Fill the pending branches, as `Chores` describes. False if the weighting does not suit some cost."""
         shape, pending = self._shape, self._shape.pending
         branches = shape.branches[pending]
-        self._make_room(pending, table_bytes(branches, self.weighting.dtype))
+        yield from self._make_room(pending, table_bytes(branches, self.weighting.dtype))
         tree, work = self.tree(snapshot), self._scratch(branches, snapshot.fan_out)
         while len(pending) and not work.misfits[0]:
-            pending = pending[fill(tree, shape.upkeep, ws, work, pending, _SLICE) :]
+            done, left = fill(tree, shape.upkeep, ws, work, pending, _SLICE)
+            shape.pending = pending = pending[done:]
+            if not work.misfits[0]:
+                yield (_SLICE - left) / _COMPARISONS
         return not work.misfits[0]
 
-    def _make_room(self, pending: Nodes, wanted: NDArray[np.int64]) -> None:
+    def _make_room(self, pending: Nodes, wanted: NDArray[np.int64]) -> Chores:
         starts, rooms = self._shape.branches["tables"], self._shape.upkeep["table_room"]
         has_grown = wanted > rooms[pending]
         if len(self._memory) and not has_grown.any():
             return
         grown, wanted = pending[has_grown], wanted[has_grown]
         wanted += np.where(rooms[grown] > 0, wanted // 512 * 64, 0)  # One that has grown is likely to grow again.
-        rooms[grown], total = 0, int(wanted.sum())
-        if self._used + total + TAIL > len(self._memory):
+        total = int(wanted.sum())
+        if is_full := self._used + total + TAIL > len(self._memory):
+            yield INDIVISIBLE if len(self._memory) > _SMALL else 0
+        rooms[grown] = 0
+        if is_full:
             self._memory, self._used = repacked(self._memory, starts, rooms, total)
         starts[grown], rooms[grown] = self._used + np.cumsum(wanted) - wanted, wanted
         self._used += total
@@ -82,4 +92,5 @@ class TreeWeights:
         matrices = [np.empty(size, dtype) for size in sizes for dtype in (self.weighting.dtype, np.uint16)]
         first_move, kept = np.empty((2, n + MOST_MEMBERS_OF_LEAF + 1), np.int32)
         moves, misfits = np.empty(MOST_MEMBERS_OF_LEAF * fan_out, MOVE), np.zeros(1, np.int64)
-        return FillScratch._make([*matrices, crossings, moves, first_move, kept, self._shape.marks, misfits])
+        cursor = np.zeros(1, CURSOR)
+        return FillScratch._make([*matrices, crossings, moves, first_move, kept, self._shape.marks, misfits, cursor])

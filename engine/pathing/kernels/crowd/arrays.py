@@ -8,8 +8,9 @@ from ..runtime.compiler import i64, inline, ix
 
 NONE = -1
 UNMEASURED = 2**31 - 1
+UNGUIDED, GUIDED, BEYOND_GUIDING = -1, -2, -3
 
-# A unit is FOLLOWING its route, which may be empty; WAITING for a new one, while it walks what is left of the old;
+# A unit is FOLLOWING its route, which may be empty; WAITING for one, while it walks a makeshift;
 # CROWDED out of its goal, and in need of a home nearby; or STUCK with no way to go.
 FOLLOWING, WAITING, CROWDED, STUCK = range(4)
 
@@ -28,12 +29,19 @@ UNIT = np.dtype(
         ("lag_before", "f4", (2,)),  # and at the start.
         ("state", "u1"),
         ("ordered", "u1"),  # Has it ever been sent anywhere?
-        ("shared", "u1"),  # Has it had its turn at a flood toward a goal near its own?
+        ("doubts", "u1"),  # Would it like a new route, although it has one?
         ("strayed", "u1"),  # Steps off its route that could only be mended by going back.
         ("best", "i4"),  # The least that `left` has been on this route.
         ("held", "u1"),  # Rises while it gets nowhere, and falls while it does.
         ("stalled", "u1"),  # The same, but only since it last looked for a detour.
-        ("asked", "i8"),  # The tick since which it has been WAITING.
+        ("holds", "u1"),  # Has it been told to stand fast?
+        ("is_loose", "u1"),  # Has its goal moved since the end of its route was drawn?
+        ("within", "i4"),  # Any cell this many steps from its goal will do. Those cells are its *zone*.
+        ("leader", "i4"),  # The unit that it follows, or NONE.
+        ("anchor", "i4"),  # The target for which its route was searched; or else UNGUIDED, GUIDED or BEYOND_GUIDING.
+        ("capacity", "i4"),  # How much of the pool is its own. Unlike `room`, this is not saved and decides nothing.
+        ("spared", "i8"),  # The last chain of pushes that had one of its followers in it
+        ("asked", "i8"),  # The tick since which it has wanted a route.
         ("id", "i8"),
     ],
     align=True,
@@ -45,20 +53,49 @@ RESERVATION = np.dtype([("occupant", "i4"), ("taker", "i4"), ("owner", "i4")])
 MOST_EXITS = 12  # Eight steps and a few links.
 
 # One unit in a chain of pushes. `count` is NONE until its options have been ranked.
-FRAME = np.dtype([("unit", "i4"), ("partner", "i4"), ("tried", "i4"), ("count", "i4"), ("options", "i4", MOST_EXITS)])
+FRAME = np.dtype(
+    [
+        *((field, "i4") for field in ("unit", "partner", "tried", "count")),
+        ("options", "i4", MOST_EXITS),
+        ("cost", "f8"),  # By row, not by depth: what a cell that has a toll costs without it
+    ],
+    align=True,
+)
+
+# The search that the planner has under way
+NO_JOB, AIMED, FLOOD = range(3)
+MOST_AIMS = 6
 
 CLOCK = np.dtype(
     [
         ("tick", "i8"),
         ("seed", "i8"),
-        ("pinned", "i8"),  # The start of a paused search. The unit there stands still.
+        ("chain", "i8"),  # Counts the chains of pushes.
         ("used", "i8"),  # How much of the pool has been given out.
-        ("credit", "i8"),  # Expansions that detours may spend. The last one may overdraw it.
+        ("credit", "i8"),  # Work that detours may spend. The last one may overdraw it.
+        ("mending", "i8"),  # The same for mending the ends of routes, as it stood at the tick `mended_at`.
+        ("mended_at", "i8"),
+        ("vacated", "i8"),  # Has a home been given up since the last survey?
+        ("next_search", "i8"),  # The rows at which three rounds of the units go on
+        ("next_guide", "i8"),
+        ("next_review", "i8"),
+        ("uncounted", "i8"),  # The work of searching since the planner last looked for a group
+        ("job", "i8"),
+        ("client", "i8"),  # The row for which the job was begun, or NONE if that unit has gone
+        ("began", "i8"),  # It serves those that asked before this tick.
+        ("hub", "i8"),  # The goal from which it searches backward,
+        ("within", "i8"),  # and the zone round that.
+        ("aim_count", "i8"),  # The cells at which it has been aimed, one after another
+        ("aims", "i8", (MOST_AIMS,)),
+        ("is_over", "i8"),  # Has it run to its end?
+        ("floods", "i8"),  # Stamps the counts of traffic.
     ]
 )
 
 SLACK = 32  # The room for detours on top of a route.
 LONGEST_LINE = 256
+MOST_WITHIN = 1 << 16  # No two cells are farther apart.
+LONGEST_DRAFT = 1 << 14  # A longer route is planned in instalments.
 DETOUR_AFTER = 8  # The `stalled` at which a unit looks for a detour.
 
 
@@ -72,6 +109,8 @@ class CrowdArrays(NamedTuple):
     exits: Any  # Scratch: int32 (MOST_EXITS,)
     scores: Any  # Scratch: float64 (MOST_EXITS,)
     line: Any  # Scratch: int32 (LONGEST_LINE,)
+    draft: Any  # Scratch: int32 (LONGEST_DRAFT,), for cells that are to become part of a route
+    out: Any  # Scratch: int32 (LONGEST_DRAFT, 2), for the path of a search
 
 
 @inline
@@ -88,7 +127,25 @@ def ahead(arrays: CrowdArrays, unit: Any, steps: int) -> Any:
 @inline
 def ask_for_route(arrays: CrowdArrays, unit: Any) -> None:
     if unit.state == FOLLOWING or unit.state == STUCK:
-        unit.state, unit.asked = WAITING, arrays.clock[0].tick
+        unit.state, unit.asked, unit.anchor = WAITING, arrays.clock[0].tick, UNGUIDED
+        unit.doubts = unit.is_loose = False
+
+
+@inline
+def doubt(arrays: CrowdArrays, unit: Any) -> None:
+    if unit.state == FOLLOWING and unit.left and not unit.doubts:
+        unit.doubts, unit.asked = True, arrays.clock[0].tick + 1
+
+
+@inline
+def give_up(unit: Any) -> None:
+    unit.state, unit.left = STUCK, 0
+    unit.doubts = unit.is_loose = False
+
+
+@inline
+def end_of(arrays: CrowdArrays, unit: Any) -> Any:
+    return i64(arrays.pool[ix(unit.base)] if unit.left else unit.cell)
 
 
 @inline
@@ -99,3 +156,10 @@ def chance(arrays: CrowdArrays, cell: int, salt: int) -> float:
     bits = (bits ^ bits >> ix(30)) * ix(0xBF58476D1CE4E5B9)
     bits = (bits ^ bits >> ix(27)) * ix(0x94D049BB133111EB)
     return i64(bits >> ix(40)) * 2.0**-24
+
+
+@inline
+def start_afresh(arrays: CrowdArrays, unit: Any) -> None:
+    unit.left = unit.held = unit.stalled = 0
+    unit.best, unit.state = UNMEASURED, FOLLOWING
+    ask_for_route(arrays, unit)

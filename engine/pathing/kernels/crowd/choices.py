@@ -30,6 +30,12 @@ def _heads_for(arrays: CrowdArrays, tail: int, head: int) -> bool:
 
 
 @inline
+def _is_spared(arrays: CrowdArrays, row: int) -> bool:
+    """Is a follower of this unit in the chain that would push it?"""
+    return arrays.clock[0].chain == arrays.units[ix(row)].spared
+
+
+@inline
 def is_available(arrays: CrowdArrays, steps: Steps, cell: int, to: int) -> bool:
     """Given what has been decided, can the unit on `cell` move to `to` without meeting, swapping or crossing?"""
     reservation, lattice = arrays.reservations[ix(to)], steps.lattice
@@ -38,6 +44,8 @@ def is_available(arrays: CrowdArrays, steps: Steps, cell: int, to: int) -> bool:
     if reservation.occupant != NONE:
         decided = arrays.units[ix(reservation.occupant)].next
         if i64(decided) in (to, cell):
+            return False
+        if decided == NONE and _is_spared(arrays, reservation.occupant):
             return False
     dx, dy = offset(lattice, cell, to)
     if lattice.layout != SQUARE or abs(dx * dy) != 1:

@@ -9,13 +9,12 @@ from ..runtime.compiler import i64, inline, ix, kernel
 from ..search.plan import FOUND
 from ..search.route import Router, route_by
 from ..search.workspace import Workspace
-from .arrays import SLACK, CrowdArrays, ahead, chance
+from .arrays import CrowdArrays, ahead, chance
 from .corridors import is_narrow
 from .patience import wants_detour
-from .routes import allot, write_route
+from .routes import draft_path, redraw_start
 
 _NEAREST_AIM = 24  # Steps along its route at which a calm unit aims to rejoin it.
-_MOST_EXPANSIONS = 30_000
 
 
 @inline
@@ -29,31 +28,19 @@ def _toll(arrays: CrowdArrays, steps: Steps, unit: Any) -> float:
     return toll * (0.5 + chance(arrays, unit.cell, 3)) if toll else 0.0
 
 
-@inline
-def _redraw(arrays: CrowdArrays, steps: Steps, unit: Any, dropped: int, out: Any, length: int) -> bool:
-    """Replace the first cells of a route with a path in `out`. False if the pool is too full."""
-    old_base, kept = unit.base, unit.left - dropped
-    if not allot(arrays, unit, kept + length - 1):
-        return False
-    if unit.base != old_base:
-        for index in range(kept):
-            arrays.pool[ix(unit.base + index)] = arrays.pool[ix(old_base + index)]
-    write_route(arrays, steps, unit, out, length)
-    return True
-
-
 @kernel
-def detour(tolled: Router, ws: Workspace, arrays: CrowdArrays, steps: Steps, out: Any) -> int:
-    """Search for the units that have lost patience, while there is credit. Returns the room wanted, if it ran out.
+def detour(tolled: Router, ws: Workspace, arrays: CrowdArrays, most: int) -> None:
+    """Search for the units that have lost patience, while there is credit, for at most so many expansions each.
 
     The costs of `tolled` are the crowd's own copy of the map's. They are changed here, and put back.
     """
-    units, clock, costs = arrays.units, arrays.clock[0], tolled.plan.source.costs
+    units, clock, steps = arrays.units, arrays.clock[0], tolled.plan.source
     for row in range(len(units)):
-        toll = _toll(arrays, steps, units[row])
+        toll = arrays.frames[row].cost = _toll(arrays, steps, units[row])
         if toll:
-            costs[ix(units[row].cell)] *= 1 + toll
-    wanted, first = 0, i64(chance(arrays, 0, 4) * len(units))
+            arrays.frames[row].cost = steps.costs[ix(units[row].cell)]
+            steps.costs[ix(units[row].cell)] *= 1 + toll
+    first = i64(chance(arrays, 0, 4) * len(units))
     for turn in range(len(units)):
         unit = units[ix((first + turn) % len(units))]
         if clock.credit <= 0:
@@ -62,13 +49,12 @@ def detour(tolled: Router, ws: Workspace, arrays: CrowdArrays, steps: Steps, out
             continue
         depth = min(i64(unit.left), _NEAREST_AIM + 3 * i64(unit.held) // 2)
         status, _, length, expanded, _, _ = route_by(
-            tolled, ws, i64(unit.cell), ahead(arrays, unit, depth), np.inf, _MOST_EXPANSIONS, out
+            tolled, ws, i64(unit.cell), ahead(arrays, unit, depth), np.inf, most, arrays.out
         )
-        if status == FOUND and length <= len(out) and not _redraw(arrays, steps, unit, depth, out, length):
-            wanted = unit.left + length + SLACK
-            break
+        if status == FOUND and length <= len(arrays.out):
+            clock.credit -= redraw_start(arrays, unit, depth, draft_path(arrays, steps, length)) // 2
         unit.stalled = 0
         clock.credit -= expanded + length
     for row in range(len(units)):
-        costs[ix(units[row].cell)] = steps.costs[ix(units[row].cell)]
-    return wanted
+        if arrays.frames[row].cost:
+            steps.costs[ix(units[row].cell)] = arrays.frames[row].cost

@@ -4,13 +4,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..grid.lattice import DX, DY, Lattice, cell_of, node_at
 from ..grid.steps import Steps
 from ..runtime.compiler import i64, inline, ix, kernel
-from .arrays import FOLLOWING, NONE, STUCK, CrowdArrays, ahead, ask_for_route, target_of
+from .arrays import FOLLOWING, CrowdArrays, doubt, target_of
 from .ground import span, stride
-from .homes import release
 
 NEARBY, DEARER = 1, 2
+_CELLS = 24  # Those of a route that are checked in the time of an expansion
 _WORTH_A_LOOK = 0.8  # The share of a route's steps that a way through a new opening must be able to beat.
 
 
@@ -19,22 +20,30 @@ class Edits(NamedTuple):
     openings: Any  # int64 (n, 2): the two ends of some moves that have become cheaper
 
 
+@kernel
+def mark_edits(lattice: Lattice, marks: Any, dearer: Any, out: Any) -> int:
+    """Mark cells that have become dearer, and those beside them. Lists and counts the cells that had no mark."""
+    count = 0
+    for cell in dearer:
+        x, y = cell_of(lattice, cell)
+        for d in range(9):
+            other = node_at(lattice, x + DX[d], y + DY[d]) if d < 8 else i64(cell)
+            if other >= 0:
+                if not marks[ix(other)]:
+                    out[count], count = other, count + 1
+                marks[ix(other)] = max(marks[ix(other)], NEARBY if d < 8 else DEARER)
+    return count
+
+
 @inline
-def _cut_if_broken(arrays: CrowdArrays, steps: Steps, unit: Any, marks: Any) -> bool:
-    """Keep as much of a route as can be walked. True if it has become dearer or shorter."""
-    tail, is_worse = i64(unit.cell), False
-    for depth in range(1, unit.left + 1):
-        head = ahead(arrays, unit, depth)
-        if marks[ix(tail)] or marks[ix(head)]:
-            is_worse |= marks[ix(head)] == DEARER
-            if stride(steps, tail, head) == np.inf:
-                lost = unit.left - depth + 1
-                for index in range(depth - 1):
-                    arrays.pool[ix(unit.base + index)] = arrays.pool[ix(unit.base + index + lost)]
-                unit.left = depth - 1
-                return True
+def _is_worse(arrays: CrowdArrays, steps: Steps, unit: Any, marks: Any) -> bool:
+    tail = i64(unit.cell)
+    for at in range(unit.base + unit.left - 1, unit.base - 1, -1):
+        head = i64(arrays.pool[ix(at)])
+        if marks[ix(head)] and (marks[ix(head)] == DEARER or stride(steps, tail, head) == np.inf):
+            return True
         tail = head
-    return is_worse
+    return False
 
 
 @inline
@@ -47,20 +56,14 @@ def _may_gain(steps: Steps, unit: Any, openings: Any) -> bool:
 
 
 @kernel
-def review(arrays: CrowdArrays, steps: Steps, edits: Edits) -> None:
-    """Have the affected units, and the stuck ones, ask for new routes."""
-    for row in range(len(arrays.units)):
-        unit = arrays.units[row]
-        if steps.costs[ix(unit.cell)] == np.inf:
-            unit.state, unit.left = STUCK, 0
-            if unit.home != unit.cell:
-                release(arrays, unit)
-        elif unit.state == STUCK and unit.cell == unit.home:
-            unit.state = FOLLOWING
-        elif (
-            unit.state == STUCK
-            or _cut_if_broken(arrays, steps, unit, edits.marks)
-            or _may_gain(steps, unit, edits.openings)
-        ):
-            unit.shared = unit.home != NONE
-            ask_for_route(arrays, unit)
+def review(arrays: CrowdArrays, steps: Steps, edits: Edits, has_marks: bool, budget: int) -> int:
+    """Go on round the units, casting doubt on the routes that are affected. Returns the budget left."""
+    clock = arrays.clock[0]
+    while clock.next_review < len(arrays.units) and budget > 0:
+        unit = arrays.units[ix(clock.next_review)]
+        clock.next_review += 1
+        if unit.left and unit.state == FOLLOWING and not unit.doubts:
+            budget -= 1 + len(edits.openings) // 2 + has_marks * unit.left // _CELLS
+            if (has_marks and _is_worse(arrays, steps, unit, edits.marks)) or _may_gain(steps, unit, edits.openings):
+                doubt(arrays, unit)
+    return budget

@@ -1,29 +1,40 @@
-"""Where units stop. The first to reach a goal claims it, and the rest claim the nearest cells that are left."""
+"""The cells that units stop on. A unit claims one only when it comes near, and may trade it with a mate."""
 
 from typing import Any
 
-import numpy as np
+from ..grid.steps import Steps
+from ..runtime.compiler import i64, inline, ix
+from .arrays import CROWDED, FOLLOWING, NONE, UNMEASURED, CrowdArrays, ahead, end_of
+from .routes import adopt
+from .zones import is_in_zone
 
-from ..runtime.compiler import i64, inline, ix, kernel
-from ..search.plan import Plan, advance
-from ..search.route import begin
-from ..search.workspace import DONE, Workspace, head_of
-from .arrays import CROWDED, FOLLOWING, NONE, STUCK, UNMEASURED, CrowdArrays, ahead, ask_for_route
-from .ground import TRAP, span
-
-_RIVALS = 64  # How many units are compared for each home.
+_APPROACH = 4  # Steps from its zone at which a unit chooses its place
 
 
 @inline
 def release(arrays: CrowdArrays, unit: Any) -> None:
     if unit.home != NONE:
         arrays.reservations[ix(unit.home)].owner = NONE
-        unit.home = NONE
+        unit.home, arrays.clock[0].vacated = NONE, True
 
 
 @inline
-def _claim(arrays: CrowdArrays, row: int, cell: int) -> None:
+def claim(arrays: CrowdArrays, row: int, cell: int) -> None:
     arrays.units[ix(row)].home, arrays.reservations[ix(cell)].owner = cell, row
+
+
+@inline
+def evict(arrays: CrowdArrays, cell: int) -> None:
+    owner = arrays.reservations[ix(cell)].owner
+    if owner != NONE:
+        arrays.reservations[ix(cell)].owner = NONE
+        unit = arrays.units[ix(owner)]
+        unit.home, unit.left, unit.state = NONE, 0, CROWDED
+
+
+@inline
+def are_mates(unit: Any, other: Any) -> bool:
+    return other.goal == unit.goal and other.within == unit.within and other.ordered == unit.ordered and not other.holds
 
 
 @inline
@@ -33,13 +44,35 @@ def _can_have_goal(arrays: CrowdArrays, unit: Any) -> bool:
     if owner == NONE:
         return True
     holder = arrays.units[ix(owner)]
-    return unit.ordered != 0 and (holder.goal != unit.goal or holder.ordered == 0)
+    return unit.ordered != 0 and (holder.goal != unit.goal or holder.ordered == 0 or holder.within > 0)
 
 
 @inline
-def seek_home(arrays: CrowdArrays, row: int) -> None:
+def _seek_place(arrays: CrowdArrays, steps: Steps, row: int) -> None:
+    """The same for a unit that has a zone."""
+    unit = arrays.units[ix(row)]
+    is_there = is_in_zone(steps, unit, i64(unit.cell))
+    place = i64(unit.cell) if is_there else end_of(arrays, unit)
+    if is_there or (unit.state == FOLLOWING and unit.left <= _APPROACH and is_in_zone(steps, unit, place)):
+        if arrays.reservations[ix(place)].owner == NONE and (unit.leader == NONE or place != unit.goal):
+            claim(arrays, row, place)
+            adopt(unit, place)
+            unit.left *= not is_there
+        else:
+            unit.state = CROWDED
+    elif unit.left:
+        owner = arrays.reservations[ix(ahead(arrays, unit, 1))].owner
+        if owner != NONE and are_mates(unit, arrays.units[ix(owner)]):
+            unit.state = CROWDED
+
+
+@inline
+def seek_home(arrays: CrowdArrays, steps: Steps, row: int) -> None:
     """For a unit with no home: claim its goal if that is at hand, or notice that it has met the crowd around it."""
     unit = arrays.units[ix(row)]
+    if unit.within:
+        _seek_place(arrays, steps, row)
+        return
     wanted = ahead(arrays, unit, 1)
     is_there = unit.cell == unit.goal or wanted == unit.goal
     if not is_there and (wanted == NONE or arrays.reservations[ix(wanted)].owner == NONE):
@@ -47,13 +80,10 @@ def seek_home(arrays: CrowdArrays, row: int) -> None:
     if not _can_have_goal(arrays, unit):
         unit.state, unit.left = CROWDED, 0
     elif is_there:
-        owner = arrays.reservations[ix(unit.goal)].owner
-        if owner != NONE:
-            holder = arrays.units[ix(owner)]
-            holder.home, holder.left, holder.state = NONE, 0, CROWDED
-        _claim(arrays, row, unit.goal)
-        arrays.pool[ix(unit.base)] = unit.goal
-        unit.state, unit.left = FOLLOWING, unit.cell != unit.goal
+        evict(arrays, i64(unit.goal))
+        claim(arrays, row, unit.goal)
+        arrays.pool[ix(unit.base)], unit.left = unit.goal, unit.cell != unit.goal
+        adopt(unit, i64(unit.goal))
 
 
 @inline
@@ -66,68 +96,17 @@ def trade_homes(arrays: CrowdArrays, row: int) -> None:
             return
         other = arrays.units[ix(other_row)]
         is_settled = other.cell == other.home and other.left == 0
-        is_mate = other.goal == unit.goal and other.home != NONE and other.state == FOLLOWING
+        is_mate = are_mates(unit, other) and other.home != NONE and other.state == FOLLOWING
         if not (is_mate and (is_settled or ahead(arrays, other, 1) == unit.cell)):
             return
         home = unit.home
-        _claim(arrays, row, other.home)
-        _claim(arrays, other_row, home)
+        claim(arrays, row, other.home)
+        claim(arrays, other_row, home)
         unit.base, other.base = other.base, unit.base
         unit.room, other.room = other.room, unit.room
+        unit.capacity, other.capacity = other.capacity, unit.capacity
         unit.left, other.left = other.left - 1, unit.left - 1
         unit.best = other.best = UNMEASURED
         if is_settled:
             arrays.pool[ix(unit.base)], unit.left = other.cell, 1
         row, unit = other_row, other
-
-
-@inline
-def _assign_nearest(arrays: CrowdArrays, plan: Plan, rows: Any, cell: int, goal: int) -> bool:
-    """Give a home to the nearest of these units that is sure to reach it, and move that one to the front of `rows`."""
-    best, least, region = 0, np.inf, plan.regions[ix(cell)]
-    for index in range(min(len(rows), _RIVALS)):
-        stands_on = i64(arrays.units[ix(rows[index])].cell)
-        distance = span(plan.source, stands_on, cell)
-        if distance < least and (region == plan.regions[ix(goal)] or region == plan.regions[ix(stands_on)]):
-            best, least = index, distance
-    if least == np.inf:
-        return False
-    rows[0], rows[best] = rows[best], rows[0]
-    unit = arrays.units[ix(rows[0])]
-    _claim(arrays, rows[0], cell)
-    unit.state, unit.shared = FOLLOWING, True
-    if not unit.ordered:
-        unit.goal = cell
-    if unit.cell != cell:
-        ask_for_route(arrays, unit)
-    return True
-
-
-@inline
-def _gather(arrays: CrowdArrays, flood: Plan, ws: Workspace, rows: Any, goal: int) -> int:
-    """Find homes for units that have one goal. Returns the expansions spent."""
-    assigned, costs = 0, flood.source.costs
-    run = ws.run[0]
-    ws.ends[0], run.starts, run.goals, run.blocked, run.keeps = goal, 1, 0, 0, True
-    begin(flood, ws, np.inf, True)
-    is_over = flood.regions[ix(goal)] == 0
-    while assigned < len(rows) and not is_over:
-        is_over = advance(flood.order, flood, ws, 1)
-        cell = i64(ws.nodes[ix(head_of(ws, DONE))].next)
-        if arrays.reservations[ix(cell)].owner == NONE and costs[ix(cell)] <= TRAP * costs[ix(goal)]:
-            assigned += _assign_nearest(arrays, flood, rows[assigned:], cell, goal)
-    for row in rows[assigned:]:
-        arrays.units[ix(row)].state = STUCK
-    return ws.run[0].expanded
-
-
-@kernel
-def assign_homes(flood: Plan, ws: Workspace, arrays: CrowdArrays, rows: Any, budget: int) -> None:
-    """Find homes for CROWDED units, listed by goal, until the budget of expansions is spent."""
-    first = 0
-    while first < len(rows) and budget > 0:
-        goal, stop = i64(arrays.units[ix(rows[first])].goal), first + 1
-        while stop < len(rows) and arrays.units[ix(rows[stop])].goal == goal:
-            stop += 1
-        budget -= _gather(arrays, flood, ws, rows[first:stop], goal)
-        first = stop

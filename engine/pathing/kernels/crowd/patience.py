@@ -30,7 +30,9 @@ def note_progress(arrays: CrowdArrays, unit: Any) -> None:
         if unit.left < unit.best:
             unit.best, unit.held, unit.stalled = unit.left, max(unit.held - 2, 0), max(unit.stalled - 1, 0)
         else:
-            unit.held = min(unit.held + 2, _MOST)
+            occupant = arrays.reservations[ix(ahead(arrays, unit, 1))].occupant
+            is_barred = occupant != NONE and arrays.units[ix(occupant)].holds  # Fidgeting would get it nowhere.
+            unit.held = min(unit.held + 2, _CALM if is_barred else _MOST)
             unit.stalled = min(unit.stalled + (DETOUR_AFTER // 2 if _is_behind_a_slower(arrays, unit) else 1), _MOST)
 
 

@@ -1,4 +1,4 @@
-"""Each unit's route: a stack of cells that can always be walked from where the unit stands.
+"""Each unit's route: a stack of cells that leads on from where the unit stands, unless an edit has broken it.
 
 A route takes the place of a table of distances. When a unit leaves it, the next few cells are redrawn from the new
 position, so giving way costs no search.
@@ -10,33 +10,81 @@ import numpy as np
 
 from ..grid.steps import Steps
 from ..runtime.compiler import i64, inline, ix, kernel, subroutine
-from .arrays import DETOUR_AFTER, FOLLOWING, LONGEST_LINE, SLACK, CrowdArrays, ahead
+from .arrays import DETOUR_AFTER, FOLLOWING, LONGEST_LINE, SLACK, UNMEASURED, CrowdArrays, ahead, target_of
 from .ground import fewest_steps, straight_walk, stride
 
 LOOKAHEAD = 8
 _MOST_STRAYS = 6  # After so many, a detour is likely to be better than the way back.
+_MOST_STRAIGHTENING = 1 << 14  # Steps tried for one route
 _ROUNDING = 1 + 1e-9
 
 
 @inline
-def allot(arrays: CrowdArrays, unit: Any, length: int) -> bool:
-    """Give a unit a route of this length to fill in. False if the pool is too full."""
+def _reserve(arrays: CrowdArrays, unit: Any, length: int, kept: int) -> bool:
+    """Make room for a route of this length, keeping so many cells at its end. False if the pool is full."""
     clock = arrays.clock[0]
-    if length + SLACK > unit.room:
-        if clock.used + length + SLACK > len(arrays.pool):
+    if length + SLACK > unit.capacity:
+        capacity = max(length + SLACK, unit.capacity * 3 // 2)
+        if clock.used + capacity > len(arrays.pool):
             return False
-        unit.base = clock.used
-        clock.used += length + SLACK
-    unit.left, unit.room, unit.state, unit.strayed = length, length + SLACK, FOLLOWING, 0
-    unit.best = length
+        for index in range(kept):
+            arrays.pool[ix(clock.used + index)] = arrays.pool[ix(unit.base + index)]
+        unit.base, unit.capacity = clock.used, capacity
+        clock.used += capacity
+    unit.room = length + SLACK
     return True
 
 
 @inline
-def write_route(arrays: CrowdArrays, steps: Steps, unit: Any, out: Any, length: int) -> None:
-    """Fill in the start of a route from a search's path, whose first row is the unit's own cell."""
+def _work_of(unit: Any) -> int:
+    """What a change of route is charged. So the pool grows no faster than work is done."""
+    return 16 + unit.left // 4
+
+
+@subroutine
+def redraw_start(arrays: CrowdArrays, unit: Any, dropped: int, count: int) -> int:
+    """Replace the first cells of a route with the first `count` of `arrays.draft`. Returns the work."""
+    kept = unit.left - dropped
+    if _reserve(arrays, unit, kept + count, kept):
+        unit.left = unit.best = kept + count
+        unit.strayed = 0
+        for index in range(count):
+            arrays.pool[ix(unit.base + unit.left - 1 - index)] = arrays.draft[ix(index)]
+    return _work_of(unit)
+
+
+@subroutine
+def redraw_end(arrays: CrowdArrays, unit: Any, dropped: int, count: int) -> int:
+    """The same for its last cells."""
+    kept, shift = unit.left - dropped, count - dropped
+    if _reserve(arrays, unit, kept + count, i64(unit.left)):
+        for turn in range(kept if shift else 0):
+            at = unit.base + dropped + (kept - 1 - turn if shift > 0 else turn)
+            arrays.pool[ix(at + shift)] = arrays.pool[ix(at)]
+        for index in range(count):
+            arrays.pool[ix(unit.base + count - 1 - index)] = arrays.draft[ix(index)]
+        unit.left, unit.best = kept + count, min(unit.best + shift, UNMEASURED)
+    return _work_of(unit)
+
+
+@inline
+def draft_path(arrays: CrowdArrays, steps: Steps, length: int) -> int:
+    """Copy a search's path, bar its first cell, from `arrays.out` to `arrays.draft`. Returns the cells copied."""
     for step in range(1, length):
-        arrays.pool[ix(unit.base + unit.left - step)] = out[step, 1] * steps.lattice.width + out[step, 0]
+        arrays.draft[ix(step - 1)] = arrays.out[ix(step), 1] * steps.lattice.width + arrays.out[ix(step), 0]
+    return length - 1
+
+
+@inline
+def adopt(unit: Any, anchor: int) -> None:
+    """A unit has the route that it wanted."""
+    unit.state, unit.anchor = FOLLOWING, anchor
+    unit.doubts = unit.is_loose = False
+
+
+@inline
+def is_broken(arrays: CrowdArrays, steps: Steps, unit: Any) -> bool:
+    return unit.left > 0 and stride(steps, i64(unit.cell), ahead(arrays, unit, 1)) == np.inf
 
 
 @inline
@@ -96,19 +144,19 @@ def follow(arrays: CrowdArrays, steps: Steps, unit: Any, cell: int) -> None:
 
 
 @inline
-def set_off(arrays: CrowdArrays, steps: Steps, unit: Any, target: int) -> None:
-    """Give a unit that is waiting for its route a few steps straight toward its target, on ground no worse."""
-    count, _ = straight_walk(steps, i64(unit.cell), target, arrays.line[:LOOKAHEAD])
+def set_off(arrays: CrowdArrays, steps: Steps, unit: Any, worse: float) -> None:
+    """Give a unit with no route a few steps straight toward its target, on ground at most so many times worse."""
+    count, _ = straight_walk(steps, i64(unit.cell), target_of(unit), arrays.line[:LOOKAHEAD])
     easy = 0
-    while easy < count and steps.costs[ix(arrays.line[ix(easy)])] <= steps.costs[ix(unit.cell)]:
+    while easy < count and steps.costs[ix(arrays.line[ix(easy)])] <= worse * steps.costs[ix(unit.cell)]:
         easy += 1
     splice(arrays, unit, 0, easy)
 
 
 @inline
-def _direct_stretch(arrays: CrowdArrays, steps: Steps, unit: Any, done: int, tail: int) -> int:
+def _direct_stretch(arrays: CrowdArrays, steps: Steps, unit: Any, done: int, tail: int, most: int) -> int:
     """For how many steps after the first `done` a route takes no more of them than it would on an empty map."""
-    low, high = 1, min(unit.left - done, LONGEST_LINE)
+    low, high = 1, min(unit.left - done, most)
     while low < high:
         middle = (low + high + 1) >> 1
         if fewest_steps(steps, tail, ahead(arrays, unit, done + middle)) == middle:
@@ -119,17 +167,20 @@ def _direct_stretch(arrays: CrowdArrays, steps: Steps, unit: Any, done: int, tai
 
 
 @subroutine
-def straighten(arrays: CrowdArrays, steps: Steps, unit: Any) -> None:
-    """Swap stretches of a route for straight walks of the same cost.
+def straighten(arrays: CrowdArrays, steps: Steps, unit: Any) -> int:
+    """Swap stretches of a route for straight walks of the same cost, and return the work.
 
     A search puts all the steps of one kind first, so its paths share the same few lines. Straight walks spread
     out, and keep a second way forward open for longer.
     """
-    done, tail = 0, i64(unit.cell)
-    while done < unit.left:
-        stretch = _direct_stretch(arrays, steps, unit, done, tail)
+    done, tail, stretch, walked = 0, i64(unit.cell), LONGEST_LINE, 0
+    while done < unit.left and walked < _MOST_STRAIGHTENING:
+        most = LONGEST_LINE if steps.even_cost else min(2 * stretch + 8, LONGEST_LINE)
+        stretch = _direct_stretch(arrays, steps, unit, done, tail, most)
+        walked += 8
         while stretch > 3:
             count, cost = straight_walk(steps, tail, ahead(arrays, unit, done + stretch), arrays.line)
+            walked += 4 + count
             is_whole = count == stretch and cost < np.inf
             if is_whole and cost <= cost_between(arrays, steps, unit, done, done + stretch) * _ROUNDING:
                 for index in range(count):
@@ -138,6 +189,7 @@ def straighten(arrays: CrowdArrays, steps: Steps, unit: Any) -> None:
             stretch = stretch * 2 // 3
         done += stretch
         tail = ahead(arrays, unit, done)
+    return walked // 5
 
 
 @kernel
@@ -148,6 +200,16 @@ def repack(units: Any, pool: Any, into: Any) -> int:
         unit = units[row]
         for index in range(unit.left):
             into[ix(used + index)] = pool[ix(unit.base + index)]
-        unit.base = used
+        unit.base, unit.capacity = used, unit.room
         used += unit.room
     return used
+
+
+@kernel
+def count_walkable(arrays: CrowdArrays, steps: Steps, row: int) -> int:
+    unit, tail = arrays.units[row], i64(arrays.units[row].cell)
+    for depth in range(unit.left):
+        if stride(steps, tail, ahead(arrays, unit, depth + 1)) == np.inf:
+            return depth
+        tail = ahead(arrays, unit, depth + 1)
+    return unit.left

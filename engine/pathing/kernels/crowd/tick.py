@@ -13,13 +13,25 @@ from ..grid.steps import Steps
 from ..runtime.compiler import i64, inline, ix, kernel
 from ..runtime.intrinsics import prefetch
 from ..search.workspace import NO_MOVE
-from .arrays import CROWDED, FOLLOWING, NONE, STUCK, WAITING, CrowdArrays, ahead, ask_for_route, target_of
+from .arrays import (
+    CROWDED,
+    FOLLOWING,
+    NONE,
+    STUCK,
+    WAITING,
+    CrowdArrays,
+    ahead,
+    ask_for_route,
+    doubt,
+    end_of,
+)
 from .choices import friction, is_available, rank_options
 from .corridors import swap_partner
 from .ground import heading, legal_moves, short_offset, stride
 from .homes import seek_home, trade_homes
 from .patience import is_tempted, note_progress, wants_detour
-from .routes import LOOKAHEAD, follow, set_off
+from .routes import LOOKAHEAD, follow, is_broken
+from .zones import is_in_zone
 
 ALL_BUT = 1e-9  # Of a tick: what rounding may leave of a step that is over.
 _YIELDING = 0.1  # The odds that a restless unit gives up its priority.
@@ -43,14 +55,12 @@ def _fetch(arrays: CrowdArrays, steps: Steps, soon: int, later: int) -> None:
 def _get_ready(arrays: CrowdArrays, steps: Steps, row: int) -> None:
     unit = arrays.units[ix(row)]
     # A unit may begin a step in the tick in which it completes the last, so no fraction of a tick is lost.
-    is_fixed = unit.busy > 1 - ALL_BUT or unit.cell == arrays.clock[0].pinned
+    is_fixed = unit.busy > 1 - ALL_BUT or unit.holds != 0
     unit.next = unit.cell if is_fixed else NONE
-    if unit.state == WAITING and unit.left == 0 and not is_fixed:
-        set_off(arrays, steps, unit, target_of(unit))
     if unit.home != NONE:
         trade_homes(arrays, row)
     elif unit.state <= WAITING:
-        seek_home(arrays, row)
+        seek_home(arrays, steps, row)
 
 
 @inline
@@ -95,12 +105,21 @@ def _draw_partners(arrays: CrowdArrays, steps: Steps, depth: int) -> None:
 def _decide(arrays: CrowdArrays, steps: Steps, row: int) -> None:
     """Choose the next cell of a unit, and of all those that it pushes."""
     depth, newcomer = -1, row
+    arrays.clock[0].chain += 1
     while newcomer != NONE or depth >= 0:
         if newcomer != NONE:
             depth += 1
             frame = arrays.frames[ix(depth)]
             frame.unit, frame.tried, frame.count = newcomer, 0, NONE
-            frame.partner = swap_partner(arrays, steps, arrays.units[ix(newcomer)])
+            frame.partner = NONE
+            unit = arrays.units[ix(newcomer)]
+            if is_broken(arrays, steps, unit):  # An edit that the planner has yet to come to
+                frame.count = 0
+                doubt(arrays, unit)
+            else:
+                frame.partner = swap_partner(arrays, steps, unit)
+            if unit.leader != NONE:
+                arrays.units[ix(unit.leader)].spared = arrays.clock[0].chain
         row, cell = i64(arrays.frames[ix(depth)].unit), _next_option(arrays, steps, depth)
         _take(arrays, row, cell)
         newcomer = i64(arrays.reservations[ix(cell)].occupant)
@@ -128,6 +147,12 @@ def _move(arrays: CrowdArrays, steps: Steps, row: int) -> None:
 
 
 @inline
+def _ends_well(arrays: CrowdArrays, steps: Steps, unit: Any) -> bool:
+    end = end_of(arrays, unit)
+    return is_in_zone(steps, unit, end) if unit.home == NONE else end == unit.home
+
+
+@inline
 def _carry_out(arrays: CrowdArrays, steps: Steps, row: int) -> None:
     unit = arrays.units[ix(row)]
     was_free = unit.busy <= 1 - ALL_BUT
@@ -145,10 +170,12 @@ def _carry_out(arrays: CrowdArrays, steps: Steps, row: int) -> None:
     if unit.state == FOLLOWING and unit.left < LOOKAHEAD:
         if unit.cell == unit.home:
             unit.left = unit.strayed = 0
-        elif (arrays.pool[ix(unit.base)] if unit.left else unit.cell) != target_of(unit):
+        elif not _ends_well(arrays, steps, unit):
             ask_for_route(arrays, unit)
-    if unit.cell == unit.goal and unit.home == NONE and unit.state != STUCK:
-        seek_home(arrays, row)
+    unit.doubts &= unit.left > 0 and unit.state == FOLLOWING
+    unit.is_loose &= unit.left > 0 and unit.state == FOLLOWING
+    if unit.home == NONE and unit.state <= WAITING and (unit.cell == unit.goal or (unit.within and not unit.left)):
+        seek_home(arrays, steps, row)
 
 
 @inline
@@ -189,8 +216,10 @@ def tick(arrays: CrowdArrays, steps: Steps) -> tuple[bool, bool]:
     clock = arrays.clock[0]
     allowance = _CREDIT + len(arrays.units) // 2
     clock.credit = min(clock.credit + allowance, allowance)
-    needs = impatient = False
+    needs, impatient = clock.vacated != 0, False
     for row in range(len(arrays.units)):
-        needs |= arrays.units[row].state == WAITING or arrays.units[row].state == CROWDED
-        impatient |= wants_detour(arrays.units[row])
+        unit = arrays.units[row]
+        needs |= unit.state == WAITING or unit.state == CROWDED or unit.doubts | unit.is_loose != 0
+        needs |= unit.leader != NONE
+        impatient |= wants_detour(unit)
     return needs, impatient and clock.credit > 0

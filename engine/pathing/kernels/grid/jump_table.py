@@ -18,6 +18,8 @@ from .steps import Steps
 HORIZON = 16
 AT_STOP = 2 * HORIZON  # Added to a sweep's entry if it leads to a stop, which saves the search a look at that cell.
 
+PASSES = 16
+
 
 class Jumps(NamedTuple):
     steps: Steps
@@ -69,14 +71,15 @@ def _is_used(jumps: Jumps, d: int, sweeping: int) -> bool:
 
 
 @kernel
-def build_jumps(jumps: Jumps) -> None:
-    lattice = jumps.steps.lattice
-    for sweeping in range(2):
-        for d in range(8):
-            if _is_used(jumps, d, sweeping):
-                for y in range(*_ordered(0, lattice.height, DY[d])):
-                    for node in range(*_ordered(y * lattice.width, (y + 1) * lattice.width, DX[d])):
-                        jumps.table[ix(node), ix(d)] = _entry(jumps, node, d)
+def build_jumps(jumps: Jumps, first: int, stop: int) -> None:
+    """Do some of the rows of all the PASSES: one for each direction as a ray, and then one for each as a sweep."""
+    width, height = jumps.steps.lattice.width, jumps.steps.lattice.height
+    for turn in range(first, stop):
+        sweeping, d, y = turn // height // 8, turn // height % 8, turn % height
+        if _is_used(jumps, d, sweeping):
+            y = height - 1 - y if DY[d] > 0 else y
+            for node in range(*_ordered(y * width, (y + 1) * width, DX[d])):
+                jumps.table[ix(node), ix(d)] = _entry(jumps, node, d)
 
 
 @inline
@@ -85,20 +88,23 @@ def _is_on_map(jumps: Jumps, x: int, y: int) -> bool:
 
 
 @inline
-def _repair_sweep(jumps: Jumps, x: int, y: int, d: int) -> None:
-    """Redo the entry at (x, y), and those behind it for as long as they change."""
+def _repair_sweep(jumps: Jumps, x: int, y: int, d: int) -> int:
+    """Redo the entry at (x, y), and those behind it for as long as they change. Returns how many did."""
+    count = 0
     while _is_on_map(jumps, x, y):
         node = y * jumps.steps.lattice.width + x
         hop = _entry(jumps, node, d)
         if hop == jumps.table[ix(node), ix(d)]:
             break
         jumps.table[ix(node), ix(d)] = hop
-        x, y = x - DX[ix(d)], y - DY[ix(d)]
+        x, y, count = x - DX[ix(d)], y - DY[ix(d)], count + 1
+    return count
 
 
 @inline
-def _repair_ray(jumps: Jumps, x: int, y: int, d: int) -> None:
+def _repair_ray(jumps: Jumps, x: int, y: int, d: int) -> int:
     """The same for a ray. Where it gains or loses its stop, the sweeps that branch into it change too."""
+    count = 0
     while _is_on_map(jumps, x, y):
         node = y * jumps.steps.lattice.width + x
         hop, old = _entry(jumps, node, d), jumps.table[ix(node), ix(d)]
@@ -108,21 +114,25 @@ def _repair_ray(jumps: Jumps, x: int, y: int, d: int) -> None:
         if (hop > 0) != (old > 0):
             for sweep in range(8):
                 if jumps.sweeps >> sweep & 1 and jumps.steps.follow[sweep, PATTERN] >> d & 1:
-                    _repair_sweep(jumps, x - DX[sweep], y - DY[sweep], sweep)
-        x, y = x - DX[ix(d)], y - DY[ix(d)]
+                    count += _repair_sweep(jumps, x - DX[sweep], y - DY[sweep], sweep)
+        x, y, count = x - DX[ix(d)], y - DY[ix(d)], count + 1
+    return count
 
 
 @kernel
-def repair_jumps(jumps: Jumps, boxes: Any) -> None:
-    """Repair the table after `around` changed inside each (x0, y0, x1, y1) box."""
-    for sweeping in range(2):
-        for d in range(8):
-            if not _is_used(jumps, d, sweeping):
-                continue
-            for box in range(len(boxes)):
+def repair_jumps(jumps: Jumps, boxes: Any, budget: int) -> tuple[int, int]:
+    """Repair the table after `around` changed inside (x0, y0, x1, y1) boxes, until `budget` entries have changed.
+
+    Returns the number of boxes that were done, and of entries.
+    """
+    count = 0
+    for box in range(len(boxes)):
+        for turn in range(PASSES):
+            sweeping, d = turn // 8, turn % 8
+            if _is_used(jumps, d, sweeping):
                 for y in range(*_ordered(boxes[box, 1] - 1, boxes[box, 3] + 1, DY[d])):
                     for x in range(*_ordered(boxes[box, 0] - 1, boxes[box, 2] + 1, DX[d])):
-                        if sweeping:
-                            _repair_sweep(jumps, x, y, d)
-                        else:
-                            _repair_ray(jumps, x, y, d)
+                        count += _repair_sweep(jumps, x, y, d) if sweeping else _repair_ray(jumps, x, y, d)
+        if count >= budget:
+            return box + 1, count
+    return len(boxes), count

@@ -1,179 +1,244 @@
-"""Region labels: two open cells have the same label just when steps join them. Walls are 0.
+"""Which open cells steps join, kept in two levels so that no edit has to relabel more than one chunk.
 
-After a change, a breadth-first *front* grows from each open cell in or beside it, all at the same pace, and
-fronts that meet join one *group*. The search stops once the growing groups and their old labels pair off one to one:
-those groups keep their labels, and the others, which have been walked in full, get new ones. So a split or a merge
-costs as much as its smaller side, and any other change as much as the way round it.
+The map is cut into square *chunks*. A *piece* is the cells of a chunk that steps inside it join, and a *door* is a
+pair of pieces that a step out of the chunk joins. A *region* is the pieces that doors join. Every number depends on
+the map alone, and not on the edits that led to it.
 """
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..runtime.compiler import inline, ix, kernel
+from ..runtime.compiler import i64, inline, ix, kernel
 from ..runtime.intrinsics import lowest_bit
 from ..search.disjoint_sets import find_root, number_trees, unite
-from ..search.ordered import sort
-from .lattice import DX, DY, NE, NW, Lattice, N, W, cell_of, directions, node_at
+from .lattice import DX, DY, LINKED, NE, NW, Lattice, N, W, cell_of, directions, node_at
 
-_OPENED = np.iinfo(np.int32).max  # The old label of a cell that was a wall.
+SIDE = 32
+_MOST_DOORS = 160  # Along a side, at most 16 runs of open cells face at most 19 others, and the pairs cannot cross.
 _EARLIER = 1 << NW | 1 << NE | 1 << W | 1 << N
+_OPENED = -1  # The piece of a cell that was a wall, until its chunk is labelled
+
+_STALE_PIECES, _STALE_DOORS, _NEW_BORDER = 1, 2, 4
+_PIECES_WORK, _DOORS_WORK = 64, 32  # For one chunk, in expansions
 
 
-FRONT = np.dtype([(field, "i4") for field in ("old", "new", "growing")])
+class Chunks(NamedTuple):
+    across: int  # Chunks in a row
+    pieces: Any  # int32 for each cell: 0 on a wall, or else as `piece_of` gives
+    regions: Any  # int32 for each piece, and 0 for walls
+    piece_counts: Any  # int32 for each chunk
+    doors: Any  # int32 [door, chunk, 2]: a piece of that chunk, and one beyond it
+    door_counts: Any  # int32 for each chunk
+    stale: Any  # uint8 flags for each chunk, and one more that says whether the regions must be joined again
+    forest: Any  # Scratch: int32 for each cell of one chunk
 
 
-class Fronts(NamedTuple):
-    """Scratch for one repair. Front i marks the cells that it reaches with the label -1 - i."""
+def new_chunks(lattice: Lattice) -> Chunks:
+    """For a map of walls. The tables are used from their starts, and pages that are not reached cost nothing."""
+    across = -(-lattice.width // SIDE)
+    count, cells = across * -(-lattice.height // SIDE), min(lattice.width, SIDE) * min(lattice.height, SIDE)
+    return Chunks(
+        across,
+        np.zeros(lattice.width * lattice.height, np.int32),
+        np.zeros(1 + count * ((cells + 1) // 2), np.int32),
+        np.zeros(count, np.int32),
+        np.empty((_MOST_DOORS, count, 2), np.int32),
+        np.zeros(count, np.int32),
+        np.zeros(count + 1, np.uint8),
+        np.empty(cells, np.int32),
+    )
 
-    queue: Any  # int32, with room for every cell: those that have been marked
-    fronts: Any  # FRONT: its old and new label, and its cells still to visit
-    groups: Any  # int32 for each front: disjoint sets
-    by_label: Any  # int64 for each front: its old label above its number, to be sorted
+
+@inline
+def piece_of(chunks: Chunks, chunk: int, index: int) -> int:
+    return 1 + index * len(chunks.piece_counts) + chunk
 
 
-def new_fronts(size: int, changed: int) -> Fronts:
-    """For a map of `size` cells, of which so many change. Pages that are not reached cost nothing."""
-    most = min(9 * changed, size)
-    return Fronts(np.empty(size, np.int32), np.empty(most, FRONT), np.empty(most, np.int32), np.empty(most, np.int64))
+@inline
+def chunk_of(chunks: Chunks, piece: int) -> int:
+    return (piece - 1) % len(chunks.piece_counts)
+
+
+@inline
+def chunk_at(chunks: Chunks, x: int, y: int) -> int:
+    return y // SIDE * chunks.across + x // SIDE
+
+
+@inline
+def bounds_of(lattice: Lattice, chunks: Chunks, chunk: int) -> tuple[int, int, int, int]:
+    x, y = chunk % chunks.across * SIDE, chunk // chunks.across * SIDE
+    return x, y, min(x + SIDE, lattice.width), min(y + SIDE, lattice.height)
+
+
+@inline
+def ways_out(lattice: Lattice, bounds: tuple[int, int, int, int], x: int, y: int) -> int:
+    """The directions in which a cell would join an open one outside its chunk, or across a seam."""
+    x0, y0, x1, y1 = bounds
+    outward = 0
+    for d in range(8):
+        outward |= (not (x0 <= x + DX[d] < x1 and y0 <= y + DY[d] < y1)) << d
+    return outward & lattice.joins & directions(lattice, x, y)
+
+
+@inline
+def border_step(bounds: tuple[int, int, int, int], y: int) -> int:
+    """From one cell of a chunk's border to the next in the same row."""
+    x0, y0, x1, y1 = bounds
+    return max(x1 - x0 - 1, 1) if y0 < y < y1 - 1 else 1
+
+
+@inline
+def _set_open(lattice: Lattice, chunks: Chunks, around: Any, x: int, y: int, is_open: bool) -> None:
+    node = ix(y * lattice.width + x)
+    if is_open != (chunks.pieces[node] != 0):
+        chunks.pieces[node] = _OPENED if is_open else 0
+        is_inside = 0 < x % SIDE < SIDE - 1 and 0 < y % SIDE < SIDE - 1
+        is_inside &= x < lattice.width - 1 and y < lattice.height - 1
+        chunks.stale[ix(chunk_at(chunks, x, y))] |= _STALE_PIECES if is_inside else _STALE_PIECES | _NEW_BORDER
+        chunks.stale[-1] |= around[node] & LINKED != 0
 
 
 @kernel
-def label_cells(lattice: Lattice, around: Any, costs: Any, labels: Any) -> int:
-    """Label the whole map, and return the number of regions."""
-    for node in range(len(labels)):
-        labels[node] = node if costs[node] < np.inf else -1
-    for y in range(lattice.height):
-        for x in range(lattice.width):
-            node = y * lattice.width + x
-            joins = around[ix(node)] & lattice.joins & _EARLIER
+def note_walls(lattice: Lattice, chunks: Chunks, around: Any, costs: Any, boxes: Any) -> None:
+    """Take in which cells are open inside each (x0, y0, x1, y1) box. `settle` must follow."""
+    for box in range(len(boxes)):
+        for y in range(boxes[box, 1], boxes[box, 3]):
+            for x in range(boxes[box, 0], boxes[box, 2]):
+                _set_open(lattice, chunks, around, x, y, costs[ix(y * lattice.width + x)] < np.inf)
+
+
+@kernel
+def pretend(lattice: Lattice, chunks: Chunks, around: Any, nodes: Any, is_open: bool) -> None:
+    """The same for some cells, whatever they cost."""
+    for node in nodes:
+        x, y = cell_of(lattice, node)
+        _set_open(lattice, chunks, around, x, y, is_open)
+
+
+@inline
+def _grow_forest(lattice: Lattice, chunks: Chunks, bounds: tuple[int, int, int, int]) -> int:
+    """Number a chunk's pieces from 1 in `forest`, and count them."""
+    x0, y0, x1, y1 = bounds
+    width, forest = x1 - x0, chunks.forest
+    for y in range(y0, y1):
+        for x in range(x0, x1):
+            at = (y - y0) * width + x - x0
+            forest[ix(at)] = at if chunks.pieces[ix(y * lattice.width + x)] else -1
+            joins = lattice.joins & directions(lattice, x, y) & _EARLIER if forest[ix(at)] >= 0 else 0
             while joins:
                 d = lowest_bit(joins)
                 joins &= joins - 1
-                other = node_at(lattice, x + DX[ix(d)], y + DY[ix(d)])
-                if labels[ix(other)] != labels[ix(node)]:
-                    unite(labels, node, other)
-    return number_trees(labels)
+                if x0 <= x + DX[ix(d)] < x1 and y + DY[ix(d)] >= y0:
+                    parent = forest[ix(at + DY[ix(d)] * width + DX[ix(d)])]
+                    if parent >= 0 and forest[ix(at)] == at:
+                        forest[ix(at)] = parent
+                    elif parent >= 0 and parent != forest[ix(at)]:
+                        unite(forest, at, parent)
+    return number_trees(forest[: width * (y1 - y0)])
 
 
 @inline
-def _joined(lattice: Lattice, x: int, y: int, d: int) -> int:
-    if (lattice.joins & directions(lattice, x, y)) >> d & 1:
-        return node_at(lattice, x + DX[d], y + DY[d])
-    return -1
+def _find_pieces(lattice: Lattice, chunks: Chunks, around: Any, chunk: int) -> None:
+    x0, y0, x1, y1 = bounds = bounds_of(lattice, chunks, chunk)
+    count, has_new_border = _grow_forest(lattice, chunks, bounds), chunks.stale[chunk] & _NEW_BORDER != 0
+    for y in range(y0, y1):
+        for x in range(x0, x1):
+            node, number = ix(y * lattice.width + x), chunks.forest[ix((y - y0) * (x1 - x0) + x - x0)]
+            piece = piece_of(chunks, chunk, number - 1) if number else 0
+            if piece != chunks.pieces[node]:
+                chunks.pieces[node] = piece
+                has_new_border |= not (x0 < x < x1 - 1 and y0 < y < y1 - 1)
+                chunks.stale[-1] |= around[node] & LINKED != 0
+    chunks.stale[-1] |= count != chunks.piece_counts[chunk]
+    chunks.piece_counts[chunk] = count
+    chunks.stale[chunk] &= _STALE_DOORS
+    for d in range(9 * has_new_border):
+        beside = node_at(lattice, (x0 - 1, x0, x1)[d % 3], (y0 - 1, y0, y1)[d // 3])
+        if beside >= 0:
+            chunks.stale[chunk_at(chunks, beside % lattice.width, beside // lattice.width)] |= _STALE_DOORS
 
 
 @inline
-def _start_fronts(lattice: Lattice, labels: Any, changed: Any, scratch: Fronts) -> int:
-    """Turn the changed cells from walls to open or back, and start the fronts. Returns their number."""
-    for node in changed:
-        labels[node] = 0 if labels[node] else _OPENED
+def _add_door(chunks: Chunks, chunk: int, count: int, own: int, other: int) -> int:
+    doors = chunks.doors
+    for door in range(count - 1, -1, -1):
+        if doors[door, chunk, 0] == own and doors[door, chunk, 1] == other:
+            return count
+    is_new = count >= chunks.door_counts[chunk] or doors[count, chunk, 0] != own or doors[count, chunk, 1] != other
+    chunks.stale[-1] |= is_new
+    doors[count, chunk, 0], doors[count, chunk, 1] = own, other
+    return count + 1
+
+
+@inline
+def _find_doors(lattice: Lattice, chunks: Chunks, chunk: int) -> None:
+    x0, y0, x1, y1 = bounds = bounds_of(lattice, chunks, chunk)
     count = 0
-    for node in changed:
-        x, y = cell_of(lattice, node)
-        for d in range(9):
-            seed = _joined(lattice, x, y, d) if d < 8 else node
-            if seed >= 0 and labels[seed] > 0:
-                front = scratch.fronts[count]
-                front.old, front.growing, scratch.by_label[count] = labels[seed], 1, labels[seed] << 32 | count
-                scratch.queue[count], scratch.groups[count], labels[seed] = seed, count, -1 - count
-                count += 1
+    for y in range(y0, y1):
+        for x in range(x0, x1, border_step(bounds, y)):
+            own = chunks.pieces[ix(y * lattice.width + x)]
+            ways = ways_out(lattice, bounds, x, y) if own else 0
+            while ways:
+                d = lowest_bit(ways)
+                ways &= ways - 1
+                beyond = node_at(lattice, x + DX[ix(d)], y + DY[ix(d)])
+                if beyond >= 0 and chunks.pieces[ix(beyond)]:
+                    count = _add_door(chunks, chunk, count, own, chunks.pieces[ix(beyond)])
+    chunks.stale[-1] |= count != chunks.door_counts[chunk]
+    chunks.door_counts[chunk], chunks.stale[chunk] = count, 0
+
+
+@kernel
+def settle(lattice: Lattice, chunks: Chunks, around: Any, budget: int) -> tuple[bool, int]:
+    """Find the pieces, and then the doors, of stale chunks. Returns whether all are done, and the work."""
+    work = 0
+    for flag in (_STALE_PIECES, _STALE_DOORS):
+        for chunk in range(len(chunks.piece_counts)):
+            if chunks.stale[chunk] & flag:
+                if work >= budget:
+                    return False, work
+                if flag == _STALE_PIECES:
+                    _find_pieces(lattice, chunks, around, chunk)
+                else:
+                    _find_doors(lattice, chunks, chunk)
+                work += _PIECES_WORK if flag == _STALE_PIECES else _DOORS_WORK
+    return True, work
+
+
+@kernel
+def join_pieces(chunks: Chunks) -> int:
+    """Number the regions from 1, and count them."""
+    regions, counts = chunks.regions, chunks.piece_counts
+    for chunk in range(len(counts)):
+        for index in range(counts[chunk]):
+            regions[ix(piece_of(chunks, chunk, index))] = piece_of(chunks, chunk, index)
+    for chunk in range(len(counts)):
+        for door in range(chunks.door_counts[chunk]):
+            if chunks.doors[door, chunk, 1] < chunks.doors[door, chunk, 0]:
+                unite(regions, chunks.doors[door, chunk, 0], chunks.doors[door, chunk, 1])
+    count = 0
+    for turn in range(4):  # Point at the roots, give those negative numbers, hand the numbers on, and negate them.
+        for chunk in range(len(counts)):
+            for index in range(counts[chunk]):
+                piece = piece_of(chunks, chunk, index)
+                label = i64(regions[ix(piece)])
+                if turn == 0:
+                    label = find_root(regions, piece)
+                elif turn == 1 and label == piece:
+                    count += 1
+                    label = -count
+                elif turn == 2 and label > 0:
+                    label = i64(regions[ix(label)])
+                elif turn == 3:
+                    label = -label
+                regions[ix(piece)] = label
     return count
 
 
-@inline
-def _pair_off(fronts: Any, groups: Any, by_label: Any) -> bool:
-    """Can each growing group keep a label of its own? If so, `new` has it at the group's root, and 0 elsewhere."""
-    for index in range(len(fronts)):
-        fronts[index].new = 0
-    label, owner = 0, -1
-    for key in by_label:
-        front = fronts[key & 0xFFFFFFFF]
-        if front.growing:
-            root = find_root(groups, key & 0xFFFFFFFF)
-            kept = fronts[root].new
-            if (front.old == label and root != owner) or (kept != 0 and kept != front.old):
-                return False
-            label, owner = front.old, root
-            fronts[root].new = label
-    return True
-
-
-@inline
-def _spread(lattice: Lattice, labels: Any, scratch: Fronts, at: int, end: int) -> int:
-    mark = labels[ix(scratch.queue[at])]
-    front = scratch.fronts[-1 - mark]
-    front.growing -= 1
-    x, y = cell_of(lattice, scratch.queue[at])
-    for d in range(8):
-        other = _joined(lattice, x, y, d)
-        if other < 0 or labels[ix(other)] == 0 or labels[ix(other)] == mark:
-            continue
-        if labels[ix(other)] < 0:
-            unite(scratch.groups, -1 - mark, -1 - labels[ix(other)])
-        else:
-            labels[ix(other)], scratch.queue[end] = mark, other
-            front.growing += 1
-            end += 1
-    return end
-
-
-@inline
-def _grow(lattice: Lattice, labels: Any, changed: Any, scratch: Fronts, last_label: int) -> tuple[int, int]:
-    """Run the fronts, and give each its new label. Returns the number of cells marked, and the last label in use."""
-    count = _start_fronts(lattice, labels, changed, scratch)
-    fronts = scratch.fronts[:count]
-    sort(scratch.by_label[:count])
-    at, end = 0, count
-    while True:
-        batch = min(end - at, count if at == 0 else max(count, 16))
-        for index in range(at, at + batch):
-            end = _spread(lattice, labels, scratch, index, end)
-        at += batch
-        if _pair_off(fronts, scratch.groups, scratch.by_label[:count]):
-            break
-    for index in range(count):  # A root comes before the rest of its group.
-        root = fronts[find_root(scratch.groups, index)]
-        if root.new == 0:
-            last_label += 1
-            root.new = last_label
-        fronts[index].new = root.new
-    return end, last_label
-
-
 @kernel
-def repair_labels(
-    lattice: Lattice, costs: Any, labels: Any, boxes: Any, changed: Any, scratch: Fronts, last: int
-) -> int:
-    """Repair the labels after costs changed inside each (x0, y0, x1, y1) box. Returns the last label in use.
-
-    `changed` is scratch, with room for the cells of any one box.
-    """
-    for box in range(len(boxes)):
-        count = 0
-        for y in range(boxes[box, 1], boxes[box, 3]):
-            for node in range(y * lattice.width + boxes[box, 0], y * lattice.width + boxes[box, 2]):
-                if (costs[ix(node)] < np.inf) != (labels[ix(node)] != 0):
-                    changed[count] = node
-                    count += 1
-        if count:
-            marked, last = _grow(lattice, labels, changed[:count], scratch, last)
-            for cell in scratch.queue[:marked]:
-                labels[cell] = scratch.fronts[-1 - labels[cell]].new
-    return last
-
-
-@kernel
-def labels_if_walled(lattice: Lattice, labels: Any, walls: Any, probes: Any, scratch: Fronts, last: int) -> None:
-    """Replace each of `probes` with the label that it would have with walls on some distinct open cells.
-
-    The rows of `walls` are those cells and their labels. `labels` ends as it began.
-    """
-    marked, _ = _grow(lattice, labels, walls[0], scratch, last)
-    for index in range(len(probes)):
-        label = labels[probes[index]]
-        probes[index] = scratch.fronts[-1 - label].new if label < 0 else label
-    for cell in scratch.queue[:marked]:
-        labels[cell] = scratch.fronts[-1 - labels[cell]].old
-    for index in range(walls.shape[1]):
-        labels[walls[0, index]] = walls[1, index]
+def rename_regions(chunks: Chunks, names: Any) -> None:
+    for chunk in range(len(chunks.piece_counts)):
+        for index in range(chunks.piece_counts[chunk]):
+            piece = ix(piece_of(chunks, chunk, index))
+            chunks.regions[piece] = names[ix(chunks.regions[piece])]

@@ -71,13 +71,13 @@ def _first_home(skeleton: Skeleton, ws: Workspace, node: int) -> int:
 
 
 @kernel
-def absorb(skeleton: Skeleton, ws: Workspace, regions: Any, boxes: Any, pending: Any) -> int:
+def absorb(skeleton: Skeleton, ws: Workspace, pieces: Any, boxes: Any, pending: Any) -> int:
     """Take in the moves of the cells in some (x0, y0, x1, y1) boxes. Lists and counts the pending branches."""
     count, home, width = 0, skeleton.home, skeleton.forward.lattice.width
     for box in range(len(boxes)):
         for y in range(boxes[box, 1], boxes[box, 3]):
             for node in range(y * width + boxes[box, 0], y * width + boxes[box, 2]):
-                index, is_open = i64(home[node]), regions[node] != 0
+                index, is_open = i64(home[node]), pieces[node] != 0
                 if index != NO_BRANCH:
                     count = _mark_stale(skeleton, index, pending, count)
                 elif is_open:

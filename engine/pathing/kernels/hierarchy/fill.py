@@ -33,6 +33,10 @@ from .tree import (
 MOVE = np.dtype([("cost", "f8"), ("head", "i4")], align=True)
 FROM_SOURCE = MOST_MEMBERS_OF_LEAF
 
+CURSOR = np.dtype([("side", "i8"), ("stage", "i8"), ("row", "i8")])
+_CLEAR, _LEFT, _RIGHT, _MOVES, _PIVOTS, _PARTNERS, _BOUNDARY, _KEEP = range(8)
+_SCALAR, _LEAF = 12, 100_000  # What handling one weight alone, and filling a leaf, are worth in weights compared
+
 
 class FillScratch(NamedTuple):
     """Scratch for filling. Each matrix has rows of a padded length, and `codes` run beside weights."""
@@ -47,6 +51,7 @@ class FillScratch(NamedTuple):
     kept: Any  # int32 for each member of a branch or a leaf
     marks: Any  # int32 for each node of the map: -1, or its vertex in what is being filled
     misfits: Any  # int64 (1,): counts the moves whose costs the scale does not suit
+    cursor: Any  # One CURSOR: how far the filling of a branch has come
 
 
 @inline
@@ -123,145 +128,180 @@ def _fill_leaf(tree: Tree, ws: Workspace, work: FillScratch, leaf: Any) -> None:
 
 
 @inline
-def _gather(tree: Tree, ws: Workspace, work: FillScratch, branch: Any, stride: int) -> None:
-    """Enter in a branch's matrix every single hop: across a child, or by a move that touches a member."""
-    weights, codes, n = work.weights, work.codes, branch.k + branch.b
-    for at in range(0, n * stride, WIDTH):
-        store(weights, at, no_route(tree))
-    for side in range(2):
-        child = tree.branches[branch.children[side]]
-        upward = tree.lists[upward_at(branch, side) : upward_at(branch, side) + child.b]
-        crossings, at, down, across = tree.weights, crossings_at(tree, child), i64(child.b), 1
-        if not keeps_crossings(child):
-            crossings, at = work.crossings, side * (len(work.crossings) >> 1)
-        if is_leaf(child):
-            _fill_leaf(tree, ws, work, child)
-            crossings, at, down, across = work.leaf_weights, child.k * padded(child.b), 1, padded(child.b)
-        for tail in range(child.b):
-            row, code = upward[tail] * stride, upward[tail] << 2 | BY_LEFT + side
-            for head in range(child.b):
-                _lower(weights, codes, row + upward[ix(head)], crossings[ix(at + tail * down + head * across)], code)
+def _gather_child(tree: Tree, ws: Workspace, work: FillScratch, branch: Any, stride: int, side: int, tail: int) -> None:
+    """Enter in a branch's matrix the hops across a child from one of its boundary nodes."""
+    child = tree.branches[branch.children[side]]
+    upward = tree.lists[upward_at(branch, side) : upward_at(branch, side) + child.b]
+    crossings, at, down, across = tree.weights, crossings_at(tree, child), i64(child.b), 1
+    if not keeps_crossings(child):
+        crossings, at = work.crossings, side * (len(work.crossings) >> 1)
+    if is_leaf(child):
+        crossings, at, down, across = work.leaf_weights, child.k * padded(child.b), 1, padded(child.b)
+    row, code = upward[tail] * stride, upward[tail] << 2 | BY_LEFT + side
+    for head in range(child.b):
+        _lower(work.weights, work.codes, row + upward[ix(head)], crossings[ix(at + tail * down + head * across)], code)
+
+
+@inline
+def _gather_moves(tree: Tree, ws: Workspace, work: FillScratch, branch: Any, stride: int) -> None:
+    """Enter the moves that touch a member."""
     _mark_vertices(tree, work, branch, True)
     for member in range(branch.k):
+        node = tree.lists[branch.lists + member]
         for side in range(2):
-            for index in range(
-                all_moves(tree.backward if side else tree.forward, ws, tree.lists[branch.lists + member])
-            ):
+            for index in range(all_moves(tree.backward if side else tree.forward, ws, node)):
                 vertex = i64(work.marks[ix(ws.children[ix(index)].node)])
                 if vertex >= 0:
                     tail, head = (vertex, member) if side else (member, vertex)
                     weight = _checked_weight(tree, work, ws.children[ix(index)].g)
-                    _lower(weights, codes, tail * stride + head, weight, tail << 2 | BY_MOVE)
+                    _lower(work.weights, work.codes, tail * stride + head, weight, tail << 2 | BY_MOVE)
     _mark_vertices(tree, work, branch, False)
-    for vertex in range(n):
-        weights[ix(vertex * stride + vertex)] = 0
+    for vertex in range(branch.k + branch.b):
+        work.weights[ix(vertex * stride + vertex)] = 0
 
 
 @inline
-def _close_members(tree: Tree, work: FillScratch, k: int, stride: int) -> None:
-    """Floyd-Warshall, on the members' rows and with the members as pivots."""
+def _close_members(tree: Tree, work: FillScratch, k: int, stride: int, pivot: int) -> None:
+    """One round of Floyd-Warshall, on the members' rows and with a member as the pivot."""
     weights, codes = work.weights, work.codes
-    for pivot in range(k):
-        for member in range(k):
-            weight = weights[ix(member * stride + pivot)]
-            if weight < no_route(tree) and member != pivot:
-                for lane in range(0, stride, WIDTH):
-                    at, through = member * stride + lane, pivot * stride + lane
-                    new, old = plus(load(weights, through), weight), load(weights, at)
-                    store(codes, at, where_less(new, old, load(codes, through), load(codes, at)))
-                    store(weights, at, lesser(new, old))
+    for member in range(k):
+        weight = weights[ix(member * stride + pivot)]
+        if weight < no_route(tree) and member != pivot:
+            for lane in range(0, stride, WIDTH):
+                at, through = member * stride + lane, pivot * stride + lane
+                new, old = plus(load(weights, through), weight), load(weights, at)
+                store(codes, at, where_less(new, old, load(codes, through), load(codes, at)))
+                store(weights, at, lesser(new, old))
 
 
 @inline
-def _choose_partners(tree: Tree, weights: Any, branch: Any, stride: int) -> None:
+def _choose_partners(tree: Tree, weights: Any, branch: Any, stride: int, member: int) -> None:
     """A member's partners are the nearest other, and the nearest that is not reached by way of that one."""
     k, partners, gaps = i64(branch.k), partners_at(tree, branch), gaps_at(tree, branch)
-    for member in range(k):
-        first, row = member, member * stride
-        for which in range(2):
-            chosen, least = member, no_route(tree)
-            for other in range(k):
-                weight = weights[ix(row + other)]
-                if weight >= least or other == member:
-                    continue
-                if not which or weight < weights[ix(row + first)] + weights[ix(first * stride + other)]:
-                    chosen, least = other, as_item(weights, weight)
-            first, at = chosen, 2 * member + which
-            tree.codes[partners + at] = chosen
-            tree.weights[gaps + at] = weights[chosen * stride + member]
-            tree.weights[gaps + 2 * k + at] = weights[row + chosen]
+    first, row = member, member * stride
+    for which in range(2):
+        chosen, least = member, no_route(tree)
+        for other in range(k):
+            weight = weights[ix(row + other)]
+            if weight >= least or other == member:
+                continue
+            if not which or weight < weights[ix(row + first)] + weights[ix(first * stride + other)]:
+                chosen, least = other, as_item(weights, weight)
+        first, at = chosen, 2 * member + which
+        tree.codes[partners + at] = chosen
+        tree.weights[gaps + at] = weights[chosen * stride + member]
+        tree.weights[gaps + 2 * k + at] = weights[row + chosen]
 
 
 @inline
-def _close_boundary(tree: Tree, work: FillScratch, branch: Any, stride: int) -> None:
-    """A route from the boundary takes one hop to a member, and goes on by that member's row."""
+def _close_boundary(tree: Tree, work: FillScratch, branch: Any, stride: int, vertex: int) -> int:
+    """A route from the boundary takes one hop to a member, and goes on by that member's row. Counts the rows used."""
     weights, codes, kept, first_hops = work.weights, work.codes, work.kept, work.leaf_weights
-    for vertex in range(branch.k, branch.k + branch.b):
-        row = vertex * stride
-        count = undominated(tree, branch, 0, weights, row, no_route(tree), kept, 0)
+    row = vertex * stride
+    count = undominated(tree, branch, 0, weights, row, no_route(tree), kept, 0)
+    for index in range(count):
+        first_hops[ix(index)] = weights[ix(row + kept[ix(index)])]
+    for lane in range(0, stride, WIDTH):
+        best, code = load(weights, row + lane), load(codes, row + lane)
         for index in range(count):
-            first_hops[ix(index)] = weights[ix(row + kept[ix(index)])]
-        for lane in range(0, stride, WIDTH):
-            best, code = load(weights, row + lane), load(codes, row + lane)
-            for index in range(count):
-                at = kept[ix(index)] * stride + lane
-                new = plus(load(weights, at), first_hops[ix(index)])
-                best, code = lesser(new, best), where_less(new, best, load(codes, at), code)
-            store(weights, row + lane, best)
-            store(codes, row + lane, code)
+            at = kept[ix(index)] * stride + lane
+            new = plus(load(weights, at), first_hops[ix(index)])
+            best, code = lesser(new, best), where_less(new, best, load(codes, at), code)
+        store(weights, row + lane, best)
+        store(codes, row + lane, code)
+    return count
 
 
 @inline
-def _keep(tree: Tree, work: FillScratch, branch: Any, stride: int, side: int) -> bool:
-    """Copy a finished matrix into the tables. True if the crossings have changed."""
+def _keep(tree: Tree, work: FillScratch, branch: Any, stride: int, side: int, tail: int) -> bool:
+    """Copy a row of a finished matrix into the tables. True if the crossings have changed."""
     k, b, n = i64(branch.k), i64(branch.b), branch.k + branch.b
     rows, columns, crossings = rows_at(tree, branch), columns_at(tree, branch), crossings_at(tree, branch)
     kept_in = tree.weights
     if not keeps_crossings(branch):
         kept_in, crossings = work.crossings, side * (len(work.crossings) >> 1)
-    hops, weights, changes = hops_at(tree, branch), work.weights, 0
-    for tail in range(n):
-        row = tail * stride
+    hops, weights, row, changes = hops_at(tree, branch), work.weights, tail * stride, 0
+    for head in range(n):
+        tree.codes[ix(hops + tail * n + head)] = work.codes[ix(row + head)]
+    if tail < k:
         for head in range(n):
-            tree.codes[ix(hops + tail * n + head)] = work.codes[ix(row + head)]
-        if tail < k:
-            for head in range(n):
-                tree.weights[ix(rows + tail * n + head)] = weights[ix(row + head)]
-            continue
-        for head in range(k):
-            tree.weights[ix(columns + head * b + tail - k)] = weights[ix(row + head)]
-        for head in range(b):
-            at = ix(crossings + (tail - k) * b + head)
-            changes += kept_in[at] != weights[ix(row + k + head)]
-            kept_in[at] = weights[ix(row + k + head)]
+            tree.weights[ix(rows + tail * n + head)] = weights[ix(row + head)]
+        return False
+    for head in range(k):
+        tree.weights[ix(columns + head * b + tail - k)] = weights[ix(row + head)]
+    for head in range(b):
+        at = ix(crossings + (tail - k) * b + head)
+        changes += kept_in[at] != weights[ix(row + k + head)]
+        kept_in[at] = weights[ix(row + k + head)]
     return changes > 0
 
 
+@inline
+def _rows_in(tree: Tree, branch: Any, stage: int) -> int:
+    if stage in (_LEFT, _RIGHT):
+        return 1 + tree.branches[branch.children[stage - _LEFT]].b
+    if stage in (_CLEAR, _KEEP):
+        return i64(branch.k + branch.b)
+    return 1 if stage == _MOVES else i64(branch.b) if stage == _BOUNDARY else i64(branch.k)
+
+
+@inline
+def _fill_part(tree: Tree, upkeep: Any, ws: Workspace, work: FillScratch, part: Any, side: int, budget: int) -> int:
+    """Go on with one branch from the cursor, a row at a time, and return what is left of the budget."""
+    cursor, stride = work.cursor[0], padded(part.k + part.b)
+    while cursor.stage <= _KEEP:
+        stage = cursor.stage
+        for row in range(cursor.row, _rows_in(tree, part, stage)):
+            if budget <= 0:
+                cursor.row = row
+                return budget
+            budget -= _SCALAR * stride
+            if stage == _CLEAR:
+                for at in range(row * stride, (row + 1) * stride, WIDTH):
+                    store(work.weights, at, no_route(tree))
+            elif stage <= _RIGHT and row:
+                _gather_child(tree, ws, work, part, stride, stage - _LEFT, row - 1)
+            elif stage <= _RIGHT:
+                child = tree.branches[part.children[stage - _LEFT]]
+                if is_leaf(child):
+                    _fill_leaf(tree, ws, work, child)
+                    budget -= _LEAF
+            elif stage == _MOVES:
+                _gather_moves(tree, ws, work, part, stride)
+            elif stage == _PIVOTS:
+                _close_members(tree, work, part.k, stride, row)
+                budget -= part.k * stride
+            elif stage == _PARTNERS:
+                _choose_partners(tree, work.weights, part, stride, row)
+            elif stage == _BOUNDARY:
+                budget -= _close_boundary(tree, work, part, stride, part.k + row) * stride
+            elif _keep(tree, work, part, stride, side, row) and side == 2 and part.parent != NO_BRANCH:
+                upkeep[part.parent].is_stale = True
+        cursor.stage, cursor.row = stage + 1, 0
+    return budget
+
+
 @kernel
-def fill(tree: Tree, upkeep: Any, ws: Workspace, work: FillScratch, pending: Any, budget: int) -> int:
+def fill(tree: Tree, upkeep: Any, ws: Workspace, work: FillScratch, pending: Any, budget: int) -> tuple[int, int]:
     """Fill the stale branches among `pending`, deepest first, until about `budget` weights have been compared.
 
-    A parent turns stale only if its child's crossings change. Returns how many branches were dealt with.
+    A parent turns stale only if its child's crossings change. Returns how many branches were dealt with, and the budget
+    that is left. The next branch may be half done, as far as the scratch's cursor says.
     """
+    cursor = work.cursor[0]
     for done in range(len(pending)):
-        if budget <= 0:
-            return done
         index = pending[done]
         branch = tree.branches[index]
         if upkeep[index].is_stale and keeps_crossings(branch):
-            for side in range(3):  # The children, and then the branch itself
+            for side in range(cursor.side, 3):  # The children, and then the branch itself
                 part = tree.branches[branch.children[side]] if side < 2 else branch
-                if is_leaf(part):
-                    continue
-                stride = padded(part.k + part.b)
-                _gather(tree, ws, work, part, stride)
-                _close_members(tree, work, part.k, stride)
-                _choose_partners(tree, work.weights, part, stride)
-                _close_boundary(tree, work, part, stride)
-                if _keep(tree, work, part, stride, side) and side == 2 and branch.parent != NO_BRANCH:
-                    upkeep[branch.parent].is_stale = True
-                budget -= (part.k + 64) * stride * stride
+                if not is_leaf(part):
+                    budget = _fill_part(tree, upkeep, ws, work, part, side, budget)
+                    if cursor.stage <= _KEEP:
+                        cursor.side = side
+                        return done, budget
+                cursor.side = cursor.stage = 0
         elif upkeep[index].is_stale and branch.parent != NO_BRANCH:
             upkeep[branch.parent].is_stale = True
         upkeep[index].is_stale = upkeep[index].is_pending = False
-    return len(pending)
+    return len(pending), budget

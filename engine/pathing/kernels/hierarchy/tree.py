@@ -91,7 +91,8 @@ class Tree(NamedTuple):
     steps: Any  # uint8
     forward: Any
     backward: Any
-    regions: Any  # As in `Plan`
+    pieces: Any  # As in `Plan`
+    regions: Any
     sealed: bool
     scale: float  # The weight of a cost of 1
     far: float  # The weight of no route. An int32 route that would weigh more is lost, and all others are unharmed.

@@ -8,21 +8,25 @@ from .plan import GOAL_BLOCKED, NO_PATH, RUNNING, START_BLOCKED
 
 
 @inline
-def screen(regions: Any, start: int, goals: Any, reachable: Any, blocked: Any, kept: Any) -> tuple[int, int]:
+def screen(
+    pieces: Any, regions: Any, start: int, goals: Any, reachable: Any, blocked: Any, kept: Any
+) -> tuple[int, int]:
     """Copy to `kept` the goals that are worth a search. Returns RUNNING or why there is none, and their number.
 
     `reachable` has the regions that the start leads to, or is empty if it may lead to any. It and `blocked` are sorted.
     """
-    if regions[ix(start)] == 0:
+    if pieces[ix(start)] == 0:
         return START_BLOCKED, 0
     count, status = 0, GOAL_BLOCKED if len(goals) else NO_PATH
     for goal in goals:
-        if regions[ix(goal)] and not holds(blocked, goal):
+        if pieces[ix(goal)] and not holds(blocked, goal):
             kept[count], status = goal, NO_PATH
-            count += len(reachable) == 0 or holds(reachable, regions[ix(goal)])
+            count += len(reachable) == 0 or holds(reachable, regions[ix(pieces[ix(goal)])])
     return RUNNING if count else status, count
 
 
 @kernel
-def screen_ends(regions: Any, start: int, goals: Any, reachable: Any, blocked: Any, kept: Any) -> tuple[int, int]:
-    return screen(regions, start, goals, reachable, blocked, kept)
+def screen_ends(
+    pieces: Any, regions: Any, start: int, goals: Any, reachable: Any, blocked: Any, kept: Any
+) -> tuple[int, int]:
+    return screen(pieces, regions, start, goals, reachable, blocked, kept)

@@ -114,20 +114,41 @@ class Lowering(NamedTuple):
     queue: Any  # int32 ring with a place for each node: those whose moves may break the rule
     is_queued: Any  # uint8 for each node
     handicaps: Any  # int32 for each lane: 0, or 2 * FAR - 1 in one that has been given up, so that it lowers nothing
+    counts: Any  # int64: the nodes taken from the queue, those put on it, and the most that may be taken
+
+
+def new_lowering(landmarks: Landmarks, visits_a_node: int) -> Lowering:
+    size = len(landmarks.table)
+    handicaps = np.where(landmarks.live >> np.arange(LANES) & 1, 0, 2 * FAR - 1).astype(np.int32)
+    return Lowering(
+        np.empty(size, np.int32), np.zeros(size, np.uint8), handicaps, np.array([0, 0, visits_a_node * size])
+    )
+
+
+@inline
+def _queue_node(work: Lowering, node: int) -> None:
+    if not work.is_queued[ix(node)]:
+        work.queue[ix(work.counts[1] % len(work.queue))], work.is_queued[ix(node)] = node, True
+        work.counts[1] += 1
+
+
+@kernel
+def queue_nodes(work: Lowering, nodes: Any) -> None:
+    for node in nodes:
+        _queue_node(work, node)
 
 
 @kernel
 def repair_lanes(
-    forward: Any, backward: Any, ws: Workspace, landmarks: Landmarks, work: Lowering, count: int, allowance: int
-) -> int:
-    """Restore the rule in all lanes at once, from the first `count` nodes of the queue.
+    forward: Any, backward: Any, ws: Workspace, landmarks: Landmarks, work: Lowering, budget: int
+) -> tuple[int, int]:
+    """Restore the rule in all lanes at once, for at most `budget` nodes. Returns the live lanes, and that number.
 
-    After `allowance` nodes, the lanes that are still broken are given up, which bounds the time of an edit. Returns the
-    live lanes.
+    After the most that may be taken in all, the lanes that are still broken are given up, which bounds an edit's time.
     """
     table, live, size = landmarks.table, landmarks.live, len(work.queue)
-    at, end = 0, count
-    while at < end:
+    at = first = work.counts[0]
+    while at < work.counts[1] and at - first < budget:
         node = i64(work.queue[ix(at % size)])
         work.is_queued[ix(node)], at = False, at + 1
         own = plus(load(table, node * LANES), load(work.handicaps, 0))
@@ -140,11 +161,11 @@ def repair_lanes(
                 most, old = plus(own, rise), load(table, child * LANES)
                 if not any_less(most, old):
                     continue
-                if at > allowance:
+                if at > work.counts[2]:
                     for lane in range(LANES):
                         live &= ~((table[node, lane] + rise < table[child, lane]) << lane)
                     continue
                 store(table, child * LANES, lesser(most, old))
-                if not work.is_queued[ix(child)]:
-                    work.queue[ix(end % size)], work.is_queued[ix(child)], end = child, True, end + 1
-    return live
+                _queue_node(work, child)
+    work.counts[0] = at
+    return live, at - first

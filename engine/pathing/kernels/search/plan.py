@@ -19,7 +19,8 @@ class Plan(NamedTuple):
     source: Any  # Steps, Jumps or Edges
     heuristic: Any  # Zero, Octile, BoxDistance or Euclidean
     landmarks: Landmarks
-    regions: Any  # int32 label for each node; 0 on walls
+    pieces: Any  # int32 for each node; 0 on walls
+    regions: Any  # int32 for each piece
     sealed: bool  # No route leads from one region to another
 
 

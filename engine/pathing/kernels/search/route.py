@@ -65,7 +65,7 @@ def begin(plan: Plan, ws: Workspace, bound: float, is_new: bool) -> None:
     starts, goals = ws.ends[:goals_at], ws.ends[goals_at:blocked_at]
     if is_new:
         next_generation(ws)
-        run.bound, run.reached, run.goal = bound, -1, -1
+        run.bound, run.reached, run.goal, run.closest = bound, -1, -1, -1
         run.expanded, run.visited, run.iterations = 0, 0, 1
         if run.blocked or run.goals > 1:
             overlay_blocked(plan.source, ws, ws.ends[blocked_at : blocked_at + run.blocked])
@@ -92,8 +92,9 @@ def stage_pair(plan: Any, ws: Workspace, start: int, goal: int) -> int:
     run, ends = ws.run[0], ws.ends
     ends[0], ends[1] = start, goal
     run.starts, run.goals, run.blocked, run.keeps = 1, 1, 0, False
-    reachable = plan.regions[start : start + plan.sealed]
-    return screen(plan.regions, start, ends[1:2], reachable, ends[:0], ends[1:2])[0]
+    piece = plan.pieces[ix(start)]
+    reachable = plan.regions[piece : piece + plan.sealed]
+    return screen(plan.pieces, plan.regions, start, ends[1:2], reachable, ends[:0], ends[1:2])[0]
 
 
 @inline

@@ -41,6 +41,7 @@ RUN = np.dtype(
         ("limit", "f8"),  # No route that is still to be found costs less.
         ("bound", "f8"),  # Only a route that costs less is wanted.
         ("reached", "i8"),  # The goal at the end of the best route so far, or -1.
+        ("closest", "i8"),  # What a caller has chosen from the nodes that it has drained so far, or -1.
         ("cursor", "i8"),  # Classic order: the first entry of `now`.
         ("next_limit", "f8"),  # Classic order: the least f on `later`.
         ("expanded", "i8"),
@@ -195,3 +196,16 @@ def list_members(ws: Workspace, first: int, stop: int, out: Any) -> int:
                 out[count] = node
             node, count = ws.nodes[ix(node)].next, count + 1
     return count
+
+
+@kernel
+def drain(ws: Workspace, out: Any) -> int:
+    """Move nodes from the DONE list to `out`, as many as fit, and return their number."""
+    head = head_of(ws, DONE)
+    for count in range(len(out)):
+        node = out[count] = ws.nodes[head].next
+        if node == head:
+            return count
+        unlink(ws.nodes, node)
+        isolate(ws.nodes, node)
+    return len(out)

@@ -1,0 +1,50 @@
+"""A private copy of a grid, on which a long search can finish whatever happens to the real one."""
+
+from typing import Any
+
+from numpy.typing import NDArray
+
+from ..._core.types import Floats, Integers
+from ..._search.accelerator import Allowance, Backlog
+from ..._search.snapshot import Snapshot
+from ..space import Mirror
+from .boxes import differences, whole_map
+from .links import link_changes
+from .tables import GridTables
+
+
+class GridMirror(Mirror):
+    tables: GridTables
+
+    def __init__(self, original: GridTables, costs: Floats, links: NDArray[Any]) -> None:
+        """It starts with a copy of these flat costs, and with these links."""
+        self.costs, self.links = costs.copy(), links
+        self.tables = original.with_contents(self.costs, link_changes(links[:0], links))
+        self.tables.fresh()
+        self._original, self._version = original, original.version
+        self._backlog = Backlog(0.1, 1)
+
+    def paste(self, nodes: Integers, costs: Floats) -> None:
+        if len(nodes):
+            self.tables.retire()
+            self.tables.write_cells(nodes, costs)
+
+    def paste_links(self, links: NDArray[Any]) -> None:
+        if changes := link_changes(self.links, links):
+            self.tables.retire()
+            self.tables.set_links(changes)
+        self.links = links
+
+    def copy(self, snapshot: Snapshot, allowance: Allowance) -> bool:
+        lattice, costs = self.tables.lattice, snapshot.forward.costs
+        boxes = self._original.changes_since(self._version) if self._version >= 0 else None
+        self._version = -1  # If this is interrupted, the next copy looks at every cell.
+        if boxes is None:
+            self._backlog.clear()
+        self._backlog.add(whole_map(lattice) if boxes is None else boxes)
+        while self._backlog and allowance.left > 0:
+            nodes = differences(lattice, self.costs, costs, self._backlog.take(allowance))
+            self.paste(nodes, costs[nodes])
+        self.paste_links(snapshot.forward.links)
+        self._version = snapshot.version
+        return not self._backlog

@@ -1,0 +1,86 @@
+"""Which cells of a grid can reach which."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._core.types import Boxes, Floats, Nodes
+from ..._search.accelerator import Allowance
+from ...kernels.grid.lattice import Lattice
+from ...kernels.grid.linked_regions import FINISHED, NAME, condense, mark_reached
+from ...kernels.grid.nearest import nearest_cell
+from ...kernels.grid.regions import join_pieces, new_chunks, note_walls, pretend, rename_regions, settle
+from ..edges import connected_labels
+
+_NO_EXITS = np.zeros((0, 2), np.int32)
+_MOST_REMEMBERED = 64
+
+
+class Regions:
+    """Two cells are in one region just when each has a route to the other, by steps and links."""
+
+    def __init__(self, lattice: Lattice, around: NDArray[np.uint16]) -> None:
+        self.chunks = new_chunks(lattice)
+        self.exits: Nodes = _NO_EXITS  # The pairs of regions that links join one way
+        self._lattice, self._around = lattice, around
+        self._count = 0
+        self._reached: dict[int, Nodes] = {}
+
+    def of(self, nodes: Any) -> Any:
+        return self.chunks.regions[self.chunks.pieces[nodes]]
+
+    def note_walls(self, costs: Floats, boxes: Boxes) -> None:
+        note_walls(self._lattice, self.chunks, self._around, costs, boxes)
+
+    def note_links(self, added: NDArray[Any], removed: NDArray[Any]) -> None:
+        """A new link changes nothing inside a region, and nor does the loss of one inside a piece."""
+        pieces, stale = self.chunks.pieces, self.chunks.stale
+        is_idle = not stale.any() and (self.of(added["tail"]) == self.of(added["head"])).all()
+        stale[-1] |= not (is_idle and (pieces[removed["tail"]] == pieces[removed["head"]]).all())
+
+    def settle(self, links: NDArray[Any], allowance: Allowance) -> bool:
+        """Take in what has been noted. False if the allowance ran out first."""
+        chunks = self.chunks
+        is_done, work = settle(self._lattice, chunks, self._around, allowance.whole())
+        allowance.left -= work
+        if is_done and chunks.stale[-1]:
+            self._count, self.exits, self._reached = join_pieces(chunks), _NO_EXITS, {}
+            if len(links):
+                table, exits = np.zeros((FINISHED + 1, self._count + 2), np.int32), np.empty((len(links), 2), np.int32)
+                self.exits = exits[: condense(chunks, links, table, np.empty(len(links), np.int32), exits)]
+                rename_regions(chunks, table[NAME])
+            chunks.stale[-1] = False
+            allowance.left -= (len(chunks.stale) + len(links)) // 4
+        return is_done
+
+    def reached_from(self, region: int) -> Nodes:
+        """Sorted regions, this one included."""
+        if (reached := self._reached.get(region)) is None:
+            marks = np.zeros(self._count + 1, np.uint8)
+            marks[region] = 1
+            mark_reached(self.exits, marks)
+            if len(self._reached) == _MOST_REMEMBERED:
+                self._reached = {}
+            reached = self._reached[region] = np.flatnonzero(marks).astype(np.int32)
+        return reached
+
+    def components(self) -> Nodes:
+        """For each cell, a label that is equal wherever a route leads, in either direction; 0 on walls."""
+        labels = connected_labels(self._count + 1, self.exits[:, 0].copy(), self.exits[:, 1].copy()) - 1
+        return labels[self.of(slice(None))]
+
+    def nearest(self, target: int, start: int, wanted: Nodes, excluded: Nodes) -> int:
+        verdicts = np.zeros(len(self.chunks.stale), np.uint8)
+        return nearest_cell(self._lattice, self.chunks, target, start, wanted, excluded, verdicts)
+
+    def would_disconnect(self, links: NDArray[Any], walls: Nodes, sources: Nodes, targets: Nodes) -> bool:
+        """The tables are changed and put back, which no search may see."""
+        walls = walls[self.chunks.pieces[walls] != 0]
+        pretend(self._lattice, self.chunks, self._around, walls, False)
+        self.settle(links, Allowance())
+        wanted = set(self.of(targets).tolist()) - {0}
+        answer = any(wanted.isdisjoint(self.reached_from(region).tolist()) for region in set(self.of(sources).tolist()))
+        pretend(self._lattice, self.chunks, self._around, walls, True)
+        self.settle(links, Allowance())
+        return answer

@@ -1,0 +1,122 @@
+"""The searches for whole routes, and the copy of the map that they run on."""
+
+from typing import Any
+
+import numpy as np
+
+from ..._core.saving import Record, pack
+from ..._core.types import NOWHERE, Nodes
+from ..._maps.grid.links import link_changes
+from ..._maps.grid.mirror import GridMirror
+from ..._maps.grid.space import GridSpace
+from ..._search.searcher import Searcher, call
+from ...kernels.crowd.arrays import FLOOD, NO_JOB, CrowdArrays
+from ...kernels.crowd.lanes import TRAFFIC_BITS
+from ...kernels.crowd.planning import OTHER, STALE, Searches, replay, work_by_jumps, work_on_jobs
+from ...kernels.crowd.zones import Land
+from ...kernels.runtime.compiler import entry_point
+from .record import cells_and_values, links_from, links_record, require
+from .tracker import EditTracker
+
+# The work of copying a cell; more for one that does not follow the last; and more if that opens or shuts it
+_CELL, _BOX, _WALL = 2, 15, 150
+_COPYING = 1500  # And of doing so at all
+_MOST_KEPT_UP_WITH = 2048  # Up to so many edits a tick, the copy gains on the map whatever the budget.
+_SWITCH = 200
+
+
+class Jobs:
+    """The copy is edited only between jobs. So edits cannot starve a job, and a saved one can be run again."""
+
+    def __init__(self, space: GridSpace, tracker: EditTracker, record: Record | None) -> None:
+        self._tracker = tracker
+        costs, links, self._lag = tracker.costs, tracker.links, NOWHERE
+        if record:
+            cells, values = cells_and_values(record, "costs", "<f8", space.size)
+            require((values > 0).all(), "plans")
+            costs, self._lag, links = costs.copy(), cells, links_from(record["links"], links, space.size)
+            costs[cells] = values
+        self._mirror = GridMirror(space.tables, costs, links)
+        self.searcher = Searcher(space.size, self._mirror.tables.fresh())
+        self._fresh_edits = 0
+        self._run: Any = None
+        self._bind()
+        self._check()
+
+    @property
+    def has_jumps(self) -> bool:
+        return self._by_jumps is not None
+
+    def note(self, cells: Nodes) -> None:
+        """The tracker has changed these cells, and perhaps links."""
+        self._lag = np.union1d(self._lag, cells)
+        self._fresh_edits = len(cells)
+        self._check()
+
+    def work(self, arrays: CrowdArrays, land: Land, budget: int, whole: int) -> int:
+        """Returns the budget left."""
+        ws, outcome = self.searcher.ws, OTHER
+        while outcome in (OTHER, STALE) and budget > 0:
+            is_idle = arrays.clock["job"][0] == NO_JOB
+            if is_idle and not self.is_current:
+                budget = self.copy_edits(budget)
+                if not self.is_current:
+                    break
+                ws = self.searcher.ws
+            searches = Searches(*self._plans, self.is_current, self.has_jumps, whole)
+            if is_idle and self._by_jumps is not None:
+                outcome, budget = call(work_by_jumps, self._by_jumps, searches, ws, arrays, land, budget)
+                if outcome != OTHER:
+                    break
+                budget -= _SWITCH
+            self._run = self._run or entry_point(work_on_jobs, searches, ws, arrays, land, budget)
+            outcome, budget = self._run(searches, ws, arrays, land, max(budget, 1))
+        return budget
+
+    def copy_edits(self, budget: int) -> int:
+        """Between jobs. It is charged at most half of the budget, and returns what is left."""
+        cells, costs, mirror = self._lag, self._tracker.costs, self._mirror
+        flips = np.isinf(costs[cells]) != np.isinf(mirror.costs[cells])
+        work = _COPYING + np.cumsum(_CELL + (np.diff(cells, prepend=-2) != 1) * (_BOX + _WALL * flips))
+        count = max(int(work.searchsorted(budget // 2)), 2 * min(self._fresh_edits, _MOST_KEPT_UP_WITH), 16)
+        mirror.paste(cells[:count], costs[cells[:count]])
+        mirror.paste_links(self._tracker.links)
+        self._lag, self._fresh_edits, self.is_current = cells[count:], 0, count >= len(cells)
+        self._bind()
+        return budget - min(int(work[:count].max(initial=_COPYING)), budget // 2)
+
+    def end_tick(self) -> None:
+        self._fresh_edits = 0
+
+    def record(self, arrays: CrowdArrays) -> Record:
+        costs, ws, clock = self._mirror.costs, self.searcher.ws, arrays.clock[0]
+        cells = np.flatnonzero(costs != self._tracker.costs)
+        lanes = np.flatnonzero(ws.overlay >> TRAFFIC_BITS == clock["floods"]) if clock["job"] == FLOOD else NOWHERE
+        return {
+            "cells": pack(cells, "<i4"),
+            "costs": pack(costs[cells], "<f8"),
+            "links": links_record(self._mirror.links, self._tracker.links),
+            "expanded": int(ws.run["expanded"][0]),
+            "traffic": {"cells": pack(lanes, "<i4"), "counts": pack(ws.overlay[lanes], "<u4")},
+        }
+
+    def resume(self, arrays: CrowdArrays, record: Record) -> None:
+        ws = self.searcher.ws
+        cells, counts = cells_and_values(record["traffic"], "counts", "<u4", len(ws.overlay))
+        ws.overlay[cells] = counts
+        replay(Searches(*self._plans, False, False, 0), ws, arrays, int(record["expanded"]))
+
+    def _check(self) -> None:
+        """Keep only the cells that still differ, which is all that a restored crowd could know."""
+        self._lag = self._lag[self._mirror.costs[self._lag] != self._tracker.costs[self._lag]]
+        self.is_current = not len(self._lag) and not link_changes(self._mirror.links, self._tracker.links)
+
+    def _bind(self) -> None:
+        snapshot, searcher = self._mirror.tables.fresh(), self.searcher
+        searcher.fit(snapshot)
+        heuristic = snapshot.multi_heuristic
+        portals = heuristic.portals.copy()
+        portals["tails"], portals["heads"] = heuristic.portals["heads"], heuristic.portals["tails"]
+        aimed = snapshot.plan("cells")._replace(source=snapshot.backward, heuristic=heuristic._replace(portals=portals))
+        self._plans = searcher.router(aimed), searcher.router(snapshot.flood(backward=True)), snapshot.forward
+        self._by_jumps = None if snapshot.jumps is None else searcher.router(snapshot.plan("auto"))

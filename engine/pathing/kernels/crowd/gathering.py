@@ -1,0 +1,208 @@
+"""Finding homes for the units of a group, which cannot all have its goal."""
+
+from typing import Any
+
+import numpy as np
+
+from ..grid.lattice import cell_of, node_at
+from ..runtime.compiler import i64, inline, ix, kernel, subroutine
+from ..search.route import BEGIN, RESUME, Router, route_by
+from ..search.workspace import DONE, VIA_BITS, Workspace, head_of
+from .arrays import CROWDED, FOLLOWING, NONE, UNMEASURED, CrowdArrays, ask_for_route, give_up, start_afresh
+from .ground import TRAP, fewest_steps, span
+from .homes import are_mates, claim, release
+from .routes import adopt, redraw_start
+from .zones import FEW_EXITS, Land, is_in_zone, leads_to, list_zone, region_at
+
+_RIVALS = 64  # How many units are compared for each home.
+_MIXED = 0.1  # Strangers for each member, above which a group counts as mixed.
+_FARTHEST = 1 << 13  # Expansions in which a home must turn up, and four more for each unit
+_WIDEST_LOOK = 4096  # Expansions spent on looking round a zone
+_EXPANSION = 2  # The work of one, when they are taken singly
+
+
+@inline
+def _begin(flood: Router, ws: Workspace, arrays: CrowdArrays, start: int, blocked: int) -> None:
+    run = ws.run[0]
+    ws.ends[0], ws.ends[1], run.starts, run.goals, run.blocked, run.keeps = start, blocked, 1, 0, blocked != NONE, True
+    route_by(flood, ws, BEGIN, 0, np.inf, -1, arrays.out)
+
+
+@inline
+def _next_cell(flood: Router, ws: Workspace, arrays: CrowdArrays) -> Any:
+    """The next nearest, or NONE once there are no more or the flood has gone too far."""
+    before = ws.run[0].expanded
+    route_by(flood, ws, RESUME, 0, np.inf, 1, arrays.out)
+    is_over = ws.run[0].expanded == before or before > _FARTHEST + 4 * len(arrays.units)
+    return i64(NONE if is_over else ws.nodes[ix(head_of(ws, DONE))].next)
+
+
+@inline
+def _assign_nearest(arrays: CrowdArrays, land: Land, rows: Any, cell: int, goal: int) -> bool:
+    """Give a home to the nearest of these units that is sure to reach it, and move that one to the front of `rows`."""
+    best, least, region = 0, np.inf, region_at(land, cell)
+    for index in range(min(len(rows), _RIVALS)):
+        stands_on = i64(arrays.units[ix(rows[index])].cell)
+        distance = span(land.steps, stands_on, cell)
+        if distance < least and (region == region_at(land, goal) or region == region_at(land, stands_on)):
+            best, least = index, distance
+    if least == np.inf:
+        return False
+    rows[0], rows[best] = rows[best], rows[0]
+    unit = arrays.units[ix(rows[0])]
+    claim(arrays, rows[0], cell)
+    adopt(unit, cell)
+    if unit.cell != cell:
+        ask_for_route(arrays, unit)
+    return True
+
+
+@subroutine
+def _gather(flood: Router, ws: Workspace, arrays: CrowdArrays, land: Land, rows: Any, budget: int) -> int:
+    """Give units that have one goal the free cells nearest it. Returns the work."""
+    goal, costs = i64(arrays.units[ix(rows[0])].goal), flood.plan.source.costs
+    assigned, work, cell = 0, 0, goal if region_at(land, goal) else NONE
+    if cell != NONE:
+        _begin(flood, ws, arrays, goal, NONE)
+    # Getting past the cells that are taken is paid for however small the budget, or a large group could never grow.
+    while assigned < len(rows) and cell != NONE and (work - _EXPANSION * ws.run[0].expanded < budget or not assigned):
+        cell, work = _next_cell(flood, ws, arrays), work + _EXPANSION
+        if cell != NONE and arrays.reservations[ix(cell)].owner == NONE and costs[ix(cell)] <= TRAP * costs[ix(goal)]:
+            work += 8 + min(len(rows) - assigned, _RIVALS) // 4
+            assigned += _assign_nearest(arrays, land, rows[assigned:], cell, goal)
+    for row in rows[assigned : len(rows) if cell == NONE else 0]:
+        give_up(arrays.units[ix(row)])
+    return work
+
+
+@subroutine
+def _place(flood: Router, ws: Workspace, arrays: CrowdArrays, land: Land, row: int) -> int:
+    """Give a unit the free cell of its zone that it can reach soonest, or else one close by. Returns the work."""
+    unit, steps = arrays.units[ix(row)], land.steps
+    goal, best, least = i64(unit.goal), NONE, UNMEASURED
+    _begin(flood, ws, arrays, i64(unit.cell), goal if unit.leader != NONE and goal != unit.cell else NONE)
+    while least > unit.within and (best == NONE or ws.run[0].expanded < min(16 * (unit.within + 4) ** 2, _WIDEST_LOOK)):
+        cell = _next_cell(flood, ws, arrays)
+        if cell == NONE:
+            break
+        is_free = i64(arrays.reservations[ix(cell)].owner) in (i64(NONE), row)
+        is_fair = ws.nodes[ix(cell)].g <= TRAP * steps.costs[ix(unit.cell)] * (1 + span(steps, i64(unit.cell), cell))
+        if is_free and (is_fair or best == NONE) and fewest_steps(steps, cell, goal) < least:
+            best, least = cell, fewest_steps(steps, cell, goal)
+    if best == NONE:
+        give_up(unit)
+        return _EXPANSION * ws.run[0].expanded
+    if unit.home != best:
+        release(arrays, unit)
+        claim(arrays, row, best)
+    adopt(unit, best)
+    count, cell = 0, best
+    while cell != unit.cell and count < len(arrays.draft):
+        arrays.draft[count], cell, count = cell, i64(ws.nodes[ix(cell)].parent >> VIA_BITS), count + 1
+    for index in range(count // 2):
+        arrays.draft[index], arrays.draft[count - 1 - index] = arrays.draft[count - 1 - index], arrays.draft[index]
+    return _EXPANSION * ws.run[0].expanded + redraw_start(arrays, unit, i64(unit.left), count * (cell == unit.cell))
+
+
+@kernel
+def assign_homes(
+    back: Router, out: Router, ws: Workspace, arrays: CrowdArrays, land: Land, rows: Any, budget: int
+) -> int:
+    """Find homes for CROWDED units, listed by goal, with a backward and a forward flood. Returns the budget left."""
+    first = 0
+    while first < len(rows) and budget > 0:
+        unit, stop = arrays.units[ix(rows[first])], first + 1
+        if unit.within:
+            budget -= _place(out, ws, arrays, land, rows[first])
+        else:
+            while stop < len(rows) and are_mates(unit, arrays.units[ix(rows[stop])]):
+                stop += 1
+            budget -= _gather(back, ws, arrays, land, rows[first:stop], budget)
+        first = stop
+    return budget
+
+
+@inline
+def _may_move_up(arrays: CrowdArrays, land: Land, unit: Any) -> bool:
+    if unit.home == NONE or unit.home == unit.goal or unit.within or arrays.reservations[ix(unit.goal)].owner != NONE:
+        return False
+    is_quick = len(land.exits) <= FEW_EXITS or region_at(land, i64(unit.cell)) == region_at(land, i64(unit.goal))
+    return is_quick and leads_to(land, i64(unit.cell), i64(unit.goal))
+
+
+@inline
+def _successor(arrays: CrowdArrays, land: Land, outermost: int) -> int:
+    """Mates that meet trade homes, so if the outermost sets out, those between each move up and leave no hole.
+
+    Where groups are mixed it would have to shove through strangers, so the nearest is taken.
+    """
+    unit, steps = arrays.units[ix(outermost)], land.steps
+    goal = i64(unit.goal)
+    nearest, least = outermost, span(steps, i64(unit.home), goal)
+    radius = min(fewest_steps(steps, i64(unit.home), goal), i64(np.sqrt(len(arrays.units))) + 1)
+    radius = min(radius, steps.lattice.width, steps.lattice.height)
+    (x, y), members, strangers = cell_of(steps.lattice, goal), 0, 0
+    for row in range(y - radius, y + radius + 1):
+        for column in range(x - radius, x + radius + 1):
+            cell = node_at(steps.lattice, column, row)
+            owner = i64(arrays.reservations[ix(cell)].owner if cell >= 0 else NONE)
+            if owner == NONE:
+                continue
+            is_mate = are_mates(unit, arrays.units[ix(owner)])
+            members, strangers = members + is_mate, strangers + (not is_mate)
+            if is_mate and span(steps, cell, goal) < least and _may_move_up(arrays, land, arrays.units[ix(owner)]):
+                nearest, least = owner, span(steps, cell, goal)
+    return nearest if strangers > _MIXED * members else outermost
+
+
+@inline
+def _claim_to_goal(land: Land, unit: Any) -> float:
+    return span(land.steps, i64(unit.home), i64(unit.goal)) + (1 << 20) * unit.ordered
+
+
+@subroutine
+def refill_goals(arrays: CrowdArrays, land: Land) -> None:
+    """Give each goal that has been left empty to a unit of the group around it."""
+    for row in range(len(arrays.units)):
+        unit = arrays.units[row]
+        if _may_move_up(arrays, land, unit):
+            best = arrays.reservations[ix(unit.goal)].taker
+            if best == NONE or _claim_to_goal(land, unit) > _claim_to_goal(land, arrays.units[ix(best)]):
+                arrays.reservations[ix(unit.goal)].taker = row
+    for row in range(len(arrays.units)):
+        goal = i64(arrays.units[row].goal)
+        if (
+            arrays.units[row].home not in (np.int32(NONE), np.int32(goal))
+            and arrays.reservations[ix(goal)].taker == row
+        ):
+            arrays.reservations[ix(goal)].taker = NONE
+            if arrays.reservations[ix(goal)].owner == NONE:
+                chosen = _successor(arrays, land, row)
+                unit = arrays.units[ix(chosen)]
+                release(arrays, unit)
+                claim(arrays, chosen, goal)
+                start_afresh(arrays, unit)
+
+
+@subroutine
+def refill_zones(arrays: CrowdArrays, land: Land, scratch: Any) -> None:
+    """Have as many of the units that wait outside a zone look again as it has free cells."""
+    goal, within, free = NONE, 0, 0
+    for row in range(len(arrays.units)):
+        unit = arrays.units[row]
+        if (
+            not unit.within
+            or unit.home == NONE
+            or unit.state != FOLLOWING
+            or is_in_zone(land.steps, unit, i64(unit.home))
+        ):
+            continue
+        if unit.goal != goal or unit.within != within:
+            goal, within, free = i64(unit.goal), i64(unit.within), 0
+            for cell in scratch[: list_zone(land.steps, goal, within, scratch)]:
+                is_open = region_at(land, cell) == region_at(land, i64(unit.cell)) and (
+                    cell != goal or unit.leader == NONE
+                )
+                free += is_open and arrays.reservations[ix(cell)].owner == NONE
+        if free:
+            unit.state, free = CROWDED, free - 1

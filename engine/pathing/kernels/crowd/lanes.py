@@ -1,0 +1,73 @@
+"""Reading routes out of a backward search. Those of a group keep apart, so that it uses the width of the ground."""
+
+from typing import Any
+
+from ..grid.steps import Steps
+from ..runtime.compiler import i64, inline, ix, subroutine
+from ..search.sources import successors
+from ..search.workspace import NO_MOVE, VIA_BITS, Workspace
+from .arrays import CrowdArrays
+
+# The workspace's overlay counts the routes through each cell, under the number of the flood.
+TRAFFIC_BITS = 16
+_MOST_TRAFFIC = (1 << TRAFFIC_BITS) - 1
+_QUEUEING = 0.03  # What each earlier route through a cell adds, as a share of its cost
+_MOST_LOSS = 0.2  # The share by which keeping apart may make a route dearer
+
+
+@inline
+def is_reached(ws: Workspace, node: int) -> bool:
+    return ws.nodes[ix(node)].marker == ws.run[0].generation
+
+
+@inline
+def _downhill(ws: Workspace, node: int) -> Any:
+    return i64(ws.nodes[ix(node)].parent >> VIA_BITS)
+
+
+@inline
+def next_flood(arrays: CrowdArrays, ws: Workspace) -> None:
+    clock = arrays.clock[0]
+    if clock.floods == _MOST_TRAFFIC:
+        for node in range(len(ws.overlay)):
+            ws.overlay[node] = 0
+        clock.floods = 0
+    clock.floods += 1
+
+
+@inline
+def _traffic(arrays: CrowdArrays, ws: Workspace, node: int) -> Any:
+    word = i64(ws.overlay[ix(node)])
+    return word & _MOST_TRAFFIC if word >> TRAFFIC_BITS == arrays.clock[0].floods else 0
+
+
+@inline
+def draft_cheapest(arrays: CrowdArrays, ws: Workspace, node: int, count: int) -> int:
+    """Add the way from a node to the hub to the first cells of `arrays.draft`, and return how many there then are."""
+    while _downhill(ws, node) != node and count < len(arrays.draft):
+        node = arrays.draft[ix(count)] = _downhill(ws, node)
+        count += 1
+    return count
+
+
+@subroutine
+def draft_lane(arrays: CrowdArrays, ws: Workspace, steps: Steps, node: int, parting: float) -> int:
+    """The same by the emptiest cells that lead downhill, until the hub costs no more than `parting`."""
+    whole = ws.nodes[ix(node)].g
+    count, slack = 0, _MOST_LOSS * whole
+    while _downhill(ws, node) != node and ws.nodes[ix(node)].g > parting and count < len(arrays.draft):
+        g, best, loss = ws.nodes[ix(node)].g, _downhill(ws, node), 0.0
+        least = _QUEUEING * _traffic(arrays, ws, best) * steps.costs[ix(best)]
+        spare = slack - _MOST_LOSS * max(g - whole / 8, 0.0)  # So that the start of a route cannot use it all.
+        for index in range(successors(steps, ws, node, NO_MOVE, 0, 0.0) if least else 0):
+            child = i64(ws.children[ix(index)].node)
+            if is_reached(ws, child) and ws.nodes[ix(child)].g < g:
+                extra = ws.children[ix(index)].g + ws.nodes[ix(child)].g - g
+                score = extra + _QUEUEING * _traffic(arrays, ws, child) * steps.costs[ix(child)]
+                if score < least and extra <= spare:
+                    best, least, loss = child, score, extra
+        node, slack = best, slack - loss
+        traffic = min(_traffic(arrays, ws, node) + 1, _MOST_TRAFFIC)
+        arrays.draft[ix(count)], ws.overlay[ix(node)] = node, arrays.clock[0].floods << TRAFFIC_BITS | traffic
+        count += 1
+    return count

@@ -1,0 +1,77 @@
+"""One look at every unit before a tick, to see what the planner has to do."""
+
+from typing import Any
+
+from ..runtime.compiler import i64, inline, ix, kernel, subroutine
+from .arrays import CROWDED, NONE, STUCK, WAITING, CrowdArrays, ask_for_route, give_up, start_afresh, target_of
+from .gathering import refill_goals, refill_zones
+from .homes import release, seek_home
+from .orders import order
+from .routes import adopt
+from .zones import FEW_EXITS, Land, region_at, way_in, zone_of
+
+HOMES, ROUTES, MAKESHIFTS = 1, 2, 4
+_SMALL_ZONE = 4
+
+
+@inline
+def _is_cut_off(land: Land, unit: Any, target: int, scratch: Any) -> bool:
+    """As far as can be told at once. A search makes sure before it starts."""
+    if len(land.exits) > FEW_EXITS:
+        return not zone_of(unit) and region_at(land, target) == 0
+    return zone_of(unit) <= _SMALL_ZONE and way_in(land, unit, target, scratch)[0] == NONE
+
+
+@subroutine
+def rule_out(arrays: CrowdArrays, unit: Any) -> None:
+    """A unit that is cut off from its home tries for its goal again. One with no orders stays where it is."""
+    had_home = unit.home != NONE and unit.home != unit.goal
+    release(arrays, unit)
+    start_afresh(arrays, unit)
+    if not unit.ordered:
+        unit.goal = unit.cell
+    elif not had_home:
+        give_up(unit)
+
+
+@inline
+def _look_again(arrays: CrowdArrays, land: Land, unit: Any) -> None:
+    """After an edit."""
+    if region_at(land, i64(unit.cell)) == 0:
+        give_up(unit)
+        if unit.home != unit.cell:
+            release(arrays, unit)
+    elif unit.state == STUCK:
+        ask_for_route(arrays, unit)
+
+
+@kernel
+def survey(arrays: CrowdArrays, land: Land, scratch: Any, is_edited: bool) -> int:
+    """Returns flags for the kinds of work that there are. `scratch` has room for the cells of any zone."""
+    clock, needs = arrays.clock[0], 0
+    for row in range(len(arrays.units)):
+        unit = arrays.units[row]
+        if unit.leader != NONE:
+            order(arrays, land.steps, row, i64(arrays.units[ix(unit.leader)].cell), i64(unit.within))
+        is_new = unit.asked == clock.tick and (unit.state == WAITING or unit.is_loose)
+        if is_edited or is_new:
+            _look_again(arrays, land, unit)
+        if unit.state == WAITING and unit.cell == unit.home:
+            adopt(unit, i64(unit.home))
+            unit.left = 0
+        if (is_edited or is_new or unit.state == CROWDED) and unit.cell != unit.home:
+            for _ in range(2):  # Its home, and then its goal
+                if unit.state != STUCK and _is_cut_off(land, unit, target_of(unit), scratch):
+                    rule_out(arrays, unit)
+        if unit.state == WAITING and unit.home == NONE:
+            seek_home(arrays, land.steps, row)
+    if clock.vacated or is_edited:
+        refill_goals(arrays, land)
+        refill_zones(arrays, land, scratch)
+        clock.vacated = False
+    for row in range(len(arrays.units)):
+        unit = arrays.units[row]
+        needs |= HOMES | ROUTES | MAKESHIFTS if unit.state == CROWDED else 0
+        needs |= ROUTES | MAKESHIFTS if unit.state == WAITING or unit.doubts else 0
+        needs |= MAKESHIFTS if unit.is_loose else 0
+    return needs

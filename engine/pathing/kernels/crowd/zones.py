@@ -1,0 +1,98 @@
+"""Where a unit may stop, and whether it can get there."""
+
+from typing import Any, NamedTuple
+
+from ..grid.lattice import OPEN, cell_of, node_at
+from ..grid.linked_regions import spread_marks
+from ..grid.regions import Chunks
+from ..grid.steps import Steps
+from ..runtime.compiler import i64, inline, ix, subroutine
+from .arrays import NONE
+from .ground import fewest_steps, span
+
+FEW_EXITS = 64  # With more, asking whether one region leads to another is charged to a budget.
+
+
+class Land(NamedTuple):
+    """The map as it is now, with tolls on the cells of units that stand fast."""
+
+    steps: Steps
+    chunks: Chunks
+    exits: Any  # int32 (n, 2): the pairs of regions that links join one way
+    marks: Any  # Scratch: int64 for each region, and in the first the last mark used
+    hops: Any  # Scratch: int32 for each piece, all 0 between calls
+    queue: Any  # Scratch: int32 for each piece
+
+
+@inline
+def region_at(land: Land, cell: int) -> Any:
+    return i64(land.chunks.regions[ix(land.chunks.pieces[ix(cell)])])
+
+
+@inline
+def leads_to(land: Land, cell: int, other: int) -> bool:
+    here, there = region_at(land, cell), region_at(land, other)
+    if here == there or here == 0 or there == 0 or len(land.exits) == 0:
+        return here == there and here != 0
+    land.marks[0] += 1
+    land.marks[ix(here)] = land.marks[0]
+    spread_marks(land.exits, land.marks, land.marks[0])
+    return land.marks[ix(there)] == land.marks[0]
+
+
+@inline
+def zone_of(unit: Any) -> Any:
+    """How many steps from its target a unit may stop."""
+    return i64(unit.within if unit.home == NONE else 0)
+
+
+@inline
+def is_in_zone(steps: Steps, unit: Any, cell: int) -> bool:
+    return cell == unit.goal or (unit.within > 0 and fewest_steps(steps, cell, i64(unit.goal)) <= unit.within)
+
+
+@inline
+def _around(at: int, within: int, size: int, wraps: bool) -> tuple[int, int]:
+    """The first of the coordinates that are so near one, and their number."""
+    if wraps:
+        return (at - within, 2 * within + 1) if 2 * within < size else (0, size)
+    return max(at - within, 0), min(at + within + 1, size) - max(at - within, 0)
+
+
+@subroutine
+def list_zone(steps: Steps, goal: int, within: int, out: Any) -> int:
+    """Write the open cells at most so many steps from a goal, and return their number."""
+    lattice, count = steps.lattice, 0
+    x, y = cell_of(lattice, goal)
+    left, across = _around(x, within, lattice.width, lattice.wrap_x)
+    top, down = _around(y, within, lattice.height, lattice.wrap_y)
+    for row in range(top, top + down):
+        for column in range(left, left + across):
+            cell = node_at(lattice, column, row)
+            if steps.around[ix(cell)] & OPEN and fewest_steps(steps, cell, goal) <= within:
+                out[ix(count)] = cell
+                count += 1
+    return count
+
+
+@subroutine
+def way_in(land: Land, unit: Any, target: int, scratch: Any) -> tuple[int, int]:
+    """A cell at which a unit may stop and to which it has a route, or NONE; and the work of finding out."""
+    cell, best, work = i64(unit.cell), NONE, len(land.exits) // 16
+    if leads_to(land, cell, target):
+        return target, work
+    if zone_of(unit):
+        here, count = region_at(land, cell), list_zone(land.steps, target, zone_of(unit), scratch)
+        least, refused = 1e300, 0
+        for other in scratch[:count]:
+            there = region_at(land, other)
+            if there == refused or span(land.steps, cell, other) >= least:
+                continue
+            if there != here:
+                work += len(land.exits) // 16
+            if leads_to(land, cell, other):
+                best, least = i64(other), span(land.steps, cell, other)
+            else:
+                refused = there
+        work += count // 2
+    return best, work

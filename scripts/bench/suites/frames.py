@@ -1,0 +1,138 @@
+"""The worst frame of a queue, and edits that could make one long."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from engine.pathing import Grid, Pathfinder, PathQueue
+
+from .. import generate, library
+from ..harness import Bench
+from ..report import Cell
+from ..timing import Job, collector_paused, processor_time
+from ..workload import Floats, five_step_queries, mainland, pick
+from .orders import edits
+
+TITLE = "Worst frames"
+BUDGET_MS = 2
+_REVEAL = 24
+
+
+def run(bench: Bench) -> None:
+    with collector_paused():
+        _updates(bench)
+    _gate(bench)
+    _links(bench)
+
+
+def _halves(costs: Floats) -> tuple[Floats, tuple[int, int]]:
+    """A wall down the middle, and its only door."""
+    costs, middle = costs.copy(), len(costs) // 2
+    costs[middle, 4:-4] = np.minimum(costs[middle, 4:-4], 1)
+    costs[:, middle] = np.inf
+    costs[middle, middle] = 1
+    return costs, (middle, middle)
+
+
+def _requests(costs: Floats, door: tuple[int, int]) -> Iterator[tuple[Any, Any, dict[str, Any]]]:
+    """From one half to the other, with each option in turn."""
+    land, rng = mainland(costs), np.random.default_rng(0)
+    west = np.arange(len(costs)) < door[0]
+    starts, goals, crowd = pick(land & west, 64, rng), pick(land & ~west, 64, rng), pick(land, 1000, rng)
+    kinds: list[dict[str, Any]] = [
+        {},
+        {"blocked": [door], "partial": True},
+        {"blocked": crowd},
+        {"max_cost": len(costs) / 2, "partial": True},
+        {"allow_stale": True},
+        {"allow_stale": True, "blocked": [door], "partial": True},
+    ]
+    for index, (start, goal) in enumerate(zip(starts, goals, strict=True)):
+        yield start, goal, kinds[index % len(kinds)]
+
+
+def _frames(grid: Grid, door: tuple[int, int], frames: int) -> tuple[list[float], int]:
+    """Seconds for each update, and the paths delivered. A request that has had a tenth of the frames is dropped."""
+    costs = np.array(grid.costs)
+    queue, storm, requests = PathQueue(grid), edits(grid), _requests(costs, door)
+    corners = np.random.default_rng(1).integers(len(costs) - _REVEAL, size=(frames, 2)).tolist()
+    seconds, delivered, ticket, asked = [], 0, None, 0
+    for frame, (x, y) in enumerate(corners):
+        if ticket is None or ticket.done or frame - asked > frames // 10:
+            if ticket is not None:
+                ticket.cancel()
+            start, goal, options = next(requests, (door, door, {}))
+            ticket, asked = queue.request(start, goal, **options), frame
+        next(storm)
+        if frame % 50 == 25:
+            grid.set_region((x, y), np.ones((_REVEAL, _REVEAL)))
+        if frame % 50 in (40, 41):
+            grid.set_cost(door, frame % 2)
+        seconds.append(processor_time(lambda: queue.update(ms=BUDGET_MS)))
+        delivered += ticket.done
+    return seconds, delivered
+
+
+def _updates(bench: Bench) -> None:
+    frames, worst = bench.size(3000, 60), 0.0
+    rows: list[list[Cell]] = []
+    for side in bench.size((64, 512, 2048), (64, 96)):
+        walls = generate.caves(side, 32, 0.25)
+        for name, ground, preparation in (
+            ("One cost", walls, None),
+            ("Terrain", generate.patches(walls), None),
+            ("Terrain, prepared", generate.patches(walls), False),
+            ("Terrain, hierarchy", generate.patches(walls), True),
+        ):
+            costs, door = _halves(ground)
+            grid = Grid(costs)
+            if preparation is not None:
+                grid.prepare(hierarchy=preparation, max_bytes=library.MAX_BYTES)
+            seconds, delivered = _frames(grid, door, frames)
+            if side > 64:  # The smallest maps only load the kernels.
+                rows.append([f"{side}×{side}", name, delivered, *(1e3 * np.percentile(seconds, [50, 99, 100])).tolist()])
+                worst = max(worst, *seconds)
+    bench.report.table(
+        f"{frames:,} calls of `update(ms={BUDGET_MS})` from the queue's first on, in ms of processor time. Requests "
+        "cross a wall with one door, and take each option in turn. There are four edits a frame; every 50 frames a "
+        f"{_REVEAL}×{_REVEAL} patch is cleared, and the door is shut and opened.",
+        ["Map", "Kind", "Paths", "Median", "99th percentile", "Worst"],
+        rows,
+    )
+    bench.report.at_most(f"The worst `update(ms={BUDGET_MS})`", 1e3 * worst, 4, " ms")
+
+
+def _gate(bench: Bench) -> None:
+    side = bench.size(2048, 64)
+    costs, door = _halves(np.ones((side, side)))
+    grid = Grid(costs)
+    finder = Pathfinder(grid)
+
+    def toggle(cell: tuple[int, int], cost: int) -> Any:
+        grid.set_cost(cell, cost)
+        return finder.find((1, 1), (4, 3)).cells
+
+    cells = {"the only gate between two halves": door, "another cell": (side // 4, side // 4)}
+    jobs = {name: Job(toggle, [(cell, 0), (cell, 1)]) for name, cell in cells.items()}
+    bench.compare(f"A cell toggled on {side}×{side}, then a short query", jobs, 2)
+
+
+def _link_job(side: int, count: int) -> Job:
+    work = five_step_queries("open", np.ones((side, side)), 20)
+    grid, rng = Grid(work.costs), np.random.default_rng(0)
+    for x, y in rng.integers(side - 4, size=(count, 2)).tolist():
+        grid.add_link((x, y), (x + 3, y + 2), 4)
+    finder = Pathfinder(grid)
+
+    def change(adds: bool, start: tuple[int, int], goal: tuple[int, int]) -> Any:
+        beside = start[0], start[1] + 2
+        grid.add_link(start, beside, 4) if adds else grid.remove_link(start, beside)
+        return finder.find(start, goal).cells
+
+    return Job(change, [(adds, *pair) for pair in set(work.pairs()) for adds in (True, False)])
+
+
+def _links(bench: Bench) -> None:
+    jobs = {f"among {count:,}": _link_job(bench.size(512, 64), count) for count in bench.size((30_000, 300), (300, 3))}
+    bench.compare("One link added or removed, then a short query", jobs, 2)

@@ -50,7 +50,8 @@ def _without_orders(record: Record) -> Record:
     units = record["units"]
     zeros = np.zeros(len(unpack(units["cell"], "<i4")))
     units = units | dict.fromkeys(("doubts", "holds", "is_loose"), pack(zeros, "u1"))
-    units |= {"within": pack(zeros, "<i4"), "leader": pack(zeros - 1, "<i4"), "anchor": pack(zeros - 1, "<i4")}
+    units |= dict.fromkeys(("within", "waited"), pack(zeros, "<i4"))
+    units |= dict.fromkeys(("leader", "anchor"), pack(zeros - 1, "<i4"))
     clock = {name: record[name] for name in ("tick", "seed", "credit")} | {"vacated": 1}
     return record | {"units": units, "clock": clock, "budget": None, "search": None, "reviews": []}
 

@@ -33,6 +33,7 @@ _MOST_MEASURED = 4096
 _VISIT = 1.5  # What lowering the values round one node is worth in expansions
 _MOST_SHRINKAGE = 1 / 64
 _REPAIR_ALLOWANCE = 4  # Visits that a repair may make for each node of the map: about a third of a new table's time
+_MOST_SAVED_UP = 3  # The allowances of repairs that were put off, and are done as one
 
 
 def _aligned_table(size: int) -> Nodes:
@@ -119,9 +120,11 @@ class LandmarkTable(Accelerator[Landmarks]):
         elif len(seeds) and self.table.live:
             if self._work is None and len(seeds) <= _MOST_MEASURED and self._allow_for(snapshot, seeds):
                 return
-            self._work = self._work or new_lowering(self.table, _REPAIR_ALLOWANCE)
+            work = self._work = self._work or new_lowering(self.table)
+            each = _REPAIR_ALLOWANCE * len(work.queue)
+            work.counts[2] = min(work.counts[2] + each, work.counts[0] + _MOST_SAVED_UP * each)
             for nodes in (self._unrepaired, seeds):
-                queue_nodes(self._work, nodes)
+                queue_nodes(work, nodes)
             self._unrepaired, self.lowerings = NOWHERE, self.lowerings + 1
 
     def _allow_for(self, snapshot: Snapshot, seeds: Nodes) -> bool:

@@ -59,7 +59,9 @@ def _kind_of(first: Any) -> tuple[Any, ...]:
         return type(first.order), type(first.source), type(first.heuristic)
     if type(first) is Tree:
         return type(first.forward), first.far
-    return _kind_of(first.plan) if type(first) is Router else _kind_of(first.fringe) + _kind_of(first.tree)
+    if type(first) is TreeRouter:
+        return _kind_of(first.fringe) + _kind_of(first.tree)
+    return _kind_of(first.plan) if type(first) is Router else ()
 
 
 def _once(locate: Callable[..., Any], kernel: Any, first: object, *others: object) -> Any:
@@ -69,7 +71,7 @@ def _once(locate: Callable[..., Any], kernel: Any, first: object, *others: objec
     return _ENTRY_POINTS[key]
 
 
-def call(kernel: Any, first: Plan | Router | TreeRouter, *others: object) -> Any:
+def call(kernel: Any, first: object, *others: object) -> Any:
     """Call a kernel with no dispatch. But for the kind of the first, its arguments must always have the same types."""
     return _once(entry_point, kernel, first, *others)(first, *others)
 

@@ -117,6 +117,7 @@ class MapTables(abc.ABC):
     def restore_history(self, history: tuple[Any, Any]) -> None:
         landmarks, self.hierarchy.inherited = history
         if landmarks is not None:
+            self.plain()  # Or its links would be taken for new ones.
             self.landmarks.table = landmarks._replace(table=np.array(landmarks.table))
             self._owed.remove(self.landmarks)
 

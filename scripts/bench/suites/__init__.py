@@ -1,6 +1,21 @@
 """One module a suite, each with a `TITLE` and a `run(bench)` that fills `bench.report`."""
 
-from . import auto, cells, cliffs, crowd, edits, frames, hierarchy, memory, orders, paper, peers, queries, scaling, worlds
+from . import (
+    auto,
+    cells,
+    cliffs,
+    crowd,
+    edits,
+    frames,
+    hierarchy,
+    memory,
+    orders,
+    paper,
+    peers,
+    queries,
+    scaling,
+    worlds,
+)
 
 SUITES = {
     suite.__name__.rpartition(".")[2]: suite

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.pathing import Grid, Pathfinder, PathQueue
+from engine.pathing import Grid, Pathfinder, PathQueue, warm_up
 
 from .. import generate, library
 from ..harness import Bench
@@ -20,6 +20,7 @@ _REVEAL = 24
 
 
 def run(bench: Bench) -> None:
+    warm_up("grid")
     with collector_paused():
         _updates(bench)
     _gate(bench)
@@ -77,7 +78,7 @@ def _frames(grid: Grid, door: tuple[int, int], frames: int) -> tuple[list[float]
 def _updates(bench: Bench) -> None:
     frames, worst = bench.size(3000, 60), 0.0
     rows: list[list[Cell]] = []
-    for side in bench.size((64, 512, 2048), (64, 96)):
+    for side in bench.size((512, 2048), (64,)):
         walls = generate.caves(side, 32, 0.25)
         for name, ground, preparation in (
             ("One cost", walls, None),
@@ -90,9 +91,10 @@ def _updates(bench: Bench) -> None:
             if preparation is not None:
                 grid.prepare(hierarchy=preparation, max_bytes=library.MAX_BYTES)
             seconds, delivered = _frames(grid, door, frames)
-            if side > 64:  # The smallest maps only load the kernels.
-                rows.append([f"{side}×{side}", name, delivered, *(1e3 * np.percentile(seconds, [50, 99, 100])).tolist()])
-                worst = max(worst, *seconds)
+            rows.append(
+                [f"{side}×{side}", name, delivered, *(1e3 * np.percentile(seconds, [50, 99, 100])).tolist()]
+            )
+            worst = max(worst, *seconds)
     bench.report.table(
         f"{frames:,} calls of `update(ms={BUDGET_MS})` from the queue's first on, in ms of processor time. Requests "
         "cross a wall with one door, and take each option in turn. There are four edits a frame; every 50 frames a "
@@ -125,14 +127,16 @@ def _link_job(side: int, count: int) -> Job:
         grid.add_link((x, y), (x + 3, y + 2), 4)
     finder = Pathfinder(grid)
 
-    def change(adds: bool, start: tuple[int, int], goal: tuple[int, int]) -> Any:
+    def change(start: tuple[int, int], goal: tuple[int, int]) -> Any:
         beside = start[0], start[1] + 2
-        grid.add_link(start, beside, 4) if adds else grid.remove_link(start, beside)
+        grid.add_link(start, beside, 4)
+        finder.find(start, goal)
+        grid.remove_link(start, beside)
         return finder.find(start, goal).cells
 
-    return Job(change, [(adds, *pair) for pair in set(work.pairs()) for adds in (True, False)])
+    return Job(change, work.pairs())
 
 
 def _links(bench: Bench) -> None:
     jobs = {f"among {count:,}": _link_job(bench.size(512, 64), count) for count in bench.size((30_000, 300), (300, 3))}
-    bench.compare("One link added or removed, then a short query", jobs, 2)
+    bench.compare("One link added and removed, with a short query after each", jobs, 2)

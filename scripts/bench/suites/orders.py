@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy import ndimage
 
-from engine.pathing import Crowd, Grid, Pathfinder
+from engine.pathing import Crowd, Grid, Pathfinder, warm_up
 
 from .. import generate
 from ..harness import Bench
@@ -22,6 +22,7 @@ MOST_TICKS = 20_000
 
 
 def run(bench: Bench) -> None:
+    warm_up("crowd")
     nano = bench.yardstick()
     with collector_paused():
         _worst_ticks(bench, nano)
@@ -101,8 +102,6 @@ def _worst_ticks(bench: Bench, nano: float) -> None:
         f"{large.name}, one cost": large.costs,
     }
     ticks = bench.size(120, 3)
-    _play(Grid(small.costs), camp(mainland(small.costs), (0, 0), 20), 3)  # Loads the kernels.
-    _play(Grid(generate.patches(small.costs)), camp(mainland(small.costs), (0, 0), 20), 3)
     rows: list[list[Cell]] = []
     for count, bound in zip(bench.size((500, 10_000), (10, 40)), (1, 5), strict=True):
         worst = 0.0
@@ -148,22 +147,23 @@ def _hard_cases(bench: Bench) -> None:
 
 
 def _multitude(bench: Bench, nano: float) -> None:
-    costs, count = generate.patches(bench.maps.load("TheFrozenSea").costs), bench.size(100_000, 100)
-    land, rng = mainland(costs), np.random.default_rng(0)
-    crowd = Crowd(Grid(costs))
-    starts = pick(land, count, rng)
-    # Each is sent to where another stands, in its own eighth of the map's width and height.
-    districts = (starts * 8 // land.shape[::-1]) @ (1, 8)
-    starts = starts[np.argsort(districts, kind="stable")]
-    crowd.move_to(crowd.add(starts), starts[np.lexsort([rng.random(count), np.sort(districts)])])
-    seconds = _ticks(crowd, bench.size(300, 4))
-    planned = seconds[len(seconds) // 2 :]
+    walls, count = bench.maps.load("TheFrozenSea").costs, bench.size(100_000, 100)
+    land, rng, ticks = mainland(walls), np.random.default_rng(0), bench.size(100, 4)
+    rows: list[list[Cell]] = []
+    medians = []
+    for name, costs in (("One cost", walls), ("Terrain", generate.patches(walls))):
+        crowd = Crowd(Grid(costs), budget=2**40)
+        crowd.move_to(crowd.add(pick(land, count, rng)), pick(land, count, rng))
+        planning, *seconds = _ticks(crowd, 1 + ticks)
+        medians.append(median(seconds))
+        rows.append([name, planning, 1e3 * median(seconds[:10]), 1e3 * medians[-1], 1e3 * max(seconds)])
     bench.report.table(
-        f"{count:,} units with distinct goals in their own districts, on {len(costs)}×{len(costs)} terrain, in ms.",
-        ["Worst tick", "Median of the later half", "Still on their way, %"],
-        [[1e3 * max(seconds), 1e3 * median(planned), 100 * float(np.mean(~crowd.arrived))]],
+        f"{count:,} units with distinct goals anywhere on {len(walls)}×{len(walls)}. The budget has no limit, so all "
+        f"are planned in the first tick. Over the next {ticks}, jams build up.",
+        ["Map", "Planning, s", "Median of ten ticks, ms", "Median tick, ms", "Worst tick, ms"],
+        rows,
     )
-    bench.report.at_most(f"The median tick for {count:,} units", median(planned) / nano, 8, "× a nano-astar query")
+    bench.report.at_most(f"The median tick for {count:,} units", max(medians) / nano, 8, "× a nano-astar query")
 
 
 def _chase(costs: Floats, starts: Cells, goals: Cells, ticks: int, period: int) -> tuple[float, float]:
@@ -253,5 +253,8 @@ def _formations(bench: Bench) -> None:
     bench.report.table(
         f"A solid {side}×{side} block on open ground is sent to a shuffle of its own cells.",
         ["Speeds", "Ticks until all are at rest"],
-        [[name, _arrival(Grid(np.ones((80, 80))), block, rng.permutation(block), each)] for name, each in speeds.items()],
+        [
+            [name, _arrival(Grid(np.ones((80, 80))), block, rng.permutation(block), each)]
+            for name, each in speeds.items()
+        ],
     )

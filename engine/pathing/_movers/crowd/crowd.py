@@ -18,11 +18,11 @@ from ..._maps.grid.space import GridSpace, grid_space_of
 from ..._maps.grid.tables import GridSnapshot
 from ..._maps.grid.tiles import TileMap
 from ..._search.lease import ReadLease
+from ..._search.searcher import call
 from ...kernels.crowd.arrays import MOST_WITHIN, NONE, STUCK
 from ...kernels.crowd.orders import halt, send
 from ...kernels.crowd.routes import count_walkable
 from ...kernels.crowd.tick import tick
-from ...kernels.runtime.compiler import entry_point
 from .planner import Planner
 from .record import record_of, store_of
 from .store import Rows, UnitStore
@@ -30,7 +30,7 @@ from .store import Rows, UnitStore
 Ids: TypeAlias = Integer | Iterable[Integer]
 
 _SPEEDS = 1e-9, 1e9
-_OWN = ("_grid", "_search_space", "_unit_store", "_lock", "_lease", "_planner", "_tick")
+_OWN = ("_grid", "_search_space", "_unit_store", "_lock", "_lease", "_planner")
 _NO_LEADER = np.array([NONE])
 
 
@@ -84,7 +84,6 @@ class Crowd:
         self._search_space = space = _space_of(grid)
         self._lock = threading.RLock()
         self._lease = ReadLease(space.tables, accelerated=False)
-        self._tick: Any = None
         with self._hold() as snapshot:
             self._planner = Planner(space, snapshot, store, budget, record)
 
@@ -155,8 +154,7 @@ class Crowd:
             self._unit_store.recover()
             planner.work(snapshot)
             arrays, had_work, planner.is_needed = self._unit_store.arrays, planner.is_needed, True
-            self._tick = self._tick or entry_point(tick, arrays, planner.steps)
-            is_needed, is_jammed = self._tick(arrays, planner.steps)
+            is_needed, is_jammed = call(tick, arrays, planner.steps)
             planner.is_needed = is_needed or (had_work and planner.has_work())
             if is_jammed:
                 planner.find_detours()

@@ -1,7 +1,5 @@
 """The searches for whole routes, and the copy of the map that they run on."""
 
-from typing import Any
-
 import numpy as np
 
 from ..._core.saving import Record, pack
@@ -14,14 +12,14 @@ from ...kernels.crowd.arrays import FLOOD, NO_JOB, CrowdArrays
 from ...kernels.crowd.lanes import TRAFFIC_BITS
 from ...kernels.crowd.planning import OTHER, STALE, Searches, replay, work_by_jumps, work_on_jobs
 from ...kernels.crowd.zones import Land
-from ...kernels.runtime.compiler import entry_point
 from .record import cells_and_values, links_from, links_record, require
 from .tracker import EditTracker
 
-# The work of copying a cell; more for one that does not follow the last; and more if that opens or shuts it
-_CELL, _BOX, _WALL = 2, 15, 150
+# The work of copying a cell; more for one that does not follow the last; and more if that opens or shuts it, or
+# has jumps to mend
+_CELL, _BOX, _WALL, _JUMPS = 2, 15, 150, 500
 _COPYING = 1500  # And of doing so at all
-_MOST_KEPT_UP_WITH = 2048  # Up to so many edits a tick, the copy gains on the map whatever the budget.
+_MOST_KEPT_UP_WITH = 2048  # Up to so many edits in tick after tick, the copy gains on the map whatever the budget.
 _SWITCH = 200
 
 
@@ -39,7 +37,6 @@ class Jobs:
         self._mirror = GridMirror(space.tables, costs, links)
         self.searcher = Searcher(space.size, self._mirror.tables.fresh())
         self._fresh_edits = 0
-        self._run: Any = None
         self._bind()
         self._check()
 
@@ -59,7 +56,7 @@ class Jobs:
         while outcome in (OTHER, STALE) and budget > 0:
             is_idle = arrays.clock["job"][0] == NO_JOB
             if is_idle and not self.is_current:
-                budget = self.copy_edits(budget)
+                budget = self._copy_edits(arrays, budget)
                 if not self.is_current:
                     break
                 ws = self.searcher.ws
@@ -69,24 +66,26 @@ class Jobs:
                 if outcome != OTHER:
                     break
                 budget -= _SWITCH
-            self._run = self._run or entry_point(work_on_jobs, searches, ws, arrays, land, budget)
-            outcome, budget = self._run(searches, ws, arrays, land, max(budget, 1))
+            outcome, budget = call(work_on_jobs, searches, ws, arrays, land, max(budget, 1))
         return budget
 
-    def copy_edits(self, budget: int) -> int:
+    def _copy_edits(self, arrays: CrowdArrays, budget: int) -> int:
         """Between jobs. It is charged at most half of the budget, and returns what is left."""
         cells, costs, mirror = self._lag, self._tracker.costs, self._mirror
         flips = np.isinf(costs[cells]) != np.isinf(mirror.costs[cells])
-        work = _COPYING + np.cumsum(_CELL + (np.diff(cells, prepend=-2) != 1) * (_BOX + _WALL * flips))
-        count = max(int(work.searchsorted(budget // 2)), 2 * min(self._fresh_edits, _MOST_KEPT_UP_WITH), 16)
+        each = _BOX + _WALL * flips + _JUMPS * self.has_jumps
+        work = _COPYING + np.cumsum(_CELL + (np.diff(cells, prepend=-2) != 1) * each)
+        usual = min(self._fresh_edits, int(arrays.clock["edits"][0]), _MOST_KEPT_UP_WITH)
+        count = max(int(work.searchsorted(budget // 2)), 2 * usual, 16)
         mirror.paste(cells[:count], costs[cells[:count]])
         mirror.paste_links(self._tracker.links)
-        self._lag, self._fresh_edits, self.is_current = cells[count:], 0, count >= len(cells)
+        self._lag, self.is_current = cells[count:], count >= len(cells)
         self._bind()
         return budget - min(int(work[:count].max(initial=_COPYING)), budget // 2)
 
-    def end_tick(self) -> None:
-        self._fresh_edits = 0
+    def end_tick(self, arrays: CrowdArrays) -> None:
+        if self._fresh_edits:
+            arrays.clock["edits"], self._fresh_edits = self._fresh_edits, 0
 
     def record(self, arrays: CrowdArrays) -> Record:
         costs, ws, clock = self._mirror.costs, self.searcher.ws, arrays.clock[0]

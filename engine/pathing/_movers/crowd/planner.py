@@ -3,8 +3,6 @@
 The budget counts work, not time, so a run does not depend on the machine. Its unit is one expansion by cells.
 """
 
-from typing import Any
-
 import numpy as np
 
 from ..._core.saving import Record
@@ -17,18 +15,17 @@ from ...kernels.crowd.gathering import assign_homes
 from ...kernels.crowd.makeshifts import make_shift
 from ...kernels.crowd.survey import HOMES, MAKESHIFTS, ROUTES, survey
 from ...kernels.crowd.zones import Land
-from ...kernels.runtime.compiler import entry_point
 from ...kernels.search.workspace import NO_MOVE
 from .jobs import Jobs
 from .store import UnitStore
 from .tracker import EditTracker
 
-_BUDGET, _BUDGET_A_UNIT = 25_000, 10
+_BUDGET, _BUDGET_A_UNIT, _MOST_BUDGET = 25_000, 5, 125_000
 _ROUND = 1 << 17  # A larger budget is spent in several rounds, which bounds what one can take from the pool.
 _HEADROOM = 8 * (_ROUND + 2 * LONGEST_DRAFT)
 _REVIEWS, _HOMES, _MAKESHIFTS = 0.25, 0.25, 0.4  # The most of a round that each may take from the searches
 _JUMP_SEARCH, _LONG_WAIT = 1000, 40  # A typical one, and ticks
-_DETOURS = 8  # One may take this fraction of the budget, in expansions that prune nothing.
+_DETOURS = 8, 2  # One may take this fraction of the budget; the second if planning has left half of it.
 
 
 class Planner:
@@ -51,7 +48,7 @@ class Planner:
         self._scratch = np.zeros(pieces, np.int64), np.zeros(pieces, np.int32), np.empty(pieces, np.int32)
         # Pruning takes the ground's costs for granted, so where there are tolls every legal move is tried.
         self._every_move = np.repeat(snapshot.forward.follow[NO_MOVE:], NO_MOVE + 1, axis=0)
-        self._survey: Any = None
+        self._has_spare = False
         self._bind(snapshot)
         self.allow_zone(max(int(store.arrays.units["within"].max(initial=0)), int(store.arrays.clock["within"][0])))
         if record and store.arrays.clock["job"][0] != NO_JOB:
@@ -67,11 +64,12 @@ class Planner:
     def work(self, snapshot: GridSnapshot) -> None:
         """Before a tick."""
         is_edited = (snapshot is not self._snapshot or self.holds_changed) and self._catch_up(snapshot)
+        budget = left = self._whole_budget()
         if self.is_needed:
-            budget = self._whole_budget()
-            while budget > 0 and self._work_a_round(min(budget, _ROUND), is_edited) <= 0:
+            while budget > 0 and (left := self._work_a_round(min(budget, _ROUND), is_edited)) <= 0:
                 budget, is_edited = budget - _ROUND, False
-            self._jobs.end_tick()
+            self._jobs.end_tick(self._unit_store.arrays)
+        self._has_spare = 2 * left > min(self._whole_budget(), _ROUND)
 
     def has_work(self) -> bool:
         """Apart from what the units show."""
@@ -80,7 +78,7 @@ class Planner:
     def find_detours(self) -> None:
         """Redraw the routes of units that are held up."""
         self._unit_store.make_room(_HEADROOM + 8 * len(self._unit_store.arrays.units))
-        most = min(self._whole_budget(), _ROUND) // _DETOURS + 64
+        most = min(self._whole_budget(), _ROUND) // _DETOURS[self._has_spare] + 64
         call(detour, self._local, self._searcher.ws, self._unit_store.arrays, most)
 
     def record(self, snapshot: GridSnapshot) -> Record:
@@ -88,12 +86,12 @@ class Planner:
         return {"budget": self.budget, "search": search, **self._tracker.record(snapshot)}
 
     def _whole_budget(self) -> int:
-        return self.budget or _BUDGET + _BUDGET_A_UNIT * len(self._unit_store.arrays.units)
+        return self.budget or min(_BUDGET + _BUDGET_A_UNIT * len(self._unit_store.arrays.units), _MOST_BUDGET)
 
     def _catch_up(self, snapshot: GridSnapshot) -> bool:
         """Take in edits and holds. True if anything has changed."""
         self.is_needed = True
-        cells, has_new_links = self._tracker.catch_up(snapshot, self._unit_store.arrays)
+        cells, has_new_links = self._tracker.catch_up(snapshot, self._unit_store.arrays, self.holds_changed)
         self._jobs.note(cells)
         self._bind(snapshot)
         self.holds_changed = False
@@ -125,8 +123,7 @@ class Planner:
         if self._tracker.has_work:
             share = int(_REVIEWS * whole) + 1
             budget -= share - self._tracker.review(arrays, self.steps, share)
-        self._survey = self._survey or entry_point(survey, arrays, land, ws.ends, False)
-        needs = self._survey(arrays, land, ws.ends, is_edited)
+        needs = call(survey, arrays, land, ws.ends, is_edited)
         if needs & HOMES:
             rows, share = np.flatnonzero(arrays.units["state"] == CROWDED), int(_HOMES * whole) + 1
             rows = rows[np.argsort(arrays.units["goal"][rows], kind="stable")]

@@ -14,14 +14,14 @@ from ...kernels.crowd.arrays import BEYOND_GUIDING, CLOCK, FLOOD, MOST_AIMS, MOS
 from .store import UnitStore
 
 _COLUMNS = {
-    **dict.fromkeys(("cell", "goal", "home", "left", "room", "best", "within", "leader", "anchor"), "<i4"),
+    **dict.fromkeys(("cell", "goal", "home", "left", "room", "best", "within", "leader", "anchor", "waited"), "<i4"),
     **dict.fromkeys(("state", "ordered", "doubts", "holds", "is_loose", "strayed", "held", "stalled"), "u1"),
     **dict.fromkeys(("busy", "speed"), "<f8"),
     **dict.fromkeys(("lag", "lag_before"), "<f4"),
     **dict.fromkeys(("asked", "id"), "<i8"),
 }
 _SAVED_AS = {"stalled": "fuse"}
-_COUNTERS = [name for name in CLOCK.names or () if name not in ("used", "chain")]
+_COUNTERS = [name for name in CLOCK.names or () if name not in ("used", "chain", "patience", "late")]
 
 
 def require(is_sound: Any, what: str) -> None:

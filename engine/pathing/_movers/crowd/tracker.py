@@ -15,7 +15,7 @@ from ..._maps.grid.boxes import differences, whole_map
 from ..._maps.grid.links import link_changes
 from ..._maps.grid.space import GridSpace
 from ..._search.snapshot import Snapshot
-from ...kernels.crowd.arrays import CrowdArrays
+from ...kernels.crowd.arrays import NONE, CrowdArrays
 from ...kernels.crowd.edits import Edits, mark_edits, review
 from ...kernels.grid.steps import Steps
 from .record import are_nodes, cells_and_values, links_from, links_record, require
@@ -67,15 +67,17 @@ class EditTracker:
     def has_work(self) -> bool:
         return bool(self._in_review or self._next)
 
-    def catch_up(self, snapshot: Snapshot, arrays: CrowdArrays) -> tuple[Nodes, bool]:
+    def catch_up(self, snapshot: Snapshot, arrays: CrowdArrays, holds_changed: bool) -> tuple[Nodes, bool]:
         """Returns the cells whose costs have changed, and whether any link has."""
         lattice, live, links = self._space.lattice, snapshot.forward.costs, snapshot.forward.links
         boxes = None if self.version is None else self._space.tables.changes_since(self.version)
         cells = differences(lattice, self.costs, live, whole_map(lattice) if boxes is None else boxes)
-        held = arrays.units["cell"][arrays.units["holds"] != 0]
-        cells = np.unique(np.concatenate([cells, self.held, held]))
+        held = arrays.units["cell"][arrays.units["holds"] != 0] if holds_changed else self.held
+        cells = np.unique(np.concatenate([cells, self.held, held]) if holds_changed else cells)
         new = live[cells]
-        new[cells.searchsorted(held)] *= self._space.size
+        if len(held):
+            occupants = arrays.reservations["occupant"][cells]
+            new[(occupants != NONE) & (arrays.units["holds"][occupants] != 0)] *= self._space.size
         old = self.costs[cells]
         dearer, cheaper = cells[new > old], cells[new < old]
         openings = np.column_stack([cheaper, cheaper])

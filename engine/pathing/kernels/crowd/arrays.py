@@ -36,6 +36,8 @@ UNIT = np.dtype(
         ("stalled", "u1"),  # The same, but only since it last looked for a detour.
         ("holds", "u1"),  # Has it been told to stand fast?
         ("is_loose", "u1"),  # Has its goal moved since the end of its route was drawn?
+        ("is_late", "u1"),  # Within a tick: must any move that it chooses be put off?
+        ("waited", "i4"),  # Ticks since its last *turn*: a step, or as long as a step spent standing.
         ("within", "i4"),  # Any cell this many steps from its goal will do. Those cells are its *zone*.
         ("leader", "i4"),  # The unit that it follows, or NONE.
         ("anchor", "i4"),  # The target for which its route was searched; or else UNGUIDED, GUIDED or BEYOND_GUIDING.
@@ -56,6 +58,7 @@ MOST_EXITS = 12  # Eight steps and a few links.
 FRAME = np.dtype(
     [
         *((field, "i4") for field in ("unit", "partner", "tried", "count")),
+        ("late", "i4"),  # Not by depth: a list of the units whose moves are to be put off
         ("options", "i4", MOST_EXITS),
         ("cost", "f8"),  # By row, not by depth: what a cell that has a toll costs without it
     ],
@@ -71,6 +74,8 @@ CLOCK = np.dtype(
         ("tick", "i8"),
         ("seed", "i8"),
         ("chain", "i8"),  # Counts the chains of pushes.
+        ("patience", "f8"),  # The most ticks for which the present chain will wait for a unit to complete its step
+        ("late", "i8"),  # The length of the list in `frames`
         ("used", "i8"),  # How much of the pool has been given out.
         ("credit", "i8"),  # Work that detours may spend. The last one may overdraw it.
         ("mending", "i8"),  # The same for mending the ends of routes, as it stood at the tick `mended_at`.
@@ -88,6 +93,7 @@ CLOCK = np.dtype(
         ("aim_count", "i8"),  # The cells at which it has been aimed, one after another
         ("aims", "i8", (MOST_AIMS,)),
         ("is_over", "i8"),  # Has it run to its end?
+        ("edits", "i8"),  # How many cells were edited the last time that any were
         ("floods", "i8"),  # Stamps the counts of traffic.
     ]
 )
@@ -95,7 +101,8 @@ CLOCK = np.dtype(
 SLACK = 32  # The room for detours on top of a route.
 LONGEST_LINE = 256
 MOST_WITHIN = 1 << 16  # No two cells are farther apart.
-LONGEST_DRAFT = 1 << 14  # A longer route is planned in instalments.
+LONGEST_DRAFT = 1 << 15  # A longer route is planned in instalments.
+LONGEST_TURN = 1 << 30
 DETOUR_AFTER = 8  # The `stalled` at which a unit looks for a detour.
 
 
@@ -125,6 +132,12 @@ def ahead(arrays: CrowdArrays, unit: Any, steps: int) -> Any:
 
 
 @inline
+def is_movable(arrays: CrowdArrays, unit: Any) -> bool:
+    """Can the present chain still decide where this unit goes?"""
+    return unit.next == NONE and (not unit.is_late or unit.busy < arrays.clock[0].patience)
+
+
+@inline
 def ask_for_route(arrays: CrowdArrays, unit: Any) -> None:
     if unit.state == FOLLOWING or unit.state == STUCK:
         unit.state, unit.asked, unit.anchor = WAITING, arrays.clock[0].tick, UNGUIDED
@@ -149,10 +162,10 @@ def end_of(arrays: CrowdArrays, unit: Any) -> Any:
 
 
 @inline
-def chance(arrays: CrowdArrays, cell: int, salt: int) -> float:
-    """A number from 0 to 1 that looks random, but depends only on the seed, the tick and these two."""
+def chance(arrays: CrowdArrays, unit: Any, salt: int) -> float:
+    """A number from 0 to 1 that looks random, but depends only on the seed, the unit's cell and turn, and the salt."""
     clock = arrays.clock[0]
-    bits = ix(clock.seed) + ix(clock.tick) * ix(0x9E3779B97F4A7C15) + (ix(cell) << ix(32)) + ix(salt)
+    bits = ix(clock.seed) + ix(clock.tick - unit.waited) * ix(0x9E3779B97F4A7C15) + (ix(unit.cell) << ix(32)) + ix(salt)
     bits = (bits ^ bits >> ix(30)) * ix(0xBF58476D1CE4E5B9)
     bits = (bits ^ bits >> ix(27)) * ix(0x94D049BB133111EB)
     return i64(bits >> ix(40)) * 2.0**-24

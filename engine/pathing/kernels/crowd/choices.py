@@ -7,18 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from ..grid.lattice import SQUARE, cell_of, node_at
+from ..grid.lattice import COMPASS, SEAM, SQUARE, cell_of, node_at
 from ..grid.steps import Steps
 from ..runtime.compiler import i64, inline, ix
-from .arrays import MOST_EXITS, NONE, CrowdArrays, ahead, chance
-from .ground import TRAP, fewest_steps, list_exits, offset, span, stride
-from .patience import unrest
+from .arrays import MOST_EXITS, NONE, CrowdArrays, ahead, chance, is_movable
+from .ground import TRAP, fewest_steps, list_exits, short_offset, span, stride
+from .patience import pace, unrest
 from .routes import LOOKAHEAD, rejoin
 
 _STANDING = 1.0
 _SHOVING = 0.9  # Entering the cell of a unit that would rather stay, or come this way.
 _FOLLOWING = 0.05  # Entering the cell of a unit that is leaving anyway.
 _HINDERING = 1.0  # Staying in the way of the unit that is pushing.
+_WAITING = 2.0  # The most that is added for a cell whose unit is in mid-step.
 _NOISE = 0.04
 _WILD_NOISE = 2.0  # Enough to reverse any two choices.
 
@@ -42,16 +43,18 @@ def is_available(arrays: CrowdArrays, steps: Steps, cell: int, to: int) -> bool:
     if reservation.taker != NONE:
         return False
     if reservation.occupant != NONE:
-        decided = arrays.units[ix(reservation.occupant)].next
-        if i64(decided) in (to, cell):
+        occupant = arrays.units[ix(reservation.occupant)]
+        if i64(occupant.next) in (to, cell):
             return False
-        if decided == NONE and _is_spared(arrays, reservation.occupant):
+        if occupant.next == NONE and (_is_spared(arrays, reservation.occupant) or not is_movable(arrays, occupant)):
             return False
-    dx, dy = offset(lattice, cell, to)
+    dx, dy = short_offset(steps, cell, to)
     if lattice.layout != SQUARE or abs(dx * dy) != 1:
         return True
-    x, y = cell_of(lattice, cell)
-    one, other = node_at(lattice, x + dx, y), node_at(lattice, x, y + dy)
+    one, other = cell + dx, to - dx
+    if steps.around[ix(cell)] & SEAM:
+        x, y = cell_of(lattice, cell)
+        one, other = node_at(lattice, x + dx, y), node_at(lattice, x, y + dy)
     return not (_heads_for(arrays, one, other) or _heads_for(arrays, other, one))
 
 
@@ -63,6 +66,15 @@ def friction(arrays: CrowdArrays, cell: int, to: int) -> float:
         return 0.0
     wanted = ahead(arrays, arrays.units[ix(occupant)], 1)
     return _SHOVING if wanted in (i64(NONE), cell) else _FOLLOWING
+
+
+@inline
+def _with_wait(arrays: CrowdArrays, steps: Steps, unit: Any, to: int, score: float) -> float:
+    """Add the wait for the occupant to complete its step. It orders the options, and rules none out."""
+    occupant = arrays.reservations[ix(to)].occupant
+    if occupant == NONE or not arrays.units[ix(occupant)].is_late:
+        return score
+    return score + min(arrays.units[ix(occupant)].busy / pace(steps, unit), _WAITING)
 
 
 @inline
@@ -100,16 +112,27 @@ def rank_options(arrays: CrowdArrays, steps: Steps, frame: Any, pusher: int) -> 
     noise = _NOISE + _WILD_NOISE * max(unrest(unit), unrest(arrays.units[ix(pusher)]) if pusher != NONE else 0.0)
     frame.count = frame.tried = 0
     if wanted != NONE and (pusher != NONE or not retreats) and is_available(arrays, steps, cell, wanted):
-        _insert(arrays, frame, wanted, np.inf if retreats else friction(arrays, cell, wanted))
+        _insert(
+            arrays,
+            frame,
+            wanted,
+            np.inf if retreats else _with_wait(arrays, steps, unit, wanted, friction(arrays, cell, wanted)),
+        )
     for index in range(list_exits(steps, cell, arrays.exits[: MOST_EXITS - 1])):
         to = i64(arrays.exits[index])
-        if to == wanted or not is_available(arrays, steps, cell, to):
+        if to == wanted or arrays.reservations[ix(to)].taker != NONE:
             continue
         effort = stride(steps, cell, to) * per_cost
         score = 0.0 if retreats else max(effort + span(steps, to, waypoint) - distance, 0.0)
-        if score < _STANDING and not retreats:  # It looks like progress, but there may be a wall behind it.
+        if score >= limit or not is_available(arrays, steps, cell, to):
+            continue
+        rubbing = friction(arrays, cell, to)
+        if score + rubbing >= limit:
+            continue
+        if score < _STANDING and not retreats and (steps.even_cost or steps.around[ix(to)] & COMPASS != COMPASS):
+            # It looks like progress, but there may be a wall behind it. On open terrain that is too dear to find out.
             score = max(effort + rejoin(arrays, steps, unit, to)[2] * per_cost, 0.0)
-        score += friction(arrays, cell, to) + noise * chance(arrays, cell, to)
+        score += rubbing + noise * chance(arrays, unit, to)
         score += _hindrance(arrays, i64(frame.partner) if retreats else pusher, to)
         if score < limit:
-            _insert(arrays, frame, to, score)
+            _insert(arrays, frame, to, _with_wait(arrays, steps, unit, to, score))

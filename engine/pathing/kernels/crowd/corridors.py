@@ -10,7 +10,7 @@ import numpy as np
 
 from ..grid.steps import Steps
 from ..runtime.compiler import i64, inline, ix
-from .arrays import NONE, CrowdArrays, ahead
+from .arrays import NONE, CrowdArrays, ahead, is_movable
 from .ground import legal_moves, list_exits
 from .patience import is_tempted
 
@@ -87,7 +87,7 @@ def swap_partner(arrays: CrowdArrays, steps: Steps, unit: Any) -> Any:
     partner = i64(arrays.reservations[ix(wanted)].occupant)
     if partner != NONE:
         other = arrays.units[ix(partner)]
-        if other.next != NONE or not _must_pass(arrays, steps, unit, other, 0, cell, wanted):
+        if not is_movable(arrays, other) or not _must_pass(arrays, steps, unit, other, 0, cell, wanted):
             partner = i64(NONE)
     index = 0
     # A follower that has farther to go in the corridor must enter it first.

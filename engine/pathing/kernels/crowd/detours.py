@@ -20,12 +20,12 @@ _NEAREST_AIM = 24  # Steps along its route at which a calm unit aims to rejoin i
 @inline
 def _toll(arrays: CrowdArrays, steps: Steps, unit: Any) -> float:
     """The steps that it may take to get past a unit. Chance keeps a whole queue from choosing the same way round."""
-    toll = 0.1 * unit.held
+    toll = 0.1 * unit.held + (2.0 if unit.stalled else 0.5)
     if unit.cell == unit.home:
         toll += 4.0 if is_narrow(steps, i64(unit.cell)) else 1.5
     if unit.busy > 1:
         toll += 4.0
-    return toll * (0.5 + chance(arrays, unit.cell, 3)) if toll else 0.0
+    return toll * (0.5 + chance(arrays, unit, -arrays.clock[0].tick))
 
 
 @kernel
@@ -36,11 +36,9 @@ def detour(tolled: Router, ws: Workspace, arrays: CrowdArrays, most: int) -> Non
     """
     units, clock, steps = arrays.units, arrays.clock[0], tolled.plan.source
     for row in range(len(units)):
-        toll = arrays.frames[row].cost = _toll(arrays, steps, units[row])
-        if toll:
-            arrays.frames[row].cost = steps.costs[ix(units[row].cell)]
-            steps.costs[ix(units[row].cell)] *= 1 + toll
-    first = i64(chance(arrays, 0, 4) * len(units))
+        arrays.frames[row].cost = steps.costs[ix(units[row].cell)]
+        steps.costs[ix(units[row].cell)] *= 1 + _toll(arrays, steps, units[row])
+    first = i64(chance(arrays, units[0], clock.tick) * len(units))
     for turn in range(len(units)):
         unit = units[ix((first + turn) % len(units))]
         if clock.credit <= 0:
@@ -56,5 +54,4 @@ def detour(tolled: Router, ws: Workspace, arrays: CrowdArrays, most: int) -> Non
         unit.stalled = 0
         clock.credit -= expanded + length
     for row in range(len(units)):
-        if arrays.frames[row].cost:
-            steps.costs[ix(units[row].cell)] = arrays.frames[row].cost
+        steps.costs[ix(units[row].cell)] = arrays.frames[row].cost

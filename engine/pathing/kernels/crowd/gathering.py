@@ -7,7 +7,7 @@ import numpy as np
 from ..grid.lattice import cell_of, node_at
 from ..runtime.compiler import i64, inline, ix, kernel, subroutine
 from ..search.route import BEGIN, RESUME, Router, route_by
-from ..search.workspace import DONE, VIA_BITS, Workspace, head_of
+from ..search.workspace import DONE, VIA_BITS, Workspace, head_of, isolate, unlink
 from .arrays import CROWDED, FOLLOWING, NONE, UNMEASURED, CrowdArrays, ask_for_route, give_up, start_afresh
 from .ground import TRAP, fewest_steps, span
 from .homes import are_mates, claim, release
@@ -18,7 +18,7 @@ _RIVALS = 64  # How many units are compared for each home.
 _MIXED = 0.1  # Strangers for each member, above which a group counts as mixed.
 _FARTHEST = 1 << 13  # Expansions in which a home must turn up, and four more for each unit
 _WIDEST_LOOK = 4096  # Expansions spent on looking round a zone
-_EXPANSION = 2  # The work of one, when they are taken singly
+_EXPANSION = 3  # The work of one, with a look at its cell
 
 
 @inline
@@ -31,10 +31,15 @@ def _begin(flood: Router, ws: Workspace, arrays: CrowdArrays, start: int, blocke
 @inline
 def _next_cell(flood: Router, ws: Workspace, arrays: CrowdArrays) -> Any:
     """The next nearest, or NONE once there are no more or the flood has gone too far."""
-    before = ws.run[0].expanded
-    route_by(flood, ws, RESUME, 0, np.inf, 1, arrays.out)
-    is_over = ws.run[0].expanded == before or before > _FARTHEST + 4 * len(arrays.units)
-    return i64(NONE if is_over else ws.nodes[ix(head_of(ws, DONE))].next)
+    done, expanded = head_of(ws, DONE), ws.run[0].expanded
+    if ws.nodes[ix(done)].prev == done and expanded <= _FARTHEST + 4 * len(arrays.units):
+        route_by(flood, ws, RESUME, 0, np.inf, 4 + min(expanded // 4, 60), arrays.out)
+    cell = i64(ws.nodes[ix(done)].prev)
+    if cell == done:
+        return i64(NONE)
+    unlink(ws.nodes, cell)
+    isolate(ws.nodes, cell)
+    return cell
 
 
 @inline
@@ -65,14 +70,14 @@ def _gather(flood: Router, ws: Workspace, arrays: CrowdArrays, land: Land, rows:
     if cell != NONE:
         _begin(flood, ws, arrays, goal, NONE)
     # Getting past the cells that are taken is paid for however small the budget, or a large group could never grow.
-    while assigned < len(rows) and cell != NONE and (work - _EXPANSION * ws.run[0].expanded < budget or not assigned):
-        cell, work = _next_cell(flood, ws, arrays), work + _EXPANSION
+    while assigned < len(rows) and cell != NONE and (work < budget or not assigned):
+        cell = _next_cell(flood, ws, arrays)
         if cell != NONE and arrays.reservations[ix(cell)].owner == NONE and costs[ix(cell)] <= TRAP * costs[ix(goal)]:
             work += 8 + min(len(rows) - assigned, _RIVALS) // 4
             assigned += _assign_nearest(arrays, land, rows[assigned:], cell, goal)
     for row in rows[assigned : len(rows) if cell == NONE else 0]:
         give_up(arrays.units[ix(row)])
-    return work
+    return work + _EXPANSION * ws.run[0].expanded
 
 
 @subroutine
@@ -86,9 +91,10 @@ def _place(flood: Router, ws: Workspace, arrays: CrowdArrays, land: Land, row: i
         if cell == NONE:
             break
         is_free = i64(arrays.reservations[ix(cell)].owner) in (i64(NONE), row)
-        is_fair = ws.nodes[ix(cell)].g <= TRAP * steps.costs[ix(unit.cell)] * (1 + span(steps, i64(unit.cell), cell))
-        if is_free and (is_fair or best == NONE) and fewest_steps(steps, cell, goal) < least:
-            best, least = cell, fewest_steps(steps, cell, goal)
+        if is_free and fewest_steps(steps, cell, goal) < least:
+            fair = TRAP * steps.costs[ix(unit.cell)] * (1 + span(steps, i64(unit.cell), cell))
+            if ws.nodes[ix(cell)].g <= fair or best == NONE:
+                best, least = cell, fewest_steps(steps, cell, goal)
     if best == NONE:
         give_up(unit)
         return _EXPANSION * ws.run[0].expanded

@@ -11,8 +11,10 @@ from .arrays import CrowdArrays
 # The workspace's overlay counts the routes through each cell, under the number of the flood.
 TRAFFIC_BITS = 16
 _MOST_TRAFFIC = (1 << TRAFFIC_BITS) - 1
-_QUEUEING = 0.03  # What each earlier route through a cell adds, as a share of its cost
+_QUEUEING = 0.015  # What each earlier route through a cell adds, as a share of its cost
 _MOST_LOSS = 0.2  # The share by which keeping apart may make a route dearer
+_HEAVY = 128  # Where so many routes run, the lanes are settled, and a new one seldom looks aside.
+_LOOK = 2  # The work of doing so
 
 
 @inline
@@ -51,15 +53,21 @@ def draft_cheapest(arrays: CrowdArrays, ws: Workspace, node: int, count: int) ->
 
 
 @subroutine
-def draft_lane(arrays: CrowdArrays, ws: Workspace, steps: Steps, node: int, parting: float) -> int:
-    """The same by the emptiest cells that lead downhill, until the hub costs no more than `parting`."""
+def draft_lane(arrays: CrowdArrays, ws: Workspace, steps: Steps, node: int, parting: float) -> tuple[int, int]:
+    """The same by the emptiest cells that lead downhill, until the hub costs no more than `parting`.
+
+    Returns their number, and the work.
+    """
     whole = ws.nodes[ix(node)].g
-    count, slack = 0, _MOST_LOSS * whole
+    count, looks, slack = 0, 0, _MOST_LOSS * whole
     while _downhill(ws, node) != node and ws.nodes[ix(node)].g > parting and count < len(arrays.draft):
         g, best, loss = ws.nodes[ix(node)].g, _downhill(ws, node), 0.0
-        least = _QUEUEING * _traffic(arrays, ws, best) * steps.costs[ix(best)]
+        traffic = _traffic(arrays, ws, best)
+        least = _QUEUEING * traffic * steps.costs[ix(best)]
+        is_looking = traffic > 0 and (traffic < _HEAVY or (count + traffic) % 8 == 0)
+        looks += is_looking
         spare = slack - _MOST_LOSS * max(g - whole / 8, 0.0)  # So that the start of a route cannot use it all.
-        for index in range(successors(steps, ws, node, NO_MOVE, 0, 0.0) if least else 0):
+        for index in range(successors(steps, ws, node, NO_MOVE, 0, 0.0) if is_looking else 0):
             child = i64(ws.children[ix(index)].node)
             if is_reached(ws, child) and ws.nodes[ix(child)].g < g:
                 extra = ws.children[ix(index)].g + ws.nodes[ix(child)].g - g
@@ -70,4 +78,4 @@ def draft_lane(arrays: CrowdArrays, ws: Workspace, steps: Steps, node: int, part
         traffic = min(_traffic(arrays, ws, node) + 1, _MOST_TRAFFIC)
         arrays.draft[ix(count)], ws.overlay[ix(node)] = node, arrays.clock[0].floods << TRAFFIC_BITS | traffic
         count += 1
-    return count
+    return count, count // 3 + _LOOK * looks

@@ -6,11 +6,14 @@ free. So the longer a unit is held up, the more chance enters its choices, and t
 
 from typing import Any
 
+from ..grid.steps import Steps
 from ..runtime.compiler import inline, ix
 from .arrays import DETOUR_AFTER, FOLLOWING, NONE, UNMEASURED, CrowdArrays, ahead, chance
 
 # `held` moves by 2 a tick, and falls by 1 at home, so a unit that is put out of its home every other tick is noticed.
 _CALM, _FRANTIC, _MOST = 24, 88, 255
+_LONGEST_WAIT = 32  # In a unit's own steps: for another to complete its step
+_PUT_OFF = 16  # Likewise: how long a move may be put off before that counts as a turn
 
 
 @inline
@@ -20,8 +23,26 @@ def _is_behind_a_slower(arrays: CrowdArrays, unit: Any) -> bool:
 
 
 @inline
+def pace(steps: Steps, unit: Any) -> float:
+    """The ticks that a unit takes for a step on ground like its own."""
+    return max(steps.costs[ix(unit.cell)] / unit.speed, 1.0)
+
+
+@inline
+def patience_of(steps: Steps, unit: Any) -> float:
+    """For how many ticks a unit would wait to push others that are in mid-step. A calm one goes round them."""
+    return _LONGEST_WAIT * pace(steps, unit) if unit.held else 0.0
+
+
+@inline
+def has_stood_a_turn(steps: Steps, unit: Any) -> bool:
+    """For one that was free to move. So a slow unit is as patient, step for step, as a fast one."""
+    return (unit.held or unit.left) != 0 and unit.waited + 0.5 > pace(steps, unit) * (_PUT_OFF if unit.is_late else 1)
+
+
+@inline
 def note_progress(arrays: CrowdArrays, unit: Any) -> None:
-    """After a tick in which a unit was free to move. Only a new best counts, so to and fro is no progress."""
+    """After a unit's turn. Only a new best counts, so to and fro is no progress."""
     if unit.cell == unit.home:
         unit.best, unit.held = 0, max(unit.held - 1, 0)
         if not unit.held:
@@ -50,4 +71,4 @@ def unrest(unit: Any) -> float:
 @inline
 def is_tempted(arrays: CrowdArrays, unit: Any, odds: float, salt: int) -> bool:
     """Does a unit break a rule in this tick? `odds` are for the most restless."""
-    return unit.held > _CALM and chance(arrays, unit.cell, salt) < odds * unrest(unit)
+    return unit.held > _CALM and chance(arrays, unit, salt) < odds * unrest(unit)

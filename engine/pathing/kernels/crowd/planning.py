@@ -165,8 +165,8 @@ def _share(searches: Searches, ws: Workspace, arrays: CrowdArrays, land: Land, b
             if not is_reached(ws, target) or 3 * ws.nodes[ix(target)].g > ws.nodes[ix(cell)].g:
                 continue
             parting = 2 * ws.nodes[ix(target)].g
-        count = draft_lane(arrays, ws, searches.forward, cell, parting)
-        budget -= count // 2 + _hand_over(searches, arrays, land, unit, count)
+        count, work = draft_lane(arrays, ws, searches.forward, cell, parting)
+        budget -= work + _hand_over(searches, arrays, land, unit, count)
         if budget <= 0:
             return budget, True
     return budget, is_wanted

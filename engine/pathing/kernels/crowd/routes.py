@@ -115,7 +115,7 @@ def rejoin(arrays: CrowdArrays, steps: Steps, unit: Any, cell: int) -> tuple[int
 
     Returns the cells of the route that it replaces (0 if there is no such line), its own cells, and its extra cost.
     """
-    depth = min(i64(unit.left), LOOKAHEAD)
+    depth = min(i64(unit.left), LOOKAHEAD if steps.even_cost else LOOKAHEAD // 2)
     back = steps.costs[ix(unit.cell)] * steps.diagonal
     while depth:
         count, cost = straight_walk(steps, cell, ahead(arrays, unit, depth), arrays.line[: LOOKAHEAD + 1])

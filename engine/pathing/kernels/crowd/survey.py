@@ -22,6 +22,12 @@ def _is_cut_off(land: Land, unit: Any, target: int, scratch: Any) -> bool:
     return zone_of(unit) <= _SMALL_ZONE and way_in(land, unit, target, scratch)[0] == NONE
 
 
+@inline
+def _errand(land: Land, unit: Any) -> tuple[int, int, int]:
+    """Units with the same are all cut off, or none is."""
+    return region_at(land, i64(unit.cell)), target_of(unit), zone_of(unit)
+
+
 @subroutine
 def rule_out(arrays: CrowdArrays, unit: Any) -> None:
     """A unit that is cut off from its home tries for its goal again. One with no orders stays where it is."""
@@ -48,7 +54,7 @@ def _look_again(arrays: CrowdArrays, land: Land, unit: Any) -> None:
 @kernel
 def survey(arrays: CrowdArrays, land: Land, scratch: Any, is_edited: bool) -> int:
     """Returns flags for the kinds of work that there are. `scratch` has room for the cells of any zone."""
-    clock, needs = arrays.clock[0], 0
+    clock, needs, possible = arrays.clock[0], 0, (i64(NONE), i64(NONE), i64(NONE))
     for row in range(len(arrays.units)):
         unit = arrays.units[row]
         if unit.leader != NONE:
@@ -61,8 +67,12 @@ def survey(arrays: CrowdArrays, land: Land, scratch: Any, is_edited: bool) -> in
             unit.left = 0
         if (is_edited or is_new or unit.state == CROWDED) and unit.cell != unit.home:
             for _ in range(2):  # Its home, and then its goal
-                if unit.state != STUCK and _is_cut_off(land, unit, target_of(unit), scratch):
+                if unit.state == STUCK or _errand(land, unit) == possible:
+                    break
+                if _is_cut_off(land, unit, target_of(unit), scratch):
                     rule_out(arrays, unit)
+                else:
+                    possible = _errand(land, unit)
         if unit.state == WAITING and unit.home == NONE:
             seek_home(arrays, land.steps, row)
     if clock.vacated or is_edited:

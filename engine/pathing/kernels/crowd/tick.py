@@ -3,6 +3,9 @@
 Units choose their next cells in order of priority. One that chooses the cell of an undecided unit pushes it: that unit
 chooses next, and must leave. If it cannot, it stays, and the pusher tries its next choice. Each unit is decided once,
 so a tick takes time in proportion to their number. The chain of pushes is an explicit stack of frames.
+
+Slow units are seldom all free in one tick, so a unit that is held up may push those in mid-step too. Their moves, and
+the moves that depend on those, are put off. Chance keeps to the same choices until then, so the chain forms again.
 """
 
 from typing import Any
@@ -16,6 +19,7 @@ from ..search.workspace import NO_MOVE
 from .arrays import (
     CROWDED,
     FOLLOWING,
+    LONGEST_TURN,
     NONE,
     STUCK,
     WAITING,
@@ -24,18 +28,19 @@ from .arrays import (
     ask_for_route,
     doubt,
     end_of,
+    is_movable,
 )
 from .choices import friction, is_available, rank_options
 from .corridors import swap_partner
 from .ground import heading, legal_moves, short_offset, stride
 from .homes import seek_home, trade_homes
-from .patience import is_tempted, note_progress, wants_detour
+from .patience import has_stood_a_turn, is_tempted, note_progress, patience_of, wants_detour
 from .routes import LOOKAHEAD, follow, is_broken
 from .zones import is_in_zone
 
 ALL_BUT = 1e-9  # Of a tick: what rounding may leave of a step that is over.
 _YIELDING = 0.1  # The odds that a restless unit gives up its priority.
-_CREDIT = 2000  # Expansions for detours in each tick, and one more for every two units.
+_CREDIT, _MOST_CREDIT = 2000, 20_000  # Expansions for detours in each tick, and one more for every two units up to this
 _AHEAD = 8  # Units between the start of a fetch and its use.
 
 
@@ -49,14 +54,15 @@ def _fetch(arrays: CrowdArrays, steps: Steps, soon: int, later: int) -> None:
     prefetch(arrays.reservations, i64(unit.cell))
     prefetch(steps.around, wanted)
     prefetch(steps.around, i64(unit.cell))
+    prefetch(steps.costs, wanted)
 
 
 @inline
 def _get_ready(arrays: CrowdArrays, steps: Steps, row: int) -> None:
     unit = arrays.units[ix(row)]
     # A unit may begin a step in the tick in which it completes the last, so no fraction of a tick is lost.
-    is_fixed = unit.busy > 1 - ALL_BUT or unit.holds != 0
-    unit.next = unit.cell if is_fixed else NONE
+    unit.is_late = unit.busy > 1 - ALL_BUT
+    unit.next = unit.cell if unit.holds else NONE
     if unit.home != NONE:
         trade_homes(arrays, row)
     elif unit.state <= WAITING:
@@ -65,7 +71,30 @@ def _get_ready(arrays: CrowdArrays, steps: Steps, row: int) -> None:
 
 @inline
 def _take(arrays: CrowdArrays, row: int, cell: int) -> None:
-    arrays.units[ix(row)].next, arrays.reservations[ix(cell)].taker = cell, row
+    unit = arrays.units[ix(row)]
+    if unit.is_late and unit.next == NONE:
+        _list_as_late(arrays, row)
+    unit.next, arrays.reservations[ix(cell)].taker = cell, row
+
+
+@inline
+def _list_as_late(arrays: CrowdArrays, row: int) -> None:
+    clock = arrays.clock[0]
+    arrays.frames[ix(clock.late)].late, arrays.units[ix(row)].is_late = row, True
+    clock.late += 1
+
+
+@inline
+def _put_off_the_late(arrays: CrowdArrays) -> None:
+    """A unit in mid-step stays after all, and so does each that was to take the cell of one that stays."""
+    clock = arrays.clock[0]
+    for index in range(clock.late):
+        row = i64(arrays.frames[index].late)
+        while row != NONE and arrays.units[ix(row)].next != arrays.units[ix(row)].cell:
+            unit = arrays.units[ix(row)]
+            arrays.reservations[ix(unit.next)].taker, unit.next, unit.is_late = NONE, unit.cell, True
+            row = i64(arrays.reservations[ix(unit.cell)].taker)
+    clock.late = 0
 
 
 @inline
@@ -96,9 +125,11 @@ def _draw_partners(arrays: CrowdArrays, steps: Steps, depth: int) -> None:
         frame = arrays.frames[index]
         if frame.partner != NONE:
             partner, cell = arrays.units[ix(frame.partner)], i64(arrays.units[ix(frame.unit)].cell)
-            can_come = partner.next == NONE and stride(steps, i64(partner.cell), cell) < np.inf
+            can_come = is_movable(arrays, partner) and stride(steps, i64(partner.cell), cell) < np.inf
             if can_come and is_available(arrays, steps, i64(partner.cell), cell):
                 _take(arrays, frame.partner, cell)
+                if partner.is_late and not arrays.units[ix(frame.unit)].is_late:
+                    _list_as_late(arrays, frame.unit)
 
 
 @inline
@@ -106,6 +137,7 @@ def _decide(arrays: CrowdArrays, steps: Steps, row: int) -> None:
     """Choose the next cell of a unit, and of all those that it pushes."""
     depth, newcomer = -1, row
     arrays.clock[0].chain += 1
+    arrays.clock[0].patience = patience_of(steps, arrays.units[ix(row)])
     while newcomer != NONE or depth >= 0:
         if newcomer != NONE:
             depth += 1
@@ -155,13 +187,16 @@ def _ends_well(arrays: CrowdArrays, steps: Steps, unit: Any) -> bool:
 @inline
 def _carry_out(arrays: CrowdArrays, steps: Steps, row: int) -> None:
     unit = arrays.units[ix(row)]
-    was_free = unit.busy <= 1 - ALL_BUT
+    unit.waited = min(unit.waited + 1, LONGEST_TURN)
+    is_turn = unit.next != NONE and unit.next != unit.cell
+    is_turn = is_turn or (unit.busy <= 1 - ALL_BUT and has_stood_a_turn(steps, unit))
     if unit.next != NONE:
         arrays.reservations[ix(unit.next)].taker = NONE
         if unit.next != unit.cell:
             _move(arrays, steps, row)
-    if was_free:
+    if is_turn:
         note_progress(arrays, unit)
+        unit.waited = 0
     share = 1 - 1 / unit.busy if unit.busy > 1 + ALL_BUT else 0.0
     unit.busy = unit.busy - 1 if share else 0.0
     for axis in range(2):
@@ -184,7 +219,11 @@ def _demote_the_settled(arrays: CrowdArrays) -> None:
     active = settled = 0
     for row in arrays.order:
         unit = arrays.units[ix(row)]
-        if unit.cell == unit.home or unit.state == STUCK or is_tempted(arrays, unit, _YIELDING, 2):
+        if (
+            unit.cell == unit.home
+            or unit.state == STUCK
+            or (not unit.waited and is_tempted(arrays, unit, _YIELDING, 2))
+        ):
             arrays.frames[ix(settled)].unit = row
             settled += 1
         else:
@@ -207,15 +246,15 @@ def tick(arrays: CrowdArrays, steps: Steps) -> tuple[bool, bool]:
         prefetch(arrays.units, i64(order[ix(min(place + 3 * _AHEAD, last))]))
         _fetch(arrays, steps, i64(order[ix(min(place + _AHEAD, last))]), i64(order[ix(min(place + 2 * _AHEAD, last))]))
         unit = arrays.units[ix(order[place])]
-        if unit.next == NONE and unit.left:
+        if unit.next == NONE and unit.left and (not unit.is_late or unit.busy < patience_of(steps, unit)):
             _decide(arrays, steps, i64(order[place]))
+    _put_off_the_late(arrays)
     for row in range(len(arrays.units)):
         _fetch(arrays, steps, min(row + _AHEAD, last), min(row + 2 * _AHEAD, last))
         _carry_out(arrays, steps, row)
-    arrays.clock[0].tick += 1
     clock = arrays.clock[0]
-    allowance = _CREDIT + len(arrays.units) // 2
-    clock.credit = min(clock.credit + allowance, allowance)
+    allowance = _CREDIT + min(len(arrays.units) // 2, _MOST_CREDIT)
+    clock.tick, clock.credit = clock.tick + 1, min(clock.credit + allowance, allowance)
     needs, impatient = clock.vacated != 0, False
     for row in range(len(arrays.units)):
         unit = arrays.units[row]

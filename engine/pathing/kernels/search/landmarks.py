@@ -117,12 +117,10 @@ class Lowering(NamedTuple):
     counts: Any  # int64: the nodes taken from the queue, those put on it, and the most that may be taken
 
 
-def new_lowering(landmarks: Landmarks, visits_a_node: int) -> Lowering:
+def new_lowering(landmarks: Landmarks) -> Lowering:
     size = len(landmarks.table)
     handicaps = np.where(landmarks.live >> np.arange(LANES) & 1, 0, 2 * FAR - 1).astype(np.int32)
-    return Lowering(
-        np.empty(size, np.int32), np.zeros(size, np.uint8), handicaps, np.array([0, 0, visits_a_node * size])
-    )
+    return Lowering(np.empty(size, np.int32), np.zeros(size, np.uint8), handicaps, np.zeros(3, np.int64))
 
 
 @inline

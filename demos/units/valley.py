@@ -31,7 +31,6 @@ def make_valley(rng: np.random.Generator, units: int, *, hexes: bool = False) ->
 
     world = World.from_terrain(terrain, hexes=hexes)
     _add_portals(world, rng)
-    world.grid.prepare()  # Thousands of long searches are coming.
     return world, ((width // 5, height // 2), (width - width // 5, height // 2))
 
 

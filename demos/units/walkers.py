@@ -1,17 +1,19 @@
 """Units that each walk a path of their own, and pass through one another.
 
-An order is one `find_many` batch. When an edit breaks a path, its unit waits for a new one from a `PathQueue`,
-which gets a fixed share of each frame however many units ask.
+Every path comes from a `PathQueue`, which gets a fixed share of each frame however many units ask. The demo's own
+work for each unit is rationed in the same way.
 """
 
 import numpy as np
 
-from engine.pathing import Path, Pathfinder, PathQueue, Ticket
+from engine.pathing import Pathfinder, PathQueue, Ticket
 
 from ..common.layout import Cell, as_cell
 from ..common.world import World
 
-REPLAN_MS = 2.0
+PLANNING_MS = 4.0
+MOST_QUEUED = 100  # Making ten thousand requests at once would itself stall a frame.
+MOST_CHECKED = 100  # Whole paths in each frame after an edit
 LONGEST_STEP = 1.5  # A trip through a portal takes as long as a step of this length.
 
 
@@ -24,13 +26,16 @@ class Walkers:
         self.replans = 0
         self._world = world
         self._speeds = speeds
+        world.grid.prepare(hierarchy=True)
         self._finder = Pathfinder(world.grid)
         self._queue = PathQueue(world.grid)
         self._tickets: dict[int, Ticket] = {}
+        self._askers: dict[Ticket, int] = {}
+        self._waiting = np.zeros(len(cells), bool)  # It has no path, and may not have its ticket yet.
         self._goals = cells.copy()
         self._routes = list(cells[:, np.newaxis].copy())  # What is left of each path, from the unit's cell on.
         self._walking = np.zeros(len(cells), bool)
-        self._came_from = cells.copy()
+        self._came_from, self._next = cells.copy(), cells.copy()
         self._step_seconds = np.ones(len(cells))
         self._seconds_left = np.zeros(len(cells))
         self._seen_version = world.grid.version
@@ -39,26 +44,22 @@ class Walkers:
 
     @property
     def resting(self) -> np.ndarray:
-        resting = ~self._walking & (self._seconds_left <= 0)
-        resting[list(self._tickets)] = False
-        return resting
+        return ~self._walking & ~self._waiting & (self._seconds_left <= 0)
 
     def positions(self) -> np.ndarray:
         done = 1 - np.maximum(self._seconds_left, 0) / self._step_seconds
         return self._world.layout.glide(self._came_from, self.cells, done)
 
     def route(self, unit: int) -> np.ndarray:
-        return self._routes[unit]
+        return self._routes[unit] if self._walking[unit] else self.cells[[unit]]
 
     def note(self) -> str:
-        return f"{self.replans:,} replanned, {len(self._queue):,} queued"
+        return f"{self.replans:,} replanned, {self._waiting.sum():,} waiting for a path"
 
     def send(self, units: np.ndarray, goals: np.ndarray) -> None:
         """Give each unit its own goal. One that cannot get there goes as near as it can."""
         self._goals[units] = goals
-        batch = self._finder.find_many(self.cells[units], goals, partial=True)
-        for index, unit in enumerate(units.tolist()):
-            self._follow(unit, batch[index])
+        self._stop_and_ask(units)
 
     def gather(self, units: np.ndarray, cell: Cell) -> None:
         """Send units to the cells around one cell, so that they do not end up in a heap."""
@@ -74,53 +75,66 @@ class Walkers:
     def update(self, seconds: float) -> None:
         if self._seen_version != self._world.grid.version:
             self._notice_edit()
-        self._collect_replans()
+        self._replan(np.flatnonzero(self._may_retry & self.resting & (self.cells != self._goals).any(axis=1)))
+        self._check_paths(np.flatnonzero(self._unchecked & self._walking)[:MOST_CHECKED])
+        self._plan()
         self._seconds_left = np.maximum(self._seconds_left, 0) - seconds
-        self._replan_where_needed()
         while len(ready := np.flatnonzero(self._walking & (self._seconds_left <= 0))):
-            self._start_steps(ready)
+            self._check_paths(ready[self._unchecked[ready] & self._passes_a_wall(ready)])
+            self._start_steps(ready[self._walking[ready]])
+
+    def _passes_a_wall(self, units: np.ndarray) -> np.ndarray:
+        """Does the next step enter a wall, or go by the corner of one?"""
+        costs, (x, y), (to_x, to_y) = self._world.grid.costs, self.cells[units].T, self._next[units].T
+        return np.isinf(costs[to_y, to_x] + costs[y, to_x] + costs[to_y, x])
 
     def _start_steps(self, units: np.ndarray) -> None:
-        self._came_from[units] = self.cells[units]
+        self._came_from[units], self.cells[units] = self.cells[units], self._next[units]
         for unit in units.tolist():
-            route = self._routes[unit] = self._routes[unit][1:]
-            self.cells[unit], self._walking[unit] = route[0], len(route) > 1
+            self._follow(unit, self._routes[unit][1:])
         x, y = self.cells[units].T
         length = np.minimum(self._world.layout.distance(self._came_from[units], self.cells[units]), LONGEST_STEP)
         self._step_seconds[units] = length * self._world.grid.costs[y, x] / self._speeds[units]
         self._seconds_left[units] += self._step_seconds[units]
 
-    def _follow(self, unit: int, path: Path | None) -> None:
-        """Set a unit on a new path, or stop it if there is none."""
-        if unit in self._tickets:
-            self._tickets.pop(unit).cancel()
-        self._routes[unit] = path.cells if path else self.cells[[unit]]
-        self._walking[unit] = len(self._routes[unit]) > 1
-        self._unchecked[unit] = self._may_retry[unit] = False
+    def _follow(self, unit: int, route: np.ndarray) -> None:
+        self._routes[unit] = route
+        if len(route) > 1:
+            self._next[unit] = route[1]
+        else:
+            self._walking[unit] = False
 
     def _notice_edit(self) -> None:
         grid = self._world.grid
         self._seen_version = grid.version
         self._unchecked[:] = self._may_retry[:] = True
-        for unit in np.flatnonzero(np.isinf(grid.costs[self.cells[:, 1], self.cells[:, 0]])).tolist():
+        buried = np.flatnonzero(np.isinf(grid.costs[self.cells[:, 1], self.cells[:, 0]]))
+        for unit in buried.tolist():
             self.cells[unit] = self._came_from[unit] = grid.nearest_open(as_cell(self.cells[unit])) or self.cells[unit]
-            self._replan(unit)
+        self._replan(buried)
 
-    def _replan_where_needed(self) -> None:
-        """A unit checks its path just before its next step, which spreads the checks over several frames."""
-        for unit in np.flatnonzero(self._unchecked & self._walking & (self._seconds_left <= 0)).tolist():
-            self._unchecked[unit] = False
-            if not self._world.grid.is_clear(self._routes[unit]):
-                self._replan(unit)
-        for unit in np.flatnonzero(self._may_retry & self.resting & (self.cells != self._goals).any(axis=1)).tolist():
-            self._replan(unit)
+    def _check_paths(self, units: np.ndarray) -> None:
+        self._unchecked[units] = False
+        self._replan(units[[not self._world.grid.is_clear(self._routes[unit]) for unit in units.tolist()]])
 
-    def _replan(self, unit: int) -> None:
-        self._follow(unit, None)
-        self._tickets[unit] = self._queue.request(self.cells[unit], self._goals[unit], partial=True)
+    def _replan(self, units: np.ndarray) -> None:
+        self.replans += len(units)
+        self._stop_and_ask(units)
 
-    def _collect_replans(self) -> None:
-        if self._queue.update(ms=REPLAN_MS):
-            for unit in [unit for unit, ticket in self._tickets.items() if ticket.done]:
-                self._follow(unit, self._tickets[unit].path)
-                self.replans += 1
+    def _stop_and_ask(self, units: np.ndarray) -> None:
+        self._walking[units], self._waiting[units] = False, True
+        for unit in self._tickets.keys() & units.tolist():
+            del self._askers[ticket := self._tickets.pop(unit)]
+            ticket.cancel()
+
+    def _plan(self) -> None:
+        for unit in np.flatnonzero(self._waiting)[:MOST_QUEUED].tolist():
+            if unit not in self._tickets and len(self._tickets) < MOST_QUEUED:
+                ticket = self._queue.request(self.cells[unit], self._goals[unit], partial=True)
+                self._tickets[unit], self._askers[ticket] = ticket, unit
+        for ticket in self._queue.update(ms=PLANNING_MS):
+            del self._tickets[unit := self._askers.pop(ticket)]
+            self._waiting[unit] = self._unchecked[unit] = self._may_retry[unit] = False
+            if ticket.path:
+                self._walking[unit] = True
+                self._follow(unit, ticket.path.cells)

@@ -22,6 +22,11 @@ def swamp(side, seed=0):
     return rubble(side, 0.1, seed) * np.random.default_rng(seed + 1).choice([1, 1, 2, 3], (side, side))
 
 
+def patchy(side, seed=0, walls=0.05):
+    """Rubble on patches of terrain."""
+    return rubble(side, walls, seed) * worlds.terrain(np.random.default_rng(seed + 1), "patches", side, side)
+
+
 def rooms(side, room, seed=0):
     rng, costs = np.random.default_rng(seed), np.ones((side, side))
     costs[::room] = costs[:, ::room] = 0
@@ -62,12 +67,13 @@ def scatter(grid, count, seed=0):
     return np.random.default_rng(seed).permutation(land)[:count]
 
 
-def marching(grid, starts, goals, speed=1.0, seed=0):
-    crowd = Checked(grid, seed=seed)
+def marching(grid, starts, goals, speed=1.0, **options):
+    crowd = Checked(grid, **options)
     crowd.move_to(crowd.add(starts, speed), goals)
     return crowd
 
 
-def melee(grid, count, speed=1.0, seed=0):
+def melee(grid, count, speed=1.0, seed=0, budget=None):
     """Units sent from random cells to random cells."""
-    return marching(grid, scatter(grid, count, 2 * seed), scatter(grid, count, 2 * seed + 1), speed, seed)
+    starts, goals = scatter(grid, count, 2 * seed), scatter(grid, count, 2 * seed + 1)
+    return marching(grid, starts, goals, speed, seed=seed, budget=budget)

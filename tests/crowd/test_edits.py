@@ -99,7 +99,7 @@ def test_an_edit_in_every_tick_does_not_starve_a_long_search():
     costs[::2, ::3] = 2
     costs[:-1, 300] = 0
     grid = Grid(costs)
-    crowd = marching(grid, (299, 0), (301, 0))
+    crowd = marching(grid, (299, 0), (301, 0), budget=150_000)
     for tick in range(6):
         grid.set_cost((0, 0), 1 + tick)
         crowd.step()

@@ -35,6 +35,13 @@ def crowd():
         (lambda crowd: crowd.move_to([0, 0], (2, 0)), ValueError, "more than once"),
         (lambda crowd: crowd.move_to([0, 1], [(2, 0)] * 3), ValueError, "2 ids and 3 goals"),
         (lambda crowd: crowd.move_to([0, 1], [(2, 0), (-1, 0)]), ValueError, "outside"),
+        (lambda crowd: crowd.move_to(0, (2, 0), within=-1), ValueError, "within"),
+        (lambda crowd: crowd.move_to(0, (2, 0), within=1.5), TypeError, "within"),
+        (lambda crowd: crowd.follow([0, 1], 1), ValueError, "unit 1 cannot follow itself"),
+        (lambda crowd: crowd.follow(0, 7), ValueError, "no unit with id 7"),
+        (lambda crowd: crowd.follow(0, [1, 1]), ValueError, "1 ids and 2 targets"),
+        (lambda crowd: crowd.hold([0, 7]), ValueError, "no unit with id 7"),
+        (lambda crowd: crowd.stop([0, 0]), ValueError, "more than once"),
         (lambda crowd: crowd.set_speed([0, 1], [2, 0]), ValueError, "speed must be"),
         (lambda crowd: crowd.set_speed([0, 7], 2), ValueError, "no unit with id 7"),
         (lambda crowd: crowd.remove(crowd.arrived), TypeError, r"crowd.ids\[mask\]"),
@@ -61,12 +68,16 @@ def test_only_a_grid_and_a_whole_seed_will_do():
         Crowd(np.ones((2, 2)))
     with pytest.raises(TypeError, match="seed"):
         Crowd(sketch("."), seed=0.5)
+    with pytest.raises(ValueError, match="budget"):
+        Crowd(sketch("."), budget=0)
 
 
 def test_an_empty_crowd_works():
     crowd = Crowd(sketch("."), seed=2**80)
     crowd.move_to(crowd.add([]), (0, 0))
     crowd.remove([])
+    crowd.follow([], [])
+    crowd.hold([])
     crowd.step()
     assert len(crowd) == 0
     assert crowd.cells.shape == crowd.goals.shape == crowd.positions(0.5).shape == (0, 2)

@@ -34,13 +34,17 @@ def test_a_duplicate_carries_on_as_the_original_does(kind, duplicate):
     assert_same_future(crowd, twin, 40)
 
 
-@pytest.mark.parametrize("goals", [1, 400], ids=["flood", "searches"])
-def test_a_crowd_saved_in_the_middle_of_planning_carries_on(goals):
-    grid = Grid(swamp(400))
-    crowd = marching(grid, scatter(grid, 400), scatter(grid, goals, seed=1))
-    for _ in range(3):
-        crowd.step()
-        assert_same_future(crowd, reloaded(crowd), 1)
+@pytest.mark.parametrize("costs", [swamp(120), rubble(120, 0.02)], ids=["weighted", "even"])
+@pytest.mark.parametrize("goals", [1, 3, 150], ids=["flood", "floods", "searches"])
+def test_a_crowd_saved_in_the_middle_of_planning_carries_on(goals, costs):
+    grid = Grid(costs)
+    crowd = marching(grid, scatter(grid, 150), np.resize(scatter(grid, goals, seed=1), (150, 2)), budget=3000)
+    twin = reloaded(crowd)
+    for turn in range(30):
+        for each in (crowd, twin):
+            _meddle(each, np.random.default_rng(turn))
+        twin = reloaded(twin)
+        assert_same_future(crowd, twin, 2)
 
 
 def test_a_crowd_that_is_an_attribute_of_its_grid_is_saved_with_it():
@@ -75,14 +79,26 @@ def test_a_version_1_save_still_loads_and_finishes():
     assert crowd.cells.tolist() == [[4, 0], [0, 0]]
 
 
+def test_a_version_2_save_opens_with_its_orders():
+    crowd = pickle.loads(SAMPLE.with_name("crowd-v2.pickle").read_bytes())
+    assert crowd.__getstate__()["budget"] == 20
+    for _ in range(200):
+        crowd.step()
+    guard, worker, escort = crowd.cells
+    assert guard.tolist() == [5, 1] and abs(worker - (10, 1)).max() == abs(escort - worker).max() == 1
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format": 2}, "format 2"),
+        ({"format": 3}, "format 3"),
         ({"grid": Grid([[1]])}, "damaged"),
         ({"order": zlib.compress(bytes(8))}, "damaged"),
         ({"routes": zlib.compress(b"")}, "damaged"),
-        ({"job": (0, 99, 0)}, "damaged"),
+        ({"clock": {"job": 1, "hub": 99}}, "damaged"),
+        ({"clock": {"client": 2}}, "damaged"),
+        ({"clock": {"used": 1 << 40}}, "damaged"),
+        ({"budget": 0}, "budget"),
     ],
 )
 def test_a_newer_or_damaged_record_is_refused(change, message):
@@ -97,7 +113,7 @@ def _meddle(crowd, rng):
     grid = crowd.grid
     a, b = (tuple(rng.integers((grid.width, grid.height)).tolist()) for _ in range(2))
     some = crowd.ids[rng.random(len(crowd)) < 0.3]
-    action = rng.integers(10)
+    action = rng.integers(14)
     if action < 3 and np.isfinite(grid.costs[a[::-1]]) and list(a) not in crowd.cells.tolist():
         crowd.add(a, rng.choice([1e-9, 0.3, 1, 1, 1e9]))
     elif action == 3:
@@ -110,16 +126,22 @@ def _meddle(crowd, rng):
         grid.set_cost(a, rng.choice([0, 0, 1e-4, 1, 1, 1, 1, 3, 1e7]))
     elif action == 8 and a != b:
         grid.add_link(a, b, rng.choice([0, 2]), two_way=rng.random() < 0.5)
+    elif action in (9, 10):
+        (crowd.hold, crowd.stop)[action - 9](some[:3])
+    elif action == 11:
+        crowd.move_to(some, a, within=rng.integers(1, 4))
+    elif action == 12:
+        crowd.follow(some[1:], some[:1], within=rng.integers(3))
     elif grid.links:
         grid.remove_link(*grid.links[0][:2])
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(40))
 def test_random_calls_break_no_rule_and_saving_between_them_changes_nothing(seed):
     rng = np.random.default_rng(seed)
     costs = rubble(14, 0.1, seed)[: rng.choice([1, 2, 5, 14]), : rng.choice([1, 2, 3, 9, 14])]
     options = {"diagonal": rng.choice(["never", "no_cut", "cut", "always"]), "wrap": (None, "x", "xy")[seed % 3]}
-    crowd = Checked(Grid(costs, **options) if seed % 4 else HexGrid(costs), seed=seed)
+    crowd = Checked(Grid(costs, **options) if seed % 4 else HexGrid(costs), seed=seed, budget=(None, 3, 60, 400, None)[seed % 5])
     twin = reloaded(crowd)
     for turn in range(120):
         for each in (crowd, twin):

@@ -7,7 +7,7 @@ from demos.units.__main__ import make_battle
 from demos.units.battle import MODES
 from demos.units.muster import SCOUTS
 from demos.units.valley import make_valley
-from demos.units.walkers import Walkers
+from demos.units.walkers import MOST_QUEUED, Walkers
 
 from .sketches import play, world_of
 
@@ -55,10 +55,20 @@ def test_walkers_are_slower_on_dear_ground():
 def test_only_walkers_whose_paths_break_replan():
     world = world_of("......... ......... ######### .........")
     walkers = walkers_on(world, [(0, 0), (0, 3)], [(8, 0), (8, 3)])
+    walkers.update(0)
+    walkers.update(0)
     world.paint((4, 0), Terrain.WALL)
     assert not play(walkers, 3, until=lambda: as_cell(walkers.cells[0]) == (4, 0))
     assert walkers.cells.tolist() == [[8, 0], [8, 3]]
     assert walkers.replans == 1
+
+
+def test_a_big_order_is_planned_over_many_frames():
+    battle = make_battle(None, 2000, "paths", seed=0)
+    before = battle.mover.cells.copy()
+    battle.update(0.1)
+    assert 0 < (battle.mover.cells != before).any(axis=1).sum() <= MOST_QUEUED
+    assert play(battle, 40, until=lambda: (battle.mover.cells != before).any(axis=1).all())
 
 
 def test_a_walker_waits_at_a_wall_and_goes_on_when_it_is_erased():

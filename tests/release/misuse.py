@@ -91,7 +91,7 @@ def queries(player):
 def grid_queries(player):
     grid, one, many = player.case.grid, ("cell", player.case.cell()), ("cells", player.case.cells(2))
     return [
-        (Crowd, {"grid": ("other", grid), "seed": ("count", 1)}),
+        (Crowd, {"grid": ("other", grid), "seed": ("count", 1), "budget": ("count", 50)}),
         (grid.would_disconnect, {"cells": many, "sources": many, "targets": many}),
         (grid.nearest_open, {"cell": one}),
         (grid.line_of_sight, {"a": one, "b": one}),
@@ -109,6 +109,7 @@ def changes(case, grid, queue, crowd):
     one = ("node" if crowd is None else "cell", case.cell())
     calls = [
         (queue.request, {"start": one, "goal": one, "priority": ("anything", 1), "max_cost": ("amount", 9)}),
+        (queue.request, {"start": one, "goal": one, "allow_stale": ("flag", True)}),
         (queue.update, {"ms": ("amount", 1), "expansions": ("count", 9)}),
     ]
     if crowd is None:
@@ -122,7 +123,10 @@ def changes(case, grid, queue, crowd):
         (grid.remove_link, {"a": one, "b": other}),
         (grid.set_placement, {"tile_size": ("amount", 8), "origin": ("points", (1, 1))}),
         (crowd.add, {"cells": ("cells", [one[1]]), "speed": ("anything", 1)}),
-        (crowd.move_to, {"ids": ids, "goals": ("cells", one[1])}),
+        (crowd.move_to, {"ids": ids, "goals": ("cells", one[1]), "within": ("count", 1)}),
+        (crowd.follow, {"ids": ids, "targets": ("ids", crowd.ids[1:2]), "within": ("count", 1)}),
+        (crowd.hold, {"ids": ids}),
+        (crowd.stop, {"ids": ids}),
         (crowd.set_speed, {"ids": ids, "speed": ("anything", 1)}),
         (crowd.remove, {"ids": ids}),
     ]

@@ -190,7 +190,12 @@ class GridPlayer(Player):
 
     def do_order(self):
         chosen = [unit for unit in self.ids if self.rng.integers(2)]
-        self.crowd.move_to(chosen, self.pick(self.case.cell(), self.case.cells(len(chosen))))
+        self.crowd.move_to(chosen, self.pick(self.case.cell(), self.case.cells(len(chosen))), within=self.pick(0, 0, 2))
+
+    def do_order_otherwise(self):
+        chosen = [unit for unit in self.ids if self.rng.integers(2)]
+        self.crowd.follow(chosen[1::2], chosen[:1], within=self.pick(1, 3))
+        self.pick(self.crowd.hold, self.crowd.stop)(chosen[2:3])
 
     def do_hasten(self):
         speeds = self.rng.choice([1, 1, 0.4, 1e-9, 1e9], len(self.ids))

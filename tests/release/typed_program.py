@@ -63,6 +63,9 @@ def on_grids() -> None:
     grid.to_world(path)
     crowd = Crowd(HexGrid([[1, 1]], layout="even-q"))
     crowd.move_to(crowd.add([(0, 0)], speed=0.5), (1, 0))
+    crowd.move_to(0, (1, 0), within=1)
+    crowd.follow(crowd.ids[1:], 0, within=2)
+    crowd.hold({0})
     crowd.remove([0])
 
     Grid([[1]], diagonal="nocut")  # wrong
@@ -83,6 +86,7 @@ def on_grids() -> None:
     FlowField(grid, (1, 1)).path_from("inn")  # wrong
     grid.set_cost((0, 0), "wall")  # wrong
     crowd.move_to(0.5, (1, 1))  # wrong
+    crowd.follow(0, 1, within=1.5)  # wrong
     word: str = path[0]  # wrong
     print(word)
 

@@ -5,7 +5,7 @@ import numpy as np
 from engine.pathing import Grid, Pathfinder
 
 from ..crowd.scenes import KINDS, marching, melee, rubble, scatter, swamp
-from ..worlds import random_case, rooms
+from ..worlds import random_case, reloaded, rooms
 from .maps import Network
 from .play import Player
 from .test_stateful import play_game
@@ -52,6 +52,11 @@ def use_crowds():
         for grid in kind(rubble(20, 0.01)), kind(swamp(20)):
             melee(grid, 150).run(20)
             marching(grid, scatter(grid, 150), scatter(grid, 1)).run(20)
+            crowd = melee(grid, 30, budget=40)
+            crowd.hold(0), crowd.follow([1, 2], 3), crowd.move_to([4, 5], (9, 9), within=2)
+            for turn in range(12):
+                grid.set_cost((5, turn), turn % 3) if grid.costs.shape == (20, 20) else crowd.stop(turn)
+                (crowd := reloaded(crowd)).step()
 
 
 def use_everything():

@@ -94,7 +94,7 @@ def _use_hierarchy_edits() -> None:
     grid = Grid(np.zeros((12, 12)))
     grid.prepare(hierarchy=True)
     grid.set_region((0, 0), np.eye(12) + 1)
-    grid.connected((0, 0), (1, 1))
+    Pathfinder(grid).find((0, 0), (1, 1))
 
 
 def _use_both_with_floats(linked: bool) -> None:

@@ -175,6 +175,6 @@ def test_an_army_uses_the_width_of_a_pass():
     costs = np.ones((120, 200))
     costs[:50, 90:110] = costs[62:, 90:110] = 0
     starts = np.argwhere(np.ones((18, 18))) + np.array((0, 100))
-    frames = marching(Grid(costs), starts, (185, 105)).finish()
+    frames, alone = (marching(Grid(costs), cells, (185, 105)).finish() for cells in (starts, (0, 117)))
     lanes = np.bincount(frames[frames[..., 0] == 100][:, 1])
-    assert (lanes > 10).sum() >= 6 and len(frames) < 1.4 * 185
+    assert (lanes > 10).sum() >= 6 and len(frames) < 1.4 * len(alone)

@@ -12,6 +12,7 @@ from .arrays import DETOUR_AFTER, FOLLOWING, NONE, UNMEASURED, CrowdArrays, ahea
 
 # `held` moves by 2 a tick, and falls by 1 at home, so a unit that is put out of its home every other tick is noticed.
 _CALM, _FRANTIC, _MOST = 24, 88, 255
+_OVERTAKING = 4  # By then a unit behind a slower one has looked for a way round.
 _LONGEST_WAIT = 32  # In a unit's own steps: for another to complete its step
 _PUT_OFF = 16  # Likewise: how long a move may be put off before that counts as a turn
 
@@ -31,7 +32,7 @@ def pace(steps: Steps, unit: Any) -> float:
 @inline
 def patience_of(steps: Steps, unit: Any) -> float:
     """For how many ticks a unit would wait to push others that are in mid-step. A calm one goes round them."""
-    return _LONGEST_WAIT * pace(steps, unit) if unit.held else 0.0
+    return _LONGEST_WAIT * pace(steps, unit) if unit.held > _OVERTAKING else 0.0
 
 
 @inline

@@ -40,7 +40,7 @@ from .zones import is_in_zone
 
 ALL_BUT = 1e-9  # Of a tick: what rounding may leave of a step that is over.
 _YIELDING = 0.1  # The odds that a restless unit gives up its priority.
-_CREDIT, _MOST_CREDIT = 2000, 20_000  # Expansions for detours in each tick, and one more for every two units up to this
+_CREDIT, _MOST_CREDIT = 5000, 20_000  # Expansions for detours in each tick, and one more for every two units up to this
 _AHEAD = 8  # Units between the start of a fetch and its use.
 
 

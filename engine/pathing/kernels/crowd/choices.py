@@ -16,9 +16,9 @@ from .patience import pace, unrest
 from .routes import LOOKAHEAD, rejoin
 
 _STANDING = 1.0
-_SHOVING = 0.9  # Entering the cell of a unit that would rather stay, or come this way.
+_SHOVING = 0.6  # Entering the cell of a unit that would rather stay, or come this way.
 _FOLLOWING = 0.05  # Entering the cell of a unit that is leaving anyway.
-_HINDERING = 1.0  # Staying in the way of the unit that is pushing.
+_HINDERING = 2.0  # Staying in the way of the unit that is pushing.
 _WAITING = 2.0  # The most that is added for a cell whose unit is in mid-step.
 _NOISE = 0.04
 _WILD_NOISE = 2.0  # Enough to reverse any two choices.

@@ -20,7 +20,7 @@ _NEAREST_AIM = 24  # Steps along its route at which a calm unit aims to rejoin i
 @inline
 def _toll(arrays: CrowdArrays, steps: Steps, unit: Any) -> float:
     """The steps that it may take to get past a unit. Chance keeps a whole queue from choosing the same way round."""
-    toll = 0.1 * unit.held + (2.0 if unit.stalled else 0.5)
+    toll = 0.1 * unit.held + (1.0 if unit.stalled else 0.2)
     if unit.cell == unit.home:
         toll += 4.0 if is_narrow(steps, i64(unit.cell)) else 1.5
     if unit.busy > 1:

@@ -12,7 +12,7 @@ from .arrays import DETOUR_AFTER, FOLLOWING, NONE, UNMEASURED, CrowdArrays, ahea
 
 # `held` moves by 2 a tick, and falls by 1 at home, so a unit that is put out of its home every other tick is noticed.
 _CALM, _FRANTIC, _MOST = 24, 88, 255
-_OVERTAKING = 4  # By then a unit behind a slower one has looked for a way round.
+_OVERTAKING = 2  # By then a unit behind a slower one has looked for a way round.
 _LONGEST_WAIT = 32  # In a unit's own steps: for another to complete its step
 _PUT_OFF = 16  # Likewise: how long a move may be put off before that counts as a turn
 
@@ -55,7 +55,7 @@ def note_progress(arrays: CrowdArrays, unit: Any) -> None:
             occupant = arrays.reservations[ix(ahead(arrays, unit, 1))].occupant
             is_barred = occupant != NONE and arrays.units[ix(occupant)].holds  # Fidgeting would get it nowhere.
             unit.held = min(unit.held + 2, _CALM if is_barred else _MOST)
-            unit.stalled = min(unit.stalled + (DETOUR_AFTER // 2 if _is_behind_a_slower(arrays, unit) else 1), _MOST)
+            unit.stalled = min(unit.stalled + (DETOUR_AFTER // 2 if _is_behind_a_slower(arrays, unit) else 2), _MOST)
 
 
 @inline

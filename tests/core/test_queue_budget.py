@@ -164,3 +164,16 @@ def test_a_gate_relabels_only_its_own_chunk():
         grid.set_cost((100, 100), cost)
         assert grid.connected((0, 0), (255, 255)) == bool(cost)
         assert np.count_nonzero(space_of(grid).tables.fresh().pieces != pieces) <= 32 * 32
+
+
+def test_a_hierarchy_that_edits_have_outrun_is_repaired_in_a_lull():
+    grid = Grid(patches())
+    grid.prepare(hierarchy=True)
+    queue, storm, tables = PathQueue(grid), walkers(grid), space_of(grid).tables
+    for _ in range(40):
+        next(storm)
+        queue.update(expansions=2500)
+    assert not tables.is_accelerated
+    for _ in range(500):
+        queue.update(expansions=2500)
+    assert tables.is_accelerated and frames_for(queue, queue.request(*TRIP), 2500) == 1

@@ -21,7 +21,7 @@ from .options import Request, options_of
 from .sliced import SlicedSolver
 
 _WORKSPACES = 3  # So that an urgent request can interrupt a long search without undoing it.
-_SLOW_EXPANSION = 2.5e-7  # Seconds. A slice is as long as would use up the time left at this pace.
+_SLOW_EXPANSION = 4e-7  # Seconds. A slice is as long as would use up the time left at this pace.
 _SLICES = (32, 1 << 16)
 _FREE_REPAIR = 2048  # Expansions' worth in each update, so that a few edits never use up a small budget
 _GRACE_STEP = 256  # What that rises by in each update for as long as edits keep the tables from being ready
@@ -171,7 +171,8 @@ class PathQueue(Generic[Node, NodeLike]):
         while not tables.is_accelerated and share:
             allowance = Allowance(given := share.slice())
             tables.catch_up(allowance, accelerators=True)
-            share.left, budget.left = share.left - given + allowance.left, budget.left - given + allowance.left
+            used = given - max(allowance.left, 0)  # What its last step overdraws must not starve the searches.
+            share.left, budget.left = share.left - used, budget.left - used
             if allowance.left > 0:
                 break
         return True

@@ -19,6 +19,7 @@ from .solver import QuerySolver
 # After an edit, a search that has done no more than this is done again at no charge, and so gives just what `find`
 # would.
 _FREE_REPLAY = 4096
+_AFTER_AN_EDIT = 256  # Catching up has taken time, so the slice is cut short for a look at the clock.
 _NEXT_SEARCH = 400  # What the Python between two searches of one request is worth in expansions
 _MOST_REOPENED = 1 << 16  # Cells
 
@@ -63,6 +64,7 @@ class SlicedSolver:
         """Search for `budget` expansions, and return how many were used: more, if a query of the tree overran."""
         if snapshot is not self._snapshot and self.path is None:
             self._catch_up(snapshot)
+            budget = min(budget, _AFTER_AN_EDIT)
         elif self.path is None and self._forget_landmarks():
             self.searcher.retarget(self._spec.plan)
         if self.path is None and self._lacks_shortcuts and not self._direct and _has_shortcuts(snapshot):
@@ -103,7 +105,8 @@ class SlicedSolver:
                 break
             if self._next_spec(outcome):
                 self._begin()
-                left -= _NEXT_SEARCH
+                debt, self._solver.debt = self._solver.debt, 0
+                left, self._spent = left - _NEXT_SEARCH - debt, self._spent + debt
             elif self._may_be_stale and self.path and self._solver.cost_now(self.path) > self.path.cost * (1 + 1e-11):
                 self._start_over(self._snapshot, self._direct)
         debt, self._solver.debt = self._solver.debt, 0

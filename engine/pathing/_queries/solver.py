@@ -6,6 +6,7 @@ A solver only decides what to search for. Whoever drives it runs each search, at
 import functools
 import math
 from collections.abc import Callable, Generator
+from typing import Any
 
 import numpy as np
 
@@ -104,7 +105,8 @@ class QuerySolver:
             if not path or not len(self._blocked):
                 return path
             route = self._space.numbers(path.cells)
-            cleared = yield from sidestep(self._space, snapshot, self._searcher, self._search, route, self._blocked)
+            search = functools.partial(self._search_beside, route)
+            cleared = yield from sidestep(self._space, snapshot, self._searcher, search, route, self._blocked)
             if cleared is not None:
                 path.cells = path.cells if cleared is route else self._space.cells(cleared)
                 return path
@@ -204,6 +206,11 @@ class QuerySolver:
         self, spec: SearchSpec, most: float = math.inf
     ) -> Generator[tuple[SearchSpec, float], Outcome, Outcome]:
         return self._count((yield spec, most))
+
+    def _search_beside(self, route: Nodes, *search: Any) -> Generator[tuple[SearchSpec, float], Outcome, Outcome]:
+        """Each bend in a route has the whole of it costed again."""
+        self.debt += (len(route) + len(self._blocked)) // 4
+        return self._search(*search)
 
     def _count(self, outcome: Outcome) -> Outcome:
         expanded, visited, iterations = self._work

@@ -66,9 +66,9 @@ class TreeShape:
         for top in worn[np.argsort(self.branches["depth"][worn], kind="stable")].tolist():
             if top not in replaced:
                 size = int(self.upkeep["size"][top])
-                yield INDIVISIBLE if size > _MOST_DISSECTED else 0
+                must_grow = len(self._free) < size // 8 and len(self.branches) > 8 * _MOST_DISSECTED
+                yield INDIVISIBLE if size > _MOST_DISSECTED or must_grow else 0
                 replaced.update(self._dissect_again(snapshot, ws, top))
-                self.pending = np.flatnonzero(self.upkeep["is_pending"]).astype(np.int32)
                 yield _DISSECTING * (size + _MOST_DISSECTED)
         yield from self._lay_out(snapshot, ws, self.pending)
 
@@ -93,7 +93,8 @@ class TreeShape:
         beneath = branches[1 : list_subtree(self._skeleton(snapshot), branches, nodes)]
         self.upkeep[beneath] = np.zeros((), UPKEEP)
         self._free = np.append(self._free, beneath)
-        self._graft(snapshot, ws, top, np.sort(nodes))
+        others = self.pending[self.upkeep["is_pending"][self.pending] != 0]
+        self.pending = np.union1d(others, self._graft(snapshot, ws, top, np.sort(nodes))).astype(np.int32)
         return beneath.tolist()
 
     def _dissect(self, snapshot: Snapshot, ws: Workspace, nodes: Nodes) -> tuple[NDArray[Any], Nodes]:
@@ -110,14 +111,15 @@ class TreeShape:
 
     def _new_branches(self, count: int) -> Nodes:
         if (lacking := count - len(self._free)) > 0:
+            lacking += (len(self.branches) + lacking) // 16
             self._free = np.append(self._free, np.arange(lacking, dtype=np.int32) + np.int32(len(self.branches)))
             self.branches = np.concatenate([self.branches, np.zeros(lacking, BRANCH)], dtype=BRANCH)
             self.upkeep = np.concatenate([self.upkeep, np.zeros(lacking, UPKEEP)], dtype=UPKEEP)
         taken, self._free = self._free[:count], self._free[count:]
         return taken
 
-    def _graft(self, snapshot: Snapshot, ws: Workspace, top: int, nodes: Nodes) -> None:
-        """Make a stale subtree at `top` out of these nodes."""
+    def _graft(self, snapshot: Snapshot, ws: Workspace, top: int, nodes: Nodes) -> Integers:
+        """Make a stale subtree at `top` out of these nodes, and return its branches."""
         parts, order = self._dissect(snapshot, ws, nodes)
         ids = np.concatenate([[top], self._new_branches(len(parts) - 1)])
         branches, upkeep, named = self.branches, self.upkeep, np.append(ids, NO_BRANCH)
@@ -136,6 +138,7 @@ class TreeShape:
         self.next_member[order] = following[1:]
         self.next_member[order[parts["high"][members > 0] - 1]] = -1
         upkeep["first"][ids] = np.where(members > 0, following[parts["split"]], -1)
+        return ids
 
     def _lay_out(self, snapshot: Snapshot, ws: Workspace, pending: Integers) -> Chores:
         self.pending = rest = pending[np.argsort(-self.branches["depth"][pending], kind="stable")].astype(np.int32)

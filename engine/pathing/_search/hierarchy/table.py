@@ -1,6 +1,7 @@
 """The separator tree as an accelerator of a map."""
 
 import itertools
+import math
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from .weighting import FLOATS, Weighting, choose_weighting
 from .weights import TreeWeights
 
 DEFAULT_MAX_BYTES = 2**31
+_MOST_SETBACKS, _LULL = 16, 8
 
 
 class TooBig(ValueError):
@@ -75,6 +77,22 @@ class _Tree:
             yield from self.finish(snapshot, other_bytes)
 
 
+class _Pursuit:
+    """Edits may come faster than a budget repairs them. The repair then waits for a lull, and leaves it to searches."""
+
+    def __init__(self) -> None:
+        self._least = math.inf  # Of the branches that were pending when an edit came
+        self._setbacks = self._calm = 0
+
+    def note_edit(self, pending: int) -> None:
+        self._setbacks = 0 if pending < self._least else self._setbacks + 1
+        self._least, self._calm = min(self._least, pending), 0
+
+    def is_worth_a_turn(self) -> bool:
+        self._calm += 1
+        return self._setbacks < _MOST_SETBACKS or self._calm > _LULL
+
+
 class HierarchyTable(Accelerator[Hierarchy]):
     def __init__(self) -> None:
         self.max_bytes: int | None = None  # None while the map is not to have a hierarchy
@@ -84,6 +102,7 @@ class HierarchyTable(Accelerator[Hierarchy]):
         self._backlog = Backlog(2, 2)
         self._chores: Chores | None = None
         self._is_held_up = False  # The next of the chores is indivisible.
+        self._pursuit = _Pursuit()
 
     def build(self, snapshot: Snapshot) -> None:
         """As the map had it before. Edits may have made it too big, and the map then does without."""
@@ -100,7 +119,7 @@ class HierarchyTable(Accelerator[Hierarchy]):
         finish(tree.finish(snapshot, other_bytes))
         tree.choices.update(choices)
         self._tree, self.max_bytes, self.built_at, self.inherited = tree, max_bytes, snapshot.version, None
-        self._chores, self._is_held_up = None, False
+        self._chores, self._is_held_up, self._pursuit = None, False, _Pursuit()
         self._backlog.clear()
 
     def note(self, snapshot: Snapshot, changes: Changes) -> None:
@@ -111,12 +130,14 @@ class HierarchyTable(Accelerator[Hierarchy]):
             self._backlog.add(np.array([[0, 0, snapshot.width, len(snapshot.pieces) // snapshot.width]]))
         else:
             self._backlog.add(changes.boxes)
+        if self._tree and (pending := len(self._tree.shape.pending)):
+            self._pursuit.note_edit(pending)
         self._chores = None
 
     def repair(self, snapshot: Snapshot, allowance: Allowance) -> bool:
         if self.built_at is None:
             return True
-        if allowance.left < INDIVISIBLE and (self._is_held_up or self._tree is None):
+        if allowance.left < INDIVISIBLE and (self._is_held_up or self._tree is None or not self._pursuit.is_worth_a_turn()):
             return False
         if (tree := self._tree) is None:
             self.build(snapshot)
@@ -137,7 +158,7 @@ class HierarchyTable(Accelerator[Hierarchy]):
                         return False
         except ValueError:
             self.max_bytes = self.built_at = self._tree = None
-        self._chores, self._is_held_up = None, False
+        self._chores, self._is_held_up, self._pursuit = None, False, _Pursuit()
         if self._tree and allowance.left < INDIVISIBLE and _rivals(snapshot) not in tree.choices:
             self._is_held_up = tree.shape.branches["children"][0, 0] != NO_BRANCH
         return not self._is_held_up

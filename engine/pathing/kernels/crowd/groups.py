@@ -9,7 +9,9 @@ from .ground import span
 from .orders import is_near
 from .zones import zone_of
 
-_ARMY, _MARCH = 32, 48  # So many units that go so many steps together share a flood, for the lanes that it gives.
+_ARMY, _MARCH = 32, 48  # So many units that go so many steps together share a flood, for the lanes that it gives,
+_LEAST_SHARE = 0.2  # unless they are just a few of those round about, which happen to be going the same way.
+_LANE = 2  # The work of reading each step of a route out of a flood
 
 
 @inline
@@ -47,15 +49,17 @@ def is_worth_a_flood(arrays: CrowdArrays, steps: Steps, client: Any, effort: int
     if clock.uncounted < 1000 + len(arrays.units):
         return False, 0
     clock.uncounted, way = 0, span(steps, start, hub)
-    same = near = army = waiting = 0
+    same = near = army = neighbours = waiting = 0
     farthest = way
     for row in range(len(arrays.units)):
         unit = arrays.units[row]
-        waiting += wants_route(unit)
+        is_beside = wants_route(unit) and is_near(steps, i64(unit.cell), start, way)
+        waiting, neighbours = waiting + wants_route(unit), neighbours + is_beside
         if shares_hub(steps, unit, hub, zone_of(client)):
             same, near = same + (target_of(unit) == hub), near + 1
-            army += is_near(steps, i64(unit.cell), start, way)
+            army += is_beside
             farthest = max(farthest, span(steps, i64(unit.cell), hub))
     flood = min(len(steps.costs), 4 * farthest**2 + 64 * near)
-    pays = (same > 2 and same * effort > flood) or (near > 2 and near * effort > max(flood, 2 * whole))
-    return pays or (army >= _ARMY and way >= _MARCH), len(arrays.units) // 16 + waiting // 4 + near // 4
+    pays = (same > 2 and same * effort > flood) or (near > 2 and near * (effort - _LANE * way) > max(flood, 2 * whole))
+    is_army = army >= max(_ARMY, _LEAST_SHARE * neighbours) and way >= _MARCH
+    return pays or is_army, len(arrays.units) // 16 + waiting // 4 + near // 4

@@ -20,8 +20,8 @@ from .jobs import Jobs
 from .store import UnitStore
 from .tracker import EditTracker
 
-_BUDGET, _MOST_BUDGET = 25_000, 125_000
-_BUDGET_A_UNIT = 5, 9  # The second where the map jumps, since that soon gets the planning over with
+_BUDGET, _MOST_BUDGET = 16_000, 125_000
+_BUDGET_A_UNIT = 6, 10  # The second where the map jumps, since that soon gets the planning over with
 _ROUND = 1 << 17  # A larger budget is spent in several rounds, which bounds what one can take from the pool.
 _HEADROOM = 8 * (_ROUND + 2 * LONGEST_DRAFT)
 _REVIEWS, _HOMES, _MAKESHIFTS = 0.25, 0.25, 0.4  # The most of a round that each may take from the searches

@@ -14,35 +14,36 @@ UNGUIDED, GUIDED, BEYOND_GUIDING = -1, -2, -3
 # CROWDED out of its goal, and in need of a home nearby; or STUCK with no way to go.
 FOLLOWING, WAITING, CROWDED, STUCK = range(4)
 
+# What a unit reads of its neighbours comes first, in one cache line.
 UNIT = np.dtype(
     [
         ("cell", "i4"),
         ("next", "i4"),  # Within a tick: where it will stand, or NONE while that is undecided.
-        ("goal", "i4"),  # Where it was sent.
-        ("home", "i4"),  # The cell that it has claimed to stop on, or NONE. It claims one only when it comes near.
         ("base", "i8"),  # Its route is the stack `pool[base : base + left]`, with the next cell on top.
         ("left", "i4"),
-        ("room", "i4"),  # How high the stack may grow.
+        ("state", "u1"),
+        ("held", "u1"),  # Rises while it gets nowhere, and falls while it does.
+        ("stalled", "u1"),  # The same, but only since it last looked for a detour.
+        ("is_late", "u1"),  # Within a tick: must any move that it chooses be put off?
         ("busy", "f8"),  # Ticks from the end of this one until its last step is complete.
         ("speed", "f8"),
+        ("spared", "i8"),  # The last chain of pushes that had one of its followers in it
+        ("goal", "i4"),  # Where it was sent.
+        ("home", "i4"),  # The cell that it has claimed to stop on, or NONE. It claims one only when it comes near.
+        ("room", "i4"),  # How high its route may grow.
         ("lag", "f4", (2,)),  # Where it is drawn at the end of this tick, relative to its cell,
         ("lag_before", "f4", (2,)),  # and at the start.
-        ("state", "u1"),
         ("ordered", "u1"),  # Has it ever been sent anywhere?
         ("doubts", "u1"),  # Would it like a new route, although it has one?
         ("strayed", "u1"),  # Steps off its route that could only be mended by going back.
         ("best", "i4"),  # The least that `left` has been on this route.
-        ("held", "u1"),  # Rises while it gets nowhere, and falls while it does.
-        ("stalled", "u1"),  # The same, but only since it last looked for a detour.
         ("holds", "u1"),  # Has it been told to stand fast?
         ("is_loose", "u1"),  # Has its goal moved since the end of its route was drawn?
-        ("is_late", "u1"),  # Within a tick: must any move that it chooses be put off?
         ("waited", "i4"),  # Ticks since its last *turn*: a step, or as long as a step spent standing.
         ("within", "i4"),  # Any cell this many steps from its goal will do. Those cells are its *zone*.
         ("leader", "i4"),  # The unit that it follows, or NONE.
         ("anchor", "i4"),  # The target for which its route was searched; or else UNGUIDED, GUIDED or BEYOND_GUIDING.
         ("capacity", "i4"),  # How much of the pool is its own. Unlike `room`, this is not saved and decides nothing.
-        ("spared", "i8"),  # The last chain of pushes that had one of its followers in it
         ("asked", "i8"),  # The tick since which it has wanted a route.
         ("id", "i8"),
     ],

@@ -10,6 +10,7 @@ import numpy as np
 from ..grid.lattice import COMPASS, SEAM, SQUARE, cell_of, node_at
 from ..grid.steps import Steps
 from ..runtime.compiler import i64, inline, ix
+from ..runtime.intrinsics import prefetch
 from .arrays import MOST_EXITS, NONE, CrowdArrays, ahead, chance, is_movable
 from .ground import TRAP, fewest_steps, list_exits, short_offset, span, stride
 from .patience import pace, unrest
@@ -105,6 +106,9 @@ def _insert(arrays: CrowdArrays, frame: Any, to: int, score: float) -> None:
 def rank_options(arrays: CrowdArrays, steps: Steps, frame: Any, pusher: int) -> None:
     """List in a frame, best first, the moves that its unit prefers to standing still; all of them if it is pushed."""
     unit = arrays.units[ix(frame.unit)]
+    exits = list_exits(steps, i64(unit.cell), arrays.exits[: MOST_EXITS - 1])
+    for index in range(exits):
+        prefetch(arrays.units, i64(arrays.reservations[ix(arrays.exits[index])].occupant))
     cell, wanted, waypoint = i64(unit.cell), ahead(arrays, unit, 1), _waypoint(arrays, steps, unit)
     per_cost, distance = 1 / steps.costs[ix(cell)], span(steps, cell, waypoint)
     retreats = frame.partner != NONE
@@ -118,7 +122,7 @@ def rank_options(arrays: CrowdArrays, steps: Steps, frame: Any, pusher: int) -> 
             wanted,
             np.inf if retreats else _with_wait(arrays, steps, unit, wanted, friction(arrays, cell, wanted)),
         )
-    for index in range(list_exits(steps, cell, arrays.exits[: MOST_EXITS - 1])):
+    for index in range(exits):
         to = i64(arrays.exits[index])
         if to == wanted or arrays.reservations[ix(to)].taker != NONE:
             continue

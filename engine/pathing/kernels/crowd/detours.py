@@ -12,7 +12,7 @@ from ..search.workspace import Workspace
 from .arrays import CrowdArrays, ahead, chance
 from .corridors import is_narrow
 from .patience import wants_detour
-from .routes import draft_path, redraw_start
+from .routes import draft_path, redraw_start, renew_slack
 
 _NEAREST_AIM = 24  # Steps along its route at which a calm unit aims to rejoin it.
 
@@ -36,6 +36,7 @@ def detour(tolled: Router, ws: Workspace, arrays: CrowdArrays, most: int) -> Non
     """
     units, clock, steps = arrays.units, arrays.clock[0], tolled.plan.source
     for row in range(len(units)):
+        clock.credit -= renew_slack(arrays, units[row]) if clock.credit > 0 else 0
         arrays.frames[row].cost = steps.costs[ix(units[row].cell)]
         steps.costs[ix(units[row].cell)] *= 1 + _toll(arrays, steps, units[row])
     first = i64(chance(arrays, units[0], clock.tick) * len(units))

@@ -32,6 +32,7 @@ _CALL = 12
 _AT_HAND, _AT_HAND_SEARCH = 12, 400  # A target so many steps away is worth a search of so many expansions.
 _BYPASS, _BYPASS_SEARCH = 12, 1000  # Steps along a broken route at which a unit aims to rejoin it, likewise
 _WIDEST_GAP = 16  # Steps between the end of a route and a target that mending may have to cover
+_NARROW_GAP = 4  # If it fails to cover so few, a wall lies between, and the whole route may be wrong.
 _PATIENCE = 8  # Ticks for which a unit with no route just walks straight
 _STRETCH, _STRETCH_SEARCH, _RUNNING_OUT = 24, 2000, 6  # A guided unit's steps; what one may take; when it wants more
 _WAYPOINT = 60
@@ -71,7 +72,8 @@ def _mend_end(local: Router, ws: Workspace, arrays: CrowdArrays, land: Land, uni
     start = i64(arrays.pool[ix(unit.base + dropped)] if dropped < unit.left else unit.cell)
     count, work = _draft_search(local, ws, arrays, start, target, 64 + 16 * gap * gap)
     if count == NONE:
-        doubt(arrays, unit)
+        if gap <= _NARROW_GAP:
+            doubt(arrays, unit)
         return work
     return work + redraw_end(arrays, unit, dropped, count)
 

@@ -36,6 +36,15 @@ def _reserve(arrays: CrowdArrays, unit: Any, length: int, kept: int) -> bool:
 
 
 @inline
+def renew_slack(arrays: CrowdArrays, unit: Any) -> int:
+    """A unit that is pushed back for long would run out of room, and lose its route. Returns the work."""
+    if unit.left + SLACK // 2 <= unit.room:
+        return 0
+    _reserve(arrays, unit, i64(unit.left), i64(unit.left))
+    return _work_of(unit)
+
+
+@inline
 def _work_of(unit: Any) -> int:
     """What a change of route is charged. So the pool grows no faster than work is done."""
     return 16 + unit.left // 4

@@ -52,6 +52,8 @@ def _fetch(arrays: CrowdArrays, steps: Steps, soon: int, later: int) -> None:
     wanted = ahead(arrays, unit, 1)
     prefetch(arrays.reservations, wanted)
     prefetch(arrays.reservations, i64(unit.cell))
+    prefetch(arrays.reservations, unit.cell + steps.lattice.width)
+    prefetch(arrays.reservations, unit.cell - steps.lattice.width)
     prefetch(steps.around, wanted)
     prefetch(steps.around, i64(unit.cell))
     prefetch(steps.costs, wanted)

@@ -135,7 +135,9 @@ def test_repairs_are_spread_over_updates_and_come_to_the_same(costs, hierarchy):
     ticket = queue.request((1, 1), (254, 254))
     assert drain(queue, 1000) > 3
     assert ticket.path.cost == pytest.approx(Pathfinder(twin).find((1, 1), (254, 254)).cost)
-    assert Pathfinder(grid).find((1, 254), (254, 1)).cost == pytest.approx(Pathfinder(twin).find((1, 254), (254, 1)).cost)
+    assert Pathfinder(grid).find((1, 254), (254, 1)).cost == pytest.approx(
+        Pathfinder(twin).find((1, 254), (254, 1)).cost
+    )
 
 
 @pytest.mark.parametrize("seed", range(16))

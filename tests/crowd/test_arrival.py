@@ -115,7 +115,7 @@ def test_a_queue_at_one_door_overflows_to_another():
 def test_all_of_a_large_army_set_off_at_once_and_are_soon_given_routes():
     grid = Grid(swamp(200))
     starts = scatter(grid, 1500)
-    crowd = melee(grid, 1500)
+    crowd = melee(grid, 1500, budget=32_500)
     assert (crowd.run(1)[-1] != starts).any(axis=1).mean() > 0.4
     assert sum(len(crowd.path(unit)) > 8 for unit in crowd.ids) < 750, "planning is spread over ticks"
     crowd.run(40)

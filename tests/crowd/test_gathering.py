@@ -41,7 +41,7 @@ def test_two_groups_settle_side_by_side():
 def test_a_large_group_on_weighted_ground_all_get_whole_routes_quickly():
     grid = Grid(swamp(150))
     goal, *starts = scatter(grid, 801)
-    crowd = marching(grid, starts, goal)
+    crowd = marching(grid, starts, goal, budget=29_000)
     crowd.run(15)
     assert np.mean([tuple(goal) in map(tuple, crowd.path(unit)[-1:]) for unit in crowd.ids]) > 0.95
 

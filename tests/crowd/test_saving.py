@@ -141,7 +141,9 @@ def test_random_calls_break_no_rule_and_saving_between_them_changes_nothing(seed
     rng = np.random.default_rng(seed)
     costs = rubble(14, 0.1, seed)[: rng.choice([1, 2, 5, 14]), : rng.choice([1, 2, 3, 9, 14])]
     options = {"diagonal": rng.choice(["never", "no_cut", "cut", "always"]), "wrap": (None, "x", "xy")[seed % 3]}
-    crowd = Checked(Grid(costs, **options) if seed % 4 else HexGrid(costs), seed=seed, budget=(None, 3, 60, 400, None)[seed % 5])
+    crowd = Checked(
+        Grid(costs, **options) if seed % 4 else HexGrid(costs), seed=seed, budget=(None, 3, 60, 400, None)[seed % 5]
+    )
     twin = reloaded(crowd)
     for turn in range(120):
         for each in (crowd, twin):

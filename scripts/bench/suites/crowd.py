@@ -117,6 +117,8 @@ def _quality(bench: Bench) -> None:
     if recorded:
         ratio = geometric_mean(journeys[name].delay / delay for name, delay in recorded.items())
         bench.report.at_most(f"Delay over {len(recorded)} benchmark maps", ratio, 1, "× pypibt's")
+        worst = max(journeys[name].delay / delay for name, delay in recorded.items())
+        bench.report.at_most("Delay on the worst of them", worst, 1, "× pypibt's")
 
 
 def _march(grid: Grid, army: Workload, ticks: int) -> March:

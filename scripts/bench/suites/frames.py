@@ -91,9 +91,7 @@ def _updates(bench: Bench) -> None:
             if preparation is not None:
                 grid.prepare(hierarchy=preparation, max_bytes=library.MAX_BYTES)
             seconds, delivered = _frames(grid, door, frames)
-            rows.append(
-                [f"{side}×{side}", name, delivered, *(1e3 * np.percentile(seconds, [50, 99, 100])).tolist()]
-            )
+            rows.append([f"{side}×{side}", name, delivered, *(1e3 * np.percentile(seconds, [50, 99, 100])).tolist()])
             worst = max(worst, *seconds)
     bench.report.table(
         f"{frames:,} calls of `update(ms={BUDGET_MS})` from the queue's first on, in ms of processor time. Requests "

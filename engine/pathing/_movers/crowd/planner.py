@@ -20,8 +20,9 @@ from .jobs import Jobs
 from .store import UnitStore
 from .tracker import EditTracker
 
-_BUDGET, _MOST_BUDGET = 16_000, 125_000
-_BUDGET_A_UNIT = 6, 10  # The second where the map jumps, since that soon gets the planning over with
+# The default budget, and what each unit adds. The second pair is for a map that jumps: its edits take longer, and
+# its planning is sooner over.
+_BUDGETS, _MOST_BUDGET = ((16_000, 5), (10_000, 9)), 125_000
 _ROUND = 1 << 17  # A larger budget is spent in several rounds, which bounds what one can take from the pool.
 _HEADROOM = 8 * (_ROUND + 2 * LONGEST_DRAFT)
 _REVIEWS, _HOMES, _MAKESHIFTS = 0.25, 0.25, 0.4  # The most of a round that each may take from the searches
@@ -87,8 +88,8 @@ class Planner:
         return {"budget": self.budget, "search": search, **self._tracker.record(snapshot)}
 
     def _whole_budget(self) -> int:
-        extra = _BUDGET_A_UNIT[self._jobs.has_jumps] * len(self._unit_store.arrays.units)
-        return self.budget or min(_BUDGET + extra, _MOST_BUDGET)
+        least, each = _BUDGETS[self._jobs.has_jumps]
+        return self.budget or min(least + each * len(self._unit_store.arrays.units), _MOST_BUDGET)
 
     def _catch_up(self, snapshot: GridSnapshot) -> bool:
         """Take in edits and holds. True if anything has changed."""

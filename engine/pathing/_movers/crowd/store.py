@@ -32,7 +32,8 @@ from ...kernels.crowd.routes import repack
 
 Rows = NDArray[np.intp]
 
-_MOST_RESERVED = 1 << 27  # Cells of routes
+_MOST_RESERVED, _MOST_TOUCHED = 1 << 27, 1 << 21  # Cells of routes
+_PAGE = 1024  # The cells in a page of memory
 
 
 def _guarded(change: Callable[..., None]) -> Callable[..., None]:
@@ -102,6 +103,7 @@ class UnitStore:
         arrays, first = self.arrays, len(self.arrays.units)
         new["base"] = arrays.clock["used"] + np.cumsum(new["room"], dtype=np.int64) - new["room"]
         new["capacity"] = new["room"]
+        self._touch_pool(min(reserved, _MOST_TOUCHED) + self.headroom)
         arrays.clock["used"] += wanted
         stop = first + len(new)
         if stop > len(self._store):
@@ -156,6 +158,10 @@ class UnitStore:
     def route_of(self, row: int) -> Nodes:
         unit = self.arrays.units[row]
         return self.arrays.pool[unit["base"] : unit["base"] + unit["left"]][::-1]
+
+    def _touch_pool(self, stop: int) -> None:
+        """The first write to a page of memory can take longer than a small crowd's tick, so it is made now."""
+        self.arrays.pool[self.arrays.clock["used"][0] : stop : _PAGE] = 0
 
     def _retry_the_stuck(self) -> None:
         """Some may only have lacked a free cell near their goal."""

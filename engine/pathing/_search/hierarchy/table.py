@@ -137,7 +137,9 @@ class HierarchyTable(Accelerator[Hierarchy]):
     def repair(self, snapshot: Snapshot, allowance: Allowance) -> bool:
         if self.built_at is None:
             return True
-        if allowance.left < INDIVISIBLE and (self._is_held_up or self._tree is None or not self._pursuit.is_worth_a_turn()):
+        if allowance.left < INDIVISIBLE and (
+            self._is_held_up or self._tree is None or not self._pursuit.is_worth_a_turn()
+        ):
             return False
         if (tree := self._tree) is None:
             self.build(snapshot)

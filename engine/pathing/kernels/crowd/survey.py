@@ -59,7 +59,7 @@ def survey(arrays: CrowdArrays, land: Land, scratch: Any, is_edited: bool) -> in
         unit = arrays.units[row]
         if unit.leader != NONE:
             order(arrays, land.steps, row, i64(arrays.units[ix(unit.leader)].cell), i64(unit.within))
-        is_new = unit.asked == clock.tick and (unit.state != STUCK and not unit.doubts or unit.is_loose)
+        is_new = unit.asked == clock.tick and ((unit.state != STUCK and not unit.doubts) or unit.is_loose)
         if is_edited or is_new:
             _look_again(arrays, land, unit)
         if unit.state == WAITING and unit.cell == unit.home:

@@ -62,7 +62,11 @@ class Oracle:
             assert (path.status.name, len(path), bool(path)) == (reason, 0, False)
 
 
-def grid_oracle(costs, *, diagonal="no_cut", diagonal_cost=2**0.5, wrap=None, layout=None, links=(), blocked=()):
+def grid_oracle(
+    costs, *, diagonal="no_cut", diagonal_cost=2**0.5, wrap=None, layout=None, links=(), blocked=(), edges=(), stops=()
+):
+    """`edges` maps pairs of neighbours to their own costs, and no move leaves one of the `stops`."""
+    edges = dict(edges)
     height, width = np.shape(costs)
     open_cells = {
         (x, y): float(cost) for (y, x), cost in np.ndenumerate(costs) if 0 < cost < math.inf and (x, y) not in blocked
@@ -77,7 +81,10 @@ def grid_oracle(costs, *, diagonal="no_cut", diagonal_cost=2**0.5, wrap=None, la
             return 1 if abs(apart - 1) < 1e-6 else None
         if dx == 0 or dy == 0:
             return 1
-        sides = (at(x + dx, y) in open_cells) + (at(x, y + dy) in open_cells)
+        sides = sum(
+            side in open_cells and math.inf not in (edges.get(((x, y), side)), edges.get((side, at(x + dx, y + dy))))
+            for side in (at(x + dx, y), at(x, y + dy))
+        )
         return diagonal_cost if sides >= SIDES_NEEDED[diagonal] else None
 
     candidates = [(a, b, cost) for a, b, cost in links if a in open_cells and b in open_cells]
@@ -85,8 +92,8 @@ def grid_oracle(costs, *, diagonal="no_cut", diagonal_cost=2**0.5, wrap=None, la
         for dx, dy in [(-1, -1), (0, -1), (1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1), (1, 1)]:
             other = at(x + dx, y + dy)
             if other in open_cells and (stride := length(x, y, dx, dy)):
-                candidates.append(((x, y), other, stride * open_cells[other]))
-    return Oracle(open_cells, cheapest_of(candidates))
+                candidates.append(((x, y), other, edges.get(((x, y), other), stride * open_cells[other])))
+    return Oracle(open_cells, cheapest_of(move for move in candidates if move[2] < math.inf and move[0] not in stops))
 
 
 def graph_oracle(size, edges, costs, *, directed=False, blocked=()):

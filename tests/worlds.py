@@ -1,6 +1,7 @@
 """Seeded maps of every kind, each beside what the oracle needs to know about it."""
 
 import dataclasses
+import functools
 import math
 import pickle
 
@@ -54,6 +55,7 @@ class Case:
     options: dict
     kind: str = "uniform"
     links: dict = dataclasses.field(default_factory=dict)
+    edges: dict = dataclasses.field(default_factory=dict)
 
     def __post_init__(self):
         self.grid = self.rebuilt()
@@ -62,11 +64,36 @@ class Case:
         grid = (HexGrid if "layout" in self.options else Grid)(self.costs, **self.options)
         for (a, b), cost in self.links.items():
             grid.add_link(a, b, cost)
+        for (a, b), cost in self.edges.items():
+            grid.set_edge(a, b, cost)
         return grid
 
-    def oracle(self, blocked=(), start=None):
+    def oracle(self, blocked=(), start=None, extra=0, stops=()):
         links = [(a, b, cost) for (a, b), cost in self.links.items()]
-        return grid_oracle(self.costs, links=links, blocked=set(blocked) - {start}, **self.options)
+        rules = {"edges": self.edges, "blocked": set(blocked) - {start}, "stops": set(stops) - {start}}
+        return grid_oracle(np.where(self.costs > 0, self.costs + extra, 0), links=links, **rules, **self.options)
+
+    @functools.cached_property
+    def emptied(self):
+        """The oracle of the same map with nothing on it, on which each step costs 1."""
+        return grid_oracle(np.ones(self.costs.shape), **{**self.options, "diagonal_cost": 1})
+
+    @functools.cached_property
+    def steps(self):
+        return [(a, b) for a, b in self.emptied.moves if a != b]
+
+    def rule(self, costs=(math.inf, math.inf, math.inf, 0, 0.25, 1, 6, None)):
+        """Close, price or reset a random step, one way or both."""
+        if not self.steps:
+            return
+        cost, two_way = costs[self.rng.integers(len(costs))], self.rng.random() < 0.5
+        known = list(self.edges) if cost is None and self.edges else self.steps
+        a, b = known[self.rng.integers(len(known))]
+        self.grid.set_edge(a, b, cost, two_way=two_way)
+        for pair in [(a, b), (b, a)][: 1 + two_way]:
+            self.edges[pair] = cost
+            if cost is None:
+                del self.edges[pair]
 
     def cell(self):
         return int(self.rng.integers(self.costs.shape[1])), int(self.rng.integers(self.costs.shape[0]))
@@ -95,7 +122,10 @@ class Case:
             self.grid.add_link(a, b, self.links[a, b])
 
     def edit(self):
-        """One random edit: a wall, an opening, new ground, a pasted region or a link."""
+        """One random edit: a wall, an opening, new ground, a pasted region, a link or, if it has any, an edge."""
+        if self.edges and self.rng.random() < 0.5:
+            self.rule()
+            return
         rng, (x, y) = self.rng, self.cell()
         ground = self.costs[self.costs > 0].min(initial=1) if self.kind == "uniform" else rng.choice([0.25, 1, 2, 9])
         roll = rng.random()
@@ -127,6 +157,15 @@ def random_case(seed, *, side=20, shape=None, kind=None, rule=None):
     case = Case(rng, walled(rng, terrain(rng, kind, height, width)), options, kind)
     for _ in range(rng.choice([1, 3, 40]) if "linked" in shape else 0):
         case.link()
+    return case
+
+
+def ruled_case(seed, **options):
+    """A map with a few closed and priced steps, or with very many."""
+    case = random_case(seed, **options)
+    costs = [(math.inf,), (math.inf, math.inf, 3, 6), (math.inf, math.inf, math.inf, 0, 0.25, 1, 6)][seed % 3]
+    for _ in range(int(case.rng.choice([1, 4, case.costs.size // 6, case.costs.size * 1.5]))):
+        case.rule(costs)
     return case
 
 

@@ -51,7 +51,7 @@ def test_a_unit_on_its_own_takes_a_cheapest_path(kind, ground):
     grid = KINDS[kind](ground())
     for start, goal in scatter(grid, 8).reshape(4, 2, 2):
         cells = list(map(tuple, marching(grid, start, goal).finish()[:, 0].tolist()))
-        cost = sum(move_cost(grid, a, b) for a, b in itertools.pairwise(cells) if a != b)
+        cost = sum(move_cost(grid, {}, a, b) for a, b in itertools.pairwise(cells) if a != b)
         assert cost == pytest.approx(Pathfinder(grid).find(start, goal).cost)
 
 

@@ -31,23 +31,24 @@ def _sides(grid, a, b):
     return (a[0], b[1]), (b[0], a[1])
 
 
-def _step_length(grid, a, b):
+def _step_length(grid, edges, a, b):
     if isinstance(grid, HexGrid):
         apart = max(abs(p - q) for p, q in zip(_cube(grid.layout, *a), _cube(grid.layout, *b), strict=True))
         return 1 if apart == 1 else math.inf
     if sides := _sides(grid, a, b):
-        clear = sum(math.isfinite(grid.costs[y, x]) for x, y in sides)
+        clear = sum(math.inf not in (grid.costs[s[1], s[0]], edges.get((a, s)), edges.get((s, b))) for s in sides)
         needed = {"never": 3, "no_cut": 2, "cut": 1, "always": 0}[grid.diagonal]
         return grid.diagonal_cost if clear >= needed else math.inf
     return 1 if sum(map(abs, _offset(grid, a, b))) == 1 else math.inf
 
 
-def move_cost(grid, a, b):
+def move_cost(grid, edges, a, b):
     """The cost of one move, or inf if the grid forbids it."""
     if math.inf in (grid.costs[a[1], a[0]], grid.costs[b[1], b[0]]):
         return math.inf
     links = [cost for tail, head, cost in grid.links if (tail, head) == (a, b)]
-    return min([_step_length(grid, a, b) * grid.costs[b[1], b[0]], *links])
+    step = _step_length(grid, edges, a, b) * grid.costs[b[1], b[0]]
+    return min([edges.get((a, b), step) if step < math.inf else step, *links])
 
 
 def check_tick(grid, before, after):
@@ -56,9 +57,9 @@ def check_tick(grid, before, after):
     assert len(np.unique(after @ (1, grid.width))) == len(after), "two units share a cell"
     rows = np.flatnonzero((before != after).any(axis=1)).tolist()
     moves = dict(zip(map(tuple, before[rows].tolist()), map(tuple, after[rows].tolist()), strict=True))
-    costs = {}
+    costs, edges = {}, {(a, b): cost for a, b, cost in grid.edges}
     for row, (a, b) in zip(rows, moves.items(), strict=True):
-        costs[row] = move_cost(grid, a, b)
+        costs[row] = move_cost(grid, edges, a, b)
         assert costs[row] < math.inf, f"illegal move from {a} to {b}"
         assert moves.get(b) != a, f"units swap {a} and {b}"
         if sides := _sides(grid, a, b):

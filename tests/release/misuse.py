@@ -24,11 +24,12 @@ NOT_A_NODE = [-1, 99, 2**32, 10**400, 0.5, np.uint64(2**63), "town 99"]
 # What each kind of argument must refuse, besides those that are never right.
 WRONG = {
     "cell": [*OFF_THE_MAP, None, 0, (), (0,), [(0, 0)], {0, 1}, {0: 0, 1: 0}, np.zeros((2, 1), int)],
-    "cells": [*OFF_THE_MAP, *([cell] for cell in OFF_THE_MAP), 0, np.zeros((3, 2)), np.ones((2, 2), bool)],
+    "cells": [*OFF_THE_MAP, *([cell] for cell in OFF_THE_MAP), 0, np.zeros((3, 2)), np.ones((99, 2), bool)],
     "node": [*NOT_A_NODE, None, [0], (0, 0)],
     "nodes": [*NOT_A_NODE, *([node] for node in NOT_A_NODE), [[0, 0]]],
     "cost": [None, 1e-5, 5e-324, 1e8, 10**400, [1], np.ones(2)],
     "amount": [-1, -1e-300, -INF, 10**400, [1]],
+    "price": [-1, -1e-300, -INF, 1e8, 10**400, [1, 2]],
     "count": [-1, 1.0, 0.5, INF, True, [1]],
     "flag": [None, 2, 0.5, "no", [True], np.ones(2, bool)],
     "table": [None, 1, [], [[]], [1, 1], [[None]], [[NAN]], [["1"]], [[1j]], [[10**400]], np.ma.ones((1, 1))],
@@ -114,13 +115,15 @@ def changes(case, grid, queue, crowd):
     ]
     if crowd is None:
         return calls
-    other, ids = ("cell", case.cell()), ("ids", crowd.ids[:1])
+    some, other, ids = ("cells", one[1]), ("cells", case.cell()), ("ids", crowd.ids[:1])
+    a, b = (("cells", cell) for cell in (one[1], (one[1][0] - 1, one[1][1])))
     return [
         *calls,
-        (grid.set_cost, {"cell": one, "cost": ("cost", 2)}),
+        (grid.set_cost, {"cell": some, "cost": ("cost", 2)}),
+        (grid.set_edge, {"a": a, "b": b, "cost": ("price", 1), "two_way": ("flag", True)}),
         (grid.set_region, {"top_left": one, "costs": ("table", [[2]])}),
-        (grid.add_link, {"a": one, "b": other, "cost": ("amount", 1), "two_way": ("flag", True)}),
-        (grid.remove_link, {"a": one, "b": other}),
+        (grid.add_link, {"a": some, "b": other, "cost": ("amount", 1), "two_way": ("flag", True)}),
+        (grid.remove_link, {"a": some, "b": other}),
         (grid.set_placement, {"tile_size": ("amount", 8), "origin": ("points", (1, 1))}),
         (crowd.add, {"cells": ("cells", [one[1]]), "speed": ("anything", 1)}),
         (crowd.move_to, {"ids": ids, "goals": ("cells", one[1]), "within": ("count", 1)}),

@@ -26,7 +26,7 @@ def surface():
         for member in dir(value) if isinstance(value, type) else ():
             if not member.startswith("_") and member not in {*dir(tuple), *dir(int), *dir(ValueError)}:
                 found = getattr(value, member)
-                yield f"{name}.{member}{signature_of(found) if inspect.isroutine(found) else ''}"
+                yield f"{name}.{member}{signature_of(found) if inspect.isroutine(found) and callable(found) else ''}"
 
 
 def test_the_public_surface_changes_only_on_purpose():

@@ -3,7 +3,7 @@
 import math
 import numbers
 import reprlib
-from collections.abc import Collection, Iterator, Set, ValuesView
+from collections.abc import Callable, Collection, Iterator, Set, ValuesView
 from typing import Any
 
 import numpy as np
@@ -103,6 +103,17 @@ def numbers_of(array: NDArray[Any], name: str) -> Floats:
     return result
 
 
+def numbers_for(values: Any, count: int, name: str) -> Floats:
+    """One number for all of so many things, or one for each."""
+    if not np.iterable(values) or isinstance(values, str):
+        return np.full(count, number(values[()] if isinstance(values, np.ndarray) else values, name))
+    wanted = f"one number, or one for each of the {count}"
+    array = array_of(listed(values), name, wanted)
+    if array.shape != (count,):
+        raise ValueError(f"{name} must be {wanted}, but its shape is {array.shape}")
+    return numbers_of(array, name)
+
+
 def table_of(values: Any, name: str) -> Floats:
     """A map-shaped table of numbers, refused before it is copied if it is too big."""
     wanted = "a 2-D array or list of rows, indexed [y, x]"
@@ -131,15 +142,20 @@ def cost_of(value: object) -> float:
     return cost
 
 
-def costs_of(values: Any) -> Floats:
-    """A fresh table of costs, with inf on the walls."""
-    costs = table_of(values, "costs")
+def cell_costs(costs: Floats, cell_at: Callable[[int], tuple[int, int]]) -> Floats:
+    """Put inf on the walls of a fresh array. `cell_at` names an item, by its flat index, in an error."""
     costs[costs <= 0] = np.inf
     outside = (costs < _LEAST_COST) | ((costs > MAX_COST) & (costs < np.inf))
     if outside.any():
-        y, x = np.argwhere(outside)[0]
-        raise ValueError(f"a cost must be {_COST_RANGE}, but cell ({x}, {y}) costs {float(costs[y, x])!r}")
+        at = int(outside.argmax())
+        raise ValueError(f"a cost must be {_COST_RANGE}, but cell {cell_at(at)} costs {float(costs.flat[at])!r}")
     return costs
+
+
+def costs_of(values: Any) -> Floats:
+    """A fresh table of costs, with inf on the walls."""
+    costs = table_of(values, "costs")
+    return cell_costs(costs, lambda at: (at % costs.shape[1], at // costs.shape[1]))
 
 
 def node_of(width: int, height: int, cell: Any, role: str) -> int:

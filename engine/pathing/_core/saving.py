@@ -45,6 +45,11 @@ def _without_hierarchy(record: Record) -> Record:
     return record | {"hierarchy": None}
 
 
+def _without_edges(record: Record) -> Record:
+    """Format 3 of a map has what `set_edge` has done, or None."""
+    return record | {"set_edges": None}
+
+
 def _without_orders(record: Record) -> Record:
     """A crowd's format 2 has zones, leaders, holds and a budget. A search that was under way is begun again."""
     units = record["units"]
@@ -56,9 +61,14 @@ def _without_orders(record: Record) -> Record:
     return record | {"units": units, "clock": clock, "budget": None, "search": None, "reviews": []}
 
 
-GRID_FORMAT = Format((_without_hierarchy,))
-GRAPH_FORMAT = Format((_without_hierarchy,))
-CROWD_FORMAT = Format((_without_orders,))
+def _with_usual_edges(record: Record) -> Record:
+    """A crowd's format 3 has how its copies of the map's edges lag behind."""
+    return record | {name: record[name] and record[name] | {"edges": None} for name in ("unseen", "search")}
+
+
+GRID_FORMAT = Format((_without_hierarchy, _without_edges))
+GRAPH_FORMAT = Format((_without_hierarchy, _without_edges))
+CROWD_FORMAT = Format((_without_orders, _with_usual_edges))
 
 
 def pack(array: NDArray[Any], dtype: str) -> bytes:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 Integer: TypeAlias = int | np.integer[Any]
 Integers: TypeAlias = NDArray[np.integer[Any]]
 Number: TypeAlias = float | np.floating[Any] | np.integer[Any]
+Numbers: TypeAlias = Number | Sequence[Number] | NDArray[np.floating[Any] | np.integer[Any] | np.bool_]
 
 Cell: TypeAlias = tuple[int, int]
 CellLike: TypeAlias = Sequence[Integer] | Integers  #: One cell, `(x, y)`.
@@ -23,6 +24,7 @@ Nodes: TypeAlias = NDArray[np.int32]
 Floats: TypeAlias = NDArray[np.float64]
 Labels: TypeAlias = NDArray[np.int32 | np.object_]
 Box: TypeAlias = tuple[int, int, int, int]  # x0, y0, x1, y1; the last two are exclusive
+EdgeTable: TypeAlias = NDArray[Any]  # EDGE records, sorted by tail and then head
 Boxes: TypeAlias = NDArray[np.int64]  # A row for each
 
 Node = TypeVar("Node")  # A place, as a map's results name it
@@ -30,6 +32,7 @@ NodeLike = TypeVar("NodeLike")  # and as its queries accept it
 Node_co = TypeVar("Node_co", covariant=True)
 
 NOWHERE: Nodes = np.zeros(0, np.int32)
+NO_COSTS: Floats = np.zeros(0)
 
 
 def one_node(node: int) -> Nodes:

@@ -53,6 +53,17 @@ class SearchSpace(abc.ABC):
     @abc.abstractmethod
     def is_one(self, values: Any) -> bool: ...
 
+    def pairs(self, ones: Any, others: Any, roles: tuple[str, str]) -> Nodes:
+        """`(n, 2)` rows of nodes, from as many of each, or from one on its own and any number."""
+        are_single = self.is_one(ones), self.is_one(others)
+        sides = self.nodes(ones, roles[0]), self.nodes(others, roles[1])
+        if len(sides[0]) != len(sides[1]) and not any(are_single):
+            counts = " and ".join(f"{len(side)} {role}" for side, role in zip(sides, roles, strict=True))
+            raise ValueError(f"there are {counts}; give as many of each, or one on its own")
+        ends = np.empty((len(sides[are_single[0]]), 2), np.int32)
+        ends[:, 0], ends[:, 1] = sides
+        return ends
+
     @abc.abstractmethod
     def cells(self, nodes: Nodes) -> Nodes:
         """Node numbers in the form that `Path.cells` has."""
@@ -94,9 +105,9 @@ class SearchSpace(abc.ABC):
         """Where a unit could not stand if these nodes were walls, bar any under it at its start. Both are sorted."""
         return walls if start is None else walls[walls != start]
 
-    def mirror(self, snapshot: Snapshot) -> Mirror | None:
-        """For a holder of the tables' lock. A map that cannot be edited needs none."""
-        return None
+    @abc.abstractmethod
+    def mirror(self, snapshot: Snapshot) -> Mirror:
+        """For a holder of the tables' lock."""
 
     def shared_lease(self) -> ReadLease:
         """The one lease, and so the one workspace, of all this map's flow fields and its own searches."""

@@ -24,18 +24,6 @@ _QUERIES_A_THREAD = 8  # With fewer, starting a thread is likely to cost more th
 _LARGEST_BUFFER = 1 << 21  # Rows of path that a workspace keeps room for between batches.
 
 
-def pair_up(space: SearchSpace, starts: Any, goals: Any) -> Nodes:
-    """`(n, 2)` rows of a start node and a goal node."""
-    sides = space.nodes(starts, "starts"), space.nodes(goals, "goals")
-    if len(sides[0]) != len(sides[1]) and not (space.is_one(starts) or space.is_one(goals)):
-        raise ValueError(
-            f"there are {len(sides[0])} starts and {len(sides[1])} goals; give as many of each, or one on its own"
-        )
-    ends = np.empty((len(sides[space.is_one(starts)]), 2), np.int32)
-    ends[:, 0], ends[:, 1] = sides
-    return ends
-
-
 def batch_of(space: SearchSpace, answers: Answers, pieces: dict[int, Nodes] | None) -> PathBatch:
     """Join the answers with the cells of their paths, which come in pieces keyed by their first query."""
     cells = offsets = None

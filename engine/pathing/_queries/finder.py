@@ -14,7 +14,7 @@ from .._search.lease import ReadLease
 from .._search.searcher import Outcome, SearchSpec, slice_of
 from .._search.snapshot import METHODS, Snapshot
 from ..kernels.search.plan import FOUND, GOAL_BLOCKED, NO_PATH, RUNNING
-from .batch import pair_up, run_batch
+from .batch import run_batch
 from .distances import cost_matrix
 from .options import FastPath, Options, Request, options_of
 from .reach import Reach
@@ -126,7 +126,7 @@ class Pathfinder(Generic[AnyMap]):
             executor: Run on this `concurrent.futures.Executor`, such as a process pool or Dask's.
             progress: Show a progress bar.
         """
-        ends = pair_up(self._search_space, starts, goals)
+        ends = self._search_space.pairs(starts, goals, ("starts", "goals"))
         options = options_of(self._search_space, blocked, partial, max_cost)
         threads = None if threads is None else checks.integer(threads, "threads", 1)
         paths, progress = checks.flag(paths, "paths"), checks.flag(progress, "progress")

@@ -139,7 +139,8 @@ class PathQueue(Generic[Node, NodeLike]):
         if ms is None and expansions is None:
             raise TypeError("update() needs a budget: ms=... or expansions=...")
         seconds = math.inf if ms is None else checks.number(ms, "ms", 0) / 1000
-        budget = _Budget(seconds, math.inf if expansions is None else checks.integer(expansions, "expansions", 0))
+        most = math.inf if expansions is None else min(checks.integer(expansions, "expansions", 0), 2**62)
+        budget = _Budget(seconds, most)
         finished: list[Ticket[Node]] = []
         if ms == 0 or expansions == 0:
             return finished
@@ -208,7 +209,7 @@ class PathQueue(Generic[Node, NodeLike]):
         """It is out of `_started` while it runs, so that after an interrupt it starts afresh."""
         solver = self._started.pop(ticket, None)
         could_freeze = solver is None or (isinstance(solver, SlicedSolver) and solver.is_disturbed)
-        if job.allows_stale and could_freeze and self._mirror is not None and self._free_mirror(job):
+        if job.allows_stale and could_freeze and self._free_mirror(job):
             return FrozenSolver(self._search_space, self._mirror, self._idle(), job.request)
         return solver or SlicedSolver(self._search_space, snapshot, self._idle(), job.request)
 

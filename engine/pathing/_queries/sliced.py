@@ -36,7 +36,8 @@ def _is_same_search(one: SearchSpec, other: SearchSpec) -> bool:
 def _heuristic_inputs(snapshot: Snapshot) -> tuple[object, ...]:
     """What, apart from its landmarks and the cells that it has reached, a search's progress depends on."""
     portals = getattr(snapshot.multi_heuristic, "portals", NOWHERE)
-    return snapshot.step, getattr(snapshot.multi_heuristic, "octile", None), portals.tobytes()
+    rates = [getattr(snapshot.multi_heuristic, name, None) for name in ("octile", "scale")]
+    return snapshot.step, *rates, portals.tobytes()
 
 
 def _has_shortcuts(snapshot: Snapshot) -> bool:

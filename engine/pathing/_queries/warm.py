@@ -72,6 +72,24 @@ def _use_edits() -> None:
         grid.nearest_open((3, 0))
 
 
+def _use_edges() -> None:
+    grid = sample_grid(1, False)
+    grid.set_edge((0, 0), [(1, 0), (0, 1)], [math.inf, 2])
+    Pathfinder(grid.for_size(2))
+    grid.set_cost([(3, 3), (4, 4)], 2)
+    Pathfinder(grid)
+
+
+def _use_graph_edges(cost: float | None) -> None:
+    """With a cost, on a hierarchy."""
+    graph = _sample_graph(cost or 1)
+    graph.prepare(hierarchy=cost is not None)
+    for new in (0.5, 0):
+        graph.set_edge(range(99), range(1, 100), new)
+        Pathfinder(graph)
+    graph.set_edge(0, 1, 0.1)
+
+
 def _use_queue() -> None:
     grid = sample_grid(1, False)
     grid.prepare()
@@ -113,6 +131,7 @@ GRID_STEPS: list[Callable[[], None]] = [
     *(partial(_use_finder, make, *_CORNERS, method) for make in (_EVEN, _LINKED) for method in METHODS),
     *(partial(_use_options, make, *_CORNERS) for make in (_EVEN, _LINKED)),
     _use_edits,
+    _use_edges,
     _use_queue,
     _use_lines,
 ]
@@ -124,7 +143,9 @@ GRID_HIERARCHY_STEPS: list[Callable[[], None]] = [
 GRAPH_STEPS: list[Callable[[], None]] = [
     *(partial(_use_finder, partial(_sample_graph, 1), 0, 2, method) for method in ("auto", "classic")),
     partial(_use_options, partial(_sample_graph, 1), 0, 2),
+    partial(_use_graph_edges, None),
 ]
 GRAPH_HIERARCHY_STEPS: list[Callable[[], None]] = [
-    partial(_use_hierarchy, partial(_sample_graph, cost), 0, 2) for cost in (1, math.pi)
+    *(partial(_use_hierarchy, partial(_sample_graph, cost), 0, 2) for cost in (1, math.pi)),
+    partial(_use_graph_edges, 1),
 ]

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, NamedTuple, Protocol, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from .._core.types import NOWHERE, Floats, Method, Nodes
+from .._core.types import NOWHERE, EdgeTable, Floats, Method, Nodes
 from ..kernels.hierarchy.tree import Tree
 from ..kernels.search.bands import Banded
 from ..kernels.search.classic import Classic
@@ -33,7 +33,7 @@ class Reader(Protocol):
 class CostTraits(NamedTuple):
     symmetric: bool  # Each move costs the same both ways.
     whole: bool  # Each cost is a whole number.
-    least: float  # The cost of the cheapest move that is not free, or 0 if costs cannot be edited
+    least: float  # The cost of the cheapest move that is not free
 
 
 class Hierarchy(NamedTuple):
@@ -66,6 +66,7 @@ class Snapshot(abc.ABC):
     sealed: bool  # No route leads from one region to another.
     fan_out: int  # The most successors that a node can have
     version: int
+    edges: EdgeTable  # What `set_edge` has done
     jumps: Any = None
     landmarks: Landmarks = NO_LANDMARKS
     hierarchy: Hierarchy | None = None

@@ -121,9 +121,9 @@ class MapTables(abc.ABC):
             self.landmarks.table = landmarks._replace(table=np.array(landmarks.table))
             self._owed.remove(self.landmarks)
 
+    @abc.abstractmethod
     def changes_since(self, version: int) -> NDArray[np.int64] | None:
         """The (x0, y0, x1, y1) boxes of the cells whose moves have changed, or None if that is too long ago."""
-        return np.zeros((0, 4), np.int64)
 
     def _build(self, accelerator: Accelerator[Any], snapshot: Snapshot) -> None:
         self.retire()
@@ -171,5 +171,6 @@ class MapTables(abc.ABC):
     def _repair(self, allowance: Allowance) -> tuple[Snapshot, Changes | None] | None:
         """Go on with the plain tables. Once they are ready: a snapshot with no accelerators, and what was edited."""
 
-    def _forget_edits(self) -> None:  # noqa: B027 - a map that cannot be edited has none
+    @abc.abstractmethod
+    def _forget_edits(self) -> None:
         """Every accelerator has now been told of them."""

@@ -1,6 +1,6 @@
 """Waypoint and road graphs."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from typing import Any, NoReturn, Protocol
 
 import numpy as np
@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from ..._core import checks
 from ..._core.checks import show
 from ..._core.saving import Record
-from ..._core.types import Integer, Labels, Node
+from ..._core.types import Integer, Labels, Node, Numbers
 from ..base import Map
 from .space import GraphSpace
 
@@ -31,19 +31,19 @@ class NetworkxGraph(Protocol):
 
 def _not_on_graphs(name: str) -> Callable[..., NoReturn]:
     def refuse(self: object, *arguments: object, **options: object) -> NoReturn:
-        raise TypeError(f"{name}() works on grids only; a Graph has no cells, and cannot be edited")
+        raise TypeError(f"{name}() works on grids only; a Graph has no cells, and is edited with set_edge")
 
     return refuse
 
 
 class Graph(Map[Node, Node | Integer]):
-    """Nodes numbered from 0, joined by edges. It cannot be edited.
+    """Nodes numbered from 0, joined by edges.
 
     Args:
         edges: `(m, 2)` pairs of nodes. Parallel edges and self-loops are allowed.
         costs: One for each edge, or one for all: from 0 to 1e15, or `inf` for an edge that is closed.
         directed: Whether an edge leads only from its first node to its second.
-        positions: `(n, 2)` or `(n, 3)` coordinates in any units. They heuristic searches, and `partial` needs them.
+        positions: `(n, 2)` or `(n, 3)` coordinates in any units. They guide searches, and `partial` needs them.
         size: The number of nodes. By default, the number of positions, or one more than the highest node of an edge.
     """
 
@@ -116,6 +116,20 @@ class Graph(Map[Node, Node | Integer]):
     @property
     def directed(self) -> bool:
         return self._search_space.one_way
+
+    def set_edge(
+        self,
+        a: Node | Integer | Iterable[Node | Integer],
+        b: Node | Integer | Iterable[Node | Integer],
+        cost: Numbers | None,
+        *,
+        two_way: bool = False,
+    ) -> None:
+        """Change what an edge costs, or many. `inf` closes it, and None gives it back the cost that it was made with.
+
+        Parallel edges change together, and so do both directions of an edge that has none.
+        """
+        self._search_space.set_edges(a, b, cost, two_way)
 
     set_cost, set_region, add_link, remove_link = map(
         _not_on_graphs, ["set_cost", "set_region", "add_link", "remove_link"]

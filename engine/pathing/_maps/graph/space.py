@@ -10,9 +10,11 @@ from numpy.typing import NDArray
 from ..._core import checks
 from ..._core.checks import show
 from ..._core.saving import GRAPH_FORMAT, Record
-from ..._core.types import Floats, Nodes
+from ..._core.types import EdgeTable, Floats, Nodes
+from ..._search.accelerator import Allowance
 from ..._search.snapshot import Snapshot
-from ..space import SearchSpace
+from ..edges import changes_between, changes_of, edge_settings, edges_from, edges_record
+from ..space import Mirror, SearchSpace
 from .tables import GraphTables
 
 _MAX_EDGE_COST = 1e15
@@ -47,6 +49,17 @@ def _positions_of(positions: Any) -> Floats:
     if (abs(values) > _MAX_COORDINATE).any():
         raise ValueError(f"positions must be finite and within 1e100, but one is {abs(values).max():g}")
     return values
+
+
+class _GraphMirror(Mirror):
+    tables: GraphTables
+
+    def __init__(self, original: GraphTables) -> None:
+        self.tables = original.twin()
+
+    def copy(self, snapshot: Snapshot, allowance: Allowance) -> bool:
+        self.tables.set_edges(changes_between(self.tables.edges, snapshot.edges))
+        return True
 
 
 class GraphSpace(SearchSpace):
@@ -129,6 +142,20 @@ class GraphSpace(SearchSpace):
         is_candidate[excluded] = False
         return self.nearest_of(np.flatnonzero(is_candidate).astype(np.int32), target, start)
 
+    def mirror(self, snapshot: Snapshot) -> Mirror:
+        return _GraphMirror(self.tables)
+
+    def set_edges(self, a: Any, b: Any, cost: Any, two_way: object) -> None:
+        ends, two_way = self.pairs(a, b, ("a", "b")), checks.flag(two_way, "two_way") or not self.one_way
+        self._set_edges(changes_of(ends, edge_settings(cost, len(ends), _MAX_EDGE_COST), two_way))
+
+    def _set_edges(self, changes: EdgeTable) -> None:
+        with self.tables.lock:
+            if len(changes) and (pair := self.tables.first_missing(changes)):
+                a, b = pair if self.names is None else self.names[list(pair)]
+                raise ValueError(f"there is no edge from {show(a)} to {show(b)}; set_edge cannot add one")
+            self.tables.set_edges(changes)
+
     def record(self) -> Record:
         points = self._positions
         record = {
@@ -137,6 +164,7 @@ class GraphSpace(SearchSpace):
             "directed": self.one_way,
             "edges": self.tables.pairs.astype("<i4").tobytes(),
             "costs": self.tables.costs.astype("<f8").tobytes(),
+            "set_edges": edges_record(self.tables.edges),
             "positions": None if points is None else points.astype("<f8").tobytes(),
             "labels": None if self.names is None else self.names.tolist(),
         }
@@ -150,5 +178,6 @@ class GraphSpace(SearchSpace):
         points = None if points is None else np.frombuffer(points, "<f8").reshape(size, -1)
         space = cls(edges, costs, record["directed"], points, size)
         space.set_labels(record["labels"])
+        space._set_edges(edges_from(record["set_edges"], space.size))
         space.tables.restore_preparation(record)
         return space

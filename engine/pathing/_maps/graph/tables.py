@@ -1,4 +1,4 @@
-"""The tables derived from a graph's edges."""
+"""The tables derived from a graph's edges, and their repair after edits."""
 
 import dataclasses
 import math
@@ -8,13 +8,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._core.types import Floats, Nodes
-from ..._search.accelerator import Allowance
+from ..._core.types import NO_COSTS, Boxes, EdgeTable, Floats, Nodes
+from ..._search.accelerator import Allowance, Changes
 from ..._search.snapshot import CostTraits, Snapshot
 from ..._search.tables import MapTables
-from ...kernels.graph.edges import Edges
+from ...kernels.graph.edges import Edges, write_costs
 from ...kernels.graph.heuristics import Euclidean
-from ..edges import connected_labels, edge_table
+from ...kernels.search.edge_tables import mark_present
+from ...kernels.search.sources import CLOSED
+from ..edges import NO_EDGES, changes_between, connected_labels, costs_in, edge_table, ends_of, merged
+from ..edit_log import EditLog
 
 _DISTRICT = 64  # Nodes
 _NO_HEURISTIC = Euclidean(np.zeros((0, 2)), 0.0)
@@ -22,7 +25,7 @@ _NO_HEURISTIC = Euclidean(np.zeros((0, 2)), 0.0)
 
 def _csr(size: int, tails: Nodes, heads: Nodes, costs: Floats) -> Edges:
     edges = edge_table(tails, heads, costs)
-    return Edges(np.searchsorted(edges["tail"], np.arange(size + 1)).astype(np.int64), edges)
+    return Edges(np.searchsorted(edges["tail"], np.arange(size + 1)).astype(np.int64), edges, NO_COSTS)
 
 
 def _band_step(size: int, tails: Nodes, heads: Nodes, costs: Floats) -> float:
@@ -54,32 +57,110 @@ class GraphSnapshot(Snapshot):
 
     def cost_traits(self) -> CostTraits:
         costs = self.forward.edges["cost"]
-        return CostTraits(self.forward is self.backward, np.array_equal(costs, np.floor(costs)), 0.0)
+        least = float(costs[costs > 0].min(initial=self.step))
+        return CostTraits(self.forward is self.backward, np.array_equal(costs, np.floor(costs)), least)
 
 
 class GraphTables(MapTables):
+    """The tables of the graph as it was made never change. Edits go into a copy of them, which is made for the first."""
+
     def __init__(self, size: int, pairs: Nodes, costs: Floats, directed: bool, positions: Floats | None) -> None:
         super().__init__(size)
         self.pairs, self.costs = pairs, costs
+        self.edges = NO_EDGES  # What `set_edge` has done, in both directions if the graph has none
         self._directed, self._positions = directed, positions
-        self._tables: GraphSnapshot | None = None
+        self._original: GraphSnapshot | None = None
+        self._latest: GraphSnapshot | None = None  # For the `edges` that every accelerator has been told of
+        self._unsettled: GraphSnapshot | None = None  # The same, until they have been
+        self._repairing = NO_EDGES  # What an interrupt may have left written
+        self._log = EditLog()
 
-    def _repair(self, allowance: Allowance) -> tuple[Snapshot, None]:
-        self._tables = self._tables or self._build_tables()
+    def original(self) -> GraphSnapshot:
+        self._original = self._original or self._build_tables()
+        return self._original
+
+    def twin(self) -> "GraphTables":
+        """Tables for the same graph as it was made."""
+        twin = GraphTables(self.size, self.pairs, self.costs, self._directed, self._positions)
+        twin._original = self.original()
+        return twin
+
+    def first_missing(self, wanted: EdgeTable) -> tuple[int, int] | None:
+        """The ends of one of these that the graph has no edge between."""
+        edges, loops = self.original().forward.edges, wanted["tail"] == wanted["head"]
+        mark_present(edges, wanted, exists := np.empty(len(wanted), bool))
+        if loops.any():
+            exists[loops] = np.isin(wanted["tail"][loops], self.pairs[self.pairs[:, 0] == self.pairs[:, 1], 0])
+        return None if exists.all() else wanted[["tail", "head"]][exists.argmin()].item()
+
+    def set_edges(self, changes: EdgeTable) -> None:
+        with self.lock:
+            if len(changes := changes[costs_in(self.edges, changes) != changes["cost"]]):
+                self.retire()
+                self.version += 1
+                self.edges = merged(self.edges, changes)[0]
+
+    def changes_since(self, version: int) -> Boxes | None:
+        return self._log.since(version)
+
+    def _repair(self, allowance: Allowance) -> tuple[Snapshot, Changes | None]:
+        tables, changes = self._latest or self.original(), None
+        if tables.edges is not self.edges or len(self._repairing):
+            news = self._repairing = np.append(self._repairing, changes_between(tables.edges, self.edges))
+            tables, changes = self._edited(tables, news)
+            assert changes.boxes is not None
+            self._log.note(self.version, changes.boxes)
+            allowance.left -= 1000 + len(self.edges) // 8 + len(news)
+        self._unsettled = tables
         # Positions add next to nothing to what landmarks know, and reading them is a cache miss for each node.
-        heuristic = _NO_HEURISTIC if self.landmarks.table.live else self._tables.heuristic
-        snapshot = dataclasses.replace(self._tables, heuristic=heuristic, multi_heuristic=heuristic)
+        heuristic = _NO_HEURISTIC if self.landmarks.table.live else tables.heuristic
+        snapshot = dataclasses.replace(tables, heuristic=heuristic, multi_heuristic=heuristic, version=self.version)
         snapshot.readers = weakref.WeakSet()
-        return snapshot, None
+        return snapshot, changes
+
+    def _forget_edits(self) -> None:
+        self._latest, self._repairing = self._unsettled, NO_EDGES
+
+    def _costs_under(self, edges: EdgeTable, pairs: EdgeTable) -> Floats:
+        """What the cheapest edge between each pair costs after these edits."""
+        costs = costs_in(edges, pairs)
+        costs = np.where(costs == np.inf, costs_in(self.original().forward.edges, pairs), costs)
+        return np.where(costs == CLOSED, np.inf, costs)
+
+    def _edited(self, tables: GraphSnapshot, news: EdgeTable) -> tuple[GraphSnapshot, Changes]:
+        original, forward, backward, pieces = self.original(), tables.forward, tables.backward, tables.pieces
+        if forward is original.forward:
+            forward = forward._replace(edges=forward.edges.copy())
+            backward = backward._replace(edges=backward.edges.copy()) if self._directed else forward
+        tails, heads = news["tail"].copy(), news["head"].copy()
+        before, after = self._costs_under(tables.edges, news), self._costs_under(self.edges, news)
+        write_costs(forward, tails, heads, after)
+        write_costs(backward, heads, tails, after)
+        if np.where(after == np.inf, before < np.inf, pieces[tails] != pieces[heads]).any():
+            is_open = forward.edges["cost"] < np.inf
+            pieces = connected_labels(self.size, forward.edges["tail"][is_open], forward.edges["head"][is_open])
+        rate = self._least_rate(self.edges["tail"], self.edges["head"], self.edges["cost"])
+        edited = dataclasses.replace(
+            tables,
+            forward=forward,
+            backward=backward,
+            heuristic=self._heuristic(min(original.heuristic.scale, rate)),
+            pieces=pieces,
+            regions=tables.regions if pieces is tables.pieces else np.arange(pieces.max() + 1, dtype=np.int32),
+            edges=self.edges,
+        )
+        ends = np.unique(ends_of(news)).astype(np.int64)
+        return edited, Changes(np.column_stack([ends, 0 * ends, ends + 1, 0 * ends + 1]), ends_of(news[after < before]))
 
     def _build_tables(self) -> GraphSnapshot:
-        is_useful = (self.costs < np.inf) & (self.pairs[:, 0] != self.pairs[:, 1])
+        is_useful = self.pairs[:, 0] != self.pairs[:, 1]
         tails, heads, costs = self.pairs[is_useful, 0], self.pairs[is_useful, 1], self.costs[is_useful]
-        heuristic = self._heuristic(tails, heads, costs)
         if self._directed:
             forward, backward = _csr(self.size, tails, heads, costs), _csr(self.size, heads, tails, costs)
         else:
             forward = backward = _csr(self.size, np.append(tails, heads), np.append(heads, tails), np.tile(costs, 2))
+        tails, heads, costs = (column[costs < np.inf] for column in (tails, heads, costs))
+        heuristic = self._heuristic(self._least_rate(tails, heads, costs))
         pieces = connected_labels(self.size, tails, heads)
         return GraphSnapshot(
             forward=forward,
@@ -92,14 +173,20 @@ class GraphTables(MapTables):
             sealed=True,
             fan_out=int(max(np.diff(forward.first).max(), np.diff(backward.first).max())),
             version=0,
+            edges=NO_EDGES,
             positions=self._positions,
         )
 
-    def _heuristic(self, tails: Nodes, heads: Nodes, costs: Floats) -> Euclidean:
+    def _heuristic(self, scale: float) -> Euclidean:
+        return (
+            _NO_HEURISTIC if self._positions is None else Euclidean(self._positions, scale if scale < math.inf else 0.0)
+        )
+
+    def _least_rate(self, tails: Nodes, heads: Nodes, costs: Floats) -> float:
+        """The least cost that any of these edges has for its length."""
         if self._positions is None:
-            return _NO_HEURISTIC
+            return 0.0
         # The margins cover rounding, and lengths too small to square.
         lengths = np.linalg.norm(self._positions[tails] - self._positions[heads], axis=1)
-        apart = (self._positions[tails] != self._positions[heads]).any(axis=1)
-        scale = float((costs[apart] / (lengths[apart] + 1e-150)).min(initial=math.inf)) * (1 - 1e-12)
-        return Euclidean(self._positions, scale if scale < math.inf else 0.0)
+        counts = (self._positions[tails] != self._positions[heads]).any(axis=1) & (costs < CLOSED)
+        return float((costs[counts] / (lengths[counts] + 1e-150)).min(initial=math.inf)) * (1 - 1e-12)

@@ -1,16 +1,11 @@
 """Rectangles of cells, which is how edits are recorded."""
 
-import collections
-
 import numpy as np
-from numpy.typing import NDArray
 
 from ..._core.types import Box, Boxes, Floats, Integers, Nodes
 from ..._search.searcher import listing
 from ...kernels.grid.boxes import grow_boxes, list_differences
 from ...kernels.grid.lattice import Lattice
-
-_LOG_ROWS = 2**14
 
 
 def grown(lattice: Lattice, boxes: Boxes) -> Boxes:
@@ -38,29 +33,3 @@ def whole_map(lattice: Lattice) -> Boxes:
 def differences(lattice: Lattice, one: Floats, other: Floats, boxes: Boxes) -> Nodes:
     """The nodes inside these boxes at which two flat tables differ. Boxes that overlap list a node more than once."""
     return listing(list_differences, one, other, lattice.width, boxes)
-
-
-class EditLog:
-    """The boxes that recent repairs covered, for searches and crowds that have to catch up."""
-
-    def __init__(self) -> None:
-        self._entries: collections.deque[tuple[int, NDArray[np.int64]]] = collections.deque()
-        self._rows = 0
-        self._version = 0
-
-    def note(self, version: int, boxes: NDArray[np.int64]) -> None:
-        self._entries.append((self._version, boxes))
-        self._rows += len(boxes) + 4
-        self._version = version
-        while self._rows > _LOG_ROWS and len(self._entries) > 1:
-            self._rows -= len(self._entries.popleft()[1]) + 4
-
-    def since(self, version: int) -> NDArray[np.int64] | None:
-        found = [np.zeros((0, 4), np.int64)]
-        reached = self._version
-        for before, boxes in reversed(self._entries):
-            if reached <= version:
-                break
-            found.append(boxes)
-            reached = before
-        return np.concatenate(found) if reached <= version else None

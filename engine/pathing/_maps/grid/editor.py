@@ -1,11 +1,14 @@
 """Edits of a grid, and of the grids for big units that follow it."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 
-from ..._core.types import Box, Floats
-from .footprints import footprint_costs
+from ..._core.types import Box, EdgeTable, Floats, Nodes
+from ..edges import ends_of
+from .boxes import boxes_of
+from .footprints import footprint_costs, footprint_edges
 from .tables import GridTables
 
 _SPARSE = 16  # If fewer than one cell in so many changes, each is a box,
@@ -37,6 +40,8 @@ class GridEditor:
         tables = self._tables
         follower.lock, follower.edits = tables.lock, tables.edits
         follower.set_links(tables.link_costs)
+        if len(edges := footprint_edges(tables, follower, n, [(0, 0, tables.lattice.width, tables.lattice.height)])):
+            follower.set_edges(edges)
         self._followers[n] = follower
 
     def write(self, box: Box, costs: Floats | float) -> None:
@@ -51,20 +56,55 @@ class GridEditor:
                 self._retire_all()
             for part, values in parts:
                 tables.write(part, values)
-                for n, follower in self._followers.items():
-                    for anchors, footprints in footprint_costs(tables.lattice, tables.costs, n, part):
-                        follower.write(anchors, footprints)
+                self._update_followers(part)
             self._count_edit()
 
-    def add_link(self, tail: int, head: int, cost: float, two_way: bool) -> None:
-        pairs = [(tail, head), (head, tail)][: 1 + two_way]
-        with self._tables.lock:
-            self._set_links(pairs, cost)
-            self.two_way.update(pairs if two_way else ())
+    def write_cells(self, nodes: Nodes, costs: Floats) -> None:
+        """The nodes are sorted and distinct."""
+        tables = self._tables
+        with tables.lock:
+            differs = tables.costs.reshape(-1)[nodes] != costs
+            if len(nodes := nodes[differs]):
+                self._retire_all()
+                tables.write_cells(nodes, costs[differs])
+                self._update_followers_at(nodes)
+            self._count_edit()
 
-    def remove_link(self, tail: int, head: int) -> None:
+    def set_edges(self, changes: EdgeTable) -> None:
+        tables = self._tables
+        with tables.lock:
+            if len(changes := tables.rules.news_in(changes)):
+                self._retire_all()
+                tables.set_edges(changes)
+                self._update_followers_at(ends_of(changes))
+            self._count_edit()
+
+    def add_links(self, links: Iterable[tuple[int, int, float]], two_way: bool) -> None:
+        costs = {pair: cost for a, b, cost in links for pair in [(a, b), (b, a)][: 1 + two_way]}
         with self._tables.lock:
-            self._set_links([(tail, head), (head, tail)][: 1 + ((tail, head) in self.two_way)], math.inf)
+            self._set_links(costs)
+            self.two_way.update(costs if two_way else ())
+
+    def remove_links(self, pairs: list[tuple[int, int]]) -> None:
+        with self._tables.lock:
+            back = [(b, a) for a, b in pairs if (a, b) in self.two_way]
+            self._set_links(dict.fromkeys(pairs + back, math.inf))
+
+    def _update_followers(self, box: Box) -> None:
+        for n, follower in self._followers.items():
+            patches = footprint_costs(self._tables, n, box)
+            for anchors, costs in patches:
+                follower.write(anchors, costs)
+            if len(edges := footprint_edges(self._tables, follower, n, [anchors for anchors, _ in patches])):
+                follower.set_edges(edges)
+
+    def _update_followers_at(self, nodes: Nodes) -> None:
+        if self._followers:
+            boxes = boxes_of(self._tables.lattice, np.unique(nodes))
+            if len(boxes) > _MOST_PARTS:
+                boxes = np.array([[*boxes[:, :2].min(axis=0), *boxes[:, 2:].max(axis=0)]])
+            for x0, y0, x1, y1 in boxes.tolist():
+                self._update_followers((x0, y0, x1, y1))
 
     def _retire_all(self) -> list[GridTables]:
         family = [self._tables, *self._followers.values()]
@@ -77,9 +117,9 @@ class GridEditor:
         for follower in self._followers.values():
             follower.edits += 1
 
-    def _set_links(self, pairs: list[tuple[int, int]], cost: float) -> None:
-        if changes := {pair: cost for pair in pairs if self._tables.link_costs.get(pair) != cost}:
+    def _set_links(self, costs: dict[tuple[int, int], float]) -> None:
+        if changes := {pair: cost for pair, cost in costs.items() if self._tables.link_costs.get(pair) != cost}:
             for tables in self._retire_all():
                 tables.set_links(changes)
-        self.two_way -= {pairs[0], pairs[0][::-1]}
+        self.two_way.difference_update(costs, [(b, a) for a, b in costs])
         self._count_edit()

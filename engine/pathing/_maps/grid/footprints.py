@@ -3,8 +3,13 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._core.types import Box, Floats, Nodes
+from ..._core.checks import MAX_NODES
+from ..._core.types import Box, EdgeTable, Floats, Nodes
+from ...kernels.grid.footprints import derive_edges, wall_off
 from ...kernels.grid.lattice import Lattice
+from ..edges import NO_EDGES, last_of_each
+from .boxes import grown
+from .tables import GridTables
 
 
 def _anchors(start: int, stop: int, n: int, size: int, wraps: bool) -> list[tuple[int, int]]:
@@ -25,7 +30,8 @@ def _running_max(rows: Floats, n: int) -> Floats:
     return rows
 
 
-def _costs_in(lattice: Lattice, costs: Floats, n: int, box: Box) -> Floats:
+def _costs_in(tables: GridTables, n: int, box: Box) -> Floats:
+    lattice, costs = tables.lattice, tables.costs
     across, down = min(n, lattice.width), min(n, lattice.height)
     xs, ys = np.arange(box[0], box[2] + across - 1), np.arange(box[1], box[3] + down - 1)
     under = costs[np.ix_(ys % lattice.height, xs % lattice.width)]
@@ -33,7 +39,10 @@ def _costs_in(lattice: Lattice, costs: Floats, n: int, box: Box) -> Floats:
         under[:, (xs >= lattice.width) | (n > across)] = np.inf
     if not lattice.wrap_y:
         under[(ys >= lattice.height) | (n > down)] = np.inf
-    return _running_max(_running_max(under, down).T, across).T
+    greatest = np.ascontiguousarray(_running_max(_running_max(under, down).T, across).T)
+    if len(tables.rules.cells):
+        wall_off(lattice, tables.rules.cells, min(n, MAX_NODES), box[0], box[1], greatest)
+    return greatest
 
 
 def _spread(nodes: Nodes, n: int, stride: int, size: int, wraps: bool) -> Nodes:
@@ -62,11 +71,25 @@ def is_under(lattice: Lattice, nodes: Nodes, n: int, anchor: int) -> NDArray[np.
     return ((x - left) % lattice.width < n) & ((y - top) % lattice.height < n)
 
 
-def footprint_costs(lattice: Lattice, costs: Floats, n: int, box: Box) -> list[tuple[Box, Floats]]:
+def footprint_costs(tables: GridTables, n: int, box: Box) -> list[tuple[Box, Floats]]:
     """The boxes in which a unit covers part of `box`, each with the greatest cost under the unit at each cell."""
+    lattice = tables.lattice
     parts = [
         (x0, y0, x1, y1)
         for x0, x1 in _anchors(box[0], box[2], n, lattice.width, lattice.wrap_x)
         for y0, y1 in _anchors(box[1], box[3], n, lattice.height, lattice.wrap_y)
     ]
-    return [(part, _costs_in(lattice, costs, n, part)) for part in parts]
+    return [(part, _costs_in(tables, n, part)) for part in parts]
+
+
+def footprint_edges(tables: GridTables, big: GridTables, n: int, anchors: list[Box]) -> EdgeTable:
+    """The changes that a big unit's edges need in and beside these boxes, once its costs are right."""
+    if not len(tables.rules.cells):
+        return NO_EDGES
+    small, large = ((each.costs.reshape(-1), each.rules.cells, each.rules.prices) for each in (tables, big))
+    lattice, out = tables.lattice, np.empty(64, NO_EDGES.dtype)
+    boxes = grown(lattice, np.array(anchors))
+    arguments = (lattice, tables.rules.ways, (*small, tables.diagonal), large, min(n, MAX_NODES), boxes)
+    while (count := derive_edges(*arguments, out)) > len(out):
+        out = np.empty(count, NO_EDGES.dtype)
+    return last_of_each(out[:count])

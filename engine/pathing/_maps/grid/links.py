@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._core.types import Boxes, Floats, Nodes
+from ..._core.types import Boxes, EdgeTable, Floats, Nodes
 from ..._search.searcher import listing
 from ...kernels.grid.heuristics import MAX_PORTALS, PORTAL
 from ...kernels.grid.lattice import EVEN_R, SQUARE, Lattice
@@ -14,15 +14,12 @@ from ...kernels.grid.links import (
     LEAST_SHARE,
     flag_ends,
     group_links,
-    list_changes,
     list_heads,
     measure_links,
-    merge_links,
 )
-from ...kernels.search.sources import EDGE
-from ..edges import edge_table
+from ..edges import NO_EDGES, changes_between, edge_table, merged
 
-_NO_LINKS, _NO_PORTALS = np.zeros(0, EDGE), np.zeros(0, PORTAL)
+_NO_PORTALS = np.zeros(0, PORTAL)
 
 
 class _Shortcuts(NamedTuple):
@@ -30,12 +27,6 @@ class _Shortcuts(NamedTuple):
     share: float
     portals: NDArray[Any]
     are_many: bool  # More links beat walking than there can be portals.
-
-
-def _merged(links: NDArray[Any], changes: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any], int]:
-    merged, replaced = np.empty(len(links) + len(changes), EDGE), np.empty(len(changes), EDGE)
-    count, gone, most = merge_links(links, changes, merged, replaced)
-    return merged[:count], replaced[:gone], most
 
 
 def axial_coordinates(lattice: Lattice, nodes: Nodes) -> NDArray[Any]:
@@ -48,17 +39,14 @@ def axial_coordinates(lattice: Lattice, nodes: Nodes) -> NDArray[Any]:
 
 def link_changes(old: NDArray[Any], new: NDArray[Any]) -> dict[tuple[int, int], float]:
     """What turns one table of links into another. A cost of inf removes a link."""
-    if old is new:
-        return {}
-    out = np.empty(len(old) + len(new), EDGE)
-    return {(tail, head): cost for cost, tail, head in out[: list_changes(old, new, out)].tolist()}
+    return {(tail, head): cost for cost, tail, head in changes_between(old, new).tolist()}
 
 
 class LinkTables:
     """A set of links, in the forms that searches read. Those depend on the set alone, and not on its history."""
 
     def __init__(self, lattice: Lattice, diagonal: float, around: NDArray[np.uint16]) -> None:
-        self.forward = self.backward = _NO_LINKS
+        self.forward = self.backward = self._edges = NO_EDGES
         self.fan_out = 0
         self._lattice, self._diagonal, self._around = lattice, diagonal, around
         self._shortcuts: _Shortcuts | None = None
@@ -68,25 +56,30 @@ class LinkTables:
         tails, heads = np.array(list(changes), np.int32).reshape(-1, 2).T
         costs = list(changes.values())
         ahead, back = edge_table(tails, heads, costs), edge_table(heads, tails, costs)
-        self.forward, replaced, most_out = _merged(self.forward, ahead)
-        self.backward, _, most_in = _merged(self.backward, back)
+        self.forward, replaced, most_out = merged(self.forward, ahead)
+        self.backward, _, most_in = merged(self.backward, back)
         self.fan_out = max(most_out, most_in)
         flag_ends(self._around, self.forward, self.backward, ahead)
         is_set = ahead["cost"] < np.inf
-        if self._shortcuts and not self._still_hold(self._shortcuts, ahead[is_set], replaced):
-            self._shortcuts = None
+        self._review(ahead[is_set], replaced)
         return ahead[is_set], ahead[~is_set]
+
+    def note_edges(self, edges: EdgeTable, changes: EdgeTable, replaced: EdgeTable) -> None:
+        """To a heuristic, a step with a low price is a link like any other."""
+        self._edges = edges
+        self._review(changes[changes["cost"] < np.inf], replaced)
 
     def shortcuts(self, unit: float) -> tuple[float, NDArray[Any]]:
         """For a heuristic: a share of `unit` to charge for each step, and the portals that beat that."""
-        if not len(self.forward):
+        if not len(self.forward) + len(self._edges):
             return 1.0, _NO_PORTALS
         if self._shortcuts is None or self._shortcuts.unit != unit:
-            share, ends, shares = self._measure(self.forward, unit)
+            links = np.concatenate([self.forward, self._edges], dtype=NO_EDGES.dtype)
+            share, ends, shares = self._measure(links, unit)
             members = np.flatnonzero(shares < share)
             portals = np.zeros(min(len(members), MAX_PORTALS), PORTAL)
             if len(portals):
-                group_links(self.forward, ends, members, np.empty((MAX_PORTALS, 2), np.int64), portals)
+                group_links(links, ends, members, np.empty((MAX_PORTALS, 2), np.int64), portals)
             self._shortcuts = _Shortcuts(unit, share, portals, int(np.count_nonzero(shares < 1)) > MAX_PORTALS)
         return self._shortcuts.share, self._shortcuts.portals
 
@@ -98,6 +91,10 @@ class LinkTables:
     def _measure(self, links: NDArray[Any], unit: float) -> tuple[float, Nodes, Floats]:
         ends, shares = np.empty((len(links), 4), np.int32), np.empty(len(links))
         return measure_links(self._lattice, links, unit, self._diagonal, ends, shares), ends, shares
+
+    def _review(self, added: NDArray[Any], replaced: NDArray[Any]) -> None:
+        if self._shortcuts and not self._still_hold(self._shortcuts, added, replaced):
+            self._shortcuts = None
 
     def _still_hold(self, known: _Shortcuts, added: NDArray[Any], replaced: NDArray[Any]) -> bool:
         """Would they be just the same if they were worked out again? Among many links, most new ones change nothing."""

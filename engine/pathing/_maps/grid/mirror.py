@@ -1,12 +1,9 @@
 """A private copy of a grid, on which a long search can finish whatever happens to the real one."""
 
-from typing import Any
-
-from numpy.typing import NDArray
-
-from ..._core.types import Floats, Integers
+from ..._core.types import EdgeTable, Floats, Integers
 from ..._search.accelerator import Allowance, Backlog
 from ..._search.snapshot import Snapshot
+from ..edges import NO_EDGES, changes_between
 from ..space import Mirror
 from .boxes import differences, whole_map
 from .links import link_changes
@@ -16,10 +13,11 @@ from .tables import GridTables
 class GridMirror(Mirror):
     tables: GridTables
 
-    def __init__(self, original: GridTables, costs: Floats, links: NDArray[Any]) -> None:
-        """It starts with a copy of these flat costs, and with these links."""
-        self.costs, self.links = costs.copy(), links
+    def __init__(self, original: GridTables, costs: Floats, links: EdgeTable, edges: EdgeTable) -> None:
+        """It starts with a copy of these flat costs, and with these links and edges."""
+        self.costs, self.links, self.edges = costs.copy(), links, NO_EDGES
         self.tables = original.with_contents(self.costs, link_changes(links[:0], links))
+        self.paste_moves(links, edges)
         self.tables.fresh()
         self._original, self._version = original, original.version
         self._backlog = Backlog(0.1, 1)
@@ -29,11 +27,14 @@ class GridMirror(Mirror):
             self.tables.retire()
             self.tables.write_cells(nodes, costs)
 
-    def paste_links(self, links: NDArray[Any]) -> None:
+    def paste_moves(self, links: EdgeTable, edges: EdgeTable) -> None:
         if changes := link_changes(self.links, links):
             self.tables.retire()
             self.tables.set_links(changes)
-        self.links = links
+        if len(news := changes_between(self.edges, edges)):
+            self.tables.retire()
+            self.tables.set_edges(news)
+        self.links, self.edges = links, edges
 
     def copy(self, snapshot: Snapshot, allowance: Allowance) -> bool:
         lattice, costs = self.tables.lattice, snapshot.forward.costs
@@ -45,6 +46,6 @@ class GridMirror(Mirror):
         while self._backlog and allowance.left > 0:
             nodes = differences(lattice, self.costs, costs, self._backlog.take(allowance))
             self.paste(nodes, costs[nodes])
-        self.paste_links(snapshot.forward.links)
+        self.paste_moves(snapshot.forward.links, snapshot.edges)
         self._version = snapshot.version
         return not self._backlog

@@ -5,13 +5,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._core.types import Boxes, Floats, Nodes
+from ..._core.types import Boxes, EdgeTable, Floats, Nodes
 from ..._search.accelerator import Allowance
 from ...kernels.grid.lattice import Lattice
 from ...kernels.grid.linked_regions import FINISHED, NAME, condense, mark_reached
 from ...kernels.grid.nearest import nearest_cell
-from ...kernels.grid.regions import join_pieces, new_chunks, note_walls, pretend, rename_regions, settle
-from ..edges import connected_labels
+from ...kernels.grid.regions import (
+    join_pieces,
+    new_chunks,
+    note_cuts,
+    note_walls,
+    pretend,
+    rename_regions,
+    settle,
+    with_rules,
+)
+from ..edges import NO_EDGES, connected_labels
 
 _NO_EXITS = np.zeros((0, 2), np.int32)
 _MOST_REMEMBERED = 64
@@ -22,9 +31,10 @@ class Regions:
 
     def __init__(self, lattice: Lattice, around: NDArray[np.uint16]) -> None:
         self.chunks = new_chunks(lattice)
-        self.exits: Nodes = _NO_EXITS  # The pairs of regions that links join one way
+        self.exits: Nodes = _NO_EXITS  # The pairs of regions that links or steps join one way
         self._lattice, self._around = lattice, around
         self._count = 0
+        self._one_ways = NO_EDGES  # Steps that count as links
         self._reached: dict[int, Nodes] = {}
 
     def of(self, nodes: Any) -> Any:
@@ -39,6 +49,13 @@ class Regions:
         is_idle = not stale.any() and (self.of(added["tail"]) == self.of(added["head"])).all()
         stale[-1] |= not (is_idle and (pieces[removed["tail"]] == pieces[removed["head"]]).all())
 
+    def note_cuts(self, rules: NDArray[Any], cuts: EdgeTable, one_ways: EdgeTable) -> None:
+        """These steps have been closed or opened."""
+        if self.chunks.rules is not rules:
+            self.chunks = with_rules(self.chunks, rules)
+        note_cuts(self._lattice, self.chunks, cuts)
+        self._one_ways = one_ways
+
     def settle(self, links: NDArray[Any], allowance: Allowance) -> bool:
         """Take in what has been noted. False if the allowance ran out first."""
         chunks = self.chunks
@@ -46,6 +63,8 @@ class Regions:
         allowance.left -= work
         if is_done and chunks.stale[-1]:
             self._count, self.exits, self._reached = join_pieces(chunks), _NO_EXITS, {}
+            if len(self._one_ways):
+                links = np.concatenate([links, self._one_ways], dtype=links.dtype)
             if len(links):
                 table, exits = np.zeros((FINISHED + 1, self._count + 2), np.int32), np.empty((len(links), 2), np.int32)
                 self.exits = exits[: condense(chunks, links, table, np.empty(len(links), np.int32), exits)]

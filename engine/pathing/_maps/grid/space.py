@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..._core import checks
 from ..._core.saving import GRID_FORMAT, Record, pack, unpack
-from ..._core.types import Diagonal, Floats, Nodes, Wrap
+from ..._core.types import Diagonal, EdgeTable, Floats, Nodes, Wrap
 from ..._search.searcher import Searcher
 from ..._search.snapshot import Snapshot
 from ...kernels.grid.lattice import COMPASS, EVEN_Q, EVEN_R, ODD_Q, ODD_R, SQUARE, STRAIGHTS, Lattice
@@ -16,6 +16,7 @@ from ...kernels.grid.nearest import measure_gaps
 from ...kernels.grid.steps import Steps
 from ...kernels.search.workspace import NO_MOVE
 from ..base import space_of
+from ..edges import edges_from, edges_record
 from ..space import SearchSpace
 from .editor import GridEditor
 from .footprints import anchors_over, footprint_costs, is_under
@@ -106,11 +107,11 @@ class GridSpace(SearchSpace):
         return anchors_over(self.lattice, walls, self.unit_size)
 
     def mirror(self, snapshot: Snapshot) -> GridMirror:
-        return GridMirror(self.tables, snapshot.forward.costs, snapshot.forward.links)
+        return GridMirror(self.tables, snapshot.forward.costs, snapshot.forward.links, snapshot.edges)
 
     def for_size(self, n: int) -> "GridSpace":
         """The space of units of n×n cells, which follows this one's edits. For a holder of the lock."""
-        ((_, costs),) = footprint_costs(self.lattice, self.tables.costs, n, (0, 0, self.width, self.height))
+        ((_, costs),) = footprint_costs(self.tables, n, (0, 0, self.width, self.height))
         space = GridSpace(costs, self.options, n)
         self.editor.add_follower(n, space.tables)
         return space
@@ -138,6 +139,7 @@ class GridSpace(SearchSpace):
             "shape": self.shape,
             "costs": pack(tables.costs, "<f8"),
             "links": [(a, b, cost, (a, b) in self.editor.two_way) for (a, b), cost in tables.link_costs.items()],
+            "set_edges": edges_record(tables.rules.table),
             "version": tables.edits,
             "options": self.options,
         }
@@ -150,17 +152,28 @@ class GridSpace(SearchSpace):
         costs = unpack(record["costs"], "<f8").reshape(record["shape"])
         space = cls(costs, record["options"], record.get("unit_size", 1))
         for a, b, cost, two_way in record["links"]:
-            space.editor.add_link(*space.checked_link(space.cell(a), space.cell(b), cost, two_way))
+            space.editor.add_links(space.checked_links(space.cell(a), space.cell(b), cost), bool(two_way))
+        space.editor.set_edges(space.checked_steps(edges_from(record["set_edges"], space.size)))
         space.tables.edits = record["version"]
         space.tables.restore_preparation(record)
         return space
 
-    def checked_link(self, a: Any, b: Any, cost: object, two_way: object) -> tuple[int, int, float, bool]:
-        tail, head = self.node(a, "a"), self.node(b, "b")
-        cost = checks.number(cost, "a link's cost", 0, checks.MAX_COST)
-        if tail == head:
-            raise ValueError(f"a link must join two cells, but both ends are {self.cell(tail)}")
-        return tail, head, cost, checks.flag(two_way, "two_way")
+    def checked_links(self, a: Any, b: Any, cost: Any) -> list[tuple[int, int, float]]:
+        if self.is_one(a) and self.is_one(b):
+            links = [(self.node(a, "a"), self.node(b, "b"), cost)]
+        else:
+            ends = self.pairs(a, b, ("a", "b"))
+            links = list(zip(*ends.T.tolist(), checks.numbers_for(cost, len(ends), "cost").tolist(), strict=True))
+        for tail, head, _ in links:
+            if tail == head:
+                raise ValueError(f"a link must join two cells, but both ends are {self.cell(tail)}")
+        return [(tail, head, checks.number(cost, "a link's cost", 0, checks.MAX_COST)) for tail, head, cost in links]
+
+    def checked_steps(self, edges: EdgeTable) -> EdgeTable:
+        if pair := self.tables.rules.non_step(edges):
+            a, b = map(self.cell, pair)
+            raise ValueError(f"{a} and {b} are not neighbours on this grid; to join any two cells, use add_link")
+        return edges
 
 
 def grid_space_of(grid: object) -> GridSpace | None:

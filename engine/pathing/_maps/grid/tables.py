@@ -1,4 +1,4 @@
-"""The tables derived from a grid's costs and links, and their repair after edits."""
+"""The tables derived from a grid's costs, links and edges, and their repair after edits."""
 
 import dataclasses
 import math
@@ -8,7 +8,7 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._core.types import NOWHERE, Box, Boxes, Floats, Integers, Nodes
+from ..._core.types import NO_COSTS, NOWHERE, Box, Boxes, EdgeTable, Floats, Integers, Nodes
 from ..._search.accelerator import Allowance, Backlog, Changes
 from ..._search.searcher import listing
 from ..._search.snapshot import CostTraits, Snapshot
@@ -17,14 +17,20 @@ from ...kernels.grid.boxes import list_nodes
 from ...kernels.grid.extremes import new_tree, repair_extremes
 from ...kernels.grid.heuristics import BoxDistance, Octile
 from ...kernels.grid.jumps import MAX_JUMPS
-from ...kernels.grid.lattice import COMPASS, EVEN_R, PATTERN, SQUARE, Lattice, update_neighbours
+from ...kernels.grid.lattice import COMPASS, EVEN_R, PATTERN, SQUARE, Lattice
+from ...kernels.grid.neighbours import update_neighbours
+from ...kernels.grid.rules import WAYS_NEEDED
 from ...kernels.grid.steps import Steps
+from ...kernels.search.sources import CLOSED
 from ...kernels.search.workspace import NO_MOVE
-from .boxes import EditLog, boxes_of, grown, whole_map
+from ..edges import NO_EDGES, changes_between, costs_in, edge_table, ends_of
+from ..edit_log import EditLog
+from .boxes import boxes_of, grown, whole_map
 from .jumps import JumpTable
 from .links import LinkTables, axial_coordinates
 from .moves import hex_moves, square_moves
 from .regions import Regions
+from .rules import EdgeRules
 
 _BOX_BURDEN = 32  # Repairing a box costs about as much as building this many cells, and four for each cell in it.
 _MOST_LISTED = 1024  # Boxes and links that are taken in between two pauses
@@ -49,19 +55,24 @@ class GridSnapshot(Snapshot):
         return [v, u] if steps.follow[NO_MOVE, COMPASS] == COMPASS else [v, u, u + v, u - v]  # No step crosses those.
 
     def move_costs(self) -> tuple[Floats, float]:
-        return np.append(self.forward.costs, self.forward.links["cost"]), self.forward.diagonal
+        return np.append(self.forward.costs, self._own_costs()), self.forward.diagonal
 
     def cost_traits(self) -> CostTraits:
-        steps, link_costs = self.forward, self.forward.links["cost"]
+        steps, edges, link_costs = self.forward, self.edges, self._own_costs()
+        are_mirrored = np.array_equal(edges, edge_table(edges["head"], edges["tail"], edges["cost"]))
         return CostTraits(
-            symmetric=steps.even_cost > 0 and steps.links.tolist() == self.backward.links.tolist(),
+            symmetric=steps.even_cost > 0 and np.array_equal(steps.links, self.backward.links) and are_mirrored,
             whole=all(np.array_equal(part, np.floor(part)) for part in (steps.costs, link_costs, steps.diagonal)),
             least=float(link_costs[link_costs > 0].min(initial=self.step)),
         )
 
     @property
     def has_only_steps(self) -> bool:
-        return not len(self.forward.links)
+        return not len(self.forward.links) and not (len(self.forward.prices) and (self.edges["cost"] < CLOSED).any())
+
+    def _own_costs(self) -> Floats:
+        """Those of the moves that do not pay for the cell that they enter."""
+        return np.append(self.forward.links["cost"], self.edges["cost"][self.edges["cost"] < CLOSED])
 
     def regions_from(self, start: int) -> Nodes:
         return super().regions_from(start) if self.sealed else self.connections.reached_from(int(self.region_of(start)))
@@ -71,18 +82,19 @@ class GridSnapshot(Snapshot):
 
 
 class GridTables(MapTables):
-    """A grid's costs and links, and everything that is computed from them."""
+    """A grid's costs, links and edges, and everything that is computed from them."""
 
     def __init__(self, lattice: Lattice, costs: Floats, rule: str, diagonal: float) -> None:
         super().__init__(costs.size)
         self.lattice = lattice
         self.costs = costs
         self.link_costs: dict[tuple[int, int], float] = {}
+        self.rules = EdgeRules(lattice, WAYS_NEEDED[rule])
         self._flat_costs = costs.reshape(-1)
         # With its last bits rounded off, sums of diagonals are exact, so equal routes tie instead of reopening cells.
-        self._diagonal = round(diagonal * 2**32) / 2**32 if rule != "never" else 2.0
+        self.diagonal = round(diagonal * 2**32) / 2**32 if rule != "never" else 2.0
         is_square = lattice.layout == SQUARE
-        self._follow = square_moves(rule, self._diagonal) if is_square else hex_moves(lattice.layout <= EVEN_R)
+        self._follow = square_moves(rule, self.diagonal) if is_square else hex_moves(lattice.layout <= EVEN_R)
         self.edits = 0  # Unlike `version`, this counts those that changed nothing.
         self._rule = rule
         self._pattern_counts = np.zeros(PATTERN + 1, np.int64)
@@ -98,14 +110,14 @@ class GridTables(MapTables):
         self._start_afresh()
         # With diagonals as long as two steps, no order of moves can be preferred, and there is nothing to jump over.
         if is_square and not (lattice.wrap_x or lattice.wrap_y) and (rule == "never" or diagonal < 1.999):
-            self.accelerators = {"jumps": JumpTable(rule, self._diagonal, self._pattern_counts), **self.accelerators}
+            self.accelerators = {"jumps": JumpTable(rule, self.diagonal, self._pattern_counts), **self.accelerators}
 
     def plain(self) -> GridSnapshot:
         return cast(GridSnapshot, super().plain())
 
     def with_contents(self, costs: Floats, link_costs: Mapping[tuple[int, int], float]) -> "GridTables":
         """Tables with the same rules, for these costs, which are not copied, and these links."""
-        tables = GridTables(self.lattice, costs.reshape(self.costs.shape), self._rule, self._diagonal)
+        tables = GridTables(self.lattice, costs.reshape(self.costs.shape), self._rule, self.diagonal)
         tables.set_links(link_costs)
         return tables
 
@@ -140,6 +152,10 @@ class GridTables(MapTables):
             else:
                 self.link_costs.pop(pair, None)
 
+    def set_edges(self, changes: EdgeTable) -> None:
+        self.version += 1
+        self.rules.write(changes)
+
     def changes_since(self, version: int) -> Boxes | None:
         return self._log.since(version)
 
@@ -156,9 +172,10 @@ class GridTables(MapTables):
     def _start_afresh(self) -> None:
         self._around = np.zeros(self.size, np.uint16)
         self._pattern_counts[:] = 0
-        self._links = LinkTables(self.lattice, self._diagonal, self._around)
+        self._links = LinkTables(self.lattice, self.diagonal, self._around)
         self._regions = Regions(self.lattice, self._around)
         self._changed_links.update(self.link_costs)
+        self._edges = NO_EDGES  # As the other tables know them
         self._burden = math.inf  # Past the size of the map, every cell is looked at.
         self._is_rebuilding = self._is_torn = False
 
@@ -173,6 +190,7 @@ class GridTables(MapTables):
         if self._is_torn:  # By an interrupt
             self._start_afresh()
         self._is_torn = True
+        self._repair_edges(allowance)
         is_ready = self._repair_links(allowance) and self._repair_cells(allowance)
         is_ready = is_ready and self._regions.settle(self._links.forward, allowance)
         self._is_torn = False
@@ -180,7 +198,7 @@ class GridTables(MapTables):
             return None
         lattice, unit, chunks = self.lattice, self._cheapest, self._regions.chunks
         share, portals = self._links.shortcuts(unit)
-        octile = Octile(share * unit, (self._diagonal - 1) * share * unit)
+        octile = Octile(share * unit, (self.diagonal - 1) * share * unit)
         to_boxes = BoxDistance(lattice, octile, portals)
         is_plain = lattice.layout == SQUARE and not (lattice.wrap_x or lattice.wrap_y or len(portals))
         snapshot = GridSnapshot(
@@ -188,15 +206,31 @@ class GridTables(MapTables):
             backward=self._steps(backward=True),
             heuristic=octile if is_plain else to_boxes,
             multi_heuristic=to_boxes,
-            step=unit,
+            step=min(unit, self.rules.low_price()),
             pieces=chunks.pieces,
             regions=chunks.regions,
             sealed=not len(self._regions.exits),
             fan_out=MAX_JUMPS + self._links.fan_out,
             version=self.version,
             connections=self._regions,
+            edges=self._edges,
         )
         return snapshot, self._changes()
+
+    def _repair_edges(self, allowance: Allowance) -> None:
+        if (edges := self.rules.table) is self._edges:
+            return
+        changes = changes_between(self._edges, edges)
+        before, after = changes.copy(), changes["cost"]
+        before["cost"] = costs_in(self._edges, changes)
+        self._links.note_edges(edges, changes, before[before["cost"] < np.inf])
+        if len(cuts := changes[(before["cost"] == CLOSED) | (after == CLOSED)]):
+            self._regions.note_cuts(self.rules.cells, cuts, self.rules.one_ways())
+        self._cheapen(ends_of(changes[after != CLOSED]))
+        self._backlog.add(boxes := boxes_of(self.lattice, np.unique(ends_of(changes))))
+        self._burden += _BOX_BURDEN * len(boxes)
+        self._edges = edges
+        allowance.left -= 1000 + len(changes) + len(edges) // 8
 
     def _repair_links(self, allowance: Allowance) -> bool:
         while self._changed_links:
@@ -226,7 +260,7 @@ class GridTables(MapTables):
                 backlog.add(np.array(self._dirty[-_MOST_LISTED:]))
                 del self._dirty[-_MOST_LISTED:]
             affected = grown(lattice, boxes := backlog.take(allowance))
-            update_neighbours(lattice, costs, self._around, self._pattern_counts, affected)
+            update_neighbours(lattice, costs, self.rules.cells, self._around, self._pattern_counts, affected)
             cheapest, self._dearest = repair_extremes(costs, lattice.width, self._extremes, boxes)
             self._cheapest = cheapest if cheapest < math.inf else 1.0
             self._regions.note_walls(costs, boxes)
@@ -258,6 +292,8 @@ class GridTables(MapTables):
 
     def _steps(self, *, backward: bool = False) -> Steps:
         lattice, links = self.lattice, self._links.backward if backward else self._links.forward
-        diagonal = self._diagonal if lattice.layout == SQUARE else 1.0
+        diagonal = self.diagonal if lattice.layout == SQUARE else 1.0
         even_cost = self._cheapest if self._cheapest == self._dearest else 0.0
-        return Steps(lattice, self._flat_costs, even_cost, self._around, self._follow, diagonal, links, backward)
+        costs, rules = self._flat_costs, self.rules
+        plain = (lattice, costs, even_cost, self._around, self._follow, diagonal, links, backward)
+        return Steps(*plain, rules.cells, rules.prices, rules.ways, costs, NO_COSTS)

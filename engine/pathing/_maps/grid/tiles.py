@@ -2,20 +2,35 @@
 
 import dataclasses
 import math
-from typing import ClassVar
+from collections.abc import Callable
+from typing import Any, ClassVar, Generic, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..._core import checks
 from ..._core.saving import Record
-from ..._core.types import NOWHERE, Cell, CellLike, CellsLike, Floats, Number
+from ..._core.types import NOWHERE, Cell, CellLike, CellsLike, Floats, Numbers
 from ...kernels.grid.sight import can_see
+from ...kernels.search.sources import CLOSED
 from ..base import Map
+from ..edges import changes_of, edge_settings
 from .boxes import box_of
 from .editor import GridEditor
 from .placement import Placed, Placement
 from .space import GridSpace
+
+_Value = TypeVar("_Value")
+
+
+class _Overridable(Generic[_Value]):
+    """A property that gives way to an attribute of the same name, which a game may have had first."""
+
+    def __init__(self, read: Callable[[Any], _Value]) -> None:
+        self.fget, self.__doc__ = read, read.__doc__
+
+    def __get__(self, instance: object, owner: object = None) -> _Value:
+        return cast(_Value, self) if instance is None else self.fget(instance)
 
 
 class TileMap(Placed, Map[Cell, CellLike]):
@@ -49,11 +64,25 @@ class TileMap(Placed, Map[Cell, CellLike]):
         with space.tables.lock:
             return tuple((space.cell(a), space.cell(b), cost) for (a, b), cost in space.tables.link_costs.items())
 
-    def set_cost(self, cell: CellLike, cost: Number) -> None:
-        """Change one cell. Zero, a negative number or `inf` makes it a wall."""
+    @_Overridable
+    def edges(self) -> tuple[tuple[Cell, Cell, float], ...]:
+        """Each step that `set_edge` has changed, as `(a, b, cost)`, in each direction. A closed one costs `inf`."""
         space = self._search_space
-        box, cost = box_of(space.lattice, space.node(cell, "cell")), checks.cost_of(cost)
-        self._grid_editor().write(box, cost)
+        with space.tables.lock:
+            edges = space.tables.rules.table.tolist()
+        return tuple((space.cell(a), space.cell(b), cost if cost < CLOSED else math.inf) for cost, a, b in edges)
+
+    def set_cost(self, cell: CellsLike, cost: Numbers) -> None:
+        """Change one cell or many, to one cost or to one each. Zero, a negative number or `inf` makes a wall."""
+        space = self._search_space
+        if space.is_one(cell):
+            box, cost = box_of(space.lattice, space.node(cell, "cell")), checks.cost_of(cost)
+            self._grid_editor().write(box, cost)
+            return
+        nodes = space.nodes(cell, "cell")
+        costs = checks.cell_costs(checks.numbers_for(cost, len(nodes), "cost"), lambda at: space.cell(int(nodes[at])))
+        nodes, lasts = np.unique(nodes[::-1], return_index=True)
+        self._grid_editor().write_cells(nodes, costs[::-1][lasts])
 
     def set_region(self, top_left: CellLike, costs: ArrayLike) -> None:
         """Paste a table of costs, indexed `[y, x]`, with its first cell at `top_left`."""
@@ -67,19 +96,30 @@ class TileMap(Placed, Map[Cell, CellLike]):
             )
         self._grid_editor().write((x, y, x + width, y + height), patch)
 
-    def add_link(self, a: CellLike, b: CellLike, cost: Number, *, two_way: bool = False) -> None:
-        """Allow a move from `a` to `b` for exactly `cost`, while both are open. It replaces any such link."""
-        link = self._search_space.checked_link(a, b, cost, two_way)
-        self._grid_editor().add_link(*link)
+    def set_edge(self, a: CellsLike, b: CellsLike, cost: Numbers | None, *, two_way: bool = False) -> None:
+        """Make the step from `a` to its neighbour `b` cost exactly `cost`: one step, or many.
 
-    def remove_link(self, a: CellLike, b: CellLike) -> None:
-        """Remove the link from `a` to `b`, and the way back too if it was added as two-way."""
+        `inf` closes it, and None gives it back its ordinary cost. Either end may be a wall at the time.
+        """
         space = self._search_space
-        tail, head = space.node(a, "a"), space.node(b, "b")
+        ends = space.pairs(a, b, ("a", "b"))
+        changes = changes_of(ends, edge_settings(cost, len(ends), checks.MAX_COST), checks.flag(two_way, "two_way"))
+        self._grid_editor().set_edges(space.checked_steps(changes))
+
+    def add_link(self, a: CellsLike, b: CellsLike, cost: Numbers, *, two_way: bool = False) -> None:
+        """Allow a move from `a` to `b`, or many, for exactly `cost`, while both are open. It replaces any such link."""
+        links = self._search_space.checked_links(a, b, cost)
+        self._grid_editor().add_links(links, checks.flag(two_way, "two_way"))
+
+    def remove_link(self, a: CellsLike, b: CellsLike) -> None:
+        """Remove the link from `a` to `b`, or many, and the way back too if it was added as two-way."""
+        space = self._search_space
+        pairs = [(tail, head) for tail, head in space.pairs(a, b, ("a", "b")).tolist()]
         with space.tables.lock:
-            if (tail, head) not in space.tables.link_costs:
-                raise ValueError(f"there is no link from {space.cell(tail)} to {space.cell(head)}")
-            self._grid_editor().remove_link(tail, head)
+            for tail, head in pairs:
+                if (tail, head) not in space.tables.link_costs:
+                    raise ValueError(f"there is no link from {space.cell(tail)} to {space.cell(head)}")
+            self._grid_editor().remove_links(pairs)
 
     def would_disconnect(self, cells: CellsLike, sources: CellsLike, targets: CellsLike) -> bool:
         """Would walls on `cells` leave some source with no route to any target? The map is not changed."""

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..._core.saving import Record, pack
 from ..._core.types import NOWHERE, Nodes
-from ..._maps.grid.links import link_changes
+from ..._maps.edges import changes_between
 from ..._maps.grid.mirror import GridMirror
 from ..._maps.grid.space import GridSpace
 from ..._search.searcher import Searcher, call
@@ -12,7 +12,7 @@ from ...kernels.crowd.arrays import FLOOD, NO_JOB, CrowdArrays
 from ...kernels.crowd.lanes import TRAFFIC_BITS
 from ...kernels.crowd.planning import OTHER, STALE, Searches, replay, work_by_jumps, work_on_jobs
 from ...kernels.crowd.zones import Land
-from .record import cells_and_values, links_from, links_record, require
+from .record import cells_and_values, lagging_from, lagging_record, links_from, links_record, require
 from .tracker import EditTracker
 
 # The work of copying a cell; more for one that does not follow the last; and more if that opens or shuts it, or
@@ -34,7 +34,8 @@ class Jobs:
             require((values > 0).all(), "plans")
             costs, self._lag, links = costs.copy(), cells, links_from(record["links"], links, space.size)
             costs[cells] = values
-        self._mirror = GridMirror(space.tables, costs, links)
+        edges = lagging_from(record and record["edges"], tracker.edges, space)
+        self._mirror = GridMirror(space.tables, costs, links, edges)
         self.searcher = Searcher(space.size, self._mirror.tables.fresh())
         self._fresh_edits = 0
         self._bind()
@@ -45,7 +46,7 @@ class Jobs:
         return self._by_jumps is not None
 
     def note(self, cells: Nodes) -> None:
-        """The tracker has changed these cells, and perhaps links."""
+        """The tracker has changed these cells, and perhaps links and edges."""
         self._lag = np.union1d(self._lag, cells)
         self._fresh_edits = len(cells)
         self._check()
@@ -78,7 +79,7 @@ class Jobs:
         usual = min(self._fresh_edits, int(arrays.clock["edits"][0]), _MOST_KEPT_UP_WITH)
         count = max(int(work.searchsorted(budget // 2)), 2 * usual, 16)
         mirror.paste(cells[:count], costs[cells[:count]])
-        mirror.paste_links(self._tracker.links)
+        mirror.paste_moves(self._tracker.links, self._tracker.edges)
         self._lag, self.is_current = cells[count:], count >= len(cells)
         self._bind()
         return budget - min(int(work[:count].max(initial=_COPYING)), budget // 2)
@@ -95,6 +96,7 @@ class Jobs:
             "cells": pack(cells, "<i4"),
             "costs": pack(costs[cells], "<f8"),
             "links": links_record(self._mirror.links, self._tracker.links),
+            "edges": lagging_record(self._mirror.edges, self._tracker.edges),
             "expanded": int(ws.run["expanded"][0]),
             "traffic": {"cells": pack(lanes, "<i4"), "counts": pack(ws.overlay[lanes], "<u4")},
         }
@@ -108,7 +110,8 @@ class Jobs:
     def _check(self) -> None:
         """Keep only the cells that still differ, which is all that a restored crowd could know."""
         self._lag = self._lag[self._mirror.costs[self._lag] != self._tracker.costs[self._lag]]
-        self.is_current = not len(self._lag) and not link_changes(self._mirror.links, self._tracker.links)
+        moves = (self._mirror.links, self._tracker.links), (self._mirror.edges, self._tracker.edges)
+        self.is_current = not len(self._lag) and not any(len(changes_between(*tables)) for tables in moves)
 
     def _bind(self) -> None:
         snapshot, searcher = self._mirror.tables.fresh(), self.searcher

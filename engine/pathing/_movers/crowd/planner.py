@@ -6,6 +6,7 @@ The budget counts work, not time, so a run does not depend on the machine. Its u
 import numpy as np
 
 from ..._core.saving import Record
+from ..._core.types import Integers
 from ..._maps.grid.space import GridSpace
 from ..._maps.grid.tables import GridSnapshot
 from ..._search.searcher import Searcher, call
@@ -30,6 +31,11 @@ _JUMP_SEARCH, _LONG_WAIT = 1000, 40  # A typical one, and ticks
 _DETOURS = 8, 2  # One may take this fraction of the budget; the second if planning has left half of it.
 
 
+def _scratch_for(snapshot: GridSnapshot) -> tuple[Integers, ...]:
+    pieces = len(snapshot.regions)
+    return np.zeros(pieces, np.int64), np.zeros(pieces, np.int32), np.empty(pieces, np.int32)
+
+
 class Planner:
     """Everything that it needs is allocated when it is made, so that no tick stalls."""
 
@@ -46,8 +52,7 @@ class Planner:
             self._tracker.restore(record)
         self._jobs = Jobs(space, self._tracker, record and record["search"])
         self._searcher = Searcher(space.size, snapshot)
-        pieces = len(snapshot.regions)
-        self._scratch = np.zeros(pieces, np.int64), np.zeros(pieces, np.int32), np.empty(pieces, np.int32)
+        self._scratch = _scratch_for(snapshot)
         # Pruning takes the ground's costs for granted, so where there are tolls every legal move is tried.
         self._every_move = np.repeat(snapshot.forward.follow[NO_MOVE:], NO_MOVE + 1, axis=0)
         self._has_spare = False
@@ -103,6 +108,8 @@ class Planner:
     def _bind(self, snapshot: GridSnapshot) -> None:
         searcher, connections, forward = self._searcher, snapshot.connections, snapshot.forward
         searcher.fit(snapshot)
+        if len(self._scratch[0]) < len(snapshot.regions):  # The map has gained its first closed step.
+            self._scratch = _scratch_for(snapshot)
         self.steps = forward._replace(costs=self._tracker.costs, even_cost=0.0 if self.has_holds else forward.even_cost)
         self._land = Land(self.steps, connections.chunks, connections.exits, *self._scratch)
         tolled = self.steps._replace(even_cost=0.0, follow=self._every_move)

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._core.saving import Record, pack, unpack
-from ..._core.types import Nodes
-from ..._maps.edges import edge_table
+from ..._core.types import EdgeTable, Nodes
+from ..._maps.edges import changes_between, edge_table, edges_from, edges_record
 from ..._maps.grid.links import link_changes
 from ..._maps.grid.space import GridSpace
 from ...kernels.crowd.arrays import BEYOND_GUIDING, CLOCK, FLOOD, MOST_AIMS, MOST_WITHIN, NONE, SLACK, STUCK, UNIT
@@ -51,6 +51,15 @@ def links_from(saved: list[tuple[int, int, float]] | None, usual: NDArray[Any], 
     is_sound = are_nodes([tails, heads], size) and (tails != heads).all() and are_nodes(costs, 2**63)
     require(is_sound and len({link[:2] for link in saved}) == len(saved), "links")
     return edge_table(tails, heads, costs)
+
+
+def lagging_record(edges: EdgeTable, usual: EdgeTable) -> Record | None:
+    """The same for closed and priced steps."""
+    return {"table": edges_record(edges)} if len(changes_between(edges, usual)) else None
+
+
+def lagging_from(saved: Record | None, usual: EdgeTable, space: GridSpace) -> EdgeTable:
+    return usual if saved is None else space.checked_steps(edges_from(saved["table"], space.size))
 
 
 def _places(units: NDArray[Any]) -> NDArray[np.int64]:

@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._core.saving import Record, pack
-from ..._core.types import NOWHERE, Nodes
+from ..._core.types import NOWHERE, EdgeTable, Nodes
+from ..._maps.edges import changes_between, costs_in
 from ..._maps.grid.boxes import differences, whole_map
 from ..._maps.grid.links import link_changes
 from ..._maps.grid.space import GridSpace
@@ -18,7 +19,8 @@ from ..._search.snapshot import Snapshot
 from ...kernels.crowd.arrays import NONE, CrowdArrays
 from ...kernels.crowd.edits import Edits, mark_edits, review
 from ...kernels.grid.steps import Steps
-from .record import are_nodes, cells_and_values, links_from, links_record, require
+from ...kernels.search.sources import CLOSED
+from .record import are_nodes, cells_and_values, lagging_from, lagging_record, links_from, links_record, require
 
 _MOST_OPENINGS = 16
 _NO_OPENINGS = np.zeros((0, 2), np.int64)
@@ -26,6 +28,15 @@ _NO_OPENINGS = np.zeros((0, 2), np.int64)
 
 def _some(pairs: NDArray[Any]) -> NDArray[np.int64]:
     return np.ascontiguousarray(pairs[:: len(pairs) // (_MOST_OPENINGS + 1) + 1], np.int64).reshape(-1, 2)
+
+
+def _tolled(edges: EdgeTable, held: Nodes, size: int) -> EdgeTable:
+    """A step with a price does not pay for the cell that it enters, so it needs a toll of its own."""
+    if not len(edges) or not len(held):
+        return edges
+    tolled, pays = edges.copy(), np.isin(edges["head"], held) & (edges["cost"] < CLOSED)
+    tolled["cost"][pays] = (edges["cost"][pays] + 1) * size
+    return tolled
 
 
 class _Batch:
@@ -60,6 +71,7 @@ class EditTracker:
         self._space = space
         self.version: int | None = snapshot.version  # None when only a look at the whole map can tell.
         self.costs, self.links = snapshot.forward.costs.copy(), snapshot.forward.links
+        self.edges = self._untolled = snapshot.edges
         self.held = NOWHERE  # The cells that have a toll
         self._in_review, self._next = _Batch(space.size), _Batch(space.size)
 
@@ -68,7 +80,7 @@ class EditTracker:
         return bool(self._in_review or self._next)
 
     def catch_up(self, snapshot: Snapshot, arrays: CrowdArrays, holds_changed: bool) -> tuple[Nodes, bool]:
-        """Returns the cells whose costs have changed, and whether any link has."""
+        """Returns the cells whose costs have changed, and whether any link or edge has."""
         lattice, live, links = self._space.lattice, snapshot.forward.costs, snapshot.forward.links
         boxes = None if self.version is None else self._space.tables.changes_since(self.version)
         cells = differences(lattice, self.costs, live, whole_map(lattice) if boxes is None else boxes)
@@ -88,13 +100,20 @@ class EditTracker:
             )
             opened = np.array([pair for pair, cost in changes.items() if cost < before[pair]], np.int32)
             openings = np.concatenate([_some(openings), _some(opened.reshape(-1, 2))])
+        is_same = snapshot.edges is self._untolled and not holds_changed
+        edges = self.edges if is_same else _tolled(snapshot.edges, held, len(live))
+        if len(news := changes_between(self.edges, edges)):
+            dearer = np.append(dearer, news["head"][costs_in(self.edges, news) != CLOSED])
+            eased = news[news["cost"] != CLOSED]
+            openings = np.concatenate([_some(openings), _some(np.column_stack([eased["tail"], eased["head"]]))])
         batch, marked = self._next, np.empty(min(9 * len(dearer), len(live)), np.int32)
         if count := mark_edits(lattice, batch.marks, dearer, marked):
             batch.marked.append(marked[:count])
         if len(openings):
             batch.openings = _some(np.concatenate([batch.openings, _some(openings)]))
         self.costs[cells], self.links, self.held, self.version = new, links, held, snapshot.version
-        return cells[new != old], bool(changes)
+        self.edges, self._untolled = edges, snapshot.edges
+        return cells[new != old], bool(changes) or len(news) > 0
 
     def review(self, arrays: CrowdArrays, steps: Steps, budget: int) -> int:
         """Go on checking the routes, a batch of edits at a time. Returns the budget left."""
@@ -108,11 +127,14 @@ class EditTracker:
         return budget
 
     def record(self, snapshot: Snapshot) -> Record:
-        """Its costs where they are not the map's, and its links if they are not."""
+        """Its costs where they are not the map's, and its links and edges if they are not."""
         cells = np.flatnonzero(self.costs != snapshot.forward.costs)
-        links = links_record(self.links, snapshot.forward.links)
+        moves = {
+            "links": links_record(self.links, snapshot.forward.links),
+            "edges": lagging_record(self.edges, snapshot.edges),
+        }
         return {
-            "unseen": {"cells": pack(cells, "<i4"), "costs": pack(self.costs[cells], "<f8"), "links": links},
+            "unseen": {"cells": pack(cells, "<i4"), "costs": pack(self.costs[cells], "<f8"), **moves},
             "reviews": [self._in_review.record(), self._next.record()],
         }
 
@@ -122,5 +144,6 @@ class EditTracker:
             require((costs > 0).all(), "edits")
             self.costs[cells], self.version = costs, None
             self.links = links_from(unseen["links"], self.links, len(self.costs))
+            self.edges = lagging_from(unseen["edges"], self.edges, self._space)
         for batch, saved in zip((self._in_review, self._next), record["reviews"], strict=False):
             batch.restore(saved)

@@ -52,7 +52,7 @@ class TreeShape:
     def absorb(self, snapshot: Snapshot, ws: Workspace, boxes: Boxes) -> None:
         """Take in edits. `mend` must follow."""
         pending = np.empty(len(self.branches), np.int32)
-        pending = pending[: absorb(self._skeleton(snapshot), ws, snapshot.pieces, boxes, pending)]
+        pending = pending[: absorb(self._skeleton(snapshot), ws, snapshot.pieces, snapshot.width, boxes, pending)]
         self.pending = np.concatenate([self.pending, pending])
 
     def mend(self, snapshot: Snapshot, ws: Workspace) -> Chores:

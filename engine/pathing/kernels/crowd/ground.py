@@ -29,6 +29,7 @@ from ..grid.lattice import (
 from ..grid.steps import Steps, first_link, moves_from, step_cost
 from ..runtime.compiler import i64, inline, ix
 from ..runtime.intrinsics import lowest_bit
+from ..search.sources import listed_cost
 from ..search.workspace import NO_MOVE
 
 TRAP = 64.0  # Ground this many times dearer than its surroundings is entered only by a unit whose route lies there.
@@ -39,7 +40,7 @@ _HEADINGS = np.array([NW, N, NE, W, NO_MOVE, E, SW, S, SE])
 @inline
 def legal_moves(steps: Steps, node: int) -> Any:
     """A bit for each direction in which a step is legal."""
-    return moves_from(steps, i64(steps.around[ix(node)]), NO_MOVE, 0)
+    return moves_from(steps, node, NO_MOVE, 0)
 
 
 @inline
@@ -66,13 +67,8 @@ def heading(dx: int, dy: int) -> Any:
 
 @inline
 def _link_cost(steps: Steps, tail: int, head: int) -> float:
-    for index in range(first_link(steps.links, tail), len(steps.links)):
-        link = steps.links[index]
-        if link.tail != tail:
-            break
-        if link.head == head and max(steps.costs[ix(tail)], steps.costs[ix(head)]) < np.inf:
-            return link.cost
-    return np.inf
+    is_open = max(steps.costs[ix(tail)], steps.costs[ix(head)]) < np.inf
+    return listed_cost(steps.links, tail, head) if is_open else np.inf
 
 
 @inline
@@ -93,8 +89,8 @@ def list_exits(steps: Steps, node: int, out: Any) -> int:
     while moves:
         d = lowest_bit(moves)
         moves &= moves - 1
-        out[ix(count)] = node_at(steps.lattice, x + DX[ix(d)], y + DY[ix(d)])
-        count += out[ix(count)] != node
+        other = out[ix(count)] = node_at(steps.lattice, x + DX[ix(d)], y + DY[ix(d)])
+        count += other != node and (len(steps.rules) == 0 or legal_moves(steps, other) >> (d ^ 2) & 1 != 0)
     if steps.around[ix(node)] & LINKED:
         for index in range(first_link(steps.links, node), len(steps.links)):
             link = steps.links[index]

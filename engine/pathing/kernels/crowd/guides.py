@@ -53,7 +53,7 @@ def next_waypoint(land: Land, cell: int, goal: int) -> Any:
     best, least = goal, np.inf
     for y in range(y0, y1 if land.hops[ix(own)] > 1 else y0):
         for x in range(x0, x1, border_step(bounds, y)):
-            ways = ways_out(lattice, bounds, x, y) if chunks.pieces[ix(y * lattice.width + x)] == own else 0
+            ways = ways_out(lattice, chunks, bounds, x, y) if chunks.pieces[ix(y * lattice.width + x)] == own else 0
             while ways:
                 d = lowest_bit(ways)
                 ways &= ways - 1

@@ -9,7 +9,7 @@ from ..runtime.intrinsics import lowest_bit, prefetch
 from ..search.sources import block, legs_of, look_ahead, place, successors
 from ..search.workspace import NO_MOVE, Workspace, put_child
 from .jump_table import AT_STOP, HORIZON, Jumps, branches_of
-from .lattice import DX, DY, LINKED, PATTERN, E, cell_of
+from .lattice import DX, DY, LINKED, PATTERN, RULED, E, cell_of
 from .steps import put_links
 
 # The cells along a sweep never join the fringe; the ends of their rays do. After this many cells the sweep itself
@@ -71,6 +71,8 @@ def _jumps_from(source: Jumps, ws: Workspace, node: int, via: int, flags: int, g
     steps = source.steps
     x, y = cell_of(steps.lattice, node)
     around = i64(steps.around[ix(node)])
+    if around & RULED:
+        return successors(steps, ws, node, via, flags, g)
     moves = i64(steps.follow[ix(via), ix(around & PATTERN)])
     sweeps, rays = moves & source.sweeps, moves & ~source.sweeps
     count = 0

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..runtime.compiler import i64, inline, ix, kernel
+from ..runtime.compiler import i64, inline
 
 # Diagonals come first, so that straight moves are listed last and tried first. The opposite of `d` is `d ^ 2`.
 SE, SW, NW, NE, E, S, W, N = range(8)
@@ -24,6 +24,7 @@ PATTERN = COMPASS | PLAIN  # What decides the moves from a cell.
 LINKED = 1 << 9  # A link starts or ends here.
 SEAM = 1 << 10  # A step from here may wrap.
 OPEN = 1 << 11
+RULED = 1 << 12  # A step between two cells of the 3x3 block round this one is closed or priced.
 
 
 class Lattice(NamedTuple):
@@ -96,36 +97,3 @@ def axial(lattice: Lattice, x: int, y: int) -> tuple[int, int]:
 def from_axial(lattice: Lattice, u: int, v: int) -> tuple[int, int]:
     shifted_u, shifted_v = axial(lattice, u, v)
     return 2 * u - shifted_u, 2 * v - shifted_v
-
-
-@inline
-def _look_around(lattice: Lattice, costs: Any, x: int, y: int) -> int:
-    node = y * lattice.width + x
-    own = costs[ix(node)]
-    if own == np.inf:
-        return 0
-    inland = 0 < x < lattice.width - 1 and 0 < y < lattice.height - 1
-    opens, differs = 0, False
-    for d in range(8):
-        other = node + DY[d] * lattice.width + DX[d] if inland else node_at(lattice, x + DX[d], y + DY[d])
-        cost = costs[ix(other)] if inland or other >= 0 else np.inf
-        opens |= (cost < np.inf) << d
-        differs |= (cost < np.inf) & (cost != own)
-    plain = not differs if lattice.layout == SQUARE else is_shifted(lattice, x, y)
-    seam = not inland and (lattice.wrap_x or lattice.wrap_y)
-    return OPEN | (opens & directions(lattice, x, y)) | PLAIN * plain | SEAM * seam
-
-
-@kernel
-def update_neighbours(lattice: Lattice, costs: Any, around: Any, pattern_counts: Any, boxes: Any) -> None:
-    """Bring `around` up to date inside each (x0, y0, x1, y1) box, and the number of open cells of each pattern."""
-    for box in range(len(boxes)):
-        for y in range(boxes[box, 1], boxes[box, 3]):
-            for x in range(boxes[box, 0], boxes[box, 2]):
-                node = ix(y * lattice.width + x)
-                old, new = i64(around[node]), _look_around(lattice, costs, x, y)
-                around[node] = new | (old & LINKED)
-                if old & OPEN:
-                    pattern_counts[ix(old & PATTERN)] -= 1
-                if new & OPEN:
-                    pattern_counts[ix(new & PATTERN)] += 1

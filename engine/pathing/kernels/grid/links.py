@@ -13,35 +13,6 @@ LEAST_SHARE = 0.5
 
 
 @inline
-def _key(link: Any) -> int:
-    return i64(link.tail) << 32 | link.head
-
-
-@kernel
-def merge_links(links: Any, changes: Any, merged: Any, replaced: Any) -> tuple[int, int, int]:
-    """Apply sorted changes, in which a cost of inf removes a link, and list the links that they replace.
-
-    Returns the lengths of those two lists, and the most links that have one tail.
-    """
-    at = count = gone = 0
-    for index in range(len(changes) + 1):
-        key = _key(changes[index]) if index < len(changes) else 1 << 62
-        while at < len(links) and _key(links[ix(at)]) < key:
-            merged[ix(count)] = links[ix(at)]
-            at, count = at + 1, count + 1
-        if at < len(links) and _key(links[at]) == key:
-            replaced[gone] = links[at]
-            at, gone = at + 1, gone + 1
-        if index < len(changes) and changes[index].cost < np.inf:
-            merged[count] = changes[index]
-            count += 1
-    most = min(count, 1)
-    for index in range(1, count):
-        most += index >= most and merged[ix(index)].tail == merged[ix(index - most)].tail
-    return count, gone, most
-
-
-@inline
 def _has_link(links: Any, node: int) -> bool:
     first = first_link(links, node)
     return first < len(links) and links[first].tail == node
@@ -127,20 +98,3 @@ def group_links(links: Any, ends: Any, members: Any, spans: Any, portals: Any) -
         spans[chosen, 1], spans[count, 0], spans[count, 1] = split, split, stop
         _enclose(portals[chosen], links, ends, members[first:split])
         _enclose(portals[count], links, ends, members[split:stop])
-
-
-@kernel
-def list_changes(old: Any, new: Any, out: Any) -> int:
-    """Write the changes that turn one table into another, in the form that `merge_links` takes, and count them."""
-    at = count = 0
-    for index in range(len(new) + 1):
-        key = _key(new[index]) if index < len(new) else 1 << 62
-        while at < len(old) and _key(old[ix(at)]) < key:
-            out[count] = old[ix(at)]
-            out[count].cost, at, count = np.inf, at + 1, count + 1
-        is_known = at < len(old) and _key(old[ix(at)]) == key
-        if index < len(new) and not (is_known and old[ix(at)].cost == new[index].cost):
-            out[count] = new[index]
-            count += 1
-        at += is_known
-    return count

@@ -12,7 +12,8 @@ import numpy as np
 from ..runtime.compiler import i64, inline, ix, kernel
 from ..runtime.intrinsics import lowest_bit
 from ..search.disjoint_sets import find_root, number_trees, unite
-from .lattice import DX, DY, LINKED, NE, NW, Lattice, N, W, cell_of, directions, node_at
+from .lattice import DX, DY, LINKED, NE, NW, RULED, Lattice, N, W, cell_of, directions, node_at
+from .rules import IN, NO_RULES, OUT
 
 SIDE = 32
 _MOST_DOORS = 160  # Along a side, at most 16 runs of open cells face at most 19 others, and the pairs cannot cross.
@@ -32,6 +33,7 @@ class Chunks(NamedTuple):
     door_counts: Any  # int32 for each chunk
     stale: Any  # uint8 flags for each chunk, and one more that says whether the regions must be joined again
     forest: Any  # Scratch: int32 for each cell of one chunk
+    rules: Any  # As in `Steps`. A step that is closed in either direction joins nothing here.
 
 
 def new_chunks(lattice: Lattice) -> Chunks:
@@ -47,7 +49,17 @@ def new_chunks(lattice: Lattice) -> Chunks:
         np.zeros(count, np.int32),
         np.zeros(count + 1, np.uint8),
         np.empty(cells, np.int32),
+        NO_RULES,
     )
+
+
+def with_rules(chunks: Chunks, rules: Any) -> Chunks:
+    """Closed steps can make each cell a piece, and each step out of a chunk a door."""
+    count, used = len(chunks.piece_counts), chunks.door_counts.max()
+    regions, doors = np.zeros(1 + count * len(chunks.forest), np.int32), np.empty((12 * SIDE, count, 2), np.int32)
+    labelled = 1 + count * chunks.piece_counts.max()
+    regions[:labelled], doors[:used] = chunks.regions[:labelled], chunks.doors[:used]
+    return chunks._replace(regions=regions, doors=doors, rules=rules)
 
 
 @inline
@@ -72,13 +84,22 @@ def bounds_of(lattice: Lattice, chunks: Chunks, chunk: int) -> tuple[int, int, i
 
 
 @inline
-def ways_out(lattice: Lattice, bounds: tuple[int, int, int, int], x: int, y: int) -> int:
+def _joins(lattice: Lattice, chunks: Chunks, x: int, y: int) -> int:
+    joins = lattice.joins & directions(lattice, x, y)
+    if len(chunks.rules):
+        rule = chunks.rules[ix(y * lattice.width + x)]
+        joins &= ~i64(rule.closed[OUT] | rule.closed[IN])
+    return joins
+
+
+@inline
+def ways_out(lattice: Lattice, chunks: Chunks, bounds: tuple[int, int, int, int], x: int, y: int) -> int:
     """The directions in which a cell would join an open one outside its chunk, or across a seam."""
     x0, y0, x1, y1 = bounds
     outward = 0
     for d in range(8):
         outward |= (not (x0 <= x + DX[d] < x1 and y0 <= y + DY[d] < y1)) << d
-    return outward & lattice.joins & directions(lattice, x, y)
+    return outward & _joins(lattice, chunks, x, y)
 
 
 @inline
@@ -96,7 +117,7 @@ def _set_open(lattice: Lattice, chunks: Chunks, around: Any, x: int, y: int, is_
         is_inside = 0 < x % SIDE < SIDE - 1 and 0 < y % SIDE < SIDE - 1
         is_inside &= x < lattice.width - 1 and y < lattice.height - 1
         chunks.stale[ix(chunk_at(chunks, x, y))] |= _STALE_PIECES if is_inside else _STALE_PIECES | _NEW_BORDER
-        chunks.stale[-1] |= around[node] & LINKED != 0
+        chunks.stale[-1] |= around[node] & (LINKED | RULED) != 0
 
 
 @kernel
@@ -106,6 +127,16 @@ def note_walls(lattice: Lattice, chunks: Chunks, around: Any, costs: Any, boxes:
         for y in range(boxes[box, 1], boxes[box, 3]):
             for x in range(boxes[box, 0], boxes[box, 2]):
                 _set_open(lattice, chunks, around, x, y, costs[ix(y * lattice.width + x)] < np.inf)
+
+
+@kernel
+def note_cuts(lattice: Lattice, chunks: Chunks, edges: Any) -> None:
+    """The same for steps that have been closed or opened."""
+    for edge in edges:
+        for node in (edge.tail, edge.head):
+            x, y = cell_of(lattice, node)
+            chunks.stale[ix(chunk_at(chunks, x, y))] |= _STALE_PIECES | _STALE_DOORS
+        chunks.stale[-1] = True
 
 
 @kernel
@@ -125,7 +156,7 @@ def _grow_forest(lattice: Lattice, chunks: Chunks, bounds: tuple[int, int, int, 
         for x in range(x0, x1):
             at = (y - y0) * width + x - x0
             forest[ix(at)] = at if chunks.pieces[ix(y * lattice.width + x)] else -1
-            joins = lattice.joins & directions(lattice, x, y) & _EARLIER if forest[ix(at)] >= 0 else 0
+            joins = _joins(lattice, chunks, x, y) & _EARLIER if forest[ix(at)] >= 0 else 0
             while joins:
                 d = lowest_bit(joins)
                 joins &= joins - 1
@@ -149,7 +180,7 @@ def _find_pieces(lattice: Lattice, chunks: Chunks, around: Any, chunk: int) -> N
             if piece != chunks.pieces[node]:
                 chunks.pieces[node] = piece
                 has_new_border |= not (x0 < x < x1 - 1 and y0 < y < y1 - 1)
-                chunks.stale[-1] |= around[node] & LINKED != 0
+                chunks.stale[-1] |= around[node] & (LINKED | RULED) != 0
     chunks.stale[-1] |= count != chunks.piece_counts[chunk]
     chunks.piece_counts[chunk] = count
     chunks.stale[chunk] &= _STALE_DOORS
@@ -178,7 +209,7 @@ def _find_doors(lattice: Lattice, chunks: Chunks, chunk: int) -> None:
     for y in range(y0, y1):
         for x in range(x0, x1, border_step(bounds, y)):
             own = chunks.pieces[ix(y * lattice.width + x)]
-            ways = ways_out(lattice, bounds, x, y) if own else 0
+            ways = ways_out(lattice, chunks, bounds, x, y) if own else 0
             while ways:
                 d = lowest_bit(ways)
                 ways &= ways - 1

@@ -8,12 +8,14 @@ from ..runtime.compiler import i64, implements, inline, ix, kernel
 from ..runtime.intrinsics import lowest_bit, prefetch
 from ..search.fringe import expand, offer, offer_successors
 from ..search.plan import Plan
-from ..search.sources import block, look_ahead, place, successors
+from ..search.sources import block, first_edge, look_ahead, place, successors
 from ..search.workspace import (
     BLOCKED,
+    BY_STOP,
     NO_MOVE,
     PARKED,
     SHUT,
+    STOP,
     VIA_MASK,
     Workspace,
     add_flags,
@@ -24,14 +26,18 @@ from ..search.workspace import (
     unlink,
 )
 from .lattice import (
+    COMPASS,
     DX,
     DY,
     LINKED,
     NE,
     NW,
     PATTERN,
+    PLAIN,
+    RULED,
     SE,
     SEAM,
+    SQUARE,
     STRAIGHTS,
     SW,
     E,
@@ -44,6 +50,7 @@ from .lattice import (
     node_at,
     wrapped,
 )
+from .rules import open_moves
 
 
 class Steps(NamedTuple):
@@ -55,19 +62,17 @@ class Steps(NamedTuple):
     diagonal: float  # The length of a diagonal step
     links: Any  # EDGE, sorted by tail
     backward: bool  # Search against the direction of travel, so that a step pays for the cell it leaves
+    rules: Any  # RULE for each cell, or empty
+    prices: Any  # float64 [head, direction], for the steps that have one
+    ways: int  # The open ways round that a diagonal step needs
+    untolled: Any  # A crowd puts tolls in its own `costs`. These are the map's, so that priced steps pay them too.
+    extra: Any  # float64 for each cell, added to its cost in this query; or empty
 
 
 @inline
 def first_link(links: Any, node: int) -> int:
     """Where the links from a node begin."""
-    low, high = 0, len(links)
-    while low < high:
-        middle = (low + high) >> 1
-        if links[ix(middle)].tail < node:
-            low = middle + 1
-        else:
-            high = middle
-    return low
+    return first_edge(links, node, 0)
 
 
 @inline
@@ -84,30 +89,51 @@ def put_links(steps: Steps, ws: Workspace, count: int, node: int, g: float) -> i
 
 
 @inline
-def moves_from(steps: Steps, around: int, via: int, flags: int) -> int:
-    """A bit for each direction in which to step from a cell."""
+def _plain_moves(steps: Steps, around: int, via: int, flags: int) -> int:
     return i64(steps.follow[ix(via), ix(around & PATTERN & ~(flags & SHUT))])
 
 
 @inline
-def step_cost(steps: Steps, node: int, child: int, d: int) -> float:
+def moves_from(steps: Steps, node: int, via: int, flags: int) -> int:
+    """A bit for each direction in which to step from a cell. Pruning takes the ground round it for granted."""
+    around = i64(steps.around[ix(node)])
+    if around & RULED:
+        return open_moves(steps.rules[ix(node)], i64(steps.backward), around & COMPASS & ~flags, steps.ways)
+    if len(steps.extra) and steps.lattice.layout == SQUARE:
+        around &= ~PLAIN
+    return _plain_moves(steps, around, NO_MOVE if flags & BY_STOP else via, flags)
+
+
+@inline
+def _plain_cost(steps: Steps, node: int, child: int, d: int) -> float:
     cost = steps.even_cost if steps.even_cost else steps.costs[ix(node if steps.backward else child)]
     return cost * (steps.diagonal if d < E else 1.0)
 
 
+@inline
+def step_cost(steps: Steps, node: int, child: int, d: int) -> float:
+    entered = ix(node if steps.backward else child)
+    if len(steps.prices) and steps.rules[ix(node)].priced[ix(steps.backward)] >> d & 1:
+        return steps.prices[entered, ix(d ^ 2 * steps.backward)] + (steps.costs[entered] - steps.untolled[entered])
+    if len(steps.extra):
+        return (steps.costs[entered] + steps.extra[entered]) * (steps.diagonal if d < E else 1.0)
+    return _plain_cost(steps, node, child, d)
+
+
 @implements(successors, Steps)
 def _steps_from(source: Steps, ws: Workspace, node: int, via: int, flags: int, g: float) -> int:
+    if flags & STOP:
+        return 0
     lattice = source.lattice
     x, y = cell_of(lattice, node)
-    around = i64(source.around[ix(node)])
-    moves, count = moves_from(source, around, via, flags), 0
+    moves, count = moves_from(source, node, via, flags), 0
     while moves:
         d = lowest_bit(moves)
         moves &= moves - 1
         next_x, next_y = wrapped(x + DX[ix(d)], lattice.width), wrapped(y + DY[ix(d)], lattice.height)
         child = next_y * lattice.width + next_x
         count = put_child(ws, count, child, next_x, next_y, d, g + step_cost(source, node, child, d))
-    if around & LINKED:
+    if source.around[ix(node)] & LINKED:
         count = put_links(source, ws, count, node, g)
     return count
 
@@ -135,13 +161,14 @@ def _place_cell(source: Steps, node: int) -> tuple[int, int]:
 
 @implements(block, Steps)
 def _block_cell(source: Steps, ws: Workspace, node: int) -> None:
-    add_flags(ws, node, BLOCKED)
+    stops, node = node < 0, max(node, ~node)
+    add_flags(ws, node, STOP | BY_STOP if stops else BLOCKED)
     x, y = cell_of(source.lattice, node)
     touching = directions(source.lattice, x, y)
     for d in range(8):
         neighbour = node_at(source.lattice, x + DX[d], y + DY[d])
         if touching >> d & 1 and neighbour >= 0:
-            add_flags(ws, neighbour, 1 << (d ^ 2))
+            add_flags(ws, neighbour, BY_STOP if stops else 1 << (d ^ 2))
 
 
 @inline
@@ -149,18 +176,18 @@ def _offer_step(steps: Steps, plan: Plan, ws: Workspace, origin: tuple[int, int,
     node, x, y, moves, g = origin
     if moves >> d & 1:
         child = node + DY[d] * steps.lattice.width + DX[d]
-        offer(plan, ws, node, child, x + DX[d], y + DY[d], d, g + step_cost(steps, node, child, d))
+        offer(plan, ws, node, child, x + DX[d], y + DY[d], d, g + _plain_cost(steps, node, child, d))
 
 
 @implements(expand, Steps)
 def _expand_cell(source: Steps, plan: Plan, ws: Workspace, node: int, via: int, flags: int, g: float) -> None:
     """The same for an ordinary cell, written out: with its offsets known, each step takes a sixth less time."""
     around = i64(source.around[ix(node)])
-    if around & (SEAM | LINKED):
+    if around & (SEAM | LINKED | RULED) | flags & BY_STOP | len(source.extra):
         offer_successors(source, plan, ws, node, via, flags, g)
         return
     x, y = cell_of(source.lattice, node)
-    moves = moves_from(source, around, via, flags)
+    moves = _plain_moves(source, around, via, flags)
     origin = (node, x, y, moves, g)
     if moves & ~STRAIGHTS:
         _offer_step(source, plan, ws, origin, SE)

@@ -71,9 +71,9 @@ def _first_home(skeleton: Skeleton, ws: Workspace, node: int) -> int:
 
 
 @kernel
-def absorb(skeleton: Skeleton, ws: Workspace, pieces: Any, boxes: Any, pending: Any) -> int:
+def absorb(skeleton: Skeleton, ws: Workspace, pieces: Any, width: int, boxes: Any, pending: Any) -> int:
     """Take in the moves of the cells in some (x0, y0, x1, y1) boxes. Lists and counts the pending branches."""
-    count, home, width = 0, skeleton.home, skeleton.forward.lattice.width
+    count, home = 0, skeleton.home
     for box in range(len(boxes)):
         for y in range(boxes[box, 1], boxes[box, 3]):
             for node in range(y * width + boxes[box, 0], y * width + boxes[box, 2]):

@@ -4,10 +4,39 @@ from typing import Any
 
 import numpy as np
 
-from ..runtime.compiler import abstract, inline
+from ..runtime.compiler import abstract, i64, inline, ix
 from .workspace import Workspace
 
 EDGE = np.dtype([("cost", "f8"), ("tail", "i4"), ("head", "i4")], align=True)
+CLOSED = 1e300  # The cost of a closed edge in a table of edits, where inf removes an entry
+
+
+@inline
+def key_of(edge: Any) -> int:
+    """Tables of edges are sorted by this."""
+    return i64(edge.tail) << 32 | edge.head
+
+
+@inline
+def first_edge(edges: Any, tail: int, head: int) -> int:
+    """Where an edge is in a sorted table, or would be."""
+    low, high = 0, len(edges)
+    while low < high:
+        middle = (low + high) >> 1
+        if key_of(edges[ix(middle)]) < tail << 32 | head:
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
+@inline
+def listed_cost(edges: Any, tail: int, head: int) -> float:
+    """The least that a sorted table has for a pair of nodes, or inf."""
+    at, cost = first_edge(edges, tail, head), np.inf
+    while at < len(edges) and key_of(edges[ix(at)]) == tail << 32 | head:
+        at, cost = at + 1, min(cost, edges[ix(at)].cost)
+    return cost
 
 
 @abstract
@@ -30,7 +59,7 @@ def place(source: Any, node: int) -> tuple[int, int]:
 
 @abstract
 def block(source: Any, ws: Workspace, node: int) -> None:
-    """Make a node a wall in this query's overlay."""
+    """Make a node a wall in this query's overlay. Given `~node`, make it a STOP."""
     raise NotImplementedError
 
 

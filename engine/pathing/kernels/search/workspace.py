@@ -61,7 +61,9 @@ LISTS = BAND_LISTS + 2
 SHUT = 0xFF  # The neighbours that are blocked, by direction.
 GOAL = 1 << 8
 BLOCKED = 1 << 9
-STAMP_SHIFT = 10
+STOP = 1 << 10  # It can be entered but not left.
+BY_STOP = 1 << 11  # It or a neighbour is a STOP, so no move from it may be pruned.
+STAMP_SHIFT = 12
 LAST_STAMP = 2 ** (32 - STAMP_SHIFT) - 1
 
 

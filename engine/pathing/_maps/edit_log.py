@@ -1,0 +1,34 @@
+"""What has been edited lately."""
+
+import collections
+
+import numpy as np
+from numpy.typing import NDArray
+
+_LOG_ROWS = 2**14
+
+
+class EditLog:
+    """The boxes that recent repairs covered, for searches and crowds that have to catch up."""
+
+    def __init__(self) -> None:
+        self._entries: collections.deque[tuple[int, NDArray[np.int64]]] = collections.deque()
+        self._rows = 0
+        self._version = 0
+
+    def note(self, version: int, boxes: NDArray[np.int64]) -> None:
+        self._entries.append((self._version, boxes))
+        self._rows += len(boxes) + 4
+        self._version = version
+        while self._rows > _LOG_ROWS and len(self._entries) > 1:
+            self._rows -= len(self._entries.popleft()[1]) + 4
+
+    def since(self, version: int) -> NDArray[np.int64] | None:
+        found = [np.zeros((0, 4), np.int64)]
+        reached = self._version
+        for before, boxes in reversed(self._entries):
+            if reached <= version:
+                break
+            found.append(boxes)
+            reached = before
+        return np.concatenate(found) if reached <= version else None

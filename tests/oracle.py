@@ -1,5 +1,6 @@
 """What the right answers are, by SciPy's Dijkstra over edges listed one by one. It shares no code with the library."""
 
+import itertools
 import math
 
 import numpy as np
@@ -47,8 +48,9 @@ class Oracle:
     def check_steps(self, path):
         """Every step is a move, and together they cost what the path says."""
         nodes = list(path)
-        total = sum(self.moves[pair] for pair in zip(nodes, nodes[1:], strict=False))  # noqa: RUF007
-        assert path.cost == pytest.approx(total, rel=1e-8)
+        totals = np.cumsum([0, *map(self.moves.__getitem__, itertools.pairwise(nodes))])
+        assert path.cost == pytest.approx(totals[-1], rel=1e-8)
+        assert np.allclose(path.costs, totals, rtol=1e-8, atol=0)
 
     def check(self, path, start, goal):
         """The path is a cheapest one, or gives the right reason why there is none."""

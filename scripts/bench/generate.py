@@ -58,6 +58,21 @@ def caves(side: int, grain: int = 24, rock: float = 0.4) -> Floats:
     return _costs(height < np.quantile(height, rock))
 
 
+def dungeon(seed: int, width: int = 80, height: int = 45) -> Floats:
+    """Rooms that do not touch, each joined to the last by a bent corridor, as in most roguelikes."""
+    rng, floor, taken = np.random.default_rng(seed), np.zeros((height, width), bool), np.zeros((height, width), bool)
+    last = None
+    for across, down in rng.integers(5, 10, (30, 2)).tolist():
+        x, y = int(rng.integers(1, width - across)), int(rng.integers(1, height - down))
+        if not taken[y - 1 : y + down + 1, x - 1 : x + across + 1].any():
+            floor[y : y + down, x : x + across] = taken[y : y + down, x : x + across] = True
+            x, y = x + across // 2, y + down // 2
+            u, v = last or (x, y)
+            floor[v, min(x, u) : max(x, u) + 1] = floor[min(y, v) : max(y, v) + 1, x] = True
+            last = x, y
+    return _costs(~floor)
+
+
 def streets(side: int) -> Floats:
     """City blocks at an angle to the axes, with a few left open as squares."""
     y, x = np.mgrid[:side, :side]

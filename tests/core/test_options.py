@@ -26,23 +26,26 @@ def random_options(case, goal):
     }
 
 
-def check_answer(case, path, start, goals, blocked, partial, max_cost):
-    oracle = case.oracle(blocked, start)
+def check_answer(case, path, start, goals, blocked, partial, max_cost, oracle=None, zone=None):
+    """Given a `zone`, any cell of it will do."""
+    oracle, zone = oracle or case.oracle(blocked, start), zone or goals
     if start not in oracle.index:
         assert path.status is Status.START_BLOCKED
         return
     costs = oracle.costs_from(start)
     in_range = {cell: cost for cell, cost in costs.items() if max_cost is None or cost <= max_cost * (1 + 1e-9)}
-    best = min(in_range.get(goal, math.inf) for goal in goals)
+    best = min(in_range.get(goal, math.inf) for goal in zone)
     if best < math.inf:
-        assert (path.status, path.cost) == (Status.FOUND, pytest.approx(best)) and path[-1] in goals
+        assert (path.status, path.cost) == (Status.FOUND, pytest.approx(best)) and path[-1] in zone
     elif partial:
         nearest = min(case.gap(cell, goal) for cell in in_range for goal in goals)
         assert (path.status, path.cost) == (Status.PARTIAL, pytest.approx(in_range[path[-1]]))
         assert min(case.gap(path[-1], goal) for goal in goals) == pytest.approx(nearest)
-    elif not any(goal in oracle.index for goal in goals):
+        ties = [cell for cell in in_range if min(case.gap(cell, goal) for goal in goals) == nearest]
+        assert path.cost <= min(map(in_range.get, ties)) * (1 + 1e-8)
+    elif not any(goal in oracle.index for goal in zone):
         assert path.status is Status.GOAL_BLOCKED
-    elif any(goal in costs for goal in goals):
+    elif any(goal in costs for goal in zone):
         assert path.status is Status.TOO_FAR
     else:
         assert path.status is Status.NO_PATH or (max_cost is not None and path.status is Status.TOO_FAR)
@@ -184,5 +187,6 @@ def test_no_option_of_find_slips_past_validation(name):
 @pytest.mark.parametrize("name", Options._fields)
 def test_an_option_rules_out_the_fast_path_unless_that_handles_it(name):
     given = Options(**{name: np.ones(1, np.int32) if isinstance(Options._field_defaults[name], np.ndarray) else 1})
-    expected = {"bound": FastPath.WHOLE, "partial": FastPath.THEN_NEAREST}.get(name, FastPath.NONE)
+    expected = {"bound": FastPath.WHOLE, "partial": FastPath.THEN_NEAREST, "extra": FastPath.WITH_EXTRA}
+    expected = (expected | {"extra_nodes": FastPath.WHOLE}).get(name, FastPath.NONE)
     assert given.fast_path(space_of(Grid([[1, 1]]))) is expected

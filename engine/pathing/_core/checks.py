@@ -192,12 +192,26 @@ def is_one_cell(cells: Any) -> bool:
     return isinstance(cells, tuple | list) and len(cells) == 2 and isinstance(cells[0], numbers.Number)
 
 
+def check_shape(array: NDArray[Any], shape: tuple[int, ...], name: str) -> None:
+    if array.shape != shape:
+        hint = "; it must be indexed [y, x]" if array.shape[::-1] == shape else ""
+        raise ValueError(f"{name} must have the map's shape, {shape}, not {array.shape}{hint}")
+
+
+def masked_nodes(mask: NDArray[np.bool_], shape: tuple[int, ...], role: str) -> Nodes:
+    check_shape(mask, shape, f"{role}, as a mask,")
+    return mask.reshape(-1).nonzero()[0].astype(np.int32)
+
+
 def nodes_of(width: int, height: int, cells: Any, role: str) -> Nodes:
-    """The node numbers of one cell or many, as a fresh array."""
+    """The node numbers of one cell, of many or of a mask, as a fresh array."""
     if is_one_cell(cells):
         return np.array([node_of(width, height, cells, role)], np.int32)
     wanted = "an (x, y) cell or an (n, 2) array of integers"
-    array = integers_of(listed(cells), role, wanted)
+    array = array_of(cells := listed(cells), role, wanted)
+    if array.dtype.kind == "b" and array.ndim == 2:
+        return masked_nodes(array, (height, width), role)
+    array = array if array.dtype.kind in "iu" else integers_of(cells, role, wanted)
     if array.shape in ((0,), (0, 2)):
         return np.zeros(0, np.int32)
     if array.ndim != 2 or array.shape[1] != 2:

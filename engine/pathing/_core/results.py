@@ -3,13 +3,14 @@
 import enum
 import operator
 from collections.abc import Iterator
-from typing import Any, Generic, NamedTuple, SupportsIndex, overload
+from typing import Any, Generic, NamedTuple, Protocol, SupportsIndex, TypeAlias, overload
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from ..kernels.search import plan
-from .types import Labels, Node_co
+from .checks import bound_of, number
+from .types import Floats, Labels, Node_co, Nodes, Number
 
 
 class Status(enum.IntEnum):
@@ -40,6 +41,25 @@ class Stats(NamedTuple):
 NO_WORK = (0, 0, 0)
 
 
+class Tariff(Protocol):
+    """What moves cost on a map as it was when a path was found. Few paths are asked, so they are priced only then."""
+
+    def price(self, tails: Nodes, heads: Nodes) -> "Moves":
+        """For ends in the form that `Path.cells` has."""
+
+
+Moves: TypeAlias = tuple[Floats, NDArray[np.bool_]]  # The cost of each, and whether it is a link
+Pricing: TypeAlias = Tariff | Moves | None  # None in what an older release saved
+
+
+def moves_of(pricing: Pricing, tails: Nodes, heads: Nodes) -> Moves | None:
+    return pricing if pricing is None or isinstance(pricing, tuple) else pricing.price(tails, heads)
+
+
+def part_of(pricing: Pricing, which: slice | Nodes) -> Pricing:
+    return (pricing[0][which].copy(), pricing[1][which].copy()) if isinstance(pricing, tuple) else pricing
+
+
 class Path(Generic[Node_co]):
     """A route, or the reason why there is none. With no route it is empty and false, and costs `inf`.
 
@@ -47,7 +67,7 @@ class Path(Generic[Node_co]):
     graph, read `nodes` instead.
     """
 
-    __slots__ = ("_names", "_work", "cells", "cost", "status")
+    __slots__ = ("_names", "_pricing", "_work", "cells", "cost", "status")
 
     def __init__(
         self,
@@ -56,12 +76,45 @@ class Path(Generic[Node_co]):
         cells: NDArray[np.int32],
         work: tuple[int, ...] = NO_WORK,
         names: Labels | None = None,
+        pricing: Pricing = None,
     ) -> None:
         self.status = status
         self.cost = cost
         self.cells = cells
         self._work = work  # Ends with the three counts of `Stats`.
         self._names = names  # On a graph whose nodes have labels: the labels along this path.
+        self._pricing = pricing
+
+    @property
+    def costs(self) -> Floats:
+        """The cost so far at each cell, on the map as it was when the path was found."""
+        totals = np.zeros(len(self))
+        np.minimum(self._moves()[0].cumsum(), self.cost, out=totals[1:])
+        totals[-1:] = self.cost
+        return totals
+
+    @property
+    def links(self) -> NDArray[np.bool_]:
+        """For each move, from `cells[i]` to `cells[i + 1]`: is it a link?"""
+        return self._moves()[1].copy()
+
+    def up_to(self, budget: Number) -> "Path[Node_co]":
+        """The longest start of the path that costs no more than `budget`. If it is cut short, it is `PARTIAL`."""
+        bound, costs = bound_of(number(budget, "budget", 0)), self.costs
+        count = int(costs.searchsorted(bound))
+        status, cost = (self.status, self.cost) if count == len(self) else (Status.PARTIAL, float(costs[count - 1]))
+        names, moves = self._names, part_of(self._moves(), slice(max(count - 1, 0)))
+        return Path(
+            status, cost, self.cells[:count].copy(), self._work, names if names is None else names[:count], moves
+        )
+
+    def _moves(self) -> Moves:
+        if len(self) < 2:
+            return np.zeros(0), np.zeros(0, bool)
+        if (moves := moves_of(self._pricing, self.cells[:-1], self.cells[1:])) is None:
+            raise ValueError("this path was saved by a release that kept no costs of steps; find it again")
+        self._pricing = moves
+        return moves
 
     @property
     def stats(self) -> Stats:
@@ -103,16 +156,19 @@ class Path(Generic[Node_co]):
         return np.array(self.nodes if self.cells.ndim == 1 else self.cells, dtype, copy=copy)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Path, (self.status, self.cost, self.cells, self._work[-3:], self._names)
+        moves = moves_of(self._pricing, self.cells[:-1], self.cells[1:])
+        return Path, (self.status, self.cost, self.cells, self._work[-3:], self._names, moves)
 
     def __repr__(self) -> str:
         route = f" from {self[0]!r} to {self[-1]!r}, length {len(self)}, cost {self.cost:.6g}" if self else ""
         return f"<Path {self.status.name}{route}>"
 
 
-def named_path(status: Status, cost: float, cells: NDArray[np.int32], work: tuple[int, ...], names: Any) -> Path[Any]:
+def named_path(
+    status: Status, cost: float, cells: NDArray[np.int32], work: tuple[int, ...], names: Any, pricing: Pricing = None
+) -> Path[Any]:
     """A path that takes its labels, if there are any, from those of a whole graph."""
-    return Path(status, cost, cells, work, None if names is None else names[cells])
+    return Path(status, cost, cells, work, None if names is None else names[cells], pricing)
 
 
 class PathBatch(Generic[Node_co]):
@@ -122,6 +178,8 @@ class PathBatch(Generic[Node_co]):
     `cells[offsets[i]:offsets[i + 1]]`. If paths were not asked for, `cells` and `offsets` are None.
     """
 
+    _pricing: Pricing = None
+
     def __init__(
         self,
         status: NDArray[np.uint8],
@@ -130,6 +188,7 @@ class PathBatch(Generic[Node_co]):
         offsets: NDArray[np.int64] | None,
         work: NDArray[np.int64],
         names: Labels | None = None,
+        pricing: Pricing = None,
     ) -> None:
         self.status = status
         self.costs = costs
@@ -137,6 +196,7 @@ class PathBatch(Generic[Node_co]):
         self.offsets = offsets
         self._work = work
         self._names = names
+        self._pricing = pricing
 
     def __len__(self) -> int:
         return len(self.status)
@@ -147,12 +207,17 @@ class PathBatch(Generic[Node_co]):
         if self.cells is None or self.offsets is None:
             raise ValueError("this batch was made with paths=False, so it has only status and costs")
         index = operator.index(index) % len(self)
-        cells = self.cells[self.offsets[index] : self.offsets[index + 1]].copy()
-        work = tuple(self._work[index].tolist())
-        return named_path(STATUSES[self.status[index]], float(self.costs[index]), cells, work, self._names)
+        first, stop = self.offsets[index : index + 2].tolist()
+        cells, work = self.cells[first:stop].copy(), tuple(self._work[index].tolist())
+        pricing = part_of(self._pricing, slice(first, max(stop - 1, first)))
+        return named_path(STATUSES[self.status[index]], float(self.costs[index]), cells, work, self._names, pricing)
 
     def __iter__(self) -> Iterator[Path[Node_co]]:
         return map(self.__getitem__, range(len(self)))
+
+    def __getstate__(self) -> dict[str, Any]:
+        moves = None if self.cells is None else moves_of(self._pricing, self.cells[:-1], self.cells[1:])
+        return self.__dict__ | {"_pricing": moves}
 
     def __repr__(self) -> str:
         return f"<PathBatch of {len(self)}, {np.count_nonzero(self.status == Status.FOUND)} found>"

@@ -13,7 +13,8 @@ Numbers: TypeAlias = Number | Sequence[Number] | NDArray[np.floating[Any] | np.i
 
 Cell: TypeAlias = tuple[int, int]
 CellLike: TypeAlias = Sequence[Integer] | Integers  #: One cell, `(x, y)`.
-CellsLike: TypeAlias = CellLike | Iterable[CellLike]  #: One cell or many, such as a list, an array or a `Path`.
+Mask: TypeAlias = NDArray[np.bool_]  # Map-shaped
+CellsLike: TypeAlias = CellLike | Iterable[CellLike] | Mask  #: One cell or many: a list, an array, a mask or a `Path`.
 
 Diagonal: TypeAlias = Literal["never", "no_cut", "cut", "always"]
 Wrap: TypeAlias = Literal["x", "y", "xy"]

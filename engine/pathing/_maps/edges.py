@@ -22,14 +22,14 @@ def keys_of(edges: NDArray[Any]) -> NDArray[np.int64]:
     return edges["tail"].astype(np.int64) << 32 | edges["head"]
 
 
-def _unsorted(tails: Any, heads: Any, costs: Any) -> NDArray[Any]:
+def unsorted_edges(tails: Any, heads: Any, costs: Any) -> NDArray[Any]:
     edges = np.zeros(len(tails), EDGE)
     edges["tail"], edges["head"], edges["cost"] = tails, heads, costs
     return edges
 
 
 def edge_table(tails: Any, heads: Any, costs: Any) -> EdgeTable:
-    edges = _unsorted(tails, heads, costs)
+    edges = unsorted_edges(tails, heads, costs)
     return edges[np.argsort(keys_of(edges), kind="stable")]
 
 
@@ -46,8 +46,8 @@ def last_of_each(edges: NDArray[Any]) -> EdgeTable:
 def changes_of(ends: Nodes, costs: Floats, two_way: bool) -> EdgeTable:
     """For `(n, 2)` ends, each with its cost."""
     if two_way:
-        return last_of_each(_unsorted(ends.reshape(-1), ends[:, ::-1].reshape(-1), costs.repeat(2)))
-    return last_of_each(_unsorted(ends[:, 0], ends[:, 1], costs))
+        return last_of_each(unsorted_edges(ends.reshape(-1), ends[:, ::-1].reshape(-1), costs.repeat(2)))
+    return last_of_each(unsorted_edges(ends[:, 0], ends[:, 1], costs))
 
 
 def edge_settings(cost: Any, count: int, most: float) -> Floats:
@@ -98,7 +98,7 @@ def edges_from(record: dict[str, bytes] | None, size: int) -> EdgeTable:
     ends = np.append(tails, heads)
     if not (len(tails) == len(heads) == len(costs) and ((ends >= 0) & (ends < size)).all() and (costs >= 0).all()):
         raise ValueError("this saved game is damaged: its edges do not fit its map")
-    return last_of_each(_unsorted(tails, heads, np.minimum(costs, CLOSED)))
+    return last_of_each(unsorted_edges(tails, heads, np.minimum(costs, CLOSED)))
 
 
 def connected_labels(size: int, tails: Nodes, heads: Nodes) -> Nodes:

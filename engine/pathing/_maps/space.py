@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._core.results import NO_WORK, STATUSES, Path, Status, named_path
+from .._core.results import NO_WORK, STATUSES, Path, Pricing, Status, named_path
 from .._core.saving import Record
 from .._core.types import Floats, Nodes
 from .._search.accelerator import Allowance
@@ -48,7 +48,7 @@ class SearchSpace(abc.ABC):
 
     @abc.abstractmethod
     def nodes(self, values: Any, role: str) -> Nodes:
-        """The same for one or many."""
+        """The same for one, for many, or for a mask."""
 
     @abc.abstractmethod
     def is_one(self, values: Any) -> bool: ...
@@ -76,27 +76,25 @@ class SearchSpace(abc.ABC):
     def from_rows(self, written: Nodes) -> Nodes:
         """A view of a kernel's (x, y) rows in the form that `Path.cells` has."""
 
-    def path(self, outcome: Outcome, written: Nodes) -> Path[Any]:
+    def path(self, outcome: Outcome, written: Nodes, pricing: Pricing) -> Path[Any]:
         """The result of a search, from the rows that it wrote."""
         cells = self.from_rows(written[: outcome.length]).copy()
-        return named_path(STATUSES[outcome.status], outcome.cost, cells, outcome.work, self.names)
+        return named_path(STATUSES[outcome.status], outcome.cost, cells, outcome.work, self.names, pricing)
 
-    def path_along(self, status: Status, cost: float, route: Nodes) -> Path[Any]:
-        return named_path(status, cost, self.cells(route), NO_WORK, self.names)
+    def path_along(self, status: Status, cost: float, route: Nodes, pricing: Pricing) -> Path[Any]:
+        return named_path(status, cost, self.cells(route), NO_WORK, self.names, pricing)
 
     @abc.abstractmethod
     def gaps(self, origin: int, nodes: Nodes) -> Floats:
         """Straight-line distances."""
 
     @abc.abstractmethod
-    def nearest(self, snapshot: Snapshot, target: int, start: int, excluded: Nodes) -> int:
-        """The node nearest `target` in the regions that `start` leads to, other than the sorted `excluded`."""
+    def nearest(self, snapshot: Snapshot, target: int, start: int, excluded: Nodes) -> Nodes:
+        """All the nodes nearest `target` in the regions that `start` leads to, but for `excluded`. Both are sorted."""
 
-    def nearest_of(self, nodes: Nodes, target: int, start: int) -> int:
-        """The one of these nodes that is nearest `target`. Ties go to one nearer `start`, then to the lowest."""
+    def nearest_of(self, nodes: Nodes, target: int) -> Nodes:
         gaps = self.gaps(target, nodes)
-        tied = np.sort(nodes[gaps == gaps.min()])
-        return int(tied[self.gaps(start, tied).argmin()])
+        return np.sort(nodes[gaps == gaps.min()])
 
     def check_partial(self) -> None:  # noqa: B027 - most maps have nothing to refuse
         """Raise if `partial` has no meaning here."""
@@ -104,6 +102,10 @@ class SearchSpace(abc.ABC):
     def barred(self, walls: Nodes, start: int | None = None) -> Nodes:
         """Where a unit could not stand if these nodes were walls, bar any under it at its start. Both are sorted."""
         return walls if start is None else walls[walls != start]
+
+    def spread_costs(self, nodes: Nodes, costs: Floats) -> tuple[Nodes, Floats]:
+        """What a unit pays for extra costs, by where it stands. With no nodes, there is a cost for every node."""
+        return nodes, costs
 
     @abc.abstractmethod
     def mirror(self, snapshot: Snapshot) -> Mirror:

@@ -16,6 +16,7 @@ from .._search.searcher import Searcher, call, slice_of
 from .._search.snapshot import Snapshot
 from ..kernels.hierarchy.batch import route_many_in_tree
 from ..kernels.search.route import Answers, blank_answers, route_many
+from .hindrance import tariff_for
 from .options import FastPath, Options, Request
 from .solver import QuerySolver
 
@@ -24,15 +25,19 @@ _QUERIES_A_THREAD = 8  # With fewer, starting a thread is likely to cost more th
 _LARGEST_BUFFER = 1 << 21  # Rows of path that a workspace keeps room for between batches.
 
 
-def batch_of(space: SearchSpace, answers: Answers, pieces: dict[int, Nodes] | None) -> PathBatch:
+def batch_of(
+    space: SearchSpace, snapshot: Snapshot, options: Options, answers: Answers, pieces: dict[int, Nodes] | None
+) -> PathBatch:
     """Join the answers with the cells of their paths, which come in pieces keyed by their first query."""
-    cells = offsets = None
+    cells = offsets = tariff = None
     if pieces is not None:
         nothing = space.from_rows(np.zeros((0, 2), np.int32))
         cells = np.concatenate([nothing, *(pieces[first] for first in sorted(pieces))])
         offsets = np.zeros(len(answers.lengths) + 1, np.int64)
         np.add.accumulate(answers.lengths, out=offsets[1:])
-    return PathBatch(answers.status, answers.costs, cells, offsets, answers.stats, space.names)
+        walls = space.barred(options.blocked) if len(options.blocked) else options.blocked
+        tariff = tariff_for(space, snapshot, options, walls, cells)
+    return PathBatch(answers.status, answers.costs, cells, offsets, answers.stats, space.names, tariff)
 
 
 @contextlib.contextmanager
@@ -66,7 +71,7 @@ class _Batch:
         try:
             at = 0
             for first, stop in self._chunks(threads):
-                if self._options.fast_path(self._space) is not FastPath.WHOLE:
+                if self._options.fast_path(self._space) not in (FastPath.WHOLE, FastPath.WITH_EXTRA):
                     self._run_solvers(searcher, first, stop, report)
                 else:
                     at = self._run_kernel(searcher, first, stop, at, report)
@@ -93,7 +98,10 @@ class _Batch:
 
     def _run_kernel(self, searcher: Searcher, first: int, stop: int, at: int, report: Any) -> int:
         """Paths are written end to end in the searcher's buffer from row `at`, and copied only once, at the end."""
-        plan, hierarchy = self._snapshot.plan(self._method), self._snapshot.hierarchy_for(self._method)
+        snapshot, options = self._snapshot, self._options
+        if len(options.extra):
+            snapshot = snapshot.with_extra(searcher.extra_table(options.extra_nodes, options.extra))
+        plan, hierarchy = snapshot.plan(self._method), snapshot.hierarchy_for(self._method)
         resumes = is_hard = False
         if not plan.sealed:
             self._rule_out(first, stop)
@@ -184,4 +192,4 @@ def run_batch(
         if batch.failure is not None:
             raise batch.failure
         batch.count(0, report)
-        return batch_of(space, batch.answers, batch.pieces if paths else None)
+        return batch_of(space, snapshot, options, batch.answers, batch.pieces if paths else None)

@@ -2,13 +2,14 @@
 
 import functools
 import math
+import operator
 from collections.abc import Iterable
 from concurrent.futures import Executor
 from typing import Any, Generic, TypeVar
 
 from .._core import checks
 from .._core.results import Path, PathBatch, Status
-from .._core.types import NOWHERE, Floats, Method, Node, NodeLike, Number, one_node
+from .._core.types import NOWHERE, Floats, Integer, Method, Node, NodeLike, Number, one_node
 from .._maps.base import Map, space_of
 from .._search.lease import ReadLease
 from .._search.searcher import Outcome, SearchSpec, slice_of
@@ -16,14 +17,17 @@ from .._search.snapshot import METHODS, Snapshot
 from ..kernels.search.plan import FOUND, GOAL_BLOCKED, NO_PATH, RUNNING
 from .batch import run_batch
 from .distances import cost_matrix
-from .options import FastPath, Options, Request, options_of
+from .hindrance import Hindered, tariff_for
+from .options import Extra, FastPath, Options, Request, options_of
 from .reach import Reach
 from .remote import run_remotely
-from .solver import QuerySolver
+from .solver import FEW_TIES, QuerySolver
 from .trace import SearchTrace
 
 _FOUND = Status.FOUND
+_COST = operator.attrgetter("cost")
 _ANY_COST = math.inf
+_EXACTLY = 0  # Tested by identity, for speed. Any other zero is checked, and then does the same.
 
 AnyMap = TypeVar("AnyMap", bound=Map[Any, Any], covariant=True)
 
@@ -48,6 +52,7 @@ class Pathfinder(Generic[AnyMap]):
         self._node = space.node_reader()
         self._has_cells = len(space.shape) == 2
         self._bound: tuple[Any, ...] = (None,)  # A snapshot, and the calls that search it.
+        self._with_extra: tuple[Any, ...] = (None, None, None)  # A snapshot, a table of extra costs, and their plan
 
     @property
     def grid(self) -> AnyMap:
@@ -65,6 +70,9 @@ class Pathfinder(Generic[AnyMap]):
         blocked: NodeLike | Iterable[NodeLike] | None = None,
         partial: bool = False,
         max_cost: Number | None = None,
+        extra: Extra[Node] | None = None,
+        within: Integer = 0,
+        stop_at: NodeLike | Iterable[NodeLike] | None = None,
     ) -> Path[Node]:
         """The cheapest path from `start` to `goal`.
 
@@ -72,14 +80,19 @@ class Pathfinder(Generic[AnyMap]):
             blocked: Cells that are walls for this query alone. The start never blocks itself.
             partial: If the goal cannot be reached, go to the reachable cell nearest it in a straight line.
             max_cost: Give up, with `TOO_FAR`, on routes that cost more.
+            extra: Costs added to cells for this query alone: a `{cell: cost}` mapping or a map-shaped array.
+            within: Any cell will do that is at most so many steps from the goal, as on an empty map.
+            stop_at: Cells that can be entered but not left, unless one is the start.
         """
         source, target = self._node(start, "start"), self._node(goal, "goal")
         bound = _ANY_COST
-        if blocked is not None or partial is not False or max_cost is not None:
-            options = options_of(self._search_space, blocked, partial, max_cost)
-            bound = options.bound
-            if options.fast_path(self._search_space) is FastPath.NONE:
+        if not (blocked is max_cost is extra is stop_at is None and partial is False and within is _EXACTLY):
+            options = options_of(self._search_space, blocked, partial, max_cost, extra, within, stop_at)
+            bound, way = options.bound, options.fast_path(self._search_space)
+            if way is FastPath.NONE:
                 return self._run(Request(source, one_node(target), options))
+            if way is FastPath.WITH_EXTRA:
+                return self._find_with_extra(source, target, options)
         lease = self._lease
         while True:  # This is `lease.hold()`, written out because it would take as long as a short search.
             with lease.lock:
@@ -99,11 +112,16 @@ class Pathfinder(Generic[AnyMap]):
         blocked: NodeLike | Iterable[NodeLike] | None = None,
         partial: bool = False,
         max_cost: Number | None = None,
+        extra: Extra[Node] | None = None,
+        within: Integer = 0,
+        stop_at: NodeLike | Iterable[NodeLike] | None = None,
     ) -> Path[Node]:
         """The cheapest path from `start` to any of `goals`. Options are as for `find`."""
         space = self._search_space
         source, targets = space.node(start, "start"), space.nodes(goals, "goals")
-        return self._run(Request(source, targets, options_of(space, blocked, partial, max_cost)))
+        return self._run(
+            Request(source, targets, options_of(space, blocked, partial, max_cost, extra, within, stop_at))
+        )
 
     def find_many(
         self: "Pathfinder[Map[Node, NodeLike]]",
@@ -113,6 +131,9 @@ class Pathfinder(Generic[AnyMap]):
         blocked: NodeLike | Iterable[NodeLike] | None = None,
         partial: bool = False,
         max_cost: Number | None = None,
+        extra: Extra[Node] | None = None,
+        within: Integer = 0,
+        stop_at: NodeLike | Iterable[NodeLike] | None = None,
         threads: int | None = None,
         paths: bool = True,
         executor: Executor | None = None,
@@ -127,7 +148,7 @@ class Pathfinder(Generic[AnyMap]):
             progress: Show a progress bar.
         """
         ends = self._search_space.pairs(starts, goals, ("starts", "goals"))
-        options = options_of(self._search_space, blocked, partial, max_cost)
+        options = options_of(self._search_space, blocked, partial, max_cost, extra, within, stop_at)
         threads = None if threads is None else checks.integer(threads, "threads", 1)
         paths, progress = checks.flag(paths, "paths"), checks.flag(progress, "progress")
         if executor is not None:
@@ -152,17 +173,20 @@ class Pathfinder(Generic[AnyMap]):
         max_cost: Number,
         *,
         blocked: NodeLike | Iterable[NodeLike] | None = None,
+        extra: Extra[Node] | None = None,
+        stop_at: NodeLike | Iterable[NodeLike] | None = None,
     ) -> Reach[Node, NodeLike]:
-        """Every cell that can be reached from `start` for `max_cost` or less."""
+        """Every cell that can be reached from `start` for `max_cost` or less. Options are as for `find`."""
         source = self._node(start, "start")
-        options = options_of(self._search_space, blocked, False, checks.number(max_cost, "max_cost"))
+        space, searcher = self._search_space, self._searcher
+        options = options_of(space, blocked, False, checks.number(max_cost, "max_cost"), extra, 0, stop_at)
         with self._lease.hold() as snapshot:
-            nodes = NOWHERE
+            nodes, hindered = NOWHERE, Hindered(space, snapshot, searcher, options, source)
             if snapshot.pieces[source]:
-                walls = self._search_space.barred(options.blocked, source)
-                self._searcher.run(SearchSpec(snapshot.flood(), one_node(source), NOWHERE, walls, options.bound, True))
-                nodes = self._searcher.expanded_nodes()
-            return Reach(self._world, nodes, *self._searcher.records(nodes))
+                plan = hindered.snapshot.flood()
+                searcher.run(SearchSpec(plan, one_node(source), NOWHERE, hindered.overlay, options.bound, True))
+                nodes = searcher.expanded_nodes()
+            return Reach(self._world, nodes, *searcher.records(nodes), hindered.tariff(space.cells(nodes)))
 
     def trace(self: "Pathfinder[Map[Node, NodeLike]]", start: NodeLike, goal: NodeLike) -> SearchTrace[Node]:
         """The search that `find` would run, paused before its first step, for showing how it works."""
@@ -204,7 +228,7 @@ class Pathfinder(Generic[AnyMap]):
             returned = climb(hierarchy.tree, searcher.ws, scratch, start, goal, bound, True, out)
             status, cost, length, _, _, _ = returned
         if status == FOUND and length <= len(out) and self._has_cells:
-            return Path(_FOUND, cost, out[:length].copy(), returned)
+            return Path(_FOUND, cost, out[:length].copy(), returned, None, snapshot.tariff)
         if status < RUNNING and length <= len(out):
             outcome = Outcome(*returned)
         elif hierarchy is None:
@@ -213,10 +237,32 @@ class Pathfinder(Generic[AnyMap]):
             self._bound = (None,)  # The scratch may be about to grow.
             return self._solve_pair(snapshot, start, goal, bound, partial)
         if partial and outcome.status in (NO_PATH, GOAL_BLOCKED):
-            path = self._find_fast(snapshot, start, space.nearest(snapshot, goal, start, NOWHERE), bound, False)
+            ties = space.nearest(snapshot, goal, start, NOWHERE).tolist()
+            if len(ties) > (FEW_TIES if self._method == "auto" and snapshot.has_shortcuts else 1):
+                return self._solve_pair(snapshot, start, goal, bound, partial)
+            path = min((self._find_fast(snapshot, start, tie, bound, False) for tie in ties), key=_COST)
             path.status = Status.PARTIAL
             return path
-        return space.path(outcome, searcher.out)
+        return space.path(outcome, searcher.out, snapshot.tariff)
+
+    def _find_with_extra(self, start: int, goal: int, options: Options) -> Path:
+        searcher, space = self._searcher, self._search_space
+        with self._lease.hold() as snapshot:
+            if not snapshot.sealed:
+                return QuerySolver(
+                    space, snapshot, searcher, Request(start, one_node(goal), options), self._method
+                ).run()
+            table = searcher.extra_table(options.extra_nodes, options.extra)
+            known, known_table, plan = self._with_extra
+            if known is not snapshot or known_table is not table:
+                plan = snapshot.with_extra(table).plan(self._method)
+                self._with_extra = snapshot, table, plan
+            route = searcher.fringe_entry_point(plan)
+            outcome = Outcome(*route(plan, searcher.ws, start, goal, options.bound, slice_of(plan), searcher.out))
+            if outcome.status == RUNNING or outcome.length > len(searcher.out):
+                outcome = searcher.finish(plan)
+            cells = space.from_rows(searcher.out[: outcome.length])
+            return space.path(outcome, searcher.out, tariff_for(space, snapshot, options, NOWHERE, cells))
 
     def __reduce__(self) -> tuple[object, ...]:
         return functools.partial(Pathfinder, method=self._method), (self._world,)

@@ -1,94 +1,209 @@
 """Flow fields."""
 
+import contextlib
+import functools
 import math
-from collections.abc import Hashable, Iterable
-from typing import Generic, NamedTuple, overload
+import weakref
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from typing import Any, Generic, TypeAlias, overload
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from .._core.checks import read_only
+from .._core import checks
 from .._core.results import Path, Status
-from .._core.types import NOWHERE, Cell, CellLike, CellsLike, Floats, Integer, Labels, Node, NodeLike, Nodes
+from .._core.types import NOWHERE, Cell, CellLike, CellsLike, Floats, Integer, Labels, Node, NodeLike, Nodes, Number
 from .._maps.base import Map, space_of
+from .._maps.grid.placement import points_of
+from .._maps.grid.space import GridSpace
+from .._maps.space import SearchSpace
 from .._search.searcher import SearchSpec, listing
 from .._search.snapshot import Snapshot
-from ..kernels.search.paths import follow_parents, read_flood
+from ..kernels.grid.boxes import list_nodes
+from ..kernels.search.field_repair import mend_field, new_mending
+from ..kernels.search.fields import Field, follow_field, prime, read_flood, step_each
+from .steering import directions_at
+
+_Numbered: TypeAlias = Integer | Iterable[Integer] | None
+_Labelled: TypeAlias = Hashable | Iterable[Hashable]
+
+_MOST_VALUE = 1e15
+_MENDED = 6  # To mend a node takes about as long as to flood this many.
+_NEVER = -1  # A version
 
 
-class _Flood(NamedTuple):
-    version: int
-    costs: Floats
-    following: Nodes  # The next node toward a goal, or the node itself.
-    has_goal: bool
+def _goals_and_values(space: SearchSpace, goals: Any, values: Any) -> tuple[Nodes, Floats]:
+    """Sorted and distinct. Of two values for one goal, the lower counts."""
+    nodes = space.nodes(goals, "goals")
+    if values is None:
+        starts = np.zeros(len(nodes))
+    elif (array := checks.array_of(checks.listed(values), "values", "numbers")).shape == space.shape and (
+        array.shape != nodes.shape or len(space.shape) == 2
+    ):
+        starts = checks.numbers_of(array.reshape(-1).take(nodes), "values")
+    elif array.ndim == 2:
+        raise ValueError(f"values must be one for each goal or have the map's shape, {space.shape}, not {array.shape}")
+    else:
+        starts = checks.numbers_for(array, len(nodes), "values")
+    if (is_odd := (abs(starts) > _MOST_VALUE) & (starts != math.inf)).any():
+        raise ValueError(
+            f"values must be within ±{_MOST_VALUE:g}, or inf for no goal, not {float(starts[is_odd][0])!r}"
+        )
+    if len(nodes) < 2 or (nodes[1:] > nodes[:-1]).all():
+        return nodes, starts
+    order = np.lexsort((starts, nodes))
+    nodes, firsts = np.unique(nodes[order], return_index=True)
+    return nodes, starts[order[firsts]]
 
 
 class FlowField(Generic[Node, NodeLike]):
-    """The way to the nearest of some goals from every cell, for any number of units.
+    """The way to the best of some goals from every cell, for any number of units.
 
-    It follows the map's edits, by flooding again when it is next read. Goals that are walls count for nothing.
+    It follows the map's edits, and is mended when it is next read. Goals that are walls count for nothing.
+
+    Args:
+        values: What each goal starts at, in place of 0: one each, or a map-shaped array. They may be negative, and a
+            unit steps on from a goal if another is better.
+        max_cost: Cells that would cost more have no route.
     """
 
-    def __init__(self, grid: Map[Node, NodeLike], goals: NodeLike | Iterable[NodeLike]) -> None:
+    def __init__(
+        self,
+        grid: Map[Node, NodeLike],
+        goals: NodeLike | Iterable[NodeLike],
+        *,
+        values: ArrayLike | None = None,
+        max_cost: Number | None = None,
+    ) -> None:
         self._world = grid
         self._search_space = space = space_of(grid)
-        self._goals = np.unique(space.nodes(goals, "goals"))
+        nodes, starts = _goals_and_values(space, goals, values)
+        floor = float(starts.min(initial=0))
+        self._max_cost = most = (
+            None if max_cost is None else checks.number(max_cost, "max_cost", 0 if values is None else -math.inf)
+        )
+        bound = math.inf if most is None else math.nextafter(most + 1e-9 * max(most - floor, 0), math.inf)
+        self._field = Field(NOWHERE, NOWHERE, NOWHERE, nodes, starts, floor, bound)
+        self._version = _NEVER
+        self._lent: Callable[[], Floats | None] = lambda: None  # The view of the costs, while a user has it
         self._lease = space.shared_lease()
-        self._last = self._flood()
+        with self._hold():
+            pass
 
     @property
     def costs(self) -> Floats:
-        """The cost from each cell to its nearest goal, read-only and indexed `[y, x]`; `inf` with no route."""
-        return read_only(self._current().costs.reshape(self._search_space.shape))
+        """The cost from each cell to its best goal, read-only and indexed `[y, x]`; `inf` with no route."""
+        with self._hold():
+            if (view := self._lent()) is None:
+                self._lent = weakref.ref(view := checks.read_only(self._field.costs))
+            return view.reshape(self._search_space.shape)
 
     @overload
-    def next_cells(self: "FlowField[Cell, CellLike]", cells: CellsLike) -> Nodes: ...  # type: ignore[overload-overlap]
+    def next_cells(  # type: ignore[overload-overlap]
+        self: "FlowField[Cell, CellLike]", cells: CellsLike, *, blocked: CellsLike | None = None
+    ) -> Nodes: ...
     @overload
-    def next_cells(self: "FlowField[int, Integer]", cells: Integer) -> int: ...
+    def next_cells(self: "FlowField[int, Integer]", cells: Integer, *, blocked: _Numbered = None) -> int: ...
     @overload
-    def next_cells(self: "FlowField[int, Integer]", cells: Iterable[Integer]) -> Nodes: ...
+    def next_cells(
+        self: "FlowField[int, Integer]", cells: Iterable[Integer], *, blocked: _Numbered = None
+    ) -> Nodes: ...
     @overload
-    def next_cells(self: "FlowField[Hashable, Hashable]", cells: Hashable) -> Hashable: ...
+    def next_cells(
+        self: "FlowField[Hashable, Hashable]", cells: Hashable, *, blocked: _Labelled = None
+    ) -> Hashable: ...
     @overload
-    def next_cells(self: "FlowField[Hashable, Hashable]", cells: Iterable[Hashable]) -> Labels: ...
-    def next_cells(self, cells: object) -> object:
-        """The next step from one cell or from each of many. A cell on a goal, or with no route, stays as it is."""
+    def next_cells(
+        self: "FlowField[Hashable, Hashable]", cells: Iterable[Hashable], *, blocked: _Labelled = None
+    ) -> Labels: ...
+    def next_cells(self, cells: object, *, blocked: object = None) -> object:
+        """The next step from one cell or from each of many. A cell on its best goal, or with no route, stays as it is.
+
+        A step that would enter a `blocked` cell gives way to the best downhill one that is free, if there is one.
+        """
         space = self._search_space
-        following = self._current().following[space.nodes(cells, "cells")]
-        found = space.cells(following) if space.names is None else space.names[following]
+        nodes = space.nodes(cells, "cells")
+        walls = NOWHERE if blocked is None else np.sort(space.nodes(blocked, "blocked"))
+        with self._hold() as snapshot:
+            ws = self._lease.searcher().ws
+            if len(walls) and isinstance(space, GridSpace) and space.unit_size > 1:
+                for index, node in enumerate(nodes.tolist()):  # What blocks each depends on where it stands.
+                    step_each(snapshot.forward, ws, self._field, space.barred(walls, node), nodes[index : index + 1])
+            else:
+                step_each(snapshot.forward, ws, self._field, walls, nodes)
+        found = space.cells(nodes) if space.names is None else space.names[nodes]
         return found[0] if space.is_one(cells) else found
 
+    def directions(self: "FlowField[Cell, CellLike]", points: ArrayLike) -> Floats:
+        """A unit vector at any angle for one fractional cell, or for each of `(n, 2)`. None points into a wall.
+
+        It is zero on a best goal, where there is no route, and where the next move is a link.
+        """
+        if not isinstance(space := self._search_space, GridSpace):
+            raise TypeError("directions() works on grids only; on a Graph, use next_cells")
+        places = points_of("points", points)
+        with self._hold() as snapshot:
+            return directions_at(space, snapshot.forward, self._lease.searcher().ws, self._field, places)
+
     def path_from(self, cell: NodeLike) -> Path[Node]:
-        """The whole path from a cell to its nearest goal."""
+        """The whole path from a cell to its best goal. Its cost leaves out that goal's value."""
         space = self._search_space
         node = space.node(cell, "cell")
+        with self._hold() as snapshot:
+            field, cost, route = self._field, math.inf, NOWHERE
+            if field.costs[node] < math.inf:
+                status, route = (
+                    Status.FOUND,
+                    listing(follow_field, snapshot.forward, self._lease.searcher().ws, field, node),
+                )
+                has_values = field.floor != 0 or field.costs[route[-1]] != 0
+                cost = self._lease.searcher().route_costs(snapshot, route)[-1] if has_values else field.costs[node]
+            elif not snapshot.pieces[node]:
+                status = Status.START_BLOCKED
+            elif len(field.goals) and not snapshot.pieces[field.goals].any():
+                status = Status.GOAL_BLOCKED
+            else:
+                is_near = self._max_cost is not None and len(snapshot.screen(node, field.goals)[1])
+                status = Status.TOO_FAR if is_near else Status.NO_PATH
+            return space.path_along(status, float(cost), route, snapshot.tariff)
+
+    @contextlib.contextmanager
+    def _hold(self) -> Iterator[Snapshot]:
         with self._lease.hold() as snapshot:
-            flood = self._last if self._last.version == snapshot.version else self._flood_in(snapshot)
-            is_wall = not snapshot.pieces[node]
-        cost = float(flood.costs[node])
-        if cost < math.inf:
-            status, route = Status.FOUND, listing(follow_parents, flood.following, node)
-        elif is_wall:
-            status, route = Status.START_BLOCKED, NOWHERE
-        else:
-            status, route = Status.NO_PATH if flood.has_goal or not len(self._goals) else Status.GOAL_BLOCKED, NOWHERE
-        return space.path_along(status, cost, route)
+            if self._version != snapshot.version:
+                version, self._version = self._version, _NEVER  # After an interrupt, it floods.
+                if version == _NEVER or not self._mend(snapshot, version):
+                    self._flood(snapshot)
+                self._version = snapshot.version
+            yield snapshot
 
-    def _current(self) -> _Flood:
-        return self._last if self._last.version == self._search_space.tables.version else self._flood()
+    def _take(self, costs: Floats, parents: Nodes) -> Field:
+        self._lent = lambda: None
+        self._field = Field(costs, parents, np.zeros(len(costs), np.int32), *self._field[3:])
+        return self._field
 
-    def _flood(self) -> _Flood:
-        with self._lease.hold() as snapshot:
-            return self._flood_in(snapshot)
+    def _flood(self, snapshot: Snapshot) -> None:
+        searcher, size = self._lease.searcher(), self._search_space.size
+        field = self._take(np.empty(size), np.empty(size, np.int32))
+        starts, records = np.empty_like(field.goals), searcher.ws.nodes
+        starts = starts[: prime(field, records, snapshot.pieces, starts)]
+        searcher.run(SearchSpec(snapshot.flood(backward=True), starts, bound=field.bound - field.floor, primed=True))
+        read_flood(field, records, int(searcher.ws.run["generation"][0]))
 
-    def _flood_in(self, snapshot: Snapshot) -> _Flood:
-        searcher, goals = self._lease.searcher(), self._goals[snapshot.pieces[self._goals] != 0]
-        searcher.run(SearchSpec(snapshot.flood(backward=True), goals))
-        costs, following = np.empty(self._search_space.size), np.empty(self._search_space.size, np.int32)
-        read_flood(searcher.ws, costs, following)
-        self._last = _Flood(snapshot.version, costs, following, len(goals) > 0)
-        return self._last
+    def _mend(self, snapshot: Snapshot, version: int) -> bool:
+        """False if a flood would take less."""
+        boxes, most = self._search_space.tables.changes_since(version), self._search_space.size // _MENDED + 64
+        if (
+            boxes is None
+            or (count := list_nodes(snapshot.width, boxes, edited := np.empty(most, np.int32))) > most // 2
+        ):
+            return False
+        field = self._take(self._field.costs if self._lent() is None else self._field.costs.copy(), self._field.parents)
+        sources = snapshot.forward, snapshot.backward, self._lease.searcher().ws
+        return mend_field(*sources, field, snapshot.pieces, edited[:count], new_mending(most))
 
     def __reduce__(self) -> tuple[object, ...]:
-        space = self._search_space
-        goals = space.cells(self._goals) if space.names is None else list(space.names[self._goals])
-        return FlowField, (self._world, goals)
+        space, field = self._search_space, self._field
+        goals = space.cells(field.goals) if space.names is None else list(space.names[field.goals])
+        values = field.values if field.values.any() or (self._max_cost or 0) < 0 else None
+        return functools.partial(FlowField, values=values, max_cost=self._max_cost), (self._world, goals)

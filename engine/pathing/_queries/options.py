@@ -2,13 +2,22 @@
 
 import enum
 import math
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .._core import checks
-from .._core.types import NOWHERE, Nodes
+from .._core.checks import MAX_COST
+from .._core.types import NO_COSTS, NOWHERE, Floats, Nodes
 from .._maps.space import SearchSpace
+
+_Key = TypeVar("_Key")
+Extra: TypeAlias = Mapping[_Key, float] | ArrayLike
+
+_SMALL_MAP = 1 << 14  # Nodes. To search one by cells takes less than to find a path first and then bend it.
+_EXTRA_RANGE = f"an extra cost must be from 0 to {MAX_COST:,.0f}, or inf to block its cell"
 
 
 class FastPath(enum.Enum):
@@ -16,6 +25,7 @@ class FastPath(enum.Enum):
 
     NONE = enum.auto()
     WHOLE = enum.auto()
+    WITH_EXTRA = enum.auto()  # The whole, by cells
     THEN_NEAREST = enum.auto()  # If that call fails, a second one to the cell nearest the goal is sure to succeed.
 
 
@@ -25,6 +35,10 @@ class Options(NamedTuple):
     blocked: Nodes = NOWHERE  # Sorted
     partial: bool = False
     bound: float = math.inf
+    extra: Floats = NO_COSTS  # One for each of `extra_nodes` or, if there are none, for each node
+    extra_nodes: Nodes = NOWHERE
+    within: int = 0
+    stops: Nodes = NOWHERE  # Sorted
 
     def fast_path(self, space: SearchSpace) -> FastPath:
         """The only place where that is decided. An option that is not named here rules the fast path out."""
@@ -32,13 +46,20 @@ class Options(NamedTuple):
             value = self[index]
             if len(value) if isinstance(value, np.ndarray) else value != NO_OPTIONS[index]:
                 return FastPath.NONE
+        if len(self.extra):
+            return FastPath.WITH_EXTRA if self.needs_cells(space) and not self.partial else FastPath.NONE
         if not self.partial:
             return FastPath.WHOLE
         return FastPath.NONE if self.bound < math.inf or space.one_way else FastPath.THEN_NEAREST
 
+    def needs_cells(self, space: SearchSpace) -> bool:
+        """Is it a waste to look first for the path that there would be with no extra costs?"""
+        return len(self.extra) > 0 and (space.size <= _SMALL_MAP or not len(self.extra_nodes))
+
 
 NO_OPTIONS = Options()
-_FOR_THE_SOLVER = [index for index, name in enumerate(Options._fields) if name not in ("partial", "bound")]
+_NAMED = ("partial", "bound", "extra", "extra_nodes")
+_FOR_THE_SOLVER = [index for index, name in enumerate(Options._fields) if name not in _NAMED]
 
 
 class Request(NamedTuple):
@@ -47,8 +68,46 @@ class Request(NamedTuple):
     options: Options
 
 
-def options_of(space: SearchSpace, blocked: Any, partial: object, max_cost: object) -> Options:
+def _extra_of(space: SearchSpace, extra: Any) -> tuple[Floats, Nodes, Nodes]:
+    """The costs, their nodes, and the nodes that they block."""
+    if isinstance(extra, Mapping):
+        read = space.node_reader()
+        nodes = np.array([read(cell, "in extra,") for cell in extra], np.int32)
+        listed = [checks.number(cost, "each cost in extra") for cost in extra.values()]
+        costs, least, most = np.array(listed), min(listed, default=0), max(listed, default=0)
+    else:
+        wanted = "a {cell: cost} mapping or a map-shaped array"
+        if (array := checks.array_of(extra, "extra", wanted)).ndim == 0:
+            raise TypeError(f"extra must be {wanted}, not {checks.show(extra)}")
+        checks.check_shape(array, space.shape, "extra")
+        nodes, costs = NOWHERE, checks.numbers_of(array, "extra").reshape(-1)
+        least, most = costs.min(), costs.max()
+    walls = NOWHERE
+    if most == math.inf:
+        places = np.flatnonzero(costs == math.inf).astype(np.int32)
+        walls, costs[places] = nodes[places] if len(nodes) else places, 0
+        most = costs.max()
+    if least < 0 or most > MAX_COST:
+        raise ValueError(f"{_EXTRA_RANGE}, not {float(least if least < 0 else most)!r}")
+    if most == 0:
+        return NO_COSTS, NOWHERE, walls
+    nodes, costs = space.spread_costs(nodes, costs)
+    return costs, nodes, walls
+
+
+def options_of(
+    space: SearchSpace, blocked: Any, partial: object, max_cost: object, extra: Any, within: object, stop_at: Any
+) -> Options:
     nodes = NOWHERE if blocked is None else np.sort(space.nodes(blocked, "blocked"))
-    if checks.flag(partial, "partial"):
+    if partial is not False and checks.flag(partial, "partial"):
         space.check_partial()
-    return Options(nodes, bool(partial), checks.bound_of(max_cost))
+    costs, extra_nodes, walls = (NO_COSTS, NOWHERE, NOWHERE) if extra is None else _extra_of(space, extra)
+    return Options(
+        np.union1d(nodes, walls) if len(walls) else nodes,
+        bool(partial),
+        checks.bound_of(max_cost),
+        costs,
+        extra_nodes,
+        min(checks.integer(within, "within", 0), space.size),
+        NOWHERE if stop_at is None else space.barred(np.unique(space.nodes(stop_at, "stop_at"))),
+    )

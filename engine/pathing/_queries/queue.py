@@ -11,13 +11,13 @@ from typing import Any, Generic, NoReturn
 
 from .._core import checks
 from .._core.results import Path
-from .._core.types import Node, NodeLike, Number, one_node
+from .._core.types import Integer, Node, NodeLike, Number, one_node
 from .._maps.base import Map, space_of
 from .._search.accelerator import Allowance
 from .._search.lease import ReadLease
 from .._search.snapshot import Snapshot
 from .frozen import FrozenSolver
-from .options import Request, options_of
+from .options import Extra, Request, options_of
 from .sliced import SlicedSolver
 
 _WORKSPACES = 3  # So that an urgent request can interrupt a long search without undoing it.
@@ -113,6 +113,9 @@ class PathQueue(Generic[Node, NodeLike]):
         blocked: NodeLike | Iterable[NodeLike] | None = None,
         partial: bool = False,
         max_cost: Number | None = None,
+        extra: Extra[Node] | None = None,
+        within: Integer = 0,
+        stop_at: NodeLike | Iterable[NodeLike] | None = None,
         allow_stale: bool = False,
     ) -> Ticket[Node]:
         """Ask for a path. Higher priorities are served first, and equal ones in order. Options are as for `find`.
@@ -122,7 +125,31 @@ class PathQueue(Generic[Node, NodeLike]):
         """
         space = self._search_space
         source, target = space.node(start, "start"), space.node(goal, "goal")
-        ticket, request = Ticket(self), Request(source, one_node(target), options_of(space, blocked, partial, max_cost))
+        options = options_of(space, blocked, partial, max_cost, extra, within, stop_at)
+        return self._enqueue(Request(source, one_node(target), options), priority, allow_stale)
+
+    def request_nearest(
+        self,
+        start: NodeLike,
+        goals: NodeLike | Iterable[NodeLike],
+        priority: Number = 0,
+        *,
+        blocked: NodeLike | Iterable[NodeLike] | None = None,
+        partial: bool = False,
+        max_cost: Number | None = None,
+        extra: Extra[Node] | None = None,
+        within: Integer = 0,
+        stop_at: NodeLike | Iterable[NodeLike] | None = None,
+        allow_stale: bool = False,
+    ) -> Ticket[Node]:
+        """Ask for the cheapest path to any of `goals`. The rest is as for `request`."""
+        space = self._search_space
+        source, targets = space.node(start, "start"), space.nodes(goals, "goals")
+        options = options_of(space, blocked, partial, max_cost, extra, within, stop_at)
+        return self._enqueue(Request(source, targets, options), priority, allow_stale)
+
+    def _enqueue(self, request: Request, priority: object, allow_stale: object) -> Ticket[Node]:
+        ticket = Ticket(self)
         job = _Job(request, checks.flag(allow_stale, "allow_stale"), -checks.number(priority, "priority"))
         with self._lock:
             heapq.heappush(self._lines[0], (0, job.rank, next(self._serials), ticket))

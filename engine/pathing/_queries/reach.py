@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Iterator
-from typing import Generic
+from typing import Any, Generic
 
 import numpy as np
 
-from .._core.results import NO_WORK, Path, Status, named_path
+from .._core.results import NO_WORK, Path, Pricing, Status, moves_of, named_path, part_of
 from .._core.types import NOWHERE, Floats, Labels, Node, NodeLike, Nodes
 from .._maps.base import Map, space_of
 from .._search.searcher import listing
@@ -19,11 +19,15 @@ class Reach(Generic[Node, NodeLike]):
     `cells` is `(n, 2)`, and `costs` runs beside it. On a graph, read `nodes` instead of `cells`.
     """
 
-    def __init__(self, world: Map[Node, NodeLike], nodes: Nodes, costs: Floats, parents: Nodes) -> None:
+    _pricing: Pricing = None  # Once saved: the move into each node
+
+    def __init__(
+        self, world: Map[Node, NodeLike], nodes: Nodes, costs: Floats, parents: Nodes, pricing: Pricing = None
+    ) -> None:
         by_cost = np.lexsort((nodes, costs))
         self.cells = space_of(world).cells(nodes[by_cost])
         self.costs = costs[by_cost]
-        self._world = world
+        self._world, self._pricing = world, pricing
         by_node = np.argsort(nodes)
         self._nodes, self._costs = nodes[by_node], costs[by_node]
         self._parents = np.searchsorted(self._nodes, parents[by_node]).astype(np.int32)
@@ -40,7 +44,7 @@ class Reach(Generic[Node, NodeLike]):
         else:
             status, cost = Status.FOUND, float(self._costs[index])
             route = listing(follow_parents, self._parents, index)[::-1]
-        return space.path_along(status, cost, self._nodes[route])
+        return space.path_along(status, cost, self._nodes[route], part_of(self._pricing, route[1:]))
 
     def _listed(self) -> Path[Node]:
         """A path already knows how to present cells and labels."""
@@ -59,6 +63,10 @@ class Reach(Generic[Node, NodeLike]):
 
     def __len__(self) -> int:
         return len(self._nodes)
+
+    def __getstate__(self) -> dict[str, Any]:
+        cells = space_of(self._world).cells(self._nodes)
+        return self.__dict__ | {"_pricing": moves_of(self._pricing, cells[self._parents], cells)}
 
     def __repr__(self) -> str:
         return f"<Reach of {len(self)}>"

@@ -54,7 +54,8 @@ def _work(payload: bytes, method: str, ends: Nodes, options: Options, threads: i
         while len(_maps) > _MAPS_KEPT:
             _maps.popitem(last=False)
         lease = idle.pop() if idle else ReadLease(space.tables)
-    options = options._replace(blocked=np.array(options.blocked))  # Arrays may arrive read-only.
+    # Arrays may arrive read-only.
+    options = Options._make(np.array(value) if isinstance(value, np.ndarray) else value for value in options)
     batch = run_batch(space, lease, method, np.array(ends), options, threads, paths, False)
     idle.append(lease)
     return batch.status, batch.costs, batch.cells, batch.offsets, batch._work
@@ -74,7 +75,9 @@ def run_remotely(
         raise TypeError(
             f"executor must be a concurrent.futures.Executor, not {show(executor)}; for Dask, use client.get_executor()"
         )
-    payload, answers, pieces = _payload(space), blank_answers(len(ends), paths), {}
+    with space.tables.lock:
+        payload, snapshot = _payload(space), space.tables.plain()
+    answers, pieces = blank_answers(len(ends), paths), {}
     size = min(max(len(ends) // _CHUNKS, _SMALLEST_CHUNK), _LARGEST_CHUNK)
     waiting = collections.deque(range(0, len(ends), size))
     running: dict[Future[Any], int] = {}
@@ -98,4 +101,4 @@ def run_remotely(
         finally:
             for task in running:
                 task.cancel()
-    return batch_of(space, answers, pieces if paths else None)
+    return batch_of(space, snapshot, options, answers, pieces if paths else None)

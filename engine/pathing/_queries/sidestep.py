@@ -1,6 +1,5 @@
-"""Bending a cheapest route round blocked cells at no cost. Open ground usually has such a way."""
+"""Bending a cheapest route round what hinders it, at no cost. Open ground usually has such a way."""
 
-import math
 from collections.abc import Callable, Generator, Iterator
 
 import numpy as np
@@ -10,6 +9,7 @@ from .._maps.space import SearchSpace
 from .._search.searcher import Outcome, Searcher, SearchSpec
 from .._search.snapshot import Snapshot
 from ..kernels.search.plan import FOUND
+from .hindrance import Hindered
 
 _WORK = 60  # Expansions for each step of a stretch that is to be redrawn
 
@@ -26,21 +26,24 @@ def _ways_round(cells: Nodes, at: int) -> Iterator[tuple[int, int]]:
 
 
 def sidestep(
-    space: SearchSpace, snapshot: Snapshot, searcher: Searcher, search: Search, route: Nodes, blocked: Nodes
+    space: SearchSpace, snapshot: Snapshot, hindered: Hindered, searcher: Searcher, search: Search, route: Nodes
 ) -> Generator[tuple[SearchSpec, float], Outcome, Nodes | None]:
-    """A route that costs what this one does and misses the blocked cells, or None if none turns up."""
-    blocked_totals = searcher.route_costs(snapshot, route, blocked)
-    if not snapshot.has_only_steps:  # A dearer link may stand in for a step, or a free one loop.
-        return route if blocked_totals[-1] <= searcher.route_costs(snapshot, route)[-1] * (1 + 1e-11) else None
-    while blocked_totals[-1] == math.inf:
+    """A route that costs what this one would with nothing in its way, or None if none turns up."""
+    unchecked = len(route)  # Cells at its end
+    while True:
         totals = searcher.route_costs(snapshot, route)
-        for first, last in _ways_round(space.cells(route), int(blocked_totals.searchsorted(math.inf))):
-            bound = (totals[last] - totals[first]) * (1 + 1e-12)
-            spec = SearchSpec(snapshot.plan("cells"), route[first:][:1], route[last:][:1], blocked, bound)
+        is_dearer = hindered.route_costs(route) > totals * (1 + 1e-11)
+        if not is_dearer.any():
+            return route
+        at = int(is_dearer.argmax())
+        if not snapshot.has_only_steps or at < len(route) - unchecked:  # A link may stand in for a step, or loop.
+            return None
+        for first, last in _ways_round(space.cells(route), at):
+            ends, bound = (route[first:][:1], route[last:][:1]), (totals[last] - totals[first]) * (1 + 1e-12)
+            spec = SearchSpec(hindered.snapshot.plan("cells"), *ends, hindered.overlay, bound)
             if (outcome := (yield from search(spec, _WORK * (last - first)))).status == FOUND:
                 break
         else:
             return None
+        unchecked = len(route) - last - 1
         route = np.concatenate([route[:first], space.numbers(searcher.out[: outcome.length]), route[last + 1 :]])
-        blocked_totals = searcher.route_costs(snapshot, route, blocked)
-    return route

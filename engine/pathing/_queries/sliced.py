@@ -40,10 +40,6 @@ def _heuristic_inputs(snapshot: Snapshot) -> tuple[object, ...]:
     return snapshot.step, *rates, portals.tobytes()
 
 
-def _has_shortcuts(snapshot: Snapshot) -> bool:
-    return snapshot.jumps is not None or snapshot.hierarchy is not None
-
-
 class SlicedSolver:
     """A longer search outlives an edit.
 
@@ -68,13 +64,13 @@ class SlicedSolver:
             budget = min(budget, _AFTER_AN_EDIT)
         elif self.path is None and self._forget_landmarks():
             self.searcher.retarget(self._spec.plan)
-        if self.path is None and self._lacks_shortcuts and not self._direct and _has_shortcuts(snapshot):
+        if self.path is None and self._lacks_shortcuts and not self._direct and snapshot.has_shortcuts:
             self._restart(snapshot)
         return self._run(budget)
 
     def _restart(self, snapshot: Snapshot, *, direct: bool = False) -> None:
         self._adopt(snapshot, direct)
-        self._spent, self._may_be_stale, self._lacks_shortcuts = 0, False, not _has_shortcuts(snapshot)
+        self._spent, self._may_be_stale, self._lacks_shortcuts = 0, False, not snapshot.has_shortcuts
         if self._next_spec(None):
             self._begin()
 

@@ -75,7 +75,7 @@ class SearchTrace(Generic[Node]):
                 budget = min(left, slice_of(plan))
                 outcome = self._searcher.advance(plan, budget)
                 if outcome.status != RUNNING:
-                    self._path = self._space.path(outcome, self._searcher.out)
+                    self._path = self._space.path(outcome, self._searcher.out, snapshot.tariff)
                 if (left := left - budget) == 0:
                     break
         return self.done
@@ -87,7 +87,7 @@ class SearchTrace(Generic[Node]):
             self._searcher.begin(SearchSpec(plan, one_node(self._start), goals, keeps=True))
             self._searches = True
         else:
-            self._path = self._space.path(Outcome(status), self._searcher.out)
+            self._path = self._space.path(Outcome(status), self._searcher.out, None)
         self._began_on = snapshot
 
     def _fringe(self) -> tuple[Nodes, Nodes]:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._core.types import NOWHERE, Floats, Nodes
+from .._core.types import NO_COSTS, NOWHERE, Floats, Nodes
 from ..kernels.hierarchy.batch import TreeRouter
 from ..kernels.hierarchy.climb import Scratch, enlarged, new_scratch
 from ..kernels.hierarchy.query import CRAMPED, route_in_tree
@@ -44,6 +44,7 @@ class SearchSpec(NamedTuple):
     blocked: Nodes = NOWHERE
     bound: float = math.inf
     keeps: bool = False  # List the nodes that it expands?
+    primed: bool = False  # Have the starts' records been given a g to start from?
 
 
 def slice_of(plan: Plan) -> int:
@@ -92,6 +93,17 @@ class Searcher:
         self.out: Nodes = np.empty((1024, 2), np.int32)
         self._scratch: Scratch | None = None
         self._scratch_suits: tuple[Any, ...] = ()
+        self._extra, self._extra_nodes = NO_COSTS, NOWHERE
+
+    def extra_table(self, nodes: Nodes, costs: Floats) -> Floats:
+        """A cost for every node, which holds until the next call. With no nodes, `costs` is that already."""
+        if not len(nodes):
+            return costs
+        if not len(self._extra):
+            self._extra = np.zeros(len(self.ws.overlay))
+        self._extra[self._extra_nodes] = 0
+        self._extra_nodes, self._extra[nodes] = nodes, costs
+        return self._extra
 
     def fit(self, snapshot: Snapshot) -> None:
         """Make room for the links that a map has gained. A paused search is not disturbed."""
@@ -110,7 +122,7 @@ class Searcher:
         count = len(spec.starts) + len(spec.goals) + len(spec.blocked)
         if len(self.ws.ends) < count:
             self.ws = self.ws._replace(ends=np.empty(count, np.int32))
-        stage(self.ws.run, self.ws.ends, spec.starts, spec.goals, spec.blocked, spec.keeps)
+        stage(self.ws.run, self.ws.ends, spec.starts, spec.goals, spec.blocked, spec.keeps, spec.primed)
         return self._route(spec.plan, BEGIN, spec.bound, budget)
 
     def advance(self, plan: Plan, budget: int) -> Outcome:

@@ -3,7 +3,7 @@
 import abc
 import dataclasses
 import weakref
-from typing import Any, ClassVar, NamedTuple, Protocol, get_args
+from typing import Any, ClassVar, NamedTuple, Protocol, Self, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,8 @@ from ..kernels.search.ends import screen_ends
 from ..kernels.search.heuristics import Zero
 from ..kernels.search.landmarks import NO_LANDMARKS, Landmarks
 from ..kernels.search.plan import Plan
+from ..kernels.search.zones import spread_zone
+from .tariff import MapTariff
 
 METHODS = get_args(Method)
 
@@ -67,6 +69,7 @@ class Snapshot(abc.ABC):
     fan_out: int  # The most successors that a node can have
     version: int
     edges: EdgeTable  # What `set_edge` has done
+    tariff: MapTariff
     jumps: Any = None
     landmarks: Landmarks = NO_LANDMARKS
     hierarchy: Hierarchy | None = None
@@ -112,6 +115,17 @@ class Snapshot(abc.ABC):
         status, count = screen_ends(self.pieces, self.regions, start, goals, self.regions_from(start), blocked, kept)
         return status, kept[:count]
 
+    def zone(self, goals: Nodes, within: int) -> tuple[Nodes, Nodes]:
+        """The nodes that are at most so many steps from a goal on an empty map, and those that are just so many."""
+        size = len(self.pieces)
+        out = np.empty(min(len(goals) * (2 * within + 1) ** 2, size) if self.has_cells else size, np.int32)
+        rim, count = spread_zone(self.backward, goals, within, np.zeros(size, np.uint8), out)
+        return out[:count], out[rim:count]
+
+    @property
+    def has_shortcuts(self) -> bool:
+        return self.jumps is not None or self.hierarchy is not None
+
     def hierarchy_for(self, method: str) -> Hierarchy | None:
         return self.hierarchy if method == "auto" else None
 
@@ -129,6 +143,10 @@ class Snapshot(abc.ABC):
             self.regions,
             self.sealed,
         )
+
+    def with_extra(self, extra: Floats) -> Self:
+        """The same map with costs added to its nodes, which jumps and the tree know nothing of."""
+        return dataclasses.replace(self, forward=self.forward._replace(extra=extra), jumps=None, hierarchy=None)
 
     def flood(self, *, backward: bool = False) -> Plan:
         source = self.backward if backward else self.forward

@@ -7,6 +7,7 @@ from . import (
     crowd,
     edits,
     frames,
+    games,
     hierarchy,
     memory,
     orders,
@@ -21,6 +22,6 @@ SUITES = {
     suite.__name__.rpartition(".")[2]: suite
     for suite in (
         *(cells, auto, hierarchy, cliffs, peers, scaling, paper),
-        *(edits, frames, queries, worlds, crowd, orders, memory),
+        *(edits, frames, queries, games, worlds, crowd, orders, memory),
     )
 }

@@ -134,8 +134,9 @@ class Graph(Map[Node, Node | Integer]):
     set_cost, set_region, add_link, remove_link = map(
         _not_on_graphs, ["set_cost", "set_region", "add_link", "remove_link"]
     )
-    smooth, line_of_sight, for_size, nearest_open, is_clear, would_disconnect = map(
-        _not_on_graphs, ["smooth", "line_of_sight", "for_size", "nearest_open", "is_clear", "would_disconnect"]
+    smooth, line_of_sight, visible, for_size, nearest_open, is_clear, would_disconnect = map(
+        _not_on_graphs,
+        ["smooth", "line_of_sight", "visible", "for_size", "nearest_open", "is_clear", "would_disconnect"],
     )
 
     def _restore(self, record: Record) -> None:

@@ -102,6 +102,8 @@ class GraphSpace(SearchSpace):
         return int(value)
 
     def nodes(self, values: Any, role: str) -> Nodes:
+        if isinstance(values, np.ndarray) and values.dtype == bool and values.ndim:
+            return checks.masked_nodes(checks.array_of(values, role, "a mask"), self.shape, role)
         if self.is_one(values) or isinstance(values, str) or not np.iterable(values):
             return np.array([self.node(values, role)], np.int32)
         if self._index is not None:
@@ -137,10 +139,10 @@ class GraphSpace(SearchSpace):
         assert self._positions is not None
         return np.linalg.norm(self._positions[nodes] - self._positions[origin], axis=1)
 
-    def nearest(self, snapshot: Snapshot, target: int, start: int, excluded: Nodes) -> int:
+    def nearest(self, snapshot: Snapshot, target: int, start: int, excluded: Nodes) -> Nodes:
         is_candidate = snapshot.pieces == snapshot.pieces[start]
         is_candidate[excluded] = False
-        return self.nearest_of(np.flatnonzero(is_candidate).astype(np.int32), target, start)
+        return self.nearest_of(np.flatnonzero(is_candidate).astype(np.int32), target)
 
     def mirror(self, snapshot: Snapshot) -> Mirror:
         return _GraphMirror(self.tables)

@@ -8,15 +8,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..._core.results import Moves
 from ..._core.types import NO_COSTS, Boxes, EdgeTable, Floats, Nodes
 from ..._search.accelerator import Allowance, Changes
 from ..._search.snapshot import CostTraits, Snapshot
 from ..._search.tables import MapTables
+from ..._search.tariff import MapTariff
 from ...kernels.graph.edges import Edges, write_costs
 from ...kernels.graph.heuristics import Euclidean
 from ...kernels.search.edge_tables import mark_present
 from ...kernels.search.sources import CLOSED
-from ..edges import NO_EDGES, changes_between, connected_labels, costs_in, edge_table, ends_of, merged
+from ..edges import NO_EDGES, changes_between, connected_labels, costs_in, edge_table, ends_of, merged, unsorted_edges
 from ..edit_log import EditLog
 
 _DISTRICT = 64  # Nodes
@@ -43,6 +45,20 @@ def _band_step(size: int, tails: Nodes, heads: Nodes, costs: Floats) -> float:
     return max(step, 1e-100)
 
 
+class _GraphTariff(MapTariff):
+    def __init__(self, original: EdgeTable, edits: EdgeTable) -> None:
+        self._original, self._edits = original, edits
+
+    def costs(self, pairs: EdgeTable) -> Floats:
+        """Of the cheapest edge between each."""
+        costs = costs_in(self._edits, pairs)
+        costs = np.where(costs == np.inf, costs_in(self._original, pairs), costs)
+        return np.where(costs == CLOSED, np.inf, costs)
+
+    def price(self, tails: Nodes, heads: Nodes) -> Moves:
+        return self.costs(unsorted_edges(tails, heads, 0)) + self.extra_at(heads), np.zeros(len(heads), bool)
+
+
 @dataclasses.dataclass(eq=False)
 class GraphSnapshot(Snapshot):
     has_cells = False
@@ -62,7 +78,7 @@ class GraphSnapshot(Snapshot):
 
 
 class GraphTables(MapTables):
-    """The tables of the graph as it was made never change. Edits go into a copy of them, which is made for the first."""
+    """The tables of the graph as it was made never change. Edits go into a copy, which is made for the first."""
 
     def __init__(self, size: int, pairs: Nodes, costs: Floats, directed: bool, positions: Floats | None) -> None:
         super().__init__(size)
@@ -121,19 +137,14 @@ class GraphTables(MapTables):
     def _forget_edits(self) -> None:
         self._latest, self._repairing = self._unsettled, NO_EDGES
 
-    def _costs_under(self, edges: EdgeTable, pairs: EdgeTable) -> Floats:
-        """What the cheapest edge between each pair costs after these edits."""
-        costs = costs_in(edges, pairs)
-        costs = np.where(costs == np.inf, costs_in(self.original().forward.edges, pairs), costs)
-        return np.where(costs == CLOSED, np.inf, costs)
-
     def _edited(self, tables: GraphSnapshot, news: EdgeTable) -> tuple[GraphSnapshot, Changes]:
         original, forward, backward, pieces = self.original(), tables.forward, tables.backward, tables.pieces
         if forward is original.forward:
             forward = forward._replace(edges=forward.edges.copy())
             backward = backward._replace(edges=backward.edges.copy()) if self._directed else forward
         tails, heads = news["tail"].copy(), news["head"].copy()
-        before, after = self._costs_under(tables.edges, news), self._costs_under(self.edges, news)
+        tariff = _GraphTariff(original.forward.edges, self.edges)
+        before, after = _GraphTariff(original.forward.edges, tables.edges).costs(news), tariff.costs(news)
         write_costs(forward, tails, heads, after)
         write_costs(backward, heads, tails, after)
         if np.where(after == np.inf, before < np.inf, pieces[tails] != pieces[heads]).any():
@@ -148,6 +159,7 @@ class GraphTables(MapTables):
             pieces=pieces,
             regions=tables.regions if pieces is tables.pieces else np.arange(pieces.max() + 1, dtype=np.int32),
             edges=self.edges,
+            tariff=tariff,
         )
         ends = np.unique(ends_of(news)).astype(np.int64)
         return edited, Changes(np.column_stack([ends, 0 * ends, ends + 1, 0 * ends + 1]), ends_of(news[after < before]))
@@ -174,6 +186,7 @@ class GraphTables(MapTables):
             fan_out=int(max(np.diff(forward.first).max(), np.diff(backward.first).max())),
             version=0,
             edges=NO_EDGES,
+            tariff=_GraphTariff(forward.edges, NO_EDGES),
             positions=self._positions,
         )
 

@@ -26,6 +26,13 @@ def boxes_of(lattice: Lattice, nodes: Integers) -> Boxes:
     return np.column_stack([x[firsts], y[firsts], x[firsts] + np.diff(firsts, append=len(nodes)), y[firsts] + 1])
 
 
+def nodes_in(lattice: Lattice, box: Box) -> Integers | int:
+    x0, y0, x1, y1 = box
+    if x1 - x0 == y1 - y0 == 1:
+        return y0 * lattice.width + x0
+    return np.add.outer(np.arange(y0, y1, dtype=np.int32) * lattice.width, np.arange(x0, x1, dtype=np.int32)).ravel()
+
+
 def whole_map(lattice: Lattice) -> Boxes:
     return np.array([[0, 0, lattice.width, lattice.height]])
 

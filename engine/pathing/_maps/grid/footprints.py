@@ -30,8 +30,7 @@ def _running_max(rows: Floats, n: int) -> Floats:
     return rows
 
 
-def _costs_in(tables: GridTables, n: int, box: Box) -> Floats:
-    lattice, costs = tables.lattice, tables.costs
+def _greatest_in(lattice: Lattice, costs: Floats, n: int, box: Box) -> Floats:
     across, down = min(n, lattice.width), min(n, lattice.height)
     xs, ys = np.arange(box[0], box[2] + across - 1), np.arange(box[1], box[3] + down - 1)
     under = costs[np.ix_(ys % lattice.height, xs % lattice.width)]
@@ -39,7 +38,11 @@ def _costs_in(tables: GridTables, n: int, box: Box) -> Floats:
         under[:, (xs >= lattice.width) | (n > across)] = np.inf
     if not lattice.wrap_y:
         under[(ys >= lattice.height) | (n > down)] = np.inf
-    greatest = np.ascontiguousarray(_running_max(_running_max(under, down).T, across).T)
+    return np.ascontiguousarray(_running_max(_running_max(under, down).T, across).T)
+
+
+def _costs_in(tables: GridTables, n: int, box: Box) -> Floats:
+    lattice, greatest = tables.lattice, _greatest_in(tables.lattice, tables.costs, n, box)
     if len(tables.rules.cells):
         wall_off(lattice, tables.rules.cells, min(n, MAX_NODES), box[0], box[1], greatest)
     return greatest
@@ -62,6 +65,22 @@ def anchors_over(lattice: Lattice, nodes: Nodes, n: int) -> Nodes:
     """Where a unit stands if it covers any of these nodes. Both are sorted."""
     across = _spread(nodes, n, 1, lattice.width, lattice.wrap_x)
     return _spread(across, n, lattice.width, lattice.height, lattice.wrap_y)
+
+
+def greatest_under(lattice: Lattice, nodes: Nodes, costs: Floats, n: int) -> tuple[Nodes, Floats]:
+    """Where a unit covers any of these nodes, and the greatest of their costs under it. No nodes stands for all."""
+    width, height = lattice.width, lattice.height
+    if not len(nodes):
+        return nodes, _greatest_in(lattice, costs.reshape(height, width), n, (0, 0, width, height)).reshape(-1)
+    for stride, size, wraps in ((1, width, lattice.wrap_x), (width, height, lattice.wrap_y)):
+        back = np.arange(min(n, size))[:, None]
+        places = nodes // stride % size - back
+        fits = (places >= 0) | wraps
+        nodes, costs = (nodes + ((places < 0) * size - back) * stride)[fits], np.broadcast_to(costs, fits.shape)[fits]
+        dearest_first = np.argsort(-costs, kind="stable")
+        nodes, firsts = np.unique(nodes[dearest_first].astype(np.int32), return_index=True)
+        costs = costs[dearest_first[firsts]]
+    return nodes, costs
 
 
 def is_under(lattice: Lattice, nodes: Nodes, n: int, anchor: int) -> NDArray[np.bool_]:

@@ -1,17 +1,19 @@
 """Maps of square cells."""
 
 import math
-from typing import ClassVar, NoReturn, Self, TypedDict, Unpack
+from collections.abc import Sequence
+from typing import ClassVar, NoReturn, Self, TypedDict, Unpack, overload
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from ..._core import checks
+from ..._core.results import Path, PathBatch
 from ..._core.saving import Record
-from ..._core.types import CellsLike, Diagonal, Integer, Number, Wrap
+from ..._core.types import NOWHERE, Cell, CellsLike, Diagonal, Integer, Nodes, Number, Wrap
 from ..base import space_of
 from .placement import Placement
-from .smoothing import waypoints
+from .smoothing import are_many, waypoints
 from .space import GridSpace
 from .tiles import TileMap
 
@@ -37,6 +39,7 @@ class Grid(TileMap):
     """
 
     _OWN: ClassVar[tuple[str, ...]] = (*TileMap._OWN, "_sized")
+    _BODY: ClassVar[float] = 0.0  # How far a unit reaches from its line, beyond the cells that stand for it
 
     def __init__(
         self,
@@ -78,22 +81,26 @@ class Grid(TileMap):
                 self._sized[n] = _SizedGrid(self, self._search_space.for_size(n))
             return self._sized[n]
 
-    def smooth(self, path: CellsLike) -> NDArray[np.int32]:
+    @overload
+    def smooth(
+        self, path: PathBatch[Cell] | Sequence[Path[Cell]], *, blocked: CellsLike | None = None, radius: Number = 0
+    ) -> list[Nodes]: ...
+    @overload
+    def smooth(self, path: CellsLike, *, blocked: CellsLike | None = None, radius: Number = 0) -> Nodes: ...
+    def smooth(self, path: object, *, blocked: CellsLike | None = None, radius: Number = 0) -> Nodes | list[Nodes]:
         """`(k, 2)` waypoints of a path, to be joined by straight lines that cross no wall and cost no more.
 
-        The first and last cells are kept, and so are both ends of a link or of a step across a seam.
+        The first and last cells are kept, and so are both ends of a link, a priced step or a step across a seam. A
+        batch or a list of paths gives a list.
+
+        Args:
+            blocked: Cells that shortcuts keep off, other than a path's start.
+            radius: How far shortcuts keep from walls, fences and blocked cells.
         """
-        space = self._search_space
-        route = space.nodes(path, "path")
-        if not len(route):
-            return space.cells(route)
-        with space.tables.lock:
-            totals = space.route_costs(route)
-            if totals[-1] == math.inf:
-                cell = space.cell(int(route[np.argmax(totals == math.inf)]))
-                raise ValueError(f"cannot smooth a path that cannot be walked; it breaks at {cell}")
-            steps = space.tables.plain().forward
-            return waypoints(steps, space.corners(steps), route, space.cells(route), totals)
+        space, is_many = self._search_space, are_many(path)
+        walls = NOWHERE if blocked is None else np.sort(space.nodes(blocked, "blocked"))
+        found = waypoints(space, path if is_many else [path], walls, self._BODY, checks.number(radius, "radius", 0))
+        return found if is_many else found[0]
 
     def _restore(self, record: Record) -> None:
         super()._restore(record)
@@ -111,6 +118,7 @@ class _SizedGrid(Grid):
     """What `Grid.for_size` returns."""
 
     _OWN = (*Grid._OWN, "_parent")
+    _BODY = 0.5
 
     def __init__(self, parent: Grid, space: GridSpace) -> None:
         self._parent, self._search_space = parent, space

@@ -35,7 +35,7 @@ class HexGrid(TileMap):
     def layout(self) -> Layout:
         return self._search_space.options["layout"]
 
-    def smooth(self, path: object) -> NoReturn:
+    def smooth(self, path: object, **options: object) -> NoReturn:
         raise TypeError("smooth() works on square grids only; on a HexGrid, follow the path's cells")
 
     def for_size(self, n: int) -> NoReturn:

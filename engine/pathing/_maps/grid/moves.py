@@ -11,9 +11,8 @@ import itertools
 import numpy as np
 from numpy.typing import NDArray
 
-from ...kernels.grid.lattice import NE, NW, PATTERN, PLAIN, SE, SW, E, N, S
+from ...kernels.grid.lattice import DX, DY, NE, NW, PATTERN, PLAIN, SE, SW, E, N, S
 from ...kernels.search.workspace import NO_MOVE
-from .smoothing import DX, DY
 
 Table = NDArray[np.uint8]
 

@@ -8,10 +8,12 @@ from __future__ import annotations
 
 import dataclasses
 import math
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+from ..._core.checks import flag
 
 Points = NDArray[np.float64]
 
@@ -45,6 +47,9 @@ class _Rectangles:
     def cells(self, u: Points, v: Points) -> tuple[Points, Points]:
         return np.floor(u), np.floor(v)
 
+    def fractions(self, u: Points, v: Points) -> tuple[Points, Points]:
+        return u - 0.5, v - 0.5
+
 
 @dataclasses.dataclass(frozen=True)
 class _Diamonds:
@@ -63,9 +68,13 @@ class _Diamonds:
         u = u - self.height / 2
         return np.floor(v + u), np.floor(v - u)
 
+    def fractions(self, u: Points, v: Points) -> tuple[Points, Points]:
+        u = u - self.height / 2
+        return v + u - 0.5, v - u - 0.5
+
 
 @dataclasses.dataclass(frozen=True)
-class _Hexagons:
+class Hexagons:
     """Lines of hexagons, every other one pushed along by half a tile. Lines are rows or, in "-q" layouts, columns."""
 
     height: int
@@ -90,6 +99,11 @@ class _Hexagons:
         from_tip = np.abs(2 * ((along - self._push(line)) % 1) - 1)
         line = line - (across - line * self.pitch < from_tip * (1 - self.pitch))
         return self._orient(np.floor(along - self._push(line)), line)
+
+    def fractions(self, u: Points, v: Points) -> tuple[Points, Points]:
+        along, across = self._orient(u, v)
+        line = (across - 0.5) / self.pitch
+        return self._orient(along - 0.5 - self._push(line), line)
 
     def _orient(self, a: Points, b: Points) -> tuple[Points, Points]:
         return (b, a) if self.layout.endswith("q") else (a, b)
@@ -144,7 +158,7 @@ class Placed:
 
         `y_up` defaults to the way the grid was placed: up for ROS maps, down for other files.
         """
-        cells = _points("cells", cells)
+        cells = points_of("cells", cells)
         if len(far := cells[np.abs(cells) > _FAR]):
             raise ValueError(f"cells must be within {_FAR:,.0f} of (0, 0), not {far[0]:g}")
         placement, tiling = self._placement, self._tiling()
@@ -154,24 +168,36 @@ class Placed:
         x, y = _turn(u * placement.tile_size[0], v * placement.tile_size[1], placement.rotation)
         return np.stack([x + placement.origin[0], self._facing(y + placement.origin[1], y_up)], axis=-1)
 
-    def to_cells(self, points: ArrayLike, *, y_up: bool | None = None, clip: bool = False) -> NDArray[np.int32]:
+    @overload
+    def to_cells(
+        self, points: ArrayLike, *, y_up: bool | None = None, clip: bool = False, fractional: Literal[False] = False
+    ) -> NDArray[np.int32]: ...
+    @overload
+    def to_cells(
+        self, points: ArrayLike, *, y_up: bool | None = None, clip: bool = False, fractional: Literal[True]
+    ) -> Points: ...
+    def to_cells(
+        self, points: ArrayLike, *, y_up: bool | None = None, clip: bool = False, fractional: bool = False
+    ) -> NDArray[np.int32] | Points:
         """The cells under one world position or `(n, 2)` of them.
 
-        A point off the map gives a cell off the map, unless `clip` moves it to the map's edge.
+        A point off the map gives a cell off the map, unless `clip` moves it to the map's edge. With `fractional`, this
+        is the exact inverse of `to_world`.
         """
-        points = _points("points", points)
+        points = points_of("points", points)
         placement, tiling = self._placement, self._tiling()
         x, y = points[..., 0] - placement.origin[0], self._facing(points[..., 1], y_up) - placement.origin[1]
         x, y = _turn(x, y, -placement.rotation)
         with np.errstate(over="ignore"):
             u, v = (np.clip(a / size, -_FAR, _FAR) for a, size in zip((x, y), placement.tile_size, strict=True))
-        cells = np.stack(tiling.cells(u, tiling.box_height() - v if placement.y_up else v), axis=-1)
+        convert = tiling.fractions if flag(fractional, "fractional") else tiling.cells
+        cells = np.stack(convert(u, tiling.box_height() - v if placement.y_up else v), axis=-1)
         limits = (0, (self.width - 1, self.height - 1)) if clip else (-_FAR, _FAR)
-        return np.clip(cells, *limits).astype(np.int32)
+        return np.clip(cells, *limits) if fractional else np.clip(cells, *limits).astype(np.int32)
 
-    def _tiling(self) -> _Rectangles | _Diamonds | _Hexagons:
+    def _tiling(self) -> _Rectangles | _Diamonds | Hexagons:
         if self._hex_layout:
-            return _Hexagons(self.height, self._hex_layout, self._placement.hex_side)
+            return Hexagons(self.height, self._hex_layout, self._placement.hex_side)
         return (_Diamonds if self._placement.isometric else _Rectangles)(self.width, self.height)
 
     def _facing(self, y: Points, y_up: bool | None) -> Points:
@@ -189,7 +215,7 @@ def _turn(x: Points, y: Points, angle: float) -> tuple[Points, Points]:
     return x * cos - y * sin, x * sin + y * cos
 
 
-def _points(name: str, value: ArrayLike) -> Points:
+def points_of(name: str, value: ArrayLike) -> Points:
     """One `(x, y)` or an `(n, 2)` array, as finite floats. A path counts as its cells."""
     array = np.asarray(getattr(value, "cells", value))
     if array.dtype.kind not in "iuf":
@@ -206,5 +232,5 @@ def _points(name: str, value: ArrayLike) -> Points:
 def _pair(name: str, value: ArrayLike) -> tuple[float, float]:
     if np.shape(value) != (2,):
         raise ValueError(f"{name} must be two numbers, not {value!r:.60}")
-    x, y = _points(name, value).tolist()
+    x, y = points_of(name, value).tolist()
     return x, y

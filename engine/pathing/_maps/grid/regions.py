@@ -7,9 +7,10 @@ from numpy.typing import NDArray
 
 from ..._core.types import Boxes, EdgeTable, Floats, Nodes
 from ..._search.accelerator import Allowance
+from ..._search.searcher import listing
 from ...kernels.grid.lattice import Lattice
 from ...kernels.grid.linked_regions import FINISHED, NAME, condense, mark_reached
-from ...kernels.grid.nearest import nearest_cell
+from ...kernels.grid.nearest import list_nearest, move_to_open
 from ...kernels.grid.regions import (
     join_pieces,
     new_chunks,
@@ -89,9 +90,13 @@ class Regions:
         labels = connected_labels(self._count + 1, self.exits[:, 0].copy(), self.exits[:, 1].copy()) - 1
         return labels[self.of(slice(None))]
 
-    def nearest(self, target: int, start: int, wanted: Nodes, excluded: Nodes) -> int:
+    def nearest(self, target: int, wanted: Nodes, excluded: Nodes) -> Nodes:
         verdicts = np.zeros(len(self.chunks.stale), np.uint8)
-        return nearest_cell(self._lattice, self.chunks, target, start, wanted, excluded, verdicts)
+        found = listing(list_nearest, self._lattice, self.chunks, target, wanted, excluded, verdicts, likely=16)
+        return found if len(found) < 2 else np.array(sorted(set(found.tolist())), np.int32)
+
+    def move_to_open(self, nodes: Nodes) -> None:
+        move_to_open(self._lattice, self.chunks, nodes, np.zeros(len(self.chunks.stale), np.uint8))
 
     def would_disconnect(self, links: NDArray[Any], walls: Nodes, sources: Nodes, targets: Nodes) -> bool:
         """The tables are changed and put back, which no search may see."""

@@ -13,15 +13,12 @@ from ..._search.searcher import Searcher
 from ..._search.snapshot import Snapshot
 from ...kernels.grid.lattice import COMPASS, EVEN_Q, EVEN_R, ODD_Q, ODD_R, SQUARE, STRAIGHTS, Lattice
 from ...kernels.grid.nearest import measure_gaps
-from ...kernels.grid.steps import Steps
-from ...kernels.search.workspace import NO_MOVE
 from ..base import space_of
 from ..edges import edges_from, edges_record
 from ..space import SearchSpace
 from .editor import GridEditor
-from .footprints import anchors_over, footprint_costs, is_under
+from .footprints import anchors_over, footprint_costs, greatest_under, is_under
 from .mirror import GridMirror
-from .moves import square_moves
 from .tables import GridSnapshot, GridTables
 
 _LAYOUTS = {"odd-r": ODD_R, "even-r": EVEN_R, "odd-q": ODD_Q, "even-q": EVEN_Q}
@@ -95,9 +92,9 @@ class GridSpace(SearchSpace):
         measure_gaps(self.lattice, origin, nodes, gaps)
         return gaps
 
-    def nearest(self, snapshot: Snapshot, target: int, start: int, excluded: Nodes) -> int:
+    def nearest(self, snapshot: Snapshot, target: int, start: int, excluded: Nodes) -> Nodes:
         assert isinstance(snapshot, GridSnapshot)
-        return snapshot.connections.nearest(target, start, snapshot.regions_from(start), excluded)
+        return snapshot.connections.nearest(target, snapshot.regions_from(start), excluded)
 
     def barred(self, walls: Nodes, start: int | None = None) -> Nodes:
         if self.unit_size == 1:
@@ -105,6 +102,9 @@ class GridSpace(SearchSpace):
         if start is not None:
             walls = walls[~is_under(self.lattice, walls, self.unit_size, start)]
         return anchors_over(self.lattice, walls, self.unit_size)
+
+    def spread_costs(self, nodes: Nodes, costs: Floats) -> tuple[Nodes, Floats]:
+        return (nodes, costs) if self.unit_size == 1 else greatest_under(self.lattice, nodes, costs, self.unit_size)
 
     def mirror(self, snapshot: Snapshot) -> GridMirror:
         return GridMirror(self.tables, snapshot.forward.costs, snapshot.forward.links, snapshot.edges)
@@ -122,10 +122,6 @@ class GridSpace(SearchSpace):
         self._pricer = self._pricer or Searcher(0, snapshot)
         self._pricer.fit(snapshot)
         return self._pricer.route_costs(snapshot, route)
-
-    def corners(self, steps: Steps) -> NDArray[np.uint8]:
-        """By pattern, the diagonals along which a line may pass a corner. On a 4-way map, those of "no_cut"."""
-        return (square_moves("no_cut", 2.0) if self.rule == "never" else steps.follow)[NO_MOVE]
 
     def region_sizes(self) -> NDArray[np.int64]:
         with self.tables.lock:

@@ -25,12 +25,13 @@ from ...kernels.search.sources import CLOSED
 from ...kernels.search.workspace import NO_MOVE
 from ..edges import NO_EDGES, changes_between, costs_in, edge_table, ends_of
 from ..edit_log import EditLog
-from .boxes import boxes_of, grown, whole_map
+from .boxes import boxes_of, grown, nodes_in, whole_map
 from .jumps import JumpTable
 from .links import LinkTables, axial_coordinates
 from .moves import hex_moves, square_moves
 from .regions import Regions
 from .rules import EdgeRules
+from .tariff import GridTariff, Ledger
 
 _BOX_BURDEN = 32  # Repairing a box costs about as much as building this many cells, and four for each cell in it.
 _MOST_LISTED = 1024  # Boxes and links that are taken in between two pauses
@@ -106,7 +107,7 @@ class GridTables(MapTables):
         self._changed_links: set[tuple[int, int]] = set()
         self._cheapened: list[Integers] = []
         self._cheapened_count = 0
-        self._log = EditLog()
+        self._log, self._ledger = EditLog(), Ledger(self._flat_costs)
         self._start_afresh()
         # With diagonals as long as two steps, no order of moves can be preferred, and there is nothing to jump over.
         if is_square and not (lattice.wrap_x or lattice.wrap_y) and (rule == "never" or diagonal < 1.999):
@@ -132,6 +133,7 @@ class GridTables(MapTables):
             y, x = np.nonzero(costs < cells)
             self._cheapen((y + box[1]) * self.lattice.width + x + box[0])
         self.version += 1
+        self._ledger = self._ledger.before_writing(nodes_in(self.lattice, box), cells.size)
         cells[...] = costs
 
     def write_cells(self, nodes: Integers, costs: Floats) -> None:
@@ -140,6 +142,7 @@ class GridTables(MapTables):
             self._burden += _BOX_BURDEN * len(boxes) + 4 * len(nodes)
         self._cheapen(nodes[costs < self._flat_costs[nodes]])
         self.version += 1
+        self._ledger = self._ledger.before_writing(nodes, len(nodes))
         self._flat_costs[nodes] = costs
 
     def set_links(self, changes: Mapping[tuple[int, int], float]) -> None:
@@ -202,7 +205,7 @@ class GridTables(MapTables):
         to_boxes = BoxDistance(lattice, octile, portals)
         is_plain = lattice.layout == SQUARE and not (lattice.wrap_x or lattice.wrap_y or len(portals))
         snapshot = GridSnapshot(
-            forward=self._steps(),
+            forward=(forward := self._steps()),
             backward=self._steps(backward=True),
             heuristic=octile if is_plain else to_boxes,
             multi_heuristic=to_boxes,
@@ -214,6 +217,7 @@ class GridTables(MapTables):
             version=self.version,
             connections=self._regions,
             edges=self._edges,
+            tariff=GridTariff(forward, self._edges, self._ledger),
         )
         return snapshot, self._changes()
 

@@ -2,22 +2,22 @@
 
 import dataclasses
 import math
-from collections.abc import Callable
-from typing import Any, ClassVar, Generic, TypeVar, cast
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, ClassVar, Generic, TypeVar, cast, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..._core import checks
 from ..._core.saving import Record
-from ..._core.types import NOWHERE, Cell, CellLike, CellsLike, Floats, Numbers
-from ...kernels.grid.sight import can_see
+from ..._core.types import Cell, CellLike, CellsLike, Floats, Integer, Integers, Mask, Nodes, Number, Numbers
 from ...kernels.search.sources import CLOSED
 from ..base import Map
 from ..edges import changes_of, edge_settings
 from .boxes import box_of
 from .editor import GridEditor
 from .placement import Placed, Placement
+from .sight import each_sees, field_of_view, sees
 from .space import GridSpace
 
 _Value = TypeVar("_Value")
@@ -127,21 +127,39 @@ class TileMap(Placed, Map[Cell, CellLike]):
         walls = space.barred(np.unique(space.nodes(cells, "cells")))
         return space.tables.would_disconnect(walls, space.nodes(sources, "sources"), space.nodes(targets, "targets"))
 
-    def nearest_open(self, cell: CellLike) -> Cell | None:
-        """The open cell nearest this one in a straight line: itself if it is open, None if the map is all wall."""
+    @overload
+    def nearest_open(self, cell: Sequence[Integer]) -> Cell | None: ...
+    @overload
+    def nearest_open(self, cell: Iterable[Sequence[Integer]] | Iterable[Integers]) -> Nodes | None: ...
+    def nearest_open(self, cell: CellsLike) -> Cell | Nodes | None:
+        """The open cell nearest one cell, or each of many, in a straight line. None if the map is all wall."""
         space = self._search_space
-        node = space.node(cell, "cell")
+        nodes = space.nodes(cell, "cell")
         with space.tables.lock:
-            found = space.tables.plain().connections.nearest(node, node, NOWHERE, NOWHERE)
-        return space.cell(found) if found >= 0 else None
+            space.tables.plain().connections.move_to_open(nodes)
+        if len(nodes) and nodes[0] < 0:
+            return None
+        return space.cell(int(nodes[0])) if space.is_one(cell) else space.cells(nodes)
 
-    def line_of_sight(self, a: CellLike, b: CellLike) -> bool:
-        """Is the line between the centres of two cells free of walls, their own included?"""
+    @overload
+    def line_of_sight(self, a: Sequence[Integer], b: Sequence[Integer]) -> bool: ...  # type: ignore[overload-overlap]
+    @overload
+    def line_of_sight(self, a: CellsLike, b: CellsLike) -> Mask: ...
+    def line_of_sight(self, a: CellsLike, b: CellsLike) -> bool | Mask:
+        """Is the line between the centres of two cells free of fences and walls, their own included? Or many lines."""
         space = self._search_space
-        one, other = space.node(a, "a"), space.node(b, "b")
-        with space.tables.lock:
-            steps = space.tables.plain().forward
-            return can_see(steps, space.corners(steps), one, other)
+        if space.is_one(a) and space.is_one(b):
+            return sees(space, space.node(a, "a"), space.node(b, "b"))
+        return each_sees(space, space.pairs(a, b, ("a", "b")))
+
+    def visible(self, cell: CellLike, radius: Number | None = None) -> Mask:
+        """A mask, indexed `[y, x]`, of what can be seen from a cell, the walls that stop the view included.
+
+        Between open cells it is symmetric. `radius` is in a straight line, and on hexagons in steps.
+        """
+        space = self._search_space
+        radius = math.inf if radius is None else checks.number(radius, "radius", 0)
+        return field_of_view(space, space.node(cell, "cell"), radius)
 
     def is_clear(self, path: CellsLike) -> bool:
         """Can this path, or this array of cells, be walked on the map as it is? An empty one cannot."""

@@ -9,20 +9,13 @@ from ..grid.lattice import (
     DX,
     DY,
     LINKED,
-    NE,
-    NW,
-    SE,
     SEAM,
     SQUARE,
-    SW,
-    E,
     Lattice,
-    N,
-    S,
-    W,
     axial,
     cell_of,
     from_axial,
+    heading,
     node_at,
     shortest,
 )
@@ -33,8 +26,6 @@ from ..search.sources import listed_cost
 from ..search.workspace import NO_MOVE
 
 TRAP = 64.0  # Ground this many times dearer than its surroundings is entered only by a unit whose route lies there.
-
-_HEADINGS = np.array([NW, N, NE, W, NO_MOVE, E, SW, S, SE])
 
 
 @inline
@@ -57,12 +48,6 @@ def short_offset(steps: Steps, tail: int, head: int) -> tuple[int, int]:
         return offset(steps.lattice, tail, head)
     dy = i64(apart > 1) - i64(apart < -1)
     return apart - dy * width, dy
-
-
-@inline
-def heading(dx: int, dy: int) -> Any:
-    """The direction of an offset, or NO_MOVE if it is not that of a neighbour."""
-    return _HEADINGS[ix(3 * dy + dx + 4)] if abs(dx) <= 1 and abs(dy) <= 1 else NO_MOVE
 
 
 @inline
@@ -136,7 +121,7 @@ def _axial_heading(lattice: Lattice, x: int, y: int, du: int, dv: int) -> Any:
         u, v = axial(lattice, x, y)
         to_x, to_y = from_axial(lattice, u + du, v + dv)
         du, dv = to_x - x, to_y - y
-    return _HEADINGS[ix(3 * dv + du + 4)]
+    return heading(du, dv)
 
 
 @inline

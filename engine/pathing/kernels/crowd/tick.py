@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from ..grid.lattice import heading
 from ..grid.steps import Steps
 from ..runtime.compiler import i64, inline, ix, kernel
 from ..runtime.intrinsics import prefetch
@@ -32,7 +33,7 @@ from .arrays import (
 )
 from .choices import friction, is_available, rank_options
 from .corridors import swap_partner
-from .ground import heading, legal_moves, short_offset, stride
+from .ground import legal_moves, short_offset, stride
 from .homes import seek_home, trade_homes
 from .patience import has_stood_a_turn, is_tempted, note_progress, patience_of, wants_detour
 from .routes import LOOKAHEAD, follow, is_broken

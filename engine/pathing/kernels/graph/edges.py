@@ -6,7 +6,7 @@ import numpy as np
 
 from ..runtime.compiler import i64, implements, ix, kernel
 from ..runtime.intrinsics import prefetch
-from ..search.sources import block, look_ahead, place, successors
+from ..search.sources import beside, block, look_ahead, place, successors
 from ..search.workspace import BLOCKED, NO_MOVE, STOP, Workspace, add_flags, flags_of, put_child
 
 
@@ -37,6 +37,12 @@ def _fetch_edges(source: Edges, ws: Workspace, node: int, lanes: Any) -> None:
 @implements(place, Edges)
 def _place_node(source: Edges, node: int) -> tuple[Any, int]:
     return i64(node), 0
+
+
+@implements(beside, Edges)
+def _node_beside(source: Edges, node: int, which: int) -> int:
+    at = source.first[ix(node)] + which
+    return i64(source.edges[ix(at)].head) if at < source.first[ix(node + 1)] else -2
 
 
 @implements(block, Edges)

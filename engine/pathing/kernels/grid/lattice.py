@@ -7,12 +7,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..runtime.compiler import i64, inline
+from ..runtime.compiler import i64, inline, ix
+from ..search.workspace import NO_MOVE
 
 # Diagonals come first, so that straight moves are listed last and tried first. The opposite of `d` is `d ^ 2`.
 SE, SW, NW, NE, E, S, W, N = range(8)
 DX = np.array([1, -1, -1, 1, 1, 0, -1, 0])
 DY = np.array([1, 1, -1, -1, 0, 1, 0, -1])
+_HEADINGS = np.array([NW, N, NE, W, NO_MOVE, E, SW, S, SE])
 STRAIGHTS = 0xF0
 COMPASS = 0xFF
 
@@ -64,6 +66,12 @@ def shortest(difference: int, size: int, wraps: bool) -> int:
     if wraps and 2 * abs(difference) > size:
         return difference - size if difference > 0 else difference + size
     return difference
+
+
+@inline
+def heading(dx: int, dy: int) -> Any:
+    """The direction of an offset, or NO_MOVE if it is not that of a neighbour."""
+    return _HEADINGS[ix(3 * dy + dx + 4)] if abs(dx) <= 1 and abs(dy) <= 1 else NO_MOVE
 
 
 @inline

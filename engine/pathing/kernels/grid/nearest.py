@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..runtime.compiler import i64, inline, ix, kernel
+from ..runtime.compiler import i64, inline, ix, kernel, subroutine
 from ..search.ordered import holds
 from .lattice import SQUARE, Lattice, axial, cell_of, shortest, wrapped
 from .regions import SIDE, Chunks, chunk_at, piece_of
@@ -42,23 +42,23 @@ def _has_wanted(chunks: Chunks, chunk: int, wanted: Any, verdicts: Any) -> bool:
     return verdicts[ix(chunk)] == 2
 
 
-@kernel
-def nearest_cell(
-    lattice: Lattice, chunks: Chunks, target: int, start: int, wanted: Any, excluded: Any, verdicts: Any
-) -> int:
-    """Look outward from `target`, ring by ring, for an open cell that is not `excluded`; -1 if there is none.
+@subroutine
+def _look_outward(
+    lattice: Lattice, chunks: Chunks, target: int, wanted: Any, excluded: Any, verdicts: Any, out: Any
+) -> tuple[int, int]:
+    """Write the open cells nearest `target` that are not `excluded`, as many as fit. Returns how many, and the lowest.
 
-    If `wanted` has any regions, the cell must be in one of them. Both arrays are sorted. Ties go to the cell nearer
-    `start`, and then to the lower node. `verdicts` is scratch, with a zero for each chunk.
+    If `wanted` has any regions, a cell must be in one of them. Both arrays are sorted. `verdicts` is scratch, with a
+    zero for each chunk. A cell that lies opposite, on a map that wraps, may be listed twice.
     """
     x, y = cell_of(lattice, target)
     left, right = _reach(x, lattice.width, lattice.wrap_x)
     up, down = _reach(y, lattice.height, lattice.wrap_y)
     squash = 1.0 if lattice.layout == SQUARE else 0.75  # Rows of hexagons lie closer than their centres do.
-    best = (1 << 62, 0, -1)
+    least, count, lowest = 1 << 62, 0, -1
     refused = 0  # The last region found not to be wanted.
     for ring in range(max(left, right, up, down) + 1):
-        if ring * ring * squash > best[0]:
+        if ring * ring * squash > least:
             break
         for side in range(4):
             edge = ring if side & 1 else -ring
@@ -76,7 +76,7 @@ def nearest_cell(
                 run = min(SIDE - place % SIDE, size - place, last + 1 - along)  # What is left of this chunk
                 along += run
                 far_u, far_v = max(abs(edge) - 1, 0), max(along - run - 1, -along, 0)
-                if (far_u * far_u + far_v * far_v) * squash > best[0]:
+                if (far_u * far_u + far_v * far_v) * squash > least:
                     continue
                 for step in range(run if _has_wanted(chunks, chunk_at(chunks, at_x, at_y), wanted, verdicts) else 0):
                     node = at_y * lattice.width + at_x + step * (1 if side < 2 else lattice.width)
@@ -85,8 +85,24 @@ def nearest_cell(
                         continue
                     if len(wanted) and not holds(wanted, region):
                         refused = region
-                    elif not holds(excluded, node):
-                        rank = (_squared_gap(lattice, target, node), _squared_gap(lattice, start, node), node)
-                        if rank < best:
-                            best = rank
-    return best[2]
+                    elif _squared_gap(lattice, target, node) <= least and not holds(excluded, node):
+                        if _squared_gap(lattice, target, node) < least:
+                            least, count, lowest = _squared_gap(lattice, target, node), 0, node
+                        if count < len(out):
+                            out[count] = node
+                        count, lowest = count + 1, min(lowest, node)
+    return count, lowest
+
+
+@kernel
+def list_nearest(
+    lattice: Lattice, chunks: Chunks, target: int, wanted: Any, excluded: Any, verdicts: Any, out: Any
+) -> int:
+    return _look_outward(lattice, chunks, target, wanted, excluded, verdicts, out)[0]
+
+
+@kernel
+def move_to_open(lattice: Lattice, chunks: Chunks, nodes: Any, verdicts: Any) -> None:
+    """Replace each node by the open one nearest it, or by -1."""
+    for index in range(len(nodes)):
+        nodes[index] = _look_outward(lattice, chunks, nodes[index], nodes[:0], nodes[:0], verdicts, nodes[:0])[1]

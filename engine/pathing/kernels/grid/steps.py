@@ -8,7 +8,7 @@ from ..runtime.compiler import i64, implements, inline, ix, kernel
 from ..runtime.intrinsics import lowest_bit, prefetch
 from ..search.fringe import expand, offer, offer_successors
 from ..search.plan import Plan
-from ..search.sources import block, first_edge, look_ahead, place, successors
+from ..search.sources import beside, block, first_edge, look_ahead, place, successors
 from ..search.workspace import (
     BLOCKED,
     BY_STOP,
@@ -157,6 +157,15 @@ def _fetch_rows(source: Steps, ws: Workspace, node: int, lanes: Any) -> None:
 @implements(place, Steps)
 def _place_cell(source: Steps, node: int) -> tuple[int, int]:
     return cell_of(source.lattice, node)
+
+
+@implements(beside, Steps)
+def _cell_beside(source: Steps, node: int, which: int) -> int:
+    if which == 8:
+        return -2
+    x, y = cell_of(source.lattice, node)
+    touching = STRAIGHTS if source.ways == 3 else directions(source.lattice, x, y)
+    return node_at(source.lattice, x + DX[ix(which)], y + DY[ix(which)]) if touching >> which & 1 else -1
 
 
 @implements(block, Steps)

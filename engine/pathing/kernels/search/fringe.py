@@ -35,7 +35,7 @@ from .workspace import (
 def _file_starts(order: Banded, plan: Plan, ws: Workspace, starts: Any) -> None:
     ws.run[0].band, ws.run[0].origin = 0, ws.run[0].limit
     for start in starts:
-        file_by_f(order, ws, start, ws.run[0].limit, False)
+        file_by_f(order, ws, start, f_of(plan, ws, start) if ws.run[0].primed else ws.run[0].limit, False)
 
 
 @inline

@@ -20,9 +20,15 @@ def sort(values: Any) -> None:
 
 
 @inline
-def holds(ordered: Any, value: int) -> bool:
+def index_of(ordered: Any, value: int) -> int:
+    """-1 if it is not there."""
     low, high = 0, len(ordered)
     while high - low > 1:
         middle = (low + high) >> 1
         low, high = (middle, high) if ordered[ix(middle)] <= value else (low, middle)
-    return low < high and ordered[ix(low)] == value
+    return low if low < high and ordered[ix(low)] == value else -1
+
+
+@inline
+def holds(ordered: Any, value: int) -> bool:
+    return index_of(ordered, value) >= 0

@@ -71,16 +71,6 @@ def route_costs(source: Any, ws: Workspace, route: Any, blocked: Any, totals: An
 
 
 @kernel
-def read_flood(ws: Workspace, costs: Any, parents: Any) -> None:
-    """Copy out a flood of the whole map. A node that it missed costs inf and is its own parent."""
-    for node in range(len(costs)):
-        record = ws.nodes[node]
-        is_reached = record.marker == ws.run[0].generation
-        costs[node] = record.g if is_reached else np.inf
-        parents[node] = record.parent >> VIA_BITS if is_reached else node
-
-
-@kernel
 def follow_parents(parents: Any, index: int, out: Any) -> int:
     """Write the indices from this one to one that is its own parent, as many as fit, and return their number."""
     count = 0

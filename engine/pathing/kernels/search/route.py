@@ -44,10 +44,10 @@ def blank_answers(count: int, paths: bool) -> Answers:
 
 
 @kernel
-def stage(run: Any, ends: Any, starts: Any, goals: Any, blocked: Any, keeps: bool) -> None:
+def stage(run: Any, ends: Any, starts: Any, goals: Any, blocked: Any, keeps: bool, primed: bool) -> None:
     """Describe a search in these two arrays of a workspace, for BEGIN."""
     run[0].starts, run[0].goals, run[0].blocked, run[0].keeps = len(starts), len(goals), len(blocked), keeps
-    at = 0
+    run[0].primed, at = primed, 0
     for part in (starts, goals, blocked):
         for node in part:
             ends[at] = node
@@ -81,9 +81,10 @@ def begin(plan: Plan, ws: Workspace, bound: float, is_new: bool) -> None:
         return
     run.limit = np.inf
     for start in starts:
-        set_parent(ws.nodes[ix(start)], run.generation, start, NO_MOVE, 0.0)
+        set_parent(ws.nodes[ix(start)], run.generation, start, NO_MOVE, ws.nodes[ix(start)].g if run.primed else 0.0)
         run.limit = min(run.limit, f_of(plan, ws, start))
     seed_fringe(plan.order, plan, ws, starts)
+    run.primed = False
 
 
 @inline
@@ -91,7 +92,7 @@ def stage_pair(plan: Any, ws: Workspace, start: int, goal: int) -> int:
     """Describe a search between two nodes, and return RUNNING, or else say why it cannot succeed."""
     run, ends = ws.run[0], ws.ends
     ends[0], ends[1] = start, goal
-    run.starts, run.goals, run.blocked, run.keeps = 1, 1, 0, False
+    run.starts, run.goals, run.blocked, run.keeps, run.primed = 1, 1, 0, False, False
     piece = plan.pieces[ix(start)]
     reachable = plan.regions[piece : piece + plan.sealed]
     return screen(plan.pieces, plan.regions, start, ends[1:2], reachable, ends[:0], ends[1:2])[0]

@@ -63,6 +63,12 @@ def block(source: Any, ws: Workspace, node: int) -> None:
     raise NotImplementedError
 
 
+@abstract
+def beside(source: Any, node: int, which: int) -> int:
+    """One of the nodes that lie a step from this one on an empty map. -1 is a gap in that list, and -2 its end."""
+    raise NotImplementedError
+
+
 @inline
 def legs_of(source: Any, dx: int, dy: int, via: int) -> tuple[int, int, int, int, int, int]:
     """The way (dx, dy) from a parent to its child as two straight legs, each (steps, x a step, y a step)."""

@@ -29,6 +29,7 @@ RUN = np.dtype(
         ("stamp", "i8"),  # The overlay's own generation.
         ("overlaid", "i8"),  # Does this query use the overlay?
         ("keeps", "i8"),  # Do expanded nodes go on the DONE list?
+        ("primed", "i8"),  # Do the starts of the next search keep the g that their records have been given?
         ("starts", "i8"),  # How many of `ends` are starts,
         ("goals", "i8"),  # goals,
         ("blocked", "i8"),  # and blocked nodes.

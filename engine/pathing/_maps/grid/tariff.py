@@ -1,0 +1,80 @@
+"""What the moves of a grid cost at some past version."""
+
+import math
+
+import numpy as np
+
+from ..._core.results import Moves
+from ..._core.types import NO_COSTS, NOWHERE, EdgeTable, Floats, Integers, Nodes
+from ..._search.tariff import MapTariff
+from ...kernels.grid.lattice import SQUARE
+from ...kernels.grid.rules import first_non_step
+from ...kernels.grid.steps import Steps
+from ...kernels.search.sources import CLOSED
+from ..edges import costs_in, unsorted_edges
+
+_LEAST_ROOM = 1 << 14
+
+
+class Ledger:
+    """The costs that edits have overwritten. When it is full it takes a copy of the map, and another is begun.
+
+    So an edit copies nothing but its own cells, and a path that is kept holds on to a bounded amount of memory.
+    """
+
+    def __init__(self, costs: Floats) -> None:
+        self.count = 0
+        self._costs, self._nodes, self._old = costs, NOWHERE, NO_COSTS
+
+    def before_writing(self, nodes: Integers | int, count: int) -> "Ledger":
+        """Returns the ledger to use from now on."""
+        room, first, live = max(len(self._costs) // 4, _LEAST_ROOM), self.count, self._costs
+        if first + count > room:
+            successor, self._costs = Ledger(live), live.copy()
+            return successor
+        if not len(self._old):
+            self._nodes, self._old = np.empty(room, np.int32), np.empty(room)
+        self._nodes[first : first + count], self._old[first : first + count] = nodes, live[nodes]
+        self.count += count
+        return self
+
+    def costs_at(self, nodes: Integers, count: int) -> Floats:
+        """As they were when it had so many entries. It needs no lock, since each entry comes before its edit."""
+        distinct, places = np.unique(nodes, return_inverse=True)
+        table = None
+        while table is not self._costs:
+            costs = (table := self._costs)[distinct]
+        stop = self.count
+        entries = count + np.flatnonzero(np.isin(self._nodes[count:stop], distinct))
+        edited, earliest = np.unique(self._nodes[entries], return_index=True)
+        costs[distinct.searchsorted(edited)] = self._old[entries[earliest]]
+        return costs[places]
+
+
+class GridTariff(MapTariff):
+    def __init__(self, steps: Steps, edges: EdgeTable, ledger: Ledger) -> None:
+        self._lattice, self._diagonal, self._ways, self._links = steps.lattice, steps.diagonal, steps.ways, steps.links
+        self._edges, self._ledger, self._count = edges, ledger, ledger.count
+
+    def price(self, tails: Nodes, heads: Nodes) -> Moves:
+        width, is_slanted = self._lattice.width, (tails != heads).all(axis=1)
+        pairs = unsorted_edges(tails[:, 1] * width + tails[:, 0], heads[:, 1] * width + heads[:, 0], 0)
+        ground = self._ledger.costs_at(pairs["head"], self._count) + self.extra_at(pairs["head"])
+        steps, links = costs_in(self._edges, pairs), costs_in(self._links, pairs)
+        steps = np.where(steps < math.inf, steps, ground * np.where(is_slanted, self._diagonal, 1))
+        for index in np.flatnonzero((steps <= links) & (links < math.inf)).tolist():
+            if first_non_step(self._lattice, self._ways, pairs[index : index + 1]) == 0 or (
+                is_slanted[index] and not self._has_ways_round(*pairs[index].item()[1:])
+            ):
+                steps[index] = math.inf
+        return np.minimum(steps, links), links < steps
+
+    def _has_ways_round(self, tail: int, head: int) -> bool:
+        if self._lattice.layout != SQUARE:
+            return True
+        shift = head % self._lattice.width - tail % self._lattice.width
+        sides = np.array([tail + shift, head - shift])
+        is_open = (self._ledger.costs_at(sides, self._count) < math.inf) & ~np.isin(sides, self.blocked)
+        for pairs in (unsorted_edges([tail] * 2, sides, 0), unsorted_edges(sides, head, 0)):
+            is_open &= costs_in(self._edges, pairs) != CLOSED
+        return bool(is_open.sum() >= self._ways)

@@ -1,0 +1,107 @@
+"""Thinning routes of single steps out to any-angle waypoints."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..runtime.compiler import i64, inline, ix, kernel, subroutine
+from ..runtime.intrinsics import prefetch
+from ..search.sources import listed_cost
+from ..search.workspace import NO_MOVE
+from .clearance import has_room
+from .lattice import LINKED, heading, shortest
+from .rules import OUT
+from .sight import WALKING, Line, line_cost
+from .steps import Steps, moves_from, step_cost
+
+_NO_DEARER = 1 + 1e-9
+
+
+class Smoothing(NamedTuple):
+    cells: Any  # int32 (n, 2): the routes, one after another
+    offsets: Any  # int64: where each begins, and where the last ends
+    blocked: Any  # As in `Line`
+    body: float  # As for `has_room`
+    radius: float
+    sums: Any  # Scratch, with a row for each cell of a route: its running cost, cost as lines, and length
+    kept: Any  # int64 for each cell. The result: the rows of the waypoints,
+    ends: Any  # and, as int64 for each route, where its waypoints end.
+
+
+@subroutine
+def _may_skip(steps: Steps, job: Smoothing, line: Line, base: int, first: int, last: int) -> bool:
+    """May one line replace this part of a route? It must be no dearer by either way of pricing the part."""
+    lattice, before, after = steps.lattice, job.sums[ix(first - base)], job.sums[ix(last - base)]
+    x, y = i64(job.cells[ix(first), 0]), i64(job.cells[ix(first), 1])
+    dx, dy = job.cells[ix(last), 0] - x, job.cells[ix(last), 1] - y
+    if (lattice.wrap_x and 2 * abs(dx) >= lattice.width) or (lattice.wrap_y and 2 * abs(dy) >= lattice.height):
+        return False  # It could be taken for a line across the seam.
+    if (after[2] - before[2]) ** 2 <= (dx * dx + dy * dy) * _NO_DEARER**2:
+        return True  # The part is that line already.
+    allowed = min(after[0] - before[0], after[1] - before[1]) * _NO_DEARER
+    if line_cost(steps, line, x, y, dx, dy, allowed) == np.inf:
+        return False
+    return job.body + job.radius == 0 or has_room(steps, line, x, y, dx, dy, job.body, job.radius)
+
+
+@inline
+def _thin(steps: Steps, job: Smoothing, line: Line, base: int, kept: Any) -> int:
+    """Drop some of the waypoints on a stretch of ordinary steps, and return how many remain."""
+    count, at = 1, 0
+    while at < len(kept) - 1:
+        first, good, stride, growing = kept[at], at + 1, 1, True
+        while stride:  # Gallop to the first line that fails, then close in.
+            if good + stride < len(kept) and _may_skip(steps, job, line, base, first, kept[good + stride]):
+                good += stride
+            else:
+                growing = False
+            stride = stride * 2 if growing else stride // 2
+        if good < len(kept) - 1 and at == 0 and _may_skip(steps, job, line, base, first, kept[len(kept) - 1]):
+            good = len(kept) - 1
+        kept[count], at = kept[good], good
+        count += 1
+    return count
+
+
+@inline
+def _take_move(steps: Steps, job: Smoothing, base: int, row: int) -> int:
+    """Add the move into this row to the sums. Returns 1 for an ordinary step, 0 for any other, and -1 if it is none."""
+    lattice, cells = steps.lattice, job.cells
+    tail, head = cells[row - 1, 1] * lattice.width + cells[row - 1, 0], cells[row, 1] * lattice.width + cells[row, 0]
+    dx, dy = cells[row, 0] - cells[row - 1, 0], cells[row, 1] - cells[row - 1, 1]
+    d = heading(shortest(dx, lattice.width, lattice.wrap_x), shortest(dy, lattice.height, lattice.wrap_y))
+    step = step_cost(steps, tail, head, d) if moves_from(steps, tail, NO_MOVE, 0) >> d & 1 else np.inf
+    link = listed_cost(steps.links, tail, head) if steps.around[ix(tail)] & LINKED else np.inf
+    if min(step, link) == np.inf or steps.costs[ix(head)] == np.inf:
+        return -1
+    before, after, length = job.sums[ix(row - base - 1)], job.sums[ix(row - base)], np.sqrt(2.0) if dx * dy else 1.0
+    after[0], after[2] = before[0] + min(step, link), before[2] + length
+    after[1] = before[1] + length * (steps.costs[ix(tail)] + steps.costs[ix(head)]) / 2
+    is_priced = len(steps.prices) > 0 and steps.rules[ix(tail)].priced[OUT] >> d & 1 != 0
+    return i64(step <= link and max(abs(dx), abs(dy)) == 1 and not is_priced)
+
+
+@kernel
+def smooth_routes(steps: Steps, job: Smoothing) -> int:
+    """Returns -1, or the first row that cannot be walked to."""
+    count, width, cells = 0, steps.lattice.width, job.cells
+    for route in range(len(job.ends)):
+        base, stop, stretch = job.offsets[route], job.offsets[route + 1], count
+        line = Line(WALKING, job.blocked, cells[base, 1] * width + cells[base, 0] if base < stop else -1)
+        if base < stop and steps.costs[ix(line.own)] == np.inf:
+            return base
+        job.sums[0, 0] = job.sums[0, 1] = job.sums[0, 2] = 0.0
+        for row in range(base, stop + (base < stop)):
+            ahead = min(row + 12, len(cells) - 1)
+            prefetch(steps.costs, cells[ahead, 1] * width + cells[ahead, 0])
+            prefetch(steps.around, cells[ahead, 1] * width + cells[ahead, 0])
+            kind = 1 if row == base else 0 if row == stop else _take_move(steps, job, base, row)
+            if kind < 0:
+                return row
+            while kind == 0 and stretch < count:  # The stretches between other moves are smoothed apart.
+                before, count = count, stretch + _thin(steps, job, line, base, job.kept[stretch:count])
+                stretch = count if count == before else stretch
+            if row < stop:
+                job.kept[count], count = row, count + 1
+        job.ends[route] = count
+    return -1

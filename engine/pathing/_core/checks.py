@@ -129,6 +129,7 @@ def table_of(values: Any, name: str) -> Floats:
 
 
 _LEAST_COST = MIN_COST * (1 - 1e-6)  # So that MIN_COST passes as a float32.
+_WALL_OR_ONE = np.array([math.inf, 1])
 _COST_RANGE = f"from {MIN_COST:g} to {MAX_COST:,.0f}, or a wall (zero, negative or inf)"
 
 
@@ -154,6 +155,9 @@ def cell_costs(costs: Floats, cell_at: Callable[[int], tuple[int, int]]) -> Floa
 
 def costs_of(values: Any) -> Floats:
     """A fresh table of costs, with inf on the walls."""
+    if type(values) is np.ndarray and values.dtype == bool and values.ndim == 2:
+        check_size(*values.shape[::-1])
+        return _WALL_OR_ONE.take(values.view(np.uint8), mode="clip")
     costs = table_of(values, "costs")
     return cell_costs(costs, lambda at: (at % costs.shape[1], at // costs.shape[1]))
 

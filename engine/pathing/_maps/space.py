@@ -1,14 +1,14 @@
 """The interface through which queries and crowds use a map."""
 
 import abc
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any, Self
 
 import numpy as np
 
 from .._core.results import NO_WORK, STATUSES, Path, Pricing, Status, named_path
 from .._core.saving import Record
-from .._core.types import Floats, Nodes
+from .._core.types import Floats, Integers, Nodes
 from .._search.accelerator import Allowance
 from .._search.lease import ReadLease
 from .._search.searcher import Outcome
@@ -45,6 +45,10 @@ class SearchSpace(abc.ABC):
     def node_reader(self) -> Callable[[Any, str], int]:
         """`node`, in the form that is quickest to call."""
         return self.node
+
+    def each_node(self, values: Collection[Any], role: str) -> list[int]:
+        """`node` for each of a few."""
+        return [self.node(value, role) for value in values]
 
     @abc.abstractmethod
     def nodes(self, values: Any, role: str) -> Nodes:
@@ -103,7 +107,7 @@ class SearchSpace(abc.ABC):
         """Where a unit could not stand if these nodes were walls, bar any under it at its start. Both are sorted."""
         return walls if start is None else walls[walls != start]
 
-    def spread_costs(self, nodes: Nodes, costs: Floats) -> tuple[Nodes, Floats]:
+    def spread_costs(self, nodes: Integers, costs: Floats) -> tuple[Integers, Floats]:
         """What a unit pays for extra costs, by where it stands. With no nodes, there is a cost for every node."""
         return nodes, costs
 

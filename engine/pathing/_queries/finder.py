@@ -8,7 +8,7 @@ from concurrent.futures import Executor
 from typing import Any, Generic, TypeVar
 
 from .._core import checks
-from .._core.results import Path, PathBatch, Status
+from .._core.results import STATUSES, Path, PathBatch, Status, named_path
 from .._core.types import NOWHERE, Floats, Integer, Method, Node, NodeLike, Number, one_node
 from .._maps.base import Map, space_of
 from .._search.lease import ReadLease
@@ -24,7 +24,7 @@ from .remote import run_remotely
 from .solver import FEW_TIES, QuerySolver
 from .trace import SearchTrace
 
-_FOUND = Status.FOUND
+_FOUND, _WITH_EXTRA = Status.FOUND, FastPath.WITH_EXTRA
 _COST = operator.attrgetter("cost")
 _ANY_COST = math.inf
 _EXACTLY = 0  # Tested by identity, for speed. Any other zero is checked, and then does the same.
@@ -52,7 +52,7 @@ class Pathfinder(Generic[AnyMap]):
         self._node = space.node_reader()
         self._has_cells = len(space.shape) == 2
         self._bound: tuple[Any, ...] = (None,)  # A snapshot, and the calls that search it.
-        self._with_extra: tuple[Any, ...] = (None, None, None)  # A snapshot, a table of extra costs, and their plan
+        self._with_extra: tuple[Any, ...] = (None, None)  # A snapshot, a table of extra costs, and the call for them
 
     @property
     def grid(self) -> AnyMap:
@@ -85,20 +85,20 @@ class Pathfinder(Generic[AnyMap]):
             stop_at: Cells that can be entered but not left, unless one is the start.
         """
         source, target = self._node(start, "start"), self._node(goal, "goal")
-        bound = _ANY_COST
+        bound, way = _ANY_COST, None
         if not (blocked is max_cost is extra is stop_at is None and partial is False and within is _EXACTLY):
             options = options_of(self._search_space, blocked, partial, max_cost, extra, within, stop_at)
             bound, way = options.bound, options.fast_path(self._search_space)
             if way is FastPath.NONE:
                 return self._run(Request(source, one_node(target), options))
-            if way is FastPath.WITH_EXTRA:
-                return self._find_with_extra(source, target, options)
         lease = self._lease
         while True:  # This is `lease.hold()`, written out because it would take as long as a short search.
             with lease.lock:
                 if lease.snapshot.current and not lease.busy:
                     try:
                         lease.busy = True
+                        if way is _WITH_EXTRA:
+                            return self._find_with_extra(lease.snapshot, source, target, options)
                         return self._find_fast(lease.snapshot, source, target, bound, partial)
                     finally:
                         lease.busy = False
@@ -245,24 +245,21 @@ class Pathfinder(Generic[AnyMap]):
             return path
         return space.path(outcome, searcher.out, snapshot.tariff)
 
-    def _find_with_extra(self, start: int, goal: int, options: Options) -> Path:
+    def _find_with_extra(self, snapshot: Snapshot, start: int, goal: int, options: Options) -> Path:
         searcher, space = self._searcher, self._search_space
-        with self._lease.hold() as snapshot:
-            if not snapshot.sealed:
-                return QuerySolver(
-                    space, snapshot, searcher, Request(start, one_node(goal), options), self._method
-                ).run()
-            table = searcher.extra_table(options.extra_nodes, options.extra)
-            known, known_table, plan = self._with_extra
-            if known is not snapshot or known_table is not table:
-                plan = snapshot.with_extra(table).plan(self._method)
-                self._with_extra = snapshot, table, plan
-            route = searcher.fringe_entry_point(plan)
-            outcome = Outcome(*route(plan, searcher.ws, start, goal, options.bound, slice_of(plan), searcher.out))
-            if outcome.status == RUNNING or outcome.length > len(searcher.out):
-                outcome = searcher.finish(plan)
-            cells = space.from_rows(searcher.out[: outcome.length])
-            return space.path(outcome, searcher.out, tariff_for(space, snapshot, options, NOWHERE, cells))
+        if not snapshot.sealed:
+            return QuerySolver(space, snapshot, searcher, Request(start, one_node(goal), options), self._method).run()
+        table = searcher.extra_table(options.extra_nodes, options.extra)
+        if self._with_extra[0] is not snapshot or self._with_extra[1] is not table:
+            plan = snapshot.with_extra(table).plan(self._method)
+            self._with_extra = snapshot, table, searcher.fringe_entry_point(plan), plan, slice_of(plan)
+        _, _, route, plan, budget = self._with_extra
+        returned = route(plan, searcher.ws, start, goal, options.bound, budget, searcher.out)
+        if returned[0] == RUNNING or returned[2] > len(searcher.out):
+            returned = searcher.finish(plan)
+        cells = space.from_rows(searcher.out[: returned[2]]).copy()
+        tariff = tariff_for(space, snapshot, options, NOWHERE, cells)
+        return named_path(STATUSES[returned[0]], returned[1], cells, returned, space.names, tariff)
 
     def __reduce__(self) -> tuple[object, ...]:
         return functools.partial(Pathfinder, method=self._method), (self._world,)

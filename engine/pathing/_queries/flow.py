@@ -17,7 +17,7 @@ from .._maps.base import Map, space_of
 from .._maps.grid.placement import points_of
 from .._maps.grid.space import GridSpace
 from .._maps.space import SearchSpace
-from .._search.searcher import SearchSpec, listing
+from .._search.searcher import SearchSpec, call, listing
 from .._search.snapshot import Snapshot
 from ..kernels.grid.boxes import list_nodes
 from ..kernels.search.field_repair import mend_field, new_mending
@@ -130,7 +130,7 @@ class FlowField(Generic[Node, NodeLike]):
                 for index, node in enumerate(nodes.tolist()):  # What blocks each depends on where it stands.
                     step_each(snapshot.forward, ws, self._field, space.barred(walls, node), nodes[index : index + 1])
             else:
-                step_each(snapshot.forward, ws, self._field, walls, nodes)
+                call(step_each, snapshot.forward, ws, self._field, walls, nodes)
         found = space.cells(nodes) if space.names is None else space.names[nodes]
         return found[0] if space.is_one(cells) else found
 
@@ -186,9 +186,9 @@ class FlowField(Generic[Node, NodeLike]):
         searcher, size = self._lease.searcher(), self._search_space.size
         field = self._take(np.empty(size), np.empty(size, np.int32))
         starts, records = np.empty_like(field.goals), searcher.ws.nodes
-        starts = starts[: prime(field, records, snapshot.pieces, starts)]
+        starts = starts[: call(prime, field, records, snapshot.pieces, starts)]
         searcher.run(SearchSpec(snapshot.flood(backward=True), starts, bound=field.bound - field.floor, primed=True))
-        read_flood(field, records, int(searcher.ws.run["generation"][0]))
+        call(read_flood, field, records, int(searcher.ws.run["generation"][0]))
 
     def _mend(self, snapshot: Snapshot, version: int) -> bool:
         """False if a flood would take less."""
@@ -200,7 +200,7 @@ class FlowField(Generic[Node, NodeLike]):
             return False
         field = self._take(self._field.costs if self._lent() is None else self._field.costs.copy(), self._field.parents)
         sources = snapshot.forward, snapshot.backward, self._lease.searcher().ws
-        return mend_field(*sources, field, snapshot.pieces, edited[:count], new_mending(most))
+        return call(mend_field, *sources, field, snapshot.pieces, edited[:count], new_mending(most))
 
     def __reduce__(self) -> tuple[object, ...]:
         space, field = self._search_space, self._field

@@ -6,7 +6,7 @@ from .._core.types import NOWHERE, Floats, Nodes
 from .._maps.space import SearchSpace
 from .._search.searcher import Searcher
 from .._search.snapshot import Snapshot
-from .._search.tariff import MapTariff
+from .._search.tariff import QueryTariff
 from .options import Options
 
 
@@ -27,13 +27,13 @@ class Hindered:
     def route_costs(self, route: Nodes) -> Floats:
         return self._searcher.route_costs(self.snapshot, route, self.overlay)
 
-    def tariff(self, cells: Nodes) -> MapTariff:
+    def tariff(self, cells: Nodes) -> QueryTariff:
         return tariff_for(self._space, self.snapshot, self._options, self.walls, cells)
 
 
-def tariff_for(space: SearchSpace, snapshot: Snapshot, options: Options, walls: Nodes, cells: Nodes) -> MapTariff:
+def tariff_for(space: SearchSpace, snapshot: Snapshot, options: Options, walls: Nodes, cells: Nodes) -> QueryTariff:
     """For paths over these cells. It keeps no more of a map-shaped table of extra costs than they need."""
     nodes, costs = options.extra_nodes, options.extra
     if len(costs) > len(cells) and not len(nodes):
         costs = costs[nodes := space.numbers(cells)]
-    return snapshot.tariff.under(walls, nodes, costs) if len(walls) or len(costs) else snapshot.tariff
+    return QueryTariff(snapshot.tariff, walls, nodes, costs)

@@ -2,7 +2,7 @@
 
 import enum
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from .._core import checks
 from .._core.checks import MAX_COST
-from .._core.types import NO_COSTS, NOWHERE, Floats, Nodes
+from .._core.types import NO_COSTS, NOWHERE, Floats, Integers, Nodes
 from .._maps.space import SearchSpace
 
 _Key = TypeVar("_Key")
@@ -36,15 +36,15 @@ class Options(NamedTuple):
     partial: bool = False
     bound: float = math.inf
     extra: Floats = NO_COSTS  # One for each of `extra_nodes` or, if there are none, for each node
-    extra_nodes: Nodes = NOWHERE
+    extra_nodes: Integers = NOWHERE
     within: int = 0
     stops: Nodes = NOWHERE  # Sorted
 
     def fast_path(self, space: SearchSpace) -> FastPath:
         """The only place where that is decided. An option that is not named here rules the fast path out."""
         for index in _FOR_THE_SOLVER:
-            value = self[index]
-            if len(value) if isinstance(value, np.ndarray) else value != NO_OPTIONS[index]:
+            value, default = self[index], NO_OPTIONS[index]
+            if value is not default and (len(value) if isinstance(value, np.ndarray) else value != default):
                 return FastPath.NONE
         if len(self.extra):
             return FastPath.WITH_EXTRA if self.needs_cells(space) and not self.partial else FastPath.NONE
@@ -68,13 +68,24 @@ class Request(NamedTuple):
     options: Options
 
 
-def _extra_of(space: SearchSpace, extra: Any) -> tuple[Floats, Nodes, Nodes]:
+def _bounds_of(costs: Collection[Any]) -> tuple[float, float]:
+    """No cost is less than the first, or greater than the second."""
+    try:
+        least, total = min(costs, default=0), math.fsum(costs)
+    except (TypeError, ValueError, OverflowError):
+        total = math.nan
+    if total <= MAX_COST and least >= 0:
+        return least, total
+    checked = [checks.number(cost, "each cost in extra") for cost in costs]
+    return min(checked), max(checked)
+
+
+def _extra_of(space: SearchSpace, extra: Any) -> tuple[Floats, Integers, Nodes]:
     """The costs, their nodes, and the nodes that they block."""
-    if isinstance(extra, Mapping):
-        read = space.node_reader()
-        nodes = np.array([read(cell, "in extra,") for cell in extra], np.int32)
-        listed = [checks.number(cost, "each cost in extra") for cost in extra.values()]
-        costs, least, most = np.array(listed), min(listed, default=0), max(listed, default=0)
+    nodes: Integers
+    if type(extra) is dict or isinstance(extra, Mapping):
+        nodes, (least, most) = np.array(space.each_node(extra, "in extra,"), np.intp), _bounds_of(extra.values())
+        costs = np.fromiter(extra.values(), np.float64, len(extra))
     else:
         wanted = "a {cell: cost} mapping or a map-shaped array"
         if (array := checks.array_of(extra, "extra", wanted)).ndim == 0:
@@ -85,7 +96,7 @@ def _extra_of(space: SearchSpace, extra: Any) -> tuple[Floats, Nodes, Nodes]:
     walls = NOWHERE
     if most == math.inf:
         places = np.flatnonzero(costs == math.inf).astype(np.int32)
-        walls, costs[places] = nodes[places] if len(nodes) else places, 0
+        walls, costs[places] = nodes[places].astype(np.int32) if len(nodes) else places, 0
         most = costs.max()
     if least < 0 or most > MAX_COST:
         raise ValueError(f"{_EXTRA_RANGE}, not {float(least if least < 0 else most)!r}")
@@ -108,6 +119,6 @@ def options_of(
         checks.bound_of(max_cost),
         costs,
         extra_nodes,
-        min(checks.integer(within, "within", 0), space.size),
+        0 if within is NO_OPTIONS.within else min(checks.integer(within, "within", 0), space.size),
         NOWHERE if stop_at is None else space.barred(np.unique(space.nodes(stop_at, "stop_at"))),
     )

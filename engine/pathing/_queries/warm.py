@@ -11,6 +11,7 @@ from .._core.types import NOWHERE, Method, one_node
 from .._maps.base import Map, space_of
 from .._maps.graph.graph import Graph
 from .._maps.grid.grid import Grid
+from .._maps.grid.hexgrid import HexGrid
 from .._search.lease import ReadLease
 from .._search.snapshot import METHODS
 from ..kernels.grid.steps import reopen
@@ -44,13 +45,20 @@ def _use_finder(make: Callable[[], Map[Any, Any]], start: object, goal: object, 
             lease.searcher().lower_bounds(snapshot.plan(method), 0, NOWHERE)
 
 
+def _use_field(world: Any, start: object, goal: object) -> None:
+    field = FlowField(world, goal)
+    world.set_edge(start, field.path_from(start)[1] if isinstance(world, Graph) else (1, 0), 9)
+    len(field.path_from(field.next_cells(start)).costs)
+
+
 def _use_options(make: Callable[[], Map[Any, Any]], start: object, goal: object) -> None:
     finder = Pathfinder(make())
     finder.find(start, goal, blocked=[goal], partial=True)
     finder.find_nearest(start, [goal, goal], blocked=[goal], partial=True)
     finder.find(start, goal, partial=True, max_cost=0)
     finder.reachable(start, 1).path_to(start)
-    FlowField(finder.grid, goal)
+    finder.find(start, goal, within=1)
+    _use_field(finder.grid, start, goal)
     finder.grid.prepare()
     with (lease := ReadLease(space_of(finder.grid).tables)).hold() as snapshot:
         lease.searcher().route_costs(snapshot, one_node(0))
@@ -104,7 +112,11 @@ def _use_queue() -> None:
 def _use_lines() -> None:
     grid = sample_grid(1, False)
     grid.smooth([(0, 0), (1, 0), (2, 1)])
-    grid.line_of_sight((0, 0), (3, 3))
+    for ends in ((3, 3), [(3, 3)]):
+        grid.line_of_sight((0, 0), ends)
+    grid.visible((0, 0))
+    for world in (grid, HexGrid([[1]])):
+        FlowField(world, (0, 0)).directions((0, 0))
     grid.would_disconnect((1, 1), (0, 0), (3, 3))
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._core.types import NO_COSTS, NOWHERE, Floats, Nodes
+from .._core.types import NO_COSTS, NOWHERE, Floats, Integers, Nodes
 from ..kernels.hierarchy.batch import TreeRouter
 from ..kernels.hierarchy.climb import Scratch, enlarged, new_scratch
 from ..kernels.hierarchy.query import CRAMPED, route_in_tree
@@ -62,7 +62,7 @@ def _kind_of(first: Any) -> tuple[Any, ...]:
         return type(first.forward), first.far
     if type(first) is TreeRouter:
         return _kind_of(first.fringe) + _kind_of(first.tree)
-    return _kind_of(first.plan) if type(first) is Router else ()
+    return _kind_of(first.plan) if type(first) is Router else (type(first),)
 
 
 def _once(locate: Callable[..., Any], kernel: Any, first: object, *others: object) -> Any:
@@ -74,7 +74,8 @@ def _once(locate: Callable[..., Any], kernel: Any, first: object, *others: objec
 
 def call(kernel: Any, first: object, *others: object) -> Any:
     """Call a kernel with no dispatch. But for the kind of the first, its arguments must always have the same types."""
-    return _once(entry_point, kernel, first, *others)(first, *others)
+    known = _ENTRY_POINTS.get((entry_point, kernel, _kind_of(first)))
+    return (known or _once(entry_point, kernel, first, *others))(first, *others)
 
 
 def listing(kernel: Any, *arguments: object, likely: int = 1024) -> Nodes:
@@ -93,9 +94,10 @@ class Searcher:
         self.out: Nodes = np.empty((1024, 2), np.int32)
         self._scratch: Scratch | None = None
         self._scratch_suits: tuple[Any, ...] = ()
-        self._extra, self._extra_nodes = NO_COSTS, NOWHERE
+        self._extra = NO_COSTS
+        self._extra_nodes: Integers = NOWHERE
 
-    def extra_table(self, nodes: Nodes, costs: Floats) -> Floats:
+    def extra_table(self, nodes: Integers, costs: Floats) -> Floats:
         """A cost for every node, which holds until the next call. With no nodes, `costs` is that already."""
         if not len(nodes):
             return costs

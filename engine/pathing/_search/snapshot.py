@@ -146,7 +146,9 @@ class Snapshot(abc.ABC):
 
     def with_extra(self, extra: Floats) -> Self:
         """The same map with costs added to its nodes, which jumps and the tree know nothing of."""
-        return dataclasses.replace(self, forward=self.forward._replace(extra=extra), jumps=None, hierarchy=None)
+        other = object.__new__(type(self))  # `dataclasses.replace` takes as long as a short search.
+        vars(other).update(vars(self), forward=self.forward._replace(extra=extra), jumps=None, hierarchy=None)
+        return other
 
     def flood(self, *, backward: bool = False) -> Plan:
         source = self.backward if backward else self.forward

@@ -1,25 +1,33 @@
 """Pricing a path after the event."""
 
 import abc
-from typing import Self
 
 import numpy as np
 
 from .._core.results import Moves
-from .._core.types import NO_COSTS, NOWHERE, Floats, Nodes
+from .._core.types import NO_COSTS, NOWHERE, Floats, Integers, Nodes
 
 
 class MapTariff(abc.ABC):
     """The costs of a map at one version, which later edits do not change."""
 
-    blocked, _extra_nodes, _extra = NOWHERE, NOWHERE, NO_COSTS
+    def price(self, tails: Nodes, heads: Nodes) -> Moves:
+        return QueryTariff(self, NOWHERE, NOWHERE, NO_COSTS).price(tails, heads)
 
-    def under(self, blocked: Nodes, extra_nodes: Nodes, extra: Floats) -> Self:
-        """With a query's options. With no nodes, `extra` is empty or has an item for every node."""
-        other = object.__new__(type(self))
-        other.__dict__.update(self.__dict__)
-        other.blocked, other._extra_nodes, other._extra = blocked, extra_nodes, extra
-        return other
+    @abc.abstractmethod
+    def price_for(self, query: "QueryTariff", tails: Nodes, heads: Nodes) -> Moves: ...
+
+
+class QueryTariff:
+    """The same under a query's options. With no nodes, `extra` is empty or has an item for every node."""
+
+    __slots__ = ("_extra", "_extra_nodes", "_tariff", "blocked")
+
+    def __init__(self, tariff: MapTariff, blocked: Nodes, extra_nodes: Integers, extra: Floats) -> None:
+        self._tariff, self.blocked, self._extra_nodes, self._extra = tariff, blocked, extra_nodes, extra
+
+    def price(self, tails: Nodes, heads: Nodes) -> Moves:
+        return self._tariff.price_for(self, tails, heads)
 
     def extra_at(self, nodes: Nodes) -> Floats:
         if not len(self._extra_nodes):
@@ -27,6 +35,3 @@ class MapTariff(abc.ABC):
         order = self._extra_nodes.argsort()
         at = order[self._extra_nodes.searchsorted(nodes, sorter=order).clip(max=len(order) - 1)]
         return np.where(self._extra_nodes[at] == nodes, self._extra[at], 0)
-
-    @abc.abstractmethod
-    def price(self, tails: Nodes, heads: Nodes) -> Moves: ...

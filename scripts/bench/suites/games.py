@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine.pathing import FlowField, Grid, Pathfinder
+from engine.pathing import FlowField, Grid, Pathfinder, warm_up
 
 from .. import generate, library
 from ..harness import Bench, speedup
@@ -27,6 +27,7 @@ class Level(NamedTuple):
 
 
 def run(bench: Bench) -> None:
+    warm_up("grid")
     levels = [_level(seed) for seed in range(bench.size(20, 2))]
     races = [
         ("A flee map", _flee_maps, 2),
@@ -38,7 +39,8 @@ def run(bench: Bench) -> None:
     for work, race, wanted in races:
         each = bench.microseconds(work, race(levels), len(levels))
         rows.append([work, each["auto"], each["tcod"]])
-        rows += [[f"The same by {name}", "", each[name]] for name in each.keys() - {"auto", "tcod"}]
+        for name in each.keys() - {"auto", "tcod"}:
+            rows.append([f"The same by {name}", *(("", each[name]) if "tcod" in name else (each[name], ""))])
         bench.report.at_least(work, speedup({work: each}, "auto", "tcod"), wanted, "× tcod")
     bench.report.table(f"On {len(levels)} dungeons of 80×45.", ["Work", "µs", "tcod, µs"], rows)
     _mending(bench)
@@ -95,7 +97,10 @@ def _hunts(levels: list[Level]) -> dict[str, Job]:
     """tcod keeps its `AStar`, and has the monsters written into its costs once for the turn."""
     from tcod import path
 
-    def ours(finder: Pathfinder[Grid], level: Level) -> list[Any]:
+    def ours(finder: Pathfinder[Grid], level: Level) -> Any:
+        return finder.find_many(level.monsters, level.player, extra=dict.fromkeys(level.monsters, CROWDING), threads=1)
+
+    def ours_one_by_one(finder: Pathfinder[Grid], level: Level) -> list[Any]:
         extra = dict.fromkeys(level.monsters, CROWDING)
         return [finder.find(monster, level.player, extra=extra).cells for monster in level.monsters]
 
@@ -115,6 +120,7 @@ def _hunts(levels: list[Level]) -> dict[str, Job]:
     return {
         "auto": Job(ours, [(Pathfinder(level.grid()), level) for level in levels], costs_of),
         "tcod": Job(theirs, peers, costs_of),
+        "20 calls of `find`": Job(ours_one_by_one, [(Pathfinder(level.grid()), level) for level in levels], costs_of),
     }
 
 

@@ -13,7 +13,7 @@ from ..._core.types import NO_COSTS, Boxes, EdgeTable, Floats, Nodes
 from ..._search.accelerator import Allowance, Changes
 from ..._search.snapshot import CostTraits, Snapshot
 from ..._search.tables import MapTables
-from ..._search.tariff import MapTariff
+from ..._search.tariff import MapTariff, QueryTariff
 from ...kernels.graph.edges import Edges, write_costs
 from ...kernels.graph.heuristics import Euclidean
 from ...kernels.search.edge_tables import mark_present
@@ -55,8 +55,8 @@ class _GraphTariff(MapTariff):
         costs = np.where(costs == np.inf, costs_in(self._original, pairs), costs)
         return np.where(costs == CLOSED, np.inf, costs)
 
-    def price(self, tails: Nodes, heads: Nodes) -> Moves:
-        return self.costs(unsorted_edges(tails, heads, 0)) + self.extra_at(heads), np.zeros(len(heads), bool)
+    def price_for(self, query: QueryTariff, tails: Nodes, heads: Nodes) -> Moves:
+        return self.costs(unsorted_edges(tails, heads, 0)) + query.extra_at(heads), np.zeros(len(heads), bool)
 
 
 @dataclasses.dataclass(eq=False)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..._core.types import Box, Boxes, Floats, Integers, Nodes
-from ..._search.searcher import listing
+from ..._search.searcher import call, listing
 from ...kernels.grid.boxes import grow_boxes, list_differences
 from ...kernels.grid.lattice import Lattice
 
@@ -11,7 +11,7 @@ from ...kernels.grid.lattice import Lattice
 def grown(lattice: Lattice, boxes: Boxes) -> Boxes:
     """Boxes that cover these and every cell that touches them."""
     out = np.empty((len(boxes) * (9 if lattice.wrap_x or lattice.wrap_y else 1), 4), np.int64)
-    return out[: grow_boxes(lattice, boxes, out)]
+    return out[: call(grow_boxes, lattice, boxes, out)]
 
 
 def box_of(lattice: Lattice, node: int) -> Box:

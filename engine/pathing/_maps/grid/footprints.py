@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._core.checks import MAX_NODES
-from ..._core.types import Box, EdgeTable, Floats, Nodes
+from ..._core.types import Box, EdgeTable, Floats, Integers, Nodes
 from ...kernels.grid.footprints import derive_edges, wall_off
 from ...kernels.grid.lattice import Lattice
 from ..edges import NO_EDGES, last_of_each
@@ -67,7 +67,7 @@ def anchors_over(lattice: Lattice, nodes: Nodes, n: int) -> Nodes:
     return _spread(across, n, lattice.width, lattice.height, lattice.wrap_y)
 
 
-def greatest_under(lattice: Lattice, nodes: Nodes, costs: Floats, n: int) -> tuple[Nodes, Floats]:
+def greatest_under(lattice: Lattice, nodes: Integers, costs: Floats, n: int) -> tuple[Integers, Floats]:
     """Where a unit covers any of these nodes, and the greatest of their costs under it. No nodes stands for all."""
     width, height = lattice.width, lattice.height
     if not len(nodes):

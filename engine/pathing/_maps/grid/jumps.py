@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._search.accelerator import Accelerator, Allowance, Backlog, Changes
+from ..._search.searcher import call
 from ..._search.snapshot import Snapshot
-from ...kernels.grid.jump_table import PASSES, Jumps, build_jumps, repair_jumps
-from ...kernels.grid.lattice import PLAIN
+from ...kernels.grid.jump_table import PASSES, Jumps, build_jumps, count_patterns, repair_jumps
 from .moves import corner_patterns, sweeps_of
 
 # Jumps pay while few open cells stop them. The choice depends on the map alone, so that equal maps give equal paths.
@@ -45,12 +45,12 @@ class JumpTable(Accelerator[Jumps]):
         jumps, lattice = Jumps(snapshot.forward, self._table, self._sweeps), snapshot.forward.lattice
         if (rows := PASSES * lattice.height - self._rows_built) > 0:
             rows = min(rows, allowance.whole(_ENTRIES / lattice.width) + 1)
-            build_jumps(jumps, self._rows_built, self._rows_built + rows)
+            call(build_jumps, jumps, self._rows_built, self._rows_built + rows)
             self._rows_built += rows
             allowance.left -= rows * lattice.width / _ENTRIES
         while self._backlog and allowance.left > 0:
             boxes = self._backlog.take(allowance)
-            done, entries = repair_jumps(jumps, boxes, allowance.whole(_ENTRIES))
+            done, entries = call(repair_jumps, jumps, boxes, allowance.whole(_ENTRIES))
             allowance.left -= entries / _ENTRIES
             self._backlog.add(boxes[done:])
         return not self._backlog and self._rows_built == PASSES * lattice.height
@@ -63,5 +63,5 @@ class JumpTable(Accelerator[Jumps]):
         return Jumps(snapshot.forward, self._table, self._sweeps) if self._is_wanted else None
 
     def _pays(self) -> bool:
-        uneven, plain = np.add.reduceat(self._pattern_counts, [0, PLAIN]).tolist()
-        return bool(uneven <= _MOST_UNEVEN * plain and self._pattern_counts @ self._corners <= _MOST_CORNERS * plain)
+        uneven, plain, cornered = count_patterns(self._pattern_counts, self._corners)
+        return uneven <= _MOST_UNEVEN * plain and cornered <= _MOST_CORNERS * plain

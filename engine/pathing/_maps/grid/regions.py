@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ..._core.types import Boxes, EdgeTable, Floats, Nodes
 from ..._search.accelerator import Allowance
-from ..._search.searcher import listing
+from ..._search.searcher import call, listing
 from ...kernels.grid.lattice import Lattice
 from ...kernels.grid.linked_regions import FINISHED, NAME, condense, mark_reached
 from ...kernels.grid.nearest import list_nearest, move_to_open
@@ -42,7 +42,7 @@ class Regions:
         return self.chunks.regions[self.chunks.pieces[nodes]]
 
     def note_walls(self, costs: Floats, boxes: Boxes) -> None:
-        note_walls(self._lattice, self.chunks, self._around, costs, boxes)
+        call(note_walls, self._lattice, self.chunks, self._around, costs, boxes)
 
     def note_links(self, added: NDArray[Any], removed: NDArray[Any]) -> None:
         """A new link changes nothing inside a region, and nor does the loss of one inside a piece."""
@@ -60,10 +60,10 @@ class Regions:
     def settle(self, links: NDArray[Any], allowance: Allowance) -> bool:
         """Take in what has been noted. False if the allowance ran out first."""
         chunks = self.chunks
-        is_done, work = settle(self._lattice, chunks, self._around, allowance.whole())
+        is_done, work = call(settle, self._lattice, chunks, self._around, allowance.whole())
         allowance.left -= work
         if is_done and chunks.stale[-1]:
-            self._count, self.exits, self._reached = join_pieces(chunks), _NO_EXITS, {}
+            self._count, self.exits, self._reached = call(join_pieces, chunks), _NO_EXITS, {}
             if len(self._one_ways):
                 links = np.concatenate([links, self._one_ways], dtype=links.dtype)
             if len(links):

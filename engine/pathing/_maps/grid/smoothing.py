@@ -56,8 +56,9 @@ def waypoints(space: GridSpace, paths: Any, blocked: Nodes, body: float, radius:
     longest = len(cells) if len(offsets) <= 2 else int(np.diff(offsets).max())
     sums, kept, ends = np.empty((longest + 1, 3)), np.empty(len(cells), np.int64), np.empty(len(offsets) - 1, np.int64)
     with space.tables.lock:
-        job = Smoothing(cells, offsets, marks, body, min(radius, space.width + space.height + 0.0), sums, kept, ends)
-        broken = call(smooth_routes, space.tables.plain().forward, job)
+        snapshot, radius = space.tables.plain(), min(radius, float(space.width + space.height))
+        job = Smoothing(cells, offsets, marks, body, radius, snapshot.step, sums, kept, ends)
+        broken = call(smooth_routes, snapshot.forward, job)
     if broken >= 0:
         which = f"path {offsets.searchsorted(broken, 'right') - 1}" if len(ends) > 1 else "it"
         raise ValueError(

@@ -1,6 +1,6 @@
 """A grid as queries and crowds see it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any, Self, get_args
 
 import numpy as np
@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..._core import checks
 from ..._core.saving import GRID_FORMAT, Record, pack, unpack
-from ..._core.types import Diagonal, EdgeTable, Floats, Nodes, Wrap
+from ..._core.types import Diagonal, EdgeTable, Floats, Integers, Nodes, Wrap
 from ..._search.searcher import Searcher
 from ..._search.snapshot import Snapshot
 from ...kernels.grid.lattice import COMPASS, EVEN_Q, EVEN_R, ODD_Q, ODD_R, SQUARE, STRAIGHTS, Lattice
@@ -70,6 +70,16 @@ class GridSpace(SearchSpace):
 
         return read
 
+    def each_node(self, values: Collection[Any], role: str) -> list[int]:
+        width, height = self.width, self.height
+        try:
+            nodes = [
+                y * width + x for x, y in values if type(x) is type(y) is int and 0 <= x < width and 0 <= y < height
+            ]
+        except (TypeError, ValueError):
+            nodes = []
+        return nodes if len(nodes) == len(values) else super().each_node(values, role)
+
     def nodes(self, values: Any, role: str) -> Nodes:
         return checks.nodes_of(self.width, self.height, values, role)
 
@@ -103,7 +113,7 @@ class GridSpace(SearchSpace):
             walls = walls[~is_under(self.lattice, walls, self.unit_size, start)]
         return anchors_over(self.lattice, walls, self.unit_size)
 
-    def spread_costs(self, nodes: Nodes, costs: Floats) -> tuple[Nodes, Floats]:
+    def spread_costs(self, nodes: Integers, costs: Floats) -> tuple[Integers, Floats]:
         return (nodes, costs) if self.unit_size == 1 else greatest_under(self.lattice, nodes, costs, self.unit_size)
 
     def mirror(self, snapshot: Snapshot) -> GridMirror:

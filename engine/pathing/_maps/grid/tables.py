@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ..._core.types import NO_COSTS, NOWHERE, Box, Boxes, EdgeTable, Floats, Integers, Nodes
 from ..._search.accelerator import Allowance, Backlog, Changes
-from ..._search.searcher import listing
+from ..._search.searcher import call, listing
 from ..._search.snapshot import CostTraits, Snapshot
 from ..._search.tables import MapTables
 from ...kernels.grid.boxes import list_nodes
@@ -264,7 +264,7 @@ class GridTables(MapTables):
                 backlog.add(np.array(self._dirty[-_MOST_LISTED:]))
                 del self._dirty[-_MOST_LISTED:]
             affected = grown(lattice, boxes := backlog.take(allowance))
-            update_neighbours(lattice, costs, self.rules.cells, self._around, self._pattern_counts, affected)
+            call(update_neighbours, lattice, costs, self.rules.cells, self._around, self._pattern_counts, affected)
             cheapest, self._dearest = repair_extremes(costs, lattice.width, self._extremes, boxes)
             self._cheapest = cheapest if cheapest < math.inf else 1.0
             self._regions.note_walls(costs, boxes)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..._core.results import Moves
 from ..._core.types import NO_COSTS, NOWHERE, EdgeTable, Floats, Integers, Nodes
-from ..._search.tariff import MapTariff
+from ..._search.tariff import MapTariff, QueryTariff
 from ...kernels.grid.lattice import SQUARE
 from ...kernels.grid.rules import first_non_step
 from ...kernels.grid.steps import Steps
@@ -56,25 +56,25 @@ class GridTariff(MapTariff):
         self._lattice, self._diagonal, self._ways, self._links = steps.lattice, steps.diagonal, steps.ways, steps.links
         self._edges, self._ledger, self._count = edges, ledger, ledger.count
 
-    def price(self, tails: Nodes, heads: Nodes) -> Moves:
+    def price_for(self, query: QueryTariff, tails: Nodes, heads: Nodes) -> Moves:
         width, is_slanted = self._lattice.width, (tails != heads).all(axis=1)
         pairs = unsorted_edges(tails[:, 1] * width + tails[:, 0], heads[:, 1] * width + heads[:, 0], 0)
-        ground = self._ledger.costs_at(pairs["head"], self._count) + self.extra_at(pairs["head"])
+        ground = self._ledger.costs_at(pairs["head"], self._count) + query.extra_at(pairs["head"])
         steps, links = costs_in(self._edges, pairs), costs_in(self._links, pairs)
         steps = np.where(steps < math.inf, steps, ground * np.where(is_slanted, self._diagonal, 1))
         for index in np.flatnonzero((steps <= links) & (links < math.inf)).tolist():
             if first_non_step(self._lattice, self._ways, pairs[index : index + 1]) == 0 or (
-                is_slanted[index] and not self._has_ways_round(*pairs[index].item()[1:])
+                is_slanted[index] and not self._has_ways_round(*pairs[index].item()[1:], query.blocked)
             ):
                 steps[index] = math.inf
         return np.minimum(steps, links), links < steps
 
-    def _has_ways_round(self, tail: int, head: int) -> bool:
+    def _has_ways_round(self, tail: int, head: int, blocked: Nodes) -> bool:
         if self._lattice.layout != SQUARE:
             return True
         shift = head % self._lattice.width - tail % self._lattice.width
         sides = np.array([tail + shift, head - shift])
-        is_open = (self._ledger.costs_at(sides, self._count) < math.inf) & ~np.isin(sides, self.blocked)
+        is_open = (self._ledger.costs_at(sides, self._count) < math.inf) & ~np.isin(sides, blocked)
         for pairs in (unsorted_edges([tail] * 2, sides, 0), unsorted_edges(sides, head, 0)):
             is_open &= costs_in(self._edges, pairs) != CLOSED
         return bool(is_open.sum() >= self._ways)

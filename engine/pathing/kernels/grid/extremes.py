@@ -11,7 +11,9 @@ _BLOCK = 64
 
 def new_tree(size: int) -> Any:
     """Rows of (least, greatest). Row 1 covers everything, and the second half has a row for each block."""
-    return np.tile([np.inf, 0.0], (2 * -(-size // _BLOCK), 1))
+    tree = np.zeros((2 * -(-size // _BLOCK), 2))
+    tree[:, 0] = np.inf
+    return tree
 
 
 @inline

@@ -79,7 +79,17 @@ def build_jumps(jumps: Jumps, first: int, stop: int) -> None:
         if _is_used(jumps, d, sweeping):
             y = height - 1 - y if DY[d] > 0 else y
             for node in range(*_ordered(y * width, (y + 1) * width, DX[d])):
-                jumps.table[ix(node), ix(d)] = _entry(jumps, node, d)
+                jumps.table[ix(node), ix(d)] = _entry(jumps, node, d) if jumps.steps.around[ix(node)] else 0
+
+
+@kernel
+def count_patterns(pattern_counts: Any, corners: Any) -> tuple[int, int, int]:
+    """The open cells that lie beside another cost, those that do not, and those that stand at corners."""
+    uneven = plain = cornered = 0
+    for pattern in range(PLAIN):
+        uneven, plain = uneven + pattern_counts[pattern], plain + pattern_counts[PLAIN + pattern]
+        cornered += pattern_counts[PLAIN + pattern] * corners[PLAIN + pattern]
+    return uneven, plain, cornered
 
 
 @inline

@@ -23,9 +23,38 @@ class Smoothing(NamedTuple):
     blocked: Any  # As in `Line`
     body: float  # As for `has_room`
     radius: float
+    cheapest: float  # No cell costs less.
     sums: Any  # Scratch, with a row for each cell of a route: its running cost, cost as lines, and length
     kept: Any  # int64 for each cell. The result: the rows of the waypoints,
     ends: Any  # and, as int64 for each route, where its waypoints end.
+
+
+@inline
+def _is_cheap_line(steps: Steps, node: int, dx: int, dy: int, cheapest: float, most: float) -> bool:
+    """`line_cost` where only walls count, a column at a time along the longer axis, which takes a third as long."""
+    costs, long, short = steps.costs, max(abs(dx), abs(dy)), min(abs(dx), abs(dy))
+    across, down = np.sign(dx), np.sign(dy) * steps.lattice.width
+    ahead, aside = (across, down) if abs(dx) >= abs(dy) else (down, across)
+    half, ways = max(short, 1), min(steps.ways, 2)
+    whole = 2 * long * half
+    time, end, turn = 0, half, long if short else 2 * whole
+    spare = (most / np.sqrt(dx * dx + dy * dy) - cheapest) * whole  # What it may cost above the cheapest ground
+    while True:
+        split, other = min(turn, end), node + aside * (turn < end)
+        spare -= (split - time) * (costs[ix(node)] - cheapest) + (end - split) * (costs[ix(other)] - cheapest)
+        if not spare >= 0 or end == whole:  # A wall makes it -inf or NaN.
+            return spare >= 0
+        if turn == end:
+            if (costs[ix(node + ahead)] < np.inf) + (costs[ix(node + aside)] < np.inf) < ways:
+                return False
+            other += aside
+        node, turn, time, end = other + ahead, turn + 2 * long * (turn <= end), end, min(end + 2 * half, whole)
+
+
+@inline
+def _is_straight(job: Smoothing, base: int, first: int, last: int) -> bool:
+    dx, dy = job.cells[ix(last), 0] - job.cells[ix(first), 0], job.cells[ix(last), 1] - job.cells[ix(first), 1]
+    return (job.sums[ix(last - base), 2] - job.sums[ix(first - base), 2]) ** 2 <= (dx * dx + dy * dy) * _NO_DEARER
 
 
 @subroutine
@@ -36,10 +65,13 @@ def _may_skip(steps: Steps, job: Smoothing, line: Line, base: int, first: int, l
     dx, dy = job.cells[ix(last), 0] - x, job.cells[ix(last), 1] - y
     if (lattice.wrap_x and 2 * abs(dx) >= lattice.width) or (lattice.wrap_y and 2 * abs(dy) >= lattice.height):
         return False  # It could be taken for a line across the seam.
-    if (after[2] - before[2]) ** 2 <= (dx * dx + dy * dy) * _NO_DEARER**2:
-        return True  # The part is that line already.
+    if _is_straight(job, base, first, last):
+        return True
     allowed = min(after[0] - before[0], after[1] - before[1]) * _NO_DEARER
-    if line_cost(steps, line, x, y, dx, dy, allowed) == np.inf:
+    if len(steps.rules) or len(line.blocked) or dx == dy == 0:
+        if line_cost(steps, line, x, y, dx, dy, allowed) == np.inf:
+            return False
+    elif not _is_cheap_line(steps, y * lattice.width + x, dx, dy, job.cheapest, allowed):
         return False
     return job.body + job.radius == 0 or has_room(steps, line, x, y, dx, dy, job.body, job.radius)
 
@@ -47,9 +79,11 @@ def _may_skip(steps: Steps, job: Smoothing, line: Line, base: int, first: int, l
 @inline
 def _thin(steps: Steps, job: Smoothing, line: Line, base: int, kept: Any) -> int:
     """Drop some of the waypoints on a stretch of ordinary steps, and return how many remain."""
-    count, at = 1, 0
+    count, at, may_run = 1, 0, not (steps.lattice.wrap_x or steps.lattice.wrap_y)
     while at < len(kept) - 1:
         first, good, stride, growing = kept[at], at + 1, 1, True
+        while may_run and good + 1 < len(kept) and _is_straight(job, base, first, kept[good + 1]):
+            good += 1
         while stride:  # Gallop to the first line that fails, then close in.
             if good + stride < len(kept) and _may_skip(steps, job, line, base, first, kept[good + stride]):
                 good += stride

@@ -66,7 +66,7 @@ class Steps(NamedTuple):
     prices: Any  # float64 [head, direction], for the steps that have one
     ways: int  # The open ways round that a diagonal step needs
     untolled: Any  # A crowd puts tolls in its own `costs`. These are the map's, so that priced steps pay them too.
-    extra: Any  # float64 for each cell, added to its cost in this query; or empty
+    extra: Any  # float64 for each cell, added to its cost in this query; or empty. Forward searches only.
 
 
 @inline
@@ -111,13 +111,16 @@ def _plain_cost(steps: Steps, node: int, child: int, d: int) -> float:
 
 
 @inline
+def _extra_cost(steps: Steps, entered: int, d: int) -> float:
+    return (steps.costs[ix(entered)] + steps.extra[ix(entered)]) * (steps.diagonal if d < E else 1.0)
+
+
+@inline
 def step_cost(steps: Steps, node: int, child: int, d: int) -> float:
     entered = ix(node if steps.backward else child)
     if len(steps.prices) and steps.rules[ix(node)].priced[ix(steps.backward)] >> d & 1:
         return steps.prices[entered, ix(d ^ 2 * steps.backward)] + (steps.costs[entered] - steps.untolled[entered])
-    if len(steps.extra):
-        return (steps.costs[entered] + steps.extra[entered]) * (steps.diagonal if d < E else 1.0)
-    return _plain_cost(steps, node, child, d)
+    return _extra_cost(steps, child, d) if len(steps.extra) else _plain_cost(steps, node, child, d)
 
 
 @implements(successors, Steps)
@@ -192,10 +195,18 @@ def _offer_step(steps: Steps, plan: Plan, ws: Workspace, origin: tuple[int, int,
 def _expand_cell(source: Steps, plan: Plan, ws: Workspace, node: int, via: int, flags: int, g: float) -> None:
     """The same for an ordinary cell, written out: with its offsets known, each step takes a sixth less time."""
     around = i64(source.around[ix(node)])
-    if around & (SEAM | LINKED | RULED) | flags & BY_STOP | len(source.extra):
+    if around & (SEAM | LINKED | RULED) | flags & BY_STOP:
         offer_successors(source, plan, ws, node, via, flags, g)
         return
     x, y = cell_of(source.lattice, node)
+    if len(source.extra):
+        moves = moves_from(source, node, via, flags)
+        while moves:
+            d = lowest_bit(moves)
+            moves &= moves - 1
+            child = node + DY[ix(d)] * source.lattice.width + DX[ix(d)]
+            offer(plan, ws, node, child, x + DX[ix(d)], y + DY[ix(d)], d, g + _extra_cost(source, child, d))
+        return
     moves = _plain_moves(source, around, via, flags)
     origin = (node, x, y, moves, g)
     if moves & ~STRAIGHTS:

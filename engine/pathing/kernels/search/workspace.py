@@ -82,10 +82,7 @@ class Workspace(NamedTuple):
 def new_workspace(size: int, fan_out: int) -> Workspace:
     """A workspace for `size` nodes, none of which has more than `fan_out` successors."""
     nodes, overlay = np.empty(size + LISTS, NODE), np.empty(size, np.uint32)
-    # Unlike np.zeros, this takes the pages from the system now, and not in the middle of some later query.
-    nodes.view(np.uint8).fill(0)
-    overlay.fill(0)
-    nodes["next"][size:] = nodes["prev"][size:] = np.arange(size, size + LISTS)
+    _blank(nodes, overlay)
     return Workspace(
         nodes,
         overlay,
@@ -108,6 +105,16 @@ def isolate(nodes: Any, node: int) -> None:
     """Link a record to itself: an empty list, or a node on none."""
     nodes[ix(node)].next = node
     nodes[ix(node)].prev = node
+
+
+@kernel
+def _blank(nodes: Any, overlay: Any) -> None:
+    """Unlike np.zeros, this takes the pages from the system now, and not in the middle of some later query."""
+    for node in range(len(nodes)):
+        nodes[node].g, nodes[node].parent, nodes[node].marker = 0.0, 0, 0
+        isolate(nodes, node)
+    for node in range(len(overlay)):
+        overlay[node] = 0
 
 
 @inline

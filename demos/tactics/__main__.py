@@ -1,4 +1,4 @@
-"""A turn-based skirmish: move ranges over terrain, soldiers that block the way, and line of sight."""
+"""A turn-based skirmish: move ranges over terrain, fences and ledges, zones of control, and fog."""
 
 from ..common.runner import has_display, load_kernels, make_parser, run_unseen
 from .skirmish import BLUE, make_skirmish

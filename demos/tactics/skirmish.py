@@ -9,12 +9,13 @@ from engine.pathing import Pathfinder, Reach
 from ..common.landscape import countryside, noise
 from ..common.layout import Cell, as_cell, cells_where
 from ..common.world import Terrain, World
+from .barriers import closed_steps, raise_barriers
 
 WIDTH, HEIGHT = 24, 13
 BLUE, RED = "blue", "red"
 SQUAD = 4
 MOVE_POINTS = 5.0
-SHOT_RANGE = 5.0
+SHOT_RANGE, SIGHT_RANGE = 5.0, 8.0
 HEALTH = 3
 STEP_SECONDS, SHOT_SECONDS = 0.09, 0.35
 
@@ -53,6 +54,8 @@ class Skirmish:
         self._finder = Pathfinder(world.grid)
         # Water stops feet but not eyes, so sight has a grid of its own.
         self._sight = type(world.grid).from_walls(world.terrain == Terrain.WALL)
+        self.fences, self.ledges = closed_steps(world.grid)
+        self._sight.set_edge([a for a, _ in self.fences], [b for _, b in self.fences], np.inf)
 
     @property
     def winner(self) -> str | None:
@@ -66,23 +69,26 @@ class Skirmish:
     def soldier_at(self, cell: Cell | None) -> Soldier | None:
         return next((soldier for soldier in self.soldiers if soldier.cell == cell), None)
 
+    def zone_of_control(self, soldier: Soldier) -> np.ndarray:
+        """The cells beside an enemy that can see them. A soldier who enters one must stop."""
+        return self._seen_by(self._enemies(soldier), 1.5)
+
+    def in_view(self, side: str) -> np.ndarray:
+        """What the fog does not hide from a side."""
+        return self._seen_by([soldier for soldier in self.soldiers if soldier.side == side], SIGHT_RANGE)
+
     def move_range(self, soldier: Soldier) -> Reach:
-        """Everyone else is in the way, for this query alone. The start never blocks itself."""
-        points = MOVE_POINTS if soldier.may_move else 0.0
-        return self._finder.reachable(soldier.cell, points, blocked=[other.cell for other in self.soldiers])
+        """Everyone else is in the way, for this query alone. The start never blocks or stops itself."""
+        points, others = MOVE_POINTS if soldier.may_move else 0.0, [other.cell for other in self.soldiers]
+        return self._finder.reachable(soldier.cell, points, blocked=others, stop_at=self.zone_of_control(soldier))
 
-    def can_hit(self, origin: Cell, target: Cell) -> bool:
-        in_range = float(self.world.layout.distance(origin, target)) <= SHOT_RANGE + 1e-9
-        return in_range and self._sight.line_of_sight(origin, target)
-
-    def field_of_fire(self, origin: Cell) -> list[Cell]:
-        cells = cells_where(self.world.terrain != Terrain.WALL)
-        near = cells[self.world.layout.distance(cells, origin) < SHOT_RANGE + 1]
-        return [cell for cell in map(as_cell, near) if self.can_hit(origin, cell)]
+    def field_of_fire(self, origin: Cell) -> np.ndarray:
+        return cells_where(self._sight.visible(origin, SHOT_RANGE) & (self.world.terrain != Terrain.WALL))
 
     def targets(self, soldier: Soldier, origin: Cell) -> list[Soldier]:
         """The enemies that a soldier could shoot from a cell."""
-        return [enemy for enemy in self._enemies(soldier) if self.can_hit(origin, enemy.cell)]
+        seen = self._sight.visible(origin, SHOT_RANGE)
+        return [enemy for enemy in self._enemies(soldier) if seen[enemy.cell[::-1]]]
 
     def move(self, soldier: Soldier, cell: Cell) -> bool:
         path = self.move_range(soldier).path_to(cell)
@@ -125,6 +131,12 @@ class Skirmish:
         state = f"{self.winner} has won" if self.winner else f"{self.side} to play"
         return f"Turn {self.turn}: {state}   ·   {blue} blue and {len(self.soldiers) - blue} red soldiers"
 
+    def _seen_by(self, soldiers: list[Soldier], radius: float) -> np.ndarray:
+        seen = np.zeros(self.world.terrain.shape, bool)
+        for soldier in soldiers:
+            seen |= self._sight.visible(soldier.cell, radius)
+        return seen
+
     def _enemies(self, soldier: Soldier) -> list[Soldier]:
         return [other for other in self.soldiers if other.side != soldier.side]
 
@@ -153,6 +165,7 @@ def make_skirmish(seed: int, *, hexes: bool = False) -> Skirmish:
     terrain[noise(rng, WIDTH, height, feature=5) < 0.06] = Terrain.WATER
     terrain[height // 2][terrain[height // 2] >= Terrain.WATER] = Terrain.ROAD  # The two ends are always joined.
     world = World.from_terrain(terrain, hexes=hexes)
+    raise_barriers(world.grid, rng, 8)
     land = world.mainland(rng)
     soldiers = []
     for side, x in ((BLUE, 3), (RED, WIDTH - 4)):

@@ -1,13 +1,15 @@
-"""Draws a skirmish: the move range, the path to the mouse, and what could be shot from there."""
+"""Draws a skirmish: the fog, the move range, the path to the mouse, and what could be shot from there."""
 
 import numpy as np
 from pyglet.window import key, mouse
 
 from ..common import palette
+from ..common.layout import cells_where
 from ..common.window import DemoWindow
 from .skirmish import BLUE, HEALTH, MOVE_POINTS, RED, Skirmish, Soldier
 
 SIDE_COLOURS = {BLUE: palette.BLUE, RED: palette.RED}
+FENCE, LEDGE = (214, 160, 96, 255), (196, 204, 190, 255)
 
 
 class SkirmishWindow(DemoWindow):
@@ -19,7 +21,7 @@ class SkirmishWindow(DemoWindow):
     def controls(self) -> str:
         return (
             "Click: pick a blue soldier, move it, or shoot   ·   Tab: next soldier   ·   Enter: end the turn"
-            "   ·   Blue cells: move range   ·   Gold dots: line of sight"
+            "   ·   Blue: move range   ·   Red: must stop   ·   Gold dots: line of fire"
         )
 
     def status(self) -> str:
@@ -30,6 +32,9 @@ class SkirmishWindow(DemoWindow):
 
     def draw_scene(self) -> None:
         action, commanded = self.game.action, self._commanded()
+        in_view = self.game.in_view(BLUE) | (self.game.winner is not None)
+        self.tint((cells_where(~in_view), palette.faded(palette.BACKGROUND, 0.6)))
+        self._draw_barriers()
         if commanded and action is None:
             self._draw_plan(commanded)
         if action and action.is_shot:
@@ -37,6 +42,8 @@ class SkirmishWindow(DemoWindow):
             self.pen.lines(origin, target, 0.08, palette.faded(palette.GOLD, 1 - action.progress))
             self.pen.rings(target, 0.3 + action.progress / 2, 0.08, palette.GOLD)
         for soldier in self.game.soldiers:
+            if not in_view[soldier.cell[::-1]]:
+                continue
             centre, colour = self._position(soldier), SIDE_COLOURS[soldier.side]
             self.pen.discs(centre + 0.04, 0.32, palette.SHADOW)
             self.pen.discs(centre, 0.3, colour if soldier.may_shoot else palette.faded(colour, 0.5))
@@ -68,9 +75,19 @@ class SkirmishWindow(DemoWindow):
         soldier = self.selected
         return soldier if self.game.awaits_player and soldier in self.game.soldiers and soldier.may_shoot else None
 
+    def _draw_barriers(self) -> None:
+        for steps, is_ledge in ((self.game.ledges, True), (self.game.fences, False)):
+            here, there = (self.layout.centres(np.reshape([step[end] for step in steps], (-1, 2))) for end in (0, 1))
+            middle, across = (here + there) / 2, here - there
+            along = across[:, ::-1] * (-1, 1) * (0.29 if self.layout.hexes else 0.5)
+            if is_ledge:  # Its shadow falls on the low side.
+                self.pen.lines(middle + across / 9 - along, middle + across / 9 + along, 0.2, palette.SHADOW)
+            self.pen.lines(middle - along, middle + along, 0.06 if is_ledge else 0.12, LEDGE if is_ledge else FENCE)
+
     def _draw_plan(self, soldier: Soldier) -> None:
         reach = self.game.move_range(soldier)
-        self.tint((reach.cells, palette.faded(palette.BLUE, 0.36)))
+        stops = reach.cells[self.game.zone_of_control(soldier)[reach.cells[:, 1], reach.cells[:, 0]]]
+        self.tint((reach.cells, palette.faded(palette.BLUE, 0.36)), (stops, palette.faded(palette.RED, 0.4)))
         origin = self.hovered if self.hovered is not None and self.hovered in reach else soldier.cell
         self.pen.discs(self.layout.centres(self.game.field_of_fire(origin)), 0.06, palette.GOLD)
         self.pen.route(self.layout.centres(reach.path_to(origin).cells), 0.13, palette.WHITE)

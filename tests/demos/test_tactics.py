@@ -22,6 +22,20 @@ def test_another_soldier_blocks_a_corridor():
     assert sorted(game.move_range(blue).cells.tolist()) == [[0, 0], [1, 0]]
 
 
+def test_a_soldier_must_stop_beside_an_enemy():
+    game, blue, _ = duel("....../......", (2, 1))
+    assert (1, 0) in game.move_range(blue) and (2, 0) not in game.move_range(blue)
+
+
+@pytest.mark.parametrize("two_way", [False, True], ids=["ledge", "fence"])
+def test_a_fence_hides_an_enemy_and_a_ledge_does_not(two_way):
+    world, blue, red = world_of("....."), Soldier(BLUE, (0, 0)), Soldier(RED, (4, 0))
+    world.grid.set_edge((1, 0), (2, 0), float("inf"), two_way=two_way)
+    game = Skirmish(world, [blue, red])
+    assert len(game.move_range(blue)) == 2
+    assert game.in_view(BLUE)[0, 4] == game.shoot(blue, red) == (not two_way)
+
+
 @pytest.mark.parametrize(("sketch", "hits"), [("..~..", True), ("..#..", False), (".......", False)])
 def test_shots_cross_water_but_not_walls_or_long_distances(sketch, hits):
     game, blue, red = duel(sketch, (len(sketch) - 1, 0))

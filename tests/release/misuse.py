@@ -69,12 +69,15 @@ def queries(player):
     one = ("node" if isinstance(world, Graph) else "cell", player.case.cell())
     many = (one[0] + "s", player.case.cells(2))
     options = {"blocked": many, "partial": ("flag", True), "max_cost": ("amount", 9)}
+    options |= {"extra": ("other", {one[1]: 2}), "within": ("count", 1), "stop_at": many}
     batch = {"threads": ("count", 2), "paths": ("flag", True), "executor": ("other", None)}
     reach = finder.reachable(one[1], 3)
     return [
         (Pathfinder, {"grid": ("other", world), "method": ("other", "cells")}),
         (PathQueue, {"grid": ("other", world)}),
-        (FlowField, {"grid": ("other", world), "goals": many}),
+        (FlowField, {"grid": ("other", world), "goals": many, "max_cost": ("amount", 5)}),
+        (FlowField, {"grid": ("other", world), "goals": many, "values": ("anything", [1, -2])}),
+        (finder.find(one[1], one[1]).up_to, {"budget": ("amount", 1)}),
         (world.connected, {"a": one, "b": one}),
         (finder.find, {"start": one, "goal": one, **options}),
         (finder.find_nearest, {"start": one, "goals": many, **options}),
@@ -84,7 +87,7 @@ def queries(player):
         (player.trace.step, {"expansions": ("count", 1)}),
         (reach.path_to, {"cell": one}),
         (reach.__contains__, {"cell": one}),
-        (player.field.next_cells, {"cells": many}),
+        (player.field.next_cells, {"cells": many, "blocked": many}),
         (player.field.path_from, {"cell": one}),
     ]
 
@@ -94,10 +97,12 @@ def grid_queries(player):
     return [
         (Crowd, {"grid": ("other", grid), "seed": ("count", 1), "budget": ("count", 50)}),
         (grid.would_disconnect, {"cells": many, "sources": many, "targets": many}),
-        (grid.nearest_open, {"cell": one}),
-        (grid.line_of_sight, {"a": one, "b": one}),
+        (grid.nearest_open, {"cell": many}),
+        (grid.line_of_sight, {"a": many, "b": many}),
+        (grid.visible, {"cell": one, "radius": ("amount", 3)}),
+        (player.field.directions, {"points": ("points", (0, 0))}),
         (grid.is_clear, {"path": many}),
-        (grid.smooth, {"path": many}),
+        (grid.smooth, {"path": ("cells", [one[1]]), "blocked": many, "radius": ("amount", 0.5)}),
         (grid.for_size, {"n": ("count", 2)}),
         (grid.to_world, {"cells": ("points", (0, 0)), "y_up": ("anything", True)}),
         (grid.to_cells, {"points": ("points", (0, 0)), "clip": ("anything", True)}),
@@ -111,6 +116,7 @@ def changes(case, grid, queue, crowd):
     calls = [
         (queue.request, {"start": one, "goal": one, "priority": ("anything", 1), "max_cost": ("amount", 9)}),
         (queue.request, {"start": one, "goal": one, "allow_stale": ("flag", True)}),
+        (queue.request_nearest, {"start": one, "goals": (one[0] + "s", [one[1]]), "within": ("count", 1)}),
         (queue.update, {"ms": ("amount", 1), "expansions": ("count", 9)}),
     ]
     if crowd is None:

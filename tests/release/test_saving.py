@@ -265,3 +265,20 @@ def test_version_2_maps_open_with_their_hierarchies():
     assert all(space_of(each).tables.preparation()["hierarchy"] == 2**31 for each in (grid, sized, hexes, graph))
     assert grid.costs.tolist() == [[1, 2, 1], [1, 1, 3]] and sized is grid.for_size(2) and hexes.layout == "even-r"
     assert (Pathfinder(grid).find((0, 0), (2, 0)).cost, Pathfinder(graph).find(0, 2).cost) == (3, 5)
+
+
+def test_version_3_maps_open_with_their_edges_and_results_with_their_costs():
+    grid, graph, crowd, field, path, batch, reach = pickle.loads((SAMPLES / "rules-v3.pickle").read_bytes())
+    assert grid.edges == (((0, 0), (1, 0), INF), ((0, 1), (1, 1), 0.5)) and Pathfinder(graph).find(0, 2).cost == 9
+    assert field.costs.tolist() == [[0.5, -2], [-0.5, -1]]
+    for each in (path, batch[0], reach.path_to((1, 0))):
+        assert each.costs.tolist() == [0, 1, 1.5, 2.5]
+    for _ in range(4):
+        crowd.step()
+    assert crowd.cells.tolist() == [[1, 0]]
+
+
+def test_a_version_1_path_says_that_it_has_no_costs():
+    path = next(each for each in sample("results") if type(each).__name__ == "Path" and len(each) > 1)
+    with pytest.raises(ValueError, match="kept no costs"):
+        path.up_to(1)

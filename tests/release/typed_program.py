@@ -61,6 +61,19 @@ def on_grids() -> None:
     grid.set_cost((1, 1), np.inf)
     grid.to_world(grid.smooth(path))
     grid.to_world(path)
+    seen, threat = grid.visible((0, 0), 2), {(1, 1): 5}
+    assert_type(finder.find((0, 0), (1, 1), extra=threat, within=1, stop_at=seen).up_to(3)[0], Cell)
+    assert_type(finder.find_nearest((0, 0), seen, extra=np.ones((4, 4)), blocked=~seen).costs, NDArray[np.float64])
+    assert_type(PathQueue(grid).request_nearest((0, 0), seen).path, Path[Cell] | None)
+    assert_type(FlowField(grid, seen, values=-grid.costs).directions([(0.5, 1)]), NDArray[np.float64])
+    assert_type(grid.smooth([path, path], radius=0.4), list[NDArray[np.int32]])
+    assert_type(grid.smooth(path, blocked=seen), NDArray[np.int32])
+    assert_type(grid.line_of_sight((0, 0), (1, 1)), bool)
+    assert_type(grid.line_of_sight((0, 0), [(1, 1)]), NDArray[np.bool_])
+    assert_type(grid.to_cells((3.0, 4.0), fractional=True), NDArray[np.float64])
+    assert_type(grid.edges[0], tuple[Cell, Cell, float])
+    assert grid.nearest_open(cells[0]) is not None and grid.line_of_sight(cells[0], cells[1])
+    grid.set_edge([(0, 0)], [(0, 1)], None, two_way=True)
     crowd = Crowd(HexGrid([[1, 1]], layout="even-q"))
     crowd.move_to(crowd.add([(0, 0)], speed=0.5), (1, 0))
     crowd.move_to(0, (1, 0), within=1)
@@ -85,6 +98,9 @@ def on_grids() -> None:
     PathQueue(grid).request((0, 0), 7)  # wrong
     FlowField(grid, (1, 1)).path_from("inn")  # wrong
     grid.set_cost((0, 0), "wall")  # wrong
+    grid.set_edge((0, 0), (0, 1), "shut")  # wrong
+    finder.find((0, 0), (1, 1), within=1.5)  # wrong
+    finder.find((0, 0), (1, 1), extra={"orc": 1})  # wrong
     crowd.move_to(0.5, (1, 1))  # wrong
     crowd.follow(0, 1, within=1.5)  # wrong
     word: str = path[0]  # wrong
@@ -97,6 +113,7 @@ def on_graphs() -> None:
     assert_type(path[0], int)
     assert_type(list(Pathfinder(roads).find_many([0, 1], 1)[0]), list[int])
     assert_type(FlowField(roads, [1]).next_cells(0), int)
+    roads.set_edge(0, [1], 2.5)
     town = Graph.from_networkx(nx.path_graph(["inn", "mill"]), positions={"inn": (0, 0), "mill": (1, 0)})
     assert_type(Pathfinder(town).find("inn", "mill", blocked=["well"])[0], Hashable)
     assert_type(FlowField(town, "inn").next_cells("mill"), Hashable)

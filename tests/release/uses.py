@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from engine.pathing import Grid, Pathfinder
+from engine.pathing import FlowField, Grid, Pathfinder, PathQueue
 
 from ..crowd.scenes import KINDS, marching, melee, rubble, scatter, swamp
-from ..worlds import random_case, reloaded, rooms
+from ..worlds import random_case, reloaded, rooms, ruled_case
 from .maps import Network
 from .play import Player
 from .test_stateful import play_game
@@ -29,6 +29,18 @@ def use_grids():
             case.grid.is_clear(Pathfinder(case.grid).find(*case.cells(2)))
         case.grid.line_of_sight(*case.cells(2)), case.grid.nearest_open(case.cell())
         case.grid.would_disconnect(*case.cells(3))
+    for seed in range(16):
+        case = ruled_case(seed, side=16)
+        grid, (start, goal), some = case.grid, case.cells(2), case.cells(5)
+        field = FlowField(grid, some, values=range(-2, 3), max_cost=50)
+        for world in (grid, *([] if "layout" in case.options else [grid.for_size(2)])):
+            for extra in ({goal: 1}, np.ones(case.costs.shape)):
+                path = Pathfinder(world).find(start, goal, extra=extra, within=seed % 2, stop_at=some, partial=True)
+                path.up_to(3), Pathfinder(world).find_many(some, goal, extra=extra)
+            if "layout" not in case.options:
+                world.smooth([path, path], blocked=some, radius=0.3)
+        case.rule(), grid.set_cost(some, 2), grid.visible(start), grid.line_of_sight(start, some)
+        field.directions(some), field.next_cells(some, blocked=some), grid.nearest_open(some)
     for linked in (False, True):
         finder = Pathfinder(grid := Grid(rooms(200, 25)))
         if linked:
@@ -44,7 +56,13 @@ def use_grids():
 
 def use_graphs():
     for seed in range(12):
-        play(Network(np.random.default_rng(seed)))
+        play(network := Network(np.random.default_rng(seed)))
+        graph, (start, goal) = network.grid, network.cells(2)
+        field, queue = FlowField(graph, goal, values=[-1]), PathQueue(graph)
+        for edge, cost in zip(network.edges.tolist(), [0, np.inf, None, 0.3], strict=False):
+            graph.set_edge(*(network.names[end] for end in edge), cost)
+            queue.request(start, goal, extra={goal: 1}, within=1, stop_at=[goal], allow_stale=True)
+            queue.update(ms=99), field.path_from(start).up_to(1)
 
 
 def use_crowds():
@@ -53,6 +71,7 @@ def use_crowds():
             melee(grid, 150).run(20)
             marching(grid, scatter(grid, 150), scatter(grid, 1)).run(20)
             crowd = melee(grid, 30, budget=40)
+            grid.set_edge((3, 3), [(3, 4), (4, 3)], [np.inf, 2]) if grid.costs.shape == (20, 20) else None
             crowd.hold(0), crowd.follow([1, 2], 3), crowd.move_to([4, 5], (9, 9), within=2)
             for turn in range(12):
                 grid.set_cost((5, turn), turn % 3) if grid.costs.shape == (20, 20) else crowd.stop(turn)

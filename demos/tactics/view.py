@@ -33,7 +33,7 @@ class SkirmishWindow(DemoWindow):
     def draw_scene(self) -> None:
         action, commanded = self.game.action, self._commanded()
         in_view = self.game.in_view(BLUE) | (self.game.winner is not None)
-        self.tint((cells_where(~in_view), palette.faded(palette.BACKGROUND, 0.6)))
+        self.tint((cells_where(~in_view), palette.faded(palette.BACKGROUND, 0.45)))
         self._draw_barriers()
         if commanded and action is None:
             self._draw_plan(commanded)

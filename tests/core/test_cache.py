@@ -48,7 +48,7 @@ def test_a_cold_start_in_two_processes_a_warm_one_and_an_edited_helper(tmp_path)
     assert result(start(tmp_path)) == (2, False)
     stored = len(list(package.rglob("*.nbc")))
     helper = package / "kernels" / "graph" / "edges.py"  # `route` runs it, from another package.
-    helper.write_text(helper.read_text("utf-8").replace("g + edge.cost", "g + edge.cost + 10"), "utf-8")
+    helper.write_text(helper.read_text("utf-8").replace("g + cost", "g + cost + 10"), "utf-8")
     assert result(start(tmp_path)) == (12, True)
     assert len(list(package.rglob("*.nbc"))) == stored
 

@@ -23,7 +23,7 @@ def test_another_soldier_blocks_a_corridor():
 
 
 def test_a_soldier_must_stop_beside_an_enemy():
-    game, blue, _ = duel("....../......", (2, 1))
+    game, blue, _ = duel("...... ......", (2, 1))
     assert (1, 0) in game.move_range(blue) and (2, 0) not in game.move_range(blue)
 
 

@@ -12,7 +12,20 @@ from numpy.typing import ArrayLike
 
 from .._core import checks
 from .._core.results import Path, Status
-from .._core.types import NOWHERE, Cell, CellLike, CellsLike, Floats, Integer, Labels, Node, NodeLike, Nodes, Number
+from .._core.types import (
+    NOWHERE,
+    Cell,
+    CellLike,
+    CellsLike,
+    Floats,
+    Integer,
+    Labels,
+    Mask,
+    Node,
+    NodeLike,
+    Nodes,
+    Number,
+)
 from .._maps.base import Map, space_of
 from .._maps.grid.placement import points_of
 from .._maps.grid.space import GridSpace
@@ -70,7 +83,7 @@ class FlowField(Generic[Node, NodeLike]):
     def __init__(
         self,
         grid: Map[Node, NodeLike],
-        goals: NodeLike | Iterable[NodeLike],
+        goals: NodeLike | Iterable[NodeLike] | Mask,
         *,
         values: ArrayLike | None = None,
         max_cost: Number | None = None,

@@ -122,7 +122,9 @@ class GraphTables(MapTables):
     def _repair(self, allowance: Allowance) -> tuple[Snapshot, Changes | None]:
         tables, changes = self._latest or self.original(), None
         if tables.edges is not self.edges or len(self._repairing):
-            news = self._repairing = np.append(self._repairing, changes_between(tables.edges, self.edges))
+            news = self._repairing = np.concatenate(
+                [self._repairing, changes_between(tables.edges, self.edges)], dtype=NO_EDGES.dtype
+            )
             tables, changes = self._edited(tables, news)
             assert changes.boxes is not None
             self._log.note(self.version, changes.boxes)

@@ -60,9 +60,9 @@ class GridSnapshot(Snapshot):
 
     def cost_traits(self) -> CostTraits:
         steps, edges, link_costs = self.forward, self.edges, self._own_costs()
-        are_mirrored = np.array_equal(edges, edge_table(edges["head"], edges["tail"], edges["cost"]))
+        reverses = (steps.links, self.backward.links), (edges, edge_table(edges["head"], edges["tail"], edges["cost"]))
         return CostTraits(
-            symmetric=steps.even_cost > 0 and np.array_equal(steps.links, self.backward.links) and are_mirrored,
+            symmetric=steps.even_cost > 0 and not any(len(changes_between(*tables)) for tables in reverses),
             whole=all(np.array_equal(part, np.floor(part)) for part in (steps.costs, link_costs, steps.diagonal)),
             least=float(link_costs[link_costs > 0].min(initial=self.step)),
         )

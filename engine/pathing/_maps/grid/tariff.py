@@ -63,8 +63,9 @@ class GridTariff(MapTariff):
         steps, links = costs_in(self._edges, pairs), costs_in(self._links, pairs)
         steps = np.where(steps < math.inf, steps, ground * np.where(is_slanted, self._diagonal, 1))
         for index in np.flatnonzero((steps <= links) & (links < math.inf)).tolist():
+            _, tail, head = pairs[index].item()
             if first_non_step(self._lattice, self._ways, pairs[index : index + 1]) == 0 or (
-                is_slanted[index] and not self._has_ways_round(*pairs[index].item()[1:], query.blocked)
+                is_slanted[index] and not self._has_ways_round(tail, head, query.blocked)
             ):
                 steps[index] = math.inf
         return np.minimum(steps, links), links < steps

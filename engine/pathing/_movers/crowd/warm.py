@@ -19,6 +19,8 @@ def _use_crowd(cost: float, linked: bool) -> None:
         crowd.step()
     grid.set_cost((3, 0), 0)
     grid.add_link((9, 9), (9, 11), 2)
+    grid.set_edge((0, 0), (1, 0), np.inf)
+    grid.set_cost([(5, 0)], 0)
     crowd.step()
     crowd.path(0)
 

@@ -10,6 +10,7 @@ from .skirmish import BLUE, HEALTH, MOVE_POINTS, RED, Skirmish, Soldier
 
 SIDE_COLOURS = {BLUE: palette.BLUE, RED: palette.RED}
 FENCE, LEDGE = (214, 160, 96, 255), (196, 204, 190, 255)
+FOG = (6, 30, 12, 120)
 
 
 class SkirmishWindow(DemoWindow):
@@ -33,7 +34,7 @@ class SkirmishWindow(DemoWindow):
     def draw_scene(self) -> None:
         action, commanded = self.game.action, self._commanded()
         in_view = self.game.in_view(BLUE) | (self.game.winner is not None)
-        self.tint((cells_where(~in_view), palette.faded(palette.BACKGROUND, 0.45)))
+        self.tint((cells_where(~in_view), FOG))
         self._draw_barriers()
         if commanded and action is None:
             self._draw_plan(commanded)

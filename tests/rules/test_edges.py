@@ -47,6 +47,25 @@ def test_every_method_follows_edges_and_their_edits(seed):
     assert {(a, b): cost for a, b, cost in case.grid.edges} == case.edges
 
 
+@pytest.mark.parametrize("seed", range(40))
+def test_edges_that_fill_many_pages(seed, monkeypatch):
+    monkeypatch.setattr("engine.pathing._maps.grid.edge_set._PAGE", 4)
+    case = ruled_case(seed, side=12)
+    finder, queue = Pathfinder(case.grid), PathQueue(case.grid)
+    for burst in (60, 1, 3, 40, 1):
+        for _ in range(burst):
+            case.rule(costs=[INF, INF, 0.25, 1, 6] if case.rng.random() < 0.7 else [None])
+        check_pairs(case, finder, 4)
+        start, goal = case.cells(2)
+        ticket = queue.request(start, goal, allow_stale=True)
+        while not ticket.done:
+            queue.update(expansions=50)
+        case.oracle().check(ticket.path, start, goal)
+        assert {(a, b): cost for a, b, cost in reloaded(case.grid).edges} == case.edges
+        if ticket.path:
+            assert ticket.path.costs[-1] == pytest.approx(ticket.path.cost)
+
+
 @pytest.mark.parametrize("seed", range(24))
 def test_jumps_stop_for_edges(seed):
     case = Case(np.random.default_rng(seed), rooms(49, 16), {"diagonal": RULES[seed % 4]})

@@ -33,6 +33,11 @@ def edge_table(tails: Any, heads: Any, costs: Any) -> EdgeTable:
     return edges[np.argsort(keys_of(edges), kind="stable")]
 
 
+def joined(*lists: NDArray[Any]) -> NDArray[Any]:
+    """NumPy would copy records a field at a time, which takes many times longer than copying their bytes."""
+    return np.concatenate([edges.view(f"V{EDGE.itemsize}") for edges in (NO_EDGES, *lists)]).view(EDGE)
+
+
 def last_of_each(edges: NDArray[Any]) -> EdgeTable:
     """A table of changes that were listed in the order in which they were made."""
     if len(edges) < 2:

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, NamedTuple, Protocol, Self, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from .._core.types import NOWHERE, EdgeTable, Floats, Method, Nodes
+from .._core.types import NOWHERE, Floats, Method, Nodes
 from ..kernels.hierarchy.tree import Tree
 from ..kernels.search.bands import Banded
 from ..kernels.search.classic import Classic
@@ -68,7 +68,7 @@ class Snapshot(abc.ABC):
     sealed: bool  # No route leads from one region to another.
     fan_out: int  # The most successors that a node can have
     version: int
-    edges: EdgeTable  # What `set_edge` has done
+    edges: Any  # What `set_edge` has done: an EdgeSet for a grid, and an EdgeTable for a graph
     tariff: MapTariff
     jumps: Any = None
     landmarks: Landmarks = NO_LANDMARKS

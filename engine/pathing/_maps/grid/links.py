@@ -17,7 +17,8 @@ from ...kernels.grid.links import (
     list_heads,
     measure_links,
 )
-from ..edges import NO_EDGES, changes_between, edge_table, merged
+from ..edges import NO_EDGES, changes_between, edge_table, joined, merged
+from .edge_set import NO_EDGE_SET, EdgeSet
 
 _NO_PORTALS = np.zeros(0, PORTAL)
 
@@ -46,7 +47,9 @@ class LinkTables:
     """A set of links, in the forms that searches read. Those depend on the set alone, and not on its history."""
 
     def __init__(self, lattice: Lattice, diagonal: float, around: NDArray[np.uint16]) -> None:
-        self.forward = self.backward = self._edges = NO_EDGES
+        self.forward = self.backward = NO_EDGES
+        self._edges = NO_EDGE_SET
+        self._cheap: tuple[float, EdgeTable] | None = None  # A `unit`, and the edges that cost less than that a step
         self.fan_out = 0
         self._lattice, self._diagonal, self._around = lattice, diagonal, around
         self._shortcuts: _Shortcuts | None = None
@@ -64,17 +67,25 @@ class LinkTables:
         self._review(ahead[is_set], replaced)
         return ahead[is_set], ahead[~is_set]
 
-    def note_edges(self, edges: EdgeTable, changes: EdgeTable, replaced: EdgeTable) -> None:
+    def note_edges(self, edges: EdgeSet, changes: EdgeTable, replaced: EdgeTable) -> None:
         """To a heuristic, a step with a low price is a link like any other."""
         self._edges = edges
+        if self._cheap:
+            unit, cheap = self._cheap
+            news = changes.copy()
+            news["cost"][self._measure(changes, unit)[2] >= 1] = np.inf
+            self._cheap = unit, merged(cheap, news)[0]
         self._review(changes[changes["cost"] < np.inf], replaced)
 
     def shortcuts(self, unit: float) -> tuple[float, NDArray[Any]]:
         """For a heuristic: a share of `unit` to charge for each step, and the portals that beat that."""
-        if not len(self.forward) + len(self._edges):
+        if not len(self.forward) + self._edges.priced:
             return 1.0, _NO_PORTALS
         if self._shortcuts is None or self._shortcuts.unit != unit:
-            links = np.concatenate([self.forward, self._edges], dtype=NO_EDGES.dtype)
+            if self._cheap is None or self._cheap[0] != unit:
+                edges = self._edges.table()
+                self._cheap = unit, edges[self._measure(edges, unit)[2] < 1]
+            links = joined(self.forward, self._cheap[1])
             share, ends, shares = self._measure(links, unit)
             members = np.flatnonzero(shares < share)
             portals = np.zeros(min(len(members), MAX_PORTALS), PORTAL)

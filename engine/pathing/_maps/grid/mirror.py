@@ -3,9 +3,9 @@
 from ..._core.types import EdgeTable, Floats, Integers
 from ..._search.accelerator import Allowance, Backlog
 from ..._search.snapshot import Snapshot
-from ..edges import NO_EDGES, changes_between
 from ..space import Mirror
 from .boxes import differences, whole_map
+from .edge_set import NO_EDGE_SET, EdgeSet
 from .links import link_changes
 from .tables import GridTables
 
@@ -13,9 +13,9 @@ from .tables import GridTables
 class GridMirror(Mirror):
     tables: GridTables
 
-    def __init__(self, original: GridTables, costs: Floats, links: EdgeTable, edges: EdgeTable) -> None:
+    def __init__(self, original: GridTables, costs: Floats, links: EdgeTable, edges: EdgeSet) -> None:
         """It starts with a copy of these flat costs, and with these links and edges."""
-        self.costs, self.links, self.edges = costs.copy(), links, NO_EDGES
+        self.costs, self.links, self.edges = costs.copy(), links, NO_EDGE_SET
         self.tables = original.with_contents(self.costs, link_changes(links[:0], links))
         self.paste_moves(links, edges)
         self.tables.fresh()
@@ -27,11 +27,11 @@ class GridMirror(Mirror):
             self.tables.retire()
             self.tables.write_cells(nodes, costs)
 
-    def paste_moves(self, links: EdgeTable, edges: EdgeTable) -> None:
+    def paste_moves(self, links: EdgeTable, edges: EdgeSet) -> None:
         if changes := link_changes(self.links, links):
             self.tables.retire()
             self.tables.set_links(changes)
-        if len(news := changes_between(self.edges, edges)):
+        if len(news := self.edges.changes_to(edges)):
             self.tables.retire()
             self.tables.set_edges(news)
         self.links, self.edges = links, edges

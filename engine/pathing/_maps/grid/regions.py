@@ -21,7 +21,7 @@ from ...kernels.grid.regions import (
     settle,
     with_rules,
 )
-from ..edges import NO_EDGES, connected_labels
+from ..edges import NO_EDGES, connected_labels, joined, merged
 
 _NO_EXITS = np.zeros((0, 2), np.int32)
 _MOST_REMEMBERED = 64
@@ -50,12 +50,12 @@ class Regions:
         is_idle = not stale.any() and (self.of(added["tail"]) == self.of(added["head"])).all()
         stale[-1] |= not (is_idle and (pieces[removed["tail"]] == pieces[removed["head"]]).all())
 
-    def note_cuts(self, rules: NDArray[Any], cuts: EdgeTable, one_ways: EdgeTable) -> None:
+    def note_cuts(self, rules: NDArray[Any], cuts: EdgeTable, one_way_changes: EdgeTable) -> None:
         """These steps have been closed or opened."""
         if self.chunks.rules is not rules:
             self.chunks = with_rules(self.chunks, rules)
         note_cuts(self._lattice, self.chunks, cuts)
-        self._one_ways = one_ways
+        self._one_ways = merged(self._one_ways, one_way_changes)[0]
 
     def settle(self, links: NDArray[Any], allowance: Allowance) -> bool:
         """Take in what has been noted. False if the allowance ran out first."""
@@ -65,7 +65,7 @@ class Regions:
         if is_done and chunks.stale[-1]:
             self._count, self.exits, self._reached = call(join_pieces, chunks), _NO_EXITS, {}
             if len(self._one_ways):
-                links = np.concatenate([links, self._one_ways], dtype=links.dtype)
+                links = joined(links, self._one_ways)
             if len(links):
                 table, exits = np.zeros((FINISHED + 1, self._count + 2), np.int32), np.empty((len(links), 2), np.int32)
                 self.exits = exits[: condense(chunks, links, table, np.empty(len(links), np.int32), exits)]

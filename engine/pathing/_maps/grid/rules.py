@@ -1,14 +1,24 @@
 """The closed and priced steps of a grid."""
 
-import numpy as np
+import mmap
+from typing import Any
 
-from ..._core.types import EdgeTable
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._core.types import NO_COSTS, EdgeTable
 from ...kernels.grid.lattice import Lattice
 from ...kernels.grid.rules import NO_PRICES, NO_RULES, RULE, first_non_step, keep_news, list_one_ways, write_rules
 from ...kernels.search.sources import CLOSED
-from ..edges import NO_EDGES, last_of_each, merged
+from ..edges import NO_EDGES, joined, last_of_each, unsorted_edges
+from .edge_set import NO_EDGE_SET, EdgeSet
 
 _FEW = 256  # Priced steps that cannot make a search's bands too wide, whatever they cost
+
+
+def _sparse_zeros(count: int, dtype: np.dtype[Any]) -> NDArray[Any]:
+    """`np.zeros` asks for huge pages, with which a first write anywhere would wait for 2 MB to be cleared."""
+    return np.frombuffer(mmap.mmap(-1, count * dtype.itemsize, access=mmap.ACCESS_COPY), dtype)
 
 
 class EdgeRules:
@@ -17,16 +27,17 @@ class EdgeRules:
     def __init__(self, lattice: Lattice, ways: int) -> None:
         self.ways = ways
         self.cells, self.prices = NO_RULES, NO_PRICES  # Each is allocated when first needed.
-        self._lattice, self._table = lattice, NO_EDGES
+        self._lattice, self._edges = lattice, NO_EDGE_SET
+        self._low_price: tuple[EdgeSet, float] = NO_EDGE_SET, CLOSED
         self._unmerged: list[EdgeTable] = []
 
     @property
-    def table(self) -> EdgeTable:
+    def edges(self) -> EdgeSet:
         if self._unmerged:
-            changes = last_of_each(np.concatenate(self._unmerged, dtype=NO_EDGES.dtype))
+            changes = last_of_each(joined(*self._unmerged))
             write_rules(self._lattice, self.ways, self.cells, self.prices, changes)  # In case `write` was interrupted
-            self._table, self._unmerged = merged(self._table, changes)[0], []
-        return self._table
+            self._edges, self._unmerged = self._edges.changed(changes), []
+        return self._edges
 
     def non_step(self, edges: EdgeTable) -> tuple[int, int] | None:
         """The ends of an entry that is no step of this grid."""
@@ -40,20 +51,23 @@ class EdgeRules:
     def write(self, changes: EdgeTable) -> None:
         size = self._lattice.width * self._lattice.height
         if not len(self.cells):
-            self.cells = np.zeros(size, RULE)
+            self.cells = _sparse_zeros(size, RULE)
         if not len(self.prices) and changes["cost"].min() < CLOSED:
-            self.prices = np.zeros((size, 8))
+            self.prices = _sparse_zeros(8 * size, NO_PRICES.dtype).reshape(size, 8)
         self._unmerged.append(changes)
         write_rules(self._lattice, self.ways, self.cells, self.prices, changes)
 
-    def one_ways(self) -> EdgeTable:
-        out = np.empty_like(table := self.table)
-        return out[: list_one_ways(self._lattice, self.ways, self.cells, table, out)]
+    def one_way_changes(self, cuts: EdgeTable) -> EdgeTable:
+        """What closing or opening these steps has done to the table of those that join regions one way only."""
+        tails, heads = np.append(cuts["tail"], cuts["head"]), np.append(cuts["head"], cuts["tail"])
+        found = np.zeros(len(tails), NO_EDGES.dtype)
+        count = list_one_ways(self._lattice, self.ways, self.cells, unsorted_edges(tails, heads, CLOSED), found)
+        return last_of_each(joined(unsorted_edges(tails, heads, np.inf), found[:count]))
 
     def low_price(self) -> float:
         """One that few steps are below, if many have a price."""
-        if len(self._table) <= _FEW or not len(self.prices):
-            return CLOSED
-        sample = np.sort(self._table["cost"][:: len(self._table) // 64])
-        sample = sample[sample > 0]
-        return max(float(sample[len(sample) // 8]), 1e-9) if len(sample) else CLOSED
+        if (edges := self._edges) is not self._low_price[0]:
+            sample = np.sort(edges.every(len(edges) // 64)) if edges.priced and len(edges) > _FEW else NO_COSTS
+            sample = sample[sample > 0]
+            self._low_price = edges, max(float(sample[len(sample) // 8]), 1e-9) if len(sample) else CLOSED
+        return self._low_price[1]

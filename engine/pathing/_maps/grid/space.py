@@ -145,7 +145,7 @@ class GridSpace(SearchSpace):
             "shape": self.shape,
             "costs": pack(tables.costs, "<f8"),
             "links": [(a, b, cost, (a, b) in self.editor.two_way) for (a, b), cost in tables.link_costs.items()],
-            "set_edges": edges_record(tables.rules.table),
+            "set_edges": edges_record(tables.rules.edges.table()),
             "version": tables.edits,
             "options": self.options,
         }

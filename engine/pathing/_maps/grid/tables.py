@@ -23,9 +23,10 @@ from ...kernels.grid.rules import WAYS_NEEDED
 from ...kernels.grid.steps import Steps
 from ...kernels.search.sources import CLOSED
 from ...kernels.search.workspace import NO_MOVE
-from ..edges import NO_EDGES, changes_between, costs_in, edge_table, ends_of
+from ..edges import changes_between, edge_table, ends_of
 from ..edit_log import EditLog
 from .boxes import boxes_of, grown, nodes_in, whole_map
+from .edge_set import NO_EDGE_SET
 from .jumps import JumpTable
 from .links import LinkTables, axial_coordinates
 from .moves import hex_moves, square_moves
@@ -59,7 +60,7 @@ class GridSnapshot(Snapshot):
         return np.append(self.forward.costs, self._own_costs()), self.forward.diagonal
 
     def cost_traits(self) -> CostTraits:
-        steps, edges, link_costs = self.forward, self.edges, self._own_costs()
+        steps, edges, link_costs = self.forward, self.edges.table(), self._own_costs()
         reverses = (steps.links, self.backward.links), (edges, edge_table(edges["head"], edges["tail"], edges["cost"]))
         return CostTraits(
             symmetric=steps.even_cost > 0 and not any(len(changes_between(*tables)) for tables in reverses),
@@ -69,11 +70,12 @@ class GridSnapshot(Snapshot):
 
     @property
     def has_only_steps(self) -> bool:
-        return not len(self.forward.links) and not (len(self.forward.prices) and (self.edges["cost"] < CLOSED).any())
+        return not len(self.forward.links) and not self.edges.priced
 
     def _own_costs(self) -> Floats:
         """Those of the moves that do not pay for the cell that they enter."""
-        return np.append(self.forward.links["cost"], self.edges["cost"][self.edges["cost"] < CLOSED])
+        costs = self.edges.table()["cost"]
+        return np.append(self.forward.links["cost"], costs[costs < CLOSED])
 
     def regions_from(self, start: int) -> Nodes:
         return super().regions_from(start) if self.sealed else self.connections.reached_from(int(self.region_of(start)))
@@ -178,7 +180,7 @@ class GridTables(MapTables):
         self._links = LinkTables(self.lattice, self.diagonal, self._around)
         self._regions = Regions(self.lattice, self._around)
         self._changed_links.update(self.link_costs)
-        self._edges = NO_EDGES  # As the other tables know them
+        self._edges = NO_EDGE_SET  # As the other tables know them
         self._burden = math.inf  # Past the size of the map, every cell is looked at.
         self._is_rebuilding = self._is_torn = False
 
@@ -222,19 +224,19 @@ class GridTables(MapTables):
         return snapshot, self._changes()
 
     def _repair_edges(self, allowance: Allowance) -> None:
-        if (edges := self.rules.table) is self._edges:
+        if (edges := self.rules.edges) is self._edges:
             return
-        changes = changes_between(self._edges, edges)
+        changes = self._edges.changes_to(edges)
         before, after = changes.copy(), changes["cost"]
-        before["cost"] = costs_in(self._edges, changes)
+        before["cost"] = self._edges.costs(changes)
         self._links.note_edges(edges, changes, before[before["cost"] < np.inf])
         if len(cuts := changes[(before["cost"] == CLOSED) | (after == CLOSED)]):
-            self._regions.note_cuts(self.rules.cells, cuts, self.rules.one_ways())
+            self._regions.note_cuts(self.rules.cells, cuts, self.rules.one_way_changes(cuts))
         self._cheapen(ends_of(changes[after != CLOSED]))
         self._backlog.add(boxes := boxes_of(self.lattice, np.unique(ends_of(changes))))
         self._burden += _BOX_BURDEN * len(boxes)
         self._edges = edges
-        allowance.left -= 1000 + len(changes) + len(edges) // 8
+        allowance.left -= 3000 + len(changes)
 
     def _repair_links(self, allowance: Allowance) -> bool:
         while self._changed_links:

@@ -5,13 +5,14 @@ import math
 import numpy as np
 
 from ..._core.results import Moves
-from ..._core.types import NO_COSTS, NOWHERE, EdgeTable, Floats, Integers, Nodes
+from ..._core.types import NO_COSTS, NOWHERE, Floats, Integers, Nodes
 from ..._search.tariff import MapTariff, QueryTariff
 from ...kernels.grid.lattice import SQUARE
 from ...kernels.grid.rules import first_non_step
 from ...kernels.grid.steps import Steps
 from ...kernels.search.sources import CLOSED
 from ..edges import costs_in, unsorted_edges
+from .edge_set import EdgeSet
 
 _LEAST_ROOM = 1 << 14
 
@@ -52,7 +53,7 @@ class Ledger:
 
 
 class GridTariff(MapTariff):
-    def __init__(self, steps: Steps, edges: EdgeTable, ledger: Ledger) -> None:
+    def __init__(self, steps: Steps, edges: EdgeSet, ledger: Ledger) -> None:
         self._lattice, self._diagonal, self._ways, self._links = steps.lattice, steps.diagonal, steps.ways, steps.links
         self._edges, self._ledger, self._count = edges, ledger, ledger.count
 
@@ -60,7 +61,7 @@ class GridTariff(MapTariff):
         width, is_slanted = self._lattice.width, (tails != heads).all(axis=1)
         pairs = unsorted_edges(tails[:, 1] * width + tails[:, 0], heads[:, 1] * width + heads[:, 0], 0)
         ground = self._ledger.costs_at(pairs["head"], self._count) + query.extra_at(pairs["head"])
-        steps, links = costs_in(self._edges, pairs), costs_in(self._links, pairs)
+        steps, links = self._edges.costs(pairs), costs_in(self._links, pairs)
         steps = np.where(steps < math.inf, steps, ground * np.where(is_slanted, self._diagonal, 1))
         for index in np.flatnonzero((steps <= links) & (links < math.inf)).tolist():
             _, tail, head = pairs[index].item()
@@ -77,5 +78,5 @@ class GridTariff(MapTariff):
         sides = np.array([tail + shift, head - shift])
         is_open = (self._ledger.costs_at(sides, self._count) < math.inf) & ~np.isin(sides, blocked)
         for pairs in (unsorted_edges([tail] * 2, sides, 0), unsorted_edges(sides, head, 0)):
-            is_open &= costs_in(self._edges, pairs) != CLOSED
+            is_open &= self._edges.costs(pairs) != CLOSED
         return bool(is_open.sum() >= self._ways)

@@ -69,7 +69,7 @@ class TileMap(Placed, Map[Cell, CellLike]):
         """Each step that `set_edge` has changed, as `(a, b, cost)`, in each direction. A closed one costs `inf`."""
         space = self._search_space
         with space.tables.lock:
-            edges = space.tables.rules.table.tolist()
+            edges = space.tables.rules.edges.table().tolist()
         return tuple((space.cell(a), space.cell(b), cost if cost < CLOSED else math.inf) for cost, a, b in edges)
 
     def set_cost(self, cell: CellsLike, cost: Numbers) -> None:

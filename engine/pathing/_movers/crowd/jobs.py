@@ -110,8 +110,11 @@ class Jobs:
     def _check(self) -> None:
         """Keep only the cells that still differ, which is all that a restored crowd could know."""
         self._lag = self._lag[self._mirror.costs[self._lag] != self._tracker.costs[self._lag]]
-        moves = (self._mirror.links, self._tracker.links), (self._mirror.edges, self._tracker.edges)
-        self.is_current = not len(self._lag) and not any(len(changes_between(*tables)) for tables in moves)
+        self.is_current = not (
+            len(self._lag)
+            or len(changes_between(self._mirror.links, self._tracker.links))
+            or len(self._mirror.edges.changes_to(self._tracker.edges))
+        )
 
     def _bind(self) -> None:
         snapshot, searcher = self._mirror.tables.fresh(), self.searcher

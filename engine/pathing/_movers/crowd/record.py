@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._core.saving import Record, pack, unpack
-from ..._core.types import EdgeTable, Nodes
+from ..._core.types import Nodes
 from ..._maps.edges import changes_between, edge_table, edges_from, edges_record
+from ..._maps.grid.edge_set import EdgeSet
 from ..._maps.grid.links import link_changes
 from ..._maps.grid.space import GridSpace
 from ...kernels.crowd.arrays import BEYOND_GUIDING, CLOCK, FLOOD, MOST_AIMS, MOST_WITHIN, NONE, SLACK, STUCK, UNIT
@@ -53,13 +54,15 @@ def links_from(saved: list[tuple[int, int, float]] | None, usual: NDArray[Any], 
     return edge_table(tails, heads, costs)
 
 
-def lagging_record(edges: EdgeTable, usual: EdgeTable) -> Record | None:
+def lagging_record(edges: EdgeSet, usual: EdgeSet) -> Record | None:
     """The same for closed and priced steps."""
-    return {"table": edges_record(edges)} if len(changes_between(edges, usual)) else None
+    return {"table": edges_record(edges.table())} if len(edges.changes_to(usual)) else None
 
 
-def lagging_from(saved: Record | None, usual: EdgeTable, space: GridSpace) -> EdgeTable:
-    return usual if saved is None else space.checked_steps(edges_from(saved["table"], space.size))
+def lagging_from(saved: Record | None, usual: EdgeSet, space: GridSpace) -> EdgeSet:
+    if saved is None:
+        return usual
+    return usual.changed(changes_between(usual.table(), space.checked_steps(edges_from(saved["table"], space.size))))
 
 
 def _places(units: NDArray[Any]) -> NDArray[np.int64]:

@@ -10,14 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._core.saving import Record, pack
-from ..._core.types import NOWHERE, EdgeTable, Nodes
-from ..._maps.edges import changes_between, costs_in
+from ..._core.types import NOWHERE, Nodes
+from ..._maps.edges import last_of_each, unsorted_edges
 from ..._maps.grid.boxes import differences, whole_map
+from ..._maps.grid.edge_set import EdgeSet
 from ..._maps.grid.links import link_changes
 from ..._maps.grid.space import GridSpace
 from ..._search.snapshot import Snapshot
 from ...kernels.crowd.arrays import NONE, CrowdArrays
 from ...kernels.crowd.edits import Edits, mark_edits, review
+from ...kernels.grid.lattice import DX, DY
 from ...kernels.grid.steps import Steps
 from ...kernels.search.sources import CLOSED
 from .record import are_nodes, cells_and_values, lagging_from, lagging_record, links_from, links_record, require
@@ -30,13 +32,17 @@ def _some(pairs: NDArray[Any]) -> NDArray[np.int64]:
     return np.ascontiguousarray(pairs[:: len(pairs) // (_MOST_OPENINGS + 1) + 1], np.int64).reshape(-1, 2)
 
 
-def _tolled(edges: EdgeTable, held: Nodes, size: int) -> EdgeTable:
+def _tolled(edges: EdgeSet, held: Nodes, space: GridSpace) -> EdgeSet:
     """A step with a price does not pay for the cell that it enters, so it needs a toll of its own."""
-    if not len(edges) or not len(held):
+    if not edges.priced or not len(held):
         return edges
-    tolled, pays = edges.copy(), np.isin(edges["head"], held) & (edges["cost"] < CLOSED)
-    tolled["cost"][pays] = (edges["cost"][pays] + 1) * size
-    return tolled
+    y, x = np.divmod(held[:, None], space.width)
+    beside = (y + DY[:8]) % space.height * space.width + (x + DX[:8]) % space.width
+    tolls = last_of_each(unsorted_edges(beside.reshape(-1), held.repeat(8), 0))
+    prices = edges.costs(tolls)
+    tolls = tolls[prices < CLOSED]
+    tolls["cost"] = (prices[prices < CLOSED] + 1) * space.size
+    return edges.changed(tolls)
 
 
 class _Batch:
@@ -101,9 +107,9 @@ class EditTracker:
             opened = np.array([pair for pair, cost in changes.items() if cost < before[pair]], np.int32)
             openings = np.concatenate([_some(openings), _some(opened.reshape(-1, 2))])
         is_same = snapshot.edges is self._untolled and not holds_changed
-        edges = self.edges if is_same else _tolled(snapshot.edges, held, len(live))
-        if len(news := changes_between(self.edges, edges)):
-            dearer = np.append(dearer, news["head"][costs_in(self.edges, news) != CLOSED])
+        edges = self.edges if is_same else _tolled(snapshot.edges, held, self._space)
+        if len(news := self.edges.changes_to(edges)):
+            dearer = np.append(dearer, news["head"][self.edges.costs(news) != CLOSED])
             eased = news[news["cost"] != CLOSED]
             openings = np.concatenate([_some(openings), _some(np.column_stack([eased["tail"], eased["head"]]))])
         batch, marked = self._next, np.empty(min(9 * len(dearer), len(live)), np.int32)

@@ -1,0 +1,80 @@
+"""What `set_edge` had done to a grid at one moment."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._core.types import EdgeTable, Floats
+from ...kernels.search.sources import CLOSED
+from ..edges import NO_EDGES, changes_between, costs_in, joined, keys_of, merged
+
+_PAGE = 4096  # The most entries in a page
+
+
+def _count_priced(edges: EdgeTable) -> int:
+    return int(np.count_nonzero(edges["cost"] < CLOSED))
+
+
+class EdgeSet:
+    """A sorted table that never changes, cut into pages. An edit makes a new one, which shares the untouched pages.
+
+    So editing and comparing take about as long on a map where every step has a price as on one with a few fences.
+    """
+
+    def __init__(self, pages: Sequence[EdgeTable] = (NO_EDGES,), bounds: tuple[int, ...] = (), priced: int = 0) -> None:
+        self.priced = priced  # The rest are closed.
+        self._pages, self._bounds = pages, bounds  # Each page but the first has the least key that belongs in it.
+
+    def __len__(self) -> int:
+        return sum(map(len, self._pages))
+
+    def table(self) -> EdgeTable:
+        return joined(*self._pages) if self._bounds else self._pages[0]
+
+    def changed(self, changes: EdgeTable) -> "EdgeSet":
+        pages, bounds, priced = list(self._pages), list(self._bounds), self.priced + _count_priced(changes)
+        for index, span in reversed(list(self._spans(keys_of(changes)))):
+            table, replaced, _ = merged(pages[index], changes[span])
+            priced -= _count_priced(replaced)
+            parts = [table]
+            if len(table) > _PAGE:
+                parts = [part.copy() for part in np.array_split(table, 2 * len(table) // _PAGE)]
+            pages[index : index + 1] = parts
+            bounds[index:index] = [int(keys_of(part[:1])[0]) for part in parts[1:]]
+        return EdgeSet(pages, tuple(bounds), priced)
+
+    def changes_to(self, other: "EdgeSet") -> EdgeTable:
+        if other is self:
+            return NO_EDGES
+        if self._bounds == other._bounds:
+            pairs = zip(self._pages, other._pages, strict=True)
+            return joined(*(changes_between(old, new) for old, new in pairs if old is not new))
+        shared = set(map(id, self._pages)).intersection(map(id, other._pages))
+        old, new = ([page for page in pages if id(page) not in shared] for pages in (self._pages, other._pages))
+        return changes_between(joined(*old), joined(*new))
+
+    def costs(self, wanted: NDArray[Any]) -> Floats:
+        """For pairs in any order; inf where it has none."""
+        if not self._bounds:
+            return costs_in(self._pages[0], wanted)
+        order, costs = np.argsort(keys := keys_of(wanted)), np.empty(len(wanted))
+        for index, span in self._spans(keys[order]):
+            costs[order[span]] = costs_in(self._pages[index], wanted[order[span]])
+        return costs
+
+    def every(self, stride: int) -> Floats:
+        """The cost of one entry in so many."""
+        firsts = itertools.accumulate(map(len, self._pages), initial=0)
+        pages = zip(self._pages, firsts, strict=False)
+        return np.concatenate([page["cost"][-first % stride :: stride] for page, first in pages])
+
+    def _spans(self, keys: NDArray[np.int64]) -> Iterator[tuple[int, slice]]:
+        """Each page in which some of these sorted keys belong, and which of them do."""
+        cuts = [0, *keys.searchsorted(np.array(self._bounds, np.int64)).tolist(), len(keys)]
+        return ((index, slice(a, b)) for index, (a, b) in enumerate(itertools.pairwise(cuts)) if a < b)
+
+
+NO_EDGE_SET = EdgeSet()

@@ -151,7 +151,7 @@ def check_updated_game(sandbox: Sandbox) -> None:
     project = sandbox.folder / "project"
     shutil.copytree(ROOT, project, ignore=shutil.ignore_patterns(".*", "__pycache__", "tests", "docs"))
     helper = project / "engine" / "pathing" / "kernels" / "graph" / "edges.py"
-    helper.write_text(helper.read_text("utf-8").replace("g + edge.cost", "g + edge.cost + 10"), "utf-8")
+    helper.write_text(helper.read_text("utf-8").replace("g + cost", "g + cost + 10"), "utf-8")
     sandbox.pip("install", "--editable", project)
     sandbox.play(sandbox.freeze("--onedir") / "game" / "game", graph=12)
 

@@ -1,6 +1,7 @@
 """The far ends of the limits, and memory over a long game. The benchmark runs the last two at full length."""
 
 import gc
+import sys
 import tracemalloc
 
 import numpy as np
@@ -59,6 +60,7 @@ def test_memory_stays_flat_over_a_long_game(monkeypatch):
             crowd.remove(crowd.ids[(crowd.cells == 0).all(axis=1) | (np.arange(len(crowd)) < len(crowd) - 9)])
             crowd.move_to(crowd.add((0, 0)), b)
             crowd.step()
+        sys._clear_type_cache()  # Numba's dispatch leaves up to 4,096 strings there.
         gc.collect()
         return tracemalloc.get_traced_memory()[0]
 
@@ -66,7 +68,7 @@ def test_memory_stays_flat_over_a_long_game(monkeypatch):
     tracemalloc.start()
     try:
         settled = play(600)
-        assert play(1000) - settled < 50_000
+        assert play(1000) - settled < 20_000
     finally:
         tracemalloc.stop()
 

@@ -26,10 +26,21 @@ from engine.pathing import Pathfinder, load_map
 home = pathlib.Path(engine.pathing.__file__).resolve().parent
 assert home == pathlib.Path(sys.argv[1]).resolve(), f"imported from {home}"
 assert (home / "py.typed").is_file(), "py.typed is missing"
-for optional in ("PIL", "yaml", "zstandard", "distributed", "pyglet", "scipy", "networkx"):
+for optional in ("PIL", "yaml", "zstandard", "distributed", "pyglet", "scipy", "networkx", "shapely"):
     assert importlib.util.find_spec(optional) is None, f"{optional} came with the base install"
 path = Pathfinder(load_map("level.txt", diagonal="never")).find((0, 0), (2, 0))
 assert list(path) == [(0, 0), (0, 1), (1, 1), (2, 1), (2, 0)] and path.cost == 6, path
+"""
+
+USE_A_MESH = """
+from numba.core import event
+from engine.pathing import NavMesh, Pathfinder
+
+with event.install_recorder("numba:compile") as compiles:
+    mesh = NavMesh([(0, 0), (8, 0), (8, 9), (0, 9)])
+    mesh.add_obstacle([(3, -1), (4, 3), (5, -1)])
+    assert Pathfinder(mesh).find((0, 0), (8, 0)).cost == 10
+assert not compiles.buffer, "it compiled"
 """
 
 
@@ -104,6 +115,8 @@ def check_missing_extra(sandbox: Sandbox) -> None:
     (sandbox.folder / "level.png").touch()
     message = sandbox.run("fringe", "info", "level.png", status=2)
     expect("pip install pillow" in message and "Traceback" not in message, f"without Pillow, it printed:\n{message}")
+    message = sandbox.run("fringe", "info", "level.txt", "--mesh", status=2)
+    expect("pip install shapely" in message, f"without Shapely, it printed:\n{message}")
 
 
 def check_read_only(sandbox: Sandbox) -> None:
@@ -145,6 +158,14 @@ def check_frozen(sandbox: Sandbox) -> None:
     print(f"A frozen game takes {size / 1e6:.0f} MB, or {(frozen / 'whole').stat().st_size / 1e6:.0f} MB as one file.")
 
 
+def check_frozen_mesh(sandbox: Sandbox) -> None:
+    sandbox.pip("install", "shapely")
+    (sandbox.folder / "mesh.py").write_text(USE_A_MESH)
+    sandbox.run("pyinstaller", "--noconfirm", "--distpath", "frozen", "mesh.py", status=0, **sandbox.building)
+    subprocess.run([sandbox.folder / "frozen" / "mesh" / "mesh"], env=sandbox.environment, check=True)
+    sandbox.pip("uninstall", "--yes", "shapely")
+
+
 def check_updated_game(sandbox: Sandbox) -> None:
     """Frozen from an editable install, in which a helper that a kernel calls has been changed."""
     sandbox.uninstall()
@@ -174,7 +195,7 @@ def check_copied_into_a_game(sandbox: Sandbox) -> None:
 
 
 CHECKS = (
-    *(check_wheel, check_missing_extra, check_git_url, check_frozen, check_updated_game),
+    *(check_wheel, check_missing_extra, check_git_url, check_frozen, check_frozen_mesh, check_updated_game),
     *(check_pure_wheel, check_read_only, check_copied_into_a_game),
 )
 

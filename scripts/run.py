@@ -1,6 +1,6 @@
 """Set up a virtual environment in .venv, and run something in it.
 
-    python scripts/run.py demo [NAME] [ARGS]   open a demo: units (the default), search, tactics or tower-defence
+    python scripts/run.py demo [NAME] [ARGS]   open a demo: units (the default), search, tactics, tower-defence or mesh
     python scripts/run.py test [ARGS]          run the tests; ARGS go to pytest
     python scripts/run.py bench [ARGS]         time this library against its peers
     python scripts/run.py lint                 run ruff and mypy
@@ -22,8 +22,19 @@ PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
 OLDEST_PYTHON = (3, 11)
 # Each demo, with the parts of the library that are compiled, on every core, before it starts.
-DEMOS = {"units": ("grid", "crowd"), "search": ("grid",), "tactics": ("grid",), "tower_defence": ("grid",)}
-EXTRAS = {"demo": ("demo", "maps"), "test": ("test",), "bench": ("bench", "maps"), "lint": ("lint", "test")}
+DEMOS = {
+    "units": ("grid", "crowd"),
+    "search": ("grid",),
+    "tactics": ("grid",),
+    "tower_defence": ("grid",),
+    "mesh": ("mesh",),
+}
+EXTRAS = {
+    "demo": ("demo", "maps", "mesh"),
+    "test": ("test",),
+    "bench": ("bench", "maps", "mesh"),
+    "lint": ("lint", "test"),
+}
 
 
 def main(argv: list[str]) -> int:

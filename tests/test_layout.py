@@ -16,6 +16,7 @@ LAYERS = [
         "kernels/search",
         "kernels/grid",
         "kernels/graph",
+        "kernels/mesh",
         "kernels/hierarchy",
         "kernels/crowd",
         "kernels",

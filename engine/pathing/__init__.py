@@ -8,10 +8,11 @@ A cell is `(x, y)`, and map-shaped arrays are indexed `[y, x]`. Only the names i
 """
 
 from ._core.results import Path, PathBatch, Stats, Status
-from ._core.types import CellLike, CellsLike
+from ._core.types import CellLike, CellsLike, PointLike, PointsLike
 from ._maps.graph.graph import Graph
 from ._maps.grid.grid import Grid
 from ._maps.grid.hexgrid import HexGrid
+from ._maps.mesh.mesh import NavMesh
 from ._movers.crowd import Crowd
 from ._queries.finder import Pathfinder
 from ._queries.flow import FlowField
@@ -19,7 +20,7 @@ from ._queries.queue import PathQueue, Ticket
 from ._queries.reach import Reach
 from ._queries.trace import SearchTrace
 from ._warm import warm_up
-from .formats import MapFlags, MapFormatError, Scenarios, load_map, load_scenarios
+from .formats import MapFlags, MapFormatError, Scenarios, load_map, load_mesh, load_scenarios
 
 __all__ = [
     "CellLike",
@@ -31,10 +32,13 @@ __all__ = [
     "HexGrid",
     "MapFlags",
     "MapFormatError",
+    "NavMesh",
     "Path",
     "PathBatch",
     "PathQueue",
     "Pathfinder",
+    "PointLike",
+    "PointsLike",
     "Reach",
     "Scenarios",
     "SearchTrace",
@@ -42,6 +46,7 @@ __all__ = [
     "Status",
     "Ticket",
     "load_map",
+    "load_mesh",
     "load_scenarios",
     "warm_up",
 ]

@@ -93,7 +93,7 @@ def test_memory_does_not_grow_with_requests():
         tickets.append(queue.request((0, 0), (39, 39), priority))
         queue.update(expansions=5)
     drain(queue, 1000)
-    assert len(queue._lease.searchers) <= 3
+    assert len(queue._server._lease.searchers) <= 3
     assert all(same(ticket.path, tickets[0].path) for ticket in tickets)
 
 

@@ -142,7 +142,7 @@ def test_repairs_are_spread_over_updates_and_come_to_the_same(costs, hierarchy):
 
 @pytest.mark.parametrize("seed", range(16))
 def test_repairs_that_edits_interrupt_leave_true_tables(seed, monkeypatch):
-    monkeypatch.setattr("engine.pathing._queries.queue._FREE_REPAIR", 1)
+    monkeypatch.setattr("engine.pathing._queries.node_server._FREE_REPAIR", 1)
     case = random_case(seed, side=70)
     if seed % 3:
         case.grid.prepare(hierarchy=seed % 3 == 2)

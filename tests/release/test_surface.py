@@ -20,7 +20,7 @@ def surface():
     for name in engine.pathing.__all__:
         value = getattr(engine.pathing, name)
         is_made_by_users = inspect.isfunction(value) or re.fullmatch(
-            r".*Grid|Graph|Crowd|.*finder|.*Queue|.*Field|.*Flags", name
+            r".*Grid|Graph|NavMesh|Crowd|.*finder|.*Queue|.*Field|.*Flags", name
         )
         yield name + signature_of(value) if is_made_by_users else name
         for member in dir(value) if isinstance(value, type) else ():
@@ -50,6 +50,6 @@ def test_importing_loads_no_extra_and_changes_no_setting():
         before, loaded = settings(), set(sys.modules)
         import engine.pathing
         assert settings() == before
-        extras = {"PIL", "yaml", "zstandard", "pyglet", "dask", "distributed", "scipy", "networkx", "tqdm"}
+        extras = {"PIL", "yaml", "zstandard", "pyglet", "dask", "distributed", "scipy", "networkx", "tqdm", "shapely"}
         assert not extras & {name.split(".")[0] for name in set(sys.modules) - loaded}
     """)

@@ -15,11 +15,13 @@ from engine.pathing import (
     Graph,
     Grid,
     HexGrid,
+    NavMesh,
     Path,
     Pathfinder,
     PathQueue,
     Status,
     load_map,
+    load_mesh,
 )
 
 Cell = tuple[int, int]
@@ -105,6 +107,23 @@ def on_grids() -> None:
     crowd.follow(0, 1, within=1.5)  # wrong
     word: str = path[0]  # wrong
     print(word)
+
+
+def on_meshes() -> None:
+    mesh = NavMesh([(0, 0), (4.5, 0), (0, 4)], [[(1, 1), (2, 1), (1, 2)]], radius=0.1)
+    path = Pathfinder(mesh.for_radius(1)).find((0.5, 1), np.ones(2), partial=True)
+    assert_type(path[0], tuple[float, float])
+    assert_type(path.points, NDArray[np.float64])
+    assert_type(mesh.add_obstacle([(0, 0), (1, 0), (1, 1)]), int)
+    assert_type(mesh.contains((1, 2.5)), bool)
+    assert_type(mesh.raycast((0, 0), [(1, 1), (2, 2)]), NDArray[np.float64])
+    PathQueue(load_mesh("level.tmx", radius=4, wall_layers=["Walls"])).request((0.5, 0), (1, 1))
+
+    NavMesh(4)  # wrong
+    load_mesh("level.tmx", diagonal="never")  # wrong
+    Pathfinder(mesh).find(0, 3)  # wrong
+    FlowField(mesh, (1, 1))  # wrong
+    mesh.remove_obstacle(1.5)  # wrong
 
 
 def on_graphs() -> None:

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from engine.pathing import FlowField, Grid, Pathfinder, PathQueue
+from engine.pathing import FlowField, Grid, NavMesh, Pathfinder, PathQueue
 
 from ..crowd.scenes import KINDS, marching, melee, rubble, scatter, swamp
+from ..mesh.levels import Level
 from ..worlds import random_case, reloaded, rooms, ruled_case
 from .maps import Network
 from .play import Player
@@ -78,7 +79,22 @@ def use_crowds():
                 (crowd := reloaded(crowd)).step()
 
 
+def use_meshes():
+    for seed in range(8):
+        level = Level(seed, 40)
+        mesh, (start, goal), some = level.mesh(), level.points(2), np.array(level.points(14))
+        for world in (mesh, mesh.for_radius(0.25), reloaded(mesh), NavMesh([])):
+            finder, queue = Pathfinder(world), PathQueue(world)
+            for _ in range(2):
+                finder.find(start, goal).up_to(1), finder.find_many(some, goal, threads=2), finder.distances(some, some)
+                finder.find_nearest(start, some, partial=True, max_cost=1), finder.find(start, (99, 0), partial=True)
+                world.contains(some), world.nearest_open(some), world.connected(some, goal), world.raycast(start, some)
+                queue.request(start, goal, allow_stale=True), queue.update(expansions=1)
+                level.edit(mesh), world.prepare(), queue.update(ms=99), level.edit(mesh)
+
+
 def use_everything():
+    use_meshes()
     for seed in range(10):
         play_game(seed)
     use_crowds()

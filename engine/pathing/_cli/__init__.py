@@ -26,7 +26,10 @@ class _Parser(argparse.ArgumentParser):
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command, and return its exit status."""
     # The space keeps a cell such as -1,0, or a cost such as -1=0, from being taken for a flag.
-    words = [f" {word}" if re.match(r"-\d+[,=]", word) else word for word in (sys.argv[1:] if argv is None else argv)]
+    words = [
+        f" {word}" if re.match(r"-[\d.][\d.eE+-]*[,=]", word) else word
+        for word in (sys.argv[1:] if argv is None else argv)
+    ]
     args = _parser().parse_args(words)
     try:
         status = args.run(args)

@@ -12,12 +12,12 @@ from typing import BinaryIO
 
 import numpy as np
 
+from .._core.extras import require
 from .._core.results import PathBatch, Status
 from .._maps.grid.grid import Grid
 from .._maps.grid.hexgrid import HexGrid
 from .._queries.finder import Pathfinder
 from ..formats import Scenarios, load_scenarios
-from ..formats._common import require
 from .output import counted, replacing
 
 # Published lengths are rounded to as few as two decimals or six digits.

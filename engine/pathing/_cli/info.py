@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import functools
 import json
 from typing import Any, cast
 
@@ -12,20 +13,63 @@ from .._maps.base import space_of
 from .._maps.grid.grid import Grid
 from .._maps.grid.hexgrid import HexGrid
 from .._maps.grid.space import GridSpace
-from .output import counted
+from .._maps.mesh.mesh import NavMesh, mesh_space_of
+from .._maps.mesh.space import MeshSpace
+from . import mesh_flags
+from .output import counted, replacing
+from .picture import check_name, draw_mesh, draw_search
 
 _LISTED = 6  # The most distinct costs, and the most regions, that are listed one by one.
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the facts as JSON")
+    parser.add_argument("--picture", metavar="FILE.png", help="draw the map as it was read")
+    mesh_flags.add_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    grid = args.map_flags.load(args.map, args)
-    facts = _facts(grid)
-    print(json.dumps(facts) if args.json else _as_text(grid, facts))
+    check_name(args.picture)
+    if mesh_flags.is_wanted(args):
+        mesh, y_up = mesh_flags.load(args)
+        lines, draw = _mesh_lines(facts := _mesh_facts(mesh)), functools.partial(draw_mesh, mesh, y_up)
+    else:
+        grid = args.map_flags.load(args.map, args)
+        lines, draw = _lines(grid, facts := _facts(grid)), functools.partial(draw_search, grid)
+    if args.picture:
+        with replacing(args.picture, inputs=[args.map]) as stream:
+            draw().save(stream, "PNG")
+    print(json.dumps(facts) if args.json else "\n".join(f"{name:9}{text}" for name, text in lines.items()))
     return 0
+
+
+def _mesh_facts(mesh: NavMesh) -> dict[str, Any]:
+    snapshot, points = cast(MeshSpace, mesh_space_of(mesh)).snapshot, mesh.triangles.reshape(-1, 2)
+    areas = np.sort(snapshot.region_areas())[::-1]
+    return {
+        "bounds": [*points.min(axis=0).tolist(), *points.max(axis=0).tolist()] if len(points) else None,
+        "radius": mesh.radius,
+        "triangles": len(points) // 3,
+        "corners": len(snapshot.surface.corners),
+        "area": float(areas.sum()),
+        "regions": len(areas),
+        "largest_regions": areas[:_LISTED].tolist(),
+    }
+
+
+def _mesh_lines(facts: dict[str, Any]) -> dict[str, str]:
+    return {
+        "bounds": "from ({:g}, {:g}) to ({:g}, {:g})".format(*facts["bounds"]) if facts["bounds"] else "none",
+        "radius": f"{facts['radius']:g}",
+        "mesh": f"{counted(facts['triangles'], 'triangle')}, {counted(facts['corners'], 'corner')}",
+        "area": f"{facts['area']:,.8g}",
+        "regions": _regions(facts, "areas"),
+    }
+
+
+def _regions(facts: dict[str, Any], measure: str) -> str:
+    largest = ", ".join(f"{size:,.8g}" for size in facts["largest_regions"]) + ", ..." * (facts["regions"] > _LISTED)
+    return f"{facts['regions']:,}" + (f" ({measure}: {largest})" if largest else "")
 
 
 def _facts(grid: Grid | HexGrid) -> dict[str, Any]:
@@ -44,18 +88,16 @@ def _facts(grid: Grid | HexGrid) -> dict[str, Any]:
     }
 
 
-def _as_text(grid: Grid | HexGrid, facts: dict[str, Any]) -> str:
+def _lines(grid: Grid | HexGrid, facts: dict[str, Any]) -> dict[str, str]:
     cells = grid.width * grid.height
-    largest = ", ".join(f"{size:,}" for size in facts["largest_regions"]) + ", ..." * (facts["regions"] > _LISTED)
-    lines = {
+    return {
         "size": f"{grid.width}x{grid.height}, {counted(cells, 'cell')}",
         "moves": _moves(grid),
         "tiles": "{:g}x{:g} from origin ({:g}, {:g})".format(*grid.tile_size, *grid.origin),
         "walls": f"{facts['walls']:,} ({facts['walls'] / cells:.1%})",
         "costs": _costs(facts),
-        "regions": f"{facts['regions']:,}" + (f" (cells: {largest})" if largest else ""),
+        "regions": _regions(facts, "cells"),
     }
-    return "\n".join(f"{name:9}{text}" for name, text in lines.items())
 
 
 def _moves(grid: Grid | HexGrid) -> str:

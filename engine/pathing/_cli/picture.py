@@ -1,4 +1,4 @@
-"""A picture of one search, with cells in their true shape: rectangles, diamonds or hexagons."""
+"""A picture of a map and one search: a mesh's triangles, or cells in their true shape."""
 
 from __future__ import annotations
 
@@ -7,34 +7,65 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._core.results import Path
+from .._core.extras import require
+from .._core.types import Floats, Nodes
 from .._maps.grid.grid import Grid
 from .._maps.grid.hexgrid import HexGrid
-from ..formats._common import require
+from .._maps.mesh.mesh import NavMesh
 
 WALL, CHEAP, DEAR, OUTSIDE = (38, 42, 52), (242, 240, 232), (170, 140, 96), (120, 124, 132)
 EXPLORED, ROUTE, START, GOAL = (70, 150, 235), (225, 55, 45), (30, 165, 80), (150, 50, 200)
+SEAM, SWEPT = (196, 204, 214), (240, 180, 170)
 
-_USUAL_SIDE, _LARGEST_SIDE, _LARGEST_TILE = 1024, 4096, 48  # Pixels.
+_USUAL_SIDE, _LARGEST_SIDE, _LARGEST_TILE, _BORDER = 1024, 4096, 48, 8  # Pixels.
+_NO_CELLS: Nodes = np.zeros((0, 2), np.int32)
 
 
-def draw_search(
-    grid: Grid | HexGrid, explored: NDArray[np.int32], path: Path, ends: tuple[tuple[int, int], tuple[int, int]]
-) -> Any:
+def check_name(picture: str | None) -> None:
+    if picture and not picture.lower().endswith(".png"):
+        raise ValueError(f"--picture writes a PNG, so its name must end in .png, not {picture!r}")
+
+
+def _pillow() -> list[Any]:
+    return [require(module, "pillow", "--picture") for module in ("PIL.Image", "PIL.ImageDraw")]
+
+
+def draw_search(grid: Grid | HexGrid, explored: Nodes = _NO_CELLS, route: Nodes = _NO_CELLS, ends: Any = ()) -> Any:
     """A Pillow image of the map, the cells that the search expanded, its path and its two ends."""
-    pillow, drawing = (require(module, "pillow", "--picture") for module in ("PIL.Image", "PIL.ImageDraw"))
+    pillow, drawing = _pillow()
     view = _View(grid)
     image = pillow.fromarray(view.render(_cell_colours(grid.costs, explored)))
     pen = drawing.Draw(image)
     width = max(2, round(view.tile_pixels / 4))
     # A path that wraps round the map's edge is drawn in separate runs.
-    breaks = np.flatnonzero(np.abs(np.diff(path.cells, axis=0)).max(axis=1) > 1) + 1
-    for run in np.split(path.cells, breaks) if path else ():
+    breaks = np.flatnonzero(np.abs(np.diff(route, axis=0)).max(axis=1) > 1) + 1
+    for run in np.split(route, breaks) if len(route) else ():
         pen.line(view.pixels(run).ravel().tolist(), ROUTE, width, joint="curve")
-    radius = max(5, view.tile_pixels / 3)
-    for centre, colour in zip(view.pixels(np.array(ends)), (START, GOAL), strict=True):
-        pen.ellipse([*(centre - radius), *(centre + radius)], colour)
+    _mark_ends(pen, view.pixels(np.array(ends)), max(5, view.tile_pixels / 3))
     return image
+
+
+def draw_mesh(mesh: NavMesh, y_up: bool, route: Any = (), ends: Any = ()) -> Any:
+    """A Pillow image of the triangles, a path as wide as the disc that takes it, and its two ends."""
+    pillow, drawing = _pillow()
+    parts = [np.reshape(points, (-1, 2)) * (1, -1 if y_up else 1) for points in (mesh.triangles, route, ends)]
+    shown = next((points for points in parts if len(points)), np.zeros((1, 2)))
+    extent = np.ptp(shown, axis=0) + 2 * mesh.radius
+    scale, corner = _USUAL_SIDE / (extent.max() or 1), shown.min(axis=0) - mesh.radius
+    corners, route, ends = ((points - corner) * scale + _BORDER for points in parts)
+    image = pillow.new("RGB", (extent * scale + 2 * _BORDER).round().astype(int).tolist(), WALL)
+    pen = drawing.Draw(image)
+    for triangle in corners.reshape(-1, 6).tolist():
+        pen.polygon(triangle, CHEAP, SEAM)
+    for colour, width in ((SWEPT, round(2 * mesh.radius * scale)), (ROUTE, 3)) if len(route) else ():
+        pen.line(route.ravel().tolist(), colour, width, joint="curve")
+    _mark_ends(pen, ends.clip(0, image.size), max(6, mesh.radius * scale))
+    return image
+
+
+def _mark_ends(pen: Any, centres: Floats, radius: float) -> None:
+    for centre, colour in zip(centres, (START, GOAL), strict=False):
+        pen.ellipse([*(centre - radius), *(centre + radius)], colour)
 
 
 class _View:

@@ -196,6 +196,14 @@ def is_one_cell(cells: Any) -> bool:
     return isinstance(cells, tuple | list) and len(cells) == 2 and isinstance(cells[0], numbers.Number)
 
 
+def count_pairs(sides: tuple[Any, Any], are_single: tuple[bool, bool], roles: tuple[str, str]) -> int:
+    """For as many of each side, or one on its own and any number."""
+    if len(sides[0]) != len(sides[1]) and not any(are_single):
+        counts = " and ".join(f"{len(side)} {role}" for side, role in zip(sides, roles, strict=True))
+        raise ValueError(f"there are {counts}; give as many of each, or one on its own")
+    return len(sides[are_single[0]])
+
+
 def check_shape(array: NDArray[Any], shape: tuple[int, ...], name: str) -> None:
     if array.shape != shape:
         hint = "; it must be indexed [y, x]" if array.shape[::-1] == shape else ""

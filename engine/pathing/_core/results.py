@@ -60,11 +60,17 @@ def part_of(pricing: Pricing, which: slice | Nodes) -> Pricing:
     return (pricing[0][which].copy(), pricing[1][which].copy()) if isinstance(pricing, tuple) else pricing
 
 
+def _points_in(cells: Any) -> Any:
+    if cells is not None and cells.dtype != np.float64:
+        raise AttributeError("only a path on a NavMesh has points; on a grid, use to_world(path.cells)")
+    return cells
+
+
 class Path(Generic[Node_co]):
     """A route, or the reason why there is none. With no route it is empty and false, and costs `inf`.
 
     `cells` is an `(n, 2)` int32 array from the start to the goal, both included. Iterating gives `(x, y)` tuples. On a
-    graph, read `nodes` instead.
+    graph, read `nodes` instead, and on a mesh, `points`.
     """
 
     __slots__ = ("_names", "_pricing", "_work", "cells", "cost", "status")
@@ -73,14 +79,14 @@ class Path(Generic[Node_co]):
         self,
         status: Status,
         cost: float,
-        cells: NDArray[np.int32],
+        cells: NDArray[Any],
         work: tuple[int, ...] = NO_WORK,
         names: Labels | None = None,
         pricing: Pricing = None,
     ) -> None:
         self.status = status
         self.cost = cost
-        self.cells = cells
+        self.cells: NDArray[np.int32] = cells
         self._work = work  # Ends with the three counts of `Stats`.
         self._names = names  # On a graph whose nodes have labels: the labels along this path.
         self._pricing = pricing
@@ -100,13 +106,23 @@ class Path(Generic[Node_co]):
 
     def up_to(self, budget: Number) -> "Path[Node_co]":
         """The longest start of the path that costs no more than `budget`. If it is cut short, it is `PARTIAL`."""
-        bound, costs = bound_of(number(budget, "budget", 0)), self.costs
-        count = int(costs.searchsorted(bound))
+        budget, costs = number(budget, "budget", 0), self.costs
+        count = int(costs.searchsorted(bound_of(budget)))
+        if count < len(self) and costs[count - 1] < budget and self.cells.dtype == np.float64:
+            return self._cut_on_leg(count, budget, budget - costs[count - 1])
         status, cost = (self.status, self.cost) if count == len(self) else (Status.PARTIAL, float(costs[count - 1]))
         names, moves = self._names, part_of(self._moves(), slice(max(count - 1, 0)))
         return Path(
             status, cost, self.cells[:count].copy(), self._work, names if names is None else names[:count], moves
         )
+
+    def _cut_on_leg(self, count: int, cost: float, rest: float) -> "Path[Node_co]":
+        """A path on a mesh can end anywhere."""
+        points: Any = self.points[: count + 1].copy()
+        lengths, links = self._moves()[0][:count].copy(), np.zeros(count, bool)
+        points[-1] = points[-2] + (points[-1] - points[-2]) * (rest / lengths[-1])
+        lengths[-1] = rest
+        return Path(Status.PARTIAL, cost, points, self._work, None, (lengths, links))
 
     def _moves(self) -> Moves:
         if len(self) < 2:
@@ -124,8 +140,13 @@ class Path(Generic[Node_co]):
     def nodes(self) -> Labels:
         """The nodes of a path on a graph, by the labels that the graph was given."""
         if self.cells.ndim != 1:
-            raise AttributeError("a path on a grid has cells, not nodes")
+            raise AttributeError("a path on a grid has cells, not nodes, and one on a mesh has points")
         return self.cells if self._names is None else self._names
+
+    @property
+    def points(self) -> Floats:
+        """On a mesh: a `(k, 2)` array of the start, each bend and the goal."""
+        return _points_in(self.cells)
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -197,6 +218,11 @@ class PathBatch(Generic[Node_co]):
         self._work = work
         self._names = names
         self._pricing = pricing
+
+    @property
+    def points(self) -> Floats | None:
+        """On a mesh, what `cells` is on a grid."""
+        return _points_in(self.cells)
 
     def __len__(self) -> int:
         return len(self.status)

@@ -1,7 +1,8 @@
 """The records that pickles hold, and how an old one is brought up to date.
 
-Pickles name `engine.pathing`, `Map._from_record`, `Grid._restore_size`, the keys of these records, the fields of
-`Placement`, and the attributes of `Path`, `Reach` and `PathBatch`. None of those may be renamed.
+Pickles name `engine.pathing`, `Map._from_record`, `Grid._restore_size`, `NavMesh._restore_radius`, the keys of these
+records, the fields of `Placement` and `Level`, and the attributes of `Path`, `Reach` and `PathBatch`.
+None of those may be renamed.
 """
 
 import dataclasses
@@ -68,6 +69,7 @@ def _with_usual_edges(record: Record) -> Record:
 
 GRID_FORMAT = Format((_without_hierarchy, _without_edges))
 GRAPH_FORMAT = Format((_without_hierarchy, _without_edges))
+MESH_FORMAT = Format()
 CROWD_FORMAT = Format((_without_orders, _with_usual_edges))
 
 

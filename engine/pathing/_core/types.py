@@ -1,7 +1,7 @@
 """Names for the types in signatures."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, Literal, TypeAlias, TypeVar
+from typing import Any, Literal, NamedTuple, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,21 @@ Cell: TypeAlias = tuple[int, int]
 CellLike: TypeAlias = Sequence[Integer] | Integers  #: One cell, `(x, y)`.
 Mask: TypeAlias = NDArray[np.bool_]  # Map-shaped
 CellsLike: TypeAlias = CellLike | Iterable[CellLike] | Mask  #: One cell or many: a list, an array, a mask or a `Path`.
+
+Point: TypeAlias = tuple[float, float]
+PointLike: TypeAlias = Sequence[Number] | NDArray[np.floating[Any] | np.integer[Any]]  #: One point, `(x, y)`.
+PointsLike: TypeAlias = PointLike | Iterable[PointLike]  #: One point or many.
+
+
+class Geometry(Protocol):
+    """A shape from Shapely."""
+
+    @property
+    def wkb(self) -> bytes: ...
+
+
+PolygonLike: TypeAlias = Iterable[PointLike] | Geometry
+PolygonsLike: TypeAlias = PolygonLike | Iterable[PolygonLike]
 
 Diagonal: TypeAlias = Literal["never", "no_cut", "cut", "always"]
 Wrap: TypeAlias = Literal["x", "y", "xy"]
@@ -34,6 +49,15 @@ Node_co = TypeVar("Node_co", covariant=True)
 
 NOWHERE: Nodes = np.zeros(0, np.int32)
 NO_COSTS: Floats = np.zeros(0)
+
+
+class Drawn(NamedTuple):
+    """An outline in a map file."""
+
+    name: str  # For errors
+    points: Floats
+    is_closed: bool
+    places: Floats  # A copy of it is moved by each.
 
 
 def one_node(node: int) -> Nodes:

@@ -14,10 +14,35 @@ from .space import SearchSpace
 
 
 class Map(abc.ABC, Generic[Node, NodeLike]):
-    """A map checks its users' arguments, and leaves the work to its `SearchSpace`.
+    """A map checks its users' arguments, and leaves the work to others.
 
-    Games subclass maps and add attributes to them, so a map has few of its own, and lists them in `_OWN`.
+    Games subclass maps and add attributes to them, so a map has few of its own, which each class lists in `_OWN`.
     """
+
+    _OWN: ClassVar[tuple[str, ...]]
+
+    def __getstate__(self) -> Any:
+        """Only the attributes that a game or its subclass has added."""
+        state: Any = super().__getstate__()
+        attributes, slots = state if isinstance(state, tuple) else (state, None)
+        own = {name for kind in type(self).__mro__ for name in vars(kind).get("_OWN", ())}
+        added = {name: value for name, value in attributes.items() if name not in own}
+        return (added, slots) if slots else added
+
+    @classmethod
+    def _from_record(cls, record: Record) -> Self:
+        """Saved games name this method, so it keeps its name."""
+        restored = object.__new__(cls)
+        restored._restore(record)
+        return restored
+
+    @abc.abstractmethod
+    def _restore(self, record: Record) -> None:
+        """Stands in for the constructor, which a subclass may have replaced."""
+
+
+class NodeMap(Map[Node, NodeLike]):
+    """A map whose places are nodes, with a `SearchSpace`."""
 
     _OWN: ClassVar[tuple[str, ...]] = ("_search_space",)
     _search_space: SearchSpace
@@ -57,29 +82,12 @@ class Map(abc.ABC, Generic[Node, NodeLike]):
             record = self._record()
         return self._from_record, (record,), self.__getstate__()
 
-    def __getstate__(self) -> Any:
-        """Only the attributes that a game or its subclass has added."""
-        state: Any = super().__getstate__()
-        attributes, slots = state if isinstance(state, tuple) else (state, None)
-        added = {name: value for name, value in attributes.items() if name not in self._OWN}
-        return (added, slots) if slots else added
-
     def _record(self) -> Record:
         return self._search_space.record()
 
-    @classmethod
-    def _from_record(cls, record: Record) -> Self:
-        """Saved games name this method, so it keeps its name."""
-        restored = object.__new__(cls)
-        restored._restore(record)
-        return restored
-
-    @abc.abstractmethod
-    def _restore(self, record: Record) -> None:
-        """Stands in for the constructor, which a subclass may have replaced."""
-
 
 def space_of(value: object) -> SearchSpace:
-    if not isinstance(value, Map):
-        raise TypeError(f"expected a Grid, HexGrid or Graph, not {show(value)}; wrap an array as Grid(array)")
-    return value._search_space
+    if isinstance(value, NodeMap):
+        return value._search_space
+    advice = "this does not work on a NavMesh" if isinstance(value, Map) else "wrap an array as Grid(array)"
+    raise TypeError(f"expected a Grid, HexGrid or Graph, not {show(value)}; {advice}")

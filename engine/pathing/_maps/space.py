@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from .._core.checks import count_pairs
 from .._core.results import NO_WORK, STATUSES, Path, Pricing, Status, named_path
 from .._core.saving import Record
 from .._core.types import Floats, Integers, Nodes
@@ -61,10 +62,7 @@ class SearchSpace(abc.ABC):
         """`(n, 2)` rows of nodes, from as many of each, or from one on its own and any number."""
         are_single = self.is_one(ones), self.is_one(others)
         sides = self.nodes(ones, roles[0]), self.nodes(others, roles[1])
-        if len(sides[0]) != len(sides[1]) and not any(are_single):
-            counts = " and ".join(f"{len(side)} {role}" for side, role in zip(sides, roles, strict=True))
-            raise ValueError(f"there are {counts}; give as many of each, or one on its own")
-        ends = np.empty((len(sides[are_single[0]]), 2), np.int32)
+        ends = np.empty((count_pairs(sides, are_single, roles), 2), np.int32)
         ends[:, 0], ends[:, 1] = sides
         return ends
 

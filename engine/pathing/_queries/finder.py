@@ -11,6 +11,7 @@ from .._core import checks
 from .._core.results import STATUSES, Path, PathBatch, Status, named_path
 from .._core.types import NOWHERE, Floats, Integer, Method, Node, NodeLike, Number, one_node
 from .._maps.base import Map, space_of
+from .._maps.mesh.mesh import mesh_space_of
 from .._search.lease import ReadLease
 from .._search.searcher import Outcome, SearchSpec, slice_of
 from .._search.snapshot import METHODS, Snapshot
@@ -18,6 +19,8 @@ from ..kernels.search.plan import FOUND, GOAL_BLOCKED, NO_PATH, RUNNING
 from .batch import run_batch
 from .distances import cost_matrix
 from .hindrance import Hindered, tariff_for
+from .mesh.finder import PLAIN, MeshFinder
+from .mesh.solver import mesh_options
 from .options import Extra, FastPath, Options, Request, options_of
 from .reach import Reach
 from .remote import run_remotely
@@ -38,15 +41,19 @@ class Pathfinder(Generic[AnyMap]):
     It serves one thread at a time; others wait.
 
     Args:
-        grid: A `Grid`, `HexGrid` or `Graph`.
+        grid: A `Grid`, `HexGrid`, `Graph` or `NavMesh`.
         method: `"auto"` is the fastest exact way. `"cells"` is the banded fringe search, cell by cell. `"classic"` is
             the algorithm of 2005 as published.
     """
 
     def __init__(self, grid: AnyMap, *, method: Method = "auto") -> None:
         self._world = grid
+        mesh = mesh_space_of(grid)
+        self._method: Method = checks.choice(method, "method", METHODS if mesh is None else ["auto"])
+        self._mesh: Any = mesh and MeshFinder(mesh)
+        if mesh is not None:
+            return
         self._search_space = space = space_of(grid)
-        self._method: Method = checks.choice(method, "method", METHODS)
         self._lease = ReadLease(space.tables)
         self._searcher = self._lease.searcher()
         self._node = space.node_reader()
@@ -84,9 +91,13 @@ class Pathfinder(Generic[AnyMap]):
             within: Any cell will do that is at most so many steps from the goal, as on an empty map.
             stop_at: Cells that can be entered but not left, unless one is the start.
         """
+        is_plain = blocked is max_cost is extra is stop_at is None and partial is False and within is _EXACTLY
+        if self._mesh is not None:
+            given = PLAIN if is_plain else mesh_options(blocked, partial, max_cost, extra, within, stop_at)
+            return self._mesh.find(start, goal, given)
         source, target = self._node(start, "start"), self._node(goal, "goal")
         bound, way = _ANY_COST, None
-        if not (blocked is max_cost is extra is stop_at is None and partial is False and within is _EXACTLY):
+        if not is_plain:
             options = options_of(self._search_space, blocked, partial, max_cost, extra, within, stop_at)
             bound, way = options.bound, options.fast_path(self._search_space)
             if way is FastPath.NONE:
@@ -117,6 +128,10 @@ class Pathfinder(Generic[AnyMap]):
         stop_at: NodeLike | Iterable[NodeLike] | None = None,
     ) -> Path[Node]:
         """The cheapest path from `start` to any of `goals`. Options are as for `find`."""
+        if self._mesh is not None:
+            return self._mesh.find_nearest(
+                start, goals, mesh_options(blocked, partial, max_cost, extra, within, stop_at)
+            )
         space = self._search_space
         source, targets = space.node(start, "start"), space.nodes(goals, "goals")
         return self._run(
@@ -147,10 +162,13 @@ class Pathfinder(Generic[AnyMap]):
             executor: Run on this `concurrent.futures.Executor`, such as a process pool or Dask's.
             progress: Show a progress bar.
         """
-        ends = self._search_space.pairs(starts, goals, ("starts", "goals"))
-        options = options_of(self._search_space, blocked, partial, max_cost, extra, within, stop_at)
         threads = None if threads is None else checks.integer(threads, "threads", 1)
         paths, progress = checks.flag(paths, "paths"), checks.flag(progress, "progress")
+        if self._mesh is not None:
+            given = mesh_options(blocked, partial, max_cost, extra, within, stop_at)
+            return self._mesh.find_many(starts, goals, given, threads, paths, executor, progress)
+        ends = self._search_space.pairs(starts, goals, ("starts", "goals"))
+        options = options_of(self._search_space, blocked, partial, max_cost, extra, within, stop_at)
         if executor is not None:
             return run_remotely(
                 executor, self._search_space, self._method, ends, options, threads or 1, paths, progress
@@ -163,6 +181,8 @@ class Pathfinder(Generic[AnyMap]):
         targets: NodeLike | Iterable[NodeLike],
     ) -> Floats:
         """The cost of the cheapest path for every pair: a row for each source, and `inf` where there is none."""
+        if self._mesh is not None:
+            return self._mesh.distances(sources, targets)
         ends = self._search_space.nodes(sources, "sources"), self._search_space.nodes(targets, "targets")
         with self._lease.hold() as snapshot:
             return cost_matrix(snapshot, self._searcher, self._method, *ends)
@@ -177,8 +197,7 @@ class Pathfinder(Generic[AnyMap]):
         stop_at: NodeLike | Iterable[NodeLike] | None = None,
     ) -> Reach[Node, NodeLike]:
         """Every cell that can be reached from `start` for `max_cost` or less. Options are as for `find`."""
-        source = self._node(start, "start")
-        space, searcher = self._search_space, self._searcher
+        space, searcher, source = space_of(self._world), self._searcher, self._node(start, "start")
         options = options_of(space, blocked, False, checks.number(max_cost, "max_cost"), extra, 0, stop_at)
         with self._lease.hold() as snapshot:
             nodes, hindered = NOWHERE, Hindered(space, snapshot, searcher, options, source)
@@ -190,7 +209,7 @@ class Pathfinder(Generic[AnyMap]):
 
     def trace(self: "Pathfinder[Map[Node, NodeLike]]", start: NodeLike, goal: NodeLike) -> SearchTrace[Node]:
         """The search that `find` would run, paused before its first step, for showing how it works."""
-        return SearchTrace(self._search_space, self._method, self._node(start, "start"), self._node(goal, "goal"))
+        return SearchTrace(space_of(self._world), self._method, self._node(start, "start"), self._node(goal, "goal"))
 
     def _run(self, request: Request) -> Path:
         with self._lease.hold() as snapshot:

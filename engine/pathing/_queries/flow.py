@@ -26,7 +26,7 @@ from .._core.types import (
     Nodes,
     Number,
 )
-from .._maps.base import Map, space_of
+from .._maps.base import NodeMap, space_of
 from .._maps.grid.placement import points_of
 from .._maps.grid.space import GridSpace
 from .._maps.space import SearchSpace
@@ -82,7 +82,7 @@ class FlowField(Generic[Node, NodeLike]):
 
     def __init__(
         self,
-        grid: Map[Node, NodeLike],
+        grid: NodeMap[Node, NodeLike],
         goals: NodeLike | Iterable[NodeLike] | Mask,
         *,
         values: ArrayLike | None = None,

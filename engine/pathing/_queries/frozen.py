@@ -10,11 +10,11 @@ from .._search.searcher import Searcher
 from .._search.snapshot import Snapshot
 from ..kernels.search.landmarks import NO_LANDMARKS
 from .options import Request
+from .serving import ATTEMPTS
 from .sliced import SlicedSolver
 from .solver import QuerySolver
 
 _FREE_COPYING = 4096  # Expansions' worth in each slice, so that the copy gains on a few edits whatever the budget
-_ATTEMPTS = 8
 
 
 class FrozenSolver:
@@ -66,7 +66,7 @@ class FrozenSolver:
         now = QuerySolver(self._space, snapshot, self.searcher, self._request, "auto")
         if not path or now.cost_now(path) < math.inf:
             self.path = path
-        elif self.restarts + 1 == _ATTEMPTS:
+        elif self.restarts + 1 == ATTEMPTS:
             self.path = now.run()
         else:
             self._moment = self._solver = None

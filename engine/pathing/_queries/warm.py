@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from .._core.types import NOWHERE, Method, one_node
-from .._maps.base import Map, space_of
+from .._maps.base import NodeMap, space_of
 from .._maps.graph.graph import Graph
 from .._maps.grid.grid import Grid
 from .._maps.grid.hexgrid import HexGrid
@@ -36,7 +36,7 @@ def _sample_graph(cost: float) -> Graph[int]:
     return Graph(edges, np.resize([1, cost], size - 1), positions=np.eye(size, 2))
 
 
-def _use_finder(make: Callable[[], Map[Any, Any]], start: object, goal: object, method: Method) -> None:
+def _use_finder(make: Callable[[], NodeMap[Any, Any]], start: object, goal: object, method: Method) -> None:
     finder = Pathfinder(make(), method=method)
     finder.find(start, goal)
     finder.find_many(start, goal)
@@ -51,7 +51,7 @@ def _use_field(world: Any, start: object, goal: object) -> None:
     len(field.path_from(field.next_cells(start)).costs)
 
 
-def _use_options(make: Callable[[], Map[Any, Any]], start: object, goal: object) -> None:
+def _use_options(make: Callable[[], NodeMap[Any, Any]], start: object, goal: object) -> None:
     finder = Pathfinder(make())
     finder.find(start, goal, blocked=[goal], partial=True)
     finder.find_nearest(start, [goal, goal], blocked=[goal], partial=True)
@@ -65,7 +65,7 @@ def _use_options(make: Callable[[], Map[Any, Any]], start: object, goal: object)
         reopen(lease.searcher().ws, 1, np.zeros((0, 4), np.int64))  # For a queue whose long search meets an edit
 
 
-def _use_hierarchy(make: Callable[[], Map[Any, Any]], start: object, goal: object) -> None:
+def _use_hierarchy(make: Callable[[], NodeMap[Any, Any]], start: object, goal: object) -> None:
     finder = Pathfinder(make())
     finder.grid.prepare(hierarchy=True)
     finder.find_many(start, goal)

@@ -65,7 +65,7 @@ def _kind_of(first: Any) -> tuple[Any, ...]:
     return _kind_of(first.plan) if type(first) is Router else (type(first),)
 
 
-def _once(locate: Callable[..., Any], kernel: Any, first: object, *others: object) -> Any:
+def compiled_once(locate: Callable[..., Any], kernel: Any, first: object, *others: object) -> Any:
     key = (locate, kernel, _kind_of(first))
     if key not in _ENTRY_POINTS:
         _ENTRY_POINTS[key] = locate(kernel, first, *others)
@@ -75,7 +75,7 @@ def _once(locate: Callable[..., Any], kernel: Any, first: object, *others: objec
 def call(kernel: Any, first: object, *others: object) -> Any:
     """Call a kernel with no dispatch. But for the kind of the first, its arguments must always have the same types."""
     known = _ENTRY_POINTS.get((entry_point, kernel, _kind_of(first)))
-    return (known or _once(entry_point, kernel, first, *others))(first, *others)
+    return (known or compiled_once(entry_point, kernel, first, *others))(first, *others)
 
 
 def listing(kernel: Any, *arguments: object, likely: int = 1024) -> Nodes:
@@ -114,10 +114,10 @@ class Searcher:
 
     def fringe_entry_point(self, plan: Plan) -> Callable[..., tuple[int, float, int, int, int, int]]:
         """`route`, as compiled for this kind of plan."""
-        return _once(entry_point, route, plan, self.ws, 0, 0, 0.0, 0, self.out)
+        return compiled_once(entry_point, route, plan, self.ws, 0, 0, 0.0, 0, self.out)
 
     def router(self, plan: Plan) -> Router:
-        return Router(plan, _once(address_of, route, plan, self.ws, 0, 0, 0.0, 0, self.out))
+        return Router(plan, compiled_once(address_of, route, plan, self.ws, 0, 0, 0.0, 0, self.out))
 
     def begin(self, spec: SearchSpec, budget: int = -1) -> Outcome:
         """Set up a search and, given a budget, `advance` it."""
@@ -151,7 +151,7 @@ class Searcher:
     def tree_entry_point(self, hierarchy: Hierarchy, locate: Callable[..., Any] = entry_point) -> Any:
         """`route_in_tree`, as compiled for this kind of tree."""
         others = (self.ws, self.scratch_for(hierarchy), 0, 0, 0.0, True, self.out)
-        return _once(locate, route_in_tree, hierarchy.tree, *others)
+        return compiled_once(locate, route_in_tree, hierarchy.tree, *others)
 
     def tree_router(self, hierarchy: Hierarchy, plan: Plan) -> TreeRouter:
         scratch, address = self.scratch_for(hierarchy), self.tree_entry_point(hierarchy, address_of)

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from .._queries.batch import cores
+from .._queries.threads import cores
 from .._warm import STEPS
 from .build import compile_parts, pack
 

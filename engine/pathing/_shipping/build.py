@@ -11,7 +11,7 @@ from pathlib import Path
 from numba.core.registry import cpu_target
 from tqdm import tqdm
 
-from .._queries.batch import cores
+from .._queries.threads import cores
 from .._warm import STEPS
 from ..kernels.runtime import cache, identity
 

@@ -3,6 +3,7 @@
 from ._common import MapFormatError
 from ._flags import MapFlags
 from ._load import load_map
+from ._mesh import load_mesh
 from ._scenarios import Scenarios, load_scenarios
 
-__all__ = ["MapFlags", "MapFormatError", "Scenarios", "load_map", "load_scenarios"]
+__all__ = ["MapFlags", "MapFormatError", "Scenarios", "load_map", "load_mesh", "load_scenarios"]

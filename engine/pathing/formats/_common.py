@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
-import importlib
 import json
 import math
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from numpy.typing import NDArray
 
 from .._core.checks import check_size
+from .._core.types import Drawn, Mask
 from .._maps.grid.placement import Placement
 
 CostTable = Mapping[Any, float]
@@ -41,6 +40,8 @@ class MapData:
     costs: NDArray[Any]
     placement: Placement = dataclasses.field(default_factory=Placement)
     hex_layout: str | None = None
+    # For a format with shapes: the cells that whole tiles leave open, and the shapes that stand on them
+    as_drawn: Callable[[], tuple[Mask, list[Drawn]]] | None = None
 
 
 def check_claimed_size(file: Path, width: int, height: int, line: int | None = None) -> None:
@@ -99,14 +100,6 @@ def finite(field: str, value: Any) -> float:
         if math.isfinite(number := float(value)):
             return number
     raise ValueError(f"{field} must be a number, not {value!r:.60}")
-
-
-def require(module: str, package: str, purpose: str, extra: str = "maps") -> ModuleType:
-    """Import an optional library, or say how to get it."""
-    try:
-        return importlib.import_module(module)
-    except ImportError as error:
-        raise ImportError(f"{purpose} needs {package}, from the {extra} extra: pip install {package}") from error
 
 
 def listing(names: Iterable[object], limit: int = 30) -> str:

@@ -7,7 +7,7 @@ import inspect
 import math
 import os
 import re
-from typing import get_args
+from typing import Any, get_args
 
 from .._core.types import Diagonal, Layout, Wrap
 from .._maps.grid.grid import Grid
@@ -55,9 +55,7 @@ class MapFlags:
 
     def load(self, file: str | os.PathLike[str], args: argparse.Namespace) -> Grid | HexGrid:
         """`load_map`, with the options that the flags ask for."""
-        options = {keyword: getattr(args, keyword) for keyword in _KEYWORDS}
-        options["costs"] = args.costs and dict(args.costs)
-        return load_map(file, **options)
+        return load_map(file, **options_in(args))
 
     def describe(self, error: Exception) -> str:
         """An error as one line, which names flags in place of options."""
@@ -65,6 +63,10 @@ class MapFlags:
             return f"{error.filename}: {error.strerror}"
         line = " ".join(str(error).splitlines())
         return re.sub(r"`([^`]+)`", lambda match: _FLAGS.get(match[1], match[0]), line)
+
+
+def options_in(args: argparse.Namespace) -> dict[str, Any]:
+    return {keyword: getattr(args, keyword) for keyword in _KEYWORDS} | {"costs": args.costs and dict(args.costs)}
 
 
 def _cost_entry(text: str) -> tuple[str, float]:

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._common import CostTable, MapData, MapFormatError, check_claimed_size, require
+from .._core.extras import require
+from ._common import CostTable, MapData, MapFormatError, check_claimed_size
 
 _FORMATS = ("PNG", "PPM", "BMP", "GIF", "JPEG", "TIFF", "WEBP", "TGA")
 _LUMA = np.array([299, 587, 114], np.int32)  # Thousandths of red, green and blue in a colour's brightness.

@@ -25,6 +25,8 @@ from ._tiled import read_tiled
 
 Reader = Callable[..., MapData]
 
+MOVE_OPTIONS = ("diagonal", "diagonal_cost", "wrap")
+
 _SUFFIXES: dict[Reader, str] = {
     read_tiled: ".tmx .tmj .xml",
     read_ldtk: ".ldtk .ldtkl",
@@ -65,20 +67,26 @@ def load_map(
 
     A bad file raises `MapFormatError`; an option that is not for this format raises `ValueError`.
     """
-    file = Path(file)
-    file.stat()  # A missing file is reported as that, whatever its name.
-    _check_cost_table(costs)
     options = _given(costs=costs, threshold=threshold, header=header, world=world, level=level, layer=layer)
     options |= _given(wall_property=wall_property, wall_layers=wall_layers, wall_shapes=wall_shapes)
-    options |= _given(cost_property=cost_property)
-    reader = _reader_for(file, costs or {})
+    options |= _given(cost_property=cost_property, layout=layout)
+    return read_map(Path(file), options | _given(diagonal=diagonal, diagonal_cost=diagonal_cost, wrap=wrap))[1]
+
+
+def read_map(file: Path, options: dict[str, Any]) -> tuple[MapData, Grid | HexGrid]:
+    """The options are those of `load_map`."""
+    file.stat()  # A missing file is reported as that, whatever its name.
+    options = _given(**options)
+    layout, moves = options.pop("layout", None), {name: options.pop(name) for name in MOVE_OPTIONS if name in options}
+    _check_cost_table(options.get("costs"))
+    reader = _reader_for(file, options.get("costs", {}))
     _, *accepted = inspect.signature(reader).parameters
     for name in options:
         if name not in accepted:
             known = ", ".join(f"`{each}`" for each in accepted) or "none"
             raise ValueError(f"`{name}` does not apply to {file.name}; the options of its format are: {known}")
     data = reader(file, **options)
-    return _make_grid(file, data, layout, _given(diagonal=diagonal, diagonal_cost=diagonal_cost, wrap=wrap))
+    return data, _make_grid(file, data, layout, moves)
 
 
 def _given(**options: Any) -> dict[str, Any]:

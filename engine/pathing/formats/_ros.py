@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .._core.extras import require
 from .._maps.grid.placement import Placement
-from ._common import MapData, MapFormatError, expecting, finite, linked_file, require
+from ._common import MapData, MapFormatError, expecting, finite, linked_file
 from ._image import read_pixels
 
 

@@ -10,7 +10,7 @@ from ..._core import checks
 from ..._core.checks import show
 from ..._core.saving import Record
 from ..._core.types import Integer, Labels, Node, Numbers
-from ..base import Map
+from ..base import NodeMap
 from .space import GraphSpace
 
 
@@ -36,7 +36,7 @@ def _not_on_graphs(name: str) -> Callable[..., NoReturn]:
     return refuse
 
 
-class Graph(Map[Node, Node | Integer]):
+class Graph(NodeMap[Node, Node | Integer]):
     """Nodes numbered from 0, joined by edges.
 
     Args:

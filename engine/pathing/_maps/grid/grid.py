@@ -38,7 +38,7 @@ class Grid(TileMap):
         wrap: `"x"`, `"y"` or `"xy"` joins opposite edges.
     """
 
-    _OWN: ClassVar[tuple[str, ...]] = (*TileMap._OWN, "_sized")
+    _OWN: ClassVar[tuple[str, ...]] = ("_sized",)
     _BODY: ClassVar[float] = 0.0  # How far a unit reaches from its line, beyond the cells that stand for it
 
     def __init__(
@@ -117,7 +117,7 @@ class Grid(TileMap):
 class _SizedGrid(Grid):
     """What `Grid.for_size` returns."""
 
-    _OWN = (*Grid._OWN, "_parent")
+    _OWN = ("_parent",)
     _BODY = 0.5
 
     def __init__(self, parent: Grid, space: GridSpace) -> None:

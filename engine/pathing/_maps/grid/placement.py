@@ -32,6 +32,11 @@ class Placement:
     rotation: float = 0.0  # Radians about the origin, from +x towards +y.
     mirror: float | None = None  # With y pointing the other way, y becomes mirror - y. None flips the map in place.
 
+    def place(self, u: Points, v: Points, box_height: float) -> tuple[Points, Points]:
+        """From tiles, measured from the top-left corner of the map's box, to the world."""
+        x, y = _turn(u * self.tile_size[0], (box_height - v if self.y_up else v) * self.tile_size[1], self.rotation)
+        return x + self.origin[0], y + self.origin[1]
+
 
 @dataclasses.dataclass(frozen=True)
 class _Rectangles:
@@ -114,6 +119,12 @@ class Hexagons:
         return (evenness if self.layout.startswith("even") else 1 - evenness) / 2
 
 
+def tiling_of(width: int, height: int, placement: Placement, layout: str | None) -> _Rectangles | _Diamonds | Hexagons:
+    if layout:
+        return Hexagons(height, layout, placement.hex_side)
+    return (_Diamonds if placement.isometric else _Rectangles)(width, height)
+
+
 class Placed:
     """The part of a grid that knows its tile size and origin."""
 
@@ -161,12 +172,9 @@ class Placed:
         cells = points_of("cells", cells)
         if len(far := cells[np.abs(cells) > _FAR]):
             raise ValueError(f"cells must be within {_FAR:,.0f} of (0, 0), not {far[0]:g}")
-        placement, tiling = self._placement, self._tiling()
-        u, v = tiling.centres(cells[..., 0], cells[..., 1])
-        if placement.y_up:
-            v = tiling.box_height() - v
-        x, y = _turn(u * placement.tile_size[0], v * placement.tile_size[1], placement.rotation)
-        return np.stack([x + placement.origin[0], self._facing(y + placement.origin[1], y_up)], axis=-1)
+        tiling = self._tiling()
+        x, y = self._placement.place(*tiling.centres(cells[..., 0], cells[..., 1]), tiling.box_height())
+        return np.stack([x, self._facing(y, y_up)], axis=-1)
 
     @overload
     def to_cells(
@@ -196,9 +204,7 @@ class Placed:
         return np.clip(cells, *limits) if fractional else np.clip(cells, *limits).astype(np.int32)
 
     def _tiling(self) -> _Rectangles | _Diamonds | Hexagons:
-        if self._hex_layout:
-            return Hexagons(self.height, self._hex_layout, self._placement.hex_side)
-        return (_Diamonds if self._placement.isometric else _Rectangles)(self.width, self.height)
+        return tiling_of(self.width, self.height, self._placement, self._hex_layout)
 
     def _facing(self, y: Points, y_up: bool | None) -> Points:
         """Convert y between the placement's direction and the caller's. It is its own inverse."""

@@ -12,7 +12,7 @@ from ..._core import checks
 from ..._core.saving import Record
 from ..._core.types import Cell, CellLike, CellsLike, Floats, Integer, Integers, Mask, Nodes, Number, Numbers
 from ...kernels.search.sources import CLOSED
-from ..base import Map
+from ..base import NodeMap
 from ..edges import changes_of, edge_settings
 from .boxes import box_of
 from .editor import GridEditor
@@ -33,10 +33,10 @@ class _Overridable(Generic[_Value]):
         return cast(_Value, self) if instance is None else self.fget(instance)
 
 
-class TileMap(Placed, Map[Cell, CellLike]):
+class TileMap(Placed, NodeMap[Cell, CellLike]):
     """A rectangle of cells, each with a cost of entry."""
 
-    _OWN: ClassVar[tuple[str, ...]] = (*Map._OWN, "_placement")
+    _OWN: ClassVar[tuple[str, ...]] = ("_placement",)
     _search_space: GridSpace
 
     @property

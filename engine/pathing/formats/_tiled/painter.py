@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ..._maps.grid.placement import Placement
 from .._common import MapFormatError
 from .frame import Frame
-from .model import Layer, Properties, Tile, TiledMap
+from .model import Layer, MapObject, Properties, Tile, TiledMap
 from .raster import Outline, covered_cells
 from .shapes import object_outlines, tile_outlines
 from .tile_data import blocks, corner_and_size, decode
@@ -58,13 +58,13 @@ class Painter:
         return self._costs
 
     def _paint_tiles(self, layer: Layer, all_walls: bool) -> None:
-        for gid, cells in self._cells_by_tile(layer):
+        for gid, own_cells in self._cells_by_tile(layer):
+            cells = self._frame.shifted(own_cells, layer.offset)
             tile = self._tiled.tilesets.tile(gid) if self._rules.need_tilesets else None
             properties = layer.properties | (tile.properties if tile else {})
             self._fill(cells, all_walls or self._is_wall(properties), self._cost(properties, layer))
             if tile and tile.shapes and self._rules.wall_shapes:
-                for step in self._footprint(tile, gid):
-                    self._fill(cells + step, wall=True)
+                self._block_shapes(tile, gid, own_cells, layer)
 
     def _paint_objects(self, layer: Layer, all_walls: bool) -> None:
         for item in self._tiled.objects(layer):
@@ -72,10 +72,22 @@ class Painter:
             shaped = bool(item.tile and item.tile.shapes and self._rules.wall_shapes)
             if wall or shaped or cost is not None:
                 for points, closed in object_outlines(self._frame, item, collision_shapes=shaped):
-                    self._fill(covered_cells(self._frame, Outline(points + layer.offset, closed)), wall or shaped, cost)
+                    outline = Outline(points + layer.offset, closed)
+                    if wall or shaped:
+                        self._block_outline(outline, item, layer)
+                    else:
+                        self._fill(covered_cells(self._frame, outline), False, cost)
+
+    def _block_shapes(self, tile: Tile, gid: int, cells: Cells, layer: Layer) -> None:
+        cells = self._frame.shifted(cells, layer.offset)
+        for step in self._footprint(tile, gid):
+            self._fill(cells + step, wall=True)
+
+    def _block_outline(self, outline: Outline, item: MapObject, layer: Layer) -> None:
+        self._fill(covered_cells(self._frame, outline), wall=True)
 
     def _cells_by_tile(self, layer: Layer) -> Iterator[tuple[int, Cells]]:
-        """Each distinct tile in a layer, with the cells that it lies on."""
+        """Each distinct tile in a layer, with its cells before the layer's offset."""
         found_ids, found_cells = [np.empty(0, np.uint32)], [np.empty((0, 2), np.int64)]
         for block in blocks(layer.node):
             ids = decode(self._tiled.file, layer.node, block)
@@ -84,7 +96,7 @@ class Painter:
         ids = np.concatenate(found_ids)
         order = np.argsort(ids, kind="stable")
         distinct, firsts = np.unique(ids[order], return_index=True)
-        cells = self._frame.shifted(np.concatenate(found_cells)[order], layer.offset)
+        cells = np.concatenate(found_cells)[order]
         return zip(distinct.tolist(), np.split(cells, firsts[1:]), strict=False)
 
     def _footprint(self, tile: Tile, gid: int) -> Cells:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from .document import read_document
 from .frame import frame_of
 from .model import TiledMap
 from .painter import Painter, Rules
+from .tracer import trace
 
 _COMMON_NAMES = frozenset({"collide", "collides", "collision", "collisions", "solid", "solids", "wall", "walls"})
 
@@ -38,11 +40,12 @@ def read_tiled(
         _check_names(tiled, layers, properties if cost_property is None else [*properties, cost_property])
         costs = Painter(tiled, frame, rules).paint()
         if guessing and wall_shapes is None and costs.max() < float("inf") and _has_shapes(tiled):
-            costs = Painter(tiled, frame, dataclasses.replace(rules, wall_shapes=True)).paint()
+            rules = dataclasses.replace(rules, wall_shapes=True)
+            costs = Painter(tiled, frame, rules).paint()
         if guessing and cost_property is None and costs.max() < float("inf"):
             advice = "Name them with `wall_layers` or `wall_property`, or pass `wall_layers=[]` for a map with none"
             raise MapFormatError(file, f"found no walls. {_contents(tiled)} {advice}")
-    return MapData(costs, frame.placement, frame.layout)
+    return MapData(costs, frame.placement, frame.layout, functools.partial(trace, tiled, frame, rules))
 
 
 def _read_map(file: Path) -> TiledMap:

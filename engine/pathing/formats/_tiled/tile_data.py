@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from .._common import MapFormatError, check_claimed_size, require
+from ..._core.extras import require
+from .._common import MapFormatError, check_claimed_size
 from .document import Node
 
 

@@ -80,6 +80,16 @@ def plus(_: Any, vector: Any, other: Any) -> Any:
 
 
 @intrinsic
+def minus(_: Any, vector: Any, other: Any) -> Any:
+    """For two vectors of floats."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.fsub(*arguments)
+
+    return vector(vector, other), emit
+
+
+@intrinsic
 def where_less(_: Any, one: Any, other: Any, then: Any, otherwise: Any) -> Any:
     """In each lane, `then if one < other else otherwise`. `then` may be a number."""
 

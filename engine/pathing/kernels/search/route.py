@@ -55,6 +55,25 @@ def stage(run: Any, ends: Any, starts: Any, goals: Any, blocked: Any, keeps: boo
 
 
 @inline
+def restart(ws: Workspace, bound: float) -> None:
+    run = ws.run[0]
+    next_generation(ws)
+    run.bound, run.reached, run.goal, run.closest = bound, -1, -1, -1
+    run.expanded, run.visited, run.iterations = 0, 0, 1
+
+
+@inline
+def seed(plan: Plan, ws: Workspace, starts: Any) -> None:
+    run = ws.run[0]
+    run.limit = np.inf
+    for start in starts:
+        set_parent(ws.nodes[ix(start)], run.generation, start, NO_MOVE, ws.nodes[ix(start)].g if run.primed else 0.0)
+        run.limit = min(run.limit, f_of(plan, ws, start))
+    seed_fringe(plan.order, plan, ws, starts)
+    run.primed = False
+
+
+@inline
 def begin(plan: Plan, ws: Workspace, bound: float, is_new: bool) -> None:
     """Set up a search from distinct open starts for a route to any goal that costs less than `bound`.
 
@@ -64,9 +83,7 @@ def begin(plan: Plan, ws: Workspace, bound: float, is_new: bool) -> None:
     goals_at, blocked_at = run.starts, run.starts + run.goals
     starts, goals = ws.ends[:goals_at], ws.ends[goals_at:blocked_at]
     if is_new:
-        next_generation(ws)
-        run.bound, run.reached, run.goal, run.closest = bound, -1, -1, -1
-        run.expanded, run.visited, run.iterations = 0, 0, 1
+        restart(ws, bound)
         if run.blocked or run.goals > 1:
             overlay_blocked(plan.source, ws, ws.ends[blocked_at : blocked_at + run.blocked])
             for goal in goals:
@@ -76,15 +93,10 @@ def begin(plan: Plan, ws: Workspace, bound: float, is_new: bool) -> None:
             run.goal_x, run.goal_y = place(plan.source, run.goal)
     aim(plan.heuristic, ws, goals)
     aim_landmarks(plan.landmarks, ws, goals)
-    if not is_new:
+    if is_new:
+        seed(plan, ws, starts)
+    else:
         refile(plan.order, plan, ws)
-        return
-    run.limit = np.inf
-    for start in starts:
-        set_parent(ws.nodes[ix(start)], run.generation, start, NO_MOVE, ws.nodes[ix(start)].g if run.primed else 0.0)
-        run.limit = min(run.limit, f_of(plan, ws, start))
-    seed_fringe(plan.order, plan, ws, starts)
-    run.primed = False
 
 
 @inline

@@ -1,0 +1,24 @@
+"""The flags that read a map as a navigation mesh."""
+
+import argparse
+from pathlib import Path
+
+from .._maps.mesh.mesh import NavMesh
+from ..formats._flags import options_in
+from ..formats._mesh import read_mesh
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("navigation mesh").add_argument
+    add("--mesh", action="store_true", help="read the map as a mesh, in its world's coordinates")
+    add("--radius", type=float, metavar="R", help="the same, for a disc of this radius")
+
+
+def is_wanted(args: argparse.Namespace) -> bool:
+    return args.mesh or args.radius is not None
+
+
+def load(args: argparse.Namespace) -> tuple[NavMesh, bool]:
+    """The mesh, and whether its y points up."""
+    mesh, placement = read_mesh(Path(args.map), args.radius or 0.0, options_in(args))
+    return mesh, placement.y_up

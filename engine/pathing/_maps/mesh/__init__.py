@@ -1,0 +1,1 @@
+"""Navigation meshes. Only `level` and the modules that it imports need Shapely."""

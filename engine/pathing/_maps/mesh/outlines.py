@@ -1,0 +1,48 @@
+"""From polygons to their walls, and back. A wall is a pair of points, with the inside on its left when y is up."""
+
+from typing import Any
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from ..._core.types import Floats
+
+Shape = Any  # A Shapely geometry
+Shapes = NDArray[np.object_]
+
+
+def polygons_in(shape: Shape) -> Shapes:
+    """An overlay may also leave lines and points where shapes touch."""
+    parts = shapely.get_parts(shapely.get_parts(shape))
+    return parts[(shapely.get_type_id(parts) == shapely.GeometryType.POLYGON) & ~shapely.is_empty(parts)]
+
+
+def united(shapes: Any) -> Shape:
+    """Most obstacles touch no other, and need no overlay."""
+    return shapes[0] if len(shapes) == 1 else shapely.disjoint_subset_union_all(shapes)
+
+
+def walls_of(shape: Shape) -> tuple[Floats, NDArray[np.intp]]:
+    """`(n, 2, 2)` walls in order round each ring, and the ring that each is on."""
+    rings = shapely.get_rings(shapely.orient_polygons(polygons_in(shape)))
+    points, ring = shapely.get_coordinates(rings, return_index=True)
+    firsts = np.flatnonzero((ring[1:] == ring[:-1]) & (points[1:] != points[:-1]).any(axis=1))
+    return points[firsts[:, None] + (0, 1)], ring[firsts]
+
+
+def as_complex(points: Floats) -> NDArray[np.complex128]:
+    return np.ascontiguousarray(points, np.float64).view(np.complex128)[..., 0]
+
+
+def enclosed_by(walls: Floats) -> Shape:
+    """The ground on the left of walls that meet only at their ends."""
+    faces = shapely.orient_polygons(shapely.get_parts(shapely.polygonize(shapely.linestrings(walls))))
+    rings, known = shapely.get_exterior_ring(faces), set(map(tuple, as_complex(walls).tolist()))
+    firsts = (as_complex(shapely.get_coordinates(shapely.get_point(rings, at))).tolist() for at in (0, 1))
+    return shapely.MultiPolygon(faces[[wall in known for wall in zip(*firsts, strict=True)]].tolist())
+
+
+def thickened(lines: Shape, tolerance: float) -> Shape:
+    """Walls of no thickness, made just thick enough to have two sides."""
+    return shapely.buffer(lines, 16 * tolerance, cap_style="square", join_style="mitre", mitre_limit=2)

@@ -1,0 +1,1 @@
+"""The queries on navigation meshes, behind `Pathfinder` and `PathQueue`."""

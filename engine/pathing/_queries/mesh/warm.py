@@ -1,0 +1,42 @@
+"""Steps that between them call every kernel of meshes. Their triangles are written out, so they need no Shapely."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ..._maps.mesh.landmarks import with_landmarks
+from ..._maps.mesh.snapshot import MeshSnapshot
+from ..._maps.mesh.space import MeshSpace
+from .finder import PLAIN, MeshFinder
+from .solver import MeshOptions
+
+_ELBOW = np.array([[(0, 0), (3, 0), (1, 1)], [(0, 0), (1, 1), (0, 3)]], np.float64)
+_START, _GOAL, _OUTSIDE = (3.0, 0.0), (0.0, 3.0), (3.0, 3.0)
+
+
+def _sample() -> MeshSnapshot:
+    return MeshSnapshot.of(1e-12, _ELBOW)
+
+
+def _edit() -> None:
+    _sample().edited((2.0, -1.0, 4.0, 1.0), _ELBOW)
+
+
+def _look() -> None:
+    snapshot, ends = _sample(), np.array([_START + _GOAL])
+    snapshot.walkable_shares(ends)
+    snapshot.are_connected(ends)
+    snapshot.move_onto(np.array([_OUTSIDE]))
+
+
+def _search() -> None:
+    MeshFinder(MeshSpace(with_landmarks(_sample()))).find_many(_START, _GOAL, PLAIN, 1, True, None, False)
+
+
+def _flood() -> None:
+    finder = MeshFinder(MeshSpace(_sample()))
+    finder.find(_START, _OUTSIDE, MeshOptions(True, 1.0, 1.0))
+    finder.distances(_START, [_GOAL] * 64)
+
+
+MESH_STEPS: list[Callable[[], None]] = [_edit, _look, _search, _flood]

@@ -1,0 +1,121 @@
+"""Sharing the queries of a batch among threads, whatever the map."""
+
+import abc
+import contextlib
+import os
+import threading
+from collections.abc import Callable, Iterator
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._core.results import Path
+from ..kernels.search.route import Answers, blank_answers
+
+_LARGEST_CHUNK = 2048
+_QUERIES_A_THREAD = 8  # With fewer, starting a thread is likely to cost more than it saves.
+
+Worker = TypeVar("Worker")
+Report = Callable[[int], Any]
+
+
+def join_pieces(answers: Answers, pieces: dict[int, Any], nothing: NDArray[Any]) -> tuple[Any, NDArray[np.int64]]:
+    """The rows of all paths, which come in pieces keyed by their first query, and where each path begins."""
+    offsets = np.zeros(len(answers.lengths) + 1, np.int64)
+    np.add.accumulate(answers.lengths, out=offsets[1:])
+    return np.concatenate([nothing, *(pieces[first] for first in sorted(pieces))]), offsets
+
+
+@contextlib.contextmanager
+def progress_bar(total: int, shown: bool) -> Iterator[Report]:
+    """A function to call with each number of queries finished."""
+    if not shown:
+        yield lambda count: None
+        return
+    from tqdm import tqdm
+
+    with tqdm(total=total, unit="path") as bar:
+        yield bar.update
+
+
+class SharedBatch(abc.ABC, Generic[Worker]):
+    """The queries of one batch, which its threads claim in chunks that shrink toward the end."""
+
+    def __init__(self, size: int, paths: bool) -> None:
+        self.answers = blank_answers(size, paths)
+        self.pieces: dict[int, Any] = {}
+        self.failure: BaseException | None = None  # Once set, every thread stops at its next slice.
+        self._paths = paths
+        self._lock = threading.Lock()
+        self._claimed = 0
+        self._unreported = 0
+
+    @abc.abstractmethod
+    def run_chunk(self, searcher: Worker, first: int, stop: int, at: int, report: Report | None) -> int:
+        """`at` is the number of rows in use in the searcher's buffer. It is returned for the next chunk."""
+
+    def work(self, searcher: Worker, threads: int, report: Report | None = None) -> None:
+        try:
+            at = 0
+            for first, stop in self._chunks(threads):
+                at = self.run_chunk(searcher, first, stop, at, report)
+        except BaseException as failure:
+            self.failure = self.failure or failure
+
+    def record(self, row: int, path: Path[Any]) -> None:
+        answers = self.answers
+        answers.status[row], answers.costs[row] = path.status, path.cost
+        if self._paths:
+            answers.lengths[row], answers.stats[row], self.pieces[row] = len(path), path.stats, path.cells
+
+    def count(self, finished: int, report: Report | None) -> None:
+        """Only the calling thread reports, so that only it runs the progress bar."""
+        with self._lock:
+            finished += self._unreported
+            self._unreported = 0 if report else finished
+        if report:
+            report(finished)
+
+    def _chunks(self, threads: int) -> Iterator[tuple[int, int]]:
+        while self.failure is None:
+            with self._lock:
+                first, left = self._claimed, len(self.answers.status) - self._claimed
+                share = left if threads == 1 else -(-left // (4 * threads))
+                stop = self._claimed = first + min(share, _LARGEST_CHUNK)
+            if first == stop:
+                return
+            yield first, stop
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def thread_count(asked: int | None, queries: int) -> int:
+    if asked == 1:
+        return 1
+    wanted = min(cores(), queries // _QUERIES_A_THREAD) if asked is None else min(asked, queries, 4 * cores())
+    return max(wanted, 1)
+
+
+def run_on_threads(batch: SharedBatch[Worker], searchers: list[Worker], threads: int, report: Report) -> None:
+    """The helpers' searchers leave the list until they stop, so that a second Ctrl-C cannot leave one shared."""
+    lent = searchers[1:threads]
+    del searchers[1:threads]
+    helpers = [threading.Thread(target=batch.work, args=(searcher, threads), daemon=True) for searcher in lent]
+    try:
+        for helper in helpers:
+            helper.start()
+        batch.work(searchers[0], threads, report)
+        for helper in helpers:
+            helper.join()
+    except BaseException as failure:
+        batch.failure = failure
+        for helper in filter(threading.Thread.is_alive, helpers):
+            helper.join()
+        raise
+    searchers += lent
+    if batch.failure is not None:
+        raise batch.failure
+    batch.count(0, report)

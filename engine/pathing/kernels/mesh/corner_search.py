@@ -1,0 +1,128 @@
+"""The graph of corners as a source of successors, with a query's two ends joined to it, and its heuristic.
+
+A node is a corner's number, and its `via` is the side that the path passes it on. The start and the goal are the two
+nodes after the corners. One node for each corner is enough, because a shortest path reaches each of its corners by a
+shortest way, and bends toward the obstacle there whichever of several equal ways it took.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..runtime.compiler import i64, implements, inline, ix
+from ..runtime.intrinsics import LANES, prefetch
+from ..runtime.vectors import least, lesser, load, minus
+from ..search.heuristics import estimate
+from ..search.sources import look_ahead, place, successors
+from ..search.workspace import NO_MOVE, VIA_BITS, Workspace, put_child
+from .predicates import distance
+from .sights import LEFT, NOT_TANGENT, ROUGHNESS, side_toward
+from .sweep import ALL_ROUND, Lookout, sweep
+from .triangles import Surface
+
+# The nearest goal that a corner sees. It counts while its stamp is the query's.
+EXIT = np.dtype([("length", "f8"), ("stamp", "i8"), ("goal", "i8")])
+
+TRIP = np.dtype(
+    [
+        ("x", "f8"),  # The start, as moved onto the surface,
+        ("y", "f8"),
+        ("given_x", "f8"),  # and as it was given
+        ("given_y", "f8"),
+        ("seats", "i8"),  # How many it has
+        ("stamp", "i8"),
+        ("goals", "i8"),  # How many there are,
+        ("joined", "i8"),  # and how many have been looked at
+        ("is_searching", "i8"),
+        ("status", "i8"),  # The answer unless a route turns up
+        ("direct", "i8"),  # The nearest goal that the start sees, or -1
+        ("bound", "f8"),
+        ("x0", "f8"),  # The box round the other goals
+        ("y0", "f8"),
+        ("x1", "f8"),
+        ("y1", "f8"),
+        ("work", "i8"),  # What the sweeps were worth in expansions
+    ]
+)
+
+
+class Corners(NamedTuple):
+    surface: Surface
+    sights: Any
+    lanes: Any
+    lookout: Lookout
+    trip: Any  # One TRIP
+    seats: Any  # int32: the start's
+    goals: Any  # float64 (n, 2), as given
+    exits: Any  # EXIT for each corner
+    goal_lanes: Any  # float64 (3, LANES): the least and the greatest value over the goals, and room for one goal's
+
+
+class TowardGoals(NamedTuple):
+    """The straight line to the goals' box, or what the lanes say if that is more. The arrays are those of `Corners`."""
+
+    corners: Any
+    lanes: Any
+    trip: Any
+    goal_lanes: Any
+
+
+@inline
+def _seen_from_start(source: Corners, ws: Workspace) -> int:
+    trip, lookout, count = source.trip[0], source.lookout, 0
+    cones = sweep(source.surface, lookout, source.seats[: trip.seats], trip.x, trip.y, ALL_ROUND)
+    for cone in lookout.seen[:cones]:
+        if cone.corner >= 0:
+            back = side_toward(source.surface.corners[ix(cone.corner)], trip.x, trip.y)
+            if back != NOT_TANGENT:
+                length = distance(trip.x, trip.y, cone.right_x, cone.right_y)
+                count = put_child(ws, count, cone.corner, 0, 0, 1 - back, length)
+    return count
+
+
+@implements(successors, Corners)
+def _taut_from(source: Corners, ws: Workspace, node: int, via: int, flags: int, g: float) -> int:
+    corners, trip, count = source.surface.corners, source.trip[0], 0
+    if node == len(corners):
+        return _seen_from_start(source, ws)
+    own, parent = corners[ix(node)], i64(ws.nodes[ix(node)].parent >> VIA_BITS)
+    if source.exits[ix(node)].stamp == trip.stamp:
+        count = put_child(ws, count, len(corners) + 1, 0, 0, NO_MOVE, g + source.exits[ix(node)].length)
+    from_x, from_y = (trip.x, trip.y) if parent == len(corners) else (corners[ix(parent)].x, corners[ix(parent)].y)
+    dx, dy = (from_x - own.x, from_y - own.y) if via == LEFT else (own.x - from_x, own.y - from_y)
+    most = ROUGHNESS * (abs(dx) + abs(dy))  # A slight bend the wrong way does no harm, and covers near ties.
+    for index in range(own.middle if via == LEFT else own.first, own.stop if via == LEFT else own.middle):
+        sight = source.sights[ix(index)]
+        if dx * sight.dy - dy * sight.dx > most:
+            break
+        prefetch(ws.nodes, i64(sight.end >> 1))
+        count = put_child(ws, count, sight.end >> 1, 0, 0, sight.end & 1, g + sight.length)
+    return count
+
+
+@implements(look_ahead, Corners)
+def _fetch_sights(source: Corners, ws: Workspace, node: int, lanes: Any) -> None:
+    if node < len(source.surface.corners):
+        prefetch(source.sights, i64(source.surface.corners[ix(node)].middle))
+
+
+@implements(place, Corners)
+def _no_place(source: Corners, node: int) -> tuple[int, int]:
+    return 0, 0
+
+
+@implements(estimate, TowardGoals)
+def _least_to_goals(heuristic: TowardGoals, ws: Workspace, node: int, x: int, y: int) -> float:
+    trip = heuristic.trip[0]
+    if node >= len(heuristic.corners) or trip.goals == 0:
+        return 0.0
+    own = heuristic.corners[ix(node)]
+    straight = distance(own.x, own.y, min(max(own.x, trip.x0), trip.x1), min(max(own.y, trip.y0), trip.y1))
+    if len(heuristic.lanes) == 0:
+        return straight
+    values, lows, highs = (
+        load(heuristic.lanes, node * LANES),
+        load(heuristic.goal_lanes, 0),
+        load(heuristic.goal_lanes, LANES),
+    )
+    return max(straight, -least(lesser(minus(values, lows), minus(highs, values))))

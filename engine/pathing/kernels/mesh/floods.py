@@ -1,0 +1,75 @@
+"""What can be read from a search that has flooded a mesh."""
+
+from typing import Any
+
+import numpy as np
+
+from ..runtime.compiler import inline, ix, kernel
+from ..search.workspace import Workspace
+from .corner_search import Corners
+from .locate import seats_of_corner
+from .predicates import distance, foot, turn
+from .rays import walkable_share
+from .sweep import ALL_ROUND, sweep
+from .triangles import WALL, after
+from .trips import seat_beside_start
+
+
+@kernel
+def read_lengths(source: Corners, ws: Workspace, targets: Any, out: Any) -> None:
+    """Of the shortest path to each target. Those with none are left as they are."""
+    trip, lookout = source.trip[0], source.lookout
+    for index in range(len(targets)):
+        count, x, y = seat_beside_start(source, targets[index, 0], targets[index, 1])
+        if count <= 0:
+            continue
+        if walkable_share(source.surface, source.seats[: trip.seats], trip.x, trip.y, x, y) == 1:
+            out[index] = distance(trip.x, trip.y, x, y)
+            continue
+        for cone in lookout.seen[: sweep(source.surface, lookout, lookout.seats[:count], x, y, ALL_ROUND)]:
+            if cone.corner >= 0 and ws.nodes[ix(cone.corner)].marker == ws.run[0].generation:
+                out[index] = min(out[index], ws.nodes[ix(cone.corner)].g + distance(x, y, cone.right_x, cone.right_y))
+
+
+@inline
+def _crossing(a: Any, b: Any, x: float, y: float, toward_x: float, toward_y: float) -> float:
+    """How far along the way from a to b a ray meets it, from 0 to 1."""
+    first, last = turn(x, y, toward_x, toward_y, a.x, a.y), turn(x, y, toward_x, toward_y, b.x, b.y)
+    return min(max(first / (first - last), 0.0), 1.0)
+
+
+@inline
+def _wall_in_reach(edges: Any, cone: Any, x: float, y: float, reach: float) -> tuple[bool, float, float, float, float]:
+    """Is any of a cone's wall so near its viewer? If so, the ends of that part."""
+    a, b = edges[cone.edge], edges[after(cone.edge)]
+    dx, dy, length = b.x - a.x, b.y - a.y, distance(a.x, a.y, b.x, b.y)
+    middle, height = ((x - a.x) * dx + (y - a.y) * dy) / length**2, turn(a.x, a.y, b.x, b.y, x, y) / length
+    half = np.sqrt(max(reach**2 - height**2, 0.0)) / length
+    low = max(middle - half, _crossing(a, b, x, y, cone.right_x, cone.right_y))
+    high = min(middle + half, _crossing(a, b, x, y, cone.left_x, cone.left_y))
+    return height <= reach and low <= high, a.x + low * dx, a.y + low * dy, a.x + high * dx, a.y + high * dy
+
+
+@kernel
+def approach(source: Corners, node: int, reach: float, to_x: float, to_y: float) -> tuple[float, float]:
+    """The point nearest a goal that a straight walk of at most `reach` leads to, from a corner or from the start.
+
+    It is on the way to the goal, or on a wall. The edge of a shadow is left to the corner that casts it.
+    """
+    surface, lookout, trip = source.surface, source.lookout, source.trip[0]
+    x, y, seats = trip.x, trip.y, source.seats[: trip.seats]
+    if node < len(surface.corners):
+        x, y = surface.corners[node].x, surface.corners[node].y
+        seats = lookout.seats[: seats_of_corner(surface, node, lookout.seats)]
+    share = min(walkable_share(surface, seats, x, y, to_x, to_y), reach / max(distance(x, y, to_x, to_y), 1e-300))
+    best_x, best_y = x + share * (to_x - x), y + share * (to_y - y)
+    for cone in lookout.seen[: sweep(surface, lookout, seats, x, y, ALL_ROUND)]:
+        for along in range(1 + (cone.edge != WALL)):  # The cone's side, which may run along a wall, and its end
+            side = min(reach / distance(x, y, cone.right_x, cone.right_y), 1.0)
+            is_any, ax, ay, bx, by = True, x, y, x + side * (cone.right_x - x), y + side * (cone.right_y - y)
+            if along:
+                is_any, ax, ay, bx, by = _wall_in_reach(surface.edges, cone, x, y, reach)
+            near_x, near_y = foot(ax, ay, bx, by, to_x, to_y)
+            if is_any and distance(near_x, near_y, to_x, to_y) < distance(best_x, best_y, to_x, to_y):
+                best_x, best_y = near_x, near_y
+    return best_x, best_y

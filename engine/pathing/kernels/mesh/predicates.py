@@ -1,0 +1,60 @@
+"""Which side of a line a point is on. Every decision about visibility rests on this, so it must not round."""
+
+import numpy as np
+
+from ..runtime.compiler import inline, subroutine
+
+_SPLITTER = 2.0**27 + 1
+
+
+@inline
+def _lost_in_difference(a: float, b: float) -> float:
+    taken = a - (a - b)
+    return (a - ((a - b) + taken)) + (taken - b)
+
+
+@inline
+def _upper_half(a: float) -> float:
+    return _SPLITTER * a - (_SPLITTER * a - a)
+
+
+@inline
+def _lost_in_product(a: float, b: float, c: float, d: float) -> float:
+    """The true (a - b) * (c - d), less what floats make of it (Dekker, 1971)."""
+    u, v = a - b, c - d
+    u_high, v_high = _upper_half(u), _upper_half(v)
+    u_low, v_low = u - u_high, v - v_high
+    lost = ((u_high * v_high - u * v) + u_high * v_low + u_low * v_high) + u_low * v_low
+    return lost + (u * _lost_in_difference(c, d) + v * _lost_in_difference(a, b))
+
+
+@subroutine
+def _slight_turn(ax: float, ay: float, bx: float, by: float, cx: float, cy: float) -> float:
+    left, right = (bx - ax) * (cy - ay), (by - ay) * (cx - ax)
+    area = (left - right) + (_lost_in_product(bx, ax, cy, ay) - _lost_in_product(by, ay, cx, ax))
+    return area if abs(area) > 1e-30 * abs(left) else 0.0
+
+
+@inline
+def turn(ax: float, ay: float, bx: float, by: float, cx: float, cy: float) -> float:
+    """Twice the area of a triangle: positive if c is left of the line from a to b, with y up. The sign is right to 30
+    digits, and is exact for whole numbers."""
+    left, right = (bx - ax) * (cy - ay), (by - ay) * (cx - ax)
+    if abs(left - right) >= 4e-16 * (abs(left) + abs(right)):
+        return left - right
+    return _slight_turn(ax, ay, bx, by, cx, cy)
+
+
+@inline
+def distance(ax: float, ay: float, bx: float, by: float) -> float:
+    return np.sqrt((bx - ax) * (bx - ax) + (by - ay) * (by - ay))
+
+
+@inline
+def foot(ax: float, ay: float, bx: float, by: float, x: float, y: float) -> tuple[float, float]:
+    """The point of a segment that is nearest (x, y)."""
+    along, whole = (x - ax) * (bx - ax) + (y - ay) * (by - ay), (bx - ax) * (bx - ax) + (by - ay) * (by - ay)
+    if along >= whole:
+        return bx, by
+    share = max(along / whole, 0.0)
+    return ax + share * (bx - ax), ay + share * (by - ay)

@@ -1,0 +1,75 @@
+"""Straight walks across a surface. One may run along a wall or graze a corner, but not pass from fan to fan."""
+
+from typing import Any
+
+from ..runtime.compiler import i64, inline, ix, kernel, subroutine
+from .locate import locate
+from .predicates import turn
+from .triangles import WALL, Surface, after, before, next_in_fan, side_of
+
+
+@inline
+def _lean(edges: Any, edge: int, ray: Any) -> float:
+    """Positive if an edge begins left of a ray."""
+    return turn(ray[0], ray[1], ray[2], ray[3], edges[ix(edge)].x, edges[ix(edge)].y)
+
+
+@inline
+def _is_across(right: float, left: float) -> bool:
+    return right <= 0 <= left and right != left
+
+
+@subroutine
+def _through_vertex(edges: Any, edge: int, ray: Any) -> int:
+    """The edge from the same point, in the same fan, whose triangle a ray goes on into; or WALL."""
+    while edges[ix(edge)].twin != WALL:
+        edge = after(edges[ix(edge)].twin)
+    while edge != WALL and not _is_across(_lean(edges, after(edge), ray), _lean(edges, before(edge), ray)):
+        edge = next_in_fan(edges, edge)
+    return edge
+
+
+@inline
+def _share_up_to(edges: Any, edge: int, ray: Any) -> float:
+    """How much of a ray comes before the line of an edge that it crosses."""
+    inside = side_of(edges, edge, ray[0], ray[1])
+    return min(max(inside / (inside - side_of(edges, edge, ray[2], ray[3])), 0.0), 1 - 2.0**-53)
+
+
+@inline
+def _walk(edges: Any, triangle: int, ray: Any) -> float:
+    while True:
+        edge, right, left = 3 * triangle, 0.0, _lean(edges, 3 * triangle, ray)
+        for edge in range(3 * triangle, 3 * triangle + 3):
+            right, left = left, _lean(edges, after(edge), ray)
+            if _is_across(right, left):
+                break
+        if not _is_across(right, left):  # The ray runs along a triangle with no area.
+            return 0.0
+        if side_of(edges, edge, ray[2], ray[3]) >= 0:
+            return 1.0
+        onward = i64(edges[ix(edge)].twin)
+        if right == 0 or left == 0:
+            onward = _through_vertex(edges, edge if right == 0 else after(edge), ray)
+        if onward == WALL:
+            return _share_up_to(edges, edge, ray)
+        triangle = onward // 3
+
+
+@subroutine
+def walkable_share(surface: Surface, seats: Any, x: float, y: float, to_x: float, to_y: float) -> float:
+    """How much of the way from a seated point to another can be walked. It is 1 only if all can."""
+    share = 1.0 if x == to_x and y == to_y else 0.0
+    for seat in seats:
+        if share < 1:
+            share = max(share, _walk(surface.edges, seat, (x, y, to_x, to_y)))
+    return share
+
+
+@kernel
+def cast_rays(surface: Surface, ends: Any, seats: Any, shares: Any) -> None:
+    """`walkable_share` for rows of two points; -1 from off the surface."""
+    for index in range(len(ends)):
+        _, to_x, to_y = locate(surface, ends[index, 2], ends[index, 3], seats)
+        count, x, y = locate(surface, ends[index, 0], ends[index, 1], seats)
+        shares[index] = walkable_share(surface, seats[:count], x, y, to_x, to_y) if count else -1.0

@@ -1,0 +1,100 @@
+"""What a point can see, by triangular expansion (Bungiu and others, 2014).
+
+A cone of view passes from triangle to triangle, and splits at each vertex that is strictly inside it. So of several
+vertices in a line only the nearest is seen. That one is a corner, and a path goes straight on from it.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..runtime.compiler import i64, inline, ix, subroutine
+from .predicates import turn
+from .triangles import WALL, Surface, after, before, side_of
+
+# A point on each of its sides, the edge by which it leaves a triangle, and the corner that its right side touches or -1
+CONE = np.dtype(
+    [(name, "f8") for name in ("right_x", "right_y", "left_x", "left_y")] + [("edge", "i4"), ("corner", "i4")],
+    align=True,
+)
+ALL_ROUND = (0.0, 0.0, 0.0, 0.0)  # In place of the right and left points that limit a sweep to less than half a turn
+
+
+class Lookout(NamedTuple):
+    """Room for one sweep."""
+
+    seats: Any  # int32 for each triangle
+    waiting: Any  # CONE for each half-edge
+    seen: Any  # The same. A sweep lists here, anticlockwise, the cones as they are when they end at walls.
+
+
+def new_lookout(triangles: int) -> Lookout:
+    return Lookout(np.empty(triangles, np.int32), np.empty(3 * triangles, CONE), np.empty(3 * triangles, CONE))
+
+
+@inline
+def _is_limit(limits: Any) -> bool:
+    return limits[0] != limits[2] or limits[1] != limits[3]
+
+
+@inline
+def is_within(limits: Any, x: float, y: float, other_x: float, other_y: float) -> bool:
+    """Is another point strictly between the limits of a sweep from (x, y)?"""
+    return not _is_limit(limits) or (
+        turn(x, y, limits[0], limits[1], other_x, other_y) > 0
+        and turn(x, y, other_x, other_y, limits[2], limits[3]) > 0
+    )
+
+
+@inline
+def _put_cone(cone: Any, right_x: float, right_y: float, left_x: float, left_y: float, edge: int, corner: int) -> None:
+    cone.right_x, cone.right_y, cone.left_x, cone.left_y = right_x, right_y, left_x, left_y
+    cone.edge, cone.corner = edge, corner
+
+
+@inline
+def _widen(edges: Any, lookout: Lookout, x: float, y: float, count: int) -> int:
+    """Follow the first waiting cone, and all that split from it, to the walls."""
+    waiting, depth = lookout.waiting, 1
+    while depth:
+        depth -= 1
+        cone = waiting[ix(depth)]
+        right_x, right_y, left_x, left_y = cone.right_x, cone.right_y, cone.left_x, cone.left_y
+        edge, corner = i64(cone.edge), i64(cone.corner)
+        while edges[ix(edge)].twin != WALL:
+            entry = i64(edges[ix(edge)].twin)
+            edge = before(entry)
+            apex = edges[ix(edge)]
+            if turn(x, y, right_x, right_y, apex.x, apex.y) > 0:
+                if turn(x, y, apex.x, apex.y, left_x, left_y) > 0:
+                    _put_cone(waiting[ix(depth)], apex.x, apex.y, left_x, left_y, edge, apex.corner)
+                    left_x, left_y, depth = apex.x, apex.y, depth + 1
+                edge = after(entry)
+        _put_cone(lookout.seen[ix(count)], right_x, right_y, left_x, left_y, edge, corner)
+        count += 1
+    return count
+
+
+@subroutine
+def sweep(surface: Surface, lookout: Lookout, seats: Any, x: float, y: float, limits: Any) -> int:
+    """Fill `lookout.seen` for a seated point, and return the count. The far end of a wall that it is on has no cone,
+    and is listed with the edge WALL."""
+    edges, first, count = surface.edges, lookout.waiting[0], 0
+    for seat in seats:
+        for edge in range(3 * seat, 3 * seat + 3):
+            if side_of(edges, edge, x, y) <= 0:
+                continue
+            a, b = edges[ix(edge)], edges[ix(after(edge))]
+            _put_cone(first, a.x, a.y, b.x, b.y, edge, a.corner)
+            if not is_within(limits, x, y, a.x, a.y):
+                if turn(x, y, a.x, a.y, limits[0], limits[1]) < 0 or turn(x, y, limits[0], limits[1], b.x, b.y) <= 0:
+                    continue
+                first.right_x, first.right_y, first.corner = limits[0], limits[1], -1
+            is_whole = is_within(limits, x, y, b.x, b.y)
+            if not is_whole:
+                first.left_x, first.left_y = limits[2], limits[3]
+            count = _widen(edges, lookout, x, y, count)
+            if is_whole and b.twin == WALL and side_of(edges, after(edge), x, y) == 0:
+                _put_cone(lookout.seen[ix(count)], b.x, b.y, b.x, b.y, WALL, b.corner)
+                count += 1
+    return count

@@ -11,16 +11,12 @@ from tqdm import tqdm
 
 from engine.pathing import warm_up
 
-from .world import World
-
 FRAME = 1 / 60
 FRAMES_WITHOUT_WINDOW = 600
 
 
 class Simulation(Protocol):
     """A game that knows nothing of drawing."""
-
-    world: World
 
     def update(self, seconds: float) -> None: ...
 
@@ -61,7 +57,7 @@ def make_parser(name: str, description: str | None) -> argparse.ArgumentParser:
     return parser
 
 
-def load_kernels(*parts: Literal["grid", "crowd"]) -> None:
+def load_kernels(*parts: Literal["grid", "crowd", "mesh"]) -> None:
     """Do now what would otherwise stall the first frames. The bar appears only if that takes a while."""
     with tqdm(desc="Loading the pathfinder", unit="step", delay=2) as bar:
 

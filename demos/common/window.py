@@ -5,17 +5,13 @@ from pathlib import Path
 
 import numpy as np
 import pyglet
-from numpy.typing import ArrayLike
 from pyglet import gl
 from pyglet.window import key, mouse
 
 from . import palette
 from .camera import Camera
-from .cell_layer import CellLayer
-from .layout import Cell
 from .pen import Pen
 from .runner import FRAME, Simulation
-from .scenery import Scenery
 
 TOP_BAR, BOTTOM_BAR = 32, 46
 PAN_KEYS = {key.LEFT: (1, 0), key.RIGHT: (-1, 0), key.UP: (0, 1), key.DOWN: (0, -1)}
@@ -29,9 +25,9 @@ class DemoWindow(pyglet.window.Window):
 
     side_panel = 0  # Pixels kept free to the right of the map.
 
-    def __init__(self, simulation: Simulation, title: str) -> None:
+    def __init__(self, simulation: Simulation, title: str, extent: np.ndarray) -> None:
         self.simulation = simulation
-        self.layout = simulation.world.layout
+        self._extent = extent
         self.camera = Camera()
         self._labels: dict[object, pyglet.text.Label] = {}
         # Opening the window may call `on_resize`, which needs all of the above.
@@ -39,14 +35,15 @@ class DemoWindow(pyglet.window.Window):
         self.pen = Pen()
         self.pointer = np.array([-1.0, -1.0])
         self.frame_ms = 0.0
-        self._scenery = Scenery(simulation.world)
-        self._tint = CellLayer(self.layout)
         self._held = key.KeyStateHandler()
         self.push_handlers(self._held)
         self.show_whole_map()
 
+    def draw_ground(self) -> None:
+        """Draw the map."""
+
     def draw_scene(self) -> None:
-        """Draw what stands on the map, with `pen` and `tint`."""
+        """Draw what stands on the map, with `pen`."""
 
     def draw_panels(self) -> None:
         """Draw what lies over the map, with `panel` and `write`."""
@@ -63,23 +60,13 @@ class DemoWindow(pyglet.window.Window):
         """The left or right button went down, at `pointer`."""
 
     @property
-    def hovered(self) -> Cell | None:
-        """The cell under the mouse, unless a bar or panel hides it."""
+    def is_on_map(self) -> bool:
+        """Is the mouse clear of the bars and panels?"""
         x, y = self.pointer
-        on_map = 0 <= x < self.width - self.side_panel and TOP_BAR <= y < self.height - BOTTOM_BAR
-        return self.layout.cell_at(self.camera.to_world(self.pointer)) if on_map else None
+        return bool(0 <= x < self.width - self.side_panel and TOP_BAR <= y < self.height - BOTTOM_BAR)
 
     def show_whole_map(self) -> None:
-        self.camera.fit(self.layout.extent, (0, TOP_BAR), (self.width - self.side_panel, self.height - BOTTOM_BAR))
-
-    def tint(self, *washes: tuple[ArrayLike, palette.Colour]) -> None:
-        """Colour sets of cells, under whatever the pen draws. A later set replaces an earlier one where they meet."""
-        colours = np.zeros((self.layout.height, self.layout.width, 4), np.uint8)
-        for cells, colour in washes:
-            x, y = np.asarray(cells, int).reshape(-1, 2).T
-            colours[y, x] = colour
-        self._tint.show(colours)
-        self._tint.draw(self.camera, self.size)
+        self.camera.fit(self._extent, (0, TOP_BAR), (self.width - self.side_panel, self.height - BOTTOM_BAR))
 
     def panel(self, left: int, top: int, width: int, height: int) -> None:
         pyglet.shapes.Rectangle(left, self.height - top - height, width, height, palette.PANEL).draw()
@@ -137,7 +124,7 @@ class DemoWindow(pyglet.window.Window):
         gl.glClearColor(*np.divide(palette.BACKGROUND, 255))
         self.clear()
         self.blend()
-        self._scenery.draw(self.pen, self.camera, self.size)
+        self.draw_ground()
         self.draw_scene()
         self.pen.flush(self.camera, self.size)
         self.draw_panels()

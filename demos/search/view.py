@@ -5,7 +5,7 @@ from pyglet.window import key, mouse
 
 from ..common import palette
 from ..common.camera import Camera
-from ..common.window import DemoWindow
+from ..common.tile_window import TileWindow
 from .replay import METHODS, Replay
 
 METHOD_KEYS = dict(zip((key._1, key._2, key._3), METHODS, strict=True))
@@ -15,11 +15,11 @@ CHART_TOP, CHART_HEIGHT = 270, 130
 MARGIN = 18
 
 
-class ReplayWindow(DemoWindow):
+class ReplayWindow(TileWindow):
     side_panel = 340
 
     def __init__(self, replay: Replay) -> None:
-        super().__init__(replay, "search")
+        super().__init__(replay, "search", replay.world)
         self.replay = replay
 
     def controls(self) -> str:

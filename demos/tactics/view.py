@@ -5,7 +5,7 @@ from pyglet.window import key, mouse
 
 from ..common import palette
 from ..common.layout import cells_where
-from ..common.window import DemoWindow
+from ..common.tile_window import TileWindow
 from .skirmish import BLUE, HEALTH, MOVE_POINTS, RED, Skirmish, Soldier
 
 SIDE_COLOURS = {BLUE: palette.BLUE, RED: palette.RED}
@@ -13,9 +13,9 @@ FENCE, LEDGE = (214, 160, 96, 255), (196, 204, 190, 255)
 FOG = (6, 30, 12, 120)
 
 
-class SkirmishWindow(DemoWindow):
+class SkirmishWindow(TileWindow):
     def __init__(self, game: Skirmish) -> None:
-        super().__init__(game, "tactics")
+        super().__init__(game, "tactics", game.world)
         self.game = game
         self.selected: Soldier | None = game.soldiers[0]
 

@@ -5,15 +5,15 @@ from pyglet.window import key, mouse
 
 from ..common import palette
 from ..common.layout import Cell, cells_where
-from ..common.window import DemoWindow
+from ..common.tile_window import TileWindow
 from .siege import TOWER_PRICE, TOWER_RANGE, TOWER_REFUND, Siege
 
 FLASH_SECONDS = 0.1
 
 
-class SiegeWindow(DemoWindow):
+class SiegeWindow(TileWindow):
     def __init__(self, game: Siege) -> None:
-        super().__init__(game, "tower defence")
+        super().__init__(game, "tower defence", game.world)
         self.game = game
         self.show_field = True
 

@@ -7,7 +7,7 @@ from pyglet.window import key, mouse
 
 from ..common import palette
 from ..common.layout import Cell
-from ..common.window import DemoWindow
+from ..common.tile_window import TileWindow
 from ..common.world import Terrain
 from .battle import Battle
 
@@ -17,9 +17,9 @@ ROUTES_SHOWN = 40
 STATUS_SECONDS = 0.25  # Timings that changed on every frame could not be read.
 
 
-class BattleWindow(DemoWindow):
+class BattleWindow(TileWindow):
     def __init__(self, battle: Battle) -> None:
-        super().__init__(battle, "units")
+        super().__init__(battle, "units", battle.world)
         self.battle = battle
         self.brush: Terrain | None = None
         self.brush_radius = 1

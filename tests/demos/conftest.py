@@ -69,7 +69,9 @@ class Player:
         self.window.advance(0.0)
 
     def pixel_of(self, cell):
-        return self.window.camera.to_pixels(self.window.layout.centres(cell))
+        return self.window.camera.to_pixels(
+            self.window.layout.centres(cell) if hasattr(self.window, "layout") else cell
+        )
 
     def colour_at(self, cell):
         """What the window shows in the middle of a cell, as RGB."""

@@ -15,7 +15,13 @@ from PIL import Image
 from demos.common.map_file import MapFile
 from engine.pathing import load_map
 
-SUMMARIES = {"units": "Crowd mode: 800 units", "search": "expanded", "tactics": "Turn ", "tower_defence": "Wave "}
+SUMMARIES = {
+    "units": "Crowd mode: 800 units",
+    "search": "expanded",
+    "tactics": "Turn ",
+    "tower_defence": "Wave ",
+    "mesh": "Radius ",
+}
 
 
 def launch(name, *flags, env=None):

@@ -1,0 +1,1 @@
+"""Paths at any angle through a level of polygons."""

@@ -1,0 +1,75 @@
+"""Draws the garden, and turns the mouse into a target and a hand."""
+
+import numpy as np
+from pyglet.window import key, mouse
+
+from ..common import palette
+from ..common.window import DemoWindow
+from ..common.world import Terrain
+from .brush import Brush
+from .garden import EXTENT, RADII, Garden, Rock
+
+GRASS, VERGE, STONE = (*palette.GROUND[Terrain.GRASS], 255), (62, 92, 60, 255), (128, 132, 142, 255)
+RESIZE_KEYS = {key.EQUAL: 1, key.PLUS: 1, key.NUM_ADD: 1, key.MINUS: -1, key.NUM_SUBTRACT: -1}
+
+
+class GardenWindow(DemoWindow):
+    def __init__(self, garden: Garden) -> None:
+        super().__init__(garden, "navigation mesh", EXTENT)
+        self.garden, self.shows_mesh = garden, False
+        self._brush = Brush()
+        self._held_rock: Rock | None = None
+        self._grip = np.zeros(2)  # From the pointer to the held rock's first point
+
+    def controls(self) -> str:
+        return "Drag: move a rock   ·   Right-click: walk there   ·   + and −: radius   ·   M: show the mesh"
+
+    def advance(self, seconds: float) -> None:
+        """However many times the mouse moved, the mesh is edited once a frame."""
+        point, rock = self.camera.to_world(self.pointer), self._held_rock
+        if rock is None and self.is_on_map:
+            self.garden.target = point
+        elif rock is not None and abs(by := point + self._grip - rock.outline[0]).max() > 1e-9:
+            self.garden.move(rock, by)
+        super().advance(seconds)
+
+    def draw_ground(self) -> None:
+        garden, triangles = self.garden, self.garden.finder.grid.triangles
+        rims = [rock.outline for rock in garden.rocks]
+        fans = np.array([(rim[0], rim[at], rim[at + 1]) for rim in rims for at in range(1, len(rim) - 1)])
+        for part, colour in ((garden.lawn, VERGE), (triangles, GRASS), (fans, STONE)):
+            self._brush.fill(part, colour, self.camera, self.size)
+        for outline in rims:
+            self.pen.lines(outline, np.roll(outline, 1, axis=0), 0.08, palette.BACKGROUND)
+        if self.shows_mesh:
+            ends = triangles.reshape(-1, 2), np.roll(triangles, 1, axis=1).reshape(-1, 2)
+            self.pen.lines(*ends, 0.02, palette.faded(palette.GREEN, 0.25))
+
+    def draw_scene(self) -> None:
+        garden, route, radius = self.garden, self.garden.route, self.garden.finder.grid.radius
+        self.pen.lines(route[:-1], route[1:], 0.12, palette.GOLD)
+        self.pen.rings(route[-1:], max(radius, 0.2), 0.06, palette.GOLD)
+        if garden.goal is not None:
+            self.pen.rings(garden.goal, 0.3, 0.08, palette.BLUE)
+        self.pen.discs(garden.walker, max(radius, 0.15), palette.BLUE)
+
+    def on_click(self, button: int) -> None:
+        point = self.camera.to_world(self.pointer)
+        if self.is_on_map and button == mouse.RIGHT:
+            self.garden.goal = point
+        elif self.is_on_map and (rock := self.garden.rock_at(point)):
+            self._held_rock, self._grip = rock, rock.outline[0] - point
+
+    def on_mouse_release(self, x: int, y: int, button: int, modifiers: int) -> None:
+        if button == mouse.LEFT and (rock := self._held_rock):
+            self.garden.move(rock, self.camera.to_world(self.pointer) + self._grip - rock.outline[0])
+            self._held_rock = None
+
+    def on_key_press(self, symbol: int, modifiers: int) -> None:
+        if symbol == key.M:
+            self.shows_mesh = not self.shows_mesh
+        elif symbol in RESIZE_KEYS:
+            index = RADII.index(self.garden.finder.grid.radius) + RESIZE_KEYS[symbol]
+            self.garden.set_radius(RADII[min(max(index, 0), len(RADII) - 1)])
+        else:
+            super().on_key_press(symbol, modifiers)

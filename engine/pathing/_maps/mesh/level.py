@@ -12,7 +12,7 @@ import shapely
 from ...kernels.mesh.triangles import TOLERANCE
 from . import polygons
 from .margins import margin_of
-from .outlines import Shape, polygons_in, united
+from .outlines import Shape, less, polygons_in, united
 from .snapshot import MeshSnapshot, Misfit
 from .triangulation import patched, triangulated
 
@@ -21,7 +21,7 @@ _SPARE = 4099  # Tolerances round an edit, which keep its box clear of its walls
 
 
 def _without(ground: Shape, obstacles: Any) -> Shape:
-    ground = shapely.difference(ground, united(obstacles)) if len(obstacles) else ground
+    ground = less(ground, united(obstacles)) if len(obstacles) else ground
     return ground if ground.geom_type.endswith("Polygon") else shapely.MultiPolygon(polygons_in(ground).tolist())
 
 
@@ -87,9 +87,7 @@ class Ground:
         return Ground(self.radius, self.floor, obstacles)
 
     def _grown(self, shape: Shape) -> Shape:
-        return (
-            _plain(shapely.union_all([shape, *margin_of(shape, self.radius, outside=True)])) if self.radius else shape
-        )
+        return _plain(united([shape, *margin_of(shape, self.radius, outside=True)])) if self.radius else shape
 
     def whole(self) -> Shape:
         ground = _without(self.floor, list(self.obstacles.values()))

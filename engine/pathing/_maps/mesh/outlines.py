@@ -1,5 +1,6 @@
 """From polygons to their walls, and back. A wall is a pair of points, with the inside on its left when y is up."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,7 @@ import shapely
 from numpy.typing import NDArray
 
 from ..._core.types import Floats
+from ...kernels.mesh.triangles import TOLERANCE
 
 Shape = Any  # A Shapely geometry
 Shapes = NDArray[np.object_]
@@ -18,9 +20,36 @@ def polygons_in(shape: Shape) -> Shapes:
     return parts[(shapely.get_type_id(parts) == shapely.GeometryType.POLYGON) & ~shapely.is_empty(parts)]
 
 
+def _graze(shapes: Any, hair: float) -> bool:
+    """Is some vertex within a hair of a wall, other than at its end or plainly on it?"""
+    walls, _ = walls_of(shapes)
+    near, others = shapely.STRtree(shapely.linestrings(walls)).query(shapely.points(walls[:, 0]), "dwithin", hair)
+    is_same = walls[others] == walls[near, :1]
+    return not (is_same.all(axis=1) | is_same.all(axis=2)).any(axis=1).all()
+
+
+def _checked(overlay: Shape, rounded: Callable[..., Shape], *operands: Any) -> Shape:
+    """Where edges all but coincide, an overlay in floats can lose a whole shape, and raise nothing.
+
+    One on a fine lattice cannot, but it moves every vertex by a hair. So it is used only if the areas disagree.
+    """
+    shapes = np.hstack(operands)
+    hair = TOLERANCE * float(abs(shapely.get_coordinates(shapes)).max(initial=1e-100))
+    if not _graze(shapes, hair):
+        return overlay
+    surer = rounded(*operands, grid_size=hair / 9)
+    return overlay if abs(overlay.area - surer.area) <= hair * (overlay.length + surer.length) else surer
+
+
 def united(shapes: Any) -> Shape:
     """Most obstacles touch no other, and need no overlay."""
-    return shapes[0] if len(shapes) == 1 else shapely.disjoint_subset_union_all(shapes)
+    if len(shapes) == 1:
+        return shapes[0]
+    return _checked(shapely.disjoint_subset_union_all(shapes), shapely.union_all, shapes)
+
+
+def less(shape: Shape, other: Shape) -> Shape:
+    return _checked(shapely.difference(shape, other), shapely.difference, shape, other)
 
 
 def walls_of(shape: Shape) -> tuple[Floats, NDArray[np.intp]]:

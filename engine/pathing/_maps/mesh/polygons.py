@@ -9,8 +9,8 @@ import shapely
 
 from ..._core import checks
 from ..._core.checks import show
-from ..._core.types import Drawn
-from .outlines import Shape, Shapes, polygons_in, thickened
+from ..._core.types import Drawn, Floats
+from .outlines import Shape, Shapes, polygons_in, thickened, united
 from .points import check_range, is_one_point, points_of
 
 MAX_VERTICES = 250_000
@@ -32,25 +32,29 @@ def listed(polygons: Any, role: str) -> tuple[list[Any], bool]:
     return ([items], True) if len(items) and is_one_point(items[0]) else (list(items), False)
 
 
-def _shape_of(polygon: Any, name: str) -> Shape:
-    if isinstance(polygon, shapely.Geometry):
-        check_range(shapely.get_coordinates(polygon), name)
-        return shapely.force_2d(polygon)
+def _ring_of(polygon: Any, name: str) -> Floats:
     if len(points := points_of(polygon, name)) < 3:
         raise ValueError(f"{name} needs at least 3 points, not {len(points)}")
-    return shapely.polygons(points)
+    return points
 
 
 def shapes_of(polygons: Any, role: str) -> tuple[Shapes, list[str]]:
     """Shapely shapes, which may not be valid, and the name of each for errors."""
     items, is_one = listed(polygons, role)
     names = [role] if is_one else [f"{role}[{index}]" for index in range(len(items))]
-    shapes, vertices = np.empty(len(items), object), 0
+    shapes, rings, vertices = np.empty(len(items), object), {}, 0
     for index, (item, name) in enumerate(zip(items, names, strict=True)):
         item = checks.listed(item)
         vertices += shapely.count_coordinates(item) if isinstance(item, shapely.Geometry) else length_hint(item)
         check_vertices(vertices, role)
-        shapes[index] = _shape_of(item, name)
+        if isinstance(item, shapely.Geometry):
+            check_range(shapely.get_coordinates(item), name)
+            shapes[index] = shapely.force_2d(item)
+        else:
+            rings[index] = _ring_of(item, name)
+    if rings:
+        owners = np.arange(len(rings)).repeat([len(ring) for ring in rings.values()])
+        shapes[list(rings)] = shapely.polygons(shapely.linearrings(np.concatenate([*rings.values()]), indices=owners))
     return shapes, names
 
 
@@ -75,7 +79,7 @@ def solid(shapes: Shapes, names: list[str], tolerance: float | None) -> Shapes:
             parts = [part if part.area else thickened(part, tolerance) for part in parts]
         elif parts and not any(part.area for part in parts):
             raise ValueError(f"{name} has no area")
-        shapes[index] = shapely.union_all(polygons_in(parts or shapely.Polygon()))
+        shapes[index] = united(polygons_in(parts or shapely.Polygon()))
     return shapes
 
 

@@ -10,6 +10,7 @@ from . import (
     games,
     hierarchy,
     memory,
+    meshes,
     orders,
     paper,
     peers,
@@ -22,6 +23,6 @@ SUITES = {
     suite.__name__.rpartition(".")[2]: suite
     for suite in (
         *(cells, auto, hierarchy, cliffs, peers, scaling, paper),
-        *(edits, frames, queries, games, worlds, crowd, orders, memory),
+        *(edits, frames, queries, games, worlds, meshes, crowd, orders, memory),
     )
 }

@@ -1,0 +1,57 @@
+"""Levels made of polygons, for meshes."""
+
+import math
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from engine.pathing import NavMesh
+
+from .library import grid_of
+from .workload import Floats, Workload
+
+_SQUARE = np.array([(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)])
+_SPACING = 10  # Between obstacles, on average
+
+
+class Level(NamedTuple):
+    name: str
+    walkable: Any
+    obstacles: Any = ()
+
+    def mesh(self) -> NavMesh:
+        return NavMesh(self.walkable, self.obstacles)
+
+
+def blocks_at(centres: Floats, least: float, most: float, rng: np.random.Generator) -> Floats:
+    """Rectangles at any angle, with sides in this range."""
+    corners = (_SQUARE * rng.uniform(least, most, (len(centres), 1, 2)) / 2) @ (1, 1j)
+    turned = corners * np.exp(1j * rng.uniform(0, math.tau, (len(centres), 1)))
+    return centres[:, None] + np.stack([turned.real, turned.imag], axis=-1)
+
+
+def scattered(name: str, count: int, least: float, most: float) -> Level:
+    rng, side = np.random.default_rng(0), _SPACING * math.sqrt(count)
+    return Level(name, (_SQUARE + 1) * side / 2, blocks_at(rng.uniform(0, side, (count, 2)), least, most, rng))
+
+
+def outline_of(work: Workload) -> Level:
+    import shapely
+
+    return Level(work.name, shapely.coverage_union_all(shapely.polygons(NavMesh.from_grid(grid_of(work)).triangles)))
+
+
+def read_faces(file: Path) -> Level:
+    """The walkable faces of a file in the `mesh 3` format of the Iron Harvest benchmark."""
+    _, _, (count, _), *rows = map(str.split, file.read_text("utf-8").splitlines())
+    vertices, faces = np.array(rows[: int(count)], float), [list(map(int, row)) for row in rows[int(count) :]]
+    return Level("Iron Harvest", [vertices[np.subtract(rest[:size], 1)] for is_open, size, *rest in faces if is_open])
+
+
+def points_on(mesh: NavMesh, count: int, rng: np.random.Generator) -> Floats:
+    """Spread evenly over the ground that is joined to its biggest triangle."""
+    triangles = mesh.triangles
+    areas = abs(np.linalg.det(triangles[:, 1:] - triangles[:, :1]))
+    areas *= mesh.connected(triangles.mean(axis=1), triangles[areas.argmax()].mean(axis=0))
+    return np.einsum("nk,nkd->nd", rng.dirichlet((1, 1, 1), count), rng.choice(triangles, count, p=areas / areas.sum()))

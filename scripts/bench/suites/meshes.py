@@ -1,0 +1,113 @@
+"""Paths at any angle: queries, building, edits, and how they grow."""
+
+from statistics import median
+from typing import Any
+
+import numpy as np
+
+from engine.pathing import NavMesh, Pathfinder
+from engine.pathing._maps.mesh.mesh import mesh_space_of
+
+from .. import footprint, levels, peers
+from ..harness import Bench, Results, speedup
+from ..levels import Level
+from ..report import Cell, times
+from ..timing import Job, collector_paused, timed
+from ..workload import Floats
+
+TITLE = "Navigation meshes"
+MAPS = ("den520d", "AR0011SR", "brc202d", "TheFrozenSea")
+IRON_HARVEST = "scene_mp_2p_01"
+
+
+def run(bench: Bench) -> None:
+    results: Results = {}
+    for work in (bench.maps.load(name).sample(bench.queries) for name in MAPS):
+        ends = np.stack([work.starts, work.goals], axis=1).astype(float)
+        results[work.name] = _race(bench, levels.outline_of(work), ends, peers.nano_astar(work))
+    bench.tabulate("`find` on a map's mesh, beside nano-astar on its grid.", results, "nano-astar")
+    bench.report.at_least("`find`, prepared", speedup(results, "prepared", "nano-astar"), 80, "× nano-astar")
+    _iron_harvest(bench)
+    readable = levels.scattered("Boulders", bench.size(50, 8), 2, 7), levels.outline_of(bench.maps.load("den520d"))
+    header = ["Level", "Triangles", "µs", "pynavmesh, µs", "Its worst path, against the shortest"]
+    bench.report.table("Unprepared.", header, [_pynavmesh(bench, level) for level in readable])
+    _growth(bench)
+
+
+def _finds(mesh: NavMesh, ends: Floats) -> Job:
+    pairs = [tuple(map(tuple, pair)) for pair in ends.tolist()]
+    return Job(Pathfinder(mesh).find, pairs, lambda paths: [path.cost for path in paths])
+
+
+def _race(bench: Bench, level: Level, ends: Floats, on_the_grid: Job | None = None) -> dict[str, float]:
+    (prepared := level.mesh()).prepare()
+    jobs = {"unprepared": _finds(level.mesh(), ends), "prepared": _finds(prepared, ends)}
+    if on_the_grid:  # Its paths keep to eight directions, so their lengths are not compared.
+        jobs["nano-astar"] = Job(on_the_grid.call, on_the_grid.arguments)
+    return bench.microseconds(level.name, jobs, len(ends))
+
+
+def _iron_harvest(bench: Bench) -> None:
+    if not (files := bench.maps.files(f"{IRON_HARVEST}.mesh")) or not bench.maps.has(IRON_HARVEST):
+        bench.report.blocks.append(f"Iron Harvest is left out: it needs `{IRON_HARVEST}` as a mesh and as a map.")
+        return
+    level, work = levels.read_faces(files[0]), bench.maps.load(IRON_HARVEST).sample(bench.queries)
+    rows = np.loadtxt(f"{files[0]}.scen", skiprows=1, usecols=range(4, 9))
+    found = Pathfinder(level.mesh()).find_many(rows[:, :2], rows[:, 2:4]).costs
+    bench.report.check("The published lengths", level.name, rows[:, 4], found)
+    ends = rows[(2 * np.arange(len(work)) + 1) * len(rows) // (2 * len(work)), :4].reshape(-1, 2, 2)
+    results = {level.name: _race(bench, level, ends, peers.nano_astar(work))}
+    bench.tabulate("A game's own mesh, beside nano-astar on the grid that was made from it.", results, "nano-astar")
+    bench.report.at_least(level.name, speedup(results, "prepared", "nano-astar"), 2500, "× nano-astar")
+
+
+def _pynavmesh(bench: Bench, level: Level) -> list[Cell]:
+    """It is given our triangles."""
+    from pathfinder import PathFinder
+
+    mesh = level.mesh()
+    ends = levels.points_on(mesh, 2 * bench.queries, np.random.default_rng(1)).reshape(-1, 2, 2)
+    vertices, faces = np.unique(mesh.triangles[:, ::-1].reshape(-1, 2), axis=0, return_inverse=True)
+    peer = PathFinder([(x, 0.0, y) for x, y in vertices.tolist()], faces.reshape(-1, 3).tolist())
+    pairs = [tuple((x, 0.0, y) for x, y in pair) for pair in ends.tolist()]
+    timings = bench.time(level.name, {"auto": _finds(mesh, ends), "pynavmesh": Job(peer.search_path, pairs)})
+    ours, theirs = (1e6 * timing.seconds / len(ends) for timing in timings.values())
+    both = zip(timings["auto"].results, timings["pynavmesh"].results, strict=True)
+    longest = max(np.linalg.norm(np.diff(way, axis=0), axis=1).sum() / path.cost for path, way in both if way)
+    bench.report.at_least(f"{level.name}: against pynavmesh", theirs / ours, 50, "×")
+    return [level.name, len(mesh.triangles), ours, theirs, times(longest)]
+
+
+def _growth(bench: Bench) -> None:
+    few, yardstick = bench.size(1, 0.05), bench.yardstick()
+    small = [levels.outline_of(bench.maps.load("brc202d")), levels.scattered("Boulders", round(650 * few), 2, 7)]
+    large = [levels.outline_of(bench.maps.load("TheFrozenSea")), levels.scattered("Boulders", round(6500 * few), 2, 7)]
+    pillars = [levels.scattered("Pillars", round(count * few), 1, 1) for count in (500, 5000)]
+    rows = [_survey(bench, level) for level in (small[0], large[0], small[1], large[1], *pillars)]
+    header = ["Level", "Corners", "To the first path, ms", "`prepare`, ms", "MB", "`find`, µs", "Prepared, µs"]
+    caption = "Pillars are a tenth as wide as the gaps between them, so that a corner sees very many others."
+    bench.report.table(caption, [*header, "An edit and a query, ms", "The worst, ms"], rows)
+    for name, _, first, *_, edit, _ in rows[0:3:2]:
+        bench.report.at_most(f"{name}: to the first path", float(first) / 1e3 / yardstick, 25, " nano-astar queries")
+        bench.report.at_most(f"{name}: an edit and a query", float(edit) / 1e3 / yardstick, 1, " nano-astar query")
+
+
+def _survey(bench: Bench, level: Level) -> list[Cell]:
+    rng = np.random.default_rng(2)
+    with footprint.tracing():
+        (mesh := level.mesh()).prepare()
+        finder, size = Pathfinder(mesh), footprint.held()
+    ends = levels.points_on(mesh, 2 * bench.queries, rng).reshape(-1, 2, 2)
+    space: Any = mesh_space_of(mesh)
+    corners, each = len(space.snapshot.surface.corners), _race(bench, level, ends)
+    first = median(timed(lambda: Pathfinder(level.mesh()).find(*ends[0])) for _ in range(bench.size(3, 1)))
+    edits: list[float] = []
+    ids: list[int] = []
+    with collector_paused():
+        preparing = timed(mesh.prepare)
+        for block, pair in zip(levels.blocks_at(ends[: bench.fewer(3), 0], 2, 5, rng), ends[::-1], strict=False):
+            edits.append(timed(lambda shape: ids.append(mesh.add_obstacle(shape)), block) + timed(finder.find, *pair))
+            edits.append(timed(mesh.remove_obstacle, ids.pop()) + timed(finder.find, *pair))
+    seconds = (first, preparing, median(edits), max(edits))
+    first, preparing, edit, worst = (1e3 * figure for figure in seconds)
+    return [level.name, corners, first, preparing, size / 1e6, each["unprepared"], each["prepared"], edit, worst]

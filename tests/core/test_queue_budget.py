@@ -118,7 +118,7 @@ def test_a_partial_path_is_gathered_as_the_flood_goes(monkeypatch):
 
 
 def test_a_queue_allocates_its_workspaces_when_it_is_made():
-    assert len(PathQueue(Grid(np.ones((9, 9))))._lease.searchers) == 3
+    assert len(PathQueue(Grid(np.ones((9, 9))))._server._lease.searchers) == 3
 
 
 @pytest.mark.parametrize("hierarchy", [False, True])

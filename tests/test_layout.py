@@ -19,6 +19,7 @@ LAYERS = [
         "kernels/mesh",
         "kernels/hierarchy",
         "kernels/crowd",
+        "kernels/agents",
         "kernels",
     ),
     *("_core", "_search", "_maps", "_queries", "_movers", "_warm.py", "formats", "__init__.py", "_shipping", "_cli"),

@@ -13,6 +13,7 @@ from ._maps.graph.graph import Graph
 from ._maps.grid.grid import Grid
 from ._maps.grid.hexgrid import HexGrid
 from ._maps.mesh.mesh import NavMesh
+from ._movers.agents import Agents
 from ._movers.crowd import Crowd
 from ._queries.finder import Pathfinder
 from ._queries.flow import FlowField
@@ -23,6 +24,7 @@ from ._warm import warm_up
 from .formats import MapFlags, MapFormatError, Scenarios, load_map, load_mesh, load_scenarios
 
 __all__ = [
+    "Agents",
     "CellLike",
     "CellsLike",
     "Crowd",

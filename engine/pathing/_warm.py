@@ -5,17 +5,19 @@ from collections.abc import Callable
 from typing import Literal
 
 from ._core import checks
+from ._movers.agents.warm import AGENT_STEPS
 from ._movers.crowd.warm import CROWD_STEPS
 from ._queries.mesh.warm import MESH_STEPS
 from ._queries.warm import GRAPH_HIERARCHY_STEPS, GRAPH_STEPS, GRID_HIERARCHY_STEPS, GRID_STEPS
 
-Part = Literal["grid", "graph", "crowd", "mesh"]
+Part = Literal["grid", "graph", "crowd", "mesh", "agents"]
 
 STEPS: dict[str, list[Callable[[], None]]] = {
     "grid": GRID_STEPS + GRID_HIERARCHY_STEPS,
     "graph": GRAPH_STEPS + GRAPH_HIERARCHY_STEPS,
     "crowd": CROWD_STEPS,
     "mesh": MESH_STEPS,
+    "agents": CROWD_STEPS + AGENT_STEPS,  # The crowd's planner finds their routes.
 }
 
 
@@ -23,14 +25,15 @@ def warm_up(*parts: Part, progress: Callable[[int, int], object] | None = None) 
     """Load or compile kernels, so that no later call stalls. For a loading screen.
 
     Args:
-        parts: Which: `"grid"` (hexes too), `"graph"`, `"crowd"` or `"mesh"`. With none, all that can be used.
+        parts: Which: `"grid"` (hexes too), `"graph"`, `"crowd"`, `"mesh"` or `"agents"` (on a mesh, with `"mesh"`).
+            With none, all that can be used.
         progress: Called on this thread with the steps done and their total, before the first and after each.
     """
     usable = [name for name in STEPS if name != "mesh" or importlib.util.find_spec("shapely")]
     names = dict.fromkeys(checks.choice(part, "a part", STEPS) for part in parts or usable)
     if progress is not None and not callable(progress):
         raise TypeError(f"progress must be a function of (done, total), not {checks.show(progress)}")
-    steps = [step for name in names for step in STEPS[name]]
+    steps = list(dict.fromkeys(step for name in names for step in STEPS[name]))
     for done, step in enumerate([lambda: None, *steps]):
         step()
         if progress is not None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from .report import markdown_table
 
 LIBRARY = ("fringe-engine", "numba", "numpy", "shapely")
-PEERS = ("nano-astar", "pyastar2d", "tcod", "w9-pathfinding", "pathfinding", "pynavmesh", "scipy", "networkx")
+PEERS = ("nano-astar", "pyastar2d", "tcod", "w9-pathfinding", "pathfinding", "pynavmesh", "pyrvo", "scipy", "networkx")
 
 
 def _processor() -> str:

@@ -71,6 +71,7 @@ GRID_FORMAT = Format((_without_hierarchy, _without_edges))
 GRAPH_FORMAT = Format((_without_hierarchy, _without_edges))
 MESH_FORMAT = Format()
 CROWD_FORMAT = Format((_without_orders, _with_usual_edges))
+AGENTS_FORMAT = Format()
 
 
 def pack(array: NDArray[Any], dtype: str) -> bytes:

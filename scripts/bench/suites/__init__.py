@@ -1,6 +1,7 @@
 """One module a suite, each with a `TITLE` and a `run(bench)` that fills `bench.report`."""
 
 from . import (
+    agents,
     auto,
     cells,
     cliffs,
@@ -23,6 +24,6 @@ SUITES = {
     suite.__name__.rpartition(".")[2]: suite
     for suite in (
         *(cells, auto, hierarchy, cliffs, peers, scaling, paper),
-        *(edits, frames, queries, games, worlds, meshes, crowd, orders, memory),
+        *(edits, frames, queries, games, worlds, meshes, crowd, orders, agents, memory),
     )
 }

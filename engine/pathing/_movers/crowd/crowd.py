@@ -1,9 +1,8 @@
 """Many units on one grid, which get where they are sent without walking through each other."""
 
 import threading
-from collections.abc import Iterable
 from contextlib import AbstractContextManager
-from typing import Any, TypeAlias, cast
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -23,13 +22,11 @@ from ...kernels.crowd.arrays import MOST_WITHIN, NONE, STUCK
 from ...kernels.crowd.orders import halt, send
 from ...kernels.crowd.routes import count_walkable
 from ...kernels.crowd.tick import tick
+from ..roster import Ids, Rows, added_to, amounts_of, check_pairing, repeated, rows_of
 from .planner import Planner
 from .record import record_of, store_of
-from .store import Rows, UnitStore
+from .store import UnitStore
 
-Ids: TypeAlias = Integer | Iterable[Integer]
-
-_SPEEDS = 1e-9, 1e9
 _OWN = ("_grid", "_search_space", "_unit_store", "_lock", "_lease", "_planner")
 _NO_LEADER = np.array([NONE])
 
@@ -38,29 +35,6 @@ def _space_of(grid: TileMap) -> GridSpace:
     if (space := grid_space_of(grid)) is None:
         raise TypeError("a Crowd needs a Grid or a HexGrid, not a Graph; on a Graph, use a PathQueue or a FlowField")
     return space
-
-
-def _repeated(values: NDArray[Any]) -> int | None:
-    """One of the values that occur more than once."""
-    ordered = np.sort(values)
-    repeats = ordered[1:][ordered[1:] == ordered[:-1]]
-    return int(repeats[0]) if len(repeats) else None
-
-
-def _check_pairing(rows: Rows, others: NDArray[Any], kind: str) -> None:
-    if len(others) not in (1, len(rows)):
-        raise ValueError(f"there are {len(rows)} ids and {len(others)} {kind}s; give one {kind}, or one for each id")
-
-
-def _speeds_of(speed: ArrayLike, count: int) -> Floats:
-    wanted = f"a number, or one for each of the {count} units"
-    speeds = checks.array_of(speed, "speed", wanted)
-    if speeds.shape not in ((), (count,)):
-        raise ValueError(f"speed must be {wanted}, but its shape is {speeds.shape}")
-    speeds = checks.numbers_of(speeds.reshape(-1), "speed")
-    for extreme in (speeds.min(initial=1), speeds.max(initial=1)):
-        checks.number(extreme, "speed", *_SPEEDS)
-    return speeds
 
 
 class Crowd:
@@ -93,7 +67,7 @@ class Crowd:
         `speed`, one for all or one each, is the cost that a unit covers in a tick. None moves more than a cell a tick.
         """
         nodes = self._search_space.nodes(cells, "cells")
-        speeds = _speeds_of(speed, len(nodes))
+        speeds = amounts_of(speed, "speed", len(nodes), "units")
         with self._lock:
             self._unit_store.recover()
             self._check_vacant(nodes)
@@ -109,7 +83,7 @@ class Crowd:
         nodes, within = self._search_space.nodes(goals, "goals"), checks.integer(within, "within", 0)
         with self._lock:
             rows = self._rows(ids)
-            _check_pairing(rows, nodes, "goal")
+            check_pairing(rows, nodes, "goal")
             self._send(rows, nodes, within, _NO_LEADER)
 
     def follow(self, ids: Ids, targets: Ids, *, within: Integer = 1) -> None:
@@ -120,7 +94,7 @@ class Crowd:
         within = max(checks.integer(within, "within", 0), 1)
         with self._lock:
             rows, leaders = self._rows(ids), self._rows(targets, "targets")
-            _check_pairing(rows, leaders, "target")
+            check_pairing(rows, leaders, "target")
             units = self._unit_store.arrays.units
             if len(selfish := rows[rows == leaders]):
                 raise ValueError(f"unit {units['id'][selfish[0]]} cannot follow itself")
@@ -138,7 +112,7 @@ class Crowd:
         """Give units one speed, or one each. It applies at once, to what is left of a step too."""
         with self._lock:
             rows = self._rows(ids)
-            self._unit_store.set_speeds(rows, _speeds_of(speed, len(rows)))
+            self._unit_store.set_speeds(rows, amounts_of(speed, "speed", len(rows), "units"))
 
     def remove(self, ids: Ids) -> None:
         """Take units off the map. The others keep their ids."""
@@ -213,13 +187,11 @@ class Crowd:
         return f"<Crowd of {len(self):,} on {self._grid!r}>"
 
     def __getstate__(self) -> dict[str, Any]:
-        state: Any = super().__getstate__()
-        attributes, slots = state if isinstance(state, tuple) else (state, {})
         with self._lock, self._hold() as snapshot:
             record = {
                 "grid": self._grid,
                 **self._planner.record(snapshot),
-                "added": {name: value for name, value in (attributes | slots).items() if name not in _OWN},
+                "added": added_to(super().__getstate__(), _OWN),
                 **record_of(self._unit_store),
             }
         return CROWD_FORMAT.stamp(record)
@@ -255,18 +227,7 @@ class Crowd:
             return self._unit_store.arrays.units[field].copy()
 
     def _rows(self, ids: Any, role: str = "ids") -> Rows:
-        wanted = "an id from add(), or a list of them (for a mask, pass crowd.ids[mask])"
-        given = checks.integers_of(checks.listed(ids), role, wanted)
-        if given.ndim > 1:
-            raise ValueError(f"{role} must be {wanted}, but its shape is {given.shape}")
-        known, numbers = self._unit_store.arrays.units["id"], given.reshape(-1).astype(np.int64)
-        rows = np.searchsorted(known, numbers)
-        is_missing = rows == np.searchsorted(known, numbers, side="right")
-        if is_missing.any():
-            raise ValueError(f"there is no unit with id {given.reshape(-1)[is_missing][0]} in this crowd")
-        if role == "ids" and (twice := _repeated(numbers)) is not None:
-            raise ValueError(f"id {twice} is given more than once")
-        return rows
+        return rows_of(self._unit_store.arrays.units["id"], ids, role, "unit", "crowd")
 
     def _check_vacant(self, nodes: Nodes) -> None:
         space, arrays = self._search_space, self._unit_store.arrays
@@ -275,5 +236,5 @@ class Crowd:
         if len(taken := nodes[arrays.reservations["occupant"][nodes] != NONE]):
             holder = arrays.units["id"][arrays.reservations["occupant"][taken[0]]]
             raise ValueError(f"cannot add a unit on {space.cell(int(taken[0]))}, where unit {holder} stands")
-        if (twice := _repeated(nodes)) is not None:
+        if (twice := repeated(nodes)) is not None:
             raise ValueError(f"cannot add two units on {space.cell(twice)}; a cell holds one")

@@ -31,6 +31,11 @@ _JUMP_SEARCH, _LONG_WAIT = 1000, 40  # A typical one, and ticks
 _DETOURS = 8, 2  # One may take this fraction of the budget; the second if planning has left half of it.
 
 
+def usual_budget(units: int, has_jumps: bool = False) -> int:
+    least, each = _BUDGETS[has_jumps]
+    return min(least + each * units, _MOST_BUDGET)
+
+
 def _scratch_for(snapshot: GridSnapshot) -> tuple[Integers, ...]:
     pieces = len(snapshot.regions)
     return np.zeros(pieces, np.int64), np.zeros(pieces, np.int32), np.empty(pieces, np.int32)
@@ -55,7 +60,7 @@ class Planner:
         self._scratch = _scratch_for(snapshot)
         # Pruning takes the ground's costs for granted, so where there are tolls every legal move is tried.
         self._every_move = np.repeat(snapshot.forward.follow[NO_MOVE:], NO_MOVE + 1, axis=0)
-        self._has_spare = False
+        self._has_spare = self._is_edited = False
         self._bind(snapshot)
         self.allow_zone(max(int(store.arrays.units["within"].max(initial=0)), int(store.arrays.clock["within"][0])))
         if record and store.arrays.clock["job"][0] != NO_JOB:
@@ -68,9 +73,14 @@ class Planner:
             if (lacking := count - len(searcher.ws.ends)) > 0:
                 searcher.ws = searcher.ws._replace(ends=np.pad(searcher.ws.ends, (0, lacking)))
 
+    def take_in(self, snapshot: GridSnapshot) -> None:
+        """Bring `land` up to date with edits and holds."""
+        self._is_edited |= (snapshot is not self._snapshot or self.holds_changed) and self._catch_up(snapshot)
+
     def work(self, snapshot: GridSnapshot) -> None:
         """Before a tick."""
-        is_edited = (snapshot is not self._snapshot or self.holds_changed) and self._catch_up(snapshot)
+        self.take_in(snapshot)
+        is_edited, self._is_edited = self._is_edited, False
         budget = left = self._whole_budget()
         if self.is_needed:
             while budget > 0 and (left := self._work_a_round(min(budget, _ROUND), is_edited)) <= 0:
@@ -93,8 +103,7 @@ class Planner:
         return {"budget": self.budget, "search": search, **self._tracker.record(snapshot)}
 
     def _whole_budget(self) -> int:
-        least, each = _BUDGETS[self._jobs.has_jumps]
-        return self.budget or min(least + each * len(self._unit_store.arrays.units), _MOST_BUDGET)
+        return self.budget or usual_budget(len(self._unit_store.arrays.units), self._jobs.has_jumps)
 
     def _catch_up(self, snapshot: GridSnapshot) -> bool:
         """Take in edits and holds. True if anything has changed."""
@@ -111,7 +120,7 @@ class Planner:
         if len(self._scratch[0]) < len(snapshot.regions):  # The map has gained its first closed step.
             self._scratch = _scratch_for(snapshot)
         self.steps = forward._replace(costs=self._tracker.costs, even_cost=0.0 if self.has_holds else forward.even_cost)
-        self._land = Land(self.steps, connections.chunks, connections.exits, *self._scratch)
+        self.land = Land(self.steps, connections.chunks, connections.exits, *self._scratch)
         tolled = self.steps._replace(even_cost=0.0, follow=self._every_move)
         # Landmarks depend on the map's history, which a saved game does not keep, and they can change a tie.
         plan = snapshot.plan("cells", landmarks=False)._replace(source=tolled, heuristic=snapshot.multi_heuristic)
@@ -129,7 +138,7 @@ class Planner:
     def _work_a_round(self, whole: int, is_edited: bool) -> int:
         """Returns what is left of this budget."""
         self._unit_store.make_room(_HEADROOM)
-        arrays, land, ws, jobs, budget = self._unit_store.arrays, self._land, self._searcher.ws, self._jobs, whole
+        arrays, land, ws, jobs, budget = self._unit_store.arrays, self.land, self._searcher.ws, self._jobs, whole
         if self._tracker.has_work:
             share = int(_REVIEWS * whole) + 1
             budget -= share - self._tracker.review(arrays, self.steps, share)

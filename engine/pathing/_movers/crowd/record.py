@@ -11,7 +11,18 @@ from ..._maps.edges import changes_between, edge_table, edges_from, edges_record
 from ..._maps.grid.edge_set import EdgeSet
 from ..._maps.grid.links import link_changes
 from ..._maps.grid.space import GridSpace
-from ...kernels.crowd.arrays import BEYOND_GUIDING, CLOCK, FLOOD, MOST_AIMS, MOST_WITHIN, NONE, SLACK, STUCK, UNIT
+from ...kernels.crowd.arrays import (
+    BEYOND_GUIDING,
+    CLOCK,
+    CROWDED,
+    FLOOD,
+    MOST_AIMS,
+    MOST_WITHIN,
+    NONE,
+    SLACK,
+    STUCK,
+    UNIT,
+)
 from .store import UnitStore
 
 _COLUMNS = {
@@ -27,7 +38,7 @@ _COUNTERS = [name for name in CLOCK.names or () if name not in ("used", "chain",
 
 def require(is_sound: Any, what: str) -> None:
     if not is_sound:
-        raise ValueError(f"this saved Crowd is damaged: its {what} do not fit its grid or each other")
+        raise ValueError(f"this saved Crowd or Agents is damaged: its {what} do not fit its map or each other")
 
 
 def are_nodes(values: Any, size: int, least: int = 0) -> bool:
@@ -83,7 +94,7 @@ def record_of(store: UnitStore) -> dict[str, Any]:
     }
 
 
-def store_of(record: dict[str, Any], space: GridSpace) -> UnitStore:
+def store_of(record: dict[str, Any], space: GridSpace, *, are_scouts: bool = False) -> UnitStore:
     size = space.size
     order, routes = unpack(record["order"], "<i4"), np.cumsum(unpack(record["routes"], "<i4"))
     require(np.array_equal(np.sort(order), np.arange(len(order))), "priorities")
@@ -93,14 +104,18 @@ def store_of(record: dict[str, Any], space: GridSpace) -> UnitStore:
         require(column.size == units[name].size, "units")
         units[name] = column.reshape(units[name].shape)
     for cells in (units["cell"], units["home"][units["home"] != NONE]):
-        require(are_nodes(cells, size) and len(np.unique(cells)) == len(cells), "units")
+        require(are_nodes(cells, size) and (are_scouts or len(np.unique(cells)) == len(cells)), "units")
+    if are_scouts:
+        require(
+            (units["home"] == NONE).all() and (units["state"] != CROWDED).all() and not units["holds"].any(), "units"
+        )
     require(are_nodes(units["goal"], size) and (units["state"] <= STUCK).all(), "units")
     require(are_nodes(units["leader"], len(units), NONE) and are_nodes(units["within"], MOST_WITHIN + 1), "orders")
     require(are_nodes(units["anchor"], size, BEYOND_GUIDING), "routes")
     require(are_nodes(units["left"], units["room"] + 1) and (units["room"] >= SLACK).all(), "routes")
     require(len(routes) == units["left"].sum() and are_nodes(routes, size), "routes")
 
-    store = UnitStore(space, 0)
+    store = UnitStore(space, 0, are_scouts=are_scouts)
     store.enrol(units)
     store.next_id, arrays = record["next_id"], store.arrays
     arrays.order[:], arrays.pool[_places(arrays.units)] = order, routes

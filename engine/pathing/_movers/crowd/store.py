@@ -29,8 +29,7 @@ from ...kernels.crowd.arrays import (
 )
 from ...kernels.crowd.orders import halt
 from ...kernels.crowd.routes import repack
-
-Rows = NDArray[np.intp]
+from ..roster import Rows
 
 _MOST_RESERVED, _MOST_TOUCHED = 1 << 27, 1 << 21  # Cells of routes
 _PAGE = 1024  # The cells in a page of memory
@@ -49,9 +48,13 @@ def _guarded(change: Callable[..., None]) -> Callable[..., None]:
 
 
 class UnitStore:
-    """Owns a `CrowdArrays`. Its arguments have been checked."""
+    """Owns a `CrowdArrays`. Its arguments have been checked.
 
-    def __init__(self, space: GridSpace, seed: int) -> None:
+    *Scouts* are units that only have routes found for them. They may share a cell, and claim no homes.
+    """
+
+    def __init__(self, space: GridSpace, seed: int, *, are_scouts: bool = False) -> None:
+        self._are_scouts, reserved = are_scouts, 0 if are_scouts else space.size
         self._store = np.zeros(0, UNIT)  # `arrays.units` is the start of this.
         self.is_in_flux = False  # Seen true only after an interrupt has cut a change short.
         self.next_id = 0
@@ -63,7 +66,7 @@ class UnitStore:
         self.arrays = CrowdArrays(
             units=self._store,
             order=np.zeros(0, np.int32),
-            reservations=np.full(space.size * RESERVATION.itemsize // 4, NONE, np.int32).view(RESERVATION),
+            reservations=np.full(reserved * RESERVATION.itemsize // 4, NONE, np.int32).view(RESERVATION),
             pool=np.zeros(0, np.int32),
             clock=clock,
             frames=np.zeros(0, FRAME),
@@ -85,9 +88,11 @@ class UnitStore:
     def add(self, cells: Nodes, speeds: Floats) -> NDArray[np.int64]:
         """New units are at home where they stand, unless another unit has claimed that cell."""
         new = np.zeros(len(cells), UNIT)
-        is_free = self.arrays.reservations["owner"][cells] == NONE
         new["cell"], new["goal"], new["speed"], new["room"] = cells, cells, speeds, SLACK
-        new["home"], new["state"] = np.where(is_free, cells, NONE), np.where(is_free, FOLLOWING, CROWDED)
+        new["home"] = NONE
+        if not self._are_scouts:
+            is_free = self.arrays.reservations["owner"][cells] == NONE
+            new["home"], new["state"] = np.where(is_free, cells, NONE), np.where(is_free, FOLLOWING, CROWDED)
         new["leader"], new["anchor"] = NONE, cells
         new["id"] = self.next_id + np.arange(len(new))
         self.next_id += len(new)
@@ -170,6 +175,8 @@ class UnitStore:
         units["asked"][rows], units["anchor"][rows], units["state"][rows] = self.arrays.clock["tick"], UNGUIDED, WAITING
 
     def _mark(self, units: NDArray[Any], rows: Rows) -> None:
+        if self._are_scouts:
+            return
         has_home = units["home"] != NONE
         self.arrays.reservations["occupant"][units["cell"]] = rows
         self.arrays.reservations["owner"][units["home"][has_home]] = rows[has_home]

@@ -14,27 +14,27 @@ _ELBOW = np.array([[(0, 0), (3, 0), (1, 1)], [(0, 0), (1, 1), (0, 3)]], np.float
 _START, _GOAL, _OUTSIDE = (3.0, 0.0), (0.0, 3.0), (3.0, 3.0)
 
 
-def _sample() -> MeshSnapshot:
+def sample_mesh() -> MeshSnapshot:
     return MeshSnapshot.of(1e-12, _ELBOW)
 
 
 def _edit() -> None:
-    _sample().edited((2.0, -1.0, 4.0, 1.0), _ELBOW)
+    sample_mesh().edited((2.0, -1.0, 4.0, 1.0), _ELBOW)
 
 
 def _look() -> None:
-    snapshot, ends = _sample(), np.array([_START + _GOAL])
+    snapshot, ends = sample_mesh(), np.array([_START + _GOAL])
     snapshot.walkable_shares(ends)
     snapshot.are_connected(ends)
     snapshot.move_onto(np.array([_OUTSIDE]))
 
 
 def _search() -> None:
-    MeshFinder(MeshSpace(with_landmarks(_sample()))).find_many(_START, _GOAL, PLAIN, 1, True, None, False)
+    MeshFinder(MeshSpace(with_landmarks(sample_mesh()))).find_many(_START, _GOAL, PLAIN, 1, True, None, False)
 
 
 def _flood() -> None:
-    finder = MeshFinder(MeshSpace(_sample()))
+    finder = MeshFinder(MeshSpace(sample_mesh()))
     finder.find(_START, _OUTSIDE, MeshOptions(True, 1.0, 1.0))
     finder.distances(_START, [_GOAL] * 64)
 

@@ -110,7 +110,7 @@ DETOUR_AFTER = 8  # The `stalled` at which a unit looks for a detour.
 class CrowdArrays(NamedTuple):
     units: Any  # UNIT for each unit, by ascending id
     order: Any  # int32 rows of `units`, highest priority first
-    reservations: Any  # RESERVATION for each cell
+    reservations: Any  # RESERVATION for each cell; empty for scouts, which share cells and claim no homes
     pool: Any  # int32 cells of all the routes
     clock: Any  # One CLOCK
     frames: Any  # Scratch: a FRAME for each unit
@@ -163,13 +163,17 @@ def end_of(arrays: CrowdArrays, unit: Any) -> Any:
 
 
 @inline
-def chance(arrays: CrowdArrays, unit: Any, salt: int) -> float:
-    """A number from 0 to 1 that looks random, but depends only on the seed, the unit's cell and turn, and the salt."""
-    clock = arrays.clock[0]
-    bits = ix(clock.seed) + ix(clock.tick - unit.waited) * ix(0x9E3779B97F4A7C15) + (ix(unit.cell) << ix(32)) + ix(salt)
+def scrambled(seed: int, first: int, second: int, salt: int) -> float:
+    """A number from 0 to 1 that looks random, but depends only on these."""
+    bits = ix(seed) + ix(first) * ix(0x9E3779B97F4A7C15) + (ix(second) << ix(32)) + ix(salt)
     bits = (bits ^ bits >> ix(30)) * ix(0xBF58476D1CE4E5B9)
     bits = (bits ^ bits >> ix(27)) * ix(0x94D049BB133111EB)
     return i64(bits >> ix(40)) * 2.0**-24
+
+
+@inline
+def chance(arrays: CrowdArrays, unit: Any, salt: int) -> float:
+    return scrambled(arrays.clock[0].seed, arrays.clock[0].tick - unit.waited, unit.cell, salt)
 
 
 @inline

@@ -29,7 +29,7 @@ def order(arrays: CrowdArrays, steps: Steps, row: int, goal: int, within: int) -
     if is_placed and (unit.left == 0 or is_alike):
         return
     release(arrays, unit)
-    if not within and unit.cell == goal and arrays.reservations[ix(goal)].owner == NONE:
+    if not within and unit.cell == goal and len(arrays.reservations) and arrays.reservations[ix(goal)].owner == NONE:
         start_afresh(arrays, unit)
         claim(arrays, row, goal)
     elif is_alike and unit.state == FOLLOWING and unit.left and is_near(steps, old_goal, goal, unit.left + 4.0):

@@ -73,9 +73,9 @@ def survey(arrays: CrowdArrays, land: Land, scratch: Any, is_edited: bool) -> in
                     rule_out(arrays, unit)
                 else:
                     possible = _errand(land, unit)
-        if unit.state == WAITING and unit.home == NONE:
+        if unit.state == WAITING and unit.home == NONE and len(arrays.reservations):
             seek_home(arrays, land.steps, row)
-    if clock.vacated or is_edited:
+    if (clock.vacated or is_edited) and len(arrays.reservations):
         refill_goals(arrays, land)
         refill_zones(arrays, land, scratch)
         clock.vacated = False

@@ -43,7 +43,7 @@ def _has_wanted(chunks: Chunks, chunk: int, wanted: Any, verdicts: Any) -> bool:
 
 
 @subroutine
-def _look_outward(
+def look_outward(
     lattice: Lattice, chunks: Chunks, target: int, wanted: Any, excluded: Any, verdicts: Any, out: Any
 ) -> tuple[int, int]:
     """Write the open cells nearest `target` that are not `excluded`, as many as fit. Returns how many, and the lowest.
@@ -98,11 +98,11 @@ def _look_outward(
 def list_nearest(
     lattice: Lattice, chunks: Chunks, target: int, wanted: Any, excluded: Any, verdicts: Any, out: Any
 ) -> int:
-    return _look_outward(lattice, chunks, target, wanted, excluded, verdicts, out)[0]
+    return look_outward(lattice, chunks, target, wanted, excluded, verdicts, out)[0]
 
 
 @kernel
 def move_to_open(lattice: Lattice, chunks: Chunks, nodes: Any, verdicts: Any) -> None:
     """Replace each node by the open one nearest it, or by -1."""
     for index in range(len(nodes)):
-        nodes[index] = _look_outward(lattice, chunks, nodes[index], nodes[:0], nodes[:0], verdicts, nodes[:0])[1]
+        nodes[index] = look_outward(lattice, chunks, nodes[index], nodes[:0], nodes[:0], verdicts, nodes[:0])[1]

@@ -11,7 +11,7 @@ from .triangles import WALL, Surface, after, next_in_fan, side_of
 
 
 @inline
-def _next_near(surface: Surface, triangle: int, x: float, y: float, reach: float) -> int:
+def next_near(surface: Surface, triangle: int, x: float, y: float, reach: float) -> int:
     """The next triangle after this one whose box is within reach of a point along both axes, or -1. Begin with -1."""
     boxes, leaves = surface.boxes, len(surface.boxes) >> 1
     index, is_near = (1, True) if triangle < 0 else (triangle + leaves, False)
@@ -41,13 +41,13 @@ def _depth_in(edges: Any, triangle: int, x: float, y: float) -> float:
 
 @subroutine
 def _list_seats(surface: Surface, x: float, y: float, seats: Any) -> int:
-    count, triangle = 0, _next_near(surface, -1, x, y, 0.0)
+    count, triangle = 0, next_near(surface, -1, x, y, 0.0)
     while triangle >= 0:
         depth = _depth_in(surface.edges, triangle, x, y)
         if depth >= 0:
             seats[count] = triangle
             count += 1
-        triangle = -1 if depth > 0 else _next_near(surface, triangle, x, y, 0.0)
+        triangle = -1 if depth > 0 else next_near(surface, triangle, x, y, 0.0)
     return count
 
 
@@ -93,18 +93,18 @@ def shares_region(surface: Surface, triangle: int, seats: Any) -> bool:
 @subroutine
 def _closest(surface: Surface, x: float, y: float, reach: float, among: Any) -> tuple[float, int]:
     """The nearest triangle within reach and its distance, or -1. It shares a region with `among`, if there are any."""
-    best, triangle = -1, _next_near(surface, -1, x, y, reach)
+    best, triangle = -1, next_near(surface, -1, x, y, reach)
     while triangle >= 0:
         if len(among) == 0 or shares_region(surface, triangle, among):
             gap = _nearest_in(surface.edges, triangle, x, y)[0]
             if gap < reach:
                 reach, best = gap, triangle
-        triangle = _next_near(surface, triangle, x, y, reach)
+        triangle = next_near(surface, triangle, x, y, reach)
     return reach, best
 
 
 @subroutine
-def _moved_onto(surface: Surface, triangle: int, x: float, y: float) -> tuple[float, float]:
+def moved_onto(surface: Surface, triangle: int, x: float, y: float) -> tuple[float, float]:
     _, foot_x, foot_y = _nearest_in(surface.edges, triangle, x, y)
     return _nudged(surface, triangle, foot_x, foot_y)
 
@@ -118,7 +118,7 @@ def locate(surface: Surface, x: float, y: float, seats: Any) -> tuple[int, float
     triangle = _closest(surface, x, y, surface.tolerance, seats[:0])[1]
     if triangle < 0:
         return 0, x, y
-    to_x, to_y = _moved_onto(surface, triangle, x, y)
+    to_x, to_y = moved_onto(surface, triangle, x, y)
     return _list_seats(surface, to_x, to_y, seats), to_x, to_y
 
 
@@ -133,7 +133,7 @@ def seats_of_corner(surface: Surface, corner: int, seats: Any) -> int:
 
 
 @subroutine
-def _closest_of_all(surface: Surface, x: float, y: float, among: Any) -> tuple[float, int]:
+def closest_of_all(surface: Surface, x: float, y: float, among: Any) -> tuple[float, int]:
     """There must be one. Boxes are met in no order of distance, so the reach starts short."""
     whole = surface.boxes[1]
     reach = (whole.x1 - whole.x0 + whole.y1 - whole.y0) / 1024
@@ -150,21 +150,21 @@ def move_onto(surface: Surface, points: Any, seats: Any) -> None:
     for index in range(len(points)):
         x, y = points[index, 0], points[index, 1]
         if locate(surface, x, y, seats)[0] == 0:
-            triangle = _closest_of_all(surface, x, y, seats[:0])[1]
-            points[index, 0], points[index, 1] = _moved_onto(surface, triangle, x, y)
+            triangle = closest_of_all(surface, x, y, seats[:0])[1]
+            points[index, 0], points[index, 1] = moved_onto(surface, triangle, x, y)
 
 
 @kernel
 def list_nearest(surface: Surface, x: float, y: float, among: Any, out: Any) -> tuple[int, float]:
     """Write the points nearest (x, y) in the regions of some triangles, as many as fit. Returns that, and how near."""
-    least = _closest_of_all(surface, x, y, among)[0]
+    least = closest_of_all(surface, x, y, among)[0]
     count, reach = 0, least * (1 + 1e-14) + surface.tolerance / 64
-    triangle = _next_near(surface, -1, x, y, reach)
+    triangle = next_near(surface, -1, x, y, reach)
     while triangle >= 0 and count < len(out):
         if shares_region(surface, triangle, among) and _nearest_in(surface.edges, triangle, x, y)[0] <= reach:
-            out[count, 0], out[count, 1] = _moved_onto(surface, triangle, x, y)
+            out[count, 0], out[count, 1] = moved_onto(surface, triangle, x, y)
             count += 1
-        triangle = _next_near(surface, triangle, x, y, reach)
+        triangle = next_near(surface, triangle, x, y, reach)
     return count, least
 
 

@@ -1,0 +1,48 @@
+"""Agents as plain values, for saved games. Each column is stored by name, so its layout may change."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ..._core.saving import Record, pack, unpack
+from ...kernels.agents.arrays import AGENT, NONE, STEERING
+from ..crowd.record import are_nodes, require
+from .squad import World
+from .store import AgentStore
+
+_COLUMNS = {name: AGENT[name].newbyteorder("<").str for name in AGENT.names or () if name != "walls"}
+
+
+def record_of(store: AgentStore) -> Record:
+    worlds = [
+        {
+            "map": world.source,
+            "squads": {size: squad.record() for size, squad in world.squads.items()},
+            **world.record(),
+        }
+        for world in store.worlds
+    ]
+    agents = {name: pack(store.herd.agents[name], dtype) for name, dtype in _COLUMNS.items()}
+    return {"agents": agents, "worlds": worlds, "seed": store.herd.seed, "next_id": store.next_id}
+
+
+def store_of(record: Record, world_of: Callable[[Any, Record], World]) -> AgentStore:
+    worlds = [world_of(saved["map"], saved) for saved in record["worlds"]]
+    store = AgentStore(worlds[0], int(record["seed"]), len(unpack(record["agents"]["id"], "<i8")))
+    agents = store.herd.agents
+    for name, dtype in _COLUMNS.items():
+        column = unpack(record["agents"][name], dtype)
+        require(len(column) == len(agents) and (name == "best" or np.isfinite(column).all()), "agents")
+        agents[name] = column
+    require(
+        all(((agents[name] >= 1e-9) & (agents[name] <= 1e9)).all() for name in ("radius", "speed", "mass")), "agents"
+    )
+    require(are_nodes(agents["leader"], len(agents), NONE) and (agents["mode"] <= STEERING).all(), "orders")
+    for world, saved in zip(worlds, record["worlds"], strict=True):
+        world.squads = {size: world.new_squad(size, squad) for size, squad in saved["squads"].items()}
+    store.worlds, store.next_id = worlds, record["next_id"]
+    rows = np.concatenate([np.zeros(0, int), *(squad.rows for squad in store.squads)])
+    require(np.array_equal(np.sort(rows), np.arange(len(agents))), "sizes")
+    require(all(squad.fits(agents[squad.rows]) for squad in store.squads), "routes")
+    return store

@@ -1,0 +1,91 @@
+"""The agents of about one size on one map, which are planned for together."""
+
+import abc
+from typing import Any
+
+import numpy as np
+
+from ..._core.saving import Record, pack, unpack
+from ..._core.types import Floats
+from ..._search.searcher import call
+from ...kernels.agents.arrays import Herd
+from ...kernels.agents.guidance import dispatch, guide
+from ...kernels.agents.terrain import WALL_PIECE
+from ...kernels.agents.walls import feel_walls
+from ..crowd.planner import usual_budget
+from ..crowd.record import are_nodes, require
+from ..roster import Rows
+
+_MOST_COUNTED = 30_000
+
+
+class Squad(abc.ABC):
+    terrain: Any  # For the kernels; good from one `plan` to the next
+
+    def __init__(self, record: Record | None) -> None:
+        self.rows = np.array(unpack(record["rows"], "<i4") if record else [], np.int32)  # Ascending
+        self._cursors = np.array(record["cursors"] if record else [0, 0, 0], np.int64)
+        require(self._cursors.shape == (3,) and are_nodes(self._cursors, 2**31), "plans")
+        self._walls = np.zeros(64, WALL_PIECE)
+
+    @property
+    def budget(self) -> int:
+        """For routes in one step. Finding places and taking aim may each use half as much again."""
+        return usual_budget(min(len(self.rows), _MOST_COUNTED) // 3)
+
+    def enlist(self, rows: Rows, points: Floats) -> None:
+        self.rows = np.append(self.rows, rows).astype(np.int32)
+
+    def discharge(self, stays: np.ndarray, renumbered: np.ndarray) -> None:
+        """Both are by row."""
+        self.rows = renumbered[self.rows[stays[self.rows]]]
+
+    @abc.abstractmethod
+    def plan(self, herd: Herd, is_edited: bool) -> None:
+        """Spend a step's budget."""
+
+    @abc.abstractmethod
+    def path(self, herd: Herd, row: int) -> Floats:
+        """The waypoints between an agent's aim and its destination."""
+
+    def fits(self, agents: np.ndarray) -> bool:
+        """Do these records from a saved game agree with its routes?"""
+        return True
+
+    def guide(self, herd: Herd, seconds: float) -> float:
+        return call(guide, self.terrain, herd, self.rows, self._cursors, seconds, self.budget // 2)
+
+    def feel_walls(self, herd: Herd, seconds: float) -> None:
+        while lacking := call(feel_walls, self.terrain, herd, self.rows, seconds, self._walls):
+            self._walls = np.zeros(2 * lacking, WALL_PIECE)
+
+    def record(self) -> Record:
+        return {"rows": pack(self.rows, "<i4"), "cursors": self._cursors.tolist()}
+
+    def _dispatch(self, herd: Herd, is_edited: bool) -> bool:
+        """True if any agent is on its way."""
+        return call(dispatch, self.terrain, herd, self.rows, self._cursors, is_edited, self.budget // 2)
+
+
+class World(abc.ABC):
+    """A map as agents see it. They keep their own copy, so that no edit on another thread can reach a kernel."""
+
+    source: Any  # The user's map
+    squads: dict[float, Any]  # By size
+
+    @abc.abstractmethod
+    def sizes_for(self, radii: Floats) -> Floats:
+        """The size of each one's squad."""
+
+    @abc.abstractmethod
+    def new_squad(self, size: float, record: Record | None = None) -> Squad: ...
+
+    @abc.abstractmethod
+    def catch_up(self, holders: np.ndarray | None) -> bool:
+        """Take in edits, and the records of the agents that hold if those have changed. True if anything has."""
+
+    @abc.abstractmethod
+    def record(self) -> Record: ...
+
+    def check_points(self, points: Floats, role: str) -> None:  # noqa: B027 - most worlds have no bounds
+        """Refuse those at which no agent can be put."""

@@ -1,0 +1,48 @@
+"""Steps that between them call every kernel that agents need."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from ..._maps.mesh.searcher import MeshSearcher
+from ..._queries.mesh.warm import sample_mesh
+from ..._queries.warm import sample_grid
+from ..._search.searcher import call
+from ...kernels.agents.guidance import dispatch, guide
+from ...kernels.agents.mesh_routes import MeshTerrain, plan_routes
+from ...kernels.agents.terrain import WALL_PIECE
+from ...kernels.agents.walls import feel_walls
+from .agents import Agents
+from .store import herd_of
+
+
+def _use_grid(cost: float, linked: bool) -> None:
+    grid = sample_grid(cost, linked)
+    agents = Agents(grid)
+    ids = agents.add([(0, 1), (8, 8)], radius=[0.4, 0.9])
+    agents.place(ids[0], (0, 2))
+    agents.move_to(ids, (3, 3))
+    agents.step(0.1)
+    grid.set_edge((0, 0), (1, 0), np.inf)
+    grid.set_cost([(5, 0)], 0)
+    agents.step(0.1)
+    agents.path(ids[0])
+
+
+def _use_mesh() -> None:
+    """With no `NavMesh`, so that it needs no Shapely."""
+    snapshot, herd, rows, cursors = sample_mesh(), herd_of(1), np.zeros(1, np.int32), np.zeros(3, np.int64)
+    herd.agents[["radius", "speed", "leader"]] = (0.1, 1, -1)
+    searcher, seats = MeshSearcher(snapshot), np.zeros((2, len(snapshot.triangles)), np.int32)
+    terrain = MeshTerrain(snapshot.surface, snapshot.surface, True, seats[0], seats[1], np.zeros((0, 3)))
+    call(dispatch, terrain, herd, rows, cursors, False, 0)
+    call(plan_routes, terrain, searcher.router(), searcher.ws, herd, rows, cursors, searcher.out, 0, 0)
+    call(guide, terrain, herd, rows, cursors, 0.1, 0)
+    call(feel_walls, terrain, herd, rows, 0.1, np.zeros(8, WALL_PIECE))
+
+
+AGENT_STEPS: list[Callable[[], None]] = [
+    *(partial(_use_grid, cost, linked) for cost, linked in ((1, False), (1, True), (2, False))),
+    _use_mesh,
+]

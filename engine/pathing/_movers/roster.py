@@ -1,0 +1,59 @@
+"""The bookkeeping that crowds and agents have in common: ids, and the values that users give for each."""
+
+from collections.abc import Collection, Iterable
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .._core import checks
+from .._core.types import Floats, Integer
+
+Ids: TypeAlias = Integer | Iterable[Integer]
+Rows = NDArray[np.intp]
+
+
+def repeated(values: NDArray[Any]) -> int | None:
+    """One of the values that occur more than once."""
+    ordered = np.sort(values)
+    repeats = ordered[1:][ordered[1:] == ordered[:-1]]
+    return int(repeats[0]) if len(repeats) else None
+
+
+def rows_of(known: NDArray[np.int64], ids: Any, role: str, member: str, owner: str) -> Rows:
+    """Where some ids are among the ascending ones that are known. Only targets may be given twice."""
+    wanted = f"an id from add(), or a list of them (for a mask, pass {owner}.ids[mask])"
+    given = checks.integers_of(checks.listed(ids), role, wanted)
+    if given.ndim > 1:
+        raise ValueError(f"{role} must be {wanted}, but its shape is {given.shape}")
+    numbers = given.reshape(-1).astype(np.int64)
+    rows = np.searchsorted(known, numbers)
+    is_missing = known.take(rows, mode="clip") != numbers if len(known) else rows == 0
+    if is_missing.any():
+        raise ValueError(f"there is no {member} with id {given.reshape(-1)[is_missing][0]}")
+    if role == "ids" and (twice := repeated(numbers)) is not None:
+        raise ValueError(f"id {twice} is given more than once")
+    return rows
+
+
+def check_pairing(rows: Rows, others: NDArray[Any], kind: str) -> None:
+    if len(others) not in (1, len(rows)):
+        raise ValueError(f"there are {len(rows)} ids and {len(others)} {kind}s; give one {kind}, or one for each id")
+
+
+def amounts_of(values: ArrayLike, name: str, count: int, members: str) -> Floats:
+    """One positive number for all, or one for each."""
+    wanted = f"a number, or one for each of the {count} {members}"
+    amounts = checks.array_of(values, name, wanted)
+    if amounts.shape not in ((), (count,)):
+        raise ValueError(f"{name} must be {wanted}, but its shape is {amounts.shape}")
+    amounts = checks.numbers_of(amounts.reshape(-1), name)
+    for extreme in (amounts.min(initial=1), amounts.max(initial=1)):
+        checks.number(extreme, name, 1e-9, 1e9)
+    return amounts
+
+
+def added_to(state: Any, own: Collection[str]) -> dict[str, Any]:
+    """The attributes that a game or its subclass has added, out of an object's whole state."""
+    attributes, slots = state if isinstance(state, tuple) else (state, {})
+    return {name: value for name, value in (attributes | slots).items() if name not in own}

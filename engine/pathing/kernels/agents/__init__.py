@@ -1,0 +1,1 @@
+"""Discs that follow routes at any angle, and keep out of walls and of each other."""

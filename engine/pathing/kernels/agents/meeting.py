@@ -1,0 +1,146 @@
+"""What two agents that are near each other do about it: swerve while there is time, and note a contact if there is not.
+
+A swerve is at right angles to the way that they close, so it never stops them (after Weiss and others, 2017).
+"""
+
+from typing import Any
+
+import numpy as np
+
+from ..runtime.compiler import inline, ix, subroutine
+from .arrays import (
+    ANYBODY,
+    GOING,
+    HOLDING,
+    MATE,
+    NEWCOMER,
+    PASSER,
+    RETURNER,
+    RIVAL,
+    STEERING,
+    Herd,
+    destination,
+    length,
+)
+
+LOOK = 5.0  # Radii between rims
+
+# In sums of two radii
+_BERTH = 1.1  # How far apart they try to pass
+_KEEP_RIGHT = 0.5  # How far to the wrong side two that meet head on may be, and still both turn right
+_ELBOWS, _TOUCH = 1.6, 1.08
+_CLASH = 0.95  # Two posts that are nearer cannot both be kept.
+
+_SPREADING = 0.3  # Of its pace
+_REAR = 6.0  # How much more readily the one behind gives way. A queue then puts little weight on its head.
+_EASE = 0.5  # The share of their longest moves by which an overlap lessens
+
+
+@inline
+def _gives(one: Any, other: Any) -> tuple[float, float]:
+    """How readily each gives way to the other. None pushes its leader, or stops one that is walking out of a wall."""
+    if one.is_buried != other.is_buried:
+        return (0.0, other.give) if one.is_buried else (one.give, 0.0)
+    if one.is_buried:
+        return 1.0, 1.0
+    mine, theirs = one.give * (other.leader != one.row), other.give * (one.leader != other.row)
+    return (mine, theirs) if mine + theirs else (one.give, other.give)
+
+
+@inline
+def _swerve(one: Any, other: Any, dx: float, dy: float, apart: float) -> None:
+    vx, vy = one.vx - other.vx, one.vy - other.vy
+    closing, squared, aside = dx * vx + dy * vy, vx * vx + vy * vy, vx * dy - vy * dx
+    if closing <= 0 or aside * aside >= (_BERTH * apart) ** 2 * squared:
+        return
+    if one.leader == other.row or other.leader == one.row:
+        return
+    if one.group == other.group and (one.is_near_end or other.is_near_end):
+        return
+    speed, facing = np.sqrt(squared), -(one.way_x * other.way_x + one.way_y * other.way_y)
+    aside, ahead = aside / speed, closing / speed
+    side = 1.0 if aside < _KEEP_RIGHT * apart * max(facing, 1e-3) else -1.0
+    slope = min((_BERTH * apart + side * aside) / max(ahead - apart / 2, apart / 2), 1.0)
+    mine, theirs = _gives(one, other)
+    mine, theirs = mine * (one.mode == GOING), theirs * (other.mode == GOING)
+    if mine + theirs:
+        x, y = -vy * side * slope / (mine + theirs), vx * side * slope / (mine + theirs)
+        one.dx, one.dy, other.dx, other.dy = (
+            one.dx + x * mine,
+            one.dy + y * mine,
+            other.dx - x * theirs,
+            other.dy - y * theirs,
+        )
+
+
+@inline
+def _spread_out(one: Any, other: Any, dx: float, dy: float, apart: float) -> None:
+    """Those that go the same way keep some room at their sides. So a column takes a corner abreast."""
+    far, x, y = length(dx, dy), one.way_x + other.way_x, one.way_y + other.way_y
+    if x * x + y * y > 2 and far and not (one.is_near_end or other.is_near_end):
+        push = (
+            (x * dy - y * dx) / far / (x * x + y * y) * _SPREADING * min((_ELBOWS - far / apart) / (_ELBOWS - 1), 1.0)
+        )
+        mine, theirs = _gives(one, other)
+        mine, theirs = 2 * push * mine / (mine + theirs) * one.pace, 2 * push * theirs / (mine + theirs) * other.pace
+        one.dx, one.dy, other.dx, other.dy = (
+            one.dx + y * mine,
+            one.dy - x * mine,
+            other.dx - y * theirs,
+            other.dy + x * theirs,
+        )
+
+
+@inline
+def _has_title(agent: Any) -> bool:
+    """One that was sent to a spot has a better right to it than one that merely stopped there."""
+    is_in_place = agent.spread > 0 and length(agent.post_x - agent.place_x, agent.post_y - agent.place_y) < agent.radius
+    return is_in_place or not agent.is_settled or agent.mode == HOLDING
+
+
+@subroutine
+def _notice(herd: Herd, body: Any, other: Any) -> None:
+    """A body touches another."""
+    agent, them = herd.agents[ix(body.row)], herd.agents[ix(other.row)]
+    (x, y), apart = destination(agent), agent.radius + them.radius
+    if them.is_settled and other.mode != STEERING and length(them.post_x - x, them.post_y - y) < _CLASH * apart:
+        body.meets |= RIVAL * (_has_title(them) or not _has_title(agent))
+    if other.group == body.group and not them.is_settled:
+        body.meets |= NEWCOMER
+    elif other.group == body.group and agent.way < length(them.post_x - x, them.post_y - y) * 2 + 4 * apart:
+        body.meets |= MATE
+    elif other.mode == STEERING or not them.is_settled:
+        body.meets |= PASSER
+    elif other.mode == GOING and them.way >= 2 * them.radius:
+        body.meets |= RETURNER
+
+
+@inline
+def meet(herd: Herd, first: int, second: int, dx: float, dy: float, count: int) -> int:
+    """Swerves are added up in the bodies' moves. Returns the number of contacts so far."""
+    one, other = herd.bodies[ix(first)], herd.bodies[ix(second)]
+    apart = herd.discs[ix(first)].radius + herd.discs[ix(second)].radius
+    _swerve(one, other, dx, dy, apart)
+    squared = dx * dx + dy * dy
+    if squared < (_ELBOWS * apart) ** 2:
+        _spread_out(one, other, dx, dy, apart)
+    if squared >= max(apart + one.reach + other.reach, _TOUCH * apart) ** 2:
+        return count
+    if squared < (_TOUCH * apart) ** 2:
+        one.meets, other.meets = one.meets | ANYBODY, other.meets | ANYBODY
+        if one.is_near_end or other.is_near_end:
+            _notice(herd, one, other)
+            _notice(herd, other, one)
+    mine, theirs = _gives(one, other)
+    if one.way_x * other.way_x + one.way_y * other.way_y > 0:
+        if (one.way_x + other.way_x) * dx + (one.way_y + other.way_y) * dy > 0:
+            mine *= _REAR
+        else:
+            theirs *= _REAR
+    if not mine + theirs:
+        return count
+    if count < len(herd.contacts):
+        contact = herd.contacts[ix(count)]
+        contact.one, contact.other, contact.share = first, second, mine / (mine + theirs)
+        contact.apart = min(apart, np.sqrt(squared) + max(_EASE * (one.reach + other.reach), 0.0))
+    return count + 1

@@ -1,0 +1,110 @@
+"""One move of all agents: swerve, slide apart what would touch, and see who has arrived."""
+
+from typing import Any
+
+import numpy as np
+
+from ..crowd.arrays import scrambled
+from ..runtime.compiler import i64, inline, ix, kernel, subroutine
+from .arrays import GOING, Herd, length
+from .bodies import note_lag, propose
+from .pairs import AHEAD, fetch_body, meet_all
+from .settling import settle
+from .walls import confine
+
+_ROUNDS = 4
+_NEAREST = 0.8  # In sums of radii. A move that would bring two nearer than this is not made.
+_SLOP = 0.96  # Two at rest may be this near.
+
+
+@inline
+def _between(herd: Herd, contact: Any) -> tuple[float, float, float, float]:
+    """From the first to the second, before their moves and after."""
+    one, other = herd.bodies[ix(contact.one)], herd.bodies[ix(contact.other)]
+    here, there = herd.discs[ix(contact.one)], herd.discs[ix(contact.other)]
+    x, y = there.x - here.x, there.y - here.y
+    return x, y, x + other.dx - one.dx, y + other.dy - one.dy
+
+
+@inline
+def _slide_apart(herd: Herd, contact: Any) -> None:
+    one, other = herd.bodies[ix(contact.one)], herd.bodies[ix(contact.other)]
+    _, _, x, y = _between(herd, contact)
+    if x * x + y * y >= contact.apart**2:
+        return
+    far, apart = length(x, y), herd.discs[ix(contact.one)].radius + herd.discs[ix(contact.other)].radius
+    if far > _SLOP * apart and not (one.way_x or one.way_y or other.way_x or other.way_y):
+        return
+    over = contact.apart - far
+    if far < 1e-3 * apart:
+        angle = 2 * np.pi * scrambled(herd.seed, herd.agents[ix(one.row)].id, herd.agents[ix(other.row)].id, 0)
+        x, y, far = np.cos(angle), np.sin(angle), 1.0
+    x, y = x * over / far, y * over / far
+    one.dx, one.dy = one.dx - x * contact.share, one.dy - y * contact.share
+    other.dx, other.dy = other.dx + x * (1 - contact.share), other.dy + y * (1 - contact.share)
+
+
+@subroutine
+def _forbid_crushes(herd: Herd, contacts: Any) -> None:
+    """Halve and at last cancel moves that end too near. Standing still is always allowed, so this comes to an end."""
+    is_crushed, turn = True, 0
+    while is_crushed:
+        is_crushed, turn = False, turn + 1
+        for contact in contacts:
+            x, y, to_x, to_y = _between(herd, contact)
+            apart = herd.discs[ix(contact.one)].radius + herd.discs[ix(contact.other)].radius
+            if (
+                to_x * to_x + to_y * to_y < min((_NEAREST * apart) ** 2, x * x + y * y)
+                and x * x + y * y > (0.7 * apart) ** 2
+            ):
+                one, other = herd.bodies[ix(contact.one)], herd.bodies[ix(contact.other)]
+                if not (one.is_buried or other.is_buried):
+                    is_crushed, share = True, 0.5 if turn < 3 else 0.0
+                    if turn > 6 or one.dx * x + one.dy * y > 0:
+                        one.dx, one.dy = one.dx * share, one.dy * share
+                    if turn > 6 or other.dx * x + other.dy * y < 0:
+                        other.dx, other.dy = other.dx * share, other.dy * share
+
+
+@inline
+def _body_of(herd: Herd, row: int) -> Any:
+    fetch_body(herd, i64(herd.slots[min(row + AHEAD, len(herd.agents) - 1)]))
+    return herd.bodies[ix(herd.slots[row])]
+
+
+@kernel
+def move(herd: Herd, seconds: float) -> tuple[int, bool]:
+    """Returns the number of contacts, and whether any agent is astir. Nothing moves if the contacts do not fit."""
+    count, agents, is_astir = meet_all(herd), herd.agents, False
+    if count > len(herd.contacts):
+        return count, True
+    for row in range(len(agents)):
+        body = _body_of(herd, row)
+        propose(agents[row], body, seconds)
+        confine(body, herd.planes[row])
+    contacts = herd.contacts[:count]
+    for _ in range(_ROUNDS if count else 0):
+        for contact in contacts:
+            _slide_apart(herd, contact)
+        for body in herd.bodies[: len(agents)]:
+            confine(body, herd.planes[ix(body.row)])
+    _forbid_crushes(herd, contacts)
+    for row in range(len(agents)):
+        agent, body = agents[row], _body_of(herd, row)
+        if abs(body.dx) + abs(body.dy) < 1e-6 * body.reach and agent.mode != GOING:
+            body.dx = body.dy = 0.0
+        agent.x, agent.y, agent.vx, agent.vy = (
+            agent.x + body.dx,
+            agent.y + body.dy,
+            body.dx / seconds,
+            body.dy / seconds,
+        )
+        note_lag(agent, seconds)
+        settle(herd, agent, body.meets, seconds)
+        is_astir |= (
+            body.dx != 0
+            or body.dy != 0
+            or agent.mode == GOING
+            or agent.is_stale | agent.is_waiting | agent.is_buried != 0
+        )
+    return count, is_astir

@@ -1,0 +1,101 @@
+"""Finding the agents that are near each other, with a spatial hash that keeps neighbours together in memory."""
+
+import numpy as np
+
+from ..runtime.compiler import i64, inline, ix, subroutine
+from ..runtime.intrinsics import prefetch
+from .arrays import Herd
+from .bodies import embody
+from .meeting import LOOK, meet
+
+_PILE = 8  # So many centres inside its own disc end an agent's look, or a heap would take quadratic time.
+_FARTHEST = 2.0**40
+AHEAD = 12  # Rows, for which bodies are fetched early
+
+
+@inline
+def _line_of(at: float, per_side: float) -> int:
+    return i64(np.floor(min(max(at * per_side, -_FARTHEST), _FARTHEST)))
+
+
+@inline
+def _layout(herd: Herd) -> tuple[float, float, float, int, int]:
+    """The corner of the hash, its buckets in a unit of length, and its columns and rows. Beyond those it repeats."""
+    x0, y0, x1, y1, radii = np.inf, np.inf, -np.inf, -np.inf, 0.0
+    for row in range(len(herd.agents)):
+        agent, disc = herd.agents[row], herd.discs[row]
+        disc.x, disc.y = agent.x, agent.y  # By row for now, which spares `_sort` a pass over the big records.
+        x0, y0, x1, y1 = min(x0, agent.x), min(y0, agent.y), max(x1, agent.x), max(y1, agent.y)
+        radii += 1 / agent.radius
+    per_side, most = radii / len(herd.agents) / (1 + LOOK / 2), 2 * len(herd.agents) + 64
+    columns, rows = _line_of(x1 - x0, per_side) + 1, _line_of(y1 - y0, per_side) + 1
+    if float(columns) * rows > most:
+        columns = min(columns, max(i64(np.sqrt(most)), most // rows))
+        rows = min(rows, most // columns)
+    return x0, y0, per_side, columns, rows
+
+
+@inline
+def _wrapped(line: int, count: int) -> int:
+    return line if line < count else line % count
+
+
+@inline
+def fetch_body(herd: Herd, index: int) -> None:
+    prefetch(herd.bodies, index)
+    prefetch(herd.bodies, index + 1)  # One may lie across two cache lines.
+
+
+@subroutine
+def _sort(herd: Herd, x0: float, y0: float, per_side: float, columns: int, rows: int) -> None:
+    agents, buckets, slots = herd.agents, herd.buckets, herd.slots
+    for bucket in range(columns * rows + 1):
+        buckets[bucket] = 0
+    for row in range(len(agents)):
+        x, y = _line_of(herd.discs[row].x - x0, per_side), _line_of(herd.discs[row].y - y0, per_side)
+        slots[row] = _wrapped(y, rows) * columns + _wrapped(x, columns)
+        buckets[ix(slots[row])] += 1
+    for bucket in range(1, columns * rows + 1):
+        buckets[bucket] += buckets[bucket - 1]
+    for row in range(len(agents) - 1, -1, -1):
+        buckets[ix(slots[row])] -= 1
+        slots[row] = buckets[ix(slots[row])]
+    for row in range(len(agents)):
+        ahead = i64(slots[min(row + AHEAD, len(agents) - 1)])
+        prefetch(herd.discs, ahead)
+        fetch_body(herd, ahead)
+        agent, disc = agents[row], herd.discs[ix(slots[row])]
+        disc.x, disc.y, disc.radius = agent.x, agent.y, agent.radius
+        embody(agent, row, herd.bodies[ix(slots[row])], herd.seed)
+
+
+@subroutine
+def meet_all(herd: Herd) -> int:
+    """Sort the bodies, and have each pair that is near `meet`. Returns the number of contacts, which may not all fit.
+
+    The bigger of two finds the other, so that one giant does not widen everybody's look.
+    """
+    x0, y0, per_side, columns, rows = _layout(herd)
+    _sort(herd, x0, y0, per_side, columns, rows)
+    discs, buckets, count = herd.discs, herd.buckets, 0
+    for one in range(len(herd.agents)):
+        x, y, radius, piled = discs[one].x, discs[one].y, discs[one].radius, 0
+        look = (2 + LOOK) * radius
+        left, top = max(_line_of(x - look - x0, per_side), 0), max(_line_of(y - look - y0, per_side), 0)
+        across = min(_line_of(x + look - x0, per_side) - left + 1, columns)
+        left = _wrapped(left, columns)
+        for line in range(top, min(_line_of(y + look - y0, per_side) + 1, top + rows)):
+            base = _wrapped(line, rows) * columns
+            for part in range(1 + (left + across > columns)):
+                first, stop = (0, left + across - columns) if part else (left, min(left + across, columns))
+                for other in range(buckets[ix(base + first)], buckets[ix(base + stop)]):
+                    disc = discs[ix(other)]
+                    dx, dy = disc.x - x, disc.y - y
+                    squared = dx * dx + dy * dy
+                    is_mine = (disc.radius < radius) | ((disc.radius == radius) & (other > one))
+                    if is_mine & (squared < (look - radius + disc.radius) ** 2):
+                        count = meet(herd, one, other, dx, dy, count)
+                        piled += squared < radius * radius / 4 and disc.radius * 4 > radius
+                        if piled > _PILE:
+                            break
+    return count

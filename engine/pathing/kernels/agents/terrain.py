@@ -1,0 +1,72 @@
+"""What a kind of map does for a *squad*: the agents of about one size that use it. `index` counts within the squad."""
+
+from typing import Any
+
+import numpy as np
+
+from ..runtime.compiler import abstract, inline
+
+# A wall with the open side on its left when y is up, and how far a centre must keep from it
+WALL_PIECE = np.dtype([(name, "f8") for name in ("ax", "ay", "bx", "by", "keep", "gap", "x", "y")])
+SKIN = 0.995  # The share of a radius that walls stop, so that a disc can enter a gap of just its width
+IN_A_WALL = -1
+
+
+@abstract
+def find_place(terrain: Any, agent: Any) -> tuple[float, float, bool, int]:
+    """The nearest point to its goal that it can get to, whether there is a nearer that it cannot, and the work."""
+    raise NotImplementedError
+
+
+@abstract
+def is_clear(terrain: Any, agent: Any, x: float, y: float, to_x: float, to_y: float) -> bool:
+    """Could it walk this line?"""
+    raise NotImplementedError
+
+
+@abstract
+def ask_way(terrain: Any, agent: Any, index: int, is_fresh: bool) -> None:
+    """See that it gets a route to its destination, which is new or has moved."""
+    raise NotImplementedError
+
+
+@abstract
+def drop_route(terrain: Any, agent: Any, index: int) -> None:
+    raise NotImplementedError
+
+
+@abstract
+def take_aim(terrain: Any, agents: Any, row: int, index: int, is_rushed: bool) -> int:
+    """Set an agent's aim, what lies `beyond` it and when the next is `due`. Returns the work."""
+    raise NotImplementedError
+
+
+@abstract
+def list_walls(terrain: Any, agent: Any, reach: float, out: Any) -> int:
+    """Write the walls so near its centre that face it, as many as fit. Returns their number, or IN_A_WALL."""
+    raise NotImplementedError
+
+
+@abstract
+def refuge(terrain: Any, agent: Any) -> tuple[float, float]:
+    """A point close by where it fits; or its own, if there is none."""
+    raise NotImplementedError
+
+
+@inline
+def cost_under(terrain: Any, agent: Any) -> float:
+    return 1.0
+
+
+@inline
+def must_touch_aim(terrain: Any) -> bool:
+    """If not, aims come so close together that an agent may walk past one."""
+    return False
+
+
+@inline
+def put_wall(out: Any, count: int, ax: float, ay: float, bx: float, by: float, keep: float) -> int:
+    if count < len(out):
+        wall = out[count]
+        wall.ax, wall.ay, wall.bx, wall.by, wall.keep = ax, ay, bx, by, keep
+    return count + 1

@@ -1,0 +1,57 @@
+"""Maps and armies for agents. A scene is a table of costs, which is played as a grid or as a mesh."""
+
+import numpy as np
+
+from engine.pathing import Agents, Grid, NavMesh
+
+from .referee import Referee, ground_of
+
+KINDS = ["grid", "mesh"]
+
+
+def stage(costs, kind="grid", fences=(), **options):
+    """The map, agents on it, and a function that starts refereeing once they have been added."""
+    grid = Grid(costs, **options)
+    for a, b in fences:
+        grid.set_edge(a, b, np.inf, two_way=True)
+    world = grid if kind == "grid" else NavMesh.from_grid(grid)
+    agents = Agents(world)
+    return world, agents, lambda: Referee(agents, ground_of(grid.costs, fences), grid.costs.min())
+
+
+def ranks(x, y, columns, rows, seed=0, gap=1.0):
+    points = np.mgrid[:columns, :rows].reshape(2, -1).T * gap + (x, y)
+    return points + np.random.default_rng(seed).uniform(-0.08, 0.08, points.shape)
+
+
+def wall_with(*doors, width=41, height=30):
+    """A wall down the middle, with doors given as (first row, rows)."""
+    costs = np.ones((height, width))
+    costs[:, width // 2] = 0
+    for first, rows in doors:
+        costs[first : first + rows, width // 2] = 1
+    return costs
+
+
+def rubble(seed, side=40, count=22, terrain=False):
+    rng, costs = np.random.default_rng(seed), np.ones((side, side))
+    for cost in [0] * count + [2, 3, 0.5, 0.5] * terrain:
+        (x, y), (width, height) = rng.integers(0, side, 2), rng.integers(1, 12 if cost else 7, 2)
+        costs[y : y + height, x : x + width] *= cost
+    return costs
+
+
+def spots(costs, count, radius, seed):
+    """Middles of cells with room for a disc, apart from each other and all joined by ways that are wide enough."""
+    size = int(np.ceil(radius - 0.5)) * 2 + 1
+    grid, rng = Grid(costs).for_size(size), np.random.default_rng(seed)
+    cells = rng.permutation(np.argwhere(np.isfinite(grid.costs))[:, ::-1])
+    cells = cells[(cells % size == 0).all(axis=1)]
+    joined = max(([cell for cell in cells if grid.connected(cell, hub)] for hub in cells[:3]), key=len)
+    return np.array(joined[:count], float) + size // 2
+
+
+def play(agents, seconds, dt=1 / 30):
+    for _ in range(round(seconds / dt)):
+        agents.step(dt)
+    return agents.positions

@@ -1,0 +1,166 @@
+"""Ids, misuse, and runs that are the same however they are saved."""
+
+import copy
+import pickle
+import threading
+import zlib
+
+import numpy as np
+import pytest
+import shapely
+
+from engine.pathing import Agents, Grid, HexGrid, NavMesh
+
+from .scenes import KINDS, play, ranks, rubble, stage
+
+NAN = float("nan")
+SQUARE = [(0, 0), (9, 0), (9, 9), (0, 9)]
+
+
+def test_ids_last_and_arrays_are_the_callers():
+    agents = Agents(Grid(np.ones((9, 9))))
+    assert agents.positions.shape == (0, 2) and agents.arrived.shape == (0,) and agents.add([]).shape == (0,)
+    agents.step(1)
+    assert agents.add([(1, 1), (3, 1), (5, 1)], radius=[0.2, 0.9, 0.4]).tolist() == [0, 1, 2]
+    agents.remove([1])
+    assert agents.add((7, 1)).tolist() == [3] and agents.ids.tolist() == [0, 2, 3] and len(agents) == 3
+    agents.positions[:] = agents.radii[:] = 0
+    assert agents.radii.tolist() == [0.2, 0.4, 0.4] and agents.near((6, 1), 1).tolist() == [2, 3]
+    agents.move_to([], (1, 1), formation=True)
+    agents.remove(agents.ids)
+    agents.step(1)
+    assert repr(agents).startswith("<0 Agents on <Grid")
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "cause"),
+    [
+        (lambda a: a.add([(1, 1), (2, NAN)]), ValueError, "point 1 of points"),
+        (lambda a: a.add([(1, 1, 1)]), ValueError, "shape"),
+        (lambda a: a.add((320, 5)), ValueError, "off the 9x9 grid"),
+        (lambda a: a.add((1, 1), radius=16), ValueError, "cells, not pixels"),
+        (lambda a: a.add((1, 1), radius=0), ValueError, "radius"),
+        (lambda a: a.add((1, 1), mass=[1, 2]), ValueError, "mass"),
+        (lambda a: a.add((1, 1), speed=NAN), ValueError, "NaN"),
+        (lambda a: a.add((1, 1), world=HexGrid([[1]])), TypeError, "square Grid or a NavMesh"),
+        (lambda a: a.add((1, 1), world=Grid(np.ones((9, 9)), wrap="x")), ValueError, "wraps"),
+        (lambda a: a.add((1, 1), world=Grid(np.ones((9, 9))).for_size(2)), ValueError, "for_size"),
+        (lambda a: a.add((1, 1), world=NavMesh(SQUARE, radius=1)), ValueError, "radius 0"),
+        (lambda a: a.move_to([0, 7], (1, 1)), ValueError, "no agent with id 7"),
+        (lambda a: a.move_to([0, 0], (1, 1)), ValueError, "more than once"),
+        (lambda a: a.move_to([0, 1], [(1, 1)] * 3), ValueError, "2 ids and 3 goals"),
+        (lambda a: a.move_to([0, 1], [(1, 1), (np.inf, 1)]), ValueError, "finite"),
+        (lambda a: a.move_to([0, 1], [(1, 1), (2, 2)], formation=True), ValueError, "one goal"),
+        (lambda a: a.move_to(0, (1, 1), within=-1), ValueError, "within"),
+        (lambda a: a.follow([0, 1], 1), ValueError, "agent 1 cannot follow itself"),
+        (lambda a: a.steer([0, 1], (NAN, 0)), ValueError, "NaN"),
+        (lambda a: a.steer([0, 1], [1, 2, 3]), ValueError, "shape"),
+        (lambda a: a.place([0, 1], [(1, 1), (-3, 1)]), ValueError, "off the"),
+        (lambda a: a.set_speed([0, 1], [1, -1]), ValueError, "speed"),
+        (lambda a: a.hold(a.arrived), TypeError, r"agents.ids\[mask\]"),
+        (lambda a: a.remove([1, 2]), ValueError, "id 2"),
+        (lambda a: a.step(NAN), ValueError, "dt"),
+        (lambda a: a.step(-1), ValueError, "dt"),
+        (lambda a: a.step(np.inf), ValueError, "dt"),
+        (lambda a: a.near((1, 1), NAN), ValueError, "distance"),
+        (lambda a: a.path([0, 1]), TypeError, "one agent"),
+    ],
+)
+def test_misuse_names_its_cause_and_changes_nothing(call, error, cause):
+    agents = Agents(Grid(np.ones((9, 9))))
+    agents.move_to(agents.add([(1, 1), (7, 7)]), (4, 4))
+    agents.step(0.1)
+    before = pickle.dumps(agents)
+    with pytest.raises(error, match=cause):
+        call(agents)
+    assert pickle.dumps(agents) == before
+
+
+def act(world, agents, rng, rocks):
+    """One thing that a game might do."""
+    ids, point, kind = agents.ids, rng.uniform(0, 39, 2), rng.integers(14)
+    some = ids[rng.random(len(ids)) < rng.choice([0.1, 0.6])]
+    if kind < 3:
+        agents.move_to(some, point, formation=kind == 1, within=rng.choice([0, 3]))
+    elif kind == 3:
+        agents.move_to(some, rng.uniform(-5, 45, (len(some), 2)))
+    elif kind == 4:
+        agents.follow(some[some != ids[0]], ids[0])
+    elif kind == 5:
+        agents.hold(some[:5])
+    elif kind == 6:
+        agents.steer(some[:3], point - 20)
+    elif kind == 7:
+        agents.add(rng.uniform(0, 39, (5, 2)), radius=rng.choice([0.2, 0.7, 1.2]), speed=6)
+    elif kind == 8:
+        agents.remove(some[:4])
+    elif kind == 9:
+        agents.place(some[:2], point)
+    elif isinstance(world, NavMesh):
+        if rocks and kind == 10:
+            world.remove_obstacle(rocks.pop(0))
+        else:
+            rocks.append(world.add_obstacle(shapely.Point(point).buffer(rng.uniform(0.3, 3), quad_segs=2)))
+    elif kind == 10:
+        world.set_edge(
+            cell := point.astype(int), cell + np.array([1, 0]), rng.choice([np.inf, 5]), two_way=rng.random() < 0.5
+        )
+    elif kind == 11:
+        world.add_link(point.astype(int), (39, rng.integers(39)), 1)
+    else:
+        world.set_region(point.astype(int).clip(0, 36), np.full((3, 3), rng.choice([0, 0, 1, 4])))
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_a_game_that_is_saved_at_every_turn_runs_as_one_that_is_not(seed):
+    games = []
+    for _ in range(2):
+        world, agents, _ = stage(rubble(seed, terrain=seed % 4 == 0), KINDS[seed % 2])
+        agents.add(ranks(2, 2, 8, 8, gap=4.5), speed=6)
+        games.append((world, agents, np.random.default_rng(seed), []))
+    for turn in range(25):
+        for game in games:
+            act(*game)
+        games[1] = pickle.loads(pickle.dumps(games[1]))
+        plain, saved = (play(game[1], (1 + turn % 3 * 6) / 30) for game in games)
+        assert np.array_equal(plain, saved) and np.isfinite(plain).all(), turn
+
+
+def test_searches_that_take_many_steps_are_saved_too():
+    rng = np.random.default_rng(0)
+    agents = Agents(Grid(rng.choice([1, 2, 5], (300, 300))))
+    agents.move_to(agents.add(ranks(2, 2, 10, 10), speed=5), rng.uniform(200, 299, (100, 2)))
+    agents.step(0.1)
+    assert np.array_equal(play(copy.deepcopy(agents), 2), play(agents, 2))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize(("column", "value"), [("leader", np.int32(9)), ("x", NAN), ("radius", 0.0), ("radius", 1e300)])
+def test_a_damaged_save_is_refused(kind, column, value):
+    _, agents, _ = stage(np.ones((9, 9)), kind)
+    agents.add((1, 1))
+    record = agents.__getstate__()
+    record["agents"][column] = zlib.compress(np.array([value]).tobytes())
+    with pytest.raises(ValueError, match="damaged"):
+        Agents.__new__(Agents).__setstate__(record)
+
+
+class Army(Agents):
+    banner = None
+
+
+def test_a_subclass_keeps_its_attributes():
+    army = Army(Grid(np.ones((3, 3))))
+    army.banner = "red"
+    assert (restored := pickle.loads(pickle.dumps(army))).banner == "red" and type(restored) is Army
+
+
+def test_another_thread_may_edit_the_map():
+    grid, agents, _ = stage(np.ones((40, 40)))
+    agents.move_to(agents.add(ranks(2, 2, 5, 5), speed=8), (35, 35))
+    editor = threading.Thread(target=lambda: [grid.set_cost((20, turn % 30), turn // 30 % 2) for turn in range(3000)])
+    editor.start()
+    while editor.is_alive():
+        agents.step(1 / 30)
+    play(agents, 12)
+    assert agents.arrived.all() and agents.positions.min() > 30

@@ -23,11 +23,11 @@ PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 OLDEST_PYTHON = (3, 11)
 # Each demo, with the parts of the library that are compiled, on every core, before it starts.
 DEMOS = {
-    "units": ("grid", "crowd"),
+    "units": ("grid", "agents"),
     "search": ("grid",),
     "tactics": ("grid",),
     "tower_defence": ("grid",),
-    "mesh": ("mesh",),
+    "mesh": ("mesh", "agents"),
 }
 EXTRAS = {
     "demo": ("demo", "maps", "mesh"),

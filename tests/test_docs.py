@@ -49,6 +49,8 @@ def undocumented(manual):
 
 
 def test_every_public_name_is_documented():
-    manual = "".join(PAGES[name].read_text("utf-8") for name in ("reference.md", "crowds.md", "formats.md"))
+    manual = "".join(
+        PAGES[name].read_text("utf-8") for name in ("reference.md", "crowds.md", "agents.md", "formats.md")
+    )
     assert list(undocumented(manual)) == []
     assert "SearchTrace.now" in undocumented(manual.replace("`now`", "`known` now"))

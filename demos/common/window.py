@@ -35,8 +35,8 @@ class DemoWindow(pyglet.window.Window):
         self.pen = Pen()
         self.pointer = np.array([-1.0, -1.0])
         self.frame_ms = 0.0
-        self._held = key.KeyStateHandler()
-        self.push_handlers(self._held)
+        self.held_keys = key.KeyStateHandler()
+        self.push_handlers(self.held_keys)
         self.show_whole_map()
 
     def draw_ground(self) -> None:
@@ -112,7 +112,7 @@ class DemoWindow(pyglet.window.Window):
         """Simulate and show one frame."""
         began = time.perf_counter()
         for symbol, direction in PAN_KEYS.items():
-            if self._held[symbol]:
+            if self.held_keys[symbol]:
                 self.camera.pan(np.multiply(direction, PAN_SPEED * seconds))
         self.simulation.update(seconds)
         self.switch_to()

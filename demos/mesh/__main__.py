@@ -10,7 +10,7 @@ def main() -> None:
     args = make_parser("mesh", __doc__).parse_args()
     if find_spec("shapely") is None:
         refuse("this demo needs Shapely; pip install shapely")
-    load_kernels("mesh")
+    load_kernels("mesh", "agents")
     garden = Garden(args.seed)
     if has_display():
         from .view import GardenWindow  # Importing a window's module needs OpenGL.

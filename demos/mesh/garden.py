@@ -1,4 +1,4 @@
-"""A walled garden with rocks that can be moved, and one walker."""
+"""A walled garden with rocks that can be moved, a walker on the shortest path, and a chase."""
 
 import math
 import time
@@ -7,6 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.pathing import NavMesh, Pathfinder
+
+from .chase import Chase
 
 EXTENT = np.array([44.0, 24.0])
 RADII = (0.0, 0.2, 0.4, 0.6, 0.8, 1.1, 1.5)
@@ -43,6 +45,7 @@ class Garden:
         self.is_idle = False  # With no player, it picks its own goals and pushes rocks about.
         self.route, self.length, self.find_seconds, self.edit_seconds = np.zeros((0, 2)), 0.0, 0.0, 0.0
         self.set_radius(RADII[2])
+        self.chase = Chase(self.level, self._rng)
 
     def _boulder(self) -> np.ndarray:
         turns = (np.arange(sides := self._rng.integers(4, 8)) + self._rng.random(sides) * 0.6) * math.tau / sides
@@ -71,6 +74,8 @@ class Garden:
         if self.is_idle:
             self.move(self.rocks[self._rng.integers(ROCKS)], self._rng.normal(0, 0.2, 2))
             self.goal = self._rng.uniform(0, EXTENT) if self.goal is None else self.goal
+            self.chase.run((self.walker - self.chase.agents.positions[0]).clip(-1, 1))
+        self.chase.agents.step(seconds)
         # A rock may have been dropped on the walker, or it may have grown.
         self.walker = np.array(self.finder.grid.nearest_open(self.walker.tolist()))
         if self.goal is not None:

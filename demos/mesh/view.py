@@ -10,6 +10,7 @@ from .brush import Brush
 from .garden import EXTENT, RADII, Garden, Rock
 
 GRASS, VERGE, STONE = (*palette.GROUND[Terrain.GRASS], 255), (62, 92, 60, 255), (128, 132, 142, 255)
+RUN_KEYS = {key.W: (0, -1), key.A: (-1, 0), key.S: (0, 1), key.D: (1, 0)}
 RESIZE_KEYS = {key.EQUAL: 1, key.PLUS: 1, key.NUM_ADD: 1, key.MINUS: -1, key.NUM_SUBTRACT: -1}
 
 
@@ -22,7 +23,7 @@ class GardenWindow(DemoWindow):
         self._grip = np.zeros(2)  # From the pointer to the held rock's first point
 
     def controls(self) -> str:
-        return "Drag: move a rock   ·   Right-click: walk there   ·   + and −: radius   ·   M: show the mesh"
+        return "W A S D: run   ·   Drag: move a rock   ·   Right-click: walk there   ·   + and −: radius   ·   M: mesh"
 
     def advance(self, seconds: float) -> None:
         """However many times the mouse moved, the mesh is edited once a frame."""
@@ -31,6 +32,7 @@ class GardenWindow(DemoWindow):
             self.garden.target = point
         elif rock is not None and abs(by := point + self._grip - rock.outline[0]).max() > 1e-9:
             self.garden.move(rock, by)
+        self.garden.chase.run(np.sum([(0, 0), *(way for symbol, way in RUN_KEYS.items() if self.held_keys[symbol])], 0))
         super().advance(seconds)
 
     def draw_ground(self) -> None:
@@ -52,6 +54,9 @@ class GardenWindow(DemoWindow):
         if garden.goal is not None:
             self.pen.rings(garden.goal, 0.3, 0.08, palette.BLUE)
         self.pen.discs(garden.walker, max(radius, 0.15), palette.BLUE)
+        points, radii = garden.chase.agents.positions, garden.chase.agents.radii
+        self.pen.discs(points[1:], radii[1:], palette.RED)
+        self.pen.discs(points[0], radii[0], palette.WHITE)
 
     def on_click(self, button: int) -> None:
         point = self.camera.to_world(self.pointer)

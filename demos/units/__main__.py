@@ -2,13 +2,17 @@
 
 import numpy as np
 
+from engine.pathing import Grid
+
 from ..common.map_file import MapFile
 from ..common.runner import has_display, load_kernels, make_parser, refuse, run_unseen, whole_number
 from ..common.world import World
 from .battle import MODES, Battle
+from .campaign import Campaign
+from .realm import make_realm
 from .valley import make_valley
 
-DEFAULT_UNITS = 800
+DEFAULT_UNITS, DEFAULT_AGENTS = 800, 240
 
 
 def make_battle(world: World | None, units: int | None, mode: str, seed: int, *, hexes: bool = False) -> Battle:
@@ -22,28 +26,51 @@ def make_battle(world: World | None, units: int | None, mode: str, seed: int, *,
     return Battle(world, land, camps or world.far_apart(land), units, mode, seed)
 
 
+def make_campaign(world: World | None, units: int | None, seed: int) -> Campaign:
+    """The same for agents. Only the generated map has a gate."""
+    rng, camps = np.random.default_rng(seed), None
+    if world is None:
+        world, camps, gate = make_realm(rng, units or DEFAULT_AGENTS)
+    else:
+        gate = np.zeros(world.terrain.shape, bool)
+    land = world.mainland(rng)
+    units = units or min(DEFAULT_AGENTS, len(land) // 12 + 1)
+    return Campaign(world, land, camps or world.far_apart(land), units, gate, seed)
+
+
 def main() -> None:
     parser = make_parser("units", __doc__)
-    parser.add_argument("--units", type=whole_number(1), metavar="N", help=f"how many (default: up to {DEFAULT_UNITS})")
-    parser.add_argument("--mode", choices=MODES, default="crowd", help="move as a Crowd, or each on its own path")
+    parser.add_argument("--units", type=whole_number(1), metavar="N", help="how many (default: some hundreds)")
+    parser.add_argument(
+        "--mode", choices=("agents", *MODES), help="as Agents (the default on squares), a Crowd, or on lone paths"
+    )
     parser.add_argument("--hex", action="store_true", help="generate a map of hexes")
     map_file = MapFile(parser)
     args = parser.parse_args()
     if args.hex and args.map:
         parser.error("--hex is for the generated map; to read a file as hexes, use --layout")
     world = map_file.load(args)
-    load_kernels("grid", "crowd")
+    is_plain = not args.hex and (world is None or (isinstance(world.grid, Grid) and not world.grid.wrap))
+    mode = args.mode or ("agents" if is_plain else "crowd")
+    if mode == "agents" and not is_plain:
+        parser.error("--mode agents needs a map of squares that does not wrap")
+    load_kernels("grid", "agents" if mode == "agents" else "crowd")
+    game: Campaign | Battle
     try:
-        battle = make_battle(world, args.units, args.mode, args.seed, hexes=args.hex)
+        if mode == "agents":
+            game = make_campaign(world, args.units, args.seed)
+        else:
+            game = make_battle(world, args.units, mode, args.seed, hexes=args.hex)
     except ValueError as error:
         refuse(error)
     if has_display():
-        from .view import BattleWindow  # Importing a window's module needs OpenGL.
+        from .campaign_view import CampaignWindow  # Importing a window's module needs OpenGL.
+        from .view import BattleWindow
 
-        BattleWindow(battle).play(args.frames, args.screenshot)
+        (CampaignWindow(game) if isinstance(game, Campaign) else BattleWindow(game)).play(args.frames, args.screenshot)
     else:
-        run_unseen(battle, args.frames, args.screenshot)
-    print(battle.summary())
+        run_unseen(game, args.frames, args.screenshot)
+    print(game.summary())
 
 
 if __name__ == "__main__":

@@ -1,12 +1,10 @@
 """Two armies that keep changing camps, until the player gives some of their units other orders."""
 
-import time
-from collections import deque
-
 import numpy as np
 
 from ..common.layout import Cell, as_cell, cells_where
 from ..common.world import World
+from .forces import Forces
 from .muster import muster
 from .throng import Throng
 from .walkers import Walkers
@@ -16,19 +14,16 @@ SPEEDS = (10.0, 12.0)  # The slowest and fastest units, in cells a second.
 TURN_ROUND_AT = 0.95  # The share of the marching units that must be at rest before the armies set off again.
 
 
-class Battle:
+class Battle(Forces):
     def __init__(
         self, world: World, land: np.ndarray, camps: tuple[Cell, Cell], units: int, mode: str = "crowd", seed: int = 0
     ) -> None:
         """Muster the units on the cells of `land`, half around each camp."""
         rng = np.random.default_rng(seed)
         self._posts = muster(world, land, camps, units, rng)
-        self.world = world
+        super().__init__(world, units)
         self.army = np.arange(units) % 2
-        self.selected = np.zeros(units, bool)
         self.crossings = 0
-        self.order_ms = 0.0
-        self._update_ms: deque[float] = deque([0.0], maxlen=60)
         self._seed = seed
         self._speeds = rng.uniform(*SPEEDS, units)
         self._marching = np.ones(units, bool)
@@ -36,11 +31,8 @@ class Battle:
         self.mover = self._make_mover(mode, self._posts[0])
         self._march()
 
-    def select(self, corner: np.ndarray, opposite: np.ndarray, *, add: bool = False) -> None:
-        """Select the units that touch a box in the world."""
-        away = np.abs(self.mover.positions() - (corner + opposite) / 2)
-        inside = (away <= np.abs(corner - opposite) / 2 + 0.5).all(axis=1)
-        self.selected = inside | self.selected if add else inside
+    def positions(self) -> np.ndarray:
+        return self.mover.positions()
 
     def send_selected(self, cell: Cell) -> Cell | None:
         """Send the selected units to a cell, or beside it if it is a wall. Returns where they are going."""
@@ -50,9 +42,7 @@ class Battle:
         self._marching &= ~self.selected
         older = [(units[~self.selected[units]], spot) for units, spot in self._rallies]
         self._rallies = [rally for rally in older if len(rally[0])] + [(np.flatnonzero(self.selected), goal)]
-        began = time.perf_counter()
-        self.mover.gather(*self._rallies[-1])
-        self.order_ms = (time.perf_counter() - began) * 1000
+        self._order(lambda: self.mover.gather(*self._rallies[-1]))
         return goal
 
     def resume_march(self) -> None:
@@ -70,17 +60,14 @@ class Battle:
                 self.mover.gather(units, self.world.grid.nearest_open(cell) or cell)
 
     def update(self, seconds: float) -> None:
-        began = time.perf_counter()
-        self.mover.update(seconds)
-        self._update_ms.append((time.perf_counter() - began) * 1000)
+        self._advance(self.mover.update, seconds)
         if self._marching.any() and self.mover.resting[self._marching].mean() >= TURN_ROUND_AT:
             self._turn_round_if_there()
 
     def summary(self) -> str:
         return (
             f"{self.mover.name.capitalize()} mode: {len(self.army):,} units, {(~self.mover.resting).sum():,} moving, "
-            f"{self.selected.sum():,} selected, {self.mover.note()}   ·   last order {self.order_ms:.1f} ms"
-            f"   ·   update {np.mean(self._update_ms):.1f} ms (worst {max(self._update_ms):.1f})"
+            f"{self.selected.sum():,} selected, {self.mover.note()}   ·   {self._timings()}"
         )
 
     def _make_mover(self, mode: str, cells: np.ndarray) -> Throng | Walkers:
@@ -93,9 +80,7 @@ class Battle:
 
     def _march(self) -> None:
         if self._marching.any():
-            began = time.perf_counter()
-            self.mover.send(np.flatnonzero(self._marching), self._destinations()[self._marching])
-            self.order_ms = (time.perf_counter() - began) * 1000
+            self._order(lambda: self.mover.send(np.flatnonzero(self._marching), self._destinations()[self._marching]))
 
     def _turn_round_if_there(self) -> None:
         """Armies that have stopped short, at a blocked bridge say, wait for the way to open."""

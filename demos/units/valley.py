@@ -13,10 +13,14 @@ ASPECT = 1.87
 MOST_UNITS = 250_000  # Their valley is under 4,096 cells wide, a texture size that graphics cards can all draw.
 
 
-def make_valley(rng: np.random.Generator, units: int, *, hexes: bool = False) -> tuple[World, tuple[Cell, Cell]]:
-    """A world with room for that many units, and the middles of its two camps."""
+def check_units(units: int) -> None:
     if units > MOST_UNITS:
         raise ValueError(f"a generated map holds at most {MOST_UNITS:,} units, not {units:,}")
+
+
+def make_valley(rng: np.random.Generator, units: int, *, hexes: bool = False) -> tuple[World, tuple[Cell, Cell]]:
+    """A world with room for that many units, and the middles of its two camps."""
+    check_units(units)
     height = max(84, round(math.sqrt(units * CELLS_PER_UNIT / ASPECT)))
     width = round(height * ASPECT)
     terrain = countryside(rng, width, height, feature=height / 7, rock=0.07)

@@ -7,11 +7,11 @@ import zlib
 
 import numpy as np
 import pytest
-import shapely
 
 from engine.pathing import Agents, Grid, HexGrid, NavMesh
 
-from .scenes import KINDS, play, ranks, rubble, stage
+from .games import act, new_game
+from .scenes import KINDS, play, ranks, stage
 
 NAN = float("nan")
 SQUARE = [(0, 0), (9, 0), (9, 9), (0, 9)]
@@ -76,48 +76,9 @@ def test_misuse_names_its_cause_and_changes_nothing(call, error, cause):
     assert pickle.dumps(agents) == before
 
 
-def act(world, agents, rng, rocks):
-    """One thing that a game might do."""
-    ids, point, kind = agents.ids, rng.uniform(0, 39, 2), rng.integers(14)
-    some = ids[rng.random(len(ids)) < rng.choice([0.1, 0.6])]
-    if kind < 3:
-        agents.move_to(some, point, formation=kind == 1, within=rng.choice([0, 3]))
-    elif kind == 3:
-        agents.move_to(some, rng.uniform(-5, 45, (len(some), 2)))
-    elif kind == 4:
-        agents.follow(some[some != ids[0]], ids[0])
-    elif kind == 5:
-        agents.hold(some[:5])
-    elif kind == 6:
-        agents.steer(some[:3], point - 20)
-    elif kind == 7:
-        agents.add(rng.uniform(0, 39, (5, 2)), radius=rng.choice([0.2, 0.7, 1.2]), speed=6)
-    elif kind == 8:
-        agents.remove(some[:4])
-    elif kind == 9:
-        agents.place(some[:2], point)
-    elif isinstance(world, NavMesh):
-        if rocks and kind == 10:
-            world.remove_obstacle(rocks.pop(0))
-        else:
-            rocks.append(world.add_obstacle(shapely.Point(point).buffer(rng.uniform(0.3, 3), quad_segs=2)))
-    elif kind == 10:
-        world.set_edge(
-            cell := point.astype(int), cell + np.array([1, 0]), rng.choice([np.inf, 5]), two_way=rng.random() < 0.5
-        )
-    elif kind == 11:
-        world.add_link(point.astype(int), (39, rng.integers(39)), 1)
-    else:
-        world.set_region(point.astype(int).clip(0, 36), np.full((3, 3), rng.choice([0, 0, 1, 4])))
-
-
 @pytest.mark.parametrize("seed", range(16))
 def test_a_game_that_is_saved_at_every_turn_runs_as_one_that_is_not(seed):
-    games = []
-    for _ in range(2):
-        world, agents, _ = stage(rubble(seed, terrain=seed % 4 == 0), KINDS[seed % 2])
-        agents.add(ranks(2, 2, 8, 8, gap=4.5), speed=6)
-        games.append((world, agents, np.random.default_rng(seed), []))
+    games = [new_game(seed), new_game(seed)]
     for turn in range(25):
         for game in games:
             act(*game)

@@ -16,7 +16,7 @@ from .installed import require
 PEERS = ("nano_astar", "pyastar2d", "tcod", "w9_pathfinding", "pathfinding", "pathfinder", "networkx", "matplotlib")
 TARGETS = {
     **{"cells": 8, "auto": 11, "hierarchy": 14, "edits": 5, "frames": 3},
-    **{"queries": 6, "games": 6, "worlds": 4, "meshes": 7, "crowd": 5, "orders": 6, "memory": 5},
+    **{"queries": 6, "games": 6, "worlds": 4, "meshes": 7, "crowd": 5, "orders": 6, "agents": 8, "memory": 5},
 }
 SLOW_LIBRARY = """
 __path__[:] = [{real!r}]

@@ -22,6 +22,22 @@ def test_the_walker_keeps_clear_while_rocks_move(radius):
     assert len(places) > 10
 
 
+def test_the_pack_follows_a_player_who_runs(sit_at):
+    from pyglet.window import key
+
+    from demos.mesh.view import GardenWindow
+
+    player = sit_at(GardenWindow(garden := Garden(0)))
+    player.window.held_keys.on_key_press(key.W, 0)
+    player.window.advance(0.5)
+    player.window.held_keys.on_key_release(key.W, 0)
+    player.window.advance(0)
+    player.wait(20)
+    x, y = garden.chase.agents.positions[0]
+    assert y < 10 and len(garden.chase.agents.near((x, y), 6)) == 51
+    assert player.colour_at((x, y)) == palette.WHITE[:3]
+
+
 def test_a_player_points_drags_walks_and_resizes(sit_at):
     from demos.mesh.view import STONE, GardenWindow
 

@@ -16,7 +16,7 @@ from demos.common.map_file import MapFile
 from engine.pathing import load_map
 
 SUMMARIES = {
-    "units": "Crowd mode: 800 units",
+    "units": "Agents mode: 240 units",
     "search": "expanded",
     "tactics": "Turn ",
     "tower_defence": "Wave ",
@@ -78,6 +78,19 @@ def test_map_flags_reach_the_loader(call, capsys, tmp_path):
     assert "cost 20.00" in capsys.readouterr().out
 
 
+@pytest.mark.parametrize("flags", [["--hex"], ["--mode", "crowd"]])
+def test_units_as_a_crowd(call, capsys, flags):
+    call("units", *flags)
+    assert "Crowd mode: 800 units" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("units", [1, 6])
+def test_agents_fill_a_tiny_map(call, capsys, tmp_path, units):
+    (tmp_path / "open.txt").write_text("...\n...\n")
+    call("units", tmp_path / "open.txt", "--units", units)
+    assert f"Agents mode: {units} units" in capsys.readouterr().out
+
+
 @pytest.mark.parametrize("mode", ["crowd", "paths"])
 def test_units_open_a_file_as_hexes(call, capsys, tmp_path, mode):
     np.save(tmp_path / "field.npy", np.ones((12, 20)))
@@ -94,6 +107,7 @@ def test_units_open_a_file_as_hexes(call, capsys, tmp_path, mode):
         (["open.txt", "--cost", "T"], "KEY=COST"),
         (["open.txt", "--wall-layer", "Houses"], "--wall-layer"),
         (["open.txt", "--hex"], "--layout"),
+        (["--hex", "--mode", "agents"], "map of squares"),
         (["--wrap", "x"], "a map file is needed for --wrap"),
         (["--units", "0"], "from 1 up"),
         (["--units", "99999999999"], "at most"),

@@ -35,6 +35,7 @@ print(sorted({{name for name, _ in forms() - before}}), *{{name for name, _ in b
         ("'graph'", "use_graphs", "dissect", "build_jumps"),
         ("'crowd'", "use_crowds", "tick", "dissect"),
         ("'mesh'", "use_meshes", "travel", "build_jumps"),
+        ("'agents', 'mesh'", "use_agents", "feel_walls", "dissect"),
     ],
 )
 def test_nothing_is_compiled_or_loaded_after_warm_up(parts, use, has, lacks):
@@ -49,7 +50,9 @@ def test_progress_moves_on_the_callers_thread():
 
 
 def test_bad_arguments_are_named():
-    with pytest.raises(ValueError, match="a part must be one of 'grid', 'graph', 'crowd', 'mesh', not 'grids'"):
+    with pytest.raises(
+        ValueError, match="a part must be one of 'grid', 'graph', 'crowd', 'mesh', 'agents', not 'grids'"
+    ):
         warm_up("grids")
     with pytest.raises(TypeError, match="progress must be a function"):
         warm_up(progress=True)

@@ -4,6 +4,7 @@ import numpy as np
 
 from engine.pathing import FlowField, Grid, NavMesh, Pathfinder, PathQueue
 
+from ..agents.games import act, new_game
 from ..crowd.scenes import KINDS, marching, melee, rubble, scatter, swamp
 from ..mesh.levels import Level
 from ..worlds import random_case, reloaded, rooms, ruled_case
@@ -93,7 +94,16 @@ def use_meshes():
                 level.edit(mesh), world.prepare(), queue.update(ms=99), level.edit(mesh)
 
 
+def use_agents():
+    for seed in range(8):
+        game = new_game(seed)
+        for _ in range(30):
+            act(*game)
+            (game := reloaded(game))[1].step(0.2), game[1].path(game[1].ids[0])
+
+
 def use_everything():
+    use_agents()
     use_meshes()
     for seed in range(10):
         play_game(seed)

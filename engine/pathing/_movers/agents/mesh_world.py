@@ -22,7 +22,7 @@ from .squad import Squad, World
 _EXACT_SIZES = 6  # Each size has a mesh of its own, so further radii are rounded up,
 _SIZES_A_DOUBLING = 4  # to a ladder with so many rungs.
 _SLIM = 0.998  # Routes are for a disc this much smaller, or a gap of just its width would be shut.
-_HOLDERS_A_STEP, _MOST_HOLDERS = 2, 1000  # Each is an edit of a mesh.
+_HOLDERS_A_STEP, _MOST_HOLDERS = 1, 1000  # Each is an edit of a mesh.
 _OCTAGON = np.exp(1j * math.tau * (np.arange(8) + 0.5) / 8) / math.cos(math.pi / 8)
 
 Holders = dict[int, tuple[float, float, float]]  # The x, y and radius of each, by id

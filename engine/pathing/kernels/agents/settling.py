@@ -53,7 +53,8 @@ def _has_arrived(herd: Herd, agent: Any, meets: int) -> bool:
 def _stay(agent: Any, meets: int, beats: float) -> None:
     far = length(agent.x - agent.post_x, agent.y - agent.post_y) / agent.radius
     agent.stall = 0.0 if meets & (PASSER | RETURNER) else agent.stall + beats
-    if meets & (NEWCOMER | RIVAL) or agent.leader != NONE or agent.returns >= _MOST_RETURNS:
+    is_crowded_out = meets & (NEWCOMER | RIVAL) and (agent.stall > _CALM or not _is_in_group(agent))
+    if is_crowded_out or agent.leader != NONE or agent.returns >= _MOST_RETURNS:
         agent.post_x, agent.post_y = agent.x, agent.y
     elif far > (_STRAYED if _is_in_group(agent) else _DISPLACED):
         agent.is_waiting = agent.stall <= _CALM
@@ -77,8 +78,7 @@ def _go_on(herd: Herd, agent: Any, meets: int, seconds: float) -> None:
     agent.is_astray |= agent.is_settled and agent.way > _FAR * agent.radius
     if _has_arrived(herd, agent, meets):
         agent.mode, agent.is_settled, agent.is_astray, agent.is_waiting = RESTING, True, False, False
-        agent.post_x, agent.post_y = agent.x, agent.y
-        agent.stall = 0.0
+        agent.post_x, agent.post_y, agent.stall = agent.x, agent.y, _CALM
     elif meets & (PASSER | RETURNER) and agent.way < agent.radius * (2 if agent.is_settled else 1):
         agent.post_x, agent.post_y = destination(agent)
         agent.mode, agent.is_settled, agent.is_astray, agent.is_waiting, agent.stall = RESTING, True, False, True, 0.0

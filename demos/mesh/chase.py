@@ -1,0 +1,23 @@
+"""A player under direct control, and a pack that chases it."""
+
+import numpy as np
+
+from engine.pathing import Agents, NavMesh
+
+CHASERS, RADIUS = 50, 0.28
+PLAYER_SPEED, CHASER_SPEEDS = 8.0, (3.0, 5.5)
+
+
+class Chase:
+    """Row 0 of the agents' arrays is the player."""
+
+    def __init__(self, level: NavMesh, rng: np.random.Generator) -> None:
+        self.agents = Agents(level)
+        (self.player,) = self.agents.add((40, 12), radius=RADIUS, speed=PLAYER_SPEED, mass=4)
+        lairs = rng.uniform((16, 3), (31, 21), (CHASERS, 2))  # One that lands in a rock walks out of it.
+        self.agents.follow(
+            self.agents.add(lairs, radius=RADIUS, speed=rng.uniform(*CHASER_SPEEDS, CHASERS)), self.player
+        )
+
+    def run(self, direction: np.ndarray) -> None:
+        self.agents.steer(self.player, direction * PLAYER_SPEED)

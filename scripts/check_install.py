@@ -34,12 +34,16 @@ assert list(path) == [(0, 0), (0, 1), (1, 1), (2, 1), (2, 0)] and path.cost == 6
 
 USE_A_MESH = """
 from numba.core import event
-from engine.pathing import NavMesh, Pathfinder
+from engine.pathing import Agents, NavMesh, Pathfinder
 
 with event.install_recorder("numba:compile") as compiles:
     mesh = NavMesh([(0, 0), (8, 0), (8, 9), (0, 9)])
     mesh.add_obstacle([(3, -1), (4, 3), (5, -1)])
     assert Pathfinder(mesh).find((0, 0), (8, 0)).cost == 10
+    agents = Agents(mesh)
+    agents.move_to(agents.add((1, 1)), (7, 1))
+    agents.step(20)
+    assert agents.arrived.all()
 assert not compiles.buffer, "it compiled"
 """
 

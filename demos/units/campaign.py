@@ -39,7 +39,7 @@ class Campaign(Forces):
         self.holding, self._marching = np.zeros(units, bool), np.ones(units, bool)
         # Red cannot get into the castle, so it camps beside the gate.
         before_gate = (
-            np.argwhere(gate)[:, ::-1].mean(axis=0) + way[0] * np.array([0.06, 0.16]) if gate.any() else camps[BLUE]
+            np.argwhere(gate)[:, ::-1].mean(axis=0) + way[0] * np.array([0.06, -0.15]) if gate.any() else camps[BLUE]
         )
         self._goals = (camps[RED], before_gate), camps
         self._march()

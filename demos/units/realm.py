@@ -31,12 +31,12 @@ def make_realm(rng: np.random.Generator, units: int) -> Realm:
     x, y, cell = x - ASPECT / 2, y - 0.5, 1 / height
 
     terrain[np.hypot((x - 0.66) / 1.1, y) < 0.24] = Terrain.GRASS
-    highway = np.abs(y + 0.13 * np.cos(np.clip(x / 0.4, -1, 1) * math.pi / 2) ** 2)
-    terrain[highway < 0.11] = Terrain.GRASS
-    terrain[(highway < 0.045) & (np.abs(x) < 0.66)] = Terrain.ROAD
-    river = np.abs(x - 0.04 * np.sin((y + 0.13) * rng.uniform(6, 9))) < 0.045
+    highway = np.abs(y + 0.08 * np.cos(np.clip(x / 0.4, -1, 1) * math.pi / 2) ** 2)
+    terrain[highway < 0.14] = Terrain.GRASS
+    terrain[(highway < 0.06) & (np.abs(x) < 0.66)] = Terrain.ROAD
+    river = np.abs(x - 0.04 * np.sin((y + 0.08) * rng.uniform(6, 9))) < 0.045
     terrain[river] = Terrain.WATER
-    terrain[river & (highway < 0.085)] = Terrain.BRIDGE
+    terrain[river & (highway < 0.1)] = Terrain.BRIDGE
     terrain[river & (np.abs(y - 0.3) < 0.06)] = Terrain.MARSH  # A ford
 
     from_walls = np.maximum(np.abs(x + 0.66) - 0.21, np.abs(y) - 0.25)

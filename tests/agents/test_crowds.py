@@ -82,6 +82,18 @@ def test_agents_sent_one_by_one_to_the_same_point_gather_too():
     assert np.hypot(*(agents.positions - (30, 15)).T).max() < 6
 
 
+@pytest.mark.parametrize("kind", KINDS)
+def test_one_that_cannot_get_past_comes_to_rest_as_stuck(kind):
+    _, agents, referee = stage(np.ones((1, 12)), kind)
+    agents.hold(agents.add((6, 0)))
+    agents.move_to(agents.add((1, 0), speed=4), (11, 0))
+    play(agents, 15)
+    referee().check_stillness()
+    assert agents.stuck.tolist() == [False, True] and 5 < agents.positions[1, 0] < 6
+    agents.remove(0)
+    assert play(agents, 3).tolist() == [[11, 0]] and agents.arrived[0]
+
+
 def test_the_heavier_gives_way_less():
     _, agents, referee = stage(np.ones((11, 21)))
     agents.move_to(agents.add([(2, 5), (18, 5)], mass=[9, 1], speed=3), [(18, 5), (2, 5)])

@@ -4,6 +4,7 @@ import copy
 import pickle
 import threading
 import zlib
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -85,6 +86,27 @@ def test_a_game_that_is_saved_at_every_turn_runs_as_one_that_is_not(seed):
         games[1] = pickle.loads(pickle.dumps(games[1]))
         plain, saved = (play(game[1], (1 + turn % 3 * 6) / 30) for game in games)
         assert np.array_equal(plain, saved) and np.isfinite(plain).all(), turn
+
+
+@pytest.mark.parametrize("seed", range(100, 112))
+def test_any_game_comes_to_rest(seed):
+    _, agents, *_ = game = new_game(seed)
+    for _ in range(20):
+        act(*game)
+        agents.step(0.3)
+    agents.move_to(agents.ids[::2], (20, 20))
+    agents.stop(agents.ids[1::2])
+    agents.step(300)
+    assert (agents.arrived ^ agents.stuck).all() and not agents.velocities.any()
+
+
+def test_a_version_1_game_opens_whole():
+    grid, mesh, agents = pickle.loads((Path(__file__).parents[1] / "release/samples/agents-v1.pickle").read_bytes())
+    assert agents.ids.tolist() == [0, 2, 3, 4, 5] and agents.radii.tolist() == [0.4, 0.9, 0.3, 0.4, 0.4]
+    assert (grid.width, mesh.version, agents.banner) == (20, 1, "red")
+    ends = play(agents, 20)
+    assert ends[:4] == pytest.approx(np.array([(18, 2), (16, 9), (18, 6), (3, 10)]), abs=0.1)
+    assert np.hypot(*(ends[4] - ends[0])) < 1 and agents.add((1, 1)).tolist() == [6]
 
 
 def test_searches_that_take_many_steps_are_saved_too():

@@ -23,6 +23,13 @@ def test_a_formation_with_no_room_stays_on_one_side_of_a_wall(kind):
     assert (agents.positions[:, 0] < 20).all() and np.hypot(*(agents.positions - (18, 8)).T).max() < 6
 
 
+@pytest.mark.parametrize("gap", [0.9985, 0.9975, 0.996])
+def test_a_spot_in_a_formation_that_is_a_hair_too_near_a_wall(kind, gap):
+    _, agents, referee = stage(wall_with((26, 3)), kind)
+    agents.move_to(agents.add([(25, 8), (27, 8)], speed=9), (18.5 - 0.4 * gap, 8), formation=True)
+    referee().run(9)
+
+
 def test_within_stops_them_short(kind):
     costs = np.ones((30, 40))
     costs[14:17, 29:32] = 0

@@ -223,6 +223,16 @@ def test_no_scale_is_built_in(scale, shift):
     assert scaled[1].mean(axis=0) == pytest.approx((25, 5), abs=1.5)
 
 
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_size_that_is_out_of_use_still_follows_edits(kind):
+    world, agents, _ = stage(wall_with((4, 3), (24, 3)), kind)
+    agents.remove(agents.add([(3, 3), (3, 9)], radius=[0.9, 0.4])[0])
+    world.set_cost((20, 5), 0) if kind == "grid" else world.add_obstacle(shapely.box(19.5, 4.5, 20.5, 5.5))
+    agents.step(0.1)
+    agents.move_to(agents.add((10, 5), radius=0.9, speed=6), (30, 5))
+    assert play(agents, 10)[1] == pytest.approx((30, 5))
+
+
 def test_many_radii_on_a_mesh():
     _, agents, referee = stage(wall_with((12, 4)), "mesh")
     agents.move_to(agents.add(ranks(3, 3, 5, 6, gap=2), radius=np.linspace(0.2, 0.8, 30), speed=5), (32, 15))

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.pathing import (
+    Agents,
     CellLike,
     CellsLike,
     Crowd,
@@ -107,6 +108,15 @@ def on_grids() -> None:
     crowd.follow(0, 1, within=1.5)  # wrong
     word: str = path[0]  # wrong
     print(word)
+
+
+def with_agents() -> None:
+    agents = Agents(Grid([[1, 1]]))
+    ids = agents.add([(0, 0), (0.5, 0)], radius=[0.1, 0.2], world=NavMesh([(0, 0), (4, 0), (0, 4)]))
+    agents.move_to(ids[:1], (1, 0.25), formation=True)
+    assert_type(agents.positions, NDArray[np.float64])
+    Agents(HexGrid([[1]]))  # wrong
+    agents.step("1/60")  # wrong
 
 
 def on_meshes() -> None:

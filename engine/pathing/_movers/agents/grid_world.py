@@ -143,12 +143,15 @@ class GridSquad(Squad):
         self._bind()
 
     def discharge(self, stays: np.ndarray, renumbered: np.ndarray) -> None:
-        if len(gone := np.flatnonzero(~stays[self.rows])):
+        gone = np.flatnonzero(~stays[self.rows])
+        super().discharge(stays, renumbered)  # First, so that an interrupt leaves no agent without a scout.
+        if len(gone):
             self._scouts.remove(gone)
-        super().discharge(stays, renumbered)
         self._bind()
 
     def plan(self, herd: Herd, is_edited: bool) -> None:
+        if not len(self.rows):
+            return
         snapshot, planner = self._space.tables.plain(), self._planner
         self._scouts.recover()
         planner.take_in(snapshot)

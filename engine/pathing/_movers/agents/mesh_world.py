@@ -94,7 +94,7 @@ class MeshSquad(Squad):
         if (is_edited or solid is not self._solid) and self._edit(solid):
             is_edited = True
             herd.agents["is_waiting"][self.rows] |= herd.agents["mode"][self.rows] == GOING
-        self._is_busy, searcher = self._dispatch(herd, is_edited), self._searcher
+        self._is_busy, searcher = len(self.rows) > 0 and self._dispatch(herd, is_edited), self._searcher
         if self._is_busy:
             self._make_room(herd, room_for(self.budget, len(searcher.out)))
             arguments = (searcher.router(), searcher.ws, herd, self.rows, self._cursors, searcher.out)

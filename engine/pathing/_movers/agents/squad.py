@@ -42,7 +42,7 @@ class Squad(abc.ABC):
 
     @abc.abstractmethod
     def plan(self, herd: Herd, is_edited: bool) -> None:
-        """Spend a step's budget."""
+        """Take in edits, even with no agents, and spend a step's budget."""
 
     @abc.abstractmethod
     def path(self, herd: Herd, row: int) -> Floats:
@@ -63,7 +63,7 @@ class Squad(abc.ABC):
         return {"rows": pack(self.rows, "<i4"), "cursors": self._cursors.tolist()}
 
     def _dispatch(self, herd: Herd, is_edited: bool) -> bool:
-        """True if any agent is on its way."""
+        """True if any agent is on its way, or would be."""
         return call(dispatch, self.terrain, herd, self.rows, self._cursors, is_edited, self.budget // 2)
 
 

@@ -96,8 +96,7 @@ class AgentStore:
         for world in self.worlds:
             is_edited = world.catch_up(None if held == self._held else holders)
             for squad in world.squads.values():
-                if len(squad.rows):
-                    squad.plan(self.herd, is_edited)
+                squad.plan(self.herd, is_edited)
         self._held = held
 
     def _walk(self, left: float) -> bool:

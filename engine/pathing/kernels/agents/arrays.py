@@ -84,8 +84,8 @@ BODY = np.dtype(
     align=True,
 )
 # What a body touches: anything; one of its group that is arriving, or at rest; one whose post is where it would be;
-# one that is passing through; one that has a long way back to its post
-ANYBODY, NEWCOMER, MATE, RIVAL, PASSER, RETURNER = 1, 2, 4, 8, 16, 32
+# one that is passing through; one that has a long way back to its post; one that holds
+ANYBODY, NEWCOMER, MATE, RIVAL, PASSER, RETURNER, HOLDER = 1, 2, 4, 8, 16, 32, 64
 
 DISC = np.dtype([("x", "f8"), ("y", "f8"), ("radius", "f8")])
 
@@ -119,6 +119,15 @@ def destination(agent: Any) -> tuple[float, float]:
 @inline
 def needs_route(agent: Any) -> bool:
     return agent.mode == GOING and not (agent.is_buried or agent.is_new) and (agent.is_astray or not agent.is_settled)
+
+
+@inline
+def lose_way(agent: Any) -> None:
+    """There is no route to its destination. It needs another place; or, if it was only going back, it stays here."""
+    if agent.is_settled:
+        agent.post_x, agent.post_y, agent.is_astray = agent.x, agent.y, False
+    else:
+        agent.is_stale = True
 
 
 @inline

@@ -18,7 +18,7 @@ from ..grid.rules import OUT
 from ..grid.steps import Steps, moves_from, step_cost
 from ..runtime.compiler import i64, implements, inline, ix, kernel, subroutine
 from ..search.workspace import NO_MOVE
-from .arrays import Herd, destination, length
+from .arrays import Herd, destination, length, lose_way
 from .grid_lines import GridTerrain, line_price, node_under, sees
 from .terrain import ask_way, drop_route, find_place, is_clear, must_touch_aim, refuge, take_aim
 
@@ -26,6 +26,7 @@ FARTHEST_AIM = 192  # Cells
 _RUSHED_AIM, _HUGGING = 6, 2
 _NO_DEARER = 1 + 1e-6
 _LEEWAY = 0.5  # Cells by which the line that an agent is on may be dearer than its route
+_LONG_WAIT = 100  # Beats at a link, after which an agent lands on whoever is in the way
 _LOOKS = 8  # On the way to an aim
 _CELLS = 4  # Those of a line that are checked in the time of an expansion
 _PLAIN, _PRICED, _LINK, _BROKEN = range(4)
@@ -245,10 +246,13 @@ def _leap(terrain: GridTerrain, agents: Any, row: int, scout: Any) -> int:
     """Take a link, if there is room at or beside its other end. Returns the work."""
     agent, head = agents[ix(row)], ahead(terrain.scouts, scout, 1)
     x, y = middle_of(terrain, head)
+    is_overdue = (
+        agent.waited * agent.speed > stride(terrain.land.steps, i64(scout.cell), head) + _LONG_WAIT * agent.radius
+    )
     for turn in range(9):
         to_x, to_y = x + ((turn + 1) % 3 - 1) * 2 * agent.radius, y + ((turn // 3 + 1) % 3 - 1) * 2 * agent.radius
         is_free = is_clear(terrain, agent, x, y, to_x, to_y)
-        for other in range(len(agents) if is_free else 0):
+        for other in range(len(agents) if is_free and not is_overdue else 0):
             far = length(agents[other].x - to_x, agents[other].y - to_y)
             is_free &= other == row or far >= 0.95 * (agents[other].radius + agent.radius)
         if is_free:
@@ -264,7 +268,7 @@ def _take_odd_move(terrain: GridTerrain, agents: Any, row: int, scout: Any) -> i
     agent, steps, tail, head = agents[ix(row)], terrain.land.steps, i64(scout.cell), ahead(terrain.scouts, scout, 1)
     (kind, far), (x, y) = _kind_of_move(steps, tail, head), middle_of(terrain, head)
     away = length(agent.aim_x - agent.x, agent.aim_y - agent.y)
-    agent.waited = max(agent.waited, 1e-300) if kind == _LINK and away < max(agent.radius, 0.5) else 0.0
+    agent.waited = max(agent.waited, 1e-300) if kind == _LINK and away < 0.5 + agent.radius else 0.0
     if kind == _LINK:
         if agent.waited:
             agent.stall = 0.0
@@ -327,7 +331,8 @@ def _aim_along_cells(terrain: GridTerrain, agents: Any, row: int, index: int, is
             agent.aim_x, agent.aim_y = middle_of(terrain, i64(scout.cell))
     if scout.state == STUCK:
         _recall(terrain, agent, scout)
-        depth, agent.is_stale = 0, not agent.is_settled
+        lose_way(agent)
+        depth = 0
     end = end_of(scouts, scout)
     end_x, end_y = middle_of(terrain, end)
     agent.at, agent.toll = scout.left - depth, 0.0

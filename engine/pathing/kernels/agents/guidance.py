@@ -40,6 +40,7 @@ def _in_formation(terrain: Any, agent: Any, x: float, y: float) -> tuple[float, 
 
 @subroutine
 def _give_place(terrain: Any, agent: Any, index: int) -> int:
+    was_cut_off = agent.is_cut_off != 0
     x, y, agent.is_cut_off, work = find_place(terrain, agent)
     if agent.offset_x or agent.offset_y:
         x, y, more = _in_formation(terrain, agent, x, y)
@@ -49,7 +50,7 @@ def _give_place(terrain: Any, agent: Any, index: int) -> int:
     is_content = agent.is_settled and (
         moved < agent.radius or length(agent.goal_x - agent.x, agent.goal_y - agent.y) <= agent.within
     )
-    if is_fresh or (moved > 0 and not is_content):
+    if is_fresh or (moved > 0 and not is_content) or (was_cut_off and not agent.is_cut_off):
         if agent.is_settled:
             set_out(agent)
         agent.place_x, agent.place_y, agent.is_settled = x, y, False
@@ -78,7 +79,7 @@ def _watch_leader(herd: Herd, agent: Any) -> None:
 
 @kernel
 def dispatch(terrain: Any, herd: Herd, rows: Any, cursors: Any, is_edited: bool, budget: int) -> bool:
-    """Find places for new goals and for those that have moved, and ask for routes there. True if any agent is going."""
+    """Find places for new goals and for those that have moved, and ask for routes there. True if any needs one."""
     first, is_short, is_any = cursors[NEXT_PLACE] % len(rows), False, False
     for turn in range(len(rows)):
         index = first + turn - len(rows) * (first + turn >= len(rows))
@@ -87,7 +88,7 @@ def dispatch(terrain: Any, herd: Herd, rows: Any, cursors: Any, is_edited: bool,
             _watch_leader(herd, agent)
         if is_edited and (agent.is_cut_off or (agent.mode == GOING and not agent.is_settled)):
             agent.is_stale = True
-        is_any |= agent.mode == GOING
+        is_any |= agent.mode == GOING or agent.is_cut_off != 0
         if (agent.is_new or agent.is_stale) and not agent.is_buried:
             if budget > 0:
                 budget -= _give_place(terrain, agent, index)
@@ -146,6 +147,7 @@ def guide(terrain: Any, herd: Herd, rows: Any, cursors: Any, seconds: float, bud
         else:
             agent.aim_x, agent.aim_y = destination(agent) if agent.is_settled else (agent.x, agent.y)
             agent.beyond = agent.toll = 0.0
+            agent.is_waiting &= agent.mode != GOING
         cost = agent.toll if agent.toll else cost_under(terrain, agent)
         agent.pace = agent.speed / cost
         if agent.is_buried or agent.mode == GOING:

@@ -11,6 +11,7 @@ from ..runtime.compiler import inline, ix, subroutine
 from .arrays import (
     ANYBODY,
     GOING,
+    HOLDER,
     HOLDING,
     MATE,
     NEWCOMER,
@@ -103,8 +104,10 @@ def _notice(herd: Herd, body: Any, other: Any) -> None:
     """A body touches another."""
     agent, them = herd.agents[ix(body.row)], herd.agents[ix(other.row)]
     (x, y), apart = destination(agent), agent.radius + them.radius
+    body.meets |= HOLDER * (other.mode == HOLDING)
     if them.is_settled and other.mode != STEERING and length(them.post_x - x, them.post_y - y) < _CLASH * apart:
-        body.meets |= RIVAL * (_has_title(them) or not _has_title(agent))
+        is_taken = them.mode == HOLDING or length(them.place_x - x, them.place_y - y) < _CLASH * apart
+        body.meets |= RIVAL * ((is_taken and _has_title(them)) or not _has_title(agent))
     if other.group == body.group and not them.is_settled:
         body.meets |= NEWCOMER
     elif other.group == body.group and agent.way < length(them.post_x - x, them.post_y - y) * 2 + 4 * apart:

@@ -14,7 +14,7 @@ from ..runtime.intrinsics import call_at
 from ..search.plan import FOUND
 from ..search.route import Router
 from ..search.workspace import Workspace
-from .arrays import Herd, destination, length, needs_route
+from .arrays import Herd, destination, length, lose_way, needs_route
 from .guidance import NEXT_ROUTE
 from .terrain import (
     IN_A_WALL,
@@ -82,7 +82,8 @@ def _nearest_ground(terrain: MeshTerrain, agent: Any) -> tuple[float, float]:
 
 @implements(is_clear, MeshTerrain)
 def _is_clear(terrain: MeshTerrain, agent: Any, x: float, y: float, to_x: float, to_y: float) -> bool:
-    return _sees(terrain, agent, locate(terrain.ground, x, y, terrain.seats), to_x, to_y)
+    count, at_x, at_y = locate(terrain.ground, x, y, terrain.seats)
+    return count > 0 and walkable_share(terrain.ground, terrain.seats[:count], at_x, at_y, to_x, to_y) == 1
 
 
 @implements(list_walls, MeshTerrain)
@@ -224,7 +225,7 @@ def plan_routes(
             status, _, count, expanded, _, _ = call_at(router.address, like, arguments)
             budget -= 2 * _RAY + _EXPANSION * expanded
             if status != FOUND:
-                agent.is_stale = not agent.is_settled
+                lose_way(agent)
                 continue
             _write_route(pool, used, out[:count])
             last, used = used, used + count

@@ -21,7 +21,7 @@ from ._queries.queue import PathQueue, Ticket
 from ._queries.reach import Reach
 from ._queries.trace import SearchTrace
 from ._warm import warm_up
-from .formats import MapFlags, MapFormatError, Scenarios, load_map, load_mesh, load_scenarios
+from .formats import MapFlags, MapFormatError, MapWarning, Scenarios, load_map, load_mesh, load_scenarios
 
 __all__ = [
     "Agents",
@@ -34,6 +34,7 @@ __all__ = [
     "HexGrid",
     "MapFlags",
     "MapFormatError",
+    "MapWarning",
     "NavMesh",
     "Path",
     "PathBatch",

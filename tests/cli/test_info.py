@@ -10,6 +10,7 @@ def test_it_reports_size_walls_costs_and_regions(fringe):
         "moves    4-way",
         "tiles    1x1 from origin (0, 0)",
         "walls    3 (30.0%)",
+        "rule     the characters # and 0",
         "costs    1 (6 cells), 3 (1 cell)",
         "regions  2 (cells: 5, 2)",
     ]
@@ -41,3 +42,14 @@ def test_flags_reach_the_readers(fringe):
     assert walls("a.tmx --no-walls") == 0
     assert walls("a.ldtk --level Two --cost water=2") == 1
     assert "--level: 'One', 'Two'" in fringe("info a.ldtk").err
+
+
+def test_it_names_the_rule_and_warns_in_one_line(fringe):
+    Path("a.tmx").write_text(tmx(tile_layer([[1, 0, 0]] * 2, "Walls") + tile_layer([[0, 1, 0]] * 2, "Wall tops")))
+    for words in ("info a.tmx", "info a.tmx --mesh"):
+        said = fringe(words)
+        assert "rule     the layer 'Walls'" in said.out.splitlines()
+        (line,) = said.err.splitlines()
+        assert line.startswith("fringe: warning: a.tmx: ") and line.endswith("with --wall-layer")
+    Path("tiles.csv").write_text("-1,-1,4\n")
+    assert json.loads(fringe("info --json tiles.csv --empty -1").out)["rule"] == "every value but '-1'"

@@ -27,7 +27,7 @@ def test_thresholds_decide_and_unknown_is_a_wall(save, text, expected):
 
 
 def test_scale_and_raw_modes_give_costs(save):
-    assert load_map(save("map.yaml", ROS + "mode: scale")).costs.tolist() == [[1, 1, math.inf], [48, 1, math.inf]]
+    assert load_map(save("map.yaml", ROS + "mode: scale")).costs.tolist() == [[1, 1, math.inf], [49, 1, math.inf]]
     assert load_map(save("map.yaml", ROS + "mode: raw")).costs[:, 2].tolist() == [1, 21]
 
 

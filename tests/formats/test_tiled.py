@@ -119,7 +119,7 @@ def test_hexagonal_maps_become_hex_grids(save, axis, index, layout, centre):
         (tmx(tile_layer(IDS)), {"wall_layers": ["Rocks"]}, "no layer 'Rocks'. Layers: 'Ground'"),
         (tmx(tile_layer(IDS)), {"wall_property": "hard"}, "nothing has the property 'hard'"),
         (tmx(tile_layer(IDS)), {"cost_property": "collides"}, "must be a number, but is 'true'"),
-        (tmx(tile_layer(IDS), orientation="staggered"), {}, "'staggered' maps cannot be represented"),
+        (tmx(tile_layer(IDS), orientation="oblique"), {}, "'oblique' maps cannot be represented"),
         (tmx(tile_layer(IDS, height=3)), {}, "layer 'Ground' ends after 6 of its 3x3"),
         (tmx(tile_layer(IDS, height=1)), {}, "layer 'Ground' holds more"),
         (tmx(tile_layer(IDS, encoding="zlib").replace("eJ", "AA")), {}, "layer 'Ground' has unreadable"),

@@ -6,11 +6,12 @@ import argparse
 import os
 import re
 import sys
+import warnings
 from collections.abc import Sequence
 from typing import NoReturn
 
 from .._core.version import VERSION
-from ..formats import MapFlags
+from ..formats import MapFlags, MapWarning
 from . import batch, info, path
 
 _BAD_INPUT = 2
@@ -32,18 +33,25 @@ def main(argv: Sequence[str] | None = None) -> int:
     ]
     args = _parser().parse_args(words)
     try:
-        status = args.run(args)
+        with warnings.catch_warnings():
+            warnings.simplefilter("always", MapWarning)
+            warnings.showwarning = lambda warning, *_: _say(f"warning: {args.map_flags.describe(warning)}")
+            status = args.run(args)
         sys.stdout.flush()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes again on exit.
         return _PIPE_CLOSED
     except (ValueError, OSError, ImportError) as error:
-        print(f"fringe: {args.map_flags.describe(error)}", file=sys.stderr)
+        _say(args.map_flags.describe(error))
         return _BAD_INPUT
     except KeyboardInterrupt:
-        print("fringe: interrupted", file=sys.stderr)
+        _say("interrupted")
         return _INTERRUPTED
     return status
+
+
+def _say(line: str) -> None:
+    print(f"fringe: {line}", file=sys.stderr)
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import functools
 import json
+from pathlib import Path
 from typing import Any, cast
 
 import numpy as np
@@ -15,6 +16,8 @@ from .._maps.grid.hexgrid import HexGrid
 from .._maps.grid.space import GridSpace
 from .._maps.mesh.mesh import NavMesh, mesh_space_of
 from .._maps.mesh.space import MeshSpace
+from ..formats._flags import options_in
+from ..formats._load import read_map
 from . import mesh_flags
 from .output import counted, replacing
 from .picture import check_name, draw_mesh, draw_search
@@ -31,11 +34,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     check_name(args.picture)
     if mesh_flags.is_wanted(args):
-        mesh, y_up = mesh_flags.load(args)
-        lines, draw = _mesh_lines(facts := _mesh_facts(mesh)), functools.partial(draw_mesh, mesh, y_up)
+        mesh, data = mesh_flags.load(args)
+        lines, draw = (
+            _mesh_lines(facts := _mesh_facts(mesh) | {"rule": data.rule}),
+            functools.partial(draw_mesh, mesh, data.placement.y_up),
+        )
     else:
-        grid = args.map_flags.load(args.map, args)
-        lines, draw = _lines(grid, facts := _facts(grid)), functools.partial(draw_search, grid)
+        data, grid = read_map(Path(args.map), options_in(args))
+        lines, draw = _lines(grid, facts := _facts(grid) | {"rule": data.rule}), functools.partial(draw_search, grid)
     if args.picture:
         with replacing(args.picture, inputs=[args.map]) as stream:
             draw().save(stream, "PNG")
@@ -62,6 +68,7 @@ def _mesh_lines(facts: dict[str, Any]) -> dict[str, str]:
         "bounds": "from ({:g}, {:g}) to ({:g}, {:g})".format(*facts["bounds"]) if facts["bounds"] else "none",
         "radius": f"{facts['radius']:g}",
         "mesh": f"{counted(facts['triangles'], 'triangle')}, {counted(facts['corners'], 'corner')}",
+        "rule": facts["rule"],
         "area": f"{facts['area']:,.8g}",
         "regions": _regions(facts, "areas"),
     }
@@ -95,6 +102,7 @@ def _lines(grid: Grid | HexGrid, facts: dict[str, Any]) -> dict[str, str]:
         "moves": _moves(grid),
         "tiles": "{:g}x{:g} from origin ({:g}, {:g})".format(*grid.tile_size, *grid.origin),
         "walls": f"{facts['walls']:,} ({facts['walls'] / cells:.1%})",
+        "rule": facts["rule"],
         "costs": _costs(facts),
         "regions": _regions(facts, "cells"),
     }

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from .._maps.mesh.mesh import NavMesh
+from ..formats._common import MapData
 from ..formats._flags import options_in
 from ..formats._mesh import read_mesh
 
@@ -18,7 +19,5 @@ def is_wanted(args: argparse.Namespace) -> bool:
     return args.mesh or args.radius is not None
 
 
-def load(args: argparse.Namespace) -> tuple[NavMesh, bool]:
-    """The mesh, and whether its y points up."""
-    mesh, placement = read_mesh(Path(args.map), args.radius or 0.0, options_in(args))
-    return mesh, placement.y_up
+def load(args: argparse.Namespace) -> tuple[NavMesh, MapData]:
+    return read_mesh(Path(args.map), args.radius or 0.0, options_in(args))

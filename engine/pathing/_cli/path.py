@@ -56,11 +56,11 @@ def _on_mesh(args: argparse.Namespace) -> Path[Any]:
         raise ValueError(f"--method {args.method} does not apply to a mesh")
     wanted = "a point is two numbers, such as 3.5,7"
     start, goal = (_pair(text, _REAL, float, wanted) for text in (args.start, args.goal))
-    mesh, y_up = mesh_flags.load(args)
+    mesh, data = mesh_flags.load(args)
     path = Pathfinder(mesh).find(start, goal)
     if args.picture:
         with replacing(args.picture, inputs=[args.map]) as stream:
-            draw_mesh(mesh, y_up, path.points, [start, goal]).save(stream, "PNG")
+            draw_mesh(mesh, data.placement.y_up, path.points, [start, goal]).save(stream, "PNG")
     return path
 
 

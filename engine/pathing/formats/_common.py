@@ -7,7 +7,8 @@ import dataclasses
 import json
 import math
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,10 @@ from .._core.types import Drawn, Mask
 from .._maps.grid.placement import Placement
 
 CostTable = Mapping[Any, float]
+
+# What people call walls. The second names are tried only where the first find nothing.
+WALL_NAMES = frozenset({"collide", "collides", "collision", "collisions", "solid", "solids", "wall", "walls"})
+OTHER_WALL_NAMES = frozenset({"platform", "platforms", "obstacle", "obstacles", "blocked"})
 
 
 class MapFormatError(ValueError):
@@ -33,6 +38,10 @@ class MapFormatError(ValueError):
         return f"{self.file}: {self.cause}" if self.line is None else f"{self.file}, line {self.line}: {self.cause}"
 
 
+class MapWarning(UserWarning):
+    """A map's defaults chose between plausible readings. It names the choice, and the option that settles it."""
+
+
 @dataclasses.dataclass(frozen=True)
 class MapData:
     """What a reader found: costs indexed `[y, x]`, where they lie, and the layout if the cells are hexagons."""
@@ -42,6 +51,8 @@ class MapData:
     hex_layout: str | None = None
     # For a format with shapes: the cells that whole tiles leave open, and the shapes that stand on them
     as_drawn: Callable[[], tuple[Mask, list[Drawn]]] | None = None
+    rule: str = dataclasses.field(kw_only=True)  # What made the walls
+    doubts: Sequence[str] = ()  # Each becomes a `MapWarning`.
 
 
 def check_claimed_size(file: Path, width: int, height: int, line: int | None = None) -> None:
@@ -100,6 +111,16 @@ def finite(field: str, value: Any) -> float:
         if math.isfinite(number := float(value)):
             return number
     raise ValueError(f"{field} must be a number, not {value!r:.60}")
+
+
+def suggests_walls(name: str) -> bool:
+    """Is one of its words a name for walls?"""
+    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)
+    return not (WALL_NAMES | OTHER_WALL_NAMES | {"collider", "colliders"}).isdisjoint(map(str.lower, words))
+
+
+def with_costs(rule: str, costs: CostTable | None) -> str:
+    return f"{rule}, apart from the costs given for {listing(costs)}" if costs else rule
 
 
 def listing(names: Iterable[object], limit: int = 30) -> str:

@@ -19,6 +19,8 @@ _FLAGS = {keyword: "--" + keyword.replace("_", "-") for keyword in _KEYWORDS} | 
     "costs": "--cost",
     "wall_layers": "--wall-layer",
     "wall_layers=[]": "--no-walls",
+    "wall_shapes=True": "--wall-shapes",
+    "wall_shapes=False": "--no-wall-shapes",
     "header=True": "--header",
     "header=False": "--no-header",
 }
@@ -44,10 +46,11 @@ class MapFlags:
         add("--no-walls", dest="wall_layers", action="store_const", const=[], help="Tiled: accept a map with no walls")
         add("--cost-property", metavar="NAME", help="Tiled: the property that holds a cost")
         add("--world", metavar="NAME", help="LDtk: the world")
-        add("--level", metavar="NAME", help="LDtk: the level")
+        add("--level", metavar="NAME", help="LDtk: the level, or all")
         add("--layer", metavar="NAME", help="LDtk: the IntGrid layer")
         add("--threshold", type=float, metavar="N", help="images: darker than this, out of 255, is a wall (128)")
         add("--header", action=switch, help="CSV maps: whether the first row labels the columns")
+        add("--empty", metavar="VALUE", help="CSV maps: the value of an open cell; any other is a wall")
 
     def given(self, args: argparse.Namespace) -> list[str]:
         """The flags that were used."""
@@ -58,7 +61,7 @@ class MapFlags:
         return load_map(file, **options_in(args))
 
     def describe(self, error: Exception) -> str:
-        """An error as one line, which names flags in place of options."""
+        """An error or a warning as one line, which names flags in place of options."""
         if isinstance(error, OSError) and error.filename:
             return f"{error.filename}: {error.strerror}"
         line = " ".join(str(error).splitlines())

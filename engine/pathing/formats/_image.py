@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._core.extras import require
-from ._common import CostTable, MapData, MapFormatError, check_claimed_size
+from ._common import CostTable, MapData, MapFormatError, check_claimed_size, with_costs
 
 _FORMATS = ("PNG", "PPM", "BMP", "GIF", "JPEG", "TIFF", "WEBP", "TGA")
 _LUMA = np.array([299, 587, 114], np.int32)  # Thousandths of red, green and blue in a colour's brightness.
@@ -28,8 +28,17 @@ def read_image(file: Path, *, threshold: float = 128, costs: CostTable | None = 
         raise MapFormatError(file, f"light paint on a transparent background could be walls or floor; {advice}")
     cell_costs = np.where(dark, np.inf, 1.0)
     for key, cost in (costs or {}).items():
-        cell_costs[clear if key == "transparent" else (colours == _colour(key)).all(axis=2) & ~clear] = cost
-    return MapData(cell_costs)
+        cell_costs[pixels_of_colour(pixels, key)] = cost
+    return MapData(cell_costs, rule=with_costs(f"pixels darker than {threshold:g}", costs))
+
+
+def pixels_of_colour(pixels: NDArray[np.uint8], key: object) -> NDArray[np.bool_]:
+    clear = pixels[..., 3] < 128
+    return clear if key == "transparent" else (pixels[..., :3] == _colour(key)).all(axis=2) & ~clear
+
+
+def greys_of(pixels: NDArray[np.uint8]) -> NDArray[np.int32]:
+    return (pixels[..., :3] @ _LUMA + 500) // 1000
 
 
 def read_pixels(file: Path) -> NDArray[np.uint8]:

@@ -1,9 +1,9 @@
-"""One IntGrid layer of one level of an LDtk project."""
+"""One IntGrid layer of an LDtk project, in one level or in all of a world."""
 
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +19,10 @@ from ._common import (
     linked_file,
     listing,
     read_json,
+    suggests_walls,
+    with_costs,
 )
+from ._ldtk_world import joined
 
 Node = dict[str, Any]
 
@@ -34,32 +37,63 @@ def read_ldtk(
 ) -> MapData:
     project = read_json(file)
     with expecting(file, "LDtk project"):
-        level_node = _choose(file, "level", level, _levels(file, project, world))
-        source = file
-        if level_node["layerInstances"] is None:
-            source = linked_file(file, level_node["externalRelPath"], "level file")
-            level_node = read_json(source)
+        worlds = _worlds(file, project, world)
+        levels = [node for each in worlds for node in each["levels"]]
+        is_all = str(level).casefold() == "all" and all(node["identifier"].casefold() != "all" for node in levels)
+        if is_all:
+            levels = (whole := _choose(file, "world", None, worlds))["levels"]
+        if not is_all or not levels:
+            levels = [_choose(file, "level", level, levels)]
+        parts = [_read_level(file, project, node, layer, costs or {}) for node in levels]
+        cell_costs, placement = parts[0][:2]
+        if is_all:
+            cell_costs, placement = joined(file, whole, [part[:2] for part in parts])
+    painted = {value: name for part in parts for value, name in sorted(part.names.items())}
+    rule = with_costs(f"every value painted in the IntGrid layer {parts[0].layer!r}", costs)
+    return MapData(cell_costs, placement, rule=rule, doubts=[] if costs is not None else _doubts(painted))
+
+
+class _Part(NamedTuple):
+    costs: NDArray[np.float64]
+    placement: Placement
+    layer: str
+    names: dict[int, str | None]  # Of the values that are painted
+
+
+def _read_level(file: Path, project: Node, level: Node, layer: str | int | None, costs: CostTable) -> _Part:
+    source = file
+    if level["layerInstances"] is None:
+        source = linked_file(file, level["externalRelPath"], "level file")
+        level = read_json(source)
     with expecting(source, "LDtk level"):
-        int_grids = [each for each in level_node["layerInstances"] if each["__type"] == "IntGrid"]
+        int_grids = [each for each in level["layerInstances"] if each["__type"] == "IntGrid"]
         int_grid = _choose(source, "layer", layer, int_grids)
-        values = _values(source, int_grid)
+        values, names = _values(source, int_grid), _names_of_values(project, int_grid)
         cell_costs = np.where(values == 0, 1.0, np.inf)
-        for key, cost in (costs or {}).items():
-            cell_costs[values == _value_named(file, project, int_grid, key)] = cost
+        for key, cost in costs.items():
+            cell_costs[values == _value_named(file, int_grid, names, key)] = cost
         size = finite("the grid size", int_grid["__gridSize"])
         if size <= 0:
             raise ValueError(f"the grid size must be positive, not {size:g}")
         x, y = (finite("the offset", int_grid.get("__pxTotalOffset" + axis, 0)) for axis in "XY")
-        return MapData(cell_costs, Placement((size, size), (x, y), mirror=finite("pxHei", level_node["pxHei"])))
+        placement = Placement((size, size), (x, y), mirror=finite("pxHei", level["pxHei"]))
+        painted = {value: names.get(value) for value in np.unique(values[values != 0]).tolist()}
+        return _Part(cell_costs, placement, int_grid["__identifier"], painted)
 
 
-def _levels(file: Path, project: Node, world: str | int | None) -> list[Node]:
+def _doubts(painted: dict[int, str | None]) -> list[str]:
+    """A value is plainly a wall if it is called one, or if it has no name and is the only one."""
+    if all(suggests_walls(name) if name else len(painted) == 1 for name in painted.values()):
+        return []
+    values = ", ".join(f"{value} ({name!r})" if name else str(value) for value, name in painted.items())
+    return [f"every painted value is read as a wall: {values}; give any that can be walked on a cost with `costs`"]
+
+
+def _worlds(file: Path, project: Node, world: str | int | None) -> list[Node]:
     if "layerInstances" in project:  # A level's own file.
-        return [project]
-    worlds = project.get("worlds") or [{"identifier": "World", "levels": project["levels"]}]
-    if world is not None:
-        worlds = [_choose(file, "world", world, worlds)]
-    return [level for each in worlds for level in each["levels"]]
+        return [{"identifier": "World", "levels": [project]}]
+    worlds = project.get("worlds") or [project | {"identifier": "World"}]
+    return worlds if world is None else [_choose(file, "world", world, worlds)]
 
 
 def _choose(file: Path, option: str, wanted: str | int | None, nodes: list[Node]) -> Node:
@@ -99,14 +133,17 @@ def _values(file: Path, layer: Node) -> NDArray[np.int64]:
     return values.reshape(height, width)
 
 
-def _value_named(file: Path, project: Node, layer: Node, key: str | int) -> int:
-    if str(key).isdecimal():
-        return int(key)
+def _names_of_values(project: Node, layer: Node) -> dict[int, str | None]:
     definitions = [each for each in project.get("defs", {}).get("layers", []) if each["uid"] == layer["layerDefUid"]]
     entries = [entry for definition in definitions for entry in definition["intGridValues"]]
-    named = {entry["identifier"]: entry.get("value", index) for index, entry in enumerate(entries, 1)}
-    for name, value in named.items():
+    return {entry.get("value", index): entry["identifier"] for index, entry in enumerate(entries, 1)}
+
+
+def _value_named(file: Path, layer: Node, names: dict[int, str | None], key: str | int) -> int:
+    if str(key).isdecimal():
+        return int(key)
+    for value, name in names.items():
         if name and name.casefold() == str(key).casefold():
             return value
-    found = listing(filter(None, named))
+    found = listing(filter(None, names.values()))
     raise MapFormatError(file, f"layer {layer['__identifier']!r} has no value called {key!r}; its names are {found}")

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from ._common import CostTable, MapData, MapFormatError, check_claimed_size, listing, numbered_lines
+from ._common import CostTable, MapData, MapFormatError, check_claimed_size, listing, numbered_lines, with_costs
 
-_MOVING_AI = {".": 1.0, "G": 1.0, "S": 1.0, "@": 0.0, "O": 0.0, "T": 0.0, "W": 0.0}
+_MOVING_AI = {".": 1.0, "G": 1.0, "S": 1.0, "B": 1.0, "@": 0.0, "O": 0.0, "T": 0.0, "W": 0.0}
 _SKETCH = {".": 1.0, "#": 0.0} | {str(digit): float(digit) for digit in range(10)}
 
 Lines = list[tuple[int, str]]
@@ -27,7 +27,9 @@ def read_moving_ai(file: Path, *, costs: CostTable | None = None) -> MapData:
     if len(rows) < height:
         last = rows[-1][0] if rows else map_line
         raise MapFormatError(file, f"the file ends after {len(rows)} of its {height} rows", last)
-    return MapData(_look_up(file, rows, _MOVING_AI | _by_character(costs)))
+    table = _MOVING_AI | _by_character(costs)
+    table |= {letter.lower(): table.get(letter.lower(), table[letter]) for letter in _MOVING_AI}
+    return MapData(_look_up(file, rows, table), rule=with_costs("the letters @, O, T and W", costs))
 
 
 def read_sketch(file: Path, *, costs: CostTable | None = None) -> MapData:
@@ -45,7 +47,7 @@ def read_sketch(file: Path, *, costs: CostTable | None = None) -> MapData:
     check_claimed_size(file, len(first_row), len(rows))
     _look_up(file, rows[:1], table)  # If the first line is no row at all, say that rather than blame the second.
     _check_widths(file, rows, len(first_row), f"line {first_line} has")
-    return MapData(_look_up(file, rows, table))
+    return MapData(_look_up(file, rows, table), rule=with_costs("the characters # and 0", costs))
 
 
 def _read_header(file: Path, lines: Iterator[tuple[int, str]]) -> tuple[int, int, int]:

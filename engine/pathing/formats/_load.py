@@ -7,6 +7,7 @@ import math
 import numbers
 import os
 import re
+import warnings
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from typing import Any
 from .._core.types import Diagonal, Layout, Wrap
 from .._maps.grid.grid import Grid
 from .._maps.grid.hexgrid import HexGrid
-from ._common import CostTable, MapData, MapFormatError, listing, numbered_lines, read_json
+from ._common import CostTable, MapData, MapFormatError, MapWarning, listing, numbered_lines, read_json
 from ._image import read_image
 from ._ldtk import read_ldtk
 from ._letters import read_moving_ai, read_sketch
@@ -56,24 +57,29 @@ def load_map(
     layer: str | int | None = None,
     threshold: float | None = None,
     header: bool | None = None,
+    empty: int | str | None = None,
 ) -> Grid | HexGrid:
     """Read a Moving AI, Tiled, LDtk, ROS, image, `.npy`, CSV or text map. None leaves an option at its default.
 
     Any format: `diagonal`, `diagonal_cost` and `wrap` go to the `Grid`; `layout` makes a `HexGrid` instead.
-    Letters, tables, LDtk and images: `costs` maps what a cell holds to its cost, with 0 for a wall.
+    Letters, tables, LDtk, ROS and images: `costs` maps what a cell holds to its cost, with 0 for a wall.
     Tiled: `wall_property`, `wall_layers` and `wall_shapes` say where the walls are, `cost_property` where costs are.
-    LDtk: `world`, `level` and `layer` choose an IntGrid. Images: darker than `threshold` (of 255) is a wall.
-    CSV: `header` says whether the first row labels the columns.
+    LDtk: `world`, `level` and `layer` choose an IntGrid, and `level="all"` is a whole world.
+    Images: darker than `threshold` (of 255) is a wall.
+    CSV: `header` says whether the first row labels the columns. With `empty`, only that value is open.
 
-    A bad file raises `MapFormatError`; an option that is not for this format raises `ValueError`.
+    A bad file raises `MapFormatError`; an option that is not for this format raises `ValueError`. Where the
+    defaults choose between plausible readings, a `MapWarning` says so.
     """
-    options = _given(costs=costs, threshold=threshold, header=header, world=world, level=level, layer=layer)
+    options = _given(
+        costs=costs, threshold=threshold, header=header, empty=empty, world=world, level=level, layer=layer
+    )
     options |= _given(wall_property=wall_property, wall_layers=wall_layers, wall_shapes=wall_shapes)
     options |= _given(cost_property=cost_property, layout=layout)
     return read_map(Path(file), options | _given(diagonal=diagonal, diagonal_cost=diagonal_cost, wrap=wrap))[1]
 
 
-def read_map(file: Path, options: dict[str, Any]) -> tuple[MapData, Grid | HexGrid]:
+def read_map(file: Path, options: dict[str, Any], stacklevel: int = 3) -> tuple[MapData, Grid | HexGrid]:
     """The options are those of `load_map`."""
     file.stat()  # A missing file is reported as that, whatever its name.
     options = _given(**options)
@@ -86,7 +92,10 @@ def read_map(file: Path, options: dict[str, Any]) -> tuple[MapData, Grid | HexGr
             known = ", ".join(f"`{each}`" for each in accepted) or "none"
             raise ValueError(f"`{name}` does not apply to {file.name}; the options of its format are: {known}")
     data = reader(file, **options)
-    return data, _make_grid(file, data, layout, moves)
+    grid = _make_grid(file, data, layout, moves)
+    for doubt in data.doubts:
+        warnings.warn(f"{file}: {doubt}", MapWarning, stacklevel=stacklevel)
+    return data, grid
 
 
 def _given(**options: Any) -> dict[str, Any]:

@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
 from .._core.types import Layout, Number
-from .._maps.grid.placement import Placement
 from .._maps.mesh.mesh import NavMesh, radius_of, require_shapely
-from ._common import CostTable, MapFormatError
+from ._common import CostTable, MapData, MapFormatError
 from ._load import MOVE_OPTIONS, read_map
 
 
@@ -26,6 +25,7 @@ class MeshOptions(TypedDict, total=False):
     layer: str | int | None
     threshold: float | None
     header: bool | None
+    empty: int | str | None
 
 
 def load_mesh(file: str | os.PathLike[str], *, radius: Number = 0.0, **options: Unpack[MeshOptions]) -> NavMesh:
@@ -37,7 +37,7 @@ def load_mesh(file: str | os.PathLike[str], *, radius: Number = 0.0, **options: 
     return read_mesh(Path(file), radius, dict(options))[0]
 
 
-def read_mesh(file: Path, radius: Number, options: dict[str, Any]) -> tuple[NavMesh, Placement]:
+def read_mesh(file: Path, radius: Number, options: dict[str, Any]) -> tuple[NavMesh, MapData]:
     for name, value in options.items():
         if name not in (*MeshOptions.__annotations__, *MOVE_OPTIONS):
             raise TypeError(f"load_mesh() got an unexpected keyword argument {name!r}")
@@ -48,10 +48,10 @@ def read_mesh(file: Path, radius: Number, options: dict[str, Any]) -> tuple[NavM
     from .._maps.mesh.polygons import drawn_shapes
     from .._maps.mesh.tracing import open_ground
 
-    data, grid = read_map(file, options)
+    data, grid = read_map(file, options, stacklevel=4)
     is_open, drawn = data.as_drawn() if data.as_drawn else (grid.costs < float("inf"), [])
     try:
         floor = open_ground(is_open, data.placement, getattr(grid, "layout", None))
-        return NavMesh(floor, drawn_shapes(drawn), radius=radius), data.placement
+        return NavMesh(floor, drawn_shapes(drawn), radius=radius), data
     except ValueError as error:
         raise MapFormatError(file, str(error)) from None

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ._common import CostTable, MapData, MapFormatError, check_claimed_size
+from ._common import CostTable, MapData, MapFormatError, check_claimed_size, with_costs
 
 
 def read_npy(file: Path, *, costs: CostTable | None = None) -> MapData:
@@ -22,4 +22,4 @@ def read_npy(file: Path, *, costs: CostTable | None = None) -> MapData:
     cell_costs = np.array(stored, np.float64)
     for key, cost in (costs or {}).items():
         cell_costs[np.isnan(stored) if np.isnan(float(key)) else stored == float(key)] = cost
-    return MapData(cell_costs)
+    return MapData(cell_costs, rule=with_costs("values that are zero, negative, inf or False", costs))

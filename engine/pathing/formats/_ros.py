@@ -10,21 +10,31 @@ from numpy.typing import NDArray
 
 from .._core.extras import require
 from .._maps.grid.placement import Placement
-from ._common import MapData, MapFormatError, expecting, finite, linked_file
-from ._image import read_pixels
+from ._common import CostTable, MapData, MapFormatError, expecting, finite, linked_file, with_costs
+from ._image import greys_of, pixels_of_colour, read_pixels
+
+_UNKNOWN = 205  # The grey that ROS saves for it
 
 
-def read_ros(file: Path) -> MapData:
+def read_ros(file: Path, *, costs: CostTable | None = None) -> MapData:
     """Free cells cost 1, partly occupied ones 1 plus their percentage, and occupied or unknown ones are walls."""
     with expecting(file, "ROS map"):
         settings = _read_settings(file)
-        placement = _placement(settings)
+        placement, mode = _placement(settings), str(settings.get("mode", "trinary")).lower()
         pixels = read_pixels(linked_file(file, settings["image"], "image"))
-        # Indexed by the sum of red, green and blue, whose mean is what ROS reads.
-        percent = _occupancy(np.arange(3 * 255 + 1) / 3, settings)
-    costs = np.where(percent < 100, 1 + percent, np.inf)[pixels[..., :3].sum(axis=2, dtype=np.uint16)]
-    costs[pixels[..., 3] < 255] = np.inf
-    return MapData(costs, placement)
+        percent = _occupancy(np.arange(256, dtype=np.float32), mode, settings).astype(np.float64)
+    cell_costs = np.where(percent < 100, 1 + percent, np.inf)[greys_of(pixels)]
+    cell_costs[(pixels[..., 3] < 255) & (mode != "raw")] = np.inf
+    is_doubtful = pixels_of_colour(pixels, _UNKNOWN) & (cell_costs == 1) & (mode == "trinary")
+    for key, cost in (costs or {}).items():
+        is_given = pixels_of_colour(pixels, key)
+        cell_costs[is_given], is_doubtful[is_given] = cost, False
+    doubt = (
+        f"grey {_UNKNOWN} is how ROS saves unknown cells, but with this free_thresh they are free, and are read so; "
+        f"give {_UNKNOWN} a cost of 0 or 1 with `costs`"
+    )
+    rule = with_costs("cells that are occupied or unknown", costs)
+    return MapData(cell_costs, placement, rule=rule, doubts=[doubt] * bool(is_doubtful.any()))
 
 
 def _read_settings(file: Path) -> dict[str, Any]:
@@ -50,9 +60,8 @@ def _placement(settings: dict[str, Any]) -> Placement:
     return Placement((resolution, resolution), (x, y), y_up=True, rotation=yaw)
 
 
-def _occupancy(grey: NDArray[np.float64], settings: dict[str, Any]) -> NDArray[np.float64]:
-    """The percentage for each shade of grey; 100 or more where it is occupied or unknown."""
-    mode = str(settings.get("mode", "trinary")).lower()
+def _occupancy(grey: NDArray[np.float32], mode: str, settings: dict[str, Any]) -> NDArray[np.floating]:
+    """The percentage for each shade; 100 or more where it is occupied or unknown. Like nav2, it reckons in float32."""
     if mode == "raw":
         return np.round(grey)
     if mode not in ("trinary", "scale"):
@@ -60,7 +69,7 @@ def _occupancy(grey: NDArray[np.float64], settings: dict[str, Any]) -> NDArray[n
     free, occupied = (finite(name, settings[name]) for name in ("free_thresh", "occupied_thresh"))
     if not 0 <= free <= occupied <= 1:
         raise ValueError(f"expected 0 <= free_thresh <= occupied_thresh <= 1, found {free:g} and {occupied:g}")
-    chance = (grey if int(settings.get("negate", 0)) else 255 - grey) / 255
+    chance = grey / 255 if int(settings.get("negate", 0)) else 1 - grey / 255
     if mode == "scale" and free < occupied:
-        return np.floor(100 * ((chance - free) / (occupied - free)).clip(0, 1))
-    return np.where(chance < free, 0.0, 100.0)
+        return np.floor(100 * ((chance - free) / (occupied - free)).clip(0, 1) + 0.5)
+    return np.where(chance <= free, 0.0, 100.0)

@@ -55,23 +55,29 @@ def load_scenarios(file: str | os.PathLike[str]) -> Scenarios:
 
 
 def _moving_ai_queries(file: Path) -> Iterator[Query]:
+    """Version 0 has no map size, and usually no `version` line."""
+    is_sized = None
     for number, line in numbered_lines(file):
-        fields = line.lower().split()
-        if not fields or fields in (["version", "1"], ["version", "1.0"]):
+        if not (fields := line.lower().split()):
             continue
         if fields[0] == "version":
-            raise MapFormatError(file, f"only version 1 scenarios can be read, not {line[:40]!r}", number)
+            if fields[1:] not in (["0"], ["0.0"], ["1"], ["1.0"]):
+                raise MapFormatError(file, f"only version 1 or 0 scenarios can be read, not {line[:40]!r}", number)
+            is_sized = float(fields[1]) == 1
+            continue
+        # Counted from the end, because the map's name may contain spaces.
+        if is_sized is None:
+            is_sized = len(fields) > 7 and re.fullmatch(r"[\d.]+", fields[-6]) is not None
         try:
-            # Counted from the end, because the map's name may contain spaces.
-            width, height, *query = map(float, fields[2:][-7:])
+            *size, x, y, to_x, to_y, length = map(float, fields[2:][-7 if is_sized else -5 :])
         except ValueError:
-            query = []
-        if len(query) != 5:
-            wanted = "bucket, map, width, height, start x, start y, goal x, goal y and length"
+            size = [math.nan]
+        if len(size) != 2 * is_sized:
+            wanted = f"bucket, map, {'width, height, ' * is_sized}start x, start y, goal x, goal y and length"
             raise MapFormatError(file, f"expected {wanted}, found {line[:80]!r}", number)
-        if not (width.is_integer() and height.is_integer()):
-            raise MapFormatError(file, f"the map's size must be whole numbers, not {width:g}x{height:g}", number)
-        yield _checked(file, query, number)
+        if not all(side.is_integer() for side in size):
+            raise MapFormatError(file, "the map's size must be whole numbers, not {:g}x{:g}".format(*size), number)
+        yield _checked(file, [x, y, to_x, to_y, length], number)
 
 
 def _table_queries(table: Table) -> Iterator[Query]:

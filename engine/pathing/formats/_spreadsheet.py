@@ -6,21 +6,27 @@ import array
 import contextlib
 import itertools
 import math
-from collections.abc import Iterator
+import numbers
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
 
-from ._common import CostTable, MapData, MapFormatError, check_claimed_size
+from ._common import CostTable, MapData, MapFormatError, check_claimed_size, with_costs
 from ._table import Table
-
-_WORDS = {"#": 0.0, ".": 1.0, "false": 0.0, "true": 1.0}
 
 Rows = Iterator[tuple[int, list[str]]]
 
 
-def read_spreadsheet(file: Path, *, costs: CostTable | None = None, header: bool | None = None) -> MapData:
-    sheet = _Sheet(Table(file), costs or {})
+def read_spreadsheet(
+    file: Path, *, costs: CostTable | None = None, header: bool | None = None, empty: int | str | None = None
+) -> MapData:
+    if empty is None:
+        sheet, rule = _Sheet(Table(file), costs or {}), "values that are zero, negative, inf, # or FALSE"
+    elif isinstance(empty, str | numbers.Real):
+        sheet, rule = _Export(Table(file), {empty: 1.0, **(costs or {})}), f"every value but {str(empty).strip()!r}"
+    else:
+        raise TypeError(f"`empty` must be the one value that open cells hold, not {empty!r:.60}")
     values = array.array("d")
     width = 0
     for height, (line, cells) in enumerate(sheet.data_rows(header), 1):
@@ -29,15 +35,17 @@ def read_spreadsheet(file: Path, *, costs: CostTable | None = None, header: bool
             raise MapFormatError(file, f"this row has {len(cells)} cells, but the first has {width}", line)
         check_claimed_size(file, width, height, line)
         values.extend(sheet.costs(line, cells[:width]))
-    return MapData(np.frombuffer(values).reshape(-1, width))
+    return MapData(np.frombuffer(values).reshape(-1, width), rule=with_costs(rule, costs))
 
 
 class _Sheet:
     """Finds the block of costs among a table's titles and labels, and gives each of its cells a cost."""
 
+    _USUAL: Mapping[str, float] = {"#": 0.0, ".": 1.0, "false": 0.0, "true": 1.0}
+
     def __init__(self, table: Table, costs: CostTable) -> None:
         self._table = table
-        self._words = dict(_WORDS)
+        self._words = dict(self._USUAL)
         self._numbers: dict[float, float] = {}
         self._margin = 0
         for key, cost in costs.items():
@@ -109,6 +117,24 @@ class _Sheet:
         if numbered and filled[0] == "0" and len(filled) > 3:
             cause = "this row could be column numbers or costs; say which with `header=True` or `header=False`"
             raise MapFormatError(self._table.file, cause, line)
+        return False
+
+
+class _Export(_Sheet):
+    """Tile numbers or names, as an editor exports them. Any that has not been given a cost is a wall."""
+
+    _USUAL: Mapping[str, float] = {}
+
+    def costs(self, line: int, cells: list[str]) -> list[float]:
+        plain = self._table.plain_numbers(cells)
+        return super().costs(line, cells) if plain is None else [self._numbers.get(value, 0.0) for value in plain]
+
+    def _cost(self, line: int, cell: str) -> float | None:
+        if cell.casefold() in self._words or not cell:
+            return self._words.get(cell.casefold())
+        return self._numbers.get(value, 0.0) if (value := self._table.number(cell, line)) is not None else 0.0
+
+    def _is_header(self, line: int, cells: list[str]) -> bool:
         return False
 
 

@@ -1,7 +1,7 @@
 """Maps from the Tiled editor, in XML or JSON.
 
 `document` parses either syntax to one shape, `model` resolves groups, tilesets and templates, `tile_data` decodes tile
-layers, `frame` and `shapes` do the geometry, and `reader` decides what is a wall.
+layers, `frame` and `shapes` do the geometry, `reader` and `defaults` decide what is a wall, and `painter` marks it.
 
 The files are walked directly, because pytiled-parser inflates a compressed layer with no bound on its size, and rejects
 XML-encoded layers and files that leave out optional attributes.

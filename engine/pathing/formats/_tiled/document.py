@@ -37,7 +37,7 @@ def _node(element: ElementTree.Element, infinite: bool) -> Node:
     for child in element:
         match element.tag, child.tag:
             case _, "properties":
-                node["properties"] = {item.attrib["name"]: item.get("value", item.text or "") for item in child}
+                node["properties"] = _properties(child)
             case "map" | "group", tag if tag in _LAYER_TYPES:
                 node.setdefault("layers", []).append(_node(child, infinite) | {"type": _LAYER_TYPES[tag]})
             case ("map", "tileset") | ("tileset", "tile") | ("objectgroup", "object"):
@@ -57,6 +57,16 @@ def _node(element: ElementTree.Element, infinite: bool) -> Node:
             case "object", "ellipse" | "capsule" | "point" | "text":
                 node[child.tag] = True
     return node
+
+
+def _properties(element: ElementTree.Element) -> Node:
+    """The value of one whose type is a class is a dict of its members."""
+    return {
+        item.attrib["name"]: _properties(members)
+        if (members := item.find("properties")) is not None
+        else item.get("value", (item.text or "").strip())
+        for item in element
+    }
 
 
 def _tile_data(element: ElementTree.Element, encoding: str | None) -> Node:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -58,14 +59,18 @@ class Frame(Placed):
         return self.to_world(points / self.tile_size[1] - self.corner - 0.5)
 
 
-def frame_of(tiled: TiledMap) -> Frame:
-    """The map's own rectangle or, on an infinite map, the one around its chunks."""
+def frame_of(tiled: TiledMap, objects: Sequence[Points] = ()) -> Frame:
+    """The map's own rectangle or, on an infinite map, the one around its chunks and the points of these objects."""
     declared = _declared_frame(tiled)
     corners = [_chunk_corners(declared, layer) for layer in tiled.layers if layer.node.get("chunks")]
     if not corners:
         check_claimed_size(tiled.file, *declared.size)
-        return declared
-    low, high = np.concatenate(corners).min(axis=0), np.concatenate(corners).max(axis=0)
+        if not objects:
+            return declared
+        corners.append(np.array([(0, 0), np.subtract(declared.size, 1)]))
+    # Drawn in by a hair, so that an object on a grid line takes no further cells
+    corners += [declared.to_cells(points + np.sign(points.mean(axis=0) - points) * 1e-3) for points in objects]
+    low, high = (extreme(np.concatenate(corners, dtype=np.int64), axis=0) for extreme in (np.min, np.max))
     if declared.layout:
         low -= low % 2  # Odd lines must stay odd.
     width, height = (high - low + 1).tolist()
@@ -81,16 +86,14 @@ def frame_of(tiled: TiledMap) -> Frame:
 def _declared_frame(tiled: TiledMap) -> Frame:
     node = tiled.node
     orientation = node.get("orientation", "orthogonal")
-    if orientation not in ("orthogonal", "isometric", "hexagonal"):
-        cause = (
-            f"{orientation!r} maps cannot be represented; the orientation must be orthogonal, isometric or hexagonal"
-        )
+    if orientation not in ("orthogonal", "isometric", "staggered", "hexagonal"):
+        cause = f"{orientation!r} maps cannot be represented; use orthogonal, isometric, staggered or hexagonal"
         raise MapFormatError(tiled.file, cause)
     size = int(node["width"]), int(node["height"])
     tile_size = float(int(node["tilewidth"])), float(int(node["tileheight"]))
     if min(tile_size) <= 0:
         raise MapFormatError(tiled.file, f"the tile size must be positive, not {tile_size[0]:g}x{tile_size[1]:g}")
-    if orientation == "hexagonal":
+    if orientation in ("staggered", "hexagonal"):  # A diamond is a hexagon with two sides of no length.
         return _hex_frame(node, size, tile_size)
     return Frame(size, Placement(tile_size, isometric=orientation == "isometric"))
 
@@ -98,7 +101,7 @@ def _declared_frame(tiled: TiledMap) -> Frame:
 def _hex_frame(node: Node, size: tuple[int, int], tile_size: tuple[float, float]) -> Frame:
     columns = node.get("staggeraxis") == "x"
     layout = ("even" if node.get("staggerindex") == "even" else "odd") + ("-q" if columns else "-r")
-    side = int(node.get("hexsidelength", 0))
+    side = int(node.get("hexsidelength", 0)) if node["orientation"] == "hexagonal" else 0
     breadth, length = tile_size[::-1] if columns else tile_size
     # The editor keeps each half of a hexagon a whole number of pixels.
     breadth, length = breadth // 2 * 2, side + (length - side) // 2 * 2

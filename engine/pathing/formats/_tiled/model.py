@@ -13,6 +13,7 @@ from .._common import MapFormatError, expecting, finite, linked_file
 from .document import Node, read_document
 
 _ID_BITS = 0x0FFFFFFF  # The four bits above these flip and rotate the tile.
+_SHAPES = ("polygon", "polyline", "ellipse", "capsule", "point", "text")
 
 Properties = dict[str, Any]  # Keyed by name in lower case.
 
@@ -46,6 +47,8 @@ class Tile:
     size: tuple[float, float]
     offset: tuple[float, float]
     alignment: str
+    fits_grid: bool  # Is it drawn at the size of the map's tiles?
+    keeps_aspect: bool
 
 
 class Tileset:
@@ -55,6 +58,10 @@ class Tileset:
         self._file = file
         self._reference = reference
         self.first_id = int(reference["firstgid"])
+
+    @property
+    def is_at_hand(self) -> bool:
+        return "source" not in self._reference or (self._file.parent / self._reference["source"]).is_file()
 
     def tile(self, local_id: int) -> Tile:
         tiles, plain = self._tiles
@@ -69,8 +76,10 @@ class Tileset:
         external = "source" in self._reference
         file = linked_file(self._file, self._reference["source"], "tileset") if external else self._file
         with expecting(file, "Tiled tileset"):
-            node = read_document(file) if external else self._reference
-            return {int(key): _tile(node, entry) for key, entry in _tile_entries(node).items()}, _tile(node, {})
+            node, templates = read_document(file) if external else self._reference, Templates(file)
+            return {int(key): _tile(node, entry, templates) for key, entry in _tile_entries(node).items()}, _tile(
+                node, {}, templates
+            )
 
 
 class Tilesets:
@@ -87,8 +96,33 @@ class Tilesets:
             raise MapFormatError(self._file, f"tile {gid} is in none of its tilesets")
         return self._sets[index - 1].tile(gid - self._sets[index - 1].first_id)
 
+    @property
+    def are_at_hand(self) -> bool:
+        return bool(self._sets) and all(tileset.is_at_hand for tileset in self._sets)
+
     def described_tiles(self) -> list[Tile]:
         return [tile for tileset in self._sets for tile in tileset.described_tiles()]
+
+
+class Templates:
+    """Those that the objects in one file refer to."""
+
+    def __init__(self, file: Path) -> None:
+        self._file = file
+        self._known: dict[str | None, tuple[Node, Tilesets]] = {None: ({}, Tilesets(file, []))}
+
+    def of(self, item: Node) -> tuple[Node, Tilesets]:
+        if (reference := item.get("template")) not in self._known:
+            file = linked_file(self._file, item["template"], "object template")
+            with expecting(file, "Tiled template"):
+                node = read_document(file)
+                self._known[reference] = node["object"], Tilesets(file, [node["tileset"]] if "tileset" in node else [])
+        return self._known[reference]
+
+
+def _merged(base: Node, own: Node) -> Node:
+    """An object's own kind of shape replaces its template's."""
+    return base | dict.fromkeys(_SHAPES if any(map(own.get, _SHAPES)) else ()) | own
 
 
 @dataclasses.dataclass(frozen=True)
@@ -106,13 +140,12 @@ class TiledMap:
         self.node = node
         self.tilesets = Tilesets(file, node.get("tilesets", []))
         self.layers = list(_flatten(Layer(node, (), (0.0, 0.0), {})))
-        self._templates: dict[str, tuple[Node, Tilesets]] = {}
+        self._templates = Templates(file)
 
     def objects(self, layer: Layer) -> Iterator[MapObject]:
         for own in layer.node.get("objects", []):
-            base, base_tilesets = self._template(own["template"]) if "template" in own else ({}, self.tilesets)
-            node = base | own
-            tilesets = self.tilesets if "gid" in own else base_tilesets
+            base, base_tilesets = self._templates.of(own)
+            node, tilesets = _merged(base, own), self.tilesets if "gid" in own else base_tilesets
             tile = tilesets.tile(int(node["gid"])) if int(node.get("gid", 0)) else None
             inherited = layer.properties | (tile.properties if tile else {})
             yield MapObject(node, inherited | _properties(base) | _properties(own), tile)
@@ -122,17 +155,6 @@ class TiledMap:
         owners: list[Tile | Layer | MapObject] = [*self.tilesets.described_tiles(), *self.layers]
         owners += [each for layer in self.layers for each in self.objects(layer)]
         return [name for owner in owners for name in owner.properties]
-
-    def _template(self, reference: str) -> tuple[Node, Tilesets]:
-        if reference not in self._templates:
-            file = linked_file(self.file, reference, "object template")
-            with expecting(file, "Tiled template"):
-                node = read_document(file)
-                self._templates[reference] = (
-                    node["object"],
-                    Tilesets(file, [node["tileset"]] if "tileset" in node else []),
-                )
-        return self._templates[reference]
 
 
 def pair(node: Node, x: str, y: str) -> tuple[float, float]:
@@ -155,7 +177,13 @@ def _flatten(group: Layer) -> Iterator[Layer]:
 def _properties(node: Node) -> Properties:
     found = node.get("properties") or {}
     pairs = found.items() if isinstance(found, dict) else ((item["name"], item.get("value", "")) for item in found)
-    return {name.strip().casefold(): value for name, value in pairs}
+    own = {name.strip().casefold(): value for name, value in pairs}
+    members: Properties = {}
+    for name, value in own.items():
+        if isinstance(value, dict):  # A class, whose members go by "class.member" and by their own names
+            own[name] = inner = _properties({"properties": value})
+            members |= inner | {f"{name}.{member}": each for member, each in inner.items()}
+    return members | own
 
 
 def _tile_entries(tileset: Node) -> dict[Any, Node]:
@@ -167,14 +195,16 @@ def _tile_entries(tileset: Node) -> dict[Any, Node]:
     return {key: entries.get(key, {}) | {"properties": properties.get(key)} for key in entries | properties}
 
 
-def _tile(tileset: Node, entry: Node) -> Tile:
+def _tile(tileset: Node, entry: Node, templates: Templates) -> Tile:
     width, height = (
         max(1, finite(side, entry.get(side) or entry.get("image" + side) or tileset["tile" + side]))
         for side in ("width", "height")
     )
-    shapes = [shape for shape in entry.get("objectgroup", {}).get("objects", []) if has_outline(shape)]
+    objects = (_merged(templates.of(own)[0], own) for own in entry.get("objectgroup", {}).get("objects", []))
+    shapes, alignment = list(filter(has_outline, objects)), tileset.get("objectalignment", "unspecified")
+    scaling = tileset.get("tilerendersize") == "grid", tileset.get("fillmode") == "preserve-aspect-fit"
     offset = pair(tileset.get("tileoffset", {}), "x", "y")
-    return Tile(_properties(entry), shapes, (width, height), offset, tileset.get("objectalignment", "unspecified"))
+    return Tile(_properties(entry), shapes, (width, height), offset, alignment, *scaling)
 
 
 def has_outline(node: Node) -> bool:

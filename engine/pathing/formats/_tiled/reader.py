@@ -1,20 +1,18 @@
-"""From the caller's options, or the names that people commonly use, to the rules for a Tiled map's walls."""
+"""From the caller's options to a Tiled map's walls and costs."""
 
 from __future__ import annotations
 
-import dataclasses
 import functools
 from collections.abc import Iterable
 from pathlib import Path
 
 from .._common import MapData, MapFormatError, expecting, listing
+from .defaults import by_default
 from .document import read_document
-from .frame import frame_of
 from .model import TiledMap
-from .painter import Painter, Rules
+from .painter import Rules, paint
+from .staggered import as_diamonds
 from .tracer import trace
-
-_COMMON_NAMES = frozenset({"collide", "collides", "collision", "collisions", "solid", "solids", "wall", "walls"})
 
 
 def read_tiled(
@@ -28,24 +26,18 @@ def read_tiled(
     guessing = wall_property is None and wall_layers is None
     layers = [wall_layers] if isinstance(wall_layers, str) else list(wall_layers or ())
     properties = [] if wall_property is None else [wall_property]
-    rules = Rules(
-        _COMMON_NAMES if guessing else frozenset(map(_folded, layers)),
-        _COMMON_NAMES if guessing else frozenset(map(_folded, properties)),
-        bool(wall_shapes),
-        None if cost_property is None else _folded(cost_property),
-    )
+    cost_name = None if cost_property is None else _folded(cost_property)
+    rules = Rules(frozenset(map(_folded, layers)), frozenset(map(_folded, properties)), bool(wall_shapes), cost_name)
     with expecting(file, "Tiled map"):
         tiled = _read_map(file)
-        frame = frame_of(tiled)
         _check_names(tiled, layers, properties if cost_property is None else [*properties, cost_property])
-        costs = Painter(tiled, frame, rules).paint()
-        if guessing and wall_shapes is None and costs.max() < float("inf") and _has_shapes(tiled):
-            rules = dataclasses.replace(rules, wall_shapes=True)
-            costs = Painter(tiled, frame, rules).paint()
-        if guessing and cost_property is None and costs.max() < float("inf"):
+        picture, doubts = by_default(tiled, rules, wall_shapes is None) if guessing else (paint(tiled, rules), [])
+        if guessing and cost_property is None and picture.costs.max() < float("inf"):
             advice = "Name them with `wall_layers` or `wall_property`, or pass `wall_layers=[]` for a map with none"
             raise MapFormatError(file, f"found no walls. {_contents(tiled)} {advice}")
-    return MapData(costs, frame.placement, frame.layout, functools.partial(trace, tiled, frame, rules))
+        frame, as_drawn = picture.frame, functools.partial(trace, tiled, picture.frame, picture.rules)
+        data = MapData(picture.costs, frame.placement, frame.layout, as_drawn, doubts, rule=picture.describe())
+        return as_diamonds(file, frame, data) if tiled.node.get("orientation") == "staggered" else data
 
 
 def _read_map(file: Path) -> TiledMap:
@@ -62,11 +54,6 @@ def _check_names(tiled: TiledMap, layers: list[str], properties: list[str]) -> N
     for name in properties:
         if _folded(name) not in tiled.property_names():
             raise MapFormatError(tiled.file, f"nothing has the property {name!r}. {_contents(tiled)}")
-
-
-def _has_shapes(tiled: TiledMap) -> bool:
-    objects = (item for layer in tiled.layers for item in tiled.objects(layer))
-    return any(tile.shapes for tile in [*tiled.tilesets.described_tiles(), *(o.tile for o in objects if o.tile)])
 
 
 def _layer_list(tiled: TiledMap) -> str:

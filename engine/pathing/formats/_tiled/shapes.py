@@ -33,15 +33,31 @@ def object_outlines(frame: Frame, item: MapObject, *, collision_shapes: bool = F
         parts = _unit_shapes(item.tile, int(item.node["gid"]))
     else:
         parts = [Outline(_SQUARE, closed=True)]
-    anchor = _anchor(item.tile.alignment, frame.placement.isometric) - np.divide(item.tile.offset, item.tile.size)
+    corner, drawn = (
+        _picture_in(item.tile, size) if frame.orthogonal else (size / item.tile.size * item.tile.offset, size)
+    )
+    corner = corner - _anchor(item.tile.alignment, frame.placement.isometric) * size
     position = frame.project(np.array(pair(item.node, "x", "y")))
-    return [Outline(position + _rotated((points - anchor) * size, item.node), closed) for points, closed in parts]
+    return [Outline(position + _rotated(corner + points * drawn, item.node), closed) for points, closed in parts]
+
+
+def _picture_in(tile: Tile, box: Points) -> tuple[Points, Points]:
+    """The corner and size of a tile's picture when it is drawn in a box of this size."""
+    scale = (box / tile.size).min().repeat(2) if tile.keeps_aspect else box / tile.size
+    return (box - scale * tile.size) / 2 + scale * tile.offset, scale * tile.size
+
+
+def picture_of(frame: Frame, tile: Tile, gid: int) -> tuple[Points, Points]:
+    """The same in a tile layer, from the top-left corner of its cell. A large tile reaches up and to the right."""
+    corner, size = _picture_in(tile, box := np.array(frame.tile_size if tile.fits_grid else tile.size, float))
+    if gid & _FLIP_DIAGONAL:
+        corner, size, box = corner + (box[::-1] - size[::-1] - box + size) / 2, size[::-1], box[::-1]
+    return np.add(corner, (0, frame.tile_size[1] - box[1])), size
 
 
 def tile_outlines(frame: Frame, tile: Tile, gid: int) -> list[Outline]:
-    """A tile's collision shapes, from the top-left corner of its cell. A large tile reaches up and to the right."""
-    size = tile.size[::-1] if gid & _FLIP_DIAGONAL else tile.size
-    corner = np.add(tile.offset, (0, frame.tile_size[1] - size[1]))
+    """A tile's collision shapes, likewise."""
+    corner, size = picture_of(frame, tile, gid)
     return [Outline(corner + points * size, closed) for points, closed in _unit_shapes(tile, gid)]
 
 

@@ -21,9 +21,9 @@ class _Tracer(Painter):
         self.drawn: list[Drawn] = []
 
     def _block_shapes(self, tile: Tile, gid: int, cells: Cells, layer: Layer) -> None:
-        corners = self._frame.to_world(cells) - np.divide(self._frame.tile_size, 2) + layer.offset
+        corners = self.frame.to_world(cells) - np.divide(self.frame.tile_size, 2) + layer.offset
         name = f"a collision shape of the tile at {tuple(cells[0].tolist())} in layer {layer.path[-1]!r}"
-        self.drawn += [Drawn(name, *outline, corners) for outline in tile_outlines(self._frame, tile, gid)]
+        self.drawn += [Drawn(name, *outline, corners) for outline in tile_outlines(self.frame, tile, gid)]
 
     def _block_outline(self, outline: Outline, item: MapObject, layer: Layer) -> None:
         if len(outline.points) == 1:  # It stands for the cell that it is on.

@@ -10,9 +10,14 @@ import os
 import numpy as np
 import pytest
 
+from engine.pathing import Pathfinder
+
+from ..agents.games import act, new_game
+from ..mesh.levels import Level
 from ..worlds import random_case
 from .maps import Network, Sized
 from .misuse import index_wrongly, pass_something_odd, pass_something_wrong
+from .misuse_at_angles import misuse_agents, misuse_mesh
 from .play import GridPlayer, Player, clone_of
 
 GAMES = int(os.environ.get("FRINGE_GAMES", "20"))
@@ -56,3 +61,27 @@ def test_right_calls_stay_right_among_wrong_ones(seed, monkeypatch):
     if seed // 8 % 2:  # On maps this small, a queue would otherwise never carry a search across an edit.
         monkeypatch.setattr("engine.pathing._queries.sliced._FREE_REPLAY", 0)
     play_game(seed)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("seed", range(GAMES // 2))
+def test_a_mesh_stays_exact_among_wrong_calls(seed):
+    mesh = (level := Level(seed, 8)).mesh()
+    for _ in range(6):
+        level.edit(mesh)
+        misuse_mesh(mesh, level.rng)
+        mesh, (start, goal) = clone_of(level.rng, mesh), level.points(2)
+        level.oracle().check(Pathfinder(mesh).find(start, goal), start, goal)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("seed", range(GAMES // 2))
+def test_agents_run_the_same_among_wrong_calls(seed):
+    plain, misused, rng = new_game(seed), new_game(seed), np.random.default_rng(seed)
+    for turn in range(12):
+        if turn % 3 == 0:
+            misuse_agents(misused[1], rng)
+        for game in (plain, misused):
+            act(*game)
+            game[1].step(0.2)
+        assert np.array_equal(plain[1].positions, misused[1].positions)

@@ -79,6 +79,7 @@ class Ground:
 
     @classmethod
     def of(cls, level: Level, radius: float) -> "Ground":
+        radius = radius and max(radius, 64 * level.tolerance)  # A thinner margin would be lost in rounding.
         floor = _plain(_without(level.floor, margin_of(level.floor, radius, outside=False))) if radius else level.floor
         return cls(radius, floor, {}).following(level)
 

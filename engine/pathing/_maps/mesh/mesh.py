@@ -3,7 +3,7 @@
 import math
 import weakref
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, Self, overload
+from typing import Any, ClassVar, Self, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,11 +18,7 @@ from ..base import Map
 from ..grid.grid import Grid
 from .landmarks import LANDMARK_BYTES
 from .points import MAX_COORDINATE, is_one_point, pairs_of, points_of
-from .snapshot import MeshSnapshot
 from .space import Family, MeshSpace
-
-if TYPE_CHECKING:
-    from .level import Level
 
 _READ_ONLY = "a mesh from for_radius() is read-only; edit the mesh that it came from"
 
@@ -210,13 +206,6 @@ class NavMesh(Map[Point, PointLike]):
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} of {len(self.triangles):,} triangles, radius={self._radius:g}>"
-
-
-def level_of(mesh: NavMesh) -> tuple["Level", MeshSnapshot]:
-    """Both of the same version."""
-    family, space = mesh._family, mesh._mesh_space
-    with family.lock:
-        return family.level, space.snapshot
 
 
 def _one_or_all(answers: NDArray[Any], *asked: object) -> Any:

@@ -15,7 +15,7 @@ _RANGE = f"finite and within {MAX_COORDINATE:g}"
 
 def is_one_point(value: Any) -> bool:
     try:
-        return len(value) == 2 and isinstance(value[0], numbers.Number)
+        return len(value) == 2 and isinstance(value[0], numbers.Number) and not isinstance(value, bytes | dict)
     except (TypeError, LookupError):
         return False
 

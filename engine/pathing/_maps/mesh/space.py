@@ -14,9 +14,15 @@ if TYPE_CHECKING:
 class MeshSpace:
     """A query reads `snapshot` once, and needs no lock. An edit puts a new one in its place."""
 
-    def __init__(self, snapshot: MeshSnapshot) -> None:
-        self.snapshot = snapshot
+    def __init__(self, snapshot: MeshSnapshot, family: "Family | None" = None) -> None:
+        self.snapshot, self._family = snapshot, family
         self.is_prepared = False
+
+    def with_level(self) -> tuple["Level", MeshSnapshot]:
+        """Both of the same version."""
+        assert self._family is not None
+        with self._family.lock:
+            return self._family.level, self.snapshot
 
 
 class Family:
@@ -32,7 +38,7 @@ class Family:
 
         with self.lock:
             ground = Ground.of(self.level, radius)
-            space = MeshSpace(ground.snapshot(self.level.tolerance))
+            space = MeshSpace(ground.snapshot(self.level.tolerance), self)
             self._grounds[space] = ground
             return space
 

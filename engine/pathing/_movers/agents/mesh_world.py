@@ -2,6 +2,7 @@
 
 import functools
 import math
+from typing import cast
 
 import numpy as np
 import shapely
@@ -9,10 +10,11 @@ import shapely
 from ..._core.saving import Record, pack, unpack
 from ..._core.types import Floats
 from ..._maps.mesh.level import Ground, Level
-from ..._maps.mesh.mesh import NavMesh, level_of
+from ..._maps.mesh.mesh import NavMesh, mesh_space_of
 from ..._maps.mesh.points import check_range
 from ..._maps.mesh.searcher import MeshSearcher
 from ..._maps.mesh.snapshot import MeshSnapshot
+from ..._maps.mesh.space import MeshSpace
 from ..._search.searcher import call
 from ...kernels.agents.arrays import GOING, Herd
 from ...kernels.agents.mesh_routes import MeshTerrain, plan_routes, room_for
@@ -39,12 +41,13 @@ class MeshWorld(World):
         if mesh.radius:
             raise ValueError(f"agents need a NavMesh of radius 0, not {mesh.radius:g}; each has a radius of its own")
         self.source, self.squads = mesh, {}
+        self._space = cast(MeshSpace, mesh_space_of(mesh))
         self.holders: Holders = {}
         if record:
             self.level = Level.from_record(record["level"])
             self.walls = _restored(self.level.tolerance, record["triangles"])
         else:
-            self.level, self.walls = level_of(mesh)
+            self.level, self.walls = self._space.with_level()
         self._ground = Ground.of(self.level, 0.0)
 
     def sizes_for(self, radii: Floats) -> Floats:
@@ -63,7 +66,7 @@ class MeshWorld(World):
         if holders is not None:
             discs = holders[["id", "x", "y", "radius"]][:_MOST_HOLDERS].tolist()
             self.holders = {key: (x, y, radius) for key, x, y, radius in discs}
-        if (level := level_of(self.source)[0]).version == self.level.version:
+        if (level := self._space.with_level()[0]).version == self.level.version:
             return False
         ground = self._ground.following(level)
         if ground.obstacles.keys() != self._ground.obstacles.keys():

@@ -1,0 +1,62 @@
+"""The games for pygame-ce and Arcade. Each is played in a process of its own, since Arcade reconfigures pyglet."""
+
+import pytest
+
+from ..release.programs import run_program
+
+pytestmark = pytest.mark.subprocess
+
+
+def test_the_pygame_game_can_be_lost_and_won():
+    run_program("""
+        import os
+        os.environ["SDL_VIDEODRIVER"] = os.environ["SDL_AUDIODRIVER"] = "dummy"
+        import pygame
+        from examples.pygame_chase import Game, main
+
+        pygame.init()
+        screen = pygame.display.set_mode((832, 512))
+        game = Game()
+        for _ in range(1800):
+            game.update(1 / 60)
+        assert game.outcome == "Caught!"
+        game.click((0, 0))
+        for x, y in [(6, 2), (11, 1), (16, 14), (2, 13), (14, 8), (22, 5)]:
+            game.click((32 * x + 16, 32 * y + 16))
+            game.update(1 / 60)
+            while not (game.agents.arrived[0] or game.outcome):
+                game.update(1 / 60)
+        game.draw(screen)
+        assert game.outcome == "You win!" and screen.get_at(game.movers[0].rect.center) == pygame.Color("white")
+        assert screen.get_at((20, 200))[:3] == (84, 90, 104)
+        pygame.time.set_timer(pygame.QUIT, 300)
+        main()
+    """)
+
+
+def test_the_arcade_game_can_be_lost_and_won(display):
+    run_program("""
+        import arcade
+        from examples.arcade_maze import Game
+
+        def click(x, y):
+            game.on_mouse_press(32 * x + 16, 512 - 32 * y - 16, 1, 0)
+
+        def play(until=0):
+            while not game.outcome and game.left > until:
+                game.on_update(1 / 30)
+            return game.outcome
+
+        game = Game()
+        assert play() == "Robbed!"
+        click(0, 0)
+        for cell in [(4, 6), (5, 6), (8, 3), (8, 4)]:
+            click(*cell)
+        assert list(game.crates) == [(4, 6), (5, 6), (8, 3)]
+        play(until=14)
+        game.on_draw()
+        assert arcade.get_pixel(*map(int, game.raiders[0].position))[:3] == arcade.color.CORAL[:3]
+        for cell in [(12, 6), (13, 6), (18, 6), (19, 6)]:
+            click(*cell)
+        assert play() == "You win!"
+    """)

@@ -1,31 +1,37 @@
-"""The picture of a run: time a query on each map, for each contender."""
+"""The picture of a run: the time of a query, on maps of one cost and on terrain."""
 
 from pathlib import Path
 
-import numpy as np
-
 from .harness import Results
-from .report import figure
+from .report import figure, times
 
-COLOURS = ("#8c8c8c", "#e69f00", "#56b4e9", "#0072b2", "#009e73")
+LABELS = {
+    "cells": 'find, method="cells"',
+    "auto": "find",
+    "prepared": "find, after prepare()",
+    "prepared batch": "find_many, after prepare()",
+    "hierarchy": "find, with the hierarchy",
+}
+OURS, PEER = "#0072b2", "#8c8c8c"
 
 
 def draw_chart(results: Results, file: Path) -> None:
+    """A panel for each kind of map. Its first contender is the peer."""
     from matplotlib.figure import Figure
 
-    contenders = list(next(iter(results.values())))
-    picture = Figure(figsize=(9, 1.4 + 0.16 * len(results) * len(contenders)), dpi=120, layout="constrained")
-    axes = picture.subplots()
-    rows, thickness = np.arange(len(results)), 0.84 / len(contenders)
-    for index, name in enumerate(contenders):
-        values = [row[name] for row in results.values()]
-        bars = axes.barh(rows + index * thickness, values, thickness, label=name, color=COLOURS[index], log=True)
-        axes.bar_label(bars, [figure(value) for value in values], padding=3, fontsize=8)
-    axes.set_yticks(rows + thickness * (len(contenders) - 1) / 2, list(results), parse_math=False)
-    axes.margins(x=0.08, y=0.01)
-    axes.invert_yaxis()
-    axes.xaxis.set_major_formatter("{x:,g}")
-    axes.set_xlabel("Microseconds a query, 8-way, from Python, path included (log scale; shorter is faster)")
-    axes.spines[["top", "right"]].set_visible(False)
-    picture.legend(loc="outside upper center", ncols=len(contenders), frameon=False)
+    heights = [len(row) for row in results.values()]
+    picture = Figure(figsize=(8, 1.4 + 0.36 * sum(heights)), dpi=120, layout="constrained")
+    panels = picture.subplots(len(results), sharex=True, squeeze=False, height_ratios=heights)[:, 0]
+    for axes, (title, row) in zip(panels, results.items(), strict=True):
+        names, (peer, *ours) = [LABELS.get(name, name) for name in row], row.values()
+        bars = axes.barh(names, [peer, *ours], color=[PEER] + [OURS] * len(ours), log=True)
+        labels = [f"{figure(peer)} µs", *(f"{figure(value)} µs, {times(peer / value)}" for value in ours)]
+        axes.bar_label(bars, labels, padding=3, fontsize=9)
+        axes.set_title(title, loc="left", fontsize=11)
+        axes.invert_yaxis()
+        axes.margins(x=0.2)
+        axes.spines[["top", "right"]].set_visible(False)
+    panels[-1].set_xlim(left=1)
+    panels[-1].xaxis.set_major_formatter("{x:,g}")
+    panels[-1].set_xlabel("Microseconds a query, from Python, path included (geometric means; log scale)")
     picture.savefig(file, format="png")

@@ -13,7 +13,17 @@ from scripts.bench.workload import random_queries
 
 from .installed import require
 
-PEERS = ("nano_astar", "pyastar2d", "tcod", "w9_pathfinding", "pathfinding", "pathfinder", "networkx", "matplotlib")
+PEERS = (
+    "nano_astar",
+    "pyastar2d",
+    "tcod",
+    "w9_pathfinding",
+    "pathfinding",
+    "pathfinder",
+    "networkx",
+    "matplotlib",
+    "pyrvo",
+)
 TARGETS = {
     **{"cells": 8, "auto": 11, "hierarchy": 14, "edits": 5, "frames": 3},
     **{"queries": 6, "games": 6, "worlds": 4, "meshes": 7, "crowd": 5, "orders": 6, "agents": 8, "memory": 5},

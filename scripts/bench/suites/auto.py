@@ -6,7 +6,7 @@ from .. import generate, library, peers
 from ..catalog import is_noisy
 from ..footprint import startup
 from ..harness import Bench, Results, speedup
-from ..report import figure
+from ..report import figure, times
 from ..workload import Workload
 
 TITLE = "Jump points and landmarks"
@@ -30,12 +30,37 @@ def run(bench: Bench) -> None:
     # A hundred fast queries are over in a millisecond. Repeated, the processor learns their branches; taken in turn
     # with other contenders, they mostly refill its cache. A long list of different queries has neither fault.
     results = _structured(bench, structured, 10 * bench.queries, "structured maps")
-    _weighted(bench, structured)
+    terrain = _weighted(bench, structured)
     _startup(bench, structured, results)
     for work in filter(is_noisy, bench.maps.reference):
         results |= _noisy(bench, work.sample(bench.queries))
-    bench.report.chart = {name: {NANO: row[NANO]} | row for name, row in results.items()}
-    _structured(bench, [work for work in bench.maps.others() if not is_noisy(work)], bench.queries, "other maps")
+    others = [work for work in bench.maps.others() if not is_noisy(work)]
+    results |= _structured(bench, others, bench.queries, "other maps")
+    _together(bench, [*bench.maps.reference, *others], results)
+    bench.report.chart = {f"One cost, 8-way: {len(results)} maps": _means(results, NANO)}
+    if terrain:
+        bench.report.chart[f"Terrain, 4-way: {len(terrain)} maps"] = _means(terrain, "pyastar2d")
+
+
+def _means(results: Results, peer: str) -> dict[str, float]:
+    return {
+        name: geometric_mean(row[name] for row in results.values()) for name in (peer, *next(iter(results.values())))
+    }
+
+
+def _together(bench: Bench, maps: list[Workload], results: Results) -> None:
+    """The peer builds no tables, so the time that ours take stands beside what they give."""
+    means, seconds = _means(results, NANO), [startup(work, 1) for work in maps]
+    building, preparing = (1e3 * geometric_mean(stage) for stage in zip(*seconds, strict=True))
+    tables = {NANO: 0, "cells": building, "auto": building}
+    bench.report.table(
+        f"Uniform, 8-way: all {len(results)} maps together.",
+        ["Contender", "µs", "Speed-up", "Tables built beforehand, ms"],
+        [
+            [name, mean, times(means[NANO] / mean), tables.get(name, building + preparing)]
+            for name, mean in means.items()
+        ],
+    )
 
 
 def _structured(bench: Bench, maps: list[Workload], count: int, group: str) -> Results:
@@ -57,22 +82,24 @@ def _noisy(bench: Bench, work: Workload) -> Results:
     straight = bench.race([work.but(diagonal="never")], {n: EIGHT_WAY[n] for n in ("cells", "auto", NANO)})
     for label, name, target in (("8-way", "auto", 3), ("8-way, prepared", "prepared", 6)):
         bench.report.at_least(f"{work.name}, {label}", speedup(results, name, NANO), target, f"× {NANO}")
-    for rule, times in (("8-way", results), ("4-way", straight)):
-        bench.tabulate(f"Scattered walls, {rule}; {len(work)} queries.", times, NANO)
+    for rule, each in (("8-way", results), ("4-way", straight)):
+        bench.tabulate(f"Scattered walls, {rule}; {len(work)} queries.", each, NANO)
         bench.report.at_most(
-            f"{work.name}, {rule}: `auto`", speedup(times, "cells", "auto"), 1.1, "× the time of `cells`"
+            f"{work.name}, {rule}: `auto`", speedup(each, "cells", "auto"), 1.1, "× the time of `cells`"
         )
     return results
 
 
-def _weighted(bench: Bench, maps: list[Workload]) -> None:
+def _weighted(bench: Bench, maps: list[Workload]) -> Results:
     if not maps:
-        return
+        return {}
     label = "Patches of cost 1, 2, 3 and 5, 4-way"
     works = [work.sample(bench.queries).but(costs=generate.patches(work.costs), diagonal="never") for work in maps]
-    results = bench.race(works, {"prepared": library.prepared, "pyastar2d": peers.pyastar2d})
+    ours = {"auto": library.auto, "prepared": library.prepared, "hierarchy": library.hierarchy}
+    results = bench.race(works, ours | {"pyastar2d": peers.pyastar2d})
     bench.tabulate(f"{label}; {bench.queries} queries a map.", results, "pyastar2d")
     bench.report.at_least(f"{label}, prepared", speedup(results, "prepared", "pyastar2d"), 10, "× pyastar2d")
+    return results
 
 
 def _startup(bench: Bench, maps: list[Workload], results: Results) -> None:

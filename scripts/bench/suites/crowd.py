@@ -20,14 +20,14 @@ from ..workload import Cells, Workload, random_queries
 
 TITLE = "Crowds"
 MOST_TICKS = 2000
-# Agents, and pypibt's recorded figure for them. On the last map 28 of its agents were off their goals at tick 1,000.
-PYPIBT = {
+# Agents, and pypibt's recorded figure for them. It never finished the last map: 28 were off their goals at tick 1,000.
+PYPIBT: dict[str, tuple[int, float | None]] = {
     "random-32-32-10": (200, 1.30),
     "room-64-64-8": (200, 1.34),
     "den312d": (300, 1.38),
     "den520d": (500, 1.03),
     "warehouse-20-40-10-2-2": (1000, 1.05),
-    "warehouse-10-20-10-2-1": (300, 2.43),
+    "warehouse-10-20-10-2-1": (300, None),
 }
 
 
@@ -101,7 +101,7 @@ def _generated(bench: Bench) -> Iterator[Workload]:
 def _quality(bench: Bench) -> None:
     works = [work.but(diagonal="never") for work in (*_published(bench), *_generated(bench))]
     journeys = {work.name: _journey(work) for work in works}
-    recorded = {name: PYPIBT[name][1] for name in journeys if name in PYPIBT}
+    recorded = {name: delay for name, (_, delay) in PYPIBT.items() if delay and name in journeys}
     bench.report.table(
         "Played 4-way until all stand on their goals together. Delay is ticks spent off the goal divided by the sum "
         "of shortest path lengths, so 1 is perfect. pypibt's figures were recorded earlier, not in this run.",

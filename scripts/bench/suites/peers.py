@@ -14,7 +14,7 @@ RULES = {"never": "4-way", "no_cut": "8-way"}
 ENTRANTS: tuple[tuple[str, Contender, Diagonal, int], ...] = (
     ("nano-astar", peers.nano_astar, "no_cut", 2),
     ("w9-pathfinding", peers.w9, "no_cut", 4),
-    ("pathfinding", peers.pathfinding, "no_cut", 25),
+    ("pathfinding", peers.pathfinding, "no_cut", 4),
     ("pyastar2d", peers.pyastar2d, "never", 2),
     ("tcod", peers.tcod, "never", 4),
 )

@@ -84,7 +84,7 @@ def _roads(bench: Bench) -> None:
     name = f"A road-like graph of {nodes:,} nodes"
     for peer, job, queries, judged, target in (
         ("networkx", _networkx_job(edges, costs, positions, few), few, "auto", 30),
-        ("SciPy", _scipy_job(edges, costs, nodes, pairs), pairs, "prepared", 20),
+        ("SciPy's whole-graph Dijkstra", _scipy_job(edges, costs, nodes, pairs), pairs, "prepared", 20),
     ):
         jobs = {
             "auto": library.find_job(Pathfinder(plain), queries),

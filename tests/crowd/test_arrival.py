@@ -77,7 +77,8 @@ def delay_on(data_dir, name, count):
 
 
 def test_benchmark_agents_arrive_sooner_than_with_pypibt(data_dir):
-    ratios = [delay_on(data_dir, name, count) / delay for name, (count, delay) in PYPIBT.items()]
+    delays = [(delay_on(data_dir, name, count), theirs) for name, (count, theirs) in PYPIBT.items()]
+    ratios = [ours / theirs for ours, theirs in delays if theirs]
     assert np.prod(ratios) < 1 and max(ratios) < 1.05
 
 

@@ -54,6 +54,7 @@ def read(file, **options):
         ("tiled_export.csv", {"empty": -1}, "####/#..#/####", ""),
         ("tiled_export.csv", {"empty": "-1", "costs": {5: 3}}, "3333/3..3/3333", ""),
         ("ldtk_simple_export.csv", {"empty": 0}, "####/#..#/####", ""),
+        ("ldtk_simple_export.csv", {"empty": -1}, "####/####/####", "check `empty`"),
         ("free0.yaml", {}, "..#", ""),
         ("scale.yaml", {}, ".568" + "100", ""),
         ("colour.yaml", {}, ".##", ""),

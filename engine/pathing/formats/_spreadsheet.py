@@ -35,7 +35,13 @@ def read_spreadsheet(
             raise MapFormatError(file, f"this row has {len(cells)} cells, but the first has {width}", line)
         check_claimed_size(file, width, height, line)
         values.extend(sheet.costs(line, cells[:width]))
-    return MapData(np.frombuffer(values).reshape(-1, width), rule=with_costs(rule, costs))
+    table = np.frombuffer(values).reshape(-1, width)
+    doubts = (
+        [f"the walls are {rule}, and that is every cell; check `empty`"]
+        if empty is not None and not table.any()
+        else []
+    )
+    return MapData(table, rule=with_costs(rule, costs), doubts=doubts)
 
 
 class _Sheet:

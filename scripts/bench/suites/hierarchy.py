@@ -76,7 +76,7 @@ def _build(work: Workload) -> tuple[Grid, float, float]:
     with tracing():
         grid.prepare(hierarchy=True, max_bytes=library.MAX_BYTES)
         size = held() / work.costs.size
-    grid.set_cost((0, 0), grid.costs[0, 0])
+    grid = library.grid_of(work)  # Tracing slows a build, and a map that has its hierarchy does not build another.
     grid.connected((0, 0), (0, 0))
     return grid, timed(lambda: grid.prepare(hierarchy=True, max_bytes=library.MAX_BYTES)), size
 

@@ -35,13 +35,12 @@ def run(args: argparse.Namespace) -> int:
     check_name(args.picture)
     if mesh_flags.is_wanted(args):
         mesh, data = mesh_flags.load(args)
-        lines, draw = (
-            _mesh_lines(facts := _mesh_facts(mesh) | {"rule": data.rule}),
-            functools.partial(draw_mesh, mesh, data.placement.y_up),
-        )
+        facts = _mesh_facts(mesh) | {"rule": data.rule}
+        lines, draw = _mesh_lines(facts), functools.partial(draw_mesh, mesh, data.placement.y_up)
     else:
         data, grid = read_map(Path(args.map), options_in(args))
-        lines, draw = _lines(grid, facts := _facts(grid) | {"rule": data.rule}), functools.partial(draw_search, grid)
+        facts = _facts(grid) | {"rule": data.rule}
+        lines, draw = _lines(grid, facts), functools.partial(draw_search, grid)
     if args.picture:
         with replacing(args.picture, inputs=[args.map]) as stream:
             draw().save(stream, "PNG")

@@ -12,6 +12,8 @@ from .._core.types import Floats, Integer
 Ids: TypeAlias = Integer | Iterable[Integer]
 Rows = NDArray[np.intp]
 
+LEAST_AMOUNT, MOST_AMOUNT = 1e-9, 1e9  # For a speed, a radius or a mass
+
 
 def repeated(values: NDArray[Any]) -> int | None:
     """One of the values that occur more than once."""
@@ -41,6 +43,15 @@ def check_pairing(rows: Rows, others: NDArray[Any], kind: str) -> None:
         raise ValueError(f"there are {len(rows)} ids and {len(others)} {kind}s; give one {kind}, or one for each id")
 
 
+def chase_rows(known: NDArray[np.int64], ids: Any, targets: Any, member: str, owner: str) -> tuple[Rows, Rows]:
+    """The rows of followers, and of the one leader or the one each that they have."""
+    rows, leaders = rows_of(known, ids, "ids", member, owner), rows_of(known, targets, "targets", member, owner)
+    check_pairing(rows, leaders, "target")
+    if len(selfish := rows[rows == leaders]):
+        raise ValueError(f"{member} {known[selfish[0]]} cannot follow itself")
+    return rows, leaders
+
+
 def amounts_of(values: ArrayLike, name: str, count: int, members: str) -> Floats:
     """One positive number for all, or one for each."""
     wanted = f"a number, or one for each of the {count} {members}"
@@ -49,7 +60,7 @@ def amounts_of(values: ArrayLike, name: str, count: int, members: str) -> Floats
         raise ValueError(f"{name} must be {wanted}, but its shape is {amounts.shape}")
     amounts = checks.numbers_of(amounts.reshape(-1), name)
     for extreme in (amounts.min(initial=1), amounts.max(initial=1)):
-        checks.number(extreme, name, 1e-9, 1e9)
+        checks.number(extreme, name, LEAST_AMOUNT, MOST_AMOUNT)
     return amounts
 
 

@@ -88,7 +88,6 @@ def _worst_steps(bench: Bench) -> None:
     cells = np.argwhere(mainland(costs))[:, ::-1].astype(float)
     scattered, far = (rng.permutation(cells)[:count] for _ in range(2))
     rows: list[list[Cell]] = []
-    ratios = []
     for name, world, starts, ends in (
         ("Open ground", Grid(np.ones((side, side))), places, goals),
         ("battleground with roads, and four edits a step", Grid(costs), scattered, far),
@@ -104,8 +103,7 @@ def _worst_steps(bench: Bench) -> None:
                 next(turns)
                 steps.append(processor_time(agents.step, DT))
         rows.append([name, 1e3 * median(steps), 1e3 * max(steps)])
-        ratios.append(max(steps) / median(steps))
-        bench.report.at_most(f"{name}: the worst step", ratios[-1], 3, "× the median")
+        bench.report.at_most(f"{name}: the worst step", max(steps) / median(steps), 3, "× the median")
     caption = (
         f"{count:,} agents get eight kinds of order, two seconds apart. An order's time is added to the next step."
     )

@@ -17,7 +17,7 @@ from ..._search.searcher import call
 from ...kernels.agents.arrays import GOING, HOLDING, NONE, RESTING, STEERING
 from ...kernels.agents.orders import halt, put, send
 from ...kernels.agents.settling import STUCK_AFTER
-from ..roster import Ids, Rows, added_to, amounts_of, check_pairing, rows_of
+from ..roster import Ids, Rows, added_to, amounts_of, chase_rows, check_pairing, rows_of
 from .grid_world import GridWorld
 from .record import record_of, store_of
 from .squad import World
@@ -52,7 +52,7 @@ class Agents:
 
     Args:
         world: A square `Grid`, on which points are fractional cells, or a `NavMesh` of radius 0. Edits are followed.
-        seed: Settles which way agents part when they stand on the very same point.
+        seed: Settles which way agents part when they stand on the very same point, and what they try in a jam.
     """
 
     def __init__(self, world: Grid | NavMesh, *, seed: Integer = 0) -> None:
@@ -110,16 +110,11 @@ class Agents:
         """
         within = checks.number(within, "within", 0, MAX_COORDINATE)
         with self._lock:
-            rows, leaders = self._rows(ids), self._rows(targets, "targets")
-            check_pairing(rows, leaders, "target")
-            agents, orders = self._agent_store.herd.agents, np.zeros((len(rows), 5))
-            if len(selfish := rows[rows == leaders]):
-                raise ValueError(f"agent {agents['id'][selfish[0]]} cannot follow itself")
-            orders[:, 0], orders[:, 1], orders[:, 4] = (
-                agents["x"][leaders],
-                agents["y"][leaders],
-                agents["radius"][rows],
-            )
+            agents = self._agent_store.herd.agents
+            rows, leaders = chase_rows(agents["id"], ids, targets, "agent", "agents")
+            orders = np.zeros((len(rows), 5))
+            orders[:, 0], orders[:, 1] = agents["x"][leaders], agents["y"][leaders]
+            orders[:, 4] = agents["radius"][rows]
             self._send(rows, orders, np.resize(leaders, len(rows)), within)
 
     def steer(self, ids: Ids, velocities: PointsLike) -> None:
@@ -250,5 +245,5 @@ class Agents:
         with self._lock:
             return np.column_stack([self._agent_store.herd.agents[name] for name in names])
 
-    def _rows(self, ids: Any, role: str = "ids") -> Rows:
-        return rows_of(self._agent_store.herd.agents["id"], ids, role, "agent", "agents")
+    def _rows(self, ids: Any) -> Rows:
+        return rows_of(self._agent_store.herd.agents["id"], ids, "ids", "agent", "agents")

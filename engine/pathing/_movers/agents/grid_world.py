@@ -58,7 +58,6 @@ class GridWorld(World):
             self.space = GridSpace(self.ground.reshape(self._original.shape), _RULES)
         self._untaken = NOWHERE  # Cells whose tolls have yet to be raised or lifted
         self._edges = self.space.tables.rules.edges
-        self._sized: dict[float, GridSpace] = {1: self.space}
         if not record:
             self.catch_up(None)
 
@@ -75,9 +74,7 @@ class GridWorld(World):
 
     def new_squad(self, size: float, record: Record | None = None) -> Squad:
         require(size == int(size) and 1 <= size <= min(self.space.shape), "sizes")
-        if size not in self._sized:
-            self._sized[size] = self.space.for_size(int(size))
-        return GridSquad(self, self._sized[size], record)
+        return GridSquad(self, self.space if size == 1 else self.space.for_size(int(size)), record)
 
     def catch_up(self, holders: np.ndarray | None) -> bool:
         space, cells, before = self.space, NOWHERE, self.space.tables.version

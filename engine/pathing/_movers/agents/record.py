@@ -8,6 +8,7 @@ import numpy as np
 from ..._core.saving import Record, pack, unpack
 from ...kernels.agents.arrays import AGENT, NONE, STEERING
 from ..crowd.record import are_nodes, require
+from ..roster import LEAST_AMOUNT, MOST_AMOUNT
 from .squad import World
 from .store import AgentStore
 
@@ -35,9 +36,8 @@ def store_of(record: Record, world_of: Callable[[Any, Record], World]) -> AgentS
         column = unpack(record["agents"][name], dtype)
         require(len(column) == len(agents) and (name == "best" or np.isfinite(column).all()), "agents")
         agents[name] = column
-    require(
-        all(((agents[name] >= 1e-9) & (agents[name] <= 1e9)).all() for name in ("radius", "speed", "mass")), "agents"
-    )
+    for name in ("radius", "speed", "mass"):
+        require(((agents[name] >= LEAST_AMOUNT) & (agents[name] <= MOST_AMOUNT)).all(), "agents")
     require(are_nodes(agents["leader"], len(agents), NONE) and (agents["mode"] <= STEERING).all(), "orders")
     for world, saved in zip(worlds, record["worlds"], strict=True):
         world.squads = {size: world.new_squad(size, squad) for size, squad in saved["squads"].items()}

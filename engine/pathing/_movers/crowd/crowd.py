@@ -22,7 +22,7 @@ from ...kernels.crowd.arrays import MOST_WITHIN, NONE, STUCK
 from ...kernels.crowd.orders import halt, send
 from ...kernels.crowd.routes import count_walkable
 from ...kernels.crowd.tick import tick
-from ..roster import Ids, Rows, added_to, amounts_of, check_pairing, repeated, rows_of
+from ..roster import Ids, Rows, added_to, amounts_of, chase_rows, check_pairing, repeated, rows_of
 from .planner import Planner
 from .record import record_of, store_of
 from .store import UnitStore
@@ -93,11 +93,8 @@ class Crowd:
         """
         within = max(checks.integer(within, "within", 0), 1)
         with self._lock:
-            rows, leaders = self._rows(ids), self._rows(targets, "targets")
-            check_pairing(rows, leaders, "target")
             units = self._unit_store.arrays.units
-            if len(selfish := rows[rows == leaders]):
-                raise ValueError(f"unit {units['id'][selfish[0]]} cannot follow itself")
+            rows, leaders = chase_rows(units["id"], ids, targets, "unit", "crowd")
             self._send(rows, units["cell"][leaders], within, leaders)
 
     def hold(self, ids: Ids) -> None:
@@ -226,8 +223,8 @@ class Crowd:
         with self._lock:
             return self._unit_store.arrays.units[field].copy()
 
-    def _rows(self, ids: Any, role: str = "ids") -> Rows:
-        return rows_of(self._unit_store.arrays.units["id"], ids, role, "unit", "crowd")
+    def _rows(self, ids: Any) -> Rows:
+        return rows_of(self._unit_store.arrays.units["id"], ids, "ids", "unit", "crowd")
 
     def _check_vacant(self, nodes: Nodes) -> None:
         space, arrays = self._search_space, self._unit_store.arrays

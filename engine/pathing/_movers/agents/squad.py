@@ -56,8 +56,8 @@ class Squad(abc.ABC):
         return call(guide, self.terrain, herd, self.rows, self._cursors, seconds, self.budget // 2)
 
     def feel_walls(self, herd: Herd, seconds: float) -> None:
-        while lacking := call(feel_walls, self.terrain, herd, self.rows, seconds, self._walls):
-            self._walls = np.zeros(2 * lacking, WALL_PIECE)
+        while needed := call(feel_walls, self.terrain, herd, self.rows, seconds, self._walls):
+            self._walls = np.zeros(2 * needed, WALL_PIECE)
 
     def record(self) -> Record:
         return {"rows": pack(self.rows, "<i4"), "cursors": self._cursors.tolist()}

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from ..crowd.arrays import in_turn
 from ..runtime.compiler import i64, inline, ix, kernel, subroutine
 from .arrays import GOING, LONGEST_MOVE, NONE, STEERING, Herd, destination, length, needs_route, set_out
 from .terrain import ask_way, cost_under, drop_route, find_place, is_clear, must_touch_aim, refuge, take_aim
@@ -82,7 +83,7 @@ def dispatch(terrain: Any, herd: Herd, rows: Any, cursors: Any, is_edited: bool,
     """Find places for new goals and for those that have moved, and ask for routes there. True if any needs one."""
     first, is_short, is_any = cursors[NEXT_PLACE] % len(rows), False, False
     for turn in range(len(rows)):
-        index = first + turn - len(rows) * (first + turn >= len(rows))
+        index = in_turn(first, turn, len(rows))
         agent = herd.agents[ix(rows[ix(index)])]
         if agent.leader != NONE:
             _watch_leader(herd, agent)
@@ -130,7 +131,7 @@ def guide(terrain: Any, herd: Herd, rows: Any, cursors: Any, seconds: float, bud
     """Set the velocities that agents want for a move of this time. Returns the longest time that the next may take."""
     first, is_short, longest = cursors[NEXT_AIM] % len(rows), False, np.inf
     for turn in range(len(rows)):
-        index = first + turn - len(rows) * (first + turn >= len(rows))
+        index = in_turn(first, turn, len(rows))
         row = i64(rows[ix(index)])
         agent = herd.agents[ix(row)]
         agent.want_x = agent.want_y = 0.0

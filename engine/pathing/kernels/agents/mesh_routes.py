@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..crowd.arrays import in_turn
 from ..mesh.locate import closest_of_all, locate, moved_onto, next_near, shares_region
 from ..mesh.predicates import foot
 from ..mesh.rays import walkable_share
@@ -207,7 +208,7 @@ def plan_routes(
     """Search for those that wait, and return how much of the pool is then used. It has `room_for` the budget."""
     first, pool, last = cursors[NEXT_ROUTE] % len(rows), terrain.pool, used
     for turn in range(len(rows)):
-        index = (first + turn) % len(rows)
+        index = in_turn(first, turn, len(rows))
         agent = herd.agents[ix(rows[ix(index)])]
         if not (agent.is_waiting and needs_route(agent)):
             continue

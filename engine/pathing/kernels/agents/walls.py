@@ -73,7 +73,7 @@ def _keep_nearest(walls: Any, reach: float, planes: Any) -> tuple[int, float]:
 
 @kernel
 def feel_walls(terrain: Any, herd: Herd, rows: Any, seconds: float, walls: Any) -> int:
-    """Give each agent its planes for a move of this time. Returns the room that `walls` lacks, if any."""
+    """Give each agent its planes for a move of this time. Returns 0, or the length that `walls` must have."""
     for row in rows:
         agent = herd.agents[ix(row)]
         reach = _reach_of(agent, seconds)

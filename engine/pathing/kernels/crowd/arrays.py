@@ -163,6 +163,12 @@ def end_of(arrays: CrowdArrays, unit: Any) -> Any:
 
 
 @inline
+def in_turn(first: int, turn: int, count: int) -> int:
+    """`(first + turn) % count` with no division, for two numbers below `count`."""
+    return first + turn - count * (first + turn >= count)
+
+
+@inline
 def scrambled(seed: int, first: int, second: int, salt: int) -> float:
     """A number from 0 to 1 that looks random, but depends only on these."""
     bits = ix(seed) + ix(first) * ix(0x9E3779B97F4A7C15) + (ix(second) << ix(32)) + ix(salt)

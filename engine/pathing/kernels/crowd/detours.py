@@ -9,7 +9,7 @@ from ..runtime.compiler import i64, inline, ix, kernel
 from ..search.plan import FOUND
 from ..search.route import Router, route_by
 from ..search.workspace import Workspace
-from .arrays import CrowdArrays, ahead, chance
+from .arrays import CrowdArrays, ahead, chance, in_turn
 from .corridors import is_narrow
 from .patience import wants_detour
 from .routes import draft_path, redraw_start, renew_slack
@@ -41,7 +41,7 @@ def detour(tolled: Router, ws: Workspace, arrays: CrowdArrays, most: int) -> Non
         steps.costs[ix(units[row].cell)] *= 1 + _toll(arrays, steps, units[row])
     first = i64(chance(arrays, units[0], clock.tick) * len(units))
     for turn in range(len(units)):
-        unit = units[ix((first + turn) % len(units))]
+        unit = units[ix(in_turn(first, turn, len(units)))]
         if clock.credit <= 0:
             break
         if not wants_detour(unit):

@@ -4,7 +4,7 @@ from typing import Any
 
 from ..grid.steps import Steps
 from ..runtime.compiler import i64, inline, ix, subroutine
-from .arrays import FOLLOWING, NONE, UNMEASURED, WAITING, CrowdArrays, target_of
+from .arrays import FOLLOWING, NONE, UNMEASURED, WAITING, CrowdArrays, in_turn, target_of
 from .ground import span
 from .orders import is_near
 from .zones import zone_of
@@ -22,10 +22,10 @@ def wants_route(unit: Any) -> bool:
 @subroutine
 def next_client(arrays: CrowdArrays, tier: int) -> tuple[int, int]:
     """The next in turn that has no route (tier 0), or else one in doubt (1). Returns its row or NONE, and its tier."""
-    units, first = arrays.units, arrays.clock[0].next_search
+    units, first = arrays.units, arrays.clock[0].next_search % max(len(arrays.units), 1)
     while tier < 2:
         for turn in range(len(units)):
-            row = (first + turn) % len(units) if first + turn >= len(units) else first + turn
+            row = in_turn(first, turn, len(units))
             if wants_route(units[ix(row)]) and (tier or units[ix(row)].state == WAITING):
                 arrays.clock[0].next_search = row
                 return row, tier

@@ -11,7 +11,7 @@ from engine.pathing import FlowField, Graph, Grid, Pathfinder, PathQueue, Status
 from ..core.test_options import check_answer, random_options
 from ..oracle import Oracle, graph_oracle, grid_oracle
 from ..release.maps import Sized
-from ..worlds import Case, random_case, reloaded, rooms, ruled_case, same, sketch
+from ..worlds import RULES, Case, random_case, reloaded, rooms, ruled_case, same, sketch
 
 INF = math.inf
 
@@ -140,6 +140,39 @@ def test_partial_ends_at_the_cheapest_of_the_nearest_cells():
     path = finder.find((0, 2), (2, 1), partial=True)
     assert (path[-1], path.cost) == ((2, 0), 4)
     assert list(finder.find((3, 1), (2, 1), partial=True)) == [(3, 1)]
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_partial_picks_the_cheapest_side_of_a_sealed_room(seed):
+    rng, (x, y) = np.random.default_rng(seed), (10 + seed % 9, 11 + seed % 5)
+    costs = np.where(rng.random((28, 30)) < 0.12, 0, [1, 2.5][seed % 2])
+    reach = 1 + seed % 4
+    costs[y - reach : y + reach + 1, x - reach : x + reach + 1] = 0
+    costs[y, x] = costs.max() * (seed % 3 > 0)
+    case = Case(rng, costs, {"diagonal": RULES[seed // 6], "diagonal_cost": [2**0.5, 1, 1.5][seed % 3]})
+    if seed % 5 == 0:
+        case.grid.prepare()
+    finder, queue, oracle = Pathfinder(case.grid), PathQueue(case.grid), case.oracle()
+    for start in case.cells(12):
+        for max_cost in (None, 14):
+            path = finder.find(start, (x, y), partial=True, max_cost=max_cost)
+            check_answer(case, path, start, [(x, y)], [], True, max_cost, oracle)
+            assert not path or path.costs[-1] == pytest.approx(path.cost)
+            ticket = queue.request(start, (x, y), partial=True, max_cost=max_cost)
+            while not ticket.done:
+                queue.update(expansions=7)
+            assert same(ticket.path, path)
+
+
+def test_the_sides_of_a_sealed_room_share_one_search():
+    costs = rooms(128)
+    costs[97:106, 97:106], costs[98:105, 98:105] = 1, 0
+    grid = Grid(costs)
+    finder, queue = Pathfinder(grid), PathQueue(grid)
+    path, ticket = (ask((1, 2), (101, 101), partial=True) for ask in (finder.find, queue.request))
+    queue.update(expansions=10**6)
+    assert path.stats.expanded == ticket.path.stats.expanded
+    assert ticket.path.stats.expanded < 2 * finder.find(path[-1], (1, 2)).stats.expanded
 
 
 def test_a_unit_beside_its_goal_stays_put():

@@ -15,7 +15,7 @@ from .._maps.mesh.mesh import mesh_space_of
 from .._search.lease import ReadLease
 from .._search.searcher import Outcome, SearchSpec, slice_of
 from .._search.snapshot import METHODS, Snapshot
-from ..kernels.search.plan import FOUND, GOAL_BLOCKED, NO_PATH, RUNNING
+from ..kernels.search.plan import FOUND, GOAL_BLOCKED, NO_PATH, RUNNING, Plan
 from .batch import run_batch
 from .distances import cost_matrix
 from .hindrance import Hindered, tariff_for
@@ -24,10 +24,10 @@ from .mesh.solver import mesh_options
 from .options import Extra, FastPath, Options, Request, options_of
 from .reach import Reach
 from .remote import run_remotely
-from .solver import FEW_TIES, QuerySolver
+from .solver import FEW_TIES, QuerySolver, turned_round
 from .trace import SearchTrace
 
-_FOUND, _WITH_EXTRA = Status.FOUND, FastPath.WITH_EXTRA
+_FOUND, _PARTIAL, _WITH_EXTRA = Status.FOUND, Status.PARTIAL, FastPath.WITH_EXTRA
 _COST = operator.attrgetter("cost")
 _ANY_COST = math.inf
 _EXACTLY = 0  # Tested by identity, for speed. Any other zero is checked, and then does the same.
@@ -256,13 +256,22 @@ class Pathfinder(Generic[AnyMap]):
             self._bound = (None,)  # The scratch may be about to grow.
             return self._solve_pair(snapshot, start, goal, bound, partial)
         if partial and outcome.status in (NO_PATH, GOAL_BLOCKED):
-            ties = space.nearest(snapshot, goal, start, NOWHERE).tolist()
-            if len(ties) > (FEW_TIES if self._method == "auto" and snapshot.has_shortcuts else 1):
-                return self._solve_pair(snapshot, start, goal, bound, partial)
-            path = min((self._find_fast(snapshot, start, tie, bound, False) for tie in ties), key=_COST)
-            path.status = Status.PARTIAL
-            return path
+            return self._find_substitute(snapshot, plan, start, goal)
         return space.path(outcome, searcher.out, snapshot.tariff)
+
+    def _find_substitute(self, snapshot: Snapshot, plan: Plan, start: int, goal: int) -> Path:
+        """For `FastPath.THEN_NEAREST`, so with no bound on the cost."""
+        searcher, space, is_auto = self._searcher, self._search_space, self._method == "auto"
+        ties = space.nearest(snapshot, goal, start, NOWHERE)
+        if len(ties) > 1 and is_auto and snapshot.jumps_both_ways:
+            found = searcher.run(SearchSpec(plan, ties, one_node(start)))
+            cells = turned_round(searcher.out[: found.length])
+            return Path(_PARTIAL, found.cost, cells, found.work, None, snapshot.tariff)
+        if len(ties) > (FEW_TIES if is_auto and snapshot.has_shortcuts else 1):
+            return self._solve_pair(snapshot, start, goal, _ANY_COST, True)
+        path = min((self._find_fast(snapshot, start, tie, _ANY_COST, False) for tie in ties.tolist()), key=_COST)
+        path.status = _PARTIAL
+        return path
 
     def _find_with_extra(self, snapshot: Snapshot, start: int, goal: int, options: Options) -> Path:
         searcher, space = self._searcher, self._search_space

@@ -36,6 +36,11 @@ FEW_TIES = 8  # With shortcuts, so many substitutes for a goal are taken one by 
 _TRIES = 4  # Substitutes for the goal that are tried before a flood settles the matter.
 
 
+def turned_round(cells: Nodes) -> Nodes:
+    """Jumps can have many starts but only one goal, so a path to the cheapest of several cells is found end first."""
+    return cells.view(np.int64)[::-1].copy().view(np.int32)  # Copying rows of two numbers is several times slower.
+
+
 class QuerySolver:
     """One request on one snapshot. With `direct` it takes no shortcuts, and needs at most one search, by cells."""
 
@@ -193,7 +198,12 @@ class QuerySolver:
             ties = self._best(lambda goal: self._space.nearest(self._snapshot, goal, self._start, self._out_of_reach))
             if failed.issuperset(ties.tolist()):
                 break
-            if self._has_shortcuts and len(ties) <= FEW_TIES and not self._hindered.matters:
+            is_plain = self._has_shortcuts and not self._hindered.matters
+            if is_plain and len(ties) > 1 and self._snapshot.jumps_both_ways:
+                spec = SearchSpec(self._snapshot.plan("auto"), ties, one_node(self._start), NOWHERE, self._bound)
+                path = self._result((yield from self._search(spec)))
+                path.cells = turned_round(path.cells)
+            elif is_plain and len(ties) <= FEW_TIES:
                 paths = []
                 for tie in ties.tolist():
                     paths.append((yield from self._to_one(one_node(tie), self._bound)))

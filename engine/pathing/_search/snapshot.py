@@ -97,6 +97,11 @@ class Snapshot(abc.ABC):
         """Is every move a step between cells? A link or an edge may be free, or dearer than the step beside it."""
         return False
 
+    @property
+    def jumps_both_ways(self) -> bool:
+        """Are jumps the best way to search, and is each route, turned round, a route of the same cost?"""
+        return False
+
     def region_of(self, nodes: Any) -> Any:
         return self.regions[self.pieces[nodes]]
 

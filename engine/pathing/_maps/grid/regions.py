@@ -92,8 +92,10 @@ class Regions:
 
     def nearest(self, target: int, wanted: Nodes, excluded: Nodes) -> Nodes:
         verdicts = np.zeros(len(self.chunks.stale), np.uint8)
-        found = listing(list_nearest, self._lattice, self.chunks, target, wanted, excluded, verdicts, likely=16)
-        return found if len(found) < 2 else np.array(sorted(set(found.tolist())), np.int32)
+        lattice = self._lattice
+        found = listing(call, list_nearest, lattice, self.chunks, target, wanted, excluded, verdicts, likely=16)
+        found.sort()
+        return np.unique(found) if len(found) > 1 and (lattice.wrap_x or lattice.wrap_y) else found
 
     def move_to_open(self, nodes: Nodes) -> None:
         move_to_open(self._lattice, self.chunks, nodes, np.zeros(len(self.chunks.stale), np.uint8))

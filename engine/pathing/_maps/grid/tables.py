@@ -72,6 +72,12 @@ class GridSnapshot(Snapshot):
     def has_only_steps(self) -> bool:
         return not len(self.forward.links) and not self.edges.priced
 
+    @property
+    def jumps_both_ways(self) -> bool:
+        steps = self.forward
+        is_even = steps.even_cost > 0 and not len(steps.links) and not len(self.edges)
+        return is_even and self.jumps is not None and self.hierarchy is None
+
     def _own_costs(self) -> Floats:
         """Those of the moves that do not pay for the cell that they enter."""
         costs = self.edges.table()["cost"]

@@ -20,6 +20,7 @@ from .arrays import (
     ask_for_route,
     doubt,
     end_of,
+    in_turn,
     target_of,
 )
 from .ground import TRAP, fewest_steps, straight_walk
@@ -140,7 +141,7 @@ def make_shift(
     clock, units, steps = arrays.clock[0], arrays.units, land.steps
     first, given, spread, is_short = clock.next_guide % max(len(units), 1), budget, NO_SPREAD, False
     for turn in range(len(units)):
-        row = first + turn - len(units) * (first + turn >= len(units))
+        row = in_turn(first, turn, len(units))
         unit = units[ix(row)]
         if unit.state != WAITING and not (unit.state == FOLLOWING and (unit.doubts or unit.is_loose)):
             continue

@@ -18,7 +18,7 @@ def mesh_calls(mesh):
         (NavMesh, {"walkable": ("other", TRIANGLE), "obstacles": ("other", []), "radius": ("amount", 0.1)}),
         (mesh.add_obstacle, {"polygon": ("other", TRIANGLE)}),
         (mesh.remove_obstacle, {"id": ("ids", [])}),
-        (mesh.for_radius, {"radius": AMOUNT}),
+        (mesh.for_radius, {"r": AMOUNT}),
         (mesh.prepare, {"max_bytes": ("count", 10**9)}),
         (mesh.contains, {"points": POINTS}),
         (mesh.nearest_open, {"points": POINTS}),

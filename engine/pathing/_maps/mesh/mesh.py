@@ -85,12 +85,12 @@ class NavMesh(Map[Point, PointLike]):
         snapshot = self._mesh_space.snapshot
         return snapshot.triangles.compress(snapshot.surface.regions > 0, axis=0)
 
-    def for_radius(self, radius: Number) -> "NavMesh":
-        """A read-only mesh of the same level for discs of this radius, which follows edits while it is kept."""
+    def for_radius(self, r: Number) -> "NavMesh":
+        """A read-only mesh of the same level for discs of radius `r`, which follows edits while it is kept."""
         if self._parent is not None:
-            return self._parent.for_radius(radius)
+            return self._parent.for_radius(r)
         with self._family.lock:
-            if (mesh := self._others.get(radius := radius_of(radius))) is None:
+            if (mesh := self._others.get(radius := radius_of(r))) is None:
                 mesh = object.__new__(NavMesh)
                 mesh._join(self._family, radius, self)
                 self._others[radius] = mesh

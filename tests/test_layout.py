@@ -1,7 +1,8 @@
-"""Imports point one way, and objects keep out of each other's private members."""
+"""Imports point one way, objects keep out of each other's private members, and arithmetic is portable."""
 
 import ast
 import graphlib
+import re
 from pathlib import Path
 
 import engine.pathing
@@ -57,8 +58,35 @@ def is_intrusion(node):
     return not is_own and node.attr not in ("_replace", "_fields", "_make")
 
 
+def intrusions(tree):
+    return [ast.unparse(node) for node in ast.walk(tree) if is_intrusion(node)]
+
+
 def test_private_members_of_other_objects_are_seldom_used():
     """`kernels/runtime` is left out, because using Numba's is its job."""
-    ours = [tree for file, tree in MODULES.items() if layer_of(file) > 0]
-    uses = [ast.unparse(node) for tree in ours for node in ast.walk(tree) if is_intrusion(node)]
-    assert 0 < len(uses) <= 20, uses
+    assert intrusions(ast.parse("self._a, other._b, other.c, other._replace()")) == ["other._b"]
+    uses = [use for file, tree in MODULES.items() if layer_of(file) > 0 for use in intrusions(tree)]
+    assert len(uses) <= 20, uses
+
+
+UNPORTABLE = re.compile(
+    r"(np|math)\.((a|arc)?(sin|cos|tan)[h2]?|exp[m12]*|log[0-9p]*|pow(er)?|cbrt|angle|hypot|dist|dot|matmul|einsum"
+    r"|(arg)?partition|linalg\.(?!norm)\w+)"
+)
+
+
+def unportable(tree):
+    """What may give other bits on another machine. An unstable `argsort` may put equal items in any order."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Attribute) and UNPORTABLE.fullmatch(ast.unparse(node)):
+            yield ast.unparse(node)
+        elif isinstance(node, ast.Call) and getattr(node.func, "attr", "") == "argsort":
+            yield from ["argsort"] * ("kind='stable'" not in map(ast.unparse, node.keywords))
+
+
+def test_no_result_rests_on_arithmetic_that_varies_by_machine():
+    """`_core/portable.py` has what to use instead. The command's pictures are free to vary."""
+    sample = "np.arctan2(y, x), math.exp(x), np.sqrt(x), a.argsort(), np.argsort(a, kind='stable')"
+    assert sorted(unportable(ast.parse(sample))) == ["argsort", "math.exp", "np.arctan2"]
+    ours = {file: tree for file, tree in MODULES.items() if file != ROOT / "_cli/picture.py"}
+    assert [(file, use) for file, tree in ours.items() for use in unportable(tree)] == []

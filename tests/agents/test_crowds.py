@@ -91,7 +91,7 @@ def test_one_that_cannot_get_past_comes_to_rest_as_stuck(kind):
     referee().check_stillness()
     assert agents.stuck.tolist() == [False, True] and 5 < agents.positions[1, 0] < 6
     agents.remove(0)
-    assert play(agents, 3).tolist() == [[11, 0]] and agents.arrived[0]
+    assert play(agents, 3)[0] == pytest.approx((11, 0), abs=1e-15, rel=0) and agents.arrived[0]
 
 
 def test_the_heavier_gives_way_less():

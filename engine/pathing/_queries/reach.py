@@ -28,7 +28,7 @@ class Reach(Generic[Node, NodeLike]):
         self.cells = space_of(world).cells(nodes[by_cost])
         self.costs = costs[by_cost]
         self._world, self._pricing = world, pricing
-        by_node = np.argsort(nodes)
+        by_node = np.argsort(nodes, kind="stable")
         self._nodes, self._costs = nodes[by_node], costs[by_node]
         self._parents = np.searchsorted(self._nodes, parents[by_node]).astype(np.int32)
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from .._core.portable import length
 from .._core.types import NOWHERE, Floats, Nodes
 from .._maps.grid.placement import Hexagons
 from .._maps.grid.space import GridSpace
@@ -46,4 +47,4 @@ def _on_hexagons(space: GridSpace, steps: Steps, ws: Workspace, field: Field, po
 
 def directions_at(space: GridSpace, steps: Steps, ws: Workspace, field: Field, points: Floats) -> Floats:
     ways = (_on_hexagons if "layout" in space.options else _on_squares)(space, steps, ws, field, points.reshape(-1, 2))
-    return (ways / np.maximum(np.hypot(*ways.T), 1e-300)[:, None] + 0.0).reshape(points.shape)
+    return (ways / np.maximum(length(*ways.T), 1e-300)[:, None] + 0.0).reshape(points.shape)

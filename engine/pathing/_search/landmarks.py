@@ -59,7 +59,8 @@ def _precision(radius: float, whole: bool, least_step: float) -> tuple[float, fl
     every distance shrinks by one quantum for each cheapest step. Where that would lose too much, each bound gives up a
     quantum instead, but such a table cannot be repaired.
     """
-    quantum = 2.0 ** math.ceil(math.log2(max(4 * radius, 1e-100) / FAR))
+    fraction, exponent = math.frexp(max(4 * radius, 1e-100) / FAR)
+    quantum = math.ldexp(1, exponent - (fraction == 0.5))  # The least power of two that is as great
     if whole and quantum <= 1:
         return quantum, 1 / quantum, 0
     if quantum < least_step * _MOST_SHRINKAGE:

@@ -32,6 +32,6 @@ class QueryTariff:
     def extra_at(self, nodes: Nodes) -> Floats:
         if not len(self._extra_nodes):
             return self._extra[nodes] if len(self._extra) else np.zeros(len(nodes))
-        order = self._extra_nodes.argsort()
+        order = self._extra_nodes.argsort(kind="stable")
         at = order[self._extra_nodes.searchsorted(nodes, sorter=order).clip(max=len(order) - 1)]
         return np.where(self._extra_nodes[at] == nodes, self._extra[at], 0)

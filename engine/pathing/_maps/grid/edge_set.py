@@ -60,7 +60,7 @@ class EdgeSet:
         """For pairs in any order; inf where it has none."""
         if not self._bounds:
             return costs_in(self._pages[0], wanted)
-        order, costs = np.argsort(keys := keys_of(wanted)), np.empty(len(wanted))
+        order, costs = np.argsort(keys := keys_of(wanted), kind="stable"), np.empty(len(wanted))
         for index, span in self._spans(keys[order]):
             costs[order[span]] = costs_in(self._pages[index], wanted[order[span]])
         return costs

@@ -11,6 +11,7 @@ import itertools
 import numpy as np
 from numpy.typing import NDArray
 
+from ..._core.portable import angle_of
 from ...kernels.grid.lattice import DX, DY, NE, NW, PATTERN, PLAIN, SE, SW, E, N, S
 from ...kernels.search.workspace import NO_MOVE
 
@@ -76,7 +77,7 @@ def hex_moves(rows: bool) -> Table:
     """The table of hexagons, laid in rows or columns. A cell that the parent touches is pruned, whatever the costs."""
     table = np.tile(np.arange(PATTERN + 1).astype(np.uint8), (NO_MOVE + 1, 1))
     for shifted, slanted in enumerate([(NW, SW if rows else NE), (SE, NE if rows else SW)]):
-        ring = sorted([*range(E, N + 1), *slanted], key=lambda d: np.arctan2(DY[d], DX[d]))
+        ring = sorted([*range(E, N + 1), *slanted], key=lambda d: float(angle_of(DX[d], DY[d])))
         for place, parent in enumerate(ring):
             behind = sum(1 << ring[(place + turn) % 6] for turn in (-1, 0, 1))
             table[parent ^ 2, shifted * PLAIN : (shifted + 1) * PLAIN] &= ~behind & 0xFF

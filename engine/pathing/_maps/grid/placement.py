@@ -7,13 +7,13 @@ bounding box, measured in tiles from its top-left corner. The placement then sca
 from __future__ import annotations
 
 import dataclasses
-import math
 from typing import TYPE_CHECKING, Literal, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..._core.checks import flag
+from ..._core.portable import direction
 
 Points = NDArray[np.float64]
 
@@ -217,7 +217,7 @@ class Placed:
 
 
 def _turn(x: Points, y: Points, angle: float) -> tuple[Points, Points]:
-    cos, sin = math.cos(angle), math.sin(angle)
+    cos, sin = direction(angle) if angle else (1.0, 0.0)
     return x * cos - y * sin, x * sin + y * cos
 
 

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..._core import checks
 from ..._core.checks import show
+from ..._core.portable import length
 from ..._core.saving import AGENTS_FORMAT, Record
 from ..._core.types import Floats, Integer, Integers, Mask, Number, PointLike, PointsLike
 from ..._maps.grid.grid import Grid
@@ -98,7 +99,7 @@ class Agents:
         with self._lock:
             check_pairing(rows := self._rows(ids), goals, "goal")
             orders, agents = np.zeros((len(rows), 5)), self._agent_store.herd.agents
-            orders[:, :2], orders[:, 4] = goals, _spreads(goals @ (1, 1j), agents["radius"][rows])
+            orders[:, :2], orders[:, 4] = goals, _spreads(goals.view(np.complex128)[:, 0], agents["radius"][rows])
             if formation and len(rows):
                 orders[:, 2:4] = (points := self.positions[rows]) - points.mean(axis=0)
             self._send(rows, orders, np.full(len(rows), NONE), within)
@@ -208,7 +209,7 @@ class Agents:
         (x, y), distance = point_of(point, "point"), checks.number(distance, "distance", 0)
         with self._lock:
             agents = self._agent_store.herd.agents
-            return agents["id"][np.hypot(agents["x"] - x, agents["y"] - y) <= distance]
+            return agents["id"][length(agents["x"] - x, agents["y"] - y) <= distance]
 
     def path(self, id: Integer | Integers) -> Floats:
         """`(k, 2)`: the waypoints that one agent has ahead of it, as far as they have been planned."""

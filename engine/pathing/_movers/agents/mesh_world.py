@@ -7,6 +7,7 @@ from typing import cast
 import numpy as np
 import shapely
 
+from ..._core.portable import direction
 from ..._core.saving import Record, pack, unpack
 from ..._core.types import Floats
 from ..._maps.mesh.level import Ground, Level
@@ -21,11 +22,11 @@ from ...kernels.agents.mesh_routes import MeshTerrain, plan_routes, room_for
 from ..crowd.record import are_nodes, require
 from .squad import Squad, World
 
-_EXACT_SIZES = 6  # Each size has a mesh of its own, so further radii are rounded up,
-_SIZES_A_DOUBLING = 4  # to a ladder with so many rungs.
+_EXACT_SIZES = 6  # Each size has a mesh of its own, so further radii are rounded up
+_RUNGS = np.sqrt(np.sqrt([1 / 16, 1 / 8, 1 / 4, 1 / 2, 1]))  # to one of these, times a power of two.
 _SLIM = 0.998  # Routes are for a disc this much smaller, or a gap of just its width would be shut.
 _HOLDERS_A_STEP, _MOST_HOLDERS = 1, 1000  # Each is an edit of a mesh.
-_OCTAGON = np.exp(1j * math.tau * (np.arange(8) + 0.5) / 8) / math.cos(math.pi / 8)
+_OCTAGON = direction(math.tau * (np.arange(8) + 0.5) / 8) / direction(math.pi / 8)[0]
 
 Holders = dict[int, tuple[float, float, float]]  # The x, y and radius of each, by id
 
@@ -55,7 +56,8 @@ class MeshWorld(World):
             raise ValueError(f"a radius of {radii.min():g} is too small beside the coordinates of this mesh")
         if len(self.squads.keys() | set(np.unique(radii).tolist())) <= _EXACT_SIZES:
             return radii
-        rungs = 2 ** (np.ceil(np.log2(radii) * _SIZES_A_DOUBLING) / _SIZES_A_DOUBLING)
+        fractions, exponents = np.frexp(radii)
+        rungs = np.ldexp(_RUNGS[_RUNGS.searchsorted(fractions)], exponents)
         return np.where(np.isin(radii, list(self.squads)), radii, rungs)
 
     def new_squad(self, size: float, record: Record | None = None) -> Squad:
@@ -164,4 +166,4 @@ class MeshSquad(Squad):
 
 @functools.lru_cache(4 * _MOST_HOLDERS)
 def _octagon(x: float, y: float, reach: float) -> shapely.Polygon:
-    return shapely.Polygon(np.column_stack([x + reach * _OCTAGON.real, y + reach * _OCTAGON.imag]))
+    return shapely.Polygon(reach * _OCTAGON + (x, y))

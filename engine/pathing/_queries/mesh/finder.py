@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ..._core.portable import length
 from ..._core.results import STATUSES, Path, PathBatch
 from ..._core.types import Floats, Point
 from ..._maps.mesh.points import pairs_of, point_of, points_of
@@ -84,4 +85,4 @@ class MeshFinder:
 def nearest_request(start: Any, goals: Any, options: MeshOptions) -> MeshRequest:
     """Near goals go first, since one that is in plain view spares looking round from all that are farther."""
     start, goals = point_of(start, "start"), points_of(goals, "goals")
-    return MeshRequest(start, goals[np.hypot(*(goals - start).T).argsort(kind="stable")], options)
+    return MeshRequest(start, goals[length(*(goals - start).T).argsort(kind="stable")], options)

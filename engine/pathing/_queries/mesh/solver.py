@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..._core import checks
+from ..._core import checks, portable
 from ..._core.results import STATUSES, Moves, Path, Status
 from ..._core.types import Floats, Point
 from ..._maps.mesh.searcher import NO_POINTS, SLICE, MeshSearcher
@@ -25,7 +25,7 @@ Steps = Generator[int, None, Any]  # Each says what it took in expansions.
 
 class _ByLength:
     def price(self, tails: Any, heads: Any) -> Moves:
-        return np.hypot(*(heads - tails).T), np.zeros(len(tails), bool)
+        return portable.length(*(heads - tails).T), np.zeros(len(tails), bool)
 
 
 BY_LENGTH = _ByLength()
@@ -124,15 +124,15 @@ class MeshSolver:
         corners, left = self.snapshot.surface.corners, max_cost - self._searcher.lengths()
         nodes = np.flatnonzero(left >= 0)
         xs, ys = (np.append(corners[name], at)[nodes] for name, at in zip("xy", self._start, strict=True))
-        best, least = self._start, float(np.hypot(*(self._goals - self._start).T).min())
+        best, least = self._start, float(portable.length(*(self._goals - self._start).T).min())
         for goal in self._goals.tolist():
-            at_least = np.hypot(xs - goal[0], ys - goal[1]) - left[nodes]
+            at_least = portable.length(xs - goal[0], ys - goal[1]) - left[nodes]
             yield _LOOK + len(nodes) // 8
-            for index in at_least.argsort():
+            for index in at_least.argsort(kind="stable"):
                 if at_least[index] * _TIE >= least:
                     break
                 point = self._searcher.ask(approach, int(nodes[index]), float(left[nodes[index]]), *goal)
-                if (gap := math.dist(point, goal)) * _TIE < least:
+                if (gap := float(portable.length(*np.subtract(point, goal)))) * _TIE < least:
                     best, least = point, gap
                 yield _LOOK
         return np.array([best])

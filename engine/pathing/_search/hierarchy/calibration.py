@@ -3,7 +3,10 @@
 Both answer a few sample queries, and their work is counted, never timed, so that equal maps give equal paths.
 """
 
+import itertools
 import math
+import operator
+from fractions import Fraction
 
 import numpy as np
 
@@ -67,8 +70,9 @@ def calibrate(snapshot: Snapshot, hierarchy: Hierarchy) -> tuple[int, int]:
     by_fringe = by_fringe + by_tree * [outcome.status == RUNNING for outcome in outcomes]
     apart = np.array([max(abs(a % width - b % width), abs(a // width - b // width)) for a, b in pairs])
     order = np.argsort(apart, kind="stable")
-    gains = np.cumsum(np.log((by_tree + _TREE_CALL) / (by_fringe + _TREE_CALL))[order])
-    best = int(gains.argmax())
+    ratios = ((by_tree + _TREE_CALL) / (by_fringe + _TREE_CALL))[order]
+    gains = list(itertools.accumulate(map(Fraction, ratios), operator.mul))  # Logarithms would vary by machine.
+    best = gains.index(max(gains))
     if best == len(order) - 1:  # The tree will be out of the cache, and so is worth using only for the worst queries.
         return MAX_NODES, 4 * probe
     return int(apart[order[best : best + 2]].mean()), probe

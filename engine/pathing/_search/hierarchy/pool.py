@@ -22,7 +22,7 @@ def repacked(pool: NDArray[Any], starts: NDArray[Any], rooms: NDArray[Any], want
         memory = np.empty(size + _LINE, np.uint8)
         new = memory[-memory.ctypes.data % _LINE :][:size].view(pool.dtype)
     kept = np.flatnonzero(rooms)
-    kept = kept[np.argsort(starts[kept])]
+    kept = kept[np.argsort(starts[kept], kind="stable")]
     moved = np.cumsum(rooms[kept]) - rooms[kept]
     for source, target, room in zip(starts[kept].tolist(), moved.tolist(), rooms[kept].tolist(), strict=True):
         new[target : target + room] = pool[source : source + room]

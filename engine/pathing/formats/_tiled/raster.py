@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..._core.portable import length
 from ..._maps.grid.placement import Points
 from .frame import Frame
 
@@ -34,7 +35,7 @@ def _edge_samples(frame: Frame, outline: Outline) -> Points:
     tile = min(frame.tile_size)
     starts = outline.points if outline.closed else outline.points[:-1]
     steps = np.roll(outline.points, -1, axis=0)[: len(starts)] - starts
-    lengths = np.hypot(*steps.T)
+    lengths = length(*steps.T)
     if outline.closed:
         winding = np.sign(np.sum((starts - starts[0]) * steps[:, ::-1] * (1, -1)))
         starts = starts + steps[:, ::-1] * (-1, 1) * winding * _INSET * tile / np.maximum(lengths, 1e-9)[:, None]
@@ -60,9 +61,8 @@ def _enclosed(frame: Frame, points: Points) -> NDArray[np.integer]:
     order = slice(None, None, -1 if frame.layout and frame.layout.endswith("q") else 1)
     places, lines = np.array(frame.size)[order]
     first, beside, next_line, two_lines = frame.to_world(np.array([(0, 0), (1, 0), (0, 1), (0, 2)])[:, order])
-    to_lines = np.linalg.inv([beside - first, (two_lines - first) / 2])
-    odd_push = ((next_line - first) @ to_lines)[0]
-    starts = (points - first) @ to_lines
+    axes = beside - first, (two_lines - first) / 2
+    odd_push, starts = _along(axes, next_line - first)[0], _along(axes, points - first)
     ends = np.roll(starts, -1, axis=0)
 
     low, high = np.ceil(np.sort([starts[:, 1], ends[:, 1]], axis=0)).clip(0, lines).astype(np.int64)
@@ -73,6 +73,12 @@ def _enclosed(frame: Frame, points: Points) -> NDArray[np.integer]:
     left, right = np.ceil(crossing[by_line]).clip(0, places).astype(np.int64).reshape(-1, 2).T
     span, step = _ranges(right - left)
     return np.stack([left[span] + step, line[by_line][::2][span]], axis=1)[:, order]
+
+
+def _along(axes: tuple[Points, Points], vectors: Points) -> Points:
+    """Each vector as multiples of two axes."""
+    ((ax, ay), (bx, by)), (x, y) = axes, vectors.T
+    return np.stack([x * by - y * bx, y * ax - x * ay], axis=-1) / (ax * by - ay * bx)
 
 
 def _ranges(counts: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:

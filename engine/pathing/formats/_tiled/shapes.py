@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ..._core.portable import direction, rotated
 from ..._maps.grid.placement import Points
 from .._common import finite
 from .document import Node
@@ -16,8 +17,7 @@ from .raster import Outline
 
 _FLIP_X, _FLIP_Y, _FLIP_DIAGONAL = 1 << 31, 1 << 30, 1 << 29
 _SQUARE = np.array([(0.0, 0.0), (1.0, 0.0), (1.0, 1.0), (0.0, 1.0)])
-_ANGLES = (np.arange(64) + 0.5) * math.tau / 64
-_CIRCLE = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], axis=1)
+_CIRCLE = direction((np.arange(64) + 0.5) * math.tau / 64)
 
 
 def object_outlines(frame: Frame, item: MapObject, *, collision_shapes: bool = False) -> list[Outline]:
@@ -90,7 +90,7 @@ def _outline(node: Node, project: Callable[[Points], Points]) -> Outline:
 
 def _rotated(points: Points, node: Node) -> Points:
     angle = math.radians(finite("rotation", node.get("rotation", 0)))
-    return points @ np.array([(math.cos(angle), math.sin(angle)), (-math.sin(angle), math.cos(angle))])
+    return rotated(points, direction(angle)) if angle else points
 
 
 def _anchor(alignment: str, isometric: bool) -> Points:

@@ -112,6 +112,13 @@ def length(x: float, y: float) -> float:
 
 
 @inline
+def heading(tangent: float) -> tuple[float, float]:
+    """The unit vector whose half angle has this tangent. Unlike `sin` and `cos`, it is the same on every machine."""
+    scale = 1 / (1 + tangent * tangent)
+    return (1 - tangent * tangent) * scale, 2 * tangent * scale
+
+
+@inline
 def destination(agent: Any) -> tuple[float, float]:
     return (agent.post_x, agent.post_y) if agent.is_settled else (agent.place_x, agent.place_y)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..crowd.arrays import scrambled
 from ..runtime.compiler import i64, inline
-from .arrays import GOING, HOLDING, NONE, RESTING, STEERING, length
+from .arrays import GOING, HOLDING, NONE, RESTING, STEERING, heading, length
 
 _IDLE_GIVE, _STEERED_GIVE = 6.0, 0.25  # Beside one of the same mass that is on its way
 _TURNING, _INERTIA = (
@@ -20,16 +20,17 @@ _PATIENCE, _VEER = 10.0, 0.3
 _USUAL_LOSS = 0.3
 
 # After so many beats with no progress, it takes chances for a spell at a time: it gives way, or tries another heading.
-_JAMMED, _SPELL, _YIELDING, _WOBBLE = 32.0, 8.0, 0.4, 1.5
+_JAMMED, _SPELL, _YIELDING, _WOBBLE = 32.0, 8.0, 0.4, 0.78
 
 
 @inline
 def _take_a_chance(agent: Any, seed: int) -> bool:
     """True if it gives way."""
     draw = scrambled(seed, agent.id, i64(agent.stall / _SPELL), 1)
-    angle, is_going = ((draw - _YIELDING) / (1 - _YIELDING) - 0.5) * _WOBBLE, draw >= _YIELDING
+    cos, sin = heading(((draw - _YIELDING) / (1 - _YIELDING) - 0.5) * _WOBBLE)
+    is_going = draw >= _YIELDING
     x, y = agent.want_x * is_going, agent.want_y * is_going
-    agent.want_x, agent.want_y = x * np.cos(angle) - y * np.sin(angle), y * np.cos(angle) + x * np.sin(angle)
+    agent.want_x, agent.want_y = x * cos - y * sin, y * cos + x * sin
     return not is_going
 
 

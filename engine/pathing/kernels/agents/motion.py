@@ -2,11 +2,9 @@
 
 from typing import Any
 
-import numpy as np
-
 from ..crowd.arrays import scrambled
 from ..runtime.compiler import i64, inline, ix, kernel, subroutine
-from .arrays import GOING, Herd, length
+from .arrays import GOING, Herd, heading, length
 from .bodies import note_lag, propose
 from .pairs import AHEAD, fetch_body, meet_all
 from .settling import settle
@@ -37,8 +35,8 @@ def _slide_apart(herd: Herd, contact: Any) -> None:
         return
     over = contact.apart - far
     if far < 1e-3 * apart:
-        angle = 2 * np.pi * scrambled(herd.seed, herd.agents[ix(one.row)].id, herd.agents[ix(other.row)].id, 0)
-        x, y, far = np.cos(angle), np.sin(angle), 1.0
+        x, y = heading(2 * scrambled(herd.seed, herd.agents[ix(one.row)].id, herd.agents[ix(other.row)].id, 0) - 1)
+        x, y, far = x * x - y * y, 2 * x * y, 1.0  # At twice the angle, which makes a whole circle of a half
     x, y = x * over / far, y * over / far
     one.dx, one.dy = one.dx - x * contact.share, one.dy - y * contact.share
     other.dx, other.dy = other.dx + x * (1 - contact.share), other.dy + y * (1 - contact.share)

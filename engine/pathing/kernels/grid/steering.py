@@ -71,7 +71,9 @@ def _list_ahead(steps: Steps, ws: Workspace, field: Field, node: int, off_x: flo
         dx, dy = dx + DX[ix(d)], dy + DY[ix(d)]
         if abs(dx) >= steps.lattice.width or abs(dy) >= steps.lattice.height:
             return count
-        cost += np.hypot(dx - last_x, dy - last_y) * (steps.costs[ix(node)] + steps.costs[ix(following)]) / 2
+        cost += (
+            np.sqrt((dx - last_x) ** 2 + (dy - last_y) ** 2) * (steps.costs[ix(node)] + steps.costs[ix(following)]) / 2
+        )
         ahead[count, 0], ahead[count, 1], ahead[count, 2] = dx, dy, cost
         node, last_x, last_y = following, dx + 0.0, dy + 0.0
         if is_priced:

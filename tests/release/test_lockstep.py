@@ -1,0 +1,112 @@
+"""Whole games give the same bits on every platform. `scripts/platforms.py` runs these as Windows and on ARM.
+
+A digest changes when the library plays differently. Lockstep games must then upgrade all their players together, so
+say that in the changelog when you record a new one.
+"""
+
+import hashlib
+import random
+
+import numpy as np
+import pytest
+
+from engine.pathing import Agents, Crowd, FlowField, Grid, NavMesh, Pathfinder, PathQueue
+
+SIDE = 48
+
+
+class Dice(random.Random):
+    """Python keeps the sequence of `random()` the same in every version, which numpy does not promise for its own."""
+
+    def points(self, count, side=SIDE - 1):
+        return np.array([self.random() * side for _ in range(2 * count)]).reshape(count, 2)
+
+    def cells(self, count):
+        return self.points(count, SIDE).astype(int)
+
+    def rock(self):
+        return self.points(1) + self.points(3, 7)
+
+    def terrain(self):
+        costs = np.ones((SIDE, SIDE))
+        for turn, (x, y) in enumerate(self.cells(40)):
+            costs[y : y + 2 + turn % 5, x : x + 2 + turn % 4] = (0, 0, 2, 3.7)[turn % 4]
+        return Grid(costs)
+
+    def level(self):
+        return NavMesh([(0, 0), (SIDE, 1), (SIDE + 1, SIDE), (-1, SIDE)], [self.rock() for _ in range(25)])
+
+
+def grid_game(dice):
+    grid = dice.terrain()
+    grid.prepare(hierarchy=True)
+    grid.prepare()
+    finder, queue, field = Pathfinder(grid), PathQueue(grid), FlowField(grid, grid.nearest_open((9, 9)))
+    for turn in range(60):
+        start, goal, edited, *others = dice.cells(9)
+        grid.set_cost(edited, turn % 4 * 1.3)
+        ticket = queue.request(start, goal)
+        while not ticket.done:
+            yield len(queue.update(expansions=200))
+        paths = ticket.path, finder.find(start, goal, blocked=others, partial=True), finder.find_nearest(start, others)
+        for path in paths:
+            yield from (path.cells, path.cost)
+        yield field.directions(dice.points(5))
+
+
+def mesh_game(dice):
+    mesh = dice.level()
+    finders = [Pathfinder(each) for each in (mesh, mesh.for_radius(0.7))]
+    for _ in range(20):
+        mesh.add_obstacle(dice.rock())
+        for finder in finders:
+            start, goal = finder.grid.nearest_open(dice.points(2))
+            for path in (finder.find(start, goal), finder.find(start, goal, partial=True, max_cost=9)):
+                yield from (path.points, path.costs)
+    yield finders[1].grid.triangles
+
+
+def crowd_game(dice):
+    grid = dice.terrain()
+    crowd = Crowd(grid, seed=1)
+    ids = crowd.add(np.unique(grid.nearest_open(dice.cells(150)), axis=0))
+    for tick in range(200):
+        if tick % 50 == 0:
+            crowd.move_to(ids[::2], dice.cells(1)[0])
+            crowd.move_to(ids[1::2], dice.cells(len(ids) // 2))
+        grid.set_cost(dice.cells(1), tick % 3)
+        crowd.step()
+        yield crowd.cells
+
+
+def agents_game(dice, world):
+    agents = Agents(world, seed=1)
+    points = dice.points(60).repeat(2, axis=0)  # Two on one point part by chance.
+    ids = agents.add(points, radius=np.resize([0.3, 0.35, 0.4, 0.45, 0.5, 0.6, 0.8], len(points)), speed=6)
+    for step in range(400):
+        if step % 200 == 0:
+            agents.hold(ids[:2])
+            agents.follow(ids[2:10], ids[10])
+            agents.move_to(ids[10:40], dice.points(1)[0], formation=True)
+            agents.move_to(ids[40:], dice.points(2).repeat(40, axis=0))
+        if step % 50 == 0:
+            world.add_obstacle(dice.rock()) if isinstance(world, NavMesh) else world.set_cost(dice.cells(9), 0)
+        agents.step(1 / 30)
+        yield agents.positions
+
+
+GAMES = {
+    "grid": (grid_game, "02f5d8436f40073c"),
+    "mesh": (mesh_game, "672ce4bbde060764"),
+    "crowd": (crowd_game, "74515905828af7c4"),
+    "agents on a grid": (lambda dice: agents_game(dice, dice.terrain()), "fd49a74ee15e28a2"),
+    "agents on a mesh": (lambda dice: agents_game(dice, dice.level()), "1f74b49bcadcc3b5"),
+}
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_a_game_has_the_recorded_digest(name):
+    (game, recorded), digest = GAMES[name], hashlib.sha256()
+    for values in game(Dice(0)):
+        digest.update(np.asarray(values, "<f8").tobytes())
+    assert digest.hexdigest()[:16] == recorded

@@ -19,6 +19,9 @@ PAN_SPEED = 700  # Pixels a second.
 LONGEST_FRAME = 0.1  # After a stall the game slows down, rather than stalling again to catch up.
 SHARED_CONTROLS = "Wheel: zoom   ·   Middle-drag or arrows: pan   ·   Home: whole map   ·   Esc: quit"
 
+# On a dense screen, sizes and mouse positions then keep their meaning, and only the drawing gets finer.
+pyglet.options.dpi_scaling = "stretch"
+
 
 class DemoWindow(pyglet.window.Window):
     """Subclasses fill in `controls`, `draw_scene` and the input handlers that they need."""

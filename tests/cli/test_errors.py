@@ -1,4 +1,6 @@
+import io
 import re
+import sys
 from pathlib import Path
 
 import pytest
@@ -10,7 +12,6 @@ from engine.pathing._cli import main
     ("words", "cause"),
     [
         ("", "required"),
-        ("info gone.map", "gone.map: No such file"),
         ("info ragged.txt", "ragged.txt, line 2"),
         ("info level.txt --level One", "--level does not apply"),
         ("info level.txt --cost W", "KEY=COST"),
@@ -37,6 +38,20 @@ def test_bad_input_gets_one_line(fringe, words, cause):
     assert (done.status, done.out, done.err.count("\n")) == (2, "", 1)
     assert done.err.startswith("fringe: ")
     assert cause in done.err
+
+
+def test_a_missing_file_is_named_with_the_systems_own_reason(fringe):
+    with pytest.raises(FileNotFoundError) as missing:
+        Path("gone.map").stat()
+    done = fringe("info gone.map")
+    assert (done.status, done.out, done.err) == (2, "", f"fringe: gone.map: {missing.value.strerror}\n")
+
+
+def test_letters_that_the_console_lacks_are_shown_by_their_codes(tmp_path, monkeypatch):
+    (tmp_path / "a.txt").write_text("水.\n", "utf-8")
+    monkeypatch.setattr(sys, "stdout", console := io.TextIOWrapper(io.BytesIO(), "cp1252"))
+    assert main(["info", str(tmp_path / "a.txt"), "--cost", "水=0"]) == 0
+    assert b"\\u6c34" in console.buffer.getvalue()
 
 
 def test_version(capsys):

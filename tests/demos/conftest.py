@@ -16,9 +16,12 @@ def _do_without(reason):
     (pytest.fail if os.environ.get("FRINGE_REQUIRE_WINDOW") == "1" else pytest.skip)(f"no window tests: {reason}")
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def display():
-    """Points DISPLAY at a new Xvfb, so that no click ever lands on a real desktop."""
+    """Points DISPLAY at a new Xvfb, so that no click ever lands on a real desktop.
+
+    It lasts for the whole run, because a process dies with an X server that pyglet has connected it to.
+    """
     from demos.common.runner import why_no_window
 
     if sys.platform != "linux" or not (shutil.which("Xvfb") and shutil.which("xdotool")):
@@ -78,12 +81,13 @@ class Player:
         import pyglet
 
         self.window.on_draw()
-        x, y = self.pixel_of(cell).astype(int).tolist()
-        region = pyglet.image.get_buffer_manager().get_color_buffer().get_region(x, self.window.height - 1 - y, 1, 1)
+        x, y = (self.pixel_of(cell) * self.window.scale).astype(int).tolist()
+        picture = pyglet.image.get_buffer_manager().get_color_buffer()
+        region = picture.get_region(x, picture.height - 1 - y, 1, 1)
         return tuple(region.get_image_data().get_bytes("RGBA", 4)[:3])
 
     def _on_screen(self, pixel):
-        return np.add(pixel, self.window.get_location()).round().astype(int).tolist()
+        return np.add(np.multiply(pixel, self.window.scale), self.window.get_location()).round().astype(int).tolist()
 
     def _send(self, *command):
         """Events arrive in order, so once a closing F12 is in, so is everything before it."""

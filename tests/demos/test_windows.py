@@ -139,3 +139,15 @@ def test_towers_are_built_refused_and_sold_with_the_mouse(sit_at):
     player.wait(3)
     player.click((4, 0), "right")
     assert not game.towers
+
+
+def test_on_a_dense_screen_the_picture_is_finer_and_clicks_land_where_they_did(sit_at, monkeypatch):
+    from demos.units.view import BattleWindow
+
+    monkeypatch.setattr("pyglet.display.xlib.XlibScreen.get_dpi", lambda screen: 144)
+    player = sit_at(BattleWindow(make_battle(world_of(FIELD), 12, "paths", seed=0)))
+    assert (player.window.size, player.window.get_framebuffer_size()) == ((1280, 760), (1920, 1140))
+    player.press("2")
+    player.drag((8, 2), (8, 5))
+    assert np.isinf(player.window.battle.world.grid.costs[2:6, 8]).all()
+    assert player.colour_at((8, 4)) == pytest.approx(palette.GROUND[Terrain.WALL], abs=4)

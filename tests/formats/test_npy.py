@@ -47,3 +47,12 @@ def test_a_header_that_claims_more_than_the_file_holds_is_refused(file):
         np.lib.format.write_array_header_1_0(stream, {"descr": "<f8", "fortran_order": False, "shape": (10**6, 10**6)})
     with pytest.raises(MapFormatError, match="not a complete"):
         load_map(file)
+
+
+def test_a_file_cut_short_anywhere_is_refused_and_left_closed(file):
+    np.save(file, np.ones((2, 2)))
+    whole = file.read_bytes()
+    for size in range(len(whole)):
+        file.write_bytes(whole[:size])  # Windows refuses this while a file is mapped.
+        with pytest.raises(MapFormatError, match="not a complete"):
+            load_map(file)

@@ -1,15 +1,18 @@
 """Threads, Ctrl-C and forks."""
 
+import _thread
 import os
 import signal
 import sys
 import threading
-from concurrent.futures import ThreadPoolExecutor
+import time
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
 from engine.pathing import Crowd, FlowField, Grid, Pathfinder, PathQueue
+from engine.pathing._queries.threads import SharedBatch, run_on_threads
 
 from ..crowd.validator import check_tick
 from ..oracle import grid_oracle
@@ -100,6 +103,43 @@ def test_ctrl_c_stops_a_batch_of_hours_and_leaves_the_finder_sound(options):
     assert all(map(same, finder.find_many(*trips(300, 12), **options), expected))
     grid.set_cost((1, 0), 0)
     assert not finder.find((0, 0), (1, 0))
+
+
+def interrupt_as_on_windows(action):
+    """There, Ctrl-C leaves a note for the main thread, and does not wake it from a wait."""
+    threading.Timer(0.1, _thread.interrupt_main).start()
+    with pytest.raises(KeyboardInterrupt):
+        action()
+
+
+def test_ctrl_c_ends_the_wait_for_a_helper_thread():
+    class Slow(SharedBatch):
+        has_run_out = False
+
+        def work(self, searcher, threads, report=None):
+            deadline = time.monotonic() + 30
+            while searcher == "helper" and self.failure is None and not self.has_run_out:
+                time.sleep(0.005)
+                self.has_run_out = time.monotonic() > deadline
+
+        run_chunk = None
+
+    batch = Slow(0, False)
+    interrupt_as_on_windows(lambda: run_on_threads(batch, ["caller", "helper"], 2, print))
+    assert not batch.has_run_out
+
+
+def test_ctrl_c_ends_the_wait_for_an_executor():
+    finder, task = Pathfinder(Grid(np.ones((2, 2)))), Future()
+
+    class Idle(Executor):
+        def submit(self, *_):
+            return task
+
+    (watchdog := threading.Timer(30, task.set_exception, [TimeoutError()])).start()
+    interrupt_as_on_windows(lambda: finder.find_many((0, 0), (1, 1), executor=Idle()))
+    watchdog.cancel()
+    assert task.cancelled()
 
 
 @needs_signals

@@ -10,7 +10,9 @@ from pathlib import Path
 import pytest
 
 import engine.pathing
-from engine.pathing.kernels.runtime import identity
+from engine.pathing.kernels.runtime import cache, identity
+
+from .programs import run_program
 
 pytestmark = pytest.mark.subprocess
 
@@ -60,6 +62,7 @@ def zipped(library, with_sources):
     return Path(shutil.make_archive(library.with_name("game"), "zip", shutil.copytree(library, staged, ignore=ignore)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("with_sources", [True, False])
 def test_an_updated_zip_never_runs_the_old_kernels(library, tmp_path, with_sources):
     cache = tmp_path / "cache"
@@ -69,6 +72,7 @@ def test_an_updated_zip_never_runs_the_old_kernels(library, tmp_path, with_sourc
     assert run(zipped(library, with_sources), cache) == (20, True)
 
 
+@pytest.mark.slow
 def test_packed_kernels_run_only_where_they_match(library, tmp_path):
     level, caches = list(identity._LEVELS)[-1], (tmp_path / f"cache-{turn}" for turn in range(99))
     (packed := library / "engine/pathing/kernels/packed" / level).mkdir(parents=True)
@@ -85,3 +89,27 @@ def test_packed_kernels_run_only_where_they_match(library, tmp_path):
     file.write_bytes(whole)
     change_a_helper(library)
     assert run(library, next(caches)) == (20, True)
+
+
+def test_a_kernel_is_compiled_even_where_numbas_jit_is_disabled(library, tmp_path):
+    check = "import atexit; atexit.register(lambda: numba.config.DISABLE_JIT or print('left enabled'))"
+    assert run(library, tmp_path / "cache", first=check, NUMBA_DISABLE_JIT="1") == (2, True)
+
+
+def test_a_kernel_that_another_process_has_open_is_left_in_place(tmp_path, monkeypatch):
+    def refuse(draft, target):
+        raise PermissionError("Windows does this")
+
+    monkeypatch.setattr(cache, "cache_folders", lambda: [tmp_path, tmp_path / "spare"])
+    monkeypatch.setattr(cache, "export_to", [tmp_path])
+    (tmp_path / "kernel.nbc").write_bytes(b"code")
+    monkeypatch.setattr(Path, "replace", refuse)
+    cache.KernelCache(refuse)._export("kernel.nbc", b"code")
+    assert cache.store("kernel.nbc", b"code") == tmp_path
+    assert [file.name for file in tmp_path.iterdir()] == ["kernel.nbc"]
+
+
+def test_kernels_are_for_the_python_and_not_for_the_processor_under_it():
+    show = "from engine.pathing.kernels.runtime import identity; print(identity.toolchain(), list(identity._LEVELS))"
+    emulated = "import numba, platform; platform.machine = lambda: 'another'; "
+    assert run_program(emulated + show) == run_program(show)

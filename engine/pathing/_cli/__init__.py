@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import io
 import os
 import re
 import sys
@@ -31,6 +32,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         f" {word}" if re.match(r"-[\d.][\d.eE+-]*[,=]", word) else word
         for word in (sys.argv[1:] if argv is None else argv)
     ]
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A layer's name may have letters that the console lacks.
     args = _parser().parse_args(words)
     try:
         with warnings.catch_warnings():

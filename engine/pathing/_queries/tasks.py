@@ -1,6 +1,7 @@
 """Sharing the queries of a batch among an executor's tasks, whatever the map."""
 
 import collections
+import contextlib
 import queue
 from collections.abc import Callable
 from concurrent.futures import Executor, Future
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 from .._core.checks import show
 from .._core.results import PathBatch
 from ..kernels.search.route import Answers, blank_answers
-from .threads import progress_bar
+from .threads import LONGEST_WAIT, progress_bar
 
 MAPS_KEPT = 2  # By each worker
 
@@ -27,6 +28,12 @@ Work = Callable[[Any], PathBatch[Any]]
 def _task(work: Work, ends: NDArray[Any]) -> tuple[Any, ...]:
     batch = work(np.array(ends))  # Arrays may arrive read-only.
     return batch.status, batch.costs, batch.cells, batch.offsets, batch._work
+
+
+def _next_of(ended: queue.SimpleQueue[Future[Any]]) -> Future[Any]:
+    while True:
+        with contextlib.suppress(queue.Empty):
+            return ended.get(timeout=LONGEST_WAIT)
 
 
 def run_tasks(
@@ -50,7 +57,7 @@ def run_tasks(
                     task = executor.submit(_task, work, ends[first : first + size])
                     running[task] = first
                     task.add_done_callback(ended.put)
-                task = ended.get()
+                task = _next_of(ended)
                 status, costs, cells, offsets, stats = task.result()
                 first = running.pop(task)
                 rows = slice(first, first + size)

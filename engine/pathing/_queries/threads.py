@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from .._core.results import Path
 from ..kernels.search.route import Answers, blank_answers
 
+LONGEST_WAIT = 0.05  # Seconds. On Windows, Ctrl-C does not end a wait; it is seen only between waits.
 _LARGEST_CHUNK = 2048
 _QUERIES_A_THREAD = 8  # With fewer, starting a thread is likely to cost more than it saves.
 
@@ -99,6 +100,12 @@ def thread_count(asked: int | None, queries: int) -> int:
     return max(wanted, 1)
 
 
+def _wait_for(threads: list[threading.Thread]) -> None:
+    for thread in threads:
+        while thread.is_alive():
+            thread.join(LONGEST_WAIT)
+
+
 def run_on_threads(batch: SharedBatch[Worker], searchers: list[Worker], threads: int, report: Report) -> None:
     """The helpers' searchers leave the list until they stop, so that a second Ctrl-C cannot leave one shared."""
     lent = searchers[1:threads]
@@ -108,12 +115,10 @@ def run_on_threads(batch: SharedBatch[Worker], searchers: list[Worker], threads:
         for helper in helpers:
             helper.start()
         batch.work(searchers[0], threads, report)
-        for helper in helpers:
-            helper.join()
+        _wait_for(helpers)
     except BaseException as failure:
         batch.failure = failure
-        for helper in filter(threading.Thread.is_alive, helpers):
-            helper.join()
+        _wait_for(helpers)
         raise
     searchers += lent
     if batch.failure is not None:

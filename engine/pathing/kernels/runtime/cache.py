@@ -39,18 +39,26 @@ def cache_folders() -> list[Path]:
     return [users] if getattr(sys, "frozen", False) else [_BESIDE_SOURCES, users]
 
 
+def _write_whole(file: Path, data: bytes) -> None:
+    """Write a file whole or not at all, while other processes may be writing or reading the same one."""
+    draft = file.with_name(f"{uuid.uuid4().hex}.tmp")
+    try:
+        draft.write_bytes(data)
+        draft.replace(file)
+    except PermissionError:
+        if not file.is_file():  # Windows will not replace an open file. Its name says that it holds the same kernel.
+            raise
+    finally:
+        with contextlib.suppress(OSError):
+            draft.unlink()
+
+
 def store(name: str, data: bytes) -> Path | None:
-    """Write a file whole or not at all, and return its folder. Failing costs the next process a compile, no more."""
+    """Put a file in the cache, and return its folder. Failing costs the next process a compile, no more."""
     for folder in cache_folders():
-        draft = folder / f"{uuid.uuid4().hex}.tmp"
-        try:
+        with contextlib.suppress(OSError):
             folder.mkdir(parents=True, exist_ok=True)
-            draft.write_bytes(data)
-            draft.replace(folder / name)
-        except OSError:
-            with contextlib.suppress(OSError):
-                draft.unlink()
-        else:
+            _write_whole(folder / name, data)
             return folder
     return None
 
@@ -99,9 +107,7 @@ class KernelCache(caching.NullCache):
 
     def _export(self, name: str, data: bytes) -> None:
         for folder in export_to:
-            draft = folder / f"{uuid.uuid4().hex}.tmp"  # Two workers may come to the same kernel.
-            draft.write_bytes(data)
-            draft.replace(folder / name)
+            _write_whole(folder / name, data)
 
 
 def cache_for(function: Callable[..., Any]) -> Any:

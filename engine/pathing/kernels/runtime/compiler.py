@@ -1,13 +1,16 @@
 """The decorators that make kernels and their helpers, and the ways to call a kernel."""
 
+import contextlib
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numba
 import numpy as np
 from numba import types
+from numba._dispatcher import compute_fingerprint
 from numba.core import imputils
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 from numba.core.typing import templates
 
@@ -41,10 +44,21 @@ def _claim_names(kinds: Any) -> None:
             _claim_names(kind)
 
 
+@contextlib.contextmanager
+def _jit_enabled() -> Iterator[None]:
+    """Set `NUMBA_DISABLE_JIT` aside. Kernels cannot run as Python, and Numba needs its JIT to compile them."""
+    was_disabled, numba.config.DISABLE_JIT = numba.config.DISABLE_JIT, 0
+    try:
+        yield
+    finally:
+        numba.config.DISABLE_JIT = was_disabled
+
+
 class _Kernel(CPUDispatcher):
     def compile(self, kinds: Any) -> Any:
         _claim_names(kinds)
-        return super().compile(kinds)
+        with global_compiler_lock, _jit_enabled():
+            return super().compile(kinds)
 
 
 def kernel(function: Function) -> Any:
@@ -127,9 +141,13 @@ def entry_point(dispatcher: Any, *arguments: object) -> Function:
     if not numba.config.BOUNDSCHECK:
         return unchecked
 
+    passed: set[bytes] = set()  # Working out types is slow, so it is done once for each fingerprint of them.
+
     def checked(*given: object) -> Any:
-        if _kinds_of(given) != kinds:
-            raise TypeError(f"{dispatcher.__name__} was compiled for {kinds}, but was given {_kinds_of(given)}")
+        if (fingerprint := compute_fingerprint(given)) not in passed:
+            if _kinds_of(given) != kinds:
+                raise TypeError(f"{dispatcher.__name__} was compiled for {kinds}, but was given {_kinds_of(given)}")
+            passed.add(fingerprint)
         return unchecked(*given)
 
     return checked

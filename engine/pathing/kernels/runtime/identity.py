@@ -4,21 +4,22 @@ import hashlib
 import importlib.util
 import marshal
 import pkgutil
-import platform
 import sys
 from collections.abc import Iterator
 from typing import Any
 
 import llvmlite
 import numba
+from llvmlite import binding as llvm
+
+# That of this Python. `platform.machine()` names the processor, which may be an ARM one that emulates x86-64.
+_ARCHITECTURE = llvm.get_process_triple().split("-")[0]
 
 _V2 = {"cx16", "popcnt", "sahf", "sse3", "sse4.1", "sse4.2", "ssse3"}
 _V3 = _V2 | {"avx", "avx2", "bmi", "bmi2", "f16c", "fma", "lzcnt", "movbe", "xsave"}
 
 # The processors that packed kernels are compiled for, the best first, each with the features that it assumes.
-_LEVELS: dict[str, set[str]] = (
-    {"x86-64-v3": _V3, "x86-64-v2": _V2} if platform.machine().lower() in ("x86_64", "amd64") else {"generic": set()}
-)
+_LEVELS: dict[str, set[str]] = {"x86-64-v3": _V3, "x86-64-v2": _V2} if _ARCHITECTURE == "x86_64" else {"generic": set()}
 
 
 def digest(value: object) -> str:
@@ -46,7 +47,7 @@ SOURCES = _sources()
 
 def toolchain() -> tuple[object, ...]:
     interpreter = (sys.implementation.cache_tag, getattr(sys, "abiflags", ""), sys.maxsize)
-    system = (sys.platform, platform.machine())
+    system = (sys.platform, _ARCHITECTURE)
     return numba.__version__, llvmlite.__version__, interpreter, system, bool(numba.config.BOUNDSCHECK)
 
 

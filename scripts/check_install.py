@@ -1,13 +1,15 @@
 """Prove that the library works outside the checkout with its base dependencies alone, however it is installed.
 
 Run `python scripts/check_install.py`. The git check installs the last commit; the others use the working tree.
-The builds share one cache, so the kernels are compiled once, and once more after a helper has been changed.
+The builds share one cache, so each level's kernels are compiled once, and the best level's once more after a helper has
+been changed.
 """
 
 from __future__ import annotations
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -53,7 +55,9 @@ class Sandbox:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.environment = {key: value for key, value in os.environ.items() if not key.startswith(("PYTHON", "NUMBA"))}
+        self.environment = {
+            key: value for key, value in os.environ.items() if not key.startswith(("PYTHON", "NUMBA", "FRINGE"))
+        }
         self.building = {"NUMBA_CACHE_DIR": str(folder / "build-cache")}
         self.programs = folder / "venv" / ("Scripts" if os.name == "nt" else "bin")
         subprocess.run([sys.executable, "-m", "venv", folder / "venv"], check=True)
@@ -92,8 +96,23 @@ class Sandbox:
         right = {"grid": 47, "flow": 47, "graph": graph, "arrived": 2, "compiled": 0}
         expect(json.loads(printed) == right, f"{command} printed {printed}")
 
-    def freeze(self, *options: str) -> Path:
-        self.run("pyinstaller", "--noconfirm", "--distpath", "frozen", *options, "game.py", status=0, **self.building)
+    def levels(self) -> list[str]:
+        """The levels of processor that this machine can pack, the best last."""
+        program = "from engine.pathing._shipping.build import _levels; print(*_levels())"
+        return self.run("python", "-c", program).split()[::-1]
+
+    @staticmethod
+    def levels_in(folder: Path) -> list[str]:
+        return sorted({file.parent.name for file in folder.rglob("packed/*/*.nbc")})
+
+    def pins(self) -> list[str]:
+        """The packages of which the installed library needs one exact version."""
+        program = "from importlib.metadata import requires; print(*requires('fringe-engine'), sep='\\n')"
+        return sorted(re.findall(r"^([\w-]+)==", self.run("python", "-c", program), re.MULTILINE))
+
+    def freeze(self, *options: str, **variables: str) -> Path:
+        arguments = ("--noconfirm", "--distpath", "frozen", *options, "game.py")
+        self.run("pyinstaller", *arguments, status=0, **(self.building | variables))
         return self.folder / "frozen"
 
 
@@ -110,6 +129,8 @@ def check_wheel(sandbox: Sandbox) -> None:
     expect(not strays, f"the wheel holds files outside engine/pathing: {strays}")
     expect(not wheel.name.endswith("any.whl"), f"{wheel.name} is not tagged for the machine code in it")
     sandbox.pip("install", wheel)
+    expect(sandbox.levels_in(sandbox.package) == sandbox.levels(), "a wheel to give away lacks a level")
+    expect(sandbox.pins() == ["llvmlite", "numba"], "a wheel with kernels does not pin their compilers")
     sandbox.use_library_and_command()
     sandbox.play(sandbox.programs / "python", "game.py")
     expect(sandbox.run("fringe", "--version").split() == ["fringe", wheel.name.split("-")[1]], "--version is wrong")
@@ -146,6 +167,7 @@ def check_read_only(sandbox: Sandbox) -> None:
 def check_git_url(sandbox: Sandbox) -> None:
     sandbox.uninstall()
     sandbox.pip("install", f"git+{ROOT.as_uri()}")
+    expect(sandbox.levels_in(sandbox.package) == sandbox.levels()[-1:], "an install packed more than the best level")
     sandbox.use_library_and_command()
     sandbox.play(sandbox.programs / "python", "game.py")
 
@@ -158,6 +180,7 @@ def check_frozen(sandbox: Sandbox) -> None:
             began = time.perf_counter()
             sandbox.play(frozen / program, folder=folder)
             print(f"Frozen with {options[0]}, the game ran in {time.perf_counter() - began:.1f} s.")
+    expect(sandbox.levels_in(frozen / "game") == sandbox.levels(), "a frozen game lacks a level")
     size = sum(file.stat().st_size for file in (frozen / "game").rglob("*") if not file.is_symlink())
     print(f"A frozen game takes {size / 1e6:.0f} MB, or {(frozen / 'whole').stat().st_size / 1e6:.0f} MB as one file.")
 
@@ -178,7 +201,7 @@ def check_updated_game(sandbox: Sandbox) -> None:
     helper = project / "engine" / "pathing" / "kernels" / "graph" / "edges.py"
     helper.write_text(helper.read_text("utf-8").replace("g + cost", "g + cost + 10"), "utf-8")
     sandbox.pip("install", "--editable", project)
-    sandbox.play(sandbox.freeze("--onedir") / "game" / "game", graph=12)
+    sandbox.play(sandbox.freeze("--onedir", FRINGE_LEVELS="best") / "game" / "game", graph=12)
 
 
 def check_pure_wheel(sandbox: Sandbox) -> None:
@@ -187,6 +210,7 @@ def check_pure_wheel(sandbox: Sandbox) -> None:
     (wheel,) = (sandbox.folder / "pure").glob("*-py3-none-any.whl")
     sandbox.pip("install", wheel)
     expect(not list(sandbox.package.rglob("*.nbc")), "a pure wheel holds kernels")
+    expect(not sandbox.pins(), "a pure wheel pins a version")
     sandbox.use_library_and_command()
 
 

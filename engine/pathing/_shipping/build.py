@@ -1,5 +1,6 @@
 """Running the steps of `warm_up` in other processes, because one process can compile only one kernel at a time."""
 
+import gc
 import multiprocessing
 import os
 import shutil
@@ -16,6 +17,7 @@ from .._warm import STEPS
 from ..kernels.runtime import cache, identity
 
 _INSTALLED = Path(cache.__file__).parents[1] / cache.PACKED
+_STARTING_PARTS = ("grid", "crowd", "graph", "mesh")
 _RECEIPT = "complete"  # A file in the folder of a level. It says what the kernels there match.
 
 
@@ -34,13 +36,19 @@ def _is_packed(level: str) -> bool:
 
 
 def _run_step(part: str, index: int, export: Path | None) -> None:
+    gc.disable()  # Collecting what the compiler leaves would take a tenth of this short-lived process's time.
     cache.export_to[:] = [export] if export else []
     STEPS[part][index]()
 
 
 def _run_steps(steps: list[tuple[str, int]], workers: int, export: Path | None) -> None:
-    """Neighbouring steps share kernels and helpers, so each worker starts at its own place and goes on in order."""
+    """Neighbouring steps share kernels and helpers, so each worker starts at its own place and goes on in order.
+
+    Two that work side by side in one part compile the same kernels, so they start in parts that have little in common.
+    """
     waiting = dict(enumerate(steps))
+    apart = [steps.index((part, 0)) for part in _STARTING_PARTS if (part, 0) in steps]
+    firsts = list(dict.fromkeys([*apart, *(worker * len(steps) // workers for worker in range(workers))]))[:workers]
 
     def work(first: int) -> None:
         try:
@@ -54,7 +62,7 @@ def _run_steps(steps: list[tuple[str, int]], workers: int, export: Path | None) 
 
     title = f"Compiling the pathfinder{f' for {export.name}' if export else ', once'}"
     with tqdm(desc=title, total=len(steps), unit="step") as bar, ThreadPoolExecutor(workers) as threads:
-        list(threads.map(work, [worker * len(steps) // workers for worker in range(workers)]))
+        list(threads.map(work, firsts))
 
 
 def compile_parts(parts: list[str], workers: int, export: Path | None) -> None:
@@ -71,21 +79,25 @@ def compile_parts(parts: list[str], workers: int, export: Path | None) -> None:
         cache.store(receipts[part], b"")
 
 
-def pack(folder: Path) -> None:
-    """Fill a folder with every kernel, for each level. What the library came with, or has cached, is not redone."""
-    levels, builds = _levels(), []
+def pack(folder: Path, *, all_levels: bool = True) -> None:
+    """Fill a folder with every kernel, for each level or for the best alone.
+
+    What the library came with, or has cached, is not compiled again.
+    """
+    levels, builds = _levels()[: None if all_levels else 1], []
     if not levels:
         sys.exit("fringe-engine: this processor is older than any that kernels are packed for")
     shutil.rmtree(folder, ignore_errors=True)
-    if all(map(_is_packed, levels)):
-        shutil.copytree(_INSTALLED, folder)
-        return
+    missing = [level for level in levels if not _is_packed(level)]
     for level in levels:
+        if level not in missing:
+            shutil.copytree(_INSTALLED / level, folder / level)
+            continue
         (folder / level).mkdir(parents=True)
         environment = {**os.environ, "NUMBA_CPU_NAME": level, "NUMBA_CPU_FEATURES": "", "NUMBA_BOUNDSCHECK": "0"}
-        options = ["--export", str(folder / level), "--workers", str(-(-cores() // len(levels)))]
+        options = ["--export", str(folder / level), "--workers", str(-(-cores() // len(missing)))]
         builds.append(subprocess.Popen([sys.executable, "-m", str(__package__), *options], env=environment))
     if any([build.wait() for build in builds]):  # noqa: C419 - every one is waited for
         sys.exit("fringe-engine: the kernels could not be compiled; the error above says why")
-    for level in levels:
+    for level in missing:
         (folder / level / _RECEIPT).write_text(_stamp())

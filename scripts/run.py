@@ -1,7 +1,7 @@
 """Set up a virtual environment in .venv, and run something in it.
 
     python scripts/run.py demo [NAME] [ARGS]   open a demo: units (the default), search, tactics, tower-defence or mesh
-    python scripts/run.py test [ARGS]          run the tests; ARGS go to pytest
+    python scripts/run.py test [ARGS]          run the tests on every core, or else run pytest with ARGS
     python scripts/run.py bench [ARGS]         time this library against its peers
     python scripts/run.py lint                 run ruff and mypy
 
@@ -50,7 +50,8 @@ def main(argv: list[str]) -> int:
     # Demos and benchmarks stay in the caller's folder, where the files that they name are.
     folder = ROOT if command in ("test", "lint") else None
     search_path = os.pathsep.join(filter(None, [str(ROOT), os.environ.get("PYTHONPATH")]))
-    environment = {**os.environ, "PYTHONPATH": search_path}
+    # A console that lacks a sign such as µ then shows its code, where Python would raise.
+    environment = {"PYTHONIOENCODING": ":backslashreplace", **os.environ, "PYTHONPATH": search_path}
     statuses = [subprocess.call([PYTHON, "-m", *step], cwd=folder, env=environment) for step in steps]
     return next(filter(None, statuses), 0)
 
@@ -65,7 +66,9 @@ def steps_for(command: str, args: list[str]) -> list[list[str]]:
         if args:
             sys.exit("lint takes no arguments.")
         return [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"]]
-    return [["pytest" if command == "test" else "scripts.bench", *args]]
+    if command == "test":
+        return [["pytest", *(args or ["--numprocesses=auto"])]]
+    return [["scripts.bench", *args]]
 
 
 def demo_step(args: list[str]) -> list[str]:

@@ -1,7 +1,26 @@
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
+
+QUICK_SEEDS = 8
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_sessionstart(session):
+    """Compile the kernels before any workers start, or each worker would compile them all."""
+    if session.config.getoption("numprocesses", None):
+        subprocess.run([sys.executable, "-m", "engine.pathing._shipping"], cwd=session.config.rootpath, check=True)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A property test's first seeds are a quick sample, and the rest are a soak."""
+    for item in items:
+        if hasattr(item, "callspec") and item.callspec.params.get("seed", 0) >= QUICK_SEEDS:
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(scope="session")

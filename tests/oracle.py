@@ -1,5 +1,6 @@
-"""What the right answers are, by SciPy's Dijkstra over edges listed one by one. It shares no code with the library."""
+"""What the right answers are, by SciPy's Dijkstra over a list of every move. It shares no code with the library."""
 
+import functools
 import itertools
 import math
 
@@ -19,14 +20,29 @@ def hex_centre(layout, x, y):
 
 
 class Oracle:
-    """Cheapest routes over a table of moves, `{(a, b): cost}`, between the nodes listed."""
+    """Cheapest routes between the nodes listed, over a table of moves, `{(a, b): cost}`.
 
-    def __init__(self, nodes, moves):
+    `numbered` is more moves, as arrays of tails, heads and costs, with each node given by its place in the list. Of
+    several moves between two nodes, the cheapest counts.
+    """
+
+    def __init__(self, nodes, moves, numbered=((), (), ())):
         self.nodes = list(nodes)
-        self.moves = moves
-        self.index = {node: number for number, node in enumerate(self.nodes)}
-        tails, heads = (np.array([self.index[pair[end]] for pair in moves], np.int32) for end in (0, 1))
-        self.matrix = csr_array((list(moves.values()), (tails, heads)), shape=(len(self.nodes),) * 2, dtype=float)
+        self.index = dict(zip(self.nodes, itertools.count()))
+        named = *([self.index[pair[end]] for pair in moves] for end in (0, 1)), list(moves.values())
+        tails, heads, costs = map(np.append, named, numbered)
+        keys = (tails * len(self.nodes) + heads).astype(np.int64)
+        self._keys, self._firsts, places = np.unique(keys, return_index=True, return_inverse=True)
+        np.minimum.at(cheapest := np.full(len(self._keys), np.inf), places, costs)
+        self._costs, self._ends = cheapest, tuple(ends[self._firsts].astype(np.int32) for ends in (tails, heads))
+        self.matrix = csr_array((cheapest, self._ends), shape=(len(self.nodes),) * 2)
+
+    @functools.cached_property
+    def moves(self):
+        """The whole table, in the order given."""
+        order = self._firsts.argsort()
+        pairs = zip(*(map(self.nodes.__getitem__, ends[order].tolist()) for ends in self._ends), strict=True)
+        return dict(zip(pairs, self._costs[order].tolist(), strict=True))
 
     def costs_from(self, start):
         """The cost of every node that can be reached."""
@@ -40,15 +56,19 @@ class Oracle:
         if not numbers:
             return {}
         costs = dijkstra(matrix, indices=numbers, min_only=True)
-        return {node: cost for node, cost in zip(self.nodes, costs.tolist(), strict=True) if cost < math.inf}
+        return dict(itertools.compress(zip(self.nodes, costs.tolist(), strict=True), (costs < math.inf).tolist()))
 
     def cost(self, start, goal):
-        return self.costs_from(start).get(goal, math.inf)
+        if start not in self.index or goal not in self.index:
+            return math.inf
+        return float(dijkstra(self.matrix, indices=self.index[start])[self.index[goal]])
 
     def check_steps(self, path):
         """Every step is a move, and together they cost what the path says."""
-        nodes = list(path)
-        totals = np.cumsum([0, *map(self.moves.__getitem__, itertools.pairwise(nodes))])
+        numbers = np.array([self.index[node] for node in path], np.int64)
+        places = self._keys.searchsorted(keys := numbers[:-1] * len(self.nodes) + numbers[1:])
+        assert (places < len(self._keys)).all() and (self._keys[places] == keys).all(), "a step is not a move"
+        totals = np.cumsum([0, *self._costs[places]])
         assert path.cost == pytest.approx(totals[-1], rel=1e-8)
         assert np.allclose(path.costs, totals, rtol=1e-8, atol=0)
 
@@ -68,34 +88,46 @@ def grid_oracle(
     costs, *, diagonal="no_cut", diagonal_cost=2**0.5, wrap=None, layout=None, links=(), blocked=(), edges=(), stops=()
 ):
     """`edges` maps pairs of neighbours to their own costs, and no move leaves one of the `stops`."""
-    edges = dict(edges)
     height, width = np.shape(costs)
-    open_cells = {
-        (x, y): float(cost) for (y, x), cost in np.ndenumerate(costs) if 0 < cost < math.inf and (x, y) not in blocked
-    }
+    costs = np.where(np.greater(costs, 0), costs, math.inf)
+    for x, y in blocked:
+        costs[y, x] = math.inf
+    ys, xs = np.nonzero(costs < math.inf)
+    cells = list(zip(xs.tolist(), ys.tolist(), strict=True))
+
+    # Each array below has a row for each open cell and a column for each way out of it. A wall is numbered -1.
+    numbers = np.full((height + 1, width + 1), -1)
+    numbers[ys, xs] = np.arange(len(cells))
+    x, y = xs[:, None], ys[:, None]
+    dx, dy = np.transpose([(-1, -1), (0, -1), (1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1), (1, 1)])
 
     def at(x, y):
-        return x % width if "x" in (wrap or "") else x, y % height if "y" in (wrap or "") else y
+        return numbers[y % height if "y" in (wrap or "") else y, x % width if "x" in (wrap or "") else x]
 
-    def length(x, y, dx, dy):
-        if layout:
-            apart = math.dist(hex_centre(layout, x, y), hex_centre(layout, x + dx, y + dy))
-            return 1 if abs(apart - 1) < 1e-6 else None
-        if dx == 0 or dy == 0:
-            return 1
+    def number(cell):
+        return numbers[cell[1], cell[0]]
+
+    own = {(number(a), number(b)): cost for (a, b), cost in dict(edges).items()}
+    keys, prices = np.transpose([*sorted((a * 2**26 + b, cost) for (a, b), cost in own.items()), (2**52, 0)])
+
+    def price(tails, heads, usual):
+        places = keys.searchsorted(wanted := tails * 2**26 + heads)
+        return np.where(keys[places] == wanted, prices[places], usual)
+
+    tails, heads = at(x, y).repeat(8, axis=1), at(x + dx, y + dy)
+    if layout:
+        apart = np.hypot(*map(np.subtract, hex_centre(layout, x, y), hex_centre(layout, x + dx, y + dy)))
+        is_step, lengths = abs(apart - 1) < 1e-6, 1
+    else:
         sides = sum(
-            side in open_cells and math.inf not in (edges.get(((x, y), side)), edges.get((side, at(x + dx, y + dy))))
+            (side >= 0) & (price(tails, side, 0) + price(side, heads, 0) < math.inf)
             for side in (at(x + dx, y), at(x, y + dy))
         )
-        return diagonal_cost if sides >= SIDES_NEEDED[diagonal] else None
-
-    candidates = [(a, b, cost) for a, b, cost in links if a in open_cells and b in open_cells]
-    for x, y in open_cells:
-        for dx, dy in [(-1, -1), (0, -1), (1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1), (1, 1)]:
-            other = at(x + dx, y + dy)
-            if other in open_cells and (stride := length(x, y, dx, dy)):
-                candidates.append(((x, y), other, edges.get(((x, y), other), stride * open_cells[other])))
-    return Oracle(open_cells, cheapest_of(move for move in candidates if move[2] < math.inf and move[0] not in stops))
+        is_step, lengths = (dx * dy == 0) | (sides >= SIDES_NEEDED[diagonal]), np.where(dx * dy, diagonal_cost, 1)
+    steps = price(tails, heads, lengths * np.append(costs[ys, xs], 0)[heads])
+    is_step &= (heads >= 0) & (steps < math.inf) & ~np.isin(tails, [number(cell) for cell in stops])
+    links = [link for link in links if min(map(number, link[:2])) >= 0 and link[2] < math.inf and link[0] not in stops]
+    return Oracle(cells, cheapest_of(links), (tails[is_step], heads[is_step], steps[is_step]))
 
 
 def graph_oracle(size, edges, costs, *, directed=False, blocked=()):

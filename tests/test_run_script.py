@@ -38,7 +38,7 @@ def test_the_first_run_sets_up_and_the_second_does_not(commands):
     assert run.main(["test", "-k", "two words"]) == run.main(["test"]) == 0
     assert commands.modules() == ["venv", "pip", "pytest", "pytest"]
     assert commands[1][-1] == ".[test]"
-    assert commands[2] == ["pytest", "-k", "two words"]
+    assert commands[2:] == [["pytest", "-k", "two words"], ["pytest", "--numprocesses=auto"]]
 
 
 def test_new_extras_or_changed_requirements_install_again(commands):

@@ -6,6 +6,10 @@ from scipy.spatial import KDTree
 
 DT = 1 / 30
 
+# What the manual promises: in radii, and in sums of two radii
+FROM_WALLS, APART, APART_AT_REST = 0.995, 0.8, 0.96
+_ROUNDING = 1 - 1e-9
+
 
 def ground_of(costs, fences=()):
     """The open ground of a table of costs, less thin walls between pairs of cells."""
@@ -36,13 +40,12 @@ class Referee:
     def check(self):
         points, radii = self.agents.positions, self.agents.radii
         assert shapely.contains_xy(self.ground, *points.T).all(), "an agent is in a wall"
-        assert not self._walls.query(shapely.points(points), "dwithin", 0.95 * radii).size, (
-            "an agent is too near a wall"
-        )
+        near_walls = self._walls.query(shapely.points(points), "dwithin", FROM_WALLS * radii * _ROUNDING)
+        assert not near_walls.size, "an agent is too near a wall"
         one, other = KDTree(points).query_pairs(2 * radii.max(), output_type="ndarray").T
         apart = np.hypot(*(points[one] - points[other]).T) / (radii[one] + radii[other])
         self.closest = min(self.closest, apart.min(initial=np.inf))
-        assert self.closest >= 0.75, "two agents overlap"
+        assert self.closest >= APART * _ROUNDING, "two agents overlap"
         return apart.min(initial=np.inf)
 
     def step(self, dt=DT):
@@ -68,6 +71,7 @@ class Referee:
         for _ in range(15):
             self.step()
             assert np.array_equal(*self.trail[-2:]) and not self.agents.velocities.any(), "an agent moves at rest"
+        assert self.check() >= APART_AT_REST * _ROUNDING, "two agents overlap at rest"
 
     def walked(self):
         return np.linalg.norm(np.diff(self.trail, axis=0), axis=2).sum(axis=0)

@@ -66,6 +66,7 @@ def test_without_dask_the_message_gives_the_install_command(fringe, monkeypatch)
     assert "pip install distributed" in fringe("batch level.txt queries.csv --scheduler 127.0.0.1:0").err
 
 
+@pytest.mark.slow
 @pytest.mark.subprocess
 def test_a_cluster_gives_the_same_results(fringe):
     distributed = pytest.importorskip("distributed")

@@ -38,6 +38,7 @@ def result(process):
     return float(cost), int(compiles) > 0
 
 
+@pytest.mark.slow
 @pytest.mark.subprocess
 def test_a_cold_start_in_two_processes_a_warm_one_and_an_edited_helper(tmp_path):
     package = tmp_path / "engine" / "pathing"

@@ -76,6 +76,7 @@ def delay_on(data_dir, name, count):
     return (frames != goals).any(axis=2).sum() / Pathfinder(grid).find_many(starts, goals).costs.sum()
 
 
+@pytest.mark.slow
 def test_benchmark_agents_arrive_sooner_than_with_pypibt(data_dir):
     delays = [(delay_on(data_dir, name, count), theirs) for name, (count, theirs) in PYPIBT.items()]
     ratios = [ours / theirs for ours, theirs in delays if theirs]

@@ -4,7 +4,7 @@ import pytest
 
 from ..release.programs import run_program
 
-pytestmark = pytest.mark.subprocess
+pytestmark = [pytest.mark.subprocess, pytest.mark.slow]
 
 
 def test_the_pygame_game_can_be_lost_and_won():

@@ -43,6 +43,7 @@ def call(monkeypatch):
     return call_main
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="only X11 lets a test take the display away")
 @pytest.mark.parametrize("name", SUMMARIES)
 def test_with_no_display_a_demo_says_so_and_prints_a_summary(name, tmp_path):
@@ -53,6 +54,7 @@ def test_with_no_display_a_demo_says_so_and_prints_a_summary(name, tmp_path):
     assert SUMMARIES[name] in output.splitlines()[-1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SUMMARIES)
 def test_a_demo_saves_a_picture_of_its_window(name, display, tmp_path):
     output = launch(name, "--frames", 5, "--seed", 2, "--screenshot", tmp_path / "shot.png")

@@ -125,7 +125,7 @@ def test_a_radius_keeps_the_disc_clear_and_costs_little(seed):
     if len(wide.triangles):
         assert shapely.distance(shapely.polygons(wide.triangles), ground.boundary).min() >= radius * (1 - 1e-9)
     assert ground.covers(shapely.multipoints(wide.triangles.reshape(-1, 2))) or not len(wide.triangles)
-    roomy = shapely.get_coordinates(ground.buffer(-radius * 1.02, quad_segs=32))
+    roomy = shapely.get_coordinates(ground.buffer(-radius * 1.009, quad_segs=64))
     assert wide.contains(roomy).all()
 
 
@@ -134,7 +134,7 @@ def test_a_path_round_a_corner_against_the_true_arc(radius):
     """Half a turn round the end of a thin wall, with as little straight walking as can be."""
     mesh = NavMesh(box(-9, -9, 9, 9), shapely.LineString([(0, 0), (-9, 0)]), radius=radius)
     path = Pathfinder(mesh).find((-0.001, radius + 1e-9), (-0.001, -radius - 1e-9))
-    assert 1 <= path.cost / (math.pi * radius + 0.002) < 1.01
+    assert 1 <= path.cost / (math.pi * radius + 0.002) < 1.006
 
 
 @pytest.mark.parametrize("seed", [*range(30), 325, 495, 541, 630, 712, 1049, 4862, 5696, 7415])

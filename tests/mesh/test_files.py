@@ -111,15 +111,17 @@ def test_a_fault_names_the_file_and_object_or_the_option(save):
 
 
 def test_real_maps_keep_every_open_cell(data_dir):
-    files, read = [file for kind in ("*.tmx", "*.tmj", "*.ldtk", "*.yaml") for file in data_dir.rglob(kind)], 0
+    files = [file for kind in ("*.tmx", "*.tmj", "*.ldtk", "*.yaml") for file in data_dir.rglob(kind)]
+    assert len(files) >= 20
     for file in files:
+        options = {}
         try:
             grid = load_map(file)
-        except MapFormatError:
-            continue
-        centres, read = grid.to_world(np.argwhere(np.isfinite(grid.costs))[:, ::-1]), read + 1
-        assert load_mesh(file).contains(centres).all(), file
-    assert read >= 6
+        except MapFormatError:  # It needs a choice to be made, and must load once it is.
+            options = {"world": 0, "level": 0, "layer": 0} if file.suffix == ".ldtk" else {"wall_layers": []}
+            grid = load_map(file, **options)
+        centres = grid.to_world(np.argwhere(np.isfinite(grid.costs))[:, ::-1])
+        assert load_mesh(file, **options).contains(centres).all(), file
 
 
 def test_the_command_finds_a_path_between_points(fringe):

@@ -11,7 +11,7 @@ from engine.pathing import Grid, Pathfinder
 
 from ..worlds import same
 
-pytestmark = pytest.mark.subprocess
+pytestmark = [pytest.mark.subprocess, pytest.mark.slow]
 
 
 @pytest.fixture

@@ -44,6 +44,7 @@ def test_the_largest_cost_along_a_way_through_the_whole_map(method):
         grid.prepare()
 
 
+@pytest.mark.slow
 def test_memory_stays_flat_over_a_long_game(monkeypatch):
     monkeypatch.setattr("engine.pathing._maps.edit_log._LOG_ROWS", 256)  # So that the log of edits fills quickly.
     rng, grid = np.random.default_rng(0), Grid(np.ones((24, 24)))

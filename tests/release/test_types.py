@@ -13,6 +13,7 @@ from .programs import run_program
 PROGRAM = Path(__file__).with_name("typed_program.py")
 
 
+@pytest.mark.slow
 @pytest.mark.subprocess
 def test_mypy_refuses_each_wrong_call_and_no_right_one():
     printed = run_program(

@@ -26,6 +26,7 @@ print(sorted({{name for name, _ in forms() - before}}), *{{name for name, _ in b
 """
 
 
+@pytest.mark.slow
 @pytest.mark.subprocess
 @pytest.mark.parametrize(
     ("parts", "use", "has", "lacks"),

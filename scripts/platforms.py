@@ -21,6 +21,7 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
+_EVERY_TEST = ("--numprocesses=auto", "-m", "")
 
 
 @dataclass(frozen=True)
@@ -33,20 +34,19 @@ class Platform:
     conda_packages: tuple[str, ...] = ()
     wheels: tuple[str, ...] = ()  # Beside those of the extra. pip reads requirements' markers as for this machine.
     extra: str = "test"
-    tests: tuple[str, ...] = ("--numprocesses=auto",)
-
-
-def _manylinux(processor: str) -> tuple[str, ...]:
-    return f"manylinux2014_{processor}", *(f"manylinux_2_{minor}_{processor}" for minor in range(17, 29))
+    tests: tuple[str, ...] = _EVERY_TEST
 
 
 PLATFORMS = {
-    "linux": Platform("linux-64", _manylinux("x86_64")),
-    "windows": Platform("win-64", ("win_amd64",), "wine", wheels=("colorama",)),
+    "linux": Platform("linux-64", ()),
+    # Under Wine 8, tests with a Dask cluster hang, and mypy cannot load its parser.
+    "windows": Platform(
+        "win-64", ("win_amd64",), "wine", wheels=("colorama",), tests=(*_EVERY_TEST, "-k", "not cluster and not mypy")
+    ),
     # Emulated compiling is ten times slower, and the emulator does not follow a program into its subprocesses.
     "arm": Platform(
         "linux-aarch64",
-        _manylinux("aarch64"),
+        ("manylinux2014_aarch64", *(f"manylinux_2_{minor}_aarch64" for minor in range(17, 29))),
         "qemu-aarch64-static",
         conda_packages=("sysroot_linux-aarch64=2.28", "libstdcxx"),
         wheels=("pytest", "pytest-xdist"),
@@ -75,7 +75,8 @@ def install(platform: Platform, home: Path, python: str, numba: str | None) -> N
     site = prefix / ("Lib" if platform.emulator == "wine" else f"lib/python{python}") / "site-packages"
     tags = [f"--platform={tag}" for tag in platform.wheel_tags]
     wanted = [f"{wheel}[{platform.extra}]", *platform.wheels, *([f"numba=={numba}"] if numba else [])]
-    run(*pip, "install", "--target", site, f"--python-version={python}", "--only-binary=:all:", *tags, *wanted)
+    foreign = ["--target", str(site), f"--python-version={python}", "--only-binary=:all:", *tags]
+    run(*pip, *(["install", *foreign] if platform.emulator else ["--python", str(prefix), "install"]), *wanted)
     shutil.rmtree(site / "engine")  # The wheel is wanted only for its requirements.
     stamp.write_bytes(requirements)
 

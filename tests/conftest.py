@@ -29,4 +29,4 @@ def data_dir():
     folder = os.environ.get("FRINGE_DATA")
     if not folder or not Path(folder).is_dir():
         pytest.skip("set FRINGE_DATA to the folder of real maps")
-    return Path(folder)
+    return Path(folder).resolve()

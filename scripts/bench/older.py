@@ -37,10 +37,11 @@ print(time.process_time())
 
 def archive_of(commit: str) -> bytes:
     command = ["git", "archive", "--format=zip", "--end-of-options", commit, "engine/pathing"]
-    done = subprocess.run(command, cwd=ROOT, capture_output=True)
-    if done.returncode:
-        raise ValueError(f"git cannot give engine/pathing at {commit}: {done.stderr.decode().strip()}")
-    return done.stdout
+    try:
+        return subprocess.run(command, cwd=ROOT, capture_output=True, check=True).stdout
+    except (FileNotFoundError, subprocess.CalledProcessError) as error:
+        reason = getattr(error, "stderr", b"git is not installed").decode().strip()
+        raise ValueError(f"git cannot give engine/pathing at {commit}: {reason}") from None
 
 
 @contextlib.contextmanager

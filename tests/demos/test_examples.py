@@ -1,5 +1,7 @@
 """The games for pygame-ce and Arcade. Each is played in a process of its own, since Arcade reconfigures pyglet."""
 
+import sys
+
 import pytest
 
 from ..release.programs import run_program
@@ -34,6 +36,7 @@ def test_the_pygame_game_can_be_lost_and_won():
     """)
 
 
+@pytest.mark.skipif(sys.version_info >= (3, 14), reason="the test extra has Arcade only before Python 3.14")
 def test_the_arcade_game_can_be_lost_and_won(display):
     run_program("""
         import arcade

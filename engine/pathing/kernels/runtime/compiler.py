@@ -143,7 +143,7 @@ def entry_point(dispatcher: Any, *arguments: object) -> Function:
 
     passed: set[bytes] = set()  # Working out types is slow, so it is done once for each fingerprint of them.
 
-    def checked(*given: object) -> Any:
+    def checked(*given: Any) -> Any:
         if (fingerprint := compute_fingerprint(given)) not in passed:
             if _kinds_of(given) != kinds:
                 raise TypeError(f"{dispatcher.__name__} was compiled for {kinds}, but was given {_kinds_of(given)}")

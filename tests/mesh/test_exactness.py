@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import shapely
 
-from engine.pathing import Grid, NavMesh, Pathfinder, Status, load_map
+from engine.pathing import Grid, NavMesh, Pathfinder, Status, load_map, load_mesh
 
 from .levels import Level, box
 from .oracle import Oracle, ground_of
@@ -229,7 +229,5 @@ def test_the_lengths_of_real_maps(data_dir, name):
 
 
 def test_the_lengths_published_for_iron_harvest(data_dir):
-    _, _, (count, _), *rows = map(str.split, (data_dir / "anyangle/scene_mp_2p_01.mesh").read_text().splitlines())
-    vertices = np.array(rows[: int(count)], float)
-    faces = [vertices[np.array(row[2 : 2 + int(row[1])], int) - 1] for row in rows[int(count) :] if row[0] == "1"]
-    check_rows(NavMesh(faces), read_rows(data_dir / "anyangle/scene_mp_2p_01.mesh.scen"))
+    mesh = load_mesh(data_dir / "anyangle/scene_mp_2p_01.mesh")
+    check_rows(mesh, read_rows(data_dir / "anyangle/scene_mp_2p_01.mesh.scen"))

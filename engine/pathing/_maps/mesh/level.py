@@ -11,12 +11,13 @@ import shapely
 
 from ...kernels.mesh.triangles import TOLERANCE
 from . import polygons
+from .delaunay import Misfit
 from .margins import margin_of
 from .outlines import Shape, less, polygons_in, united
-from .snapshot import MeshSnapshot, Misfit
+from .snapshot import Bounds, MeshSnapshot
 from .triangulation import patched, triangulated
+from .welding import are_rounded, fitted, rounding_gap, welded
 
-_MOST_PATCHES = 16  # With more edits at once, it is quicker to triangulate everything.
 _SPARE = 4099  # Tolerances round an edit, which keep its box clear of its walls
 
 
@@ -39,17 +40,28 @@ class Level:
     version: int = 0
 
     @classmethod
-    def of(cls, walkable: Any, obstacles: Any) -> Self:
-        floors, blocks = polygons.shapes_of(walkable, "walkable"), polygons.shapes_of(obstacles, "obstacles")
-        polygons.check_vertices(
-            shapely.count_coordinates(floors[0]) + shapely.count_coordinates(blocks[0]), "this level"
-        )
-        tolerance = TOLERANCE * float(abs(shapely.get_coordinates(floors[0])).max(initial=1e-100))
-        floor = united(polygons.welded(polygons.solid(*floors, None), tolerance))
-        return cls(_plain(_without(floor, polygons.solid(*blocks, tolerance))), tolerance)
+    def of(cls, walkable: Any, obstacles: Any, weld: float | None) -> Self:
+        """`weld` is as for `NavMesh`."""
+        given = polygons.shapes_of(walkable, "walkable"), polygons.shapes_of(obstacles, "obstacles")
+        polygons.check_vertices(sum(shapely.count_coordinates(shapes) for shapes, _ in given), "this level")
+        floors, blocks = (polygons.valid(*each) for each in given)
+        floors = polygons.floors_of(floors, given[0][1])
+        tolerance = TOLERANCE * float(abs(shapely.get_coordinates(floors)).max(initial=1e-100))
+        is_rounded = are_rounded(floors)
+        floor = united(welded(floors, max(rounding_gap(floors, is_rounded) if weld is None else weld, tolerance)))
+        is_rounded, blocks = is_rounded or are_rounded(blocks), polygons.clipped(blocks, floor)
+        if is_rounded:
+            floor, *rest = welded(np.append(floor, blocks), rounding_gap(floor, True))
+            blocks = np.array(rest, object)
+        return cls(_plain(_without(floor, polygons.solid(blocks, tolerance))), tolerance)
 
     def added(self, obstacles: Any) -> tuple["Level", range]:
-        shapes = polygons.solid(*polygons.shapes_of(obstacles, "polygon"), self.tolerance)
+        given = polygons.valid(*polygons.shapes_of(obstacles, "polygon"))
+        shapes = polygons.clipped(given, self.floor)
+        if are_rounded(given):
+            fixed, gap = np.array([self.floor, *self.obstacles.values()]), rounding_gap(self.floor.envelope, True)
+            shapes[:] = [shape if shape.is_empty else fitted(shape, fixed, gap) for shape in welded(shapes, gap)]
+        shapes = polygons.solid(shapes, self.tolerance)
         ids = range(self.next_id, self.next_id + len(shapes))
         more = {**self.obstacles, **dict(zip(ids, shapes, strict=True))}
         return dataclasses.replace(self, obstacles=more, next_id=ids.stop, version=self.version + 1), ids
@@ -107,8 +119,11 @@ class Ground:
         """Given that of an earlier ground, which differs by some obstacles."""
         either = {**earlier.obstacles, **self.obstacles}
         changed = [key for key in sorted(earlier.obstacles.keys() ^ self.obstacles.keys()) if not either[key].is_empty]
+        if not changed:
+            return snapshot
         box_of = functools.partial(_box_round, spare=_SPARE * snapshot.surface.tolerance)
-        if len(changed) <= _MOST_PATCHES:
+        whole_box = box_of([either[key] for key in changed])
+        if len(changed) <= _most_patches(snapshot, whole_box):
             with contextlib.suppress(Misfit, shapely.errors.GEOSException):
                 obstacles, stepped = dict(earlier.obstacles), snapshot
                 for key in changed:
@@ -118,10 +133,17 @@ class Ground:
                     stepped = stepped.edited(box, patched(stepped, box, ground.inside))
                 polygons.check_vertices(len(stepped.triangles) // 2, "this level")
                 return stepped
-        box = box_of([either[key] for key in changed])
-        return triangulated(self.whole(), snapshot.surface.tolerance, functools.partial(snapshot.edited, box))
+        return triangulated(self.whole(), snapshot.surface.tolerance, functools.partial(snapshot.edited, whole_box))
 
 
-def _box_round(shapes: Any, spare: float) -> tuple[float, float, float, float]:
+def _most_patches(snapshot: MeshSnapshot, box: Bounds) -> float:
+    """How many edits in a box take as long one by one as together, when all the ground is triangulated again."""
+    triangles, sights = len(snapshot.triangles), len(snapshot.sights)
+    share = min(max(box[2] - box[0], box[3] - box[1]) / snapshot.span, 1.0)  # Of the corners' views
+    one, together = 1300 + 0.3 * triangles + 0.017 * sights, 2000 + 2 * triangles + 0.45 * share * sights  # µs
+    return max(1.0, together / one)
+
+
+def _box_round(shapes: Any, spare: float) -> Bounds:
     x0, y0, x1, y1 = shapely.total_bounds(shapes).tolist()
     return x0 - spare, y0 - spare, x1 + spare, y1 + spare

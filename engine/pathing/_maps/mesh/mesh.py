@@ -13,7 +13,7 @@ from ..._core.checks import show
 from ..._core.extras import require
 from ..._core.saving import MESH_FORMAT, Record
 from ..._core.types import Floats, Integer, Mask, Number, Point, PointLike, PointsLike, PolygonLike, PolygonsLike
-from ..._search.hierarchy.table import DEFAULT_MAX_BYTES, TooBig
+from ..._search.hierarchy.table import DEFAULT_MAX_BYTES, check_bytes
 from ..base import Map
 from ..grid.grid import Grid
 from .landmarks import LANDMARK_BYTES
@@ -41,16 +41,20 @@ class NavMesh(Map[Point, PointLike]):
         walkable: One polygon or many, which may touch and overlap.
         obstacles: Polygons to take out of it for good. They may stick out. A line is a thin wall.
         radius: The mesh is where the centre of a disc of this radius may be.
+        weld: Gaps between walkable polygons that are narrower than this are closed. The default closes those that
+            float32 rounding leaves.
     """
 
     _OWN: ClassVar[tuple[str, ...]] = ("_family", "_mesh_space", "_radius", "_parent", "_others")
 
-    def __init__(self, walkable: PolygonsLike, obstacles: PolygonsLike = (), *, radius: Number = 0.0) -> None:
+    def __init__(
+        self, walkable: PolygonsLike, obstacles: PolygonsLike = (), *, radius: Number = 0.0, weld: Number | None = None
+    ) -> None:
         require_shapely()
         from .level import Level
 
-        radius = radius_of(radius)
-        self._join(Family(Level.of(walkable, obstacles)), radius, None)
+        radius, weld = radius_of(radius), None if weld is None else checks.number(weld, "weld", 0, MAX_COORDINATE)
+        self._join(Family(Level.of(walkable, obstacles, weld)), radius, None)
 
     def _join(self, family: Family, radius: float, parent: "NavMesh | None") -> None:
         self._family, self._mesh_space, self._radius, self._parent = family, family.new_space(radius), radius, parent
@@ -101,8 +105,7 @@ class NavMesh(Map[Point, PointLike]):
         if checks.flag(hierarchy, "hierarchy"):
             raise ValueError("a NavMesh has no hierarchy; call prepare() with no arguments")
         size = LANDMARK_BYTES * len(self._mesh_space.snapshot.surface.corners)
-        if size > (max_bytes := checks.integer(max_bytes, "max_bytes", 0)):
-            raise TooBig(size, max_bytes)
+        check_bytes(size, checks.integer(max_bytes, "max_bytes", 0))
         self._family.prepare(self._mesh_space)
 
     @overload

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ..._core.types import Floats
 from ...kernels.mesh.triangles import TOLERANCE
+from .delaunay import as_complex
 
 Shape = Any  # A Shapely geometry
 Shapes = NDArray[np.object_]
@@ -58,10 +59,6 @@ def walls_of(shape: Shape) -> tuple[Floats, NDArray[np.intp]]:
     points, ring = shapely.get_coordinates(rings, return_index=True)
     firsts = np.flatnonzero((ring[1:] == ring[:-1]) & (points[1:] != points[:-1]).any(axis=1))
     return points[firsts[:, None] + (0, 1)], ring[firsts]
-
-
-def as_complex(points: Floats) -> NDArray[np.complex128]:
-    return np.ascontiguousarray(points, np.float64).view(np.complex128)[..., 0]
 
 
 def enclosed_by(walls: Floats) -> Shape:

@@ -9,11 +9,12 @@ import shapely
 
 from ..._core import checks
 from ..._core.checks import show
-from ..._core.types import Drawn, Floats
+from ..._core.types import Drawn, Floats, Mask
 from .outlines import Shape, Shapes, polygons_in, thickened, united
 from .points import check_range, is_one_point, points_of
 
 MAX_VERTICES = 250_000
+_SLIP = 0.05  # The most of a polygon's area that may be in doubt where it crosses itself
 _AREAS = (shapely.GeometryType.POLYGON, shapely.GeometryType.MULTIPOLYGON)
 
 
@@ -59,26 +60,57 @@ def shapes_of(polygons: Any, role: str) -> tuple[Shapes, list[str]]:
 
 
 def _mended(polygon: Shape, name: str) -> Shape:
-    """A ring may touch itself, as it does round a keyhole or along a spike. If it crosses itself, its area is off."""
+    """A ring may touch itself, as round a keyhole, or cross itself by a slip of the mouse, which spares its area."""
     mended = shapely.make_valid(polygon, method="structure")
-    if abs(mended.area - polygon.area) > 1e-12 * polygon.length**2:
-        fault, _, place = shapely.is_valid_reason(polygon).rstrip("]").partition("[")
-        fault = "crosses itself" if "intersection" in fault else f"is not a valid polygon ({fault.lower()})"
+    fault, _, place = shapely.is_valid_reason(polygon).rstrip("]").partition("[")
+    crosses = "intersection" in fault
+    if abs(mended.area - polygon.area) > 1e-12 * polygon.length**2 + _SLIP * mended.area * crosses:
+        fault = "crosses itself" if crosses else f"is not a valid polygon ({fault.lower()})"
         raise ValueError(f"{name} {fault} at ({place.replace(' ', ', ')})")
     return mended
 
 
-def solid(shapes: Shapes, names: list[str], tolerance: float | None) -> Shapes:
-    """Valid shapes. Given a tolerance, what has no area becomes a thin wall; otherwise it is refused."""
+def _parts_of(shape: Shape) -> list[Shape]:
+    return shapely.get_parts(shapely.get_parts(shape)).tolist()
+
+
+def _are_areas(shapes: Shapes) -> Mask:
+    return np.isin(shapely.get_type_id(shapes), _AREAS)
+
+
+def valid(shapes: Shapes, names: list[str]) -> Shapes:
+    """Shapes that Shapely can overlay. A polygon with no area becomes a line."""
     shapes = shapes.copy()
-    is_plain = np.isin(shapely.get_type_id(shapes), _AREAS) & shapely.is_valid(shapes)
-    for index in np.flatnonzero(~is_plain):
-        parts, name = shapely.get_parts(shapely.get_parts(shapes[index])).tolist(), names[index]
+    for index in np.flatnonzero(~(_are_areas(shapes) & shapely.is_valid(shapes))):
+        parts, name = _parts_of(shapes[index]), names[index]
         parts = [_mended(part, name) if part.geom_type == "Polygon" and not part.is_valid else part for part in parts]
-        if tolerance is not None:
-            parts = [part if part.area else thickened(part, tolerance) for part in parts]
-        elif parts and not any(part.area for part in parts):
-            raise ValueError(f"{name} has no area")
+        shapes[index] = parts[0] if len(parts) == 1 else shapely.GeometryCollection(parts)
+    return shapes
+
+
+def floors_of(shapes: Shapes, names: list[str]) -> Shapes:
+    """The polygons of valid shapes, each of which must have an area."""
+    for index in np.flatnonzero((shapely.area(shapes) == 0) & ~shapely.is_empty(shapes)):
+        raise ValueError(f"{names[index]} has no area")
+    return polygons_in(shapely.get_parts(shapes))
+
+
+def clipped(shapes: Shapes, floor: Shape) -> Shapes:
+    """Valid shapes, less what lies far from the floor. Out there, rounding is coarser than the floor's tolerance."""
+    x0, y0, x1, y1 = floor.bounds if not floor.is_empty else (0, 0, 0, 0)
+    side, bounds, shapes = max(x1 - x0, y1 - y0), shapely.bounds(shapes), shapes.copy()
+    low, high = (x0 - side, y0 - side), (x1 + side, y1 + side)
+    for index in np.flatnonzero(((bounds[:, :2] < low) | (bounds[:, 2:] > high)).any(axis=1)):
+        parts = shapely.intersection(_parts_of(shapes[index]), shapely.box(*low, *high)) if side else []
+        shapes[index] = shapely.GeometryCollection(_parts_of(parts))
+    return shapes
+
+
+def solid(shapes: Shapes, tolerance: float) -> Shapes:
+    """Valid shapes as areas: what has none becomes a thin wall."""
+    shapes = shapes.copy()
+    for index in np.flatnonzero(~_are_areas(shapes)):
+        parts = [part if part.area else thickened(part, tolerance) for part in _parts_of(shapes[index])]
         shapes[index] = united(polygons_in(parts or shapely.Polygon()))
     return shapes
 
@@ -93,21 +125,4 @@ def drawn_shapes(drawn: list[Drawn]) -> list[Shape]:
             shapes += (shapely.polygons if is_closed and len(points) > 2 else shapely.linestrings)(copies).tolist()
             if not (first := shapes[-len(copies)]).is_valid and first.geom_type == "Polygon":
                 _mended(first, name)
-    return shapes
-
-
-def welded(shapes: Shapes, tolerance: float) -> Shapes:
-    """Close the hairline cracks that rounding leaves where one shape's vertex was drawn on another's slanting edge."""
-    if len(shapes) < 2:
-        return shapes
-    shapes, (points, owners) = shapes.copy(), shapely.get_coordinates(shapes, return_index=True)
-    points = shapely.points(points)
-    near, others = shapely.STRtree(shapes).query(points, "dwithin", tolerance)
-    is_other = owners[near] != others
-    near, others = near[is_other], others[is_other]
-    is_off = ~shapely.touches(points[near], shapes[others])
-    for one, other in sorted(set(zip(owners[near[is_off]].tolist(), others[is_off].tolist(), strict=True))):
-        for moved, still in ((one, other), (other, one)):
-            if (snapped := shapely.snap(shapes[moved], shapes[still], tolerance)).is_valid:
-                shapes[moved] = snapped
     return shapes

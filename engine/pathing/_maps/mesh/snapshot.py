@@ -13,20 +13,18 @@ from ...kernels.mesh.lanes import NO_LANES, UNREACHED, Relaxation, new_relaxatio
 from ...kernels.mesh.locate import mark_connected, move_onto
 from ...kernels.mesh.rays import cast_rays
 from ...kernels.mesh.sights import SIGHT, Earlier, list_sights, match_corners
-from ...kernels.mesh.sweep import new_lookout
-from ...kernels.mesh.triangles import BOX, CORNER, HALF_EDGE, Surface, curve_keys, join_triangles
+from ...kernels.mesh.sweep import Lookout, new_lookout
+from ...kernels.mesh.triangles import BOX, CORNER, HALF_EDGE, Surface, join_triangles
+from .delaunay import Misfit, curve_order
 
 Bounds = tuple[float, float, float, float]  # x0, y0, x1, y1
 
 MAX_SIGHTS = 1 << 25
+_SAMPLES = (128, 2048)  # Corners
 _SLICE = 2048  # Corners between looks for Ctrl-C
 _EVERYWHERE = (-math.inf, -math.inf, math.inf, math.inf)
 _NOTHING = Earlier(np.zeros(0, CORNER), np.zeros(0, SIGHT), np.zeros(0, np.int32), np.zeros(0, np.int32), _EVERYWHERE)
 _MOST_LOWERINGS = 4  # For each corner, after which landmarks are given up
-
-
-class Misfit(ArithmeticError):
-    """Triangles do not tile the ground that they were made for."""
 
 
 def _hash_table(items: int) -> Nodes:
@@ -34,14 +32,7 @@ def _hash_table(items: int) -> Nodes:
 
 
 def _in_curve_order(triangles: Floats) -> Floats:
-    """Neighbours then share cache lines, and branches of the tree of boxes."""
-    if not len(triangles):
-        return triangles
-    xs, ys, keys = triangles.reshape(-1)[::2], triangles.reshape(-1)[1::2], np.empty(len(triangles), np.int32)
-    x0, y0 = float(xs.min()), float(ys.min())
-    if call(curve_keys, triangles, x0, y0, float(max(xs.max() - x0, ys.max() - y0)), keys):
-        raise Misfit("a triangle is inside out")
-    return triangles.take(keys.argsort(kind="stable"), axis=0)
+    return triangles.take(curve_order(triangles), axis=0)
 
 
 def _surface_of(triangles: Floats, tolerance: float, walls: float | None) -> Surface:
@@ -54,12 +45,32 @@ def _surface_of(triangles: Floats, tolerance: float, walls: float | None) -> Sur
     return surface._replace(corners=surface.corners[:corners].view(np.uint8).copy().view(CORNER))
 
 
+def _too_open(corners: int) -> ValueError:
+    return ValueError(f"this level is too open for its {corners:,} corners: over {MAX_SIGHTS:,} lines join them")
+
+
+def _likely_sights(surface: Surface, lookout: Lookout, work: Relaxation) -> int:
+    """About how many there are, from samples of the corners. So a level that surely has too many is refused at once."""
+    count, room = len(surface.corners), np.empty(len(surface.corners), SIGHT)
+    likely = 16.0 * count
+    for size in _SAMPLES if count * count > MAX_SIGHTS else ():
+        sample = range(0, count, count // size)
+        found = np.array([call(list_sights, surface, lookout, _NOTHING, work, room, at, at + 1, 0)[1] for at in sample])
+        likely, error = found.mean() * count, found.std() * count / math.sqrt(len(found))
+        if likely - 4 * error > MAX_SIGHTS:
+            raise _too_open(count)
+        if likely + 4 * error < MAX_SIGHTS:
+            break
+    return int(likely)
+
+
 def _sights_of(surface: Surface, earlier: Earlier, work: Relaxation) -> NDArray[Any]:
     count, lookout, done, at = len(surface.corners), new_lookout(len(surface.regions)), 0, 0
-    sights = np.empty(max(len(earlier.sights) * 9 // 8, 16 * count) + count, SIGHT)
+    likely = _likely_sights(surface, lookout, work) if earlier is _NOTHING else max(len(earlier.sights), 16 * count)
+    sights = np.empty(likely * 9 // 8 + count, SIGHT)
     while done < count:
-        if at > MAX_SIGHTS:
-            raise ValueError(f"this level is too open for its {count:,} corners: over {MAX_SIGHTS:,} lines join them")
+        if at > MAX_SIGHTS * 9 // 8:  # The samples may be out by so much.
+            raise _too_open(count)
         if at + count > len(sights):
             sights, full = np.empty(2 * len(sights), SIGHT), sights
             sights.view(np.uint8)[: full.nbytes] = full.view(np.uint8)

@@ -1,39 +1,25 @@
 """Triangulating ground, whole or only round an edit."""
 
-import itertools
 from collections.abc import Callable
 
 import numpy as np
 import shapely
 
 from ..._core.types import Floats
-from .outlines import Shape, as_complex, enclosed_by, walls_of
-from .snapshot import Bounds, MeshSnapshot, Misfit
-
-# Shapely's ear clipping can get stuck where holes touch. It then takes another course on a mirror image.
-_MIRRORS = [np.array(rows, float) for rows in ([(0, 1), (1, 0)], [(-1, 0), (0, 1)], [(0, -1), (-1, 0)])]
-
-
-def triangles_of(ground: Shape) -> Floats:
-    """`(n, 3, 2)` points, anticlockwise with y up."""
-    triangles = shapely.orient_polygons(shapely.constrained_delaunay_triangles(ground))
-    return np.ascontiguousarray(shapely.get_coordinates(triangles).reshape(-1, 4, 2)[:, :3])
-
-
-def _mirrored_triangles(ground: Shape, mirror: Floats) -> Floats:
-    return triangles_of(shapely.transform(ground, lambda points: points @ mirror))[:, ::-1] @ mirror + 0.0
+from .delaunay import Misfit, as_complex, triangles_within
+from .outlines import Shape, walls_of
+from .snapshot import Bounds, MeshSnapshot
 
 
 def triangulated(ground: Shape, tolerance: float, join: Callable[[Floats, float], MeshSnapshot]) -> MeshSnapshot:
     """Join the ground's triangles, given the length of its walls.
 
-    Shapely can fail on hairlines. Rounding every vertex, by far less than the tolerance, takes those away.
+    Rounding can leave walls that cross by a hair. Snapping every vertex, by far less than the tolerance, parts them.
     """
-    for precision, mirror in itertools.product((0, 1 / 64, 1 / 9), (None, *_MIRRORS)):
+    for precision in (0, 1 / 64, 1 / 9):
         try:
             rounded = shapely.set_precision(ground, precision * tolerance) if precision else ground
-            triangles = triangles_of(rounded) if mirror is None else _mirrored_triangles(rounded, mirror)
-            return join(triangles, rounded.length)
+            return join(triangles_within(walls_of(rounded)[0]), rounded.length)
         except (Misfit, shapely.errors.GEOSException) as error:
             cause = error
     raise ValueError(f"this level could not be triangulated ({cause}); round its coordinates to fewer digits")
@@ -84,7 +70,7 @@ def patched(snapshot: MeshSnapshot, box: Bounds, ground_in: Callable[[Shape], Sh
     walls, _ = walls_of(ground_in(shapely.box(*(reach.min(axis=0) - spare), *(reach.max(axis=0) + spare))))
     walls = _snapped(walls[_meet(walls, edited)], outline[~is_stale].reshape(-1, 2), snapshot.surface.tolerance)
     outline = np.concatenate([outline[~is_stale], walls])
-    filling = triangles_of(enclosed_by(outline)) if len(outline) else triangles[:0]
+    filling = triangles_within(outline)
     if _keys(_outline_of(filling)) != _keys(outline):
         raise Misfit("the new walls do not join the old")
     return np.concatenate([np.delete(triangles, near, axis=0), filling])

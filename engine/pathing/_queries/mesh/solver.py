@@ -14,6 +14,7 @@ from ..._maps.mesh.snapshot import MeshSnapshot
 from ..._search.searcher import Outcome, call
 from ...kernels.mesh.floods import approach
 from ...kernels.mesh.locate import list_nearest
+from ...kernels.mesh.predicates import lead_over
 from ...kernels.search.plan import FOUND, RUNNING, START_BLOCKED
 
 _MOST_TIES = 256
@@ -111,7 +112,8 @@ class MeshSolver:
         ties: list[Floats] = []
         seats = source.seats[: source.trip["seats"][0]]
         for x, y in self._goals.tolist():
-            count, gap = call(list_nearest, source.surface, x, y, seats, points := np.empty((_MOST_TIES, 2)))
+            count = call(list_nearest, source.surface, x, y, seats, points := np.empty((_MOST_TIES, 2)))
+            gap = float(portable.length(*(points[0] - (x, y))))
             if gap * _TIE < least:
                 least, ties = gap, []
             ties += [points[:count]] * (gap <= least * _TIE)
@@ -124,15 +126,18 @@ class MeshSolver:
         corners, left = self.snapshot.surface.corners, max_cost - self._searcher.lengths()
         nodes = np.flatnonzero(left >= 0)
         xs, ys = (np.append(corners[name], at)[nodes] for name, at in zip("xy", self._start, strict=True))
-        best, least = self._start, float(portable.length(*(self._goals - self._start).T).min())
+        best, least = self._start, math.inf
         for goal in self._goals.tolist():
+            own, gap = self._start, float(portable.length(*np.subtract(self._start, goal)))
             at_least = portable.length(xs - goal[0], ys - goal[1]) - left[nodes]
             yield _LOOK + len(nodes) // 8
             for index in at_least.argsort(kind="stable"):
-                if at_least[index] * _TIE >= least:
+                if at_least[index] > min(gap, least) * _TIE:
                     break
                 point = self._searcher.ask(approach, int(nodes[index]), float(left[nodes[index]]), *goal)
-                if (gap := float(portable.length(*np.subtract(point, goal)))) * _TIE < least:
-                    best, least = point, gap
+                if lead_over(*point, *own, *goal) > self.snapshot.surface.tolerance * min(gap, self.snapshot.span):
+                    own, gap = point, float(portable.length(*np.subtract(point, goal)))
                 yield _LOOK
+            if gap * _TIE < least:
+                best, least = own, gap
         return np.array([best])

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ..._maps.mesh.delaunay import triangles_within
 from ..._maps.mesh.landmarks import with_landmarks
 from ..._maps.mesh.snapshot import MeshSnapshot
 from ..._maps.mesh.space import MeshSpace
@@ -19,7 +20,7 @@ def sample_mesh() -> MeshSnapshot:
 
 
 def _edit() -> None:
-    sample_mesh().edited((2.0, -1.0, 4.0, 1.0), _ELBOW)
+    sample_mesh().edited((2.0, -1.0, 4.0, 1.0), triangles_within(_ELBOW[0, [(0, 1), (1, 2), (2, 0)]]))
 
 
 def _look() -> None:

@@ -8,7 +8,7 @@ from ..runtime.compiler import inline, ix, kernel
 from ..search.workspace import Workspace
 from .corner_search import Corners
 from .locate import seats_of_corner
-from .predicates import distance, foot, turn
+from .predicates import distance, foot, lead_over, turn
 from .rays import walkable_share
 from .sweep import ALL_ROUND, sweep
 from .triangles import WALL, after
@@ -70,6 +70,6 @@ def approach(source: Corners, node: int, reach: float, to_x: float, to_y: float)
             if along:
                 is_any, ax, ay, bx, by = _wall_in_reach(surface.edges, cone, x, y, reach)
             near_x, near_y = foot(ax, ay, bx, by, to_x, to_y)
-            if is_any and distance(near_x, near_y, to_x, to_y) < distance(best_x, best_y, to_x, to_y):
+            if is_any and lead_over(near_x, near_y, best_x, best_y, to_x, to_y) > 0:
                 best_x, best_y = near_x, near_y
     return best_x, best_y

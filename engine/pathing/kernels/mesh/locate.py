@@ -6,8 +6,10 @@ import numpy as np
 
 from ..runtime.compiler import i64, inline, ix, kernel, subroutine
 from ..runtime.intrinsics import lowest_bit
-from .predicates import distance, foot
+from .predicates import distance, foot, lead_over
 from .triangles import WALL, Surface, after, next_in_fan, side_of
+
+_ROUNDING = 1 + 1e-14
 
 
 @inline
@@ -52,17 +54,17 @@ def _list_seats(surface: Surface, x: float, y: float, seats: Any) -> int:
 
 
 @subroutine
-def _nearest_in(edges: Any, triangle: int, x: float, y: float) -> tuple[float, float, float]:
-    """The distance to a triangle, and its nearest point."""
+def _nearest_in(edges: Any, triangle: int, x: float, y: float) -> tuple[float, float]:
+    """The point of a triangle that is nearest (x, y)."""
     if _depth_in(edges, triangle, x, y) > 0:
-        return 0.0, x, y
-    least, best_x, best_y = np.inf, x, y
+        return x, y
+    best_x, best_y = x, y
     for edge in range(3 * triangle, 3 * triangle + 3):
         a, b = edges[ix(edge)], edges[ix(after(edge))]
         foot_x, foot_y = foot(a.x, a.y, b.x, b.y, x, y)
-        if distance(x, y, foot_x, foot_y) < least:
-            least, best_x, best_y = distance(x, y, foot_x, foot_y), foot_x, foot_y
-    return least, best_x, best_y
+        if edge == 3 * triangle or lead_over(foot_x, foot_y, best_x, best_y, x, y) > 0:
+            best_x, best_y = foot_x, foot_y
+    return best_x, best_y
 
 
 @subroutine
@@ -93,19 +95,20 @@ def shares_region(surface: Surface, triangle: int, seats: Any) -> bool:
 @subroutine
 def _closest(surface: Surface, x: float, y: float, reach: float, among: Any) -> tuple[float, int]:
     """The nearest triangle within reach and its distance, or -1. It shares a region with `among`, if there are any."""
-    best, triangle = -1, next_near(surface, -1, x, y, reach)
+    best, best_x, best_y, triangle = -1, x, y, next_near(surface, -1, x, y, reach)
     while triangle >= 0:
         if len(among) == 0 or shares_region(surface, triangle, among):
-            gap = _nearest_in(surface.edges, triangle, x, y)[0]
-            if gap < reach:
-                reach, best = gap, triangle
-        triangle = next_near(surface, triangle, x, y, reach)
+            foot_x, foot_y = _nearest_in(surface.edges, triangle, x, y)
+            gap = distance(x, y, foot_x, foot_y)
+            if gap < reach if best < 0 else lead_over(foot_x, foot_y, best_x, best_y, x, y) > 0:
+                reach, best, best_x, best_y = gap, triangle, foot_x, foot_y
+        triangle = next_near(surface, triangle, x, y, reach * _ROUNDING)
     return reach, best
 
 
 @subroutine
 def moved_onto(surface: Surface, triangle: int, x: float, y: float) -> tuple[float, float]:
-    _, foot_x, foot_y = _nearest_in(surface.edges, triangle, x, y)
+    foot_x, foot_y = _nearest_in(surface.edges, triangle, x, y)
     return _nudged(surface, triangle, foot_x, foot_y)
 
 
@@ -155,17 +158,20 @@ def move_onto(surface: Surface, points: Any, seats: Any) -> None:
 
 
 @kernel
-def list_nearest(surface: Surface, x: float, y: float, among: Any, out: Any) -> tuple[int, float]:
-    """Write the points nearest (x, y) in the regions of some triangles, as many as fit. Returns that, and how near."""
-    least = closest_of_all(surface, x, y, among)[0]
-    count, reach = 0, least * (1 + 1e-14) + surface.tolerance / 64
+def list_nearest(surface: Surface, x: float, y: float, among: Any, out: Any) -> int:
+    """Write the points nearest (x, y) in the regions of some triangles, as many as fit, and return their number."""
+    (least, best), whole = closest_of_all(surface, x, y, among), surface.boxes[1]
+    best_x, best_y = _nearest_in(surface.edges, best, x, y)
+    count, reach = 0, least * _ROUNDING + surface.tolerance / 64
+    tie = surface.tolerance / 32 * min(reach, whole.x1 - whole.x0 + whole.y1 - whole.y0)
     triangle = next_near(surface, -1, x, y, reach)
     while triangle >= 0 and count < len(out):
-        if shares_region(surface, triangle, among) and _nearest_in(surface.edges, triangle, x, y)[0] <= reach:
-            out[count, 0], out[count, 1] = moved_onto(surface, triangle, x, y)
+        foot_x, foot_y = _nearest_in(surface.edges, triangle, x, y)
+        if shares_region(surface, triangle, among) and lead_over(best_x, best_y, foot_x, foot_y, x, y) <= tie:
+            out[count, 0], out[count, 1] = _nudged(surface, triangle, foot_x, foot_y)
             count += 1
         triangle = next_near(surface, triangle, x, y, reach)
-    return count, least
+    return count
 
 
 @kernel

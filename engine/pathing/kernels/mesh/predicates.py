@@ -51,6 +51,12 @@ def distance(ax: float, ay: float, bx: float, by: float) -> float:
 
 
 @inline
+def lead_over(ax: float, ay: float, bx: float, by: float, x: float, y: float) -> float:
+    """How much less the squared distance from (x, y) is to a than to b. From afar, the distances round alike."""
+    return (ax - bx) * ((x - ax) + (x - bx)) + (ay - by) * ((y - ay) + (y - by))
+
+
+@inline
 def foot(ax: float, ay: float, bx: float, by: float, x: float, y: float) -> tuple[float, float]:
     """The point of a segment that is nearest (x, y)."""
     along, whole = (x - ax) * (bx - ax) + (y - ay) * (by - ay), (bx - ax) * (bx - ax) + (by - ay) * (by - ay)

@@ -4,7 +4,7 @@ from typing import Any
 
 from ..runtime.compiler import i64, inline, ix, kernel, subroutine
 from .locate import locate
-from .predicates import turn
+from .predicates import distance, turn
 from .triangles import WALL, Surface, after, before, next_in_fan, side_of
 
 
@@ -69,7 +69,13 @@ def walkable_share(surface: Surface, seats: Any, x: float, y: float, to_x: float
 @kernel
 def cast_rays(surface: Surface, ends: Any, seats: Any, shares: Any) -> None:
     """`walkable_share` for rows of two points; -1 from off the surface."""
+    span = max(surface.boxes[1].x1 - surface.boxes[1].x0, surface.boxes[1].y1 - surface.boxes[1].y0)
     for index in range(len(ends)):
-        _, to_x, to_y = locate(surface, ends[index, 2], ends[index, 3], seats)
+        is_on, to_x, to_y = locate(surface, ends[index, 2], ends[index, 3], seats)
         count, x, y = locate(surface, ends[index, 0], ends[index, 1], seats)
         shares[index] = walkable_share(surface, seats[:count], x, y, to_x, to_y) if count else -1.0
+        if count and not is_on:  # Along a slanting wall, rounding may put the ray a hair behind it.
+            aside = surface.tolerance / 8 / min(distance(x, y, to_x, to_y), span)
+            for lean in (aside, -aside):
+                leaning = to_x + lean * (y - to_y), to_y + lean * (to_x - x)
+                shares[index] = max(shares[index], walkable_share(surface, seats[:count], x, y, leaning[0], leaning[1]))

@@ -1,7 +1,6 @@
 """Levels made of polygons, for meshes."""
 
 import math
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -37,16 +36,13 @@ def scattered(name: str, count: int, least: float, most: float) -> Level:
 
 
 def outline_of(work: Workload) -> Level:
+    return level_of(work.name, NavMesh.from_grid(grid_of(work)))
+
+
+def level_of(name: str, mesh: NavMesh) -> Level:
     import shapely
 
-    return Level(work.name, shapely.coverage_union_all(shapely.polygons(NavMesh.from_grid(grid_of(work)).triangles)))
-
-
-def read_faces(file: Path) -> Level:
-    """The walkable faces of a file in the `mesh 3` format of the Iron Harvest benchmark."""
-    _, _, (count, _), *rows = map(str.split, file.read_text("utf-8").splitlines())
-    vertices, faces = np.array(rows[: int(count)], float), [list(map(int, row)) for row in rows[int(count) :]]
-    return Level("Iron Harvest", [vertices[np.subtract(rest[:size], 1)] for is_open, size, *rest in faces if is_open])
+    return Level(name, shapely.coverage_union_all(shapely.polygons(mesh.triangles)))
 
 
 def points_on(mesh: NavMesh, count: int, rng: np.random.Generator) -> Floats:

@@ -10,9 +10,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from engine.pathing import MapFormatError, load_map, load_scenarios
+from engine.pathing import MapFormatError, load_map, load_mesh, load_scenarios
 
 from .samples import MOVING_AI, ROS, SCENARIO, int_grid, ldtk, level, tile_layer, tmj, tmx
+from .test_faces import STRIP
 
 ROUNDS = int(os.environ.get("FRINGE_FUZZ", "150"))
 TOKENS = b'|0|-1|1.5|1e999|nan|99999999999999999999999|40000|null|true|[]|{}|""|"|,|;|\n|\xff|\0|\xc2\xb2| |x'.split(
@@ -49,6 +50,8 @@ SAMPLES = {
         ]
     ),
     "a.ldtk": ldtk(level("Cave", int_grid([[0, 1], [2, 0]], __pxTotalOffsetX=0))),
+    "a.world": '{"maps": [{"fileName": "part.tmx", "x": 0, "y": 0}, {"fileName": "part.tmx", "x": 48, "y": 16}]}',
+    "a.mesh": STRIP,
     "a.yaml": ROS,
     "a.npy": written(lambda stream: np.save(stream, np.ones((2, 3)))),
     "a.png": written(lambda stream: Image.new("L", (3, 2), 200).save(stream, "PNG")),
@@ -69,7 +72,8 @@ def damaged(content, rng):
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("name", SAMPLES)
 def test_damage_is_reported_as_a_format_error(save, name):
-    load = load_scenarios if name in ("a.scen", "queries.csv") else load_map
+    load = {"a.scen": load_scenarios, "queries.csv": load_scenarios, "a.mesh": load_mesh}.get(name, load_map)
+    save("part.tmx", SAMPLES["a.tmx"])
     save("map.pgm", b"P5 2 1 255 \xfe\0")
     file = save(name, SAMPLES[name])
     load(file)

@@ -73,3 +73,10 @@ def test_a_photograph_is_turned_upright(saved):
 def test_a_broken_or_huge_image_is_refused(save, content, cause):
     with pytest.raises(MapFormatError, match=cause):
         load_map(save("a.pgm", content))
+
+
+@pytest.mark.parametrize("pixels", [np.array([[0, 1]], np.uint8), np.array([[0, 4095]], np.uint16)])
+def test_shades_that_are_all_dark_need_a_threshold(saved, pixels):
+    with pytest.raises(MapFormatError, match=r"every pixel is dark.*`threshold`"):
+        load_map(file := saved(Image.fromarray(pixels), "a.png"))
+    assert sketch(load_map(file, threshold=1)) == "#."

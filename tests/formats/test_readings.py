@@ -63,11 +63,33 @@ def read(file, **options):
         ("blight.map", {}, "...", ""),
         ("lower.map", {}, ".#.", ""),
         ("lower.map", {"costs": {"T": 4}}, ".4.", ""),
+        ("corner.map", {}, ".#.", ""),
+        ("deep_0_to_255.png", {}, ".#..", ""),
+        ("depth_joined.ldtk", {"level": "all", "depth": 0}, "#.", ""),
+        ("depth_stacked.ldtk", {"level": "all", "depth": 0}, "#.", ""),
+        ("depth_stacked.ldtk", {"depth": -1}, ".#", ""),
     ],
 )
 def test_cases(name, options, cells, warning):
     found, said = read(CASES / name, **options)
     assert found == cells and warning in said and bool(said) == bool(warning)
+
+
+@pytest.mark.parametrize("name", ["depth_joined.ldtk", "depth_stacked.ldtk"])
+def test_a_world_of_several_depths_needs_one_to_be_chosen(name):
+    with pytest.raises(MapFormatError, match="choose one with `depth`: -1, 0"):
+        load_map(CASES / name, level="all")
+    with pytest.raises(MapFormatError, match="no level at depth 3; the depths are -1, 0"):
+        load_map(CASES / name, level="all", depth=3)
+
+
+def test_with_y_up_a_world_is_measured_from_its_bottom():
+    assert load_map(CASES / "lower_world.ldtk", level="all").to_world((0, 0), y_up=True).tolist() == [8, 24]
+
+
+def test_a_map_with_heights_is_not_read_as_flat(save):
+    with pytest.raises(MapFormatError, match="heights and cliffs"):
+        load_map(save("a.map", "type octile-corner\nheight 2\nwidth 2\nmap\n22\n29\n..\n..\n"))
 
 
 def test_scenarios_of_version_0(save):
@@ -94,7 +116,7 @@ def test_names_of_layers(save, first, second, cells, warning):
 @pytest.mark.parametrize(
     ("thing", "warning"),
     [
-        ('<object type="Wall" x="32" width="9" height="9"/>', "'Things'"),
+        ('<object type="Low Wall" x="32" width="9" height="9"/>', "'low wall'"),
         (
             '<object x="32" width="9" height="9"><properties><property name="a_wall" value="1"/></properties></object>',
             "'a_wall'",

@@ -87,6 +87,7 @@ def _facts(grid: Grid | HexGrid) -> dict[str, Any]:
         "tile_size": grid.tile_size,
         "origin": grid.origin,
         "walls": grid.width * grid.height - int(counts.sum()),
+        "fences": len(grid.edges) // 2,
         "cost_range": costs[[0, -1]].tolist() if len(costs) else None,
         "cost_counts": list(zip(costs.tolist(), counts.tolist(), strict=True)) if len(costs) <= _LISTED else None,
         "regions": len(regions),
@@ -100,7 +101,8 @@ def _lines(grid: Grid | HexGrid, facts: dict[str, Any]) -> dict[str, str]:
         "size": f"{grid.width}x{grid.height}, {counted(cells, 'cell')}",
         "moves": _moves(grid),
         "tiles": "{:g}x{:g} from origin ({:g}, {:g})".format(*grid.tile_size, *grid.origin),
-        "walls": f"{facts['walls']:,} ({facts['walls'] / cells:.1%})",
+        "walls": f"{facts['walls']:,} ({facts['walls'] / cells:.1%})"
+        + f", {counted(facts['fences'], 'fence')}" * (facts["fences"] > 0),
         "rule": facts["rule"],
         "costs": _costs(facts),
         "regions": _regions(facts, "cells"),

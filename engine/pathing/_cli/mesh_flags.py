@@ -6,7 +6,7 @@ from pathlib import Path
 from .._maps.mesh.mesh import NavMesh
 from ..formats._common import MapData
 from ..formats._flags import options_in
-from ..formats._mesh import read_mesh
+from ..formats._mesh import is_mesh_file, read_mesh
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def is_wanted(args: argparse.Namespace) -> bool:
-    return args.mesh or args.radius is not None
+    return args.mesh or args.radius is not None or is_mesh_file(args.map)
 
 
 def load(args: argparse.Namespace) -> tuple[NavMesh, MapData]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
+import itertools
 import json
 import math
 import os
@@ -12,17 +13,21 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from .._core.checks import check_size
-from .._core.types import Drawn, Mask
+from .._core.types import Drawn, Floats, Mask
 from .._maps.grid.placement import Placement
 
 CostTable = Mapping[Any, float]
 
-# What people call walls. The second names are tried only where the first find nothing.
-WALL_NAMES = frozenset({"collide", "collides", "collision", "collisions", "solid", "solids", "wall", "walls"})
+# What people call walls. The last names are tried only where the others find nothing.
+COLLISION_NAMES = frozenset({"collide", "collides", "collider", "colliders", "collision", "collisions"})
+WALL_NAMES = COLLISION_NAMES | {"solid", "solids", "wall", "walls"}
 OTHER_WALL_NAMES = frozenset({"platform", "platforms", "obstacle", "obstacles", "blocked"})
+
+NO_FENCES: Floats = np.zeros((0, 2, 2))
 
 
 class MapFormatError(ValueError):
@@ -53,6 +58,9 @@ class MapData:
     as_drawn: Callable[[], tuple[Mask, list[Drawn]]] | None = None
     rule: str = dataclasses.field(kw_only=True)  # What made the walls
     doubts: Sequence[str] = ()  # Each becomes a `MapWarning`.
+    fences: Floats = dataclasses.field(
+        default_factory=lambda: NO_FENCES
+    )  # For each, a point in the cell on either side
 
 
 def check_claimed_size(file: Path, width: int, height: int, line: int | None = None) -> None:
@@ -113,10 +121,15 @@ def finite(field: str, value: Any) -> float:
     raise ValueError(f"{field} must be a number, not {value!r:.60}")
 
 
+def words_of(name: str) -> list[str]:
+    """The words of a name in lower case, however they are joined, less any that follows a "no"."""
+    words = [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)]
+    return [word for before, word in itertools.pairwise(["", *words]) if before not in ("no", "non", "not", "un")]
+
+
 def suggests_walls(name: str) -> bool:
     """Is one of its words a name for walls?"""
-    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)
-    return not (WALL_NAMES | OTHER_WALL_NAMES | {"collider", "colliders"}).isdisjoint(map(str.lower, words))
+    return not (WALL_NAMES | OTHER_WALL_NAMES | {"blocking"}).isdisjoint(words_of(name))
 
 
 def with_costs(rule: str, costs: CostTable | None) -> str:

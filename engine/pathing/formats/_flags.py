@@ -21,6 +21,7 @@ _FLAGS = {keyword: "--" + keyword.replace("_", "-") for keyword in _KEYWORDS} | 
     "wall_layers=[]": "--no-walls",
     "wall_shapes=True": "--wall-shapes",
     "wall_shapes=False": "--no-wall-shapes",
+    "fences=False": "--no-fences",
     "header=True": "--header",
     "header=False": "--no-header",
 }
@@ -37,16 +38,23 @@ class MapFlags:
         add("--wrap", choices=get_args(Wrap), help="join opposite edges of the map")
         add("--layout", choices=get_args(Layout), help="treat the cells as hexagons")
 
-        add = parser.add_argument_group("reading the map", "Repeat --cost or --wall-layer for several.").add_argument
+        add = parser.add_argument_group(
+            "reading the map", "Repeat --cost, --wall-layer or --wall-class for several."
+        ).add_argument
         about = "the cost of a letter, value, name or colour; 0 is a wall"
         add("--cost", dest="costs", action="append", type=_cost_entry, metavar="KEY=COST", help=about)
         add("--wall-property", metavar="NAME", help="Tiled: the property that marks a wall")
         add("--wall-layer", dest="wall_layers", action="append", metavar="NAME", help="Tiled: a layer of walls")
+        about = "Tiled: the class of tiles, or the class or name of objects, that are walls"
+        add("--wall-class", action="append", metavar="NAME", help=about)
+        add("--walkable-property", metavar="NAME", help="Tiled: the property that is false on a wall")
+        add("--fences", action=switch, help="Tiled: whether a line between cells is a fence, or else blocks cells")
         add("--wall-shapes", action=switch, help="Tiled: whether tiles' collision shapes are walls")
         add("--no-walls", dest="wall_layers", action="store_const", const=[], help="Tiled: accept a map with no walls")
         add("--cost-property", metavar="NAME", help="Tiled: the property that holds a cost")
         add("--world", metavar="NAME", help="LDtk: the world")
         add("--level", metavar="NAME", help="LDtk: the level, or all")
+        add("--depth", type=int, metavar="N", help="LDtk: the depth of the levels")
         add("--layer", metavar="NAME", help="LDtk: the IntGrid layer")
         add("--threshold", type=float, metavar="N", help="images: darker than this, out of 255, is a wall (128)")
         add("--header", action=switch, help="CSV maps: whether the first row labels the columns")

@@ -10,14 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._core.extras import require
-from ._common import CostTable, MapData, MapFormatError, check_claimed_size, with_costs
+from ._common import CostTable, MapData, MapFormatError, check_claimed_size, listing, with_costs
 
 _FORMATS = ("PNG", "PPM", "BMP", "GIF", "JPEG", "TIFF", "WEBP", "TGA")
 _LUMA = np.array([299, 587, 114], np.int32)  # Thousandths of red, green and blue in a colour's brightness.
 
 
-def read_image(file: Path, *, threshold: float = 128, costs: CostTable | None = None) -> MapData:
+def read_image(file: Path, *, threshold: float | None = None, costs: CostTable | None = None) -> MapData:
     """Dark is a wall and transparent is open, except for the colours in `costs`."""
+    is_guessing, threshold = threshold is None and costs is None, 128 if threshold is None else threshold
     if not 0 <= threshold <= 255:
         raise ValueError(f"threshold must be from 0 to 255, not {threshold!r}")
     pixels = read_pixels(file)
@@ -26,10 +27,19 @@ def read_image(file: Path, *, threshold: float = 128, costs: CostTable | None = 
     if costs is None and clear.any() and not clear.all() and not dark.any():
         advice = "give 'transparent' or the painted colour a cost of 0 with `costs`"
         raise MapFormatError(file, f"light paint on a transparent background could be walls or floor; {advice}")
+    if is_guessing and dark.all() and (colours != colours[0, 0]).any():
+        shades, advice = (
+            listing(np.unique(greys_of(pixels)).tolist(), 8),
+            "say which are open with `threshold` or `costs`",
+        )
+        raise MapFormatError(file, f"every pixel is dark, with a brightness of {shades} out of 255; {advice}")
     cell_costs = np.where(dark, np.inf, 1.0)
     for key, cost in (costs or {}).items():
         cell_costs[pixels_of_colour(pixels, key)] = cost
-    return MapData(cell_costs, rule=with_costs(f"pixels darker than {threshold:g}", costs))
+    doubts = ["every pixel is dark, so the map is all wall; give a `threshold` if that is right"] * bool(
+        is_guessing and dark.all()
+    )
+    return MapData(cell_costs, rule=with_costs(f"pixels darker than {threshold:g}", costs), doubts=doubts)
 
 
 def pixels_of_colour(pixels: NDArray[np.uint8], key: object) -> NDArray[np.bool_]:
@@ -66,7 +76,8 @@ def _rgba(image: Any) -> NDArray[np.uint8]:
         return np.asarray(image.convert("RGBA"))
     # Pillow's own conversion clips 16-bit greys instead of scaling them.
     deep = np.asarray(image)
-    grey = (deep.clip(0, 65535) >> 8).astype(np.uint8)
+    is_shallow = deep.max() <= 255  # As when an array of bytes' values is saved from a wider type
+    grey = (deep.clip(0, 65535) >> (0 if is_shallow else 8)).astype(np.uint8)
     alpha = np.where(deep == image.info.get("transparency", -1), np.uint8(0), np.uint8(255))
     return np.stack([grey, grey, grey, alpha], axis=2)
 

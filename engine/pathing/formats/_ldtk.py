@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import dataclasses
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .._core import checks
 from .._maps.grid.placement import Placement
 from ._common import (
     CostTable,
@@ -22,7 +24,7 @@ from ._common import (
     suggests_walls,
     with_costs,
 )
-from ._ldtk_world import joined
+from ._joining import Part, joined
 
 Node = dict[str, Any]
 
@@ -33,8 +35,11 @@ def read_ldtk(
     world: str | int | None = None,
     level: str | int | None = None,
     layer: str | int | None = None,
+    depth: int | None = None,
     costs: CostTable | None = None,
 ) -> MapData:
+    if depth is not None and not checks.is_integer(depth):
+        raise TypeError(f"depth must be an integer, not {checks.show(depth)}")
     project = read_json(file)
     with expecting(file, "LDtk project"):
         worlds = _worlds(file, project, world)
@@ -42,25 +47,51 @@ def read_ldtk(
         is_all = str(level).casefold() == "all" and all(node["identifier"].casefold() != "all" for node in levels)
         if is_all:
             levels = (whole := _choose(file, "world", None, worlds))["levels"]
+        if levels and (is_all or depth is not None):
+            levels = _at_depth(file, levels, depth)
         if not is_all or not levels:
             levels = [_choose(file, "level", level, levels)]
-        parts = [_read_level(file, project, node, layer, costs or {}) for node in levels]
-        cell_costs, placement = parts[0][:2]
+        read = [_read_level(file, project, node, layer, costs or {}) for node in levels]
+        rule = with_costs(f"every value painted in the IntGrid layer {read[0].layer!r}", costs)
+        maps = [MapData(each.costs, each.placement, rule=rule) for each in read]
         if is_all:
-            cell_costs, placement = joined(file, whole, [part[:2] for part in parts])
-    painted = {value: name for part in parts for value, name in sorted(part.names.items())}
-    rule = with_costs(f"every value painted in the IntGrid layer {parts[0].layer!r}", costs)
-    return MapData(cell_costs, placement, rule=rule, doubts=[] if costs is not None else _doubts(painted))
+            places = _places(levels, whole.get("worldLayout"), maps[0].placement.tile_size[0])
+            parts = [Part(node["identifier"], data, at) for node, data, at in zip(levels, maps, places, strict=True)]
+            maps = [joined(file, parts, "levels", "choose one `level`")]
+    painted = {value: name for each in read for value, name in sorted(each.names.items())}
+    return dataclasses.replace(maps[0], doubts=[] if costs is not None else _doubts(painted))
 
 
-class _Part(NamedTuple):
+def _at_depth(file: Path, levels: list[Node], depth: int | None) -> list[Node]:
+    """The levels of one depth, which need not be given if there is only one."""
+    depths = [int(level.get("worldDepth", 0)) for level in levels]
+    found = listing(sorted(depths))
+    if depth is None and len(set(depths)) > 1:
+        raise MapFormatError(file, f"its levels lie at several depths; choose one with `depth`: {found}")
+    if depth is not None and depth not in depths:
+        raise MapFormatError(file, f"there is no level at depth {depth}; the depths are {found}")
+    return [level for level, own in zip(levels, depths, strict=True) if depth in (None, own)]
+
+
+def _places(levels: list[Node], layout: str | None, tile: float) -> list[tuple[float, float]]:
+    """Where each level lies, in pixels. A linear world stores none, so its levels go end to end."""
+    if layout not in ("LinearHorizontal", "LinearVertical"):
+        return [
+            (finite("worldX", level.get("worldX", 0)), finite("worldY", level.get("worldY", 0))) for level in levels
+        ]
+    side, way = ("pxWid", (1, 0)) if layout == "LinearHorizontal" else ("pxHei", (0, 1))
+    lengths = np.ceil(np.array([finite(side, level[side]) for level in levels]) / tile) * tile
+    return [(x, y) for x, y in np.outer(lengths.cumsum() - lengths, way).tolist()]
+
+
+class _Level(NamedTuple):
     costs: NDArray[np.float64]
     placement: Placement
     layer: str
     names: dict[int, str | None]  # Of the values that are painted
 
 
-def _read_level(file: Path, project: Node, level: Node, layer: str | int | None, costs: CostTable) -> _Part:
+def _read_level(file: Path, project: Node, level: Node, layer: str | int | None, costs: CostTable) -> _Level:
     source = file
     if level["layerInstances"] is None:
         source = linked_file(file, level["externalRelPath"], "level file")
@@ -78,7 +109,7 @@ def _read_level(file: Path, project: Node, level: Node, layer: str | int | None,
         x, y = (finite("the offset", int_grid.get("__pxTotalOffset" + axis, 0)) for axis in "XY")
         placement = Placement((size, size), (x, y), mirror=finite("pxHei", level["pxHei"]))
         painted = {value: names.get(value) for value in np.unique(values[values != 0]).tolist()}
-        return _Part(cell_costs, placement, int_grid["__identifier"], painted)
+        return _Level(cell_costs, placement, int_grid["__identifier"], painted)
 
 
 def _doubts(painted: dict[int, str | None]) -> list[str]:

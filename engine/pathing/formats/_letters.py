@@ -21,6 +21,8 @@ def read_moving_ai(file: Path, *, costs: CostTable | None = None) -> MapData:
     lines = ((number, line.strip()) for number, line in numbered_lines(file) if line.strip())
     width, height, map_line = _read_header(file, lines)
     rows = list(lines)
+    if len(rows) == 2 * height and rows[0][1].isdecimal():
+        raise MapFormatError(file, "this map has heights and cliffs, which a grid cannot hold", rows[0][0])
     if len(rows) > height:
         raise MapFormatError(file, f"the header says {height} rows, but there are {len(rows)}", rows[height][0])
     _check_widths(file, rows, width, "the header says")
@@ -61,7 +63,7 @@ def _read_header(file: Path, lines: Iterator[tuple[int, str]]) -> tuple[int, int
                 return size["width"], size["height"], number
             case ["width" | "height" as side, value] if value.isdecimal() and len(value) < 100:
                 size[side] = int(value)
-            case ["type", "octile"]:
+            case ["type", "octile" | "octile-corner"]:
                 pass
             case _:
                 wanted = "'type octile', 'height N', 'width N' and then 'map'"

@@ -16,6 +16,7 @@ from .._core.types import Diagonal, Layout, Wrap
 from .._maps.grid.grid import Grid
 from .._maps.grid.hexgrid import HexGrid
 from ._common import CostTable, MapData, MapFormatError, MapWarning, listing, numbered_lines, read_json
+from ._fences import put_up_fences
 from ._image import read_image
 from ._ldtk import read_ldtk
 from ._letters import read_moving_ai, read_sketch
@@ -29,7 +30,7 @@ Reader = Callable[..., MapData]
 MOVE_OPTIONS = ("diagonal", "diagonal_cost", "wrap")
 
 _SUFFIXES: dict[Reader, str] = {
-    read_tiled: ".tmx .tmj .xml",
+    read_tiled: ".tmx .tmj .xml .world",
     read_ldtk: ".ldtk .ldtkl",
     read_image: ".png .bmp .gif .jpg .jpeg .tga .tif .tiff .webp .pbm .pgm .pnm .ppm",
     read_ros: ".yaml .yml",
@@ -58,13 +59,18 @@ def load_map(
     threshold: float | None = None,
     header: bool | None = None,
     empty: int | str | None = None,
+    wall_class: str | Iterable[str] | None = None,
+    walkable_property: str | None = None,
+    fences: bool | None = None,
+    depth: int | None = None,
 ) -> Grid | HexGrid:
     """Read a Moving AI, Tiled, LDtk, ROS, image, `.npy`, CSV or text map. None leaves an option at its default.
 
     Any format: `diagonal`, `diagonal_cost` and `wrap` go to the `Grid`; `layout` makes a `HexGrid` instead.
     Letters, tables, LDtk, ROS and images: `costs` maps what a cell holds to its cost, with 0 for a wall.
-    Tiled: `wall_property`, `wall_layers` and `wall_shapes` say where the walls are, `cost_property` where costs are.
-    LDtk: `world`, `level` and `layer` choose an IntGrid, and `level="all"` is a whole world.
+    Tiled maps and worlds: `wall_layers`, `wall_class`, `wall_property`, `walkable_property` and `wall_shapes` say where
+    the walls are, and `cost_property` where costs are. With `fences=False`, a line between cells blocks cells.
+    LDtk: `world`, `level` and `layer` choose an IntGrid, and `level="all"` is all the levels at one `depth`.
     Images: darker than `threshold` (of 255) is a wall.
     CSV: `header` says whether the first row labels the columns. With `empty`, only that value is open.
 
@@ -75,6 +81,7 @@ def load_map(
         costs=costs, threshold=threshold, header=header, empty=empty, world=world, level=level, layer=layer
     )
     options |= _given(wall_property=wall_property, wall_layers=wall_layers, wall_shapes=wall_shapes)
+    options |= _given(wall_class=wall_class, walkable_property=walkable_property, fences=fences, depth=depth)
     options |= _given(cost_property=cost_property, layout=layout)
     return read_map(Path(file), options | _given(diagonal=diagonal, diagonal_cost=diagonal_cost, wrap=wrap))[1]
 
@@ -114,6 +121,8 @@ def _reader_for(file: Path, costs: CostTable) -> Reader:
     suffix = file.suffix.lower()
     if suffix in _READERS:
         return _READERS[suffix]
+    if suffix == ".mesh":
+        raise MapFormatError(file, "this is a navigation mesh, which has no cells; read it with load_mesh")
     if suffix == ".json":
         return read_ldtk if read_json(file).keys() & {"levels", "layerInstances"} else read_tiled
     if suffix in _TEXT_SUFFIXES:
@@ -147,4 +156,8 @@ def _make_grid(file: Path, data: MapData, layout: Any, moves: dict[str, Any]) ->
     except ValueError as error:
         raise MapFormatError(file, str(error)) from None
     grid._placement = data.placement
+    if len(data.fences):
+        if data.hex_layout != layout:
+            raise ValueError(f"`layout` cannot be {layout!r}: {file.name} has fences between squares")
+        put_up_fences(grid, data.fences)
     return grid

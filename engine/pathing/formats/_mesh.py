@@ -2,15 +2,22 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
+import numpy as np
+
 from .._core.types import Layout, Number
+from .._maps.grid.placement import Placement
 from .._maps.mesh.mesh import NavMesh, radius_of, require_shapely
 from ._common import CostTable, MapData, MapFormatError
+from ._faces import read_faces
 from ._load import MOVE_OPTIONS, read_map
+
+_GRID_OPTIONS = (*MOVE_OPTIONS, "fences")
 
 
 class MeshOptions(TypedDict, total=False):
@@ -26,10 +33,13 @@ class MeshOptions(TypedDict, total=False):
     threshold: float | None
     header: bool | None
     empty: int | str | None
+    wall_class: str | Iterable[str] | None
+    walkable_property: str | None
+    depth: int | None
 
 
 def load_mesh(file: str | os.PathLike[str], *, radius: Number = 0.0, **options: Unpack[MeshOptions]) -> NavMesh:
-    """Read any file that `load_map` reads as a mesh, in the coordinates that its grid's `to_world` gives.
+    """Read a `.mesh` file; or any that `load_map` reads, in the coordinates that its grid's `to_world` gives.
 
     Tiled's objects and collision shapes are taken as drawn, not rounded to tiles. The options are those of `load_map`
     that say where the walls are.
@@ -37,21 +47,36 @@ def load_mesh(file: str | os.PathLike[str], *, radius: Number = 0.0, **options: 
     return read_mesh(Path(file), radius, dict(options))[0]
 
 
+def is_mesh_file(file: str | os.PathLike[str]) -> bool:
+    return Path(file).suffix.lower() == ".mesh"
+
+
 def read_mesh(file: Path, radius: Number, options: dict[str, Any]) -> tuple[NavMesh, MapData]:
     for name, value in options.items():
-        if name not in (*MeshOptions.__annotations__, *MOVE_OPTIONS):
+        if name not in (*MeshOptions.__annotations__, *_GRID_OPTIONS):
             raise TypeError(f"load_mesh() got an unexpected keyword argument {name!r}")
-        if name in MOVE_OPTIONS and value is not None:
-            raise ValueError(f"`{name}` does not apply to a mesh")
+        if value is not None and (name in _GRID_OPTIONS or is_mesh_file(file)):
+            raise ValueError(f"`{name}` does not apply to {'a mesh' if name in _GRID_OPTIONS else file.name}")
     radius = radius_of(radius)
     require_shapely()
     from .._maps.mesh.polygons import drawn_shapes
     from .._maps.mesh.tracing import open_ground
 
+    if is_mesh_file(file):
+        faces, drawn = read_faces(file)
+        data = MapData(np.zeros((0, 0)), Placement(y_up=True), rule="the faces that are not walkable")
+        with _blamed_on(file):
+            return NavMesh(drawn_shapes(faces), drawn_shapes(drawn), radius=radius), data
     data, grid = read_map(file, options, stacklevel=4)
     is_open, drawn = data.as_drawn() if data.as_drawn else (grid.costs < float("inf"), [])
-    try:
+    with _blamed_on(file):
         floor = open_ground(is_open, data.placement, getattr(grid, "layout", None))
-        return NavMesh(floor, drawn_shapes(drawn), radius=radius), data
+        return NavMesh(floor, drawn_shapes(drawn), radius=radius, weld=0), data
+
+
+@contextlib.contextmanager
+def _blamed_on(file: Path) -> Iterator[None]:
+    try:
+        yield
     except ValueError as error:
         raise MapFormatError(file, str(error)) from None

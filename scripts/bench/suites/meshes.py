@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.pathing import NavMesh, Pathfinder
+from engine.pathing import NavMesh, Pathfinder, load_mesh
 from engine.pathing._maps.mesh.mesh import mesh_space_of
 
 from .. import footprint, levels, peers
@@ -51,7 +51,10 @@ def _iron_harvest(bench: Bench) -> None:
     if not (files := bench.maps.files(f"{IRON_HARVEST}.mesh")) or not bench.maps.has(IRON_HARVEST):
         bench.report.blocks.append(f"Iron Harvest is left out: it needs `{IRON_HARVEST}` as a mesh and as a map.")
         return
-    level, work = levels.read_faces(files[0]), bench.maps.load(IRON_HARVEST).sample(bench.queries)
+    level, work = (
+        levels.level_of("Iron Harvest", load_mesh(files[0])),
+        bench.maps.load(IRON_HARVEST).sample(bench.queries),
+    )
     rows = np.loadtxt(f"{files[0]}.scen", skiprows=1, usecols=range(4, 9))
     found = Pathfinder(level.mesh()).find_many(rows[:, :2], rows[:, 2:4]).costs
     bench.report.check("The published lengths", level.name, rows[:, 4], found)

@@ -3,20 +3,31 @@
 from __future__ import annotations
 
 import dataclasses
-import re
 from collections.abc import Iterator
 
 import numpy as np
 
-from .._common import OTHER_WALL_NAMES, WALL_NAMES, listing, suggests_walls
-from .model import Layer, TiledMap
+from .._common import COLLISION_NAMES, OTHER_WALL_NAMES, WALL_NAMES, listing, suggests_walls, words_of
+from .model import Layer, TiledMap, has_outline, labels_of
 from .painter import Picture, Rules, paint
 
+_ART_NAMES = frozenset({"wall", "walls"})  # Beside a collision layer, tiles that are only called so are pictures.
+_WALL_LABELS = WALL_NAMES | (OTHER_WALL_NAMES - {"platform", "platforms"})
+_WALKABLE_PROPERTIES = frozenset({"walkable", "passable"})
 
-def _by_names(tiled: TiledMap, rules: Rules, names: frozenset[str]) -> Rules:
-    """A layer's name may end in a number."""
-    found = (name for layer in tiled.layers for name in layer.names if re.sub(r"[\W_]*\d+\W*$", "", name) in names)
-    return dataclasses.replace(rules, wall_layers=frozenset(found), wall_properties=names)
+
+def _layers_called(tiled: TiledMap, names: frozenset[str]) -> frozenset[Layer]:
+    return frozenset(layer for layer in tiled.layers if labels_of(*layer.names) & names)
+
+
+def _is_blocking(layer: Layer) -> bool:
+    return any(words_of(name)[-1:] == ["blocking"] for name in (*layer.path, *layer.classes))
+
+
+def _with_layers(tiled: TiledMap, rules: Rules, layers: frozenset[Layer]) -> Rules:
+    """Add layers of walls. Where some of a layer's objects are called walls, those called something else are not."""
+    mixed = frozenset(layer for layer in layers if any(item.labels & _WALL_LABELS for item in tiled.objects(layer)))
+    return dataclasses.replace(rules, layers=rules.layers | layers - mixed, mixed_layers=rules.mixed_layers | mixed)
 
 
 def _has_shapes(tiled: TiledMap) -> bool:
@@ -24,48 +35,71 @@ def _has_shapes(tiled: TiledMap) -> bool:
     return any(tile.shapes for tile in [*tiled.tilesets.described_tiles(), *(o.tile for o in objects if o.tile)])
 
 
-def _candidates(tiled: TiledMap, rules: Rules, may_use_shapes: bool) -> Iterator[Rules]:
-    yield (usual := _by_names(tiled, rules, WALL_NAMES))
-    if (others := _by_names(tiled, rules, OTHER_WALL_NAMES)).wall_layers or OTHER_WALL_NAMES & {
-        *tiled.property_names()
-    }:
-        yield others
-    if may_use_shapes and _has_shapes(tiled):
-        yield dataclasses.replace(usual, wall_shapes=True)
+def _main_rules(tiled: TiledMap, rules: Rules, may_use_shapes: bool) -> Rules:
+    """The first way of marking walls that this map uses."""
+    collisions = _layers_called(tiled, COLLISION_NAMES)
+    layers, tile_labels = _layers_called(tiled, WALL_NAMES), _WALL_LABELS
+    if collisions and paint(tiled, Rules(collisions)).has_walls:
+        art = {layer for layer in layers if layer.has_tiles} - _layers_called(tiled, WALL_NAMES - _ART_NAMES)
+        layers, tile_labels = layers - art, frozenset()
+    choices = [(layers, WALL_NAMES), (_layers_called(tiled, OTHER_WALL_NAMES), OTHER_WALL_NAMES)]
+    for layers, names in choices:
+        properties = names.intersection(tiled.property_names())
+        if (layers or properties) and paint(tiled, Rules(layers, properties=properties)).has_walls:
+            return _with_layers(
+                tiled, dataclasses.replace(rules, properties=properties, tile_labels=tile_labels), layers
+            )
+    shapes = rules.shapes or (may_use_shapes and _has_shapes(tiled))
+    return dataclasses.replace(rules, shapes=shapes, tile_labels=tile_labels)
 
 
 def by_default(tiled: TiledMap, rules: Rules, may_use_shapes: bool) -> tuple[Picture, list[str]]:
-    """The first reading that has walls, or else the last; and any doubts about it."""
-    for candidate in _candidates(tiled, rules, may_use_shapes):
-        if np.isinf((picture := paint(tiled, candidate)).costs).any():
-            break
-    return picture, list(_doubts(tiled, picture, may_use_shapes))
-
-
-def _labels(tiled: TiledMap, layer: Layer) -> Iterator[str]:
-    yield from layer.path
-    for node in (layer.node, *(item.node for item in tiled.objects(layer))):
-        yield str(node.get("class") or node.get("type", ""))
+    """The map as it is read when no option says where its walls are, and any doubts about that."""
+    if not (rules.cost_property or rules.shapes):
+        tiled.do_without_missing_tilesets()
+    rules = _with_layers(
+        tiled, _main_rules(tiled, rules, may_use_shapes), frozenset(filter(_is_blocking, tiled.layers))
+    )
+    rules = dataclasses.replace(rules, object_labels=_WALL_LABELS, walkable_properties=_WALKABLE_PROPERTIES)
+    picture = paint(tiled, rules)
+    doubts = [
+        f"the walls are {picture.describe()}, and not {doubt}" for doubt in _doubts(tiled, picture, may_use_shapes)
+    ]
+    for tileset in tiled.tilesets.missed:
+        if (rules.layers | rules.mixed_layers).isdisjoint(picture.sources):
+            tileset.described_tiles()  # No layer says where the walls are, so this raises that the tileset is missing.
+        advice = "say which layers are the walls with `wall_layers`"
+        doubts.append(f"its tileset {tileset.source!r} is missing, so its tiles cannot mark walls; {advice}")
+    return picture, doubts
 
 
 def _doubts(tiled: TiledMap, picture: Picture, may_use_shapes: bool) -> Iterator[str]:
-    rules, nothing = picture.rules, Rules(frozenset(), frozenset(), False, None)
+    """What else would have made walls, each with the option that settles it."""
+    rules, fences = picture.rules, set(map(bytes, picture.fences))
 
-    def adds_walls(more: Rules) -> dict[str, None]:
-        other = paint(tiled, more, picture.frame)
-        return other.sources if (np.isinf(other.costs) & ~np.isinf(picture.costs)).any() else {}
+    def adds_walls(more: Rules) -> dict[Layer, None]:
+        other = paint(tiled, dataclasses.replace(more, fences=rules.fences), picture.frame)
+        is_more = (np.isinf(other.costs) & ~np.isinf(picture.costs)).any() or set(map(bytes, other.fences)) - fences
+        return other.sources if is_more else {}
 
-    chosen = f"the walls are {picture.describe()}"
-    paths = ["/".join(layer.path) for layer in tiled.layers if any(map(suggests_walls, _labels(tiled, layer)))]
-    only = {path: dataclasses.replace(nothing, wall_layers=frozenset([path.strip().casefold()])) for path in paths}
-    if unused := [path for path, more in only.items() if path not in picture.sources and adds_walls(more)]:
-        yield f"{chosen}, and not {listing(unused)}; name the layers of walls with `wall_layers`"
+    layers = [layer for layer in tiled.layers if any(map(suggests_walls, (*layer.path, *layer.classes)))]
+    layers = [layer for layer in layers if layer not in rules.layers and adds_walls(Rules(frozenset([layer])))]
+    if unused := [layer.title for layer in layers if layer not in picture.sources]:
+        yield f"{listing(unused)}; name the layers of walls with `wall_layers`"
+    for layer in [layer for layer in layers if layer in picture.sources and not layer.has_tiles]:
+        items = [item for item in tiled.objects(layer) if item.tile or has_outline(item.node)]
+        others = listing(min(item.labels) for item in items if item.labels and not item.labels & _WALL_LABELS)
+        yield f"the other objects in {layer.title!r} (called {others}); choose with `wall_layers` or `wall_class`"
+    labels = [label for label in dict.fromkeys(tiled.labels()) if suggests_walls(label)]
+    only = {label: Rules(object_labels=frozenset([label]), tile_labels=frozenset([label])) for label in labels}
+    if unused := [label for label, more in only.items() if label not in rules.tile_labels and adds_walls(more)]:
+        yield f"what is called {listing(unused)}; choose with `wall_class`"
     names = [name for name in dict.fromkeys(tiled.property_names()) if suggests_walls(name) and "." not in name]
-    only = {name: dataclasses.replace(nothing, wall_properties=frozenset([name])) for name in names}
-    if unused := [name for name, more in only.items() if name not in rules.wall_properties and adds_walls(more)]:
-        yield f"{chosen}, and not what has the property {listing(unused)}; choose with `wall_property`"
-    is_unasked = may_use_shapes and not rules.wall_shapes and _has_shapes(tiled)
-    if is_unasked and (layers := adds_walls(dataclasses.replace(nothing, wall_shapes=True))):
-        layers = {path: None for path in layers if path not in picture.sources} or layers
+    if unused := [
+        name for name in names if name not in rules.properties and adds_walls(Rules(properties=frozenset([name])))
+    ]:
+        yield f"what has the property {listing(unused)}; choose with `wall_property`"
+    if may_use_shapes and not rules.shapes and _has_shapes(tiled) and (shaped := adds_walls(Rules(shapes=True))):
+        titles = [layer.title for layer in shaped if layer not in picture.sources] or [layer.title for layer in shaped]
         advice = "say whether they count with `wall_shapes=True` or `wall_shapes=False`"
-        yield f"{chosen}, and not the collision shapes in {listing(layers)}; {advice}"
+        yield f"the collision shapes in {listing(titles)}; {advice}"

@@ -11,6 +11,7 @@ from xml.etree import ElementTree
 from xml.parsers import expat
 
 from .._common import MapFormatError, read_json
+from .project import add_defaults, classes_for
 
 Node = dict[str, Any]
 
@@ -18,7 +19,14 @@ _LAYER_TYPES = {"layer": "tilelayer", "objectgroup": "objectgroup", "imagelayer"
 
 
 def read_document(file: Path) -> Node:
-    if file.suffix.lower() in (".json", ".tmj", ".tsj", ".tj"):
+    node = _parsed(file)
+    if classes := classes_for(file):
+        add_defaults(node, classes)
+    return node
+
+
+def _parsed(file: Path) -> Node:
+    if file.suffix.lower() in (".json", ".tmj", ".tsj", ".tj", ".world"):
         return read_json(file)
     try:
         root = ElementTree.parse(file).getroot()
@@ -42,7 +50,7 @@ def _node(element: ElementTree.Element, infinite: bool) -> Node:
                 node.setdefault("layers", []).append(_node(child, infinite) | {"type": _LAYER_TYPES[tag]})
             case ("map", "tileset") | ("tileset", "tile") | ("objectgroup", "object"):
                 node.setdefault(child.tag + "s", []).append(_node(child, infinite))
-            case ("template", _) | ("tile", "objectgroup") | ("tileset", "tileoffset"):
+            case ("template", _) | ("tile", "objectgroup") | ("tileset", "tileoffset" | "grid"):
                 node[child.tag] = _node(child, infinite)
             case "tile", "image":
                 node |= {"image" + side: child.get(side) for side in ("width", "height")}
@@ -59,14 +67,15 @@ def _node(element: ElementTree.Element, infinite: bool) -> Node:
     return node
 
 
-def _properties(element: ElementTree.Element) -> Node:
-    """The value of one whose type is a class is a dict of its members."""
-    return {
-        item.attrib["name"]: _properties(members)
-        if (members := item.find("properties")) is not None
-        else item.get("value", (item.text or "").strip())
-        for item in element
-    }
+def _properties(element: ElementTree.Element) -> list[Node]:
+    return [{**item.attrib, "name": item.attrib["name"], "value": _value(item)} for item in element]
+
+
+def _value(item: ElementTree.Element) -> Any:
+    """That of a property whose type is a class is a dict of its members."""
+    if (members := item.find("properties")) is not None:
+        return {member.attrib["name"]: _value(member) for member in members}
+    return item.get("value", (item.text or "").strip())
 
 
 def _tile_data(element: ElementTree.Element, encoding: str | None) -> Node:

@@ -44,6 +44,11 @@ class Frame(Placed):
     def orthogonal(self) -> bool:
         return not (self.layout or self._placement.isometric)
 
+    @property
+    def has_hexagons(self) -> bool:
+        """A staggered map has a layout too, but its cells are diamonds."""
+        return self.layout is not None and self._placement.hex_side > 0
+
     def shifted(self, cells: NDArray[np.integer], offset: tuple[float, float]) -> NDArray[np.integer]:
         """The cells under the centres of tiles that are drawn `offset` pixels out of place."""
         return self.to_cells(self.to_world(cells) + offset) if any(offset) else cells

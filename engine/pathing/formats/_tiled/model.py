@@ -5,6 +5,7 @@ from __future__ import annotations
 import bisect
 import dataclasses
 import functools
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,23 @@ _SHAPES = ("polygon", "polyline", "ellipse", "capsule", "point", "text")
 Properties = dict[str, Any]  # Keyed by name in lower case.
 
 
-@dataclasses.dataclass(frozen=True)
+def folded(name: str) -> str:
+    """A name as it is compared."""
+    return name.strip().casefold()
+
+
+def labels_of(*names: str) -> frozenset[str]:
+    """Some names as they are compared, each also without any number at its end."""
+    labels = [folded(name) for name in names]
+    return frozenset([*labels, *(re.sub(r"[\W_]*\d+\W*$", "", label) for label in labels)]) - {""}
+
+
+def _class_of(node: Node, key: str = "type") -> str:
+    """Tiled 1.9 wrote "class" where other versions write "type"."""
+    return str(node.get("class") or node.get(key) or "")
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
 class Layer:
     """A tile or object layer, with the offset and properties that it inherits from its groups."""
 
@@ -26,6 +43,11 @@ class Layer:
     path: tuple[str, ...]  # The names of its groups, then its own.
     offset: tuple[float, float]
     properties: Properties
+    classes: tuple[str, ...] = ()  # Those of its groups, and its own
+
+    @property
+    def title(self) -> str:
+        return "/".join(self.path)
 
     @property
     def has_tiles(self) -> bool:
@@ -33,9 +55,9 @@ class Layer:
 
     @property
     def names(self) -> set[str]:
-        """Every name that selects this layer: its own, a group's, or a path such as "group/layer"."""
+        """Every name that selects this layer: its own or a group's, a path such as "group/layer", or a class."""
         paths = ("/".join(self.path[: depth + 1]) for depth in range(len(self.path)))
-        return {name.strip().casefold() for name in (*self.path, *paths)}
+        return set(map(folded, (*self.path, *paths, *self.classes)))
 
 
 @dataclasses.dataclass(frozen=True)
@@ -49,6 +71,10 @@ class Tile:
     alignment: str
     fits_grid: bool  # Is it drawn at the size of the map's tiles?
     keeps_aspect: bool
+    labels: frozenset[str]  # From its class
+    diamond: (
+        tuple[float, float] | None
+    )  # In an isometric tileset, the size of the cell along whose sides shapes are drawn
 
 
 class Tileset:
@@ -57,11 +83,12 @@ class Tileset:
     def __init__(self, file: Path, reference: Node) -> None:
         self._file = file
         self._reference = reference
+        self.source: str | None = reference.get("source")
         self.first_id = int(reference["firstgid"])
 
-    @property
+    @functools.cached_property
     def is_at_hand(self) -> bool:
-        return "source" not in self._reference or (self._file.parent / self._reference["source"]).is_file()
+        return self.source is None or (self._file.parent / self.source.replace("\\", "/")).is_file()
 
     def tile(self, local_id: int) -> Tile:
         tiles, plain = self._tiles
@@ -88,20 +115,28 @@ class Tilesets:
     def __init__(self, file: Path, references: list[Node]) -> None:
         self._file = file
         self._sets = sorted((Tileset(file, reference) for reference in references), key=lambda each: each.first_id)
+        self.stand_in: Tile | None = None  # If there is one, it serves for the tiles of any tileset that is missing,
+        self.missed: dict[Tileset, None] = {}  # which is then listed here.
 
     def tile(self, gid: int) -> Tile:
         gid &= _ID_BITS
         index = bisect.bisect(self._sets, gid, key=lambda each: each.first_id)
         if not index:
             raise MapFormatError(self._file, f"tile {gid} is in none of its tilesets")
+        if self.stand_in and not (tileset := self._sets[index - 1]).is_at_hand:
+            self.missed[tileset] = None
+            return self.stand_in
         return self._sets[index - 1].tile(gid - self._sets[index - 1].first_id)
 
     @property
     def are_at_hand(self) -> bool:
         return bool(self._sets) and all(tileset.is_at_hand for tileset in self._sets)
 
+    def missing_sources(self) -> list[str | None]:
+        return [tileset.source for tileset in self._sets if not tileset.is_at_hand]
+
     def described_tiles(self) -> list[Tile]:
-        return [tile for tileset in self._sets for tile in tileset.described_tiles()]
+        return [tile for tileset in self._sets if tileset.is_at_hand for tile in tileset.described_tiles()]
 
 
 class Templates:
@@ -133,6 +168,12 @@ class MapObject:
     properties: Properties
     tile: Tile | None
 
+    @property
+    def labels(self) -> frozenset[str]:
+        """What it is called: its name, and its class or else its tile's."""
+        inherited = self.tile.labels if self.tile and not _class_of(self.node) else frozenset()
+        return labels_of(str(self.node.get("name", "")), _class_of(self.node)) | inherited
+
 
 class TiledMap:
     def __init__(self, file: Path, node: Node) -> None:
@@ -150,11 +191,23 @@ class TiledMap:
             inherited = layer.properties | (tile.properties if tile else {})
             yield MapObject(node, inherited | _properties(base) | _properties(own), tile)
 
+    def do_without_missing_tilesets(self) -> None:
+        """From now on their tiles are read as having nothing to say."""
+        self.tilesets.stand_in = _tile(
+            {side: self.node[side] for side in ("tilewidth", "tileheight")}, {}, self._templates
+        )
+
     def property_names(self) -> list[str]:
         """The name of each property on a tile, layer or object."""
-        owners: list[Tile | Layer | MapObject] = [*self.tilesets.described_tiles(), *self.layers]
-        owners += [each for layer in self.layers for each in self.objects(layer)]
+        owners: list[Tile | Layer | MapObject] = [*self._tiles_and_objects(), *self.layers]
         return [name for owner in owners for name in owner.properties]
+
+    def labels(self) -> list[str]:
+        """All that its tiles and objects are called."""
+        return [label for thing in self._tiles_and_objects() for label in sorted(thing.labels)]
+
+    def _tiles_and_objects(self) -> list[Tile | MapObject]:
+        return [*self.tilesets.described_tiles(), *(each for layer in self.layers for each in self.objects(layer))]
 
 
 def pair(node: Node, x: str, y: str) -> tuple[float, float]:
@@ -167,7 +220,8 @@ def _flatten(group: Layer) -> Iterator[Layer]:
     for node in group.node.get("layers", []):
         x, y = pair(node, "offsetx", "offsety")
         path, offset = (*group.path, node.get("name", "")), (group.offset[0] + x, group.offset[1] + y)
-        layer = Layer(node, path, offset, group.properties | _properties(node))
+        classes = (*group.classes, *filter(None, [_class_of(node, "class")]))
+        layer = Layer(node, path, offset, group.properties | _properties(node), classes)
         if node["type"] == "group":
             yield from _flatten(layer)
         elif node["type"] in ("tilelayer", "objectgroup"):
@@ -177,7 +231,7 @@ def _flatten(group: Layer) -> Iterator[Layer]:
 def _properties(node: Node) -> Properties:
     found = node.get("properties") or {}
     pairs = found.items() if isinstance(found, dict) else ((item["name"], item.get("value", "")) for item in found)
-    own = {name.strip().casefold(): value for name, value in pairs}
+    own = {folded(name): value for name, value in pairs}
     members: Properties = {}
     for name, value in own.items():
         if isinstance(value, dict):  # A class, whose members go by "class.member" and by their own names
@@ -204,7 +258,12 @@ def _tile(tileset: Node, entry: Node, templates: Templates) -> Tile:
     shapes, alignment = list(filter(has_outline, objects)), tileset.get("objectalignment", "unspecified")
     scaling = tileset.get("tilerendersize") == "grid", tileset.get("fillmode") == "preserve-aspect-fit"
     offset = pair(tileset.get("tileoffset", {}), "x", "y")
-    return Tile(_properties(entry), shapes, (width, height), offset, alignment, *scaling)
+    grid = tileset.get("grid", {})
+    diamond = pair(grid, "width", "height") if grid.get("orientation") == "isometric" else None
+    if diamond and min(diamond) <= 0:
+        raise ValueError("an isometric tileset's grid must have a width and a height")
+    labels = labels_of(_class_of(entry))
+    return Tile(_properties(entry), shapes, (width, height), offset, alignment, *scaling, labels, diamond)
 
 
 def has_outline(node: Node) -> bool:

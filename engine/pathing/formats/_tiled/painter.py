@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._maps.grid.placement import Placement, Points
-from .._common import OTHER_WALL_NAMES, WALL_NAMES, MapFormatError
+from ..._maps.grid.placement import Points
+from .._common import NO_FENCES, OTHER_WALL_NAMES, WALL_NAMES, MapFormatError
 from .frame import Frame, frame_of
 from .model import Layer, MapObject, Properties, Tile, TiledMap, has_outline
-from .raster import Outline, covered_cells
+from .raster import Outline, covered_cells, split_off_fences
 from .shapes import object_outlines, picture_of, tile_outlines
 from .tile_data import blocks, corner_and_size, decode
 
@@ -35,24 +35,35 @@ def _is_set(value: object) -> bool:
 class Rules:
     """What counts as a wall, and where costs come from. Names are in lower case."""
 
-    wall_layers: frozenset[str]
-    wall_properties: frozenset[str]
-    wall_shapes: bool
-    cost_property: str | None
+    layers: frozenset[Layer] = frozenset()  # Everything in these is a wall,
+    mixed_layers: frozenset[Layer] = frozenset()  # and so is each object in these that has no name or class.
+    properties: frozenset[str] = frozenset()  # A wall if one is true
+    walkable_properties: frozenset[str] = frozenset()  # A wall if one is false
+    object_labels: frozenset[str] = frozenset()
+    tile_labels: frozenset[str] = frozenset()
+    shapes: bool = False
+    fences: bool = True
+    cost_property: str | None = None
 
     @property
     def need_tilesets(self) -> bool:
-        return bool(self.wall_properties or self.wall_shapes or self.cost_property)
+        marks = self.properties | self.walkable_properties | self.object_labels | self.tile_labels
+        return bool(marks or self.shapes or self.cost_property)
 
 
 class Picture(NamedTuple):
     """A map as some rules read it."""
 
     costs: NDArray[np.float64]
+    fences: Points
     frame: Frame
     rules: Rules
-    sources: dict[str, None]  # The layers that gave walls
+    sources: dict[Layer, None]  # The layers that gave walls
     reasons: dict[str, None]
+
+    @property
+    def has_walls(self) -> bool:
+        return len(self.fences) > 0 or bool(np.isinf(self.costs).any())
 
     def describe(self) -> str:
         return " and ".join(self.reasons) or "none"
@@ -64,71 +75,99 @@ def paint(tiled: TiledMap, rules: Rules, frame: Frame | None = None) -> Picture:
     is_infinite = str(tiled.node.get("infinite")).lower() in ("1", "true")
     if frame is None and is_infinite and (whole := frame_of(tiled, painter.objects)).size != painter.frame.size:
         return paint(tiled, rules, whole)
-    return Picture(costs, painter.frame, rules, painter.sources, painter.reasons)
+    return Picture(costs, np.concatenate(painter.fences), painter.frame, rules, painter.sources, painter.reasons)
+
+
+class _Verdict(NamedTuple):
+    """What the rules make of one tile or object."""
+
+    is_wall: bool
+    has_solid_shapes: bool
+    is_walkable: bool | None  # What its properties say, if anything
 
 
 class Painter:
-    """Paints layers from the bottom up. A cost replaces the one beneath it, but nothing removes a wall."""
+    """Paints layers from the bottom up. A cost replaces the one beneath it, and so does being walkable or not.
+
+    Nothing removes any other wall.
+    """
 
     def __init__(self, tiled: TiledMap, frame: Frame, rules: Rules) -> None:
         self._tiled = tiled
         self.frame = frame
         self._rules = rules
         self._costs = np.ones((frame.height, frame.width))
-        self._walls = np.zeros(self._costs.shape, bool)
-        self._footprints: dict[int, Cells] = {}
+        self._walls, self._unwalkable = np.zeros((2, *self._costs.shape), bool)
+        self._footprints: dict[int, tuple[Cells, Points]] = {}
+        self.fences = [NO_FENCES]
         self.objects: list[Points] = []  # The points of those that were painted
-        self.sources: dict[str, None] = {}
+        self.sources: dict[Layer, None] = {}
         self.reasons: dict[str, None] = {}
 
     def paint(self) -> NDArray[np.float64]:
         for layer in self._tiled.layers:
-            all_walls = bool(layer.names & self._rules.wall_layers)
-            if layer.has_tiles:
-                self._paint_tiles(layer, all_walls)
-            elif all_walls or self._rules.need_tilesets:
-                self._paint_objects(layer, all_walls)
-        self._costs[self._walls] = np.inf
+            if layer in self._rules.layers or self._rules.need_tilesets:
+                (self._paint_tiles if layer.has_tiles else self._paint_objects)(layer)
+            elif layer.has_tiles:
+                self._cells_by_tile(layer)  # Damage is reported wherever it is.
+        self._costs[self._walls | self._unwalkable] = np.inf
         return self._costs
 
-    def _paint_tiles(self, layer: Layer, all_walls: bool) -> None:
-        is_read = self._rules.need_tilesets or (all_walls and self._tiled.tilesets.are_at_hand)
+    def _paint_tiles(self, layer: Layer) -> None:
+        rules = self._rules
         for gid, own_cells in self._cells_by_tile(layer):
-            tile = self._tiled.tilesets.tile(gid) if is_read else None
+            tile = self._tiled.tilesets.tile(gid) if rules.need_tilesets or self._tiled.tilesets.are_at_hand else None
             properties = layer.properties | (tile.properties if tile else {})
-            wall, shaped = self._judge(layer, all_walls, properties, tile)
-            self._fill(self._cells_shown(tile, gid, own_cells, layer), wall, self._cost(properties, layer))
-            if tile and shaped:
+            labels = tile.labels & rules.tile_labels if tile else frozenset()
+            verdict = self._judge(layer, layer in rules.layers, labels, properties, tile)
+            cells = self._cells_shown(tile, gid, own_cells, layer)
+            self._fill(self._walls, cells, verdict.is_wall or None)
+            self._fill_ground(cells, verdict.is_walkable, self._cost(properties, layer))
+            if tile and verdict.has_solid_shapes:
                 self._block_shapes(tile, gid, own_cells, layer)
 
-    def _paint_objects(self, layer: Layer, all_walls: bool) -> None:
+    def _paint_objects(self, layer: Layer) -> None:
+        rules = self._rules
         for item in self._tiled.objects(layer):
             if not (item.tile or has_outline(item.node)):
                 continue
-            wall, shaped = self._judge(layer, all_walls, item.properties, item.tile)
-            if (cost := self._cost(item.properties, layer)) is not None or wall or shaped:
-                for points, closed in object_outlines(self.frame, item, collision_shapes=shaped):
-                    outline = Outline(points + layer.offset, closed)
-                    self.objects.append(outline.points)
-                    if wall or shaped:
-                        self._block_outline(outline, item, layer)
-                    else:
-                        self._fill(covered_cells(self.frame, outline), False, cost)
+            is_by_layer = layer in rules.layers or (layer in rules.mixed_layers and not item.labels)
+            verdict = self._judge(layer, is_by_layer, item.labels & rules.object_labels, item.properties, item.tile)
+            is_solid, cost = verdict.is_wall or verdict.has_solid_shapes, self._cost(item.properties, layer)
+            if not is_solid and cost is None and verdict.is_walkable is None:
+                continue
+            for points, closed in object_outlines(self.frame, item, collision_shapes=verdict.has_solid_shapes):
+                outline = Outline(points + layer.offset, closed)
+                self.objects.append(outline.points)
+                if is_solid or verdict.is_walkable is False:
+                    self._block_outline(outline, item, layer)
+                else:
+                    self._fill_ground(covered_cells(self.frame, outline), verdict.is_walkable, cost)
 
-    def _judge(self, layer: Layer, all_walls: bool, properties: Properties, tile: Tile | None) -> tuple[bool, bool]:
-        """Is a thing a wall, and are its collision shapes?"""
-        path, shaped = "/".join(layer.path), bool(tile and tile.shapes and self._rules.wall_shapes)
-        marks = [name for name in sorted(self._rules.wall_properties) if _is_set(properties.get(name))]
-        reasons = [f"the layer {path!r}"] if all_walls else [f"what has the property {name!r}" for name in marks[:1]]
-        self.reasons |= dict.fromkeys(reasons + ["collision shapes"] * shaped)
-        if reasons or shaped:
-            self.sources[path] = None
-        return bool(reasons), shaped
+    def _judge(
+        self, layer: Layer, is_by_layer: bool, labels: frozenset[str], properties: Properties, tile: Tile | None
+    ) -> _Verdict:
+        """`labels` are those of its own that mark a wall. A tile's collision shapes are more exact than its class."""
+        rules = self._rules
+        has_shapes = bool(tile and tile.shapes and rules.shapes)
+        reasons = [f"the layer {layer.title!r}"] * is_by_layer
+        reasons += [
+            f"what has the property {name!r}" for name in sorted(rules.properties) if _is_set(properties.get(name))
+        ]
+        reasons += [f"what is called {label!r}" for label in sorted(labels) if not has_shapes]
+        said = [name for name in sorted(rules.walkable_properties) if properties.get(name, "") != ""]
+        denied = [f"what is not {name!r}" for name in said if not _is_set(properties[name])]
+        if named := (reasons or denied)[:1] + ["collision shapes"] * has_shapes:
+            self.reasons |= dict.fromkeys(named)
+            self.sources[layer] = None
+        return _Verdict(bool(reasons), has_shapes, not denied if said else None)
 
     def _block_shapes(self, tile: Tile, gid: int, cells: Cells, layer: Layer) -> None:
-        cells = self._cells_shown(tile, gid, cells, layer)
-        for step in self._footprint(tile, gid):
-            self._fill(cells + step, wall=True)
+        cells, (steps, fences) = self._cells_shown(tile, gid, cells, layer), self._footprint(tile, gid)
+        for step in steps:
+            self._fill(self._walls, cells + step, True)
+        if len(fences):
+            self.fences.append((self.frame.to_world(cells)[:, None, None] + fences).reshape(-1, 2, 2))
 
     def _fills_cell(self, tile: Tile, gid: int) -> bool:
         return np.allclose(picture_of(self.frame, tile, gid)[1], self.frame.tile_size)
@@ -141,7 +180,15 @@ class Painter:
         return self.frame.shifted(cells, (x, y))
 
     def _block_outline(self, outline: Outline, item: MapObject, layer: Layer) -> None:
-        self._fill(covered_cells(self.frame, outline), wall=True)
+        fences, rest = self._split(self.frame, [outline])
+        self.fences.append(fences)
+        for part in rest:
+            self._fill(self._walls, covered_cells(self.frame, part), True)
+
+    def _split(self, frame: Frame, outlines: list[Outline]) -> tuple[Points, list[Outline]]:
+        """The fences among some outlines, and what is left of those."""
+        parts = [split_off_fences(frame, each) if self._rules.fences else (NO_FENCES, [each]) for each in outlines]
+        return np.concatenate([fences for fences, _ in parts]), [each for _, rest in parts for each in rest]
 
     def _cells_by_tile(self, layer: Layer) -> Iterator[tuple[int, Cells]]:
         """Each distinct tile in a layer, with its cells before the layer's offset."""
@@ -156,25 +203,31 @@ class Painter:
         cells = np.concatenate(found_cells)[order]
         return zip(distinct.tolist(), np.split(cells, firsts[1:]), strict=False)
 
-    def _footprint(self, tile: Tile, gid: int) -> Cells:
-        """The cells that a tile's collision shapes block, relative to its own."""
+    def _footprint(self, tile: Tile, gid: int) -> tuple[Cells, Points]:
+        """The cells that a tile's collision shapes block, relative to its own; and its fences, from its centre."""
         frame = self.frame
-        if not frame.orthogonal or self._fills_cell(tile, gid):
-            return np.zeros((1, 2), np.int64)
         if gid not in self._footprints:
-            around = Placement(frame.tile_size, tuple(np.multiply(frame.size, frame.tile_size) * -1))
-            canvas = Frame((2 * frame.width, 2 * frame.height), around)
-            cells = [covered_cells(canvas, outline) for outline in tile_outlines(frame, tile, gid)]
-            self._footprints[gid] = np.unique(np.concatenate(cells), axis=0) - frame.size
+            middle = np.array(frame.size) // 2 * 2 + 2
+            canvas = Frame(tuple((2 * middle).tolist()), frame.placement, frame.layout)
+            centre = canvas.to_world(middle)
+            corner = centre - np.divide(frame.tile_size, 2)
+            outlines = [Outline(corner + points, closed) for points, closed in tile_outlines(frame, tile, gid)]
+            fences, rest = self._split(canvas, outlines)
+            cells = np.array([middle])[: len(rest)]
+            if rest and frame.orthogonal and not self._fills_cell(tile, gid):
+                cells = np.unique(np.concatenate([covered_cells(canvas, outline) for outline in rest]), axis=0)
+            self._footprints[gid] = cells - middle, fences - centre
         return self._footprints[gid]
 
-    def _fill(self, cells: Cells, wall: bool, cost: float | None = None) -> None:
-        if wall or cost is not None:
+    def _fill_ground(self, cells: Cells, is_walkable: bool | None, cost: float | None) -> None:
+        self._fill(self._unwalkable, cells, None if is_walkable is None else not is_walkable)
+        self._fill(self._costs, cells, cost)
+
+    def _fill(self, table: np.ndarray, cells: Cells, value: float | None) -> None:
+        """None leaves the table as it is."""
+        if value is not None:
             x, y = cells[self.frame.inside(cells)].T
-            if wall:
-                self._walls[y, x] = True
-            else:
-                self._costs[y, x] = cost
+            table[y, x] = value
 
     def _cost(self, properties: Properties, layer: Layer) -> float | None:
         name = self._rules.cost_property

@@ -8,10 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._core.portable import length
+from ..._core.types import Integers
 from ..._maps.grid.placement import Points
+from .._common import NO_FENCES
 from .frame import Frame
 
 _SAMPLES_PER_TILE = 16
+_SLIP = 0.1  # In tiles. A line that is so near the border between two cells was meant to be on it.
 _INSET = 0.02  # In tiles. Edges move inwards by this much, so that a shape drawn on grid lines takes no neighbours.
 
 
@@ -29,6 +32,33 @@ def covered_cells(frame: Frame, outline: Outline) -> NDArray[np.integer]:
     return np.concatenate([cells, _enclosed(frame, outline.points)]) if outline.closed else cells
 
 
+def split_off_fences(frame: Frame, outline: Outline) -> tuple[Points, list[Outline]]:
+    """The stretches of a line that run between cells, as a point on either side of each fence; and the rest of it."""
+    points = outline.points
+    if len(points) < 2 or not (np.abs(points) < 2**40).all() or (outline.closed and _has_area(points)):
+        return NO_FENCES, [outline]
+    starts, steps = points[:-1], np.diff(points, axis=0)
+    lengths, slip = np.maximum(length(*steps.T), 1e-9), _SLIP * min(frame.tile_size)
+    enter, leave = _near_the_map(frame, starts, steps)
+    enter, leave = np.maximum(enter, 2 * slip / lengths), np.minimum(leave, 1 - 2 * slip / lengths)
+    edge, samples = _samples(frame, starts, steps, enter, np.maximum(leave, enter))
+    aside = (steps[:, ::-1] * (-slip, slip) / lengths[:, None])[edge]
+    sides = np.stack([frame.to_cells(samples + aside), frame.to_cells(samples - aside)], axis=1)
+    is_fence = np.isin(np.arange(len(steps)), edge)
+    is_fence[edge[(sides[:, 0] == sides[:, 1]).all(axis=1)]] = False
+    if not is_fence.any():
+        return NO_FENCES, [outline]
+    rest = [Outline(points[at : at + 2], closed=False) for at in np.flatnonzero(~is_fence & (lengths > 4 * slip))]
+    return frame.to_world(np.unique(sides[is_fence[edge]], axis=0).reshape(-1, 2)).reshape(-1, 2, 2), rest
+
+
+def _has_area(points: Points) -> bool:
+    """Does any point lie off the line between the first and the one farthest from it?"""
+    ways = points - points[0]
+    x, y = ways[np.abs(ways).sum(axis=1).argmax()]
+    return bool((np.abs(ways[:, 0] * y - ways[:, 1] * x) > 1e-9 * (x * x + y * y)).any())
+
+
 def _edge_samples(frame: Frame, outline: Outline) -> Points:
     if len(outline.points) == 1:
         return outline.points
@@ -39,11 +69,15 @@ def _edge_samples(frame: Frame, outline: Outline) -> Points:
     if outline.closed:
         winding = np.sign(np.sum((starts - starts[0]) * steps[:, ::-1] * (1, -1)))
         starts = starts + steps[:, ::-1] * (-1, 1) * winding * _INSET * tile / np.maximum(lengths, 1e-9)[:, None]
-    enter, leave = _near_the_map(frame, starts, steps)
-    counts = np.ceil((leave - enter) * lengths / tile * _SAMPLES_PER_TILE).astype(np.int64)
+    return _samples(frame, starts, steps, *_near_the_map(frame, starts, steps))[1]
+
+
+def _samples(frame: Frame, starts: Points, steps: Points, enter: Points, leave: Points) -> tuple[Integers, Points]:
+    """Points along a part of each edge. Returns the edge that each is on, and the points."""
+    counts = np.ceil((leave - enter) * length(*steps.T) / min(frame.tile_size) * _SAMPLES_PER_TILE).astype(np.int64)
     edge, sample = _ranges(counts)
     along = enter[edge] + (leave - enter)[edge] * (sample + 0.5) / counts[edge]
-    return starts[edge] + steps[edge] * along[:, None]
+    return edge, starts[edge] + steps[edge] * along[:, None]
 
 
 def _near_the_map(frame: Frame, starts: Points, steps: Points) -> tuple[Points, Points]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Callable
 
@@ -16,6 +17,7 @@ from .model import MapObject, Tile, has_outline, pair
 from .raster import Outline
 
 _FLIP_X, _FLIP_Y, _FLIP_DIAGONAL = 1 << 31, 1 << 30, 1 << 29
+_TURN_60, _TURN_120 = 1 << 29, 1 << 28  # What these bits mean on a map of hexagons
 _SQUARE = np.array([(0.0, 0.0), (1.0, 0.0), (1.0, 1.0), (0.0, 1.0)])
 _CIRCLE = direction((np.arange(64) + 0.5) * math.tau / 64)
 
@@ -50,7 +52,7 @@ def _picture_in(tile: Tile, box: Points) -> tuple[Points, Points]:
 def picture_of(frame: Frame, tile: Tile, gid: int) -> tuple[Points, Points]:
     """The same in a tile layer, from the top-left corner of its cell. A large tile reaches up and to the right."""
     corner, size = _picture_in(tile, box := np.array(frame.tile_size if tile.fits_grid else tile.size, float))
-    if gid & _FLIP_DIAGONAL:
+    if gid & _FLIP_DIAGONAL and not frame.has_hexagons:
         corner, size, box = corner + (box[::-1] - size[::-1] - box + size) / 2, size[::-1], box[::-1]
     return np.add(corner, (0, frame.tile_size[1] - box[1])), size
 
@@ -58,19 +60,31 @@ def picture_of(frame: Frame, tile: Tile, gid: int) -> tuple[Points, Points]:
 def tile_outlines(frame: Frame, tile: Tile, gid: int) -> list[Outline]:
     """A tile's collision shapes, likewise."""
     corner, size = picture_of(frame, tile, gid)
-    return [Outline(corner + points * size, closed) for points, closed in _unit_shapes(tile, gid)]
+    if not frame.has_hexagons:
+        return [Outline(corner + points * size, closed) for points, closed in _unit_shapes(tile, gid)]
+    turn, middle = direction(math.radians(60 * bool(gid & _TURN_60) + 120 * bool(gid & _TURN_120))), corner + size / 2
+    shapes = _unit_shapes(tile, gid & ~_TURN_60)
+    return [Outline(middle + rotated((points - 0.5) * size, turn), closed) for points, closed in shapes]
 
 
 def _unit_shapes(tile: Tile, gid: int) -> list[Outline]:
     """The collision shapes as fractions of the tile's picture, flipped as the picture is."""
     outlines = []
     for shape in tile.shapes:
-        points, closed = _outline(shape, lambda points: points)
+        points, closed = _outline(shape, functools.partial(_in_picture, tile))
         points = points / tile.size
         if gid & _FLIP_DIAGONAL:
             points = points[:, ::-1]
         outlines.append(Outline(np.where([gid & _FLIP_X, gid & _FLIP_Y], 1 - points, points), closed))
     return outlines
+
+
+def _in_picture(tile: Tile, points: Points) -> Points:
+    """An isometric tileset's shapes run along the sides of a diamond at the foot of the picture, in its heights."""
+    if tile.diamond is None:
+        return points
+    (width, height), (along, across) = tile.diamond, (points / tile.diamond[1]).T
+    return np.stack([(along - across + 1) * width / 2, (along + across) * height / 2 + tile.size[1] - height], axis=-1)
 
 
 def _outline(node: Node, project: Callable[[Points], Points]) -> Outline:

@@ -17,7 +17,7 @@ def as_diamonds(file: Path, frame: Frame, data: MapData) -> MapData:
     """The grid is a big diamond round the map's rectangle, and its corners are walls."""
     rows, columns = np.indices(data.costs.shape).reshape(2, -1)
     centres = frame.to_world(np.column_stack([columns, rows]))
-    cells = np.rint((centres - centres[0]) / frame.tile_size @ [(1, -1), (1, 1)]).astype(np.int64)
+    cells = np.rint(2 * (centres - centres[0]) / frame.tile_size).astype(np.int64) @ [(1, -1), (1, 1)] // 2
     cells -= cells.min(axis=0)
     width, height = (cells.max(axis=0) + 1).tolist()
     check_claimed_size(file, width, height)

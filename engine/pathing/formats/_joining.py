@@ -1,0 +1,86 @@
+"""The maps of a world, laid out on one grid."""
+
+from __future__ import annotations
+
+import dataclasses
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from .._core.types import Drawn, Floats, Mask
+from .._maps.grid.placement import tiling_of
+from ._common import MapData, MapFormatError, check_claimed_size
+
+
+class Part(NamedTuple):
+    """One map of a world, whose own pixels begin at `offset`."""
+
+    name: str
+    data: MapData
+    offset: tuple[float, float]
+
+    def first_centre(self) -> Floats:
+        """The position in the world of the centre of its cell (0, 0)."""
+        return _centre(self.data, self.data.costs.shape) + self.offset
+
+    def bottom(self) -> float:
+        """The y in the world from which its own y is measured when that points up."""
+        placement, (height, width) = self.data.placement, self.data.costs.shape
+        box = tiling_of(width, height, placement, self.data.hex_layout).box_height() * placement.tile_size[1]
+        return self.offset[1] + (box if placement.mirror is None else placement.mirror)
+
+
+def _centre(data: MapData, shape: tuple[int, ...], cell: Floats | None = None) -> Floats:
+    """Of a cell, (0, 0) by default, on a grid of this shape that is placed as the data is."""
+    tiling = tiling_of(shape[1], shape[0], data.placement, data.hex_layout)
+    return np.array(data.placement.place(*tiling.centres(*(np.zeros(2) if cell is None else cell)), 0))
+
+
+def _corners(file: Path, parts: list[Part], advice: str) -> Floats:
+    """Where each part's first cell lies among the cells of the first part."""
+    first = parts[0].data
+    height, width = first.costs.shape
+    tiling = tiling_of(width, height, first.placement, first.hex_layout)
+    origin = np.add(first.placement.origin, parts[0].offset)
+    corners = np.array(
+        [tiling.fractions(*(part.first_centre() - origin) / first.placement.tile_size) for part in parts]
+    )
+    looks = [(dataclasses.replace(data.placement, origin=(0, 0), mirror=None), data.hex_layout) for _, data, _ in parts]
+    staggered = [first.hex_layout is not None and first.hex_layout.endswith(axis) for axis in "qr"]
+    for part, corner, look in zip(parts, corners, looks, strict=True):
+        if abs(corner - corner.round()).max() > 1e-6 or look != looks[0] or (corner.round() % 2)[staggered].any():
+            cause = f"the cells of {part.name!r} do not line up with those of {parts[0].name!r}; move it, or {advice}"
+            raise MapFormatError(file, cause)
+    return corners.round()
+
+
+def joined(file: Path, parts: list[Part], kind: str, advice: str) -> MapData:
+    """One map in the world's pixels, with walls between the parts. `kind` and `advice` are for errors."""
+    corners, first = _corners(file, parts, advice), parts[0].data
+    low = corners.min(axis=0)
+    width, height = map(int, (corners - low + [part.data.costs.shape[::-1] for part in parts]).max(axis=0))
+    check_claimed_size(file, width, height)
+    boxes = [
+        np.s_[y : y + part.data.costs.shape[0], x : x + part.data.costs.shape[1]]
+        for (x, y), part in zip((corners - low).astype(int), parts, strict=True)
+    ]
+    costs, owners = np.full((height, width), np.inf), np.full((height, width), -1, np.int32)
+    for index, (box, part) in enumerate(zip(boxes, parts, strict=True)):
+        if (other := owners[box].max()) >= 0:
+            raise MapFormatError(file, f"the {kind} {parts[other].name!r} and {part.name!r} overlap; {advice}")
+        costs[box], owners[box] = part.data.costs, index
+
+    def as_drawn() -> tuple[Mask, list[Drawn]]:
+        is_open, drawn = (costs > 0) & (costs < np.inf), []
+        for box, (name, data, offset) in zip(boxes, parts, strict=True):
+            if data.as_drawn is not None:
+                is_open[box], shapes = data.as_drawn()
+                drawn += [each._replace(name=f"{each.name} of {name}", places=each.places + offset) for each in shapes]
+        return is_open, drawn
+
+    origin = first.placement.origin + parts[0].first_centre() - _centre(first, costs.shape, -low)
+    placement = dataclasses.replace(first.placement, origin=tuple(origin.tolist()), mirror=max(map(Part.bottom, parts)))
+    fences = np.concatenate([part.data.fences + part.offset for part in parts])
+    rule = " and ".join(dict.fromkeys(part.data.rule for part in parts if part.data.rule != "none")) or "none"
+    return MapData(costs, placement, first.hex_layout, as_drawn, fences=fences, rule=rule)

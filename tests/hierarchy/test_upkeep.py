@@ -102,7 +102,35 @@ def test_a_hierarchy_that_edits_make_too_big_is_dropped():
     grid = Grid(rooms(100, 10) * 2 + np.eye(100))
     grid.prepare(hierarchy=True, max_bytes=3 * 10**6)
     grid.set_region((0, 0), np.ones((100, 100)))
-    assert Pathfinder(grid).find((0, 0), (99, 0)).cost == 99 and not has_tree(grid)
+    with pytest.warns(RuntimeWarning, match="does without its hierarchy: the tables would take"):
+        assert Pathfinder(grid).find((0, 0), (99, 0)).cost == 99 and not has_tree(grid)
+
+
+@pytest.mark.parametrize("is_restored", [False, True])
+def test_any_other_error_in_a_repair_is_raised_and_the_hierarchy_is_kept(is_restored, monkeypatch):
+    def fail(*_):
+        raise ValueError("a fault")
+
+    (grid := country()).prepare(hierarchy=True)
+    grid.set_cost((5, 5), 7)
+    grid = reloaded(grid) if is_restored else grid
+    with monkeypatch.context() as patch, pytest.raises(ValueError, match="a fault"):
+        patch.setattr("engine.pathing._search.hierarchy.weights.fill", fail)
+        Pathfinder(grid).find((1, 1), (50, 50))
+    assert has_tree(grid)
+
+
+def test_a_big_map_that_is_far_too_open_is_refused_from_samples(monkeypatch):
+    monkeypatch.setattr("engine.pathing._search.hierarchy.forecast._BLOCK", 2500)
+    with pytest.raises(ValueError, match="well over max_bytes"):
+        Grid(np.ones((150, 150))).prepare(hierarchy=True, max_bytes=3 * 10**6)
+    half_open = rooms(150, 10)
+    half_open[:75] = 1
+    for costs in (np.ones((150, 150)), rooms(150, 10), half_open):
+        with monkeypatch.context() as patch, pytest.raises(ValueError, match="would take") as refusal:
+            patch.setattr("engine.pathing._search.tables.is_far_too_big", lambda *_: False)
+            Grid(costs).prepare(hierarchy=True, max_bytes=9)
+        Grid(costs).prepare(hierarchy=True, max_bytes=int(str(refusal.value).split()[4].replace(",", "")))
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from .._core import checks
 from .._core.saving import Record
 from .accelerator import Accelerator, Allowance, Changes
-from .hierarchy.table import DEFAULT_MAX_BYTES, HierarchyTable, TooBig
+from .hierarchy.forecast import is_far_too_big
+from .hierarchy.table import DEFAULT_MAX_BYTES, HierarchyTable, TooBig, check_bytes
 from .landmarks import LANDMARK_BYTES, LandmarkTable
 from .snapshot import Reader, Snapshot
 
@@ -85,11 +86,13 @@ class MapTables(abc.ABC):
             wants_landmarks = self.landmarks.built_at != self.version and (not hierarchy or snapshot.jumps is not None)
             landmark_bytes = LANDMARK_BYTES * self.size * wants_landmarks
             if hierarchy and (self.hierarchy.built_at, self.hierarchy.max_bytes) != (self.version, max_bytes):
+                if is_far_too_big(snapshot, max_bytes):
+                    raise TooBig(f"the tables would take well over max_bytes, which is {max_bytes:,}")
                 self.retire()
                 self.hierarchy.build_within(snapshot, max_bytes, landmark_bytes)
                 self._owed = [owed for owed in self._owed if owed is not self.hierarchy]
-            elif landmark_bytes > max_bytes != DEFAULT_MAX_BYTES:  # Plain `prepare()` has no limit unless given one.
-                raise TooBig(landmark_bytes, max_bytes)
+            elif max_bytes != DEFAULT_MAX_BYTES:  # Plain `prepare()` has no limit unless given one.
+                check_bytes(landmark_bytes, max_bytes)
             if wants_landmarks:
                 self._build(self.landmarks, snapshot)
             self._current()

@@ -49,6 +49,14 @@ class TreeShape:
         self._graft(snapshot, ws, 0, np.flatnonzero(snapshot.pieces).astype(np.int32))
         finish(self._lay_out(snapshot, ws, np.flatnonzero(self.upkeep["is_pending"])))
 
+    def plant_part(self, snapshot: Snapshot, ws: Workspace, nodes: Nodes) -> None:
+        """Dissect some nodes as if they were the whole map."""
+        planted = self._graft(snapshot, ws, 0, nodes)
+        (outside,) = self._new_branches(1)
+        self.branches["depth"][outside] = len(self.branches)  # So that none of its nodes is on any boundary
+        self.home[self.home == NO_BRANCH] = outside
+        finish(self._lay_out(snapshot, ws, planted))
+
     def absorb(self, snapshot: Snapshot, ws: Workspace, boxes: Boxes) -> None:
         """Take in edits. `mend` must follow."""
         pending = np.empty(len(self.branches), np.int32)

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import warnings
 from typing import Any
 
 import numpy as np
@@ -20,8 +21,12 @@ _MOST_SETBACKS, _LULL = 16, 8
 
 
 class TooBig(ValueError):
-    def __init__(self, size: int, max_bytes: int) -> None:
-        super().__init__(f"the tables would take {size:,} bytes, but max_bytes is {max_bytes:,}")
+    """A map's tables would pass a limit of size."""
+
+
+def check_bytes(size: int, max_bytes: int) -> None:
+    if size > max_bytes:
+        raise TooBig(f"the tables would take {size:,} bytes, but max_bytes is {max_bytes:,}")
 
 
 def _weighting_for(snapshot: Snapshot) -> Weighting:
@@ -55,11 +60,9 @@ class _Tree:
         shape = self.shape
         branches = shape.branches[shape.pending]
         vertices = branches["k"] + branches["b"]
-        size = other_bytes + shape.nbytes + self.weights.bytes_wanted() * 33 // 32
-        if size > self.max_bytes:
-            raise TooBig(size, self.max_bytes)
+        check_bytes(other_bytes + shape.nbytes + self.weights.bytes_wanted() * 33 // 32, self.max_bytes)
         if vertices.max(initial=0) > MOST_VERTICES:
-            raise ValueError(
+            raise TooBig(
                 f"this map has no small separators: a hierarchy would need a table over {vertices.max():,} nodes, and "
                 f"the limit is {MOST_VERTICES:,}; use prepare() without one"
             )
@@ -106,11 +109,16 @@ class HierarchyTable(Accelerator[Hierarchy]):
 
     def build(self, snapshot: Snapshot) -> None:
         """As the map had it before. Edits may have made it too big, and the map then does without."""
-        assert self.max_bytes is not None
         try:
-            self.build_within(snapshot, self.max_bytes, 0)
-        except ValueError:
-            self.max_bytes = self.built_at = self._tree = None
+            if self.max_bytes is not None:
+                self.build_within(snapshot, self.max_bytes, 0)
+        except TooBig as error:
+            self._give_up(error)
+
+    def _give_up(self, error: TooBig) -> None:
+        self.max_bytes = self.built_at = self._tree = self._chores = None
+        self._is_held_up = False
+        warnings.warn(f"after edits, this map does without its hierarchy: {error}", RuntimeWarning, stacklevel=1)
 
     def build_within(self, snapshot: Snapshot, max_bytes: int, other_bytes: int) -> None:
         """Raises `ValueError`, and changes nothing, if it and `other_bytes` would pass `max_bytes`."""
@@ -158,8 +166,8 @@ class HierarchyTable(Accelerator[Hierarchy]):
                     allowance.left -= 0 if self._is_held_up else work
                     if self._is_held_up or allowance.left <= 0:
                         return False
-        except ValueError:
-            self.max_bytes = self.built_at = self._tree = None
+        except TooBig as error:
+            self._give_up(error)
         self._chores, self._is_held_up, self._pursuit = None, False, _Pursuit()
         if self._tree and allowance.left < INDIVISIBLE and _rivals(snapshot) not in tree.choices:
             self._is_held_up = tree.shape.branches["children"][0, 0] != NO_BRANCH

@@ -131,3 +131,25 @@ def test_placing_and_changing_speed_on_the_way(kind):
     play(agents, 2)
     agents.place(0, (5, 5))
     assert play(agents, 1).tolist() == [[5, 5]] and agents.arrived[0]
+
+
+@pytest.mark.parametrize(("speed", "radius"), [(1000, 0.4), (30, 0.002), (1e9, 0.4)])
+def test_no_agent_is_too_quick_or_small_to_go_its_whole_way(kind, speed, radius):
+    _, agents, _ = stage(np.ones((5, 60)), kind)
+    steered, sent, _ = agents.add([(0, 0), (0, 2), (0, 4)], radius=radius, speed=[speed, speed, 1])
+    agents.steer(steered, (speed, 0))
+    agents.move_to([sent, 2], [(59, 2), (59, 4)])
+    agents.step(1 / 30)
+    assert agents.positions[:, 0] == pytest.approx(
+        [min(speed / 30, 59.5 - radius), min(speed / 30, 59), 1 / 30], abs=radius / 100
+    )
+
+
+def test_an_agent_that_would_need_millions_of_moves_a_second_is_refused(kind):
+    _, agents, _ = stage(np.ones((5, 60)), kind)
+    with pytest.raises(ValueError, match="a speed of 1 is too great for a radius of 1e-06"):
+        agents.add((1, 1), radius=1e-6)
+    ids = agents.add([(1, 1), (2, 2)], radius=[0.4, 1e-4])
+    with pytest.raises(ValueError, match="100,000 radii a second"):
+        agents.set_speed(ids, 11)
+    assert agents.speeds.tolist() == [1, 1]

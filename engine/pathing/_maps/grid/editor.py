@@ -1,6 +1,7 @@
 """Edits of a grid, and of the grids for big units that follow it."""
 
 import math
+import weakref
 from collections.abc import Iterable
 
 import numpy as np
@@ -32,7 +33,8 @@ class GridEditor:
 
     def __init__(self, tables: GridTables) -> None:
         self._tables = tables
-        self._followers: dict[int, GridTables] = {}  # By the size of unit
+        # The tables for big units, each with its size, for as long as anything uses them
+        self._followers: weakref.WeakKeyDictionary[GridTables, int] = weakref.WeakKeyDictionary()
         self.two_way: set[tuple[int, int]] = set()  # Both directions of the links that were added as one.
 
     def add_follower(self, n: int, follower: GridTables) -> None:
@@ -42,7 +44,7 @@ class GridEditor:
         follower.set_links(tables.link_costs)
         if len(edges := footprint_edges(tables, follower, n, [(0, 0, tables.lattice.width, tables.lattice.height)])):
             follower.set_edges(edges)
-        self._followers[n] = follower
+        self._followers[follower] = n
 
     def write(self, box: Box, costs: Floats | float) -> None:
         """Only the cells that it changes count as edited."""
@@ -90,8 +92,11 @@ class GridEditor:
             back = [(b, a) for a, b in pairs if (a, b) in self.two_way]
             self._set_links(dict.fromkeys(pairs + back, math.inf))
 
+    def _each_follower(self) -> list[tuple[GridTables, int]]:
+        return list(self._followers.items()) if self._followers else []
+
     def _update_followers(self, box: Box) -> None:
-        for n, follower in self._followers.items():
+        for follower, n in self._each_follower():
             patches = footprint_costs(self._tables, n, box)
             for anchors, costs in patches:
                 follower.write(anchors, costs)
@@ -107,14 +112,14 @@ class GridEditor:
                 self._update_followers((x0, y0, x1, y1))
 
     def _retire_all(self) -> list[GridTables]:
-        family = [self._tables, *self._followers.values()]
+        family = [self._tables, *(follower for follower, _ in self._each_follower())]
         for tables in family:
             tables.retire()
         return family
 
     def _count_edit(self) -> None:
         self._tables.edits += 1
-        for follower in self._followers.values():
+        for follower, _ in self._each_follower():
             follower.edits += 1
 
     def _set_links(self, costs: dict[tuple[int, int], float]) -> None:

@@ -1,6 +1,7 @@
 """Maps of square cells."""
 
 import math
+import weakref
 from collections.abc import Sequence
 from typing import ClassVar, NoReturn, Self, TypedDict, Unpack, overload
 
@@ -50,7 +51,7 @@ class Grid(TileMap):
         wrap: Wrap | None = None,
     ) -> None:
         self._search_space = GridSpace(costs, {"diagonal": diagonal, "diagonal_cost": diagonal_cost, "wrap": wrap})
-        self._sized: dict[int, Grid] = {}
+        self._sized: weakref.WeakValueDictionary[int, Grid] = weakref.WeakValueDictionary()
 
     @classmethod
     def from_walls(cls, mask: ArrayLike, **options: Unpack[_Options]) -> Self:
@@ -70,16 +71,16 @@ class Grid(TileMap):
         return self._search_space.options["wrap"]
 
     def for_size(self, n: Integer) -> "Grid":
-        """A read-only grid for units of n×n cells, which follows this one's edits.
+        """A read-only grid for units of n×n cells, which follows this one's edits while it is kept.
 
         A unit stands on its cell of smallest x and y, which costs the most that any cell under the unit does. It
         covers no `blocked` cell, other than those under it at the start.
         """
         n = checks.integer(n, "n", 1)
         with self._search_space.tables.lock:
-            if n not in self._sized:
-                self._sized[n] = _SizedGrid(self, self._search_space.for_size(n))
-            return self._sized[n]
+            if (sized := self._sized.get(n)) is None:
+                sized = self._sized[n] = _SizedGrid(self, self._search_space.for_size(n))
+            return sized
 
     @overload
     def smooth(
@@ -104,7 +105,7 @@ class Grid(TileMap):
 
     def _restore(self, record: Record) -> None:
         super()._restore(record)
-        self._sized = {}
+        self._sized = weakref.WeakValueDictionary()
 
     @classmethod
     def _restore_size(cls, parent: "Grid", n: int, prepared: bool, hierarchy: int | None = None) -> "Grid":

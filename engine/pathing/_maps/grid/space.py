@@ -1,5 +1,6 @@
 """A grid as queries and crowds see it."""
 
+import weakref
 from collections.abc import Callable, Collection
 from typing import Any, Self, get_args
 
@@ -51,6 +52,7 @@ class GridSpace(SearchSpace):
         super().__init__(table.shape, GridTables(self.lattice, table, self.rule, self.options.get("diagonal_cost", 1)))
         self.editor = GridEditor(self.tables)
         self._pricer: Searcher | None = None
+        self._sized: weakref.WeakValueDictionary[int, GridSpace] = weakref.WeakValueDictionary()
 
     def cell(self, node: int) -> tuple[int, int]:
         return node % self.width, node // self.width
@@ -121,9 +123,12 @@ class GridSpace(SearchSpace):
 
     def for_size(self, n: int) -> "GridSpace":
         """The space of units of n×n cells, which follows this one's edits. For a holder of the lock."""
-        ((_, costs),) = footprint_costs(self.tables, n, (0, 0, self.width, self.height))
-        space = GridSpace(costs, self.options, n)
-        self.editor.add_follower(n, space.tables)
+        if (space := self._sized.get(n)) is None:
+            ((_, costs),) = footprint_costs(self.tables, n, (0, 0, self.width, self.height))
+            space = GridSpace(costs < np.inf, self.options, n)
+            space.tables.costs[...] = costs  # Unchecked, for agents' tolls may be past what a user can give.
+            self.editor.add_follower(n, space.tables)
+            self._sized[n] = space
         return space
 
     def route_costs(self, route: Nodes) -> Floats:

@@ -146,16 +146,15 @@ class Agents:
         with self._lock:
             check_pairing(rows := self._rows(ids), points, "point")
             points, store = np.resize(points, (len(rows), 2)), self._agent_store
-            for world in store.worlds:
-                for squad in world.squads.values():
-                    world.check_points(points[np.isin(rows, squad.rows)], "points")
+            for world, is_on in store.worlds_of(rows):
+                world.check_points(points[is_on], "points")
             call(put, store.herd, rows, points)
 
     def set_speed(self, ids: Ids, speed: ArrayLike) -> None:
         """Give agents one speed, or one each."""
         with self._lock:
             rows = self._rows(ids)
-            self._agent_store.herd.agents["speed"][rows] = amounts_of(speed, "speed", len(rows), "agents")
+            self._agent_store.set_speeds(rows, amounts_of(speed, "speed", len(rows), "agents"))
 
     def remove(self, ids: Ids) -> None:
         """Take agents off the map. The others keep their ids."""

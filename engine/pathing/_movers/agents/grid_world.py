@@ -45,13 +45,15 @@ class GridWorld(World):
         self._lease = ReadLease(self._original.tables, accelerated=False)
         self._version: int | None = None
         if record:
-            self.space = GridSpace.from_record(record["copy"], "Agents")
+            # A toll may be past the greatest cost that a user can give, so the tolls are laid afresh.
+            self.space = GridSpace.from_record(record["copy"] | {"costs": record["ground"]}, "Agents")
             self.ground, self._tolled = unpack(record["ground"], "<f8").copy(), unpack(record["tolled"], "<i4")
             is_sound = self.space.shape == self._original.shape and self.space.options == _RULES
             require(
                 is_sound and len(self.ground) == self.space.size and are_nodes(self._tolled, self.space.size), "maps"
             )
-            require((self.ground > 0).all(), "maps")
+            require((self.ground > 0).all() and (np.diff(self._tolled) > 0).all(), "maps")
+            self.space.editor.write_cells(self._tolled, self.ground[self._tolled] * _TOLL)
         else:
             with _held(self._lease) as snapshot:
                 self.ground, self._tolled = snapshot.forward.costs.copy(), NOWHERE
@@ -60,6 +62,10 @@ class GridWorld(World):
         self._edges = self.space.tables.rules.edges
         if not record:
             self.catch_up(None)
+
+    @property
+    def span(self) -> float:
+        return max(self.space.shape)
 
     def sizes_for(self, radii: Floats) -> Floats:
         sizes = np.maximum(np.ceil(2 * radii - 1e-9), 1)

@@ -2,6 +2,7 @@
 
 import functools
 import math
+import weakref
 from typing import cast
 
 import numpy as np
@@ -51,6 +52,10 @@ class MeshWorld(World):
             self.level, self.walls = self._space.with_level()
         self._ground = Ground.of(self.level, 0.0)
 
+    @property
+    def span(self) -> float:
+        return self.walls.span
+
     def sizes_for(self, radii: Floats) -> Floats:
         if radii.min(initial=math.inf) < 1e4 * self.level.tolerance:
             raise ValueError(f"a radius of {radii.min():g} is too small beside the coordinates of this mesh")
@@ -83,7 +88,8 @@ class MeshWorld(World):
 class MeshSquad(Squad):
     def __init__(self, world: MeshWorld, radius: float, record: Record | None) -> None:
         super().__init__(record)
-        self._world, self._ground = world, Ground.of(world.level, radius * _SLIM)
+        self._world = weakref.proxy(world)  # It owns this squad, and a cycle would put off freeing both.
+        self._ground = Ground.of(world.level, radius * _SLIM)
         self._solid: Holders = record["holders"] if record else {}  # Those that are obstacles so far
         self._whole = self._with_holders(self._ground, self._solid)
         tolerance = world.level.tolerance

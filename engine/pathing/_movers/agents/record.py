@@ -44,5 +44,6 @@ def store_of(record: Record, world_of: Callable[[Any, Record], World]) -> AgentS
     store.worlds, store.next_id = worlds, record["next_id"]
     rows = np.concatenate([np.zeros(0, int), *(squad.rows for squad in store.squads)])
     require(np.array_equal(np.sort(rows), np.arange(len(agents))), "sizes")
+    store.worlds[1:] = [world for world in worlds[1:] if any(len(squad.rows) for squad in world.squads.values())]
     require(all(squad.fits(agents[squad.rows]) for squad in store.squads), "routes")
     return store

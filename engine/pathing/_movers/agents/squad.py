@@ -52,8 +52,8 @@ class Squad(abc.ABC):
         """Do these records from a saved game agree with its routes?"""
         return True
 
-    def guide(self, herd: Herd, seconds: float) -> float:
-        return call(guide, self.terrain, herd, self.rows, self._cursors, seconds, self.budget // 2)
+    def guide(self, herd: Herd, seconds: float, shortest: float, is_first: bool) -> float:
+        return call(guide, self.terrain, herd, self.rows, self._cursors, seconds, shortest, self.budget // 2, is_first)
 
     def feel_walls(self, herd: Herd, seconds: float) -> None:
         while needed := call(feel_walls, self.terrain, herd, self.rows, seconds, self._walls):
@@ -72,6 +72,11 @@ class World(abc.ABC):
 
     source: Any  # The user's map
     squads: dict[float, Any]  # By size
+
+    @property
+    @abc.abstractmethod
+    def span(self) -> float:
+        """The longer side of the box round it."""
 
     @abc.abstractmethod
     def sizes_for(self, radii: Floats) -> Floats:

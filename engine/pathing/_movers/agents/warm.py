@@ -38,7 +38,7 @@ def _use_mesh() -> None:
     terrain = MeshTerrain(snapshot.surface, snapshot.surface, True, seats[0], seats[1], np.zeros((0, 3)))
     call(dispatch, terrain, herd, rows, cursors, False, 0)
     call(plan_routes, terrain, searcher.router(), searcher.ws, herd, rows, cursors, searcher.out, 0, 0)
-    call(guide, terrain, herd, rows, cursors, 0.1, 0)
+    call(guide, terrain, herd, rows, cursors, 0.1, 0.1, 0, True)
     call(feel_walls, terrain, herd, rows, 0.1, np.zeros(8, WALL_PIECE))
 
 

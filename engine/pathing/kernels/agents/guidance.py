@@ -127,8 +127,14 @@ def _head_for_aim(herd: Herd, agent: Any, seconds: float, touches: bool) -> None
 
 
 @kernel
-def guide(terrain: Any, herd: Herd, rows: Any, cursors: Any, seconds: float, budget: int) -> float:
-    """Set the velocities that agents want for a move of this time. Returns the longest time that the next may take."""
+def guide(
+    terrain: Any, herd: Herd, rows: Any, cursors: Any, seconds: float, shortest: float, budget: int, is_first: bool
+) -> float:
+    """Set the velocities that agents want for a move of this time. Returns the longest time that the next may take.
+
+    No pace is greater than the `shortest` move allows. After the first move of a turn, an agent that is being steered
+    into a wall no longer keeps the moves short.
+    """
     first, is_short, longest = cursors[NEXT_AIM] % len(rows), False, np.inf
     for turn in range(len(rows)):
         index = in_turn(first, turn, len(rows))
@@ -150,12 +156,13 @@ def guide(terrain: Any, herd: Herd, rows: Any, cursors: Any, seconds: float, bud
             agent.beyond = agent.toll = 0.0
             agent.is_waiting &= agent.mode != GOING
         cost = agent.toll if agent.toll else cost_under(terrain, agent)
-        agent.pace = agent.speed / cost
+        agent.pace = min(agent.speed / cost, LONGEST_MOVE * agent.radius / shortest)
         if agent.is_buried or agent.mode == GOING:
             _head_for_aim(herd, agent, seconds, must_touch_aim(terrain))
         elif agent.mode == STEERING:
-            share = min(agent.speed / max(length(agent.goal_x, agent.goal_y), 1e-300), 1.0) / cost
+            share = min(agent.pace / max(length(agent.goal_x, agent.goal_y), 1e-300), 1 / cost)
             agent.want_x, agent.want_y = agent.goal_x * share, agent.goal_y * share
-        if agent.want_x or agent.want_y:
+        is_blocked = not is_first and agent.mode == STEERING and not (agent.vx or agent.vy or agent.is_buried)
+        if (agent.want_x or agent.want_y) and not is_blocked:
             longest = min(longest, LONGEST_MOVE * agent.radius / agent.pace)
     return longest

@@ -19,11 +19,25 @@ LAYERS = [
         "kernels/graph",
         "kernels/mesh",
         "kernels/hierarchy",
+        "kernels/routing",
+        "kernels/jit",
         "kernels/crowd",
         "kernels/agents",
         "kernels",
     ),
-    *("_core", "_search", "_maps", "_queries", "_movers", "_warm.py", "formats", "__init__.py", "_shipping", "_cli"),
+    *(
+        "_core",
+        "_search",
+        "_maps",
+        "_queries",
+        "_movers",
+        "_warm.py",
+        "jit.py",
+        "formats",
+        "__init__.py",
+        "_shipping",
+        "_cli",
+    ),
 ]
 
 

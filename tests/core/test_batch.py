@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 from engine.pathing import Grid, Pathfinder, Status
-from engine.pathing._queries import batch as _batch
 from engine.pathing._queries import remote as _remote
 
 from ..worlds import random_case, rooms, same
@@ -38,7 +37,7 @@ def test_a_search_carries_on_across_slices(paths, monkeypatch):
     case = random_case(1, side=40, shape="plain", kind="noise")
     finder, starts, goals = Pathfinder(case.grid), case.cells(100), case.cells(100)
     whole = finder.find_many(starts, goals, paths=paths)
-    monkeypatch.setattr(_batch, "slice_of", lambda plan: 7)
+    monkeypatch.setattr("engine.pathing._search.router.SLICE", 7)
     assert equal(whole, finder.find_many(starts, goals, paths=paths, threads=2))
 
 

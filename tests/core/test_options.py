@@ -7,8 +7,6 @@ import numpy as np
 import pytest
 
 from engine.pathing import FlowField, Grid, Pathfinder, PathQueue, Status
-from engine.pathing._maps.base import space_of
-from engine.pathing._queries.options import FastPath, Options
 
 from ..release.maps import Sized
 from ..worlds import random_case, rooms, same
@@ -182,11 +180,3 @@ def test_a_flow_field_says_why_there_is_no_route():
 def test_no_option_of_find_slips_past_validation(name):
     with pytest.raises(TypeError, match=name):
         Pathfinder(Grid([[1, 1]])).find((0, 0), (1, 0), **{name: object()})
-
-
-@pytest.mark.parametrize("name", Options._fields)
-def test_an_option_rules_out_the_fast_path_unless_that_handles_it(name):
-    given = Options(**{name: np.ones(1, np.int32) if isinstance(Options._field_defaults[name], np.ndarray) else 1})
-    expected = {"bound": FastPath.WHOLE, "partial": FastPath.THEN_NEAREST, "extra": FastPath.WITH_EXTRA}
-    expected = (expected | {"extra_nodes": FastPath.WHOLE}).get(name, FastPath.NONE)
-    assert given.fast_path(space_of(Grid([[1, 1]]))) is expected

@@ -63,7 +63,8 @@ def test_options_and_queues(seed):
         for limit in (cost, cost * (1 - 1e-7), cost / 2, None):
             for options in ({"max_cost": limit}, {"max_cost": limit, "partial": True, "blocked": blocked}):
                 path, expected = finder.find(start, goal, **options), plain.find(start, goal, **options)
-                assert (path.status, path[-1:]) == (expected.status, expected[-1:])
+                gaps = [[case.gap(end, goal) for end in each[-1:]] for each in (path, expected)]
+                assert (path.status, gaps[0]) == (expected.status, pytest.approx(gaps[1]))
                 assert path.cost == pytest.approx(expected.cost, rel=1e-8)
                 assert same(path, finder.find_many(start, goal, **options)[0])
                 ticket = queue.request(start, goal, **options)

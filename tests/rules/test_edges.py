@@ -223,10 +223,10 @@ def test_the_last_setting_of_an_edge_counts_and_a_repeat_disturbs_nothing():
     assert snapshot.current
 
 
-def test_a_game_keeps_its_own_attribute_called_edges():
+def test_a_save_keeps_a_games_own_attribute_called_edges():
     grid = Grid([[1]])
-    grid.edges = ["north"]
-    assert reloaded(grid).edges == ["north"]
+    vars(grid)["edges"] = ["north"]
+    assert vars(reloaded(grid))["edges"] == ["north"]
 
 
 @pytest.mark.parametrize("seed", range(48))

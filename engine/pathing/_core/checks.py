@@ -128,9 +128,9 @@ def table_of(values: Any, name: str) -> Floats:
     return numbers_of(array, name)
 
 
-_LEAST_COST = MIN_COST * (1 - 1e-6)  # So that MIN_COST passes as a float32.
+LEAST_COST = MIN_COST * (1 - 1e-6)  # So that MIN_COST passes as a float32.
 _WALL_OR_ONE = np.array([math.inf, 1])
-_COST_RANGE = f"from {MIN_COST:g} to {MAX_COST:,.0f}, or a wall (zero, negative or inf)"
+COST_RANGE = f"from {MIN_COST:g} to {MAX_COST:,.0f}, or a wall (zero, negative or inf)"
 
 
 def cost_of(value: object) -> float:
@@ -138,18 +138,18 @@ def cost_of(value: object) -> float:
     cost = number(value, "cost")
     if not 0 < cost < math.inf:
         return math.inf
-    if not _LEAST_COST <= cost <= MAX_COST:
-        raise ValueError(f"a cost must be {_COST_RANGE}, not {cost!r}")
+    if not LEAST_COST <= cost <= MAX_COST:
+        raise ValueError(f"a cost must be {COST_RANGE}, not {cost!r}")
     return cost
 
 
 def cell_costs(costs: Floats, cell_at: Callable[[int], tuple[int, int]]) -> Floats:
     """Put inf on the walls of a fresh array. `cell_at` names an item, by its flat index, in an error."""
     costs[costs <= 0] = np.inf
-    outside = (costs < _LEAST_COST) | ((costs > MAX_COST) & (costs < np.inf))
+    outside = (costs < LEAST_COST) | ((costs > MAX_COST) & (costs < np.inf))
     if outside.any():
         at = int(outside.argmax())
-        raise ValueError(f"a cost must be {_COST_RANGE}, but cell {cell_at(at)} costs {float(costs.flat[at])!r}")
+        raise ValueError(f"a cost must be {COST_RANGE}, but cell {cell_at(at)} costs {float(costs.flat[at])!r}")
     return costs
 
 

@@ -31,6 +31,7 @@ class SearchSpace(abc.ABC):
     """A map whose nodes are numbered from 0: how users name them, where they lie, and the tables that join them."""
 
     names: Any = None  # The label of each node, on a graph that has labels.
+    unit_size = 1  # The side of the square of nodes that a unit covers
     one_way = False  # May a node be out of reach from another of its own region?
 
     def __init__(self, shape: tuple[int, ...], tables: MapTables) -> None:
@@ -102,7 +103,7 @@ class SearchSpace(abc.ABC):
         """Raise if `partial` has no meaning here."""
 
     def barred(self, walls: Nodes, start: int | None = None) -> Nodes:
-        """Where a unit could not stand if these nodes were walls, bar any under it at its start. Both are sorted."""
+        """Where a unit could not stand if these nodes were walls, bar any under it at its start."""
         return walls if start is None else walls[walls != start]
 
     def spread_costs(self, nodes: Integers, costs: Floats) -> tuple[Integers, Floats]:
@@ -116,7 +117,7 @@ class SearchSpace(abc.ABC):
     def shared_lease(self) -> ReadLease:
         """The one lease, and so the one workspace, of all this map's flow fields and its own searches."""
         with self.tables.lock:
-            self._shared_lease = self._shared_lease or ReadLease(self.tables)
+            self._shared_lease = self._shared_lease or ReadLease(self.tables, accelerated=False)
             return self._shared_lease
 
     @abc.abstractmethod

@@ -5,11 +5,13 @@ import math
 import numpy as np
 
 from .._core.types import Floats, Nodes, one_node
-from .._search.searcher import Searcher, SearchSpec, call, slice_of
+from .._search.router import Router
+from .._search.searcher import SearchSpec, slice_of
 from .._search.snapshot import Snapshot
 from ..kernels.hierarchy.labels import cost_table
+from ..kernels.routing.arrays import BARE
 from ..kernels.search.plan import RUNNING
-from ..kernels.search.route import Answers, blank_answers, route_many
+from ..kernels.search.route import Answers, blank_answers
 
 _LABEL_BYTES = 1 << 23  # For the targets that are dealt with together
 _ROWS_A_CALL = 256
@@ -17,7 +19,7 @@ _SAMPLES = 8
 _JUMP_WEIGHT = 4  # An expansion that jumps takes about as long as this many of a flood.
 
 
-def cost_matrix(snapshot: Snapshot, searcher: Searcher, method: str, sources: Nodes, targets: Nodes) -> Floats:
+def cost_matrix(snapshot: Snapshot, searcher: Router, method: str, sources: Nodes, targets: Nodes) -> Floats:
     (sources, rows), (targets, columns) = (np.unique(nodes, return_inverse=True) for nodes in (sources, targets))
     costs = np.full((len(sources), len(targets)), np.inf)
     open_rows, open_columns = (np.flatnonzero(snapshot.pieces[nodes]) for nodes in (sources, targets))
@@ -27,7 +29,7 @@ def cost_matrix(snapshot: Snapshot, searcher: Searcher, method: str, sources: No
     return costs[np.ix_(rows, columns)]
 
 
-def _by_tree(snapshot: Snapshot, searcher: Searcher, sources: Nodes, targets: Nodes) -> Floats:
+def _by_tree(snapshot: Snapshot, searcher: Router, sources: Nodes, targets: Nodes) -> Floats:
     hierarchy = snapshot.hierarchy
     assert hierarchy is not None
     tree, costs = hierarchy.tree, np.empty((len(sources), len(targets)))
@@ -46,7 +48,7 @@ def _by_tree(snapshot: Snapshot, searcher: Searcher, sources: Nodes, targets: No
     return costs
 
 
-def _by_fringe(snapshot: Snapshot, searcher: Searcher, sources: Nodes, targets: Nodes) -> Floats:
+def _by_fringe(snapshot: Snapshot, searcher: Router, sources: Nodes, targets: Nodes) -> Floats:
     """Floods from the smaller side, unless a search for each pair takes less."""
     backward = len(targets) < len(sources)
     origins, others = (targets, sources) if backward else (sources, targets)
@@ -60,7 +62,7 @@ def _by_fringe(snapshot: Snapshot, searcher: Searcher, sources: Nodes, targets: 
     return costs.T if backward else costs
 
 
-def _flood(snapshot: Snapshot, searcher: Searcher, origin: int, others: Nodes, backward: bool) -> Floats:
+def _flood(snapshot: Snapshot, searcher: Router, origin: int, others: Nodes, backward: bool) -> Floats:
     """The costs between one open node and others, by a flood that stops soon after it has settled them all."""
     costs, wanted = np.full(len(others), np.inf), np.arange(len(others))
     if snapshot.sealed or not backward:
@@ -73,7 +75,7 @@ def _flood(snapshot: Snapshot, searcher: Searcher, origin: int, others: Nodes, b
     return costs
 
 
-def _pairs_take_less(snapshot: Snapshot, searcher: Searcher, sources: Nodes, targets: Nodes, share: int) -> bool:
+def _pairs_take_less(snapshot: Snapshot, searcher: Router, sources: Nodes, targets: Nodes, share: int) -> bool:
     """Do a few pairs take fewer expansions, on average, than a pair's `share` of a flood?"""
     if not snapshot.sealed:
         return False
@@ -87,15 +89,14 @@ def _pairs_take_less(snapshot: Snapshot, searcher: Searcher, sources: Nodes, tar
     return True
 
 
-def _by_pairs(snapshot: Snapshot, searcher: Searcher, sources: Nodes, targets: Nodes) -> Floats:
-    plan, costs = snapshot.plan("auto"), np.empty((len(sources), len(targets)))
+def _by_pairs(snapshot: Snapshot, searcher: Router, sources: Nodes, targets: Nodes) -> Floats:
+    binding, costs = searcher.bind(snapshot, "auto"), np.empty((len(sources), len(targets)))
     ends = np.column_stack([targets, targets])
     for row, source in enumerate(sources.tolist()):
-        ends[:, 0], answers, resumes = source, blank_answers(len(ends), False), False
-        while (answers.status == RUNNING).any():
-            first = int((answers.status == RUNNING).argmax())
+        ends[:, 0], answers, first, resumes = source, blank_answers(len(ends), False), 0, False
+        while first < len(ends):
             rest = Answers(*(column[first:] for column in answers))
-            arguments = (ends[first:], math.inf, rest, slice_of(plan), searcher.out[:0], 0, resumes)
-            _, _, resumes, _ = call(route_many, searcher.router(plan), searcher.ws, *arguments)
+            count, _, _, status = searcher.answer_some(binding, BARE, ends[first:], math.inf, rest, 0, resumes, False)
+            first, resumes = first + count, status == RUNNING
         costs[row] = answers.costs
     return costs

@@ -30,7 +30,8 @@ from .._maps.base import NodeMap, space_of
 from .._maps.grid.placement import points_of
 from .._maps.grid.space import GridSpace
 from .._maps.space import SearchSpace
-from .._search.searcher import SearchSpec, call, listing
+from .._search.calls import call, listing
+from .._search.searcher import SearchSpec
 from .._search.snapshot import Snapshot
 from ..kernels.grid.boxes import list_nodes
 from ..kernels.search.field_repair import mend_field, new_mending

@@ -6,7 +6,7 @@ import math
 from .._core.results import Path
 from .._maps.space import Mirror, SearchSpace
 from .._search.accelerator import Allowance
-from .._search.searcher import Searcher
+from .._search.router import Router
 from .._search.snapshot import Snapshot
 from ..kernels.search.landmarks import NO_LANDMARKS
 from .options import Request
@@ -26,7 +26,7 @@ class FrozenSolver:
 
     is_disturbed = False
 
-    def __init__(self, space: SearchSpace, mirror: Mirror, searcher: Searcher, request: Request) -> None:
+    def __init__(self, space: SearchSpace, mirror: Mirror, searcher: Router, request: Request) -> None:
         self.searcher = searcher
         self.path: Path | None = None
         self.restarts = 0

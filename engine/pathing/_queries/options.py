@@ -1,6 +1,5 @@
-"""A query, validated, and the choice of how it is answered."""
+"""A query and its options, validated."""
 
-import enum
 import math
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple, TypeAlias, TypeVar
@@ -20,19 +19,10 @@ _SMALL_MAP = 1 << 14  # Nodes. To search one by cells takes less than to find a 
 _EXTRA_RANGE = f"an extra cost must be from 0 to {MAX_COST:,.0f}, or inf to block its cell"
 
 
-class FastPath(enum.Enum):
-    """How much of a request one call to a kernel can answer, with no `QuerySolver`."""
-
-    NONE = enum.auto()
-    WHOLE = enum.auto()
-    WITH_EXTRA = enum.auto()  # The whole, by cells
-    THEN_NEAREST = enum.auto()  # If that call fails, a second one to the cell nearest the goal is sure to succeed.
-
-
 class Options(NamedTuple):
     """Each field's default is the option left out."""
 
-    blocked: Nodes = NOWHERE  # Sorted
+    blocked: Nodes = NOWHERE
     partial: bool = False
     bound: float = math.inf
     extra: Floats = NO_COSTS  # One for each of `extra_nodes` or, if there are none, for each node
@@ -40,26 +30,12 @@ class Options(NamedTuple):
     within: int = 0
     stops: Nodes = NOWHERE  # Sorted
 
-    def fast_path(self, space: SearchSpace) -> FastPath:
-        """The only place where that is decided. An option that is not named here rules the fast path out."""
-        for index in _FOR_THE_SOLVER:
-            value, default = self[index], NO_OPTIONS[index]
-            if value is not default and (len(value) if isinstance(value, np.ndarray) else value != default):
-                return FastPath.NONE
-        if len(self.extra):
-            return FastPath.WITH_EXTRA if self.needs_cells(space) and not self.partial else FastPath.NONE
-        if not self.partial:
-            return FastPath.WHOLE
-        return FastPath.NONE if self.bound < math.inf or space.one_way else FastPath.THEN_NEAREST
-
     def needs_cells(self, space: SearchSpace) -> bool:
         """Is it a waste to look first for the path that there would be with no extra costs?"""
         return len(self.extra) > 0 and (space.size <= _SMALL_MAP or not len(self.extra_nodes))
 
 
 NO_OPTIONS = Options()
-_NAMED = ("partial", "bound", "extra", "extra_nodes")
-_FOR_THE_SOLVER = [index for index, name in enumerate(Options._fields) if name not in _NAMED]
 
 
 class Request(NamedTuple):
@@ -109,12 +85,12 @@ def _extra_of(space: SearchSpace, extra: Any) -> tuple[Floats, Integers, Nodes]:
 def options_of(
     space: SearchSpace, blocked: Any, partial: object, max_cost: object, extra: Any, within: object, stop_at: Any
 ) -> Options:
-    nodes = NOWHERE if blocked is None else np.sort(space.nodes(blocked, "blocked"))
+    nodes = NOWHERE if blocked is None else space.nodes(blocked, "blocked")
     if partial is not False and checks.flag(partial, "partial"):
         space.check_partial()
     costs, extra_nodes, walls = (NO_COSTS, NOWHERE, NOWHERE) if extra is None else _extra_of(space, extra)
     return Options(
-        np.union1d(nodes, walls) if len(walls) else nodes,
+        np.append(nodes, walls) if len(walls) else nodes,
         bool(partial),
         checks.bound_of(max_cost),
         costs,

@@ -1,7 +1,7 @@
 """Move ranges."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, Generic
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from .._core.results import NO_WORK, Path, Pricing, Status, moves_of, named_path, part_of
 from .._core.types import NOWHERE, Floats, Labels, Node, NodeLike, Nodes
 from .._maps.base import Map, space_of
-from .._search.searcher import listing
+from .._search.calls import listing
 from ..kernels.search.paths import follow_parents
 
 
@@ -22,15 +22,15 @@ class Reach(Generic[Node, NodeLike]):
     _pricing: Pricing = None  # Once saved: the move into each node
 
     def __init__(
-        self, world: Map[Node, NodeLike], nodes: Nodes, costs: Floats, parents: Nodes, pricing: Pricing = None
+        self, world: Map[Node, NodeLike], nodes: Nodes, costs: Floats, parents: Nodes, price: Callable[[Nodes], Pricing]
     ) -> None:
         by_cost = np.lexsort((nodes, costs))
         self.cells = space_of(world).cells(nodes[by_cost])
         self.costs = costs[by_cost]
-        self._world, self._pricing = world, pricing
+        self._world, self._pricing = world, price(self.cells)
         by_node = np.argsort(nodes, kind="stable")
         self._nodes, self._costs = nodes[by_node], costs[by_node]
-        self._parents = np.searchsorted(self._nodes, parents[by_node]).astype(np.int32)
+        self._parents = self._nodes.searchsorted(parents[by_node]).astype(np.int32)
 
     @property
     def nodes(self) -> Labels:

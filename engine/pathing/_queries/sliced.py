@@ -1,17 +1,16 @@
 """A solver that is run a slice at a time, while the map changes between slices."""
 
-import math
-
 import numpy as np
 
 from .._core.results import Path
 from .._core.types import NOWHERE
 from .._maps.space import SearchSpace
-from .._search.searcher import Outcome, Searcher, SearchSpec
+from .._search.router import Router
+from .._search.searcher import Outcome
 from .._search.snapshot import Snapshot
 from ..kernels.grid.boxes import count_boxes
 from ..kernels.grid.steps import reopen
-from ..kernels.search.landmarks import NO_LANDMARKS
+from ..kernels.routing.arrays import TREE
 from ..kernels.search.plan import RUNNING
 from .options import Request
 from .solver import QuerySolver
@@ -20,17 +19,13 @@ from .solver import QuerySolver
 # would.
 _FREE_REPLAY = 4096
 _AFTER_AN_EDIT = 256  # Catching up has taken time, so the slice is cut short for a look at the clock.
-_NEXT_SEARCH = 400  # What the Python between two searches of one request is worth in expansions
+_NEXT_ATTEMPT = 400  # What the Python between two attempts of one request is worth in expansions
 _MOST_REOPENED = 1 << 16  # Cells
 
 
-def _is_same_search(one: SearchSpec, other: SearchSpec) -> bool:
-    return (
-        type(one.plan.source) is type(other.plan.source)
-        and (one.bound, one.keeps) == (other.bound, other.keeps)
-        and np.array_equal(one.starts, other.starts)
-        and np.array_equal(one.goals, other.goals)
-    )
+def _last_search(router: Router) -> tuple[object, ...] | None:
+    """What tells one search by cells from another, of the same request. None in any other stage."""
+    return (int(router.state["method"]), np.sort(router.goals).tobytes()) if router.is_in_last_search else None
 
 
 def _heuristic_inputs(snapshot: Snapshot) -> tuple[object, ...]:
@@ -48,12 +43,11 @@ class SlicedSolver:
     what the search believes, and only otherwise does it start again.
     """
 
-    def __init__(self, space: SearchSpace, snapshot: Snapshot, searcher: Searcher, request: Request) -> None:
+    def __init__(self, space: SearchSpace, snapshot: Snapshot, searcher: Router, request: Request) -> None:
         self.searcher = searcher
         self.path: Path | None = None
         self.is_disturbed = False  # Has an edit made work for it?
         self.restarts = 0
-        self._expanded = 0
         self._space, self._request = space, request
         self._restart(snapshot)
 
@@ -62,8 +56,8 @@ class SlicedSolver:
         if snapshot is not self._snapshot and self.path is None:
             self._catch_up(snapshot)
             budget = min(budget, _AFTER_AN_EDIT)
-        elif self.path is None and self._forget_landmarks():
-            self.searcher.retarget(self._spec.plan)
+        elif self.path is None:
+            self._forget_lost_tables()
         if self.path is None and self._lacks_shortcuts and not self._direct and snapshot.has_shortcuts:
             self._restart(snapshot)
         return self._run(budget)
@@ -71,8 +65,7 @@ class SlicedSolver:
     def _restart(self, snapshot: Snapshot, *, direct: bool = False) -> None:
         self._adopt(snapshot, direct)
         self._spent, self._may_be_stale, self._lacks_shortcuts = 0, False, not snapshot.has_shortcuts
-        if self._next_spec(None):
-            self._begin()
+        self._next_attempt(None)
 
     def _start_over(self, snapshot: Snapshot, direct: bool) -> None:
         self.path, self.is_disturbed, self.restarts = None, True, self.restarts + 1
@@ -82,36 +75,36 @@ class SlicedSolver:
         self._snapshot, self._direct = snapshot, direct
         self._inputs = _heuristic_inputs(snapshot)
         self._solver = QuerySolver(self._space, snapshot, self.searcher, self._request, "auto", direct=direct)
-        self._searches = self._solver.searches()
+        self._attempts = self._solver.attempts()
 
-    def _next_spec(self, outcome: Outcome | None) -> bool:
+    def _next_attempt(self, outcome: Outcome | None) -> None:
+        """Set up the next that needs a search, or else take the path."""
         try:
-            self._spec, self._most = next(self._searches) if outcome is None else self._searches.send(outcome)
+            while outcome is None or outcome.status != RUNNING:
+                outcome = self._solver.begin(next(self._attempts) if outcome is None else self._attempts.send(outcome))
         except StopIteration as end:
-            self.path = end.value
-        return self.path is None
+            self.path = self._solver.path_of(end.value)
 
     def _run(self, budget: int) -> int:
-        left = budget
+        left, router = budget, self.searcher
         while self.path is None and left > 0:
-            outcome = self.searcher.advance(self._spec.plan, int(min(left, self._most - self._expanded)))
-            used, self._expanded = outcome.expanded - self._expanded, outcome.expanded
+            before, outcome = router.spent, router.work(self._solver.binding, left)
+            used = router.spent - before
             left, self._spent = left - used, self._spent + used
-            if outcome.status == RUNNING and self._expanded < self._most:
+            if outcome.status == RUNNING:
                 self._solver.take_stock()
                 break
-            if self._next_spec(outcome):
-                self._begin()
-                debt, self._solver.debt = self._solver.debt, 0
-                left, self._spent = left - _NEXT_SEARCH - debt, self._spent + debt
+            self._next_attempt(outcome)
+            if self.path is None:
+                left -= _NEXT_ATTEMPT
             elif self._may_be_stale and self.path and self._solver.cost_now(self.path) > self.path.cost * (1 + 1e-11):
                 self._start_over(self._snapshot, self._direct)
-        debt, self._solver.debt = self._solver.debt, 0
-        return budget - left + debt
+        return budget - left
 
     def _catch_up(self, snapshot: Snapshot) -> None:
-        old_snapshot, old_spec, old_inputs, spent = self._snapshot, self._spec, self._inputs, self._spent
-        if snapshot.version == old_snapshot.version and old_spec.plan.landmarks is snapshot.landmarks:
+        router, spent, old_inputs = self.searcher, self._spent, self._inputs
+        version, old_landmarks = self._snapshot.version, self._solver.binding.landmarks
+        if snapshot.version == version and old_landmarks is snapshot.landmarks:
             self._snapshot = snapshot  # Nothing has changed, so the old snapshot's tables are the new one's.
             return
         if spent <= _FREE_REPLAY and not self._direct:
@@ -119,29 +112,31 @@ class SlicedSolver:
             while self.path is None and self._spent < spent:
                 self._run(spent - self._spent)
             return
-        boxes = self._space.tables.changes_since(old_snapshot.version)
-        was_limited = self._most < math.inf
+        boxes, old_search, is_begun = (
+            self._space.tables.changes_since(version),
+            _last_search(router),
+            router.state["is_begun"],
+        )
         self._adopt(snapshot, direct=True)
-        if not self._next_spec(None):
+        self._next_attempt(None)
+        if self.path is not None or (old_search and not is_begun):
             return
         is_lost = boxes is None or count_boxes(boxes, 0, _MOST_REOPENED)[0] < len(boxes)
-        if is_lost or was_limited or not _is_same_search(old_spec, self._spec):
+        if is_lost or old_search != _last_search(router):
             # A jump search cannot tell what it has passed over, so it turns to cells.
             self._start_over(snapshot, True)
             return
-        is_touched = reopen(self.searcher.ws, self._space.shape[-1], boxes)
+        is_touched = reopen(router.ws, self._space.shape[-1], boxes)
         self._may_be_stale |= is_touched
         self.is_disturbed |= is_touched
-        if is_touched or self._inputs != old_inputs or old_spec.plan.landmarks is not self._spec.plan.landmarks:
-            self.searcher.retarget(self._spec.plan)
+        is_misaimed = self._inputs != old_inputs or old_landmarks is not snapshot.landmarks
+        router.carry_on(self._solver.binding, retargets=is_touched or is_misaimed)
 
-    def _begin(self) -> None:
-        self._forget_landmarks()
-        self.searcher.begin(self._spec)
-        self._expanded = 0
-
-    def _forget_landmarks(self) -> bool:
-        """Take them out of the plan if the snapshot has lost them. True if it has."""
-        if is_lost := bool(self._spec.plan.landmarks.live and not self._snapshot.landmarks.live):
-            self._spec = self._spec._replace(plan=self._spec.plan._replace(landmarks=NO_LANDMARKS))
-        return is_lost
+    def _forget_lost_tables(self) -> None:
+        """A frozen snapshot loses its landmarks and its tree when the map moves on."""
+        old, snapshot, router = self._solver.binding, self._snapshot, self.searcher
+        has_lost_landmarks = bool(old.landmarks.live and not snapshot.landmarks.live)
+        if has_lost_landmarks or (old.hierarchy is not None and snapshot.hierarchy is None):
+            self._solver.binding = router.bind(snapshot, old.method, old.extra)
+            if router.state["is_begun"] and router.state["method"] != TREE:
+                router.carry_on(self._solver.binding, retargets=has_lost_landmarks)

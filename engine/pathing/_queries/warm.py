@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .._core.types import NOWHERE, Method, one_node
+from .._core.types import Method, one_node
 from .._maps.base import NodeMap, space_of
 from .._maps.graph.graph import Graph
 from .._maps.grid.grid import Grid
@@ -15,6 +15,7 @@ from .._maps.grid.hexgrid import HexGrid
 from .._search.lease import ReadLease
 from .._search.snapshot import METHODS
 from ..kernels.grid.steps import reopen
+from ..kernels.routing.arrays import BY_CELLS, BY_CELLS_TO_MANY, ESTIMATES
 from .finder import Pathfinder
 from .flow import FlowField
 from .queue import PathQueue
@@ -41,8 +42,8 @@ def _use_finder(make: Callable[[], NodeMap[Any, Any]], start: object, goal: obje
     finder.find(start, goal)
     finder.find_many(start, goal)
     with (lease := ReadLease(space_of(finder.grid).tables)).hold() as snapshot:
-        if method == "auto" and snapshot.jumps is not None:  # For many goals that are all far off
-            lease.searcher().lower_bounds(snapshot.plan(method), 0, NOWHERE)
+        for each in (BY_CELLS, BY_CELLS_TO_MANY, *[ESTIMATES] * (method != "classic")):
+            lease.searcher().link(lease.searcher().bind(snapshot, method), each)
 
 
 def _use_field(world: Any, start: object, goal: object) -> None:
@@ -68,7 +69,6 @@ def _use_options(make: Callable[[], NodeMap[Any, Any]], start: object, goal: obj
 def _use_hierarchy(make: Callable[[], NodeMap[Any, Any]], start: object, goal: object) -> None:
     finder = Pathfinder(make())
     finder.grid.prepare(hierarchy=True)
-    finder.find_many(start, goal)
     finder.distances(start, goal)
 
 
@@ -127,17 +127,8 @@ def _use_hierarchy_edits() -> None:
     Pathfinder(grid).find((0, 0), (1, 1))
 
 
-def _use_both_with_floats(linked: bool) -> None:
-    """A map that jumps, in spite of a cost that needs float weights."""
-    grid = Grid(np.pad([[math.pi]], (0, 24), constant_values=1))
-    if linked:
-        grid.add_link((0, 0), (9, 9), 1)
-    _use_hierarchy(lambda: grid, (0, 0), (3, 3))
-
-
 _CORNERS = ((0, 0), (3, 3))
 _EVEN, _LINKED = partial(sample_grid, 1, False), partial(sample_grid, 1, True)
-_UNEVEN = [partial(sample_grid, cost, linked) for cost in (2, math.pi) for linked in (False, True)]
 
 GRID_STEPS: list[Callable[[], None]] = [
     *(partial(_use_finder, make, *_CORNERS, method) for make in (_EVEN, _LINKED) for method in METHODS),
@@ -148,8 +139,7 @@ GRID_STEPS: list[Callable[[], None]] = [
     _use_lines,
 ]
 GRID_HIERARCHY_STEPS: list[Callable[[], None]] = [
-    *(partial(_use_hierarchy, make, *_CORNERS) for make in (*_UNEVEN[::2], *_UNEVEN[1::2], _EVEN, _LINKED)),
-    *(partial(_use_both_with_floats, linked) for linked in (False, True)),
+    *(partial(_use_hierarchy, partial(sample_grid, cost, False), *_CORNERS) for cost in (2, math.pi)),
     _use_hierarchy_edits,
 ]
 GRAPH_STEPS: list[Callable[[], None]] = [

@@ -94,10 +94,6 @@ class Accelerator(abc.ABC, Generic[Tables]):
     """Its methods are called with the map's lock held, while no search reads its tables."""
 
     @abc.abstractmethod
-    def build(self, snapshot: Snapshot) -> None:
-        """Compute the tables afresh."""
-
-    @abc.abstractmethod
     def note(self, snapshot: Snapshot, changes: Changes) -> None:
         """Remember what is to be repaired. An earlier repair may be unfinished."""
 

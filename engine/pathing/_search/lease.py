@@ -9,7 +9,7 @@ import contextlib
 import threading
 from collections.abc import Iterator
 
-from .searcher import Searcher
+from .router import Router
 from .snapshot import Snapshot
 from .tables import MapTables
 
@@ -23,7 +23,7 @@ class ReadLease:
         self.tables = tables
         self.lock = threading.RLock()
         self.busy = False  # Seen true by a holder of the lock only when that thread is itself in mid-search.
-        self.searchers: list[Searcher] = []
+        self.searchers: list[Router] = []
         self.snapshot = tables.admit(self, accelerated=accelerated)
 
     def wait_until_idle(self) -> None:
@@ -31,30 +31,37 @@ class ReadLease:
             if self.busy:
                 raise RuntimeError("this thread is in the middle of a search on this map; let it finish first")
 
-    def renew(self) -> None:
+    def renew(self, *, accelerated: bool = True) -> Snapshot:
+        """The present snapshot. It becomes the lease's own unless it may lack accelerators that the lease wants."""
         self.wait_until_idle()
-        snapshot = self.tables.admit(self, accelerated=self._accelerated)
+        snapshot = self.tables.admit(self, accelerated=accelerated and self._accelerated)
         with self.lock:
             for searcher in self.searchers:
                 searcher.fit(snapshot)
-            self.snapshot = snapshot
+            if accelerated or not self._accelerated:
+                self.snapshot = snapshot
+        return snapshot
 
     @contextlib.contextmanager
-    def hold(self) -> Iterator[Snapshot]:
-        """The map as it is now, which no edit can change until the block ends."""
+    def hold(self, *, accelerated: bool = True) -> Iterator[Snapshot]:
+        """The map as it is now, which no edit can change until the block ends.
+
+        A query that reads only the plain tables need not wait for the accelerators to be repaired.
+        """
+        snapshot = self.snapshot
         while True:
             with self.lock:
-                if self.snapshot.current and not self.busy:
+                if snapshot.current and not self.busy:
                     try:
                         self.busy = True
-                        yield self.snapshot
+                        yield snapshot
                         return
                     finally:
                         self.busy = False
-            self.renew()
+            snapshot = self.renew(accelerated=accelerated)
 
-    def searcher(self, index: int = 0) -> Searcher:
+    def searcher(self, index: int = 0) -> Router:
         """A workspace, made when first wanted. For a holder of the lease."""
         while len(self.searchers) <= index:
-            self.searchers.append(Searcher(self.tables.size, self.snapshot))
+            self.searchers.append(Router(self.tables.size, self.snapshot))
         return self.searchers[index]

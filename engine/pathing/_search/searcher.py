@@ -1,23 +1,26 @@
 """A workspace, and the calls that run a search in it."""
 
 import math
+import operator
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._core.types import NO_COSTS, NOWHERE, Floats, Integers, Nodes
-from ..kernels.hierarchy.batch import TreeRouter
+from .._core.types import NO_COSTS, NOWHERE, Floats, Integers, Nodes, one_node
 from ..kernels.hierarchy.climb import Scratch, enlarged, new_scratch
 from ..kernels.hierarchy.query import CRAMPED, route_in_tree
-from ..kernels.hierarchy.tree import Tree
 from ..kernels.runtime.compiler import address_of, entry_point
+from ..kernels.runtime.pins import Pin
 from ..kernels.search.classic import Classic
 from ..kernels.search.paths import route_costs
 from ..kernels.search.plan import RUNNING, Plan
-from ..kernels.search.route import BEGIN, RESUME, RETARGET, Router, estimate_each, route, stage
+from ..kernels.search.route import BEGIN, RESUME, RETARGET, Loop, route, stage
 from ..kernels.search.workspace import CHILD, DONE, VIA_BITS, list_members, new_workspace
+from .calls import compiled_for_pins, listing, pinned
 from .snapshot import Hierarchy, Snapshot
+
+SLICE = 1 << 19  # The expansions to run between looks for Ctrl-C: some tens of milliseconds' worth
 
 
 class Outcome(NamedTuple):
@@ -34,6 +37,10 @@ class Outcome(NamedTuple):
     def work(self) -> tuple[int, int, int]:
         return self.expanded, self.visited, self.iterations
 
+    def after(self, earlier: "Outcome") -> "Outcome":
+        """The same, with the work of an earlier search added."""
+        return Outcome(*self[:3], *map(operator.add, self.work, earlier.work))
+
 
 class SearchSpec(NamedTuple):
     """One search."""
@@ -41,49 +48,13 @@ class SearchSpec(NamedTuple):
     plan: Plan
     starts: Nodes
     goals: Nodes = NOWHERE
-    blocked: Nodes = NOWHERE
     bound: float = math.inf
     keeps: bool = False  # List the nodes that it expands?
     primed: bool = False  # Have the starts' records been given a g to start from?
 
 
 def slice_of(plan: Plan) -> int:
-    """The expansions to run between looks for Ctrl-C: some tens of milliseconds' worth."""
-    return 1 << 11 if type(plan.order) is Classic else 1 << 19
-
-
-_ENTRY_POINTS: dict[tuple[Any, ...], Any] = {}
-
-
-def _kind_of(first: Any) -> tuple[Any, ...]:
-    if type(first) is Plan:
-        return type(first.order), type(first.source), type(first.heuristic)
-    if type(first) is Tree:
-        return type(first.forward), first.far
-    if type(first) is TreeRouter:
-        return _kind_of(first.fringe) + _kind_of(first.tree)
-    return _kind_of(first.plan) if type(first) is Router else (type(first),)
-
-
-def compiled_once(locate: Callable[..., Any], kernel: Any, first: object, *others: object) -> Any:
-    key = (locate, kernel, _kind_of(first))
-    if key not in _ENTRY_POINTS:
-        _ENTRY_POINTS[key] = locate(kernel, first, *others)
-    return _ENTRY_POINTS[key]
-
-
-def call(kernel: Any, first: object, *others: object) -> Any:
-    """Call a kernel with no dispatch. But for the kind of the first, its arguments must always have the same types."""
-    known = _ENTRY_POINTS.get((entry_point, kernel, _kind_of(first)))
-    return (known or compiled_once(entry_point, kernel, first, *others))(first, *others)
-
-
-def listing(kernel: Any, *arguments: object, likely: int = 1024) -> Nodes:
-    """The nodes from a kernel that writes as many as fit in its last argument, and returns how many there are."""
-    out = np.empty(likely, np.int32)
-    while (count := kernel(*arguments, out)) > len(out):
-        out = np.empty(count, np.int32)
-    return out[:count]
+    return SLICE >> 8 * (type(plan.order) is Classic)
 
 
 class Searcher:
@@ -96,6 +67,7 @@ class Searcher:
         self._scratch_suits: tuple[Any, ...] = ()
         self._extra = NO_COSTS
         self._extra_nodes: Integers = NOWHERE
+        self._pins: dict[type, Pin] = {}  # The last of each class of tuple
 
     def extra_table(self, nodes: Integers, costs: Floats) -> Floats:
         """A cost for every node, which holds until the next call. With no nodes, `costs` is that already."""
@@ -112,19 +84,18 @@ class Searcher:
         if len(self.ws.children) < snapshot.fan_out:
             self.ws = self.ws._replace(children=np.zeros(snapshot.fan_out, CHILD))
 
-    def fringe_entry_point(self, plan: Plan) -> Callable[..., tuple[int, float, int, int, int, int]]:
-        """`route`, as compiled for this kind of plan."""
-        return compiled_once(entry_point, route, plan, self.ws, 0, 0, 0.0, 0, self.out)
+    def make_room(self, ends: int) -> None:
+        """For a search with so many starts and goals."""
+        if (lacking := ends - len(self.ws.ends)) > 0:
+            self.ws = self.ws._replace(ends=np.pad(self.ws.ends, (0, lacking)))
 
-    def router(self, plan: Plan) -> Router:
-        return Router(plan, compiled_once(address_of, route, plan, self.ws, 0, 0, 0.0, 0, self.out))
+    def loop(self, plan: Plan) -> Loop:
+        return Loop(plan, self._route_kernel(plan, address_of))
 
     def begin(self, spec: SearchSpec, budget: int = -1) -> Outcome:
         """Set up a search and, given a budget, `advance` it."""
-        count = len(spec.starts) + len(spec.goals) + len(spec.blocked)
-        if len(self.ws.ends) < count:
-            self.ws = self.ws._replace(ends=np.empty(count, np.int32))
-        stage(self.ws.run, self.ws.ends, spec.starts, spec.goals, spec.blocked, spec.keeps, spec.primed)
+        self.make_room(len(spec.starts) + len(spec.goals))
+        stage(self.ws.run, self.ws.ends, spec.starts, spec.goals, spec.keeps, spec.primed)
         return self._route(spec.plan, BEGIN, spec.bound, budget)
 
     def advance(self, plan: Plan, budget: int) -> Outcome:
@@ -135,8 +106,17 @@ class Searcher:
         """Let a paused search go on under a new plan, after the map has changed."""
         self._route(plan, RETARGET, 0.0, -1)
 
+    def _pin(self, bundle: tuple[Any, ...]) -> Pin:
+        if (pin := self._pins.get(type(bundle))) is None or pin.bundle is not bundle:
+            pin = self._pins[type(bundle)] = pinned(bundle)
+        return pin
+
+    def _route_kernel(self, plan: Plan, locate: Callable[..., Any]) -> Any:
+        return compiled_for_pins(locate, route, plan, self.ws, 0, 0, 0.0, 0, self.out)
+
     def _route(self, plan: Plan, mode: int, bound: float, budget: int) -> Outcome:
-        outcome = Outcome(*self.fringe_entry_point(plan)(plan, self.ws, mode, 0, bound, budget, self.out))
+        search = self._route_kernel(plan, entry_point)
+        outcome = Outcome(*search(self._pin(plan), self._pin(self.ws), mode, 0, bound, budget, self.out))
         if outcome.length > len(self.out):
             self.out = np.empty((2 * outcome.length, 2), np.int32)
             return self.advance(plan, 0)
@@ -148,21 +128,18 @@ class Searcher:
             self._scratch, self._scratch_suits = new_scratch(tree, depth, vertices), (tree.far, depth, vertices)
         return self._scratch
 
-    def tree_entry_point(self, hierarchy: Hierarchy, locate: Callable[..., Any] = entry_point) -> Any:
+    def tree_kernel(self, hierarchy: Hierarchy, locate: Callable[..., Any]) -> Any:
         """`route_in_tree`, as compiled for this kind of tree."""
-        others = (self.ws, self.scratch_for(hierarchy), 0, 0, 0.0, True, self.out)
-        return compiled_once(locate, route_in_tree, hierarchy.tree, *others)
+        others = (self.ws, self.scratch_for(hierarchy), NO_COSTS, NO_COSTS, 0.0, 0.0, True, self.out)
+        return compiled_for_pins(locate, route_in_tree, hierarchy.tree, *others)
 
-    def tree_router(self, hierarchy: Hierarchy, plan: Plan) -> TreeRouter:
-        scratch, address = self.scratch_for(hierarchy), self.tree_entry_point(hierarchy, address_of)
-        return TreeRouter(self.router(plan), hierarchy.tree, scratch, address, hierarchy.near, hierarchy.probe)
-
-    def climb(self, hierarchy: Hierarchy, start: int, goal: int, bound: float = math.inf) -> Outcome:
-        """Ask the tree, which may leave the query UNDECIDED. A path is at the head of `out`."""
-        ask = self.tree_entry_point(hierarchy)
+    def climb(self, hierarchy: Hierarchy, start: int, goal: int) -> Outcome:
+        """Ask the tree alone about two open nodes, which may leave the query UNDECIDED. A path heads `out`."""
+        ask = self.tree_kernel(hierarchy, entry_point)
+        stage(self.ws.run, self.ws.ends, one_node(start), one_node(goal), False, False)
         while True:
-            scratch = self.scratch_for(hierarchy)
-            outcome = Outcome(*ask(hierarchy.tree, self.ws, scratch, start, goal, bound, True, self.out))
+            pins = map(self._pin, (hierarchy.tree, self.ws, scratch := self.scratch_for(hierarchy)))
+            outcome = Outcome(*ask(*pins, NO_COSTS, NO_COSTS, math.inf, math.inf, True, self.out))
             if outcome.status == CRAMPED:
                 self._scratch = enlarged(scratch)
             elif outcome.length > len(self.out):
@@ -191,12 +168,6 @@ class Searcher:
     def members(self, first: int, stop: int) -> Nodes:
         """The nodes on a range of the workspace's lists, in order."""
         return listing(list_members, self.ws, first, stop)
-
-    def lower_bounds(self, plan: Plan, start: int, goals: Nodes) -> Floats:
-        """The plan's estimate of the cost from a node to each of some others. It ends any search in the workspace."""
-        bounds = np.empty(len(goals))
-        call(estimate_each, plan, self.ws, start, goals, bounds)
-        return bounds
 
     def costs_of(self, nodes: Nodes) -> Floats:
         """The g of each of these nodes; inf for one that the search has not reached."""

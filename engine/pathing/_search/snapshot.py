@@ -8,7 +8,7 @@ from typing import Any, ClassVar, NamedTuple, Protocol, Self, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from .._core.types import NOWHERE, Floats, Method, Nodes
+from .._core.types import Floats, Method, Nodes
 from ..kernels.hierarchy.tree import Tree
 from ..kernels.search.bands import Banded
 from ..kernels.search.classic import Classic
@@ -16,7 +16,6 @@ from ..kernels.search.ends import screen_ends
 from ..kernels.search.heuristics import Zero
 from ..kernels.search.landmarks import NO_LANDMARKS, Landmarks
 from ..kernels.search.plan import Plan
-from ..kernels.search.zones import spread_zone
 from .tariff import MapTariff
 
 METHODS = get_args(Method)
@@ -46,10 +45,6 @@ class Hierarchy(NamedTuple):
     vertices: int  # At least as many as there are on the way from any leaf to the root
     near: int = -1  # The fringe is tried first on ends that are no farther apart than this along either axis,
     probe: int = 0  # for this many expansions.
-
-    def is_near(self, start: int, goal: int) -> bool:
-        width, near = self.tree.width, self.near
-        return abs(start // width - goal // width) <= near and abs(start % width - goal % width) <= near
 
 
 @dataclasses.dataclass(eq=False)
@@ -98,8 +93,8 @@ class Snapshot(abc.ABC):
         return False
 
     @property
-    def jumps_both_ways(self) -> bool:
-        """Are jumps the best way to search, and is each route, turned round, a route of the same cost?"""
+    def is_reversible(self) -> bool:
+        """Is each route, turned round, a route of the same cost?"""
         return False
 
     def region_of(self, nodes: Any) -> Any:
@@ -114,18 +109,11 @@ class Snapshot(abc.ABC):
         """Labels that are equal wherever a route might lead, in either direction."""
         return self.pieces
 
-    def screen(self, start: int, goals: Nodes, blocked: Nodes = NOWHERE) -> tuple[int, Nodes]:
+    def screen(self, start: int, goals: Nodes) -> tuple[int, Nodes]:
         """RUNNING and the goals that are worth a search, or else the status that says why none is."""
         kept = np.empty_like(goals)
-        status, count = screen_ends(self.pieces, self.regions, start, goals, self.regions_from(start), blocked, kept)
+        status, count = screen_ends(self.pieces, self.regions, start, goals, self.regions_from(start), kept)
         return status, kept[:count]
-
-    def zone(self, goals: Nodes, within: int) -> tuple[Nodes, Nodes]:
-        """The nodes that are at most so many steps from a goal on an empty map, and those that are just so many."""
-        size = len(self.pieces)
-        out = np.empty(min(len(goals) * (2 * within + 1) ** 2, size) if self.has_cells else size, np.int32)
-        rim, count = spread_zone(self.backward, goals, within, np.zeros(size, np.uint8), out)
-        return out[:count], out[rim:count]
 
     @property
     def has_shortcuts(self) -> bool:

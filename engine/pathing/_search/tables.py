@@ -11,7 +11,7 @@ from .._core import checks
 from .._core.saving import Record
 from .accelerator import Accelerator, Allowance, Changes
 from .hierarchy.forecast import is_far_too_big
-from .hierarchy.table import DEFAULT_MAX_BYTES, HierarchyTable, TooBig, check_bytes
+from .hierarchy.table import HierarchyTable, TooBig, check_bytes
 from .landmarks import LANDMARK_BYTES, LandmarkTable
 from .snapshot import Reader, Snapshot
 
@@ -30,7 +30,7 @@ class MapTables(abc.ABC):
         self.hierarchy = HierarchyTable()
         # By their field of a snapshot. Each may look at the tables of those before it.
         self.accelerators: dict[str, Accelerator[Any]] = {"landmarks": self.landmarks, "hierarchy": self.hierarchy}
-        self._owed: list[Accelerator[Any]] = []  # Those that a restored map had, and has yet to build again.
+        self._owed: list[LandmarkTable | HierarchyTable] = []  # What a restored map had, and has yet to build again
         self._snapshot: Snapshot | None = None
         self._behind: list[str] = []  # The accelerators that the snapshot is still waiting for
         self._in_hand: Accelerator[Any] | None = None  # Seen only after an interrupt
@@ -91,7 +91,7 @@ class MapTables(abc.ABC):
                 self.retire()
                 self.hierarchy.build_within(snapshot, max_bytes, landmark_bytes)
                 self._owed = [owed for owed in self._owed if owed is not self.hierarchy]
-            elif max_bytes != DEFAULT_MAX_BYTES:  # Plain `prepare()` has no limit unless given one.
+            else:
                 check_bytes(landmark_bytes, max_bytes)
             if wants_landmarks:
                 self._build(self.landmarks, snapshot)
@@ -128,7 +128,7 @@ class MapTables(abc.ABC):
     def changes_since(self, version: int) -> NDArray[np.int64] | None:
         """The (x0, y0, x1, y1) boxes of the cells whose moves have changed, or None if that is too long ago."""
 
-    def _build(self, accelerator: Accelerator[Any], snapshot: Snapshot) -> None:
+    def _build(self, accelerator: LandmarkTable | HierarchyTable, snapshot: Snapshot) -> None:
         self.retire()
         accelerator.build(snapshot)
         self._owed = [other for other in self._owed if other is not accelerator]

@@ -16,6 +16,7 @@ from . import (
     paper,
     peers,
     queries,
+    routing,
     scaling,
     worlds,
 )
@@ -23,7 +24,7 @@ from . import (
 SUITES = {
     suite.__name__.rpartition(".")[2]: suite
     for suite in (
-        *(cells, auto, hierarchy, cliffs, peers, scaling, paper),
+        *(cells, auto, hierarchy, routing, cliffs, peers, scaling, paper),
         *(edits, frames, queries, games, worlds, meshes, crowd, orders, agents, memory),
     )
 }

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..._core.types import Box, Boxes, Floats, Integers, Nodes
-from ..._search.searcher import call, listing
+from ..._search.calls import call, listing
 from ...kernels.grid.boxes import grow_boxes, list_differences
 from ...kernels.grid.lattice import Lattice
 

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._search.accelerator import Accelerator, Allowance, Backlog, Changes
-from ..._search.searcher import call
+from ..._search.calls import call
 from ..._search.snapshot import Snapshot
 from ...kernels.grid.jump_table import PASSES, Jumps, build_jumps, count_patterns, repair_jumps
 from .moves import corner_patterns, sweeps_of
@@ -25,10 +25,6 @@ class JumpTable(Accelerator[Jumps]):
         self._rows_built = 0  # Of PASSES over every row of the map
         self._is_wanted = False
         self._backlog = Backlog(0.5, 20)
-
-    def build(self, snapshot: Snapshot) -> None:
-        self.recover()
-        self.repair(snapshot, Allowance())
 
     def note(self, snapshot: Snapshot, changes: Changes) -> None:
         if changes.boxes is None or self._backlog.is_longer_than(len(snapshot.pieces)):

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._core.types import Boxes, EdgeTable, Floats, Nodes
-from ..._search.searcher import listing
+from ..._search.calls import listing
 from ...kernels.grid.heuristics import MAX_PORTALS, PORTAL
 from ...kernels.grid.lattice import EVEN_R, SQUARE, Lattice
 from ...kernels.grid.links import (

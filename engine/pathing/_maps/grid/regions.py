@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ..._core.types import Boxes, EdgeTable, Floats, Nodes
 from ..._search.accelerator import Allowance
-from ..._search.searcher import call, listing
+from ..._search.calls import call, listing
 from ...kernels.grid.lattice import Lattice
 from ...kernels.grid.linked_regions import FINISHED, NAME, condense, mark_reached
 from ...kernels.grid.nearest import list_nearest, move_to_open

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..._core.types import Mask, Nodes
-from ..._search.searcher import call
+from ..._search.calls import call
 from ...kernels.grid.shadows import cast_shadows
 from ...kernels.grid.sight import PAST_WALLS, SEEING, Line, can_see, see_each
 from .space import GridSpace

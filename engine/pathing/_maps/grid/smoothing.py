@@ -7,7 +7,7 @@ import numpy as np
 
 from ..._core.results import Path, PathBatch
 from ..._core.types import Integers, Nodes
-from ..._search.searcher import call
+from ..._search.calls import call
 from ...kernels.grid.smoothing import Smoothing, smooth_routes
 from .space import GridSpace
 

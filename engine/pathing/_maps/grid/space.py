@@ -23,6 +23,7 @@ from .mirror import GridMirror
 from .tables import GridSnapshot, GridTables
 
 _LAYOUTS = {"odd-r": ODD_R, "even-r": EVEN_R, "odd-q": ODD_Q, "even-q": EVEN_Q}
+_FEW = 1024  # So many tuples are read sooner one by one than as an array.
 
 
 def _checked(options: Record) -> Record:
@@ -73,16 +74,23 @@ class GridSpace(SearchSpace):
         return read
 
     def each_node(self, values: Collection[Any], role: str) -> list[int]:
-        width, height = self.width, self.height
-        try:
-            nodes = [
-                y * width + x for x, y in values if type(x) is type(y) is int and 0 <= x < width and 0 <= y < height
-            ]
-        except (TypeError, ValueError):
-            nodes = []
-        return nodes if len(nodes) == len(values) else super().each_node(values, role)
+        return self._plain_nodes(values) or super().each_node(values, role)
+
+    def _plain_nodes(self, values: Collection[Any]) -> list[int]:
+        """The nodes of cells that are all tuples of two Python integers, on the map; otherwise none."""
+        width, height, nodes = self.width, self.height, []
+        for cell in values:
+            if type(cell) is not tuple or len(cell) != 2:
+                return []
+            x, y = cell
+            if type(x) is not int or type(y) is not int or not (0 <= x < width and 0 <= y < height):
+                return []
+            nodes.append(y * width + x)
+        return nodes
 
     def nodes(self, values: Any, role: str) -> Nodes:
+        if type(values) in (list, set) and len(values) < _FEW and (nodes := self._plain_nodes(values)):
+            return np.array(nodes, np.int32)
         return checks.nodes_of(self.width, self.height, values, role)
 
     def is_one(self, values: Any) -> bool:
@@ -113,7 +121,7 @@ class GridSpace(SearchSpace):
             return super().barred(walls, start)
         if start is not None:
             walls = walls[~is_under(self.lattice, walls, self.unit_size, start)]
-        return anchors_over(self.lattice, walls, self.unit_size)
+        return anchors_over(self.lattice, np.sort(walls), self.unit_size)
 
     def spread_costs(self, nodes: Integers, costs: Floats) -> tuple[Integers, Floats]:
         return (nodes, costs) if self.unit_size == 1 else greatest_under(self.lattice, nodes, costs, self.unit_size)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ..._core.types import NO_COSTS, NOWHERE, Box, Boxes, EdgeTable, Floats, Integers, Nodes
 from ..._search.accelerator import Allowance, Backlog, Changes
-from ..._search.searcher import call, listing
+from ..._search.calls import call, listing
 from ..._search.snapshot import CostTraits, Snapshot
 from ..._search.tables import MapTables
 from ...kernels.grid.boxes import list_nodes
@@ -73,10 +73,8 @@ class GridSnapshot(Snapshot):
         return not len(self.forward.links) and not self.edges.priced
 
     @property
-    def jumps_both_ways(self) -> bool:
-        steps = self.forward
-        is_even = steps.even_cost > 0 and not len(steps.links) and not len(self.edges)
-        return is_even and self.jumps is not None and self.hierarchy is None
+    def is_reversible(self) -> bool:
+        return self.forward.even_cost > 0 and not len(self.forward.links) and not len(self.edges)
 
     def _own_costs(self) -> Floats:
         """Those of the moves that do not pay for the cell that they enter."""

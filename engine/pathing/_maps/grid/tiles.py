@@ -2,8 +2,8 @@
 
 import dataclasses
 import math
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any, ClassVar, Generic, TypeVar, cast, overload
+from collections.abc import Iterable, Sequence
+from typing import ClassVar, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,18 +19,6 @@ from .editor import GridEditor
 from .placement import Placed, Placement
 from .sight import each_sees, field_of_view, sees
 from .space import GridSpace
-
-_Value = TypeVar("_Value")
-
-
-class _Overridable(Generic[_Value]):
-    """A property that gives way to an attribute of the same name, which a game may have had first."""
-
-    def __init__(self, read: Callable[[Any], _Value]) -> None:
-        self.fget, self.__doc__ = read, read.__doc__
-
-    def __get__(self, instance: object, owner: object = None) -> _Value:
-        return cast(_Value, self) if instance is None else self.fget(instance)
 
 
 class TileMap(Placed, NodeMap[Cell, CellLike]):
@@ -64,7 +52,7 @@ class TileMap(Placed, NodeMap[Cell, CellLike]):
         with space.tables.lock:
             return tuple((space.cell(a), space.cell(b), cost) for (a, b), cost in space.tables.link_costs.items())
 
-    @_Overridable
+    @property
     def edges(self) -> tuple[tuple[Cell, Cell, float], ...]:
         """Each step that `set_edge` has changed, as `(a, b, cost)`, in each direction. A closed one costs `inf`."""
         space = self._search_space

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._core.types import Floats
-from ..._search.searcher import call
+from ..._search.calls import call
 from ...kernels.mesh.delaunay import EDGE, MISFIT, NO_EDGE, Triangulation, triangulate
 from ...kernels.mesh.triangles import curve_keys
 

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from ..._core.types import NOWHERE, Floats, Point
-from ..._search.searcher import Outcome, call, compiled_once
+from ..._search.calls import call, compiled_for_pins, pinned
+from ..._search.searcher import Outcome
 from ...kernels.mesh.corner_search import EXIT, TRIP, Corners, TowardGoals
 from ...kernels.mesh.sweep import new_lookout
 from ...kernels.mesh.trips import PAIR, RESUME, travel
@@ -15,7 +16,7 @@ from ...kernels.runtime.intrinsics import LANES
 from ...kernels.search.bands import Banded
 from ...kernels.search.landmarks import NO_LANDMARKS
 from ...kernels.search.plan import RUNNING, Plan
-from ...kernels.search.route import Router
+from ...kernels.search.route import Loop
 from ...kernels.search.workspace import new_workspace
 from .snapshot import MeshSnapshot
 
@@ -47,6 +48,7 @@ class MeshSearcher:
         width = snapshot.span / math.sqrt(len(surface.corners) + 1) * (_LANDMARK_BAND if len(snapshot.lanes) else _BAND)
         heuristic = TowardGoals(surface.corners, snapshot.lanes, trip, goal_lanes)
         self.plan = Plan(Banded(width, 1 / width), source, heuristic, NO_LANDMARKS, NOWHERE, NOWHERE, True)
+        self.pins = pinned(self.plan), pinned(self.ws)
 
     def _allocate(self, triangles: int) -> None:
         """A triangle's angles make half a turn, and a corner takes at least that, so there are no more of those."""
@@ -60,10 +62,10 @@ class MeshSearcher:
         self._room = triangles
 
     def _located(self, locate: Any) -> Any:
-        return compiled_once(locate, travel, self.plan, self.ws, PAIR, 0.0, 0.0, 0.0, 0.0, 0.0, 0, self.out)
+        return compiled_for_pins(locate, travel, self.plan, self.ws, PAIR, 0.0, 0.0, 0.0, 0.0, 0.0, 0, self.out)
 
-    def router(self) -> Router:
-        return Router(self.plan, self._located(address_of))
+    def loop(self) -> Loop:
+        return Loop(self.plan, self._located(address_of))
 
     def begin(self, start: Point, goals: Floats, bound: float, budget: int) -> Outcome:
         """With no goals, it floods."""
@@ -71,10 +73,10 @@ class MeshSearcher:
             self._goals = np.empty((len(goals), 2))
             self.bind(self.snapshot)
         self._goals[: len(goals)] = goals
-        return Outcome(*self.travel(self.plan, self.ws, len(goals), *start, 0.0, 0.0, bound, budget, self.out))
+        return Outcome(*self.travel(*self.pins, len(goals), *start, 0.0, 0.0, bound, budget, self.out))
 
     def advance(self, budget: int) -> Outcome:
-        return Outcome(*self.travel(self.plan, self.ws, RESUME, 0.0, 0.0, 0.0, 0.0, 0.0, budget, self.out))
+        return Outcome(*self.travel(*self.pins, RESUME, 0.0, 0.0, 0.0, 0.0, 0.0, budget, self.out))
 
     def run(self, start: Point, goals: Floats = NO_POINTS, bound: float = math.inf) -> Outcome:
         outcome = self.begin(start, goals, bound, SLICE)

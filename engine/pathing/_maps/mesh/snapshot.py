@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._core.types import Floats, Mask, Nodes
-from ..._search.searcher import call
+from ..._search.calls import call
 from ...kernels.mesh.lanes import NO_LANES, UNREACHED, Relaxation, new_relaxation, relax_queue
 from ...kernels.mesh.locate import mark_connected, move_onto
 from ...kernels.mesh.rays import cast_rays

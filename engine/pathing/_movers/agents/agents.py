@@ -14,7 +14,7 @@ from ..._core.types import Floats, Integer, Integers, Mask, Number, PointLike, P
 from ..._maps.grid.grid import Grid
 from ..._maps.mesh.mesh import NavMesh
 from ..._maps.mesh.points import MAX_COORDINATE, point_of, points_of
-from ..._search.searcher import call
+from ..._search.calls import call
 from ...kernels.agents.arrays import GOING, HOLDING, NONE, RESTING, STEERING
 from ...kernels.agents.orders import halt, put, send
 from ...kernels.agents.settling import STUCK_AFTER

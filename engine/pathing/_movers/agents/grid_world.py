@@ -13,8 +13,8 @@ from ..._maps.grid.grid import Grid
 from ..._maps.grid.links import link_changes
 from ..._maps.grid.space import GridSpace, grid_space_of
 from ..._maps.grid.tables import GridSnapshot
+from ..._search.calls import call
 from ..._search.lease import ReadLease
-from ..._search.searcher import call
 from ...kernels.agents.arrays import Herd
 from ...kernels.agents.grid_lines import GridTerrain
 from ...kernels.agents.grid_routes import FARTHEST_AIM, list_waypoints

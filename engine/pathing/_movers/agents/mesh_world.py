@@ -17,7 +17,7 @@ from ..._maps.mesh.points import check_range
 from ..._maps.mesh.searcher import MeshSearcher
 from ..._maps.mesh.snapshot import MeshSnapshot
 from ..._maps.mesh.space import MeshSpace
-from ..._search.searcher import call
+from ..._search.calls import call
 from ...kernels.agents.arrays import GOING, Herd
 from ...kernels.agents.mesh_routes import MeshTerrain, plan_routes, room_for
 from ..crowd.record import are_nodes, require
@@ -108,7 +108,7 @@ class MeshSquad(Squad):
         self._is_busy, searcher = len(self.rows) > 0 and self._dispatch(herd, is_edited), self._searcher
         if self._is_busy:
             self._make_room(herd, room_for(self.budget, len(searcher.out)))
-            arguments = (searcher.router(), searcher.ws, herd, self.rows, self._cursors, searcher.out)
+            arguments = (searcher.loop(), searcher.ws, herd, self.rows, self._cursors, searcher.out)
             self._used = call(plan_routes, self.terrain, *arguments, self._used, self.budget)
 
     def path(self, herd: Herd, row: int) -> Floats:

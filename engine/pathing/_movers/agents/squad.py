@@ -7,7 +7,7 @@ import numpy as np
 
 from ..._core.saving import Record, pack, unpack
 from ..._core.types import Floats
-from ..._search.searcher import call
+from ..._search.calls import call
 from ...kernels.agents.arrays import Herd
 from ...kernels.agents.guidance import dispatch, guide
 from ...kernels.agents.terrain import WALL_PIECE

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._core.types import Floats, Mask
-from ..._search.searcher import call
+from ..._search.calls import call
 from ...kernels.agents.arrays import AGENT, BODY, CONTACT, DISC, GOING, HOLDING, MOST_PLANES, NONE, PLANE, RESTING, Herd
 from ...kernels.agents.motion import move
 from ...kernels.agents.orders import halt

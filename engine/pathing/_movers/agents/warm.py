@@ -8,7 +8,7 @@ import numpy as np
 from ..._maps.mesh.searcher import MeshSearcher
 from ..._queries.mesh.warm import sample_mesh
 from ..._queries.warm import sample_grid
-from ..._search.searcher import call
+from ..._search.calls import call
 from ...kernels.agents.guidance import dispatch, guide
 from ...kernels.agents.mesh_routes import MeshTerrain, plan_routes
 from ...kernels.agents.terrain import WALL_PIECE
@@ -37,7 +37,7 @@ def _use_mesh() -> None:
     searcher, seats = MeshSearcher(snapshot), np.zeros((2, len(snapshot.triangles)), np.int32)
     terrain = MeshTerrain(snapshot.surface, snapshot.surface, True, seats[0], seats[1], np.zeros((0, 3)))
     call(dispatch, terrain, herd, rows, cursors, False, 0)
-    call(plan_routes, terrain, searcher.router(), searcher.ws, herd, rows, cursors, searcher.out, 0, 0)
+    call(plan_routes, terrain, searcher.loop(), searcher.ws, herd, rows, cursors, searcher.out, 0, 0)
     call(guide, terrain, herd, rows, cursors, 0.1, 0.1, 0, True)
     call(feel_walls, terrain, herd, rows, 0.1, np.zeros(8, WALL_PIECE))
 

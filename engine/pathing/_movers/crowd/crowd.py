@@ -16,8 +16,8 @@ from ..._maps.grid.hexgrid import HexGrid
 from ..._maps.grid.space import GridSpace, grid_space_of
 from ..._maps.grid.tables import GridSnapshot
 from ..._maps.grid.tiles import TileMap
+from ..._search.calls import call
 from ..._search.lease import ReadLease
-from ..._search.searcher import call
 from ...kernels.crowd.arrays import MOST_WITHIN, NONE, STUCK
 from ...kernels.crowd.orders import halt, send
 from ...kernels.crowd.routes import count_walkable

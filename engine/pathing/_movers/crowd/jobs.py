@@ -7,7 +7,8 @@ from ..._core.types import NOWHERE, Nodes
 from ..._maps.edges import changes_between
 from ..._maps.grid.mirror import GridMirror
 from ..._maps.grid.space import GridSpace
-from ..._search.searcher import Searcher, call
+from ..._search.calls import call
+from ..._search.searcher import Searcher
 from ...kernels.crowd.arrays import FLOOD, NO_JOB, CrowdArrays
 from ...kernels.crowd.lanes import TRAFFIC_BITS
 from ...kernels.crowd.planning import OTHER, STALE, Searches, replay, work_by_jumps, work_on_jobs
@@ -123,5 +124,5 @@ class Jobs:
         portals = heuristic.portals.copy()
         portals["tails"], portals["heads"] = heuristic.portals["heads"], heuristic.portals["tails"]
         aimed = snapshot.plan("cells")._replace(source=snapshot.backward, heuristic=heuristic._replace(portals=portals))
-        self._plans = searcher.router(aimed), searcher.router(snapshot.flood(backward=True)), snapshot.forward
-        self._by_jumps = None if snapshot.jumps is None else searcher.router(snapshot.plan("auto"))
+        self._plans = searcher.loop(aimed), searcher.loop(snapshot.flood(backward=True)), snapshot.forward
+        self._by_jumps = None if snapshot.jumps is None else searcher.loop(snapshot.plan("auto"))

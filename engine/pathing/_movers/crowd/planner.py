@@ -9,7 +9,8 @@ from ..._core.saving import Record
 from ..._core.types import Integers
 from ..._maps.grid.space import GridSpace
 from ..._maps.grid.tables import GridSnapshot
-from ..._search.searcher import Searcher, call
+from ..._search.calls import call
+from ..._search.searcher import Searcher
 from ...kernels.crowd.arrays import CROWDED, LONGEST_DRAFT, NO_JOB
 from ...kernels.crowd.detours import detour
 from ...kernels.crowd.gathering import assign_homes
@@ -70,8 +71,7 @@ class Planner:
         """Make room for the cells of a zone."""
         count = min((2 * within + 1) ** 2, self._space.size) + 1
         for searcher in (self._searcher, self._jobs.searcher):
-            if (lacking := count - len(searcher.ws.ends)) > 0:
-                searcher.ws = searcher.ws._replace(ends=np.pad(searcher.ws.ends, (0, lacking)))
+            searcher.make_room(count)
 
     def take_in(self, snapshot: GridSnapshot) -> None:
         """Bring `land` up to date with edits and holds."""
@@ -124,10 +124,10 @@ class Planner:
         tolled = self.steps._replace(even_cost=0.0, follow=self._every_move)
         # Landmarks depend on the map's history, which a saved game does not keep, and they can change a tie.
         plan = snapshot.plan("cells", landmarks=False)._replace(source=tolled, heuristic=snapshot.multi_heuristic)
-        self._local = searcher.router(plan)
+        self._local = searcher.loop(plan)
         self._floods = (
-            searcher.router(snapshot.flood(backward=True)),
-            searcher.router(snapshot.flood()._replace(source=tolled)),
+            searcher.loop(snapshot.flood(backward=True)),
+            searcher.loop(snapshot.flood()._replace(source=tolled)),
         )
         self._snapshot = snapshot
 

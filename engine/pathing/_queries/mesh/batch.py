@@ -14,7 +14,7 @@ from ..._core.results import PathBatch
 from ..._core.types import Floats, Point
 from ..._maps.mesh.searcher import NO_POINTS, SLICE, MeshSearcher
 from ..._maps.mesh.snapshot import MeshSnapshot
-from ..._search.searcher import call
+from ..._search.calls import call
 from ...kernels.mesh.trips import travel_many
 from ...kernels.search.route import Answers
 from ..tasks import MAPS_KEPT, run_tasks
@@ -50,7 +50,7 @@ class _MeshBatch(SharedBatch[MeshSearcher]):
             else:
                 answers = Answers(*(column[first:stop] for column in self.answers))
                 query = (self._ends[first:stop], self._options.bound, answers, SLICE, out)
-                done, rows = call(travel_many, searcher.router(), searcher.ws, *query)
+                done, rows = call(travel_many, searcher.loop(), searcher.ws, *query)
                 self.pieces[first] = out[:rows].copy()
             first += done
             self.count(done, report)

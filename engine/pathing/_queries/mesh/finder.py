@@ -36,7 +36,7 @@ class MeshFinder:
             if searcher.snapshot is not (snapshot := self._space.snapshot):
                 searcher.bind(snapshot)
             out = searcher.out
-            returned = searcher.travel(searcher.plan, searcher.ws, PAIR, x, y, to_x, to_y, options.bound, SLICE, out)
+            returned = searcher.travel(*searcher.pins, PAIR, x, y, to_x, to_y, options.bound, SLICE, out)
             status, cost, length, _, _, _ = returned
             if status == FOUND or (status != RUNNING and not options.partial):
                 return Path(STATUSES[status], cost, out[:length].copy(), returned, None, BY_LENGTH)

@@ -11,7 +11,8 @@ from ..._core.results import STATUSES, Moves, Path, Status
 from ..._core.types import Floats, Point
 from ..._maps.mesh.searcher import NO_POINTS, SLICE, MeshSearcher
 from ..._maps.mesh.snapshot import MeshSnapshot
-from ..._search.searcher import Outcome, call
+from ..._search.calls import call
+from ..._search.searcher import Outcome
 from ...kernels.mesh.floods import approach
 from ...kernels.mesh.locate import list_nearest
 from ...kernels.mesh.predicates import lead_over

@@ -12,33 +12,27 @@ import numpy as np
 
 from ..._core.checks import MAX_NODES
 from ..._core.types import one_node
+from ...kernels.hierarchy.query import STEP_EXPANSION, TREE_CALL, TREE_CELL, TREE_EXPANSION, TREE_WEIGHT
 from ...kernels.search.plan import RUNNING
 from ..searcher import Outcome, Searcher, SearchSpec
 from ..snapshot import Hierarchy, Snapshot
 
 _TRIPS = 12
 
-# Nanoseconds on a desktop processor; only their ratios matter.
-_TREE_CALL, _TREE_EXPANSION, _TREE_WEIGHT, _TREE_CELL = 4000, 30, 0.3, 28
-_STEP_EXPANSION, _JUMP_EXPANSION, _FRINGE_CELL = 40, 110, 2
+_JUMP_EXPANSION, _FRINGE_CELL = 110, 2  # Nanoseconds, like the tree's figures
 
 _PATIENCE = 3  # The fringe is given up for the tree after this many times what the tree takes.
 _BLIND_PATIENCE = 0.2  # The same on a graph, where every query is tried.
 
 
 def tree_time(outcome: Outcome) -> float:
-    work = _TREE_EXPANSION * outcome.expanded + _TREE_WEIGHT * outcome.visited + _TREE_CELL * outcome.length
-    return _TREE_CALL + work
-
-
-def tree_expansions(outcome: Outcome) -> int:
-    """What a query of the tree is charged in a budget."""
-    return math.ceil(tree_time(outcome) / _STEP_EXPANSION)
+    work = TREE_EXPANSION * outcome.expanded + TREE_WEIGHT * outcome.visited + TREE_CELL * outcome.length
+    return TREE_CALL + work
 
 
 def expansions_in(time: float, snapshot: Snapshot) -> int:
     """How many the fringe makes in that time."""
-    return math.ceil(time / (_STEP_EXPANSION if snapshot.jumps is None else _JUMP_EXPANSION))
+    return math.ceil(time / (STEP_EXPANSION if snapshot.jumps is None else _JUMP_EXPANSION))
 
 
 def _sample_pairs(snapshot: Snapshot, hierarchy: Hierarchy, searcher: Searcher) -> list[tuple[int, int]]:
@@ -46,7 +40,11 @@ def _sample_pairs(snapshot: Snapshot, hierarchy: Hierarchy, searcher: Searcher) 
     nodes, pairs = np.flatnonzero(snapshot.pieces), []
     spread = np.arange(1, 2 * _TRIPS + 1) ** 2 * (math.sqrt(5) - 1) / 2 % 1
     for start, goal in nodes[(spread * len(nodes)).astype(int)].reshape(-1, 2).tolist() if len(nodes) else ():
-        length = searcher.climb(hierarchy, start, goal).length
+        length = (
+            searcher.climb(hierarchy, start, goal).length
+            if snapshot.region_of(goal) in snapshot.regions_from(start)
+            else 0
+        )
         while length > 2:
             x, y = searcher.out[length - 1].tolist()
             pairs.append((start, y * snapshot.width + x))
@@ -59,18 +57,18 @@ def calibrate(snapshot: Snapshot, hierarchy: Hierarchy) -> tuple[int, int]:
     searcher, plan, width = Searcher(len(snapshot.pieces), snapshot), snapshot.plan("auto"), snapshot.width
     pairs = _sample_pairs(snapshot, hierarchy, searcher)
     if not pairs:
-        return MAX_NODES, expansions_in(4 * _TREE_CALL, snapshot)
+        return MAX_NODES, expansions_in(4 * TREE_CALL, snapshot)
     by_tree = np.array([tree_time(searcher.climb(hierarchy, *pair)) for pair in pairs])
     if not snapshot.has_cells:
         return MAX_NODES, expansions_in(_BLIND_PATIENCE * by_tree.mean(), snapshot)
     probe = expansions_in(_PATIENCE * by_tree.mean(), snapshot)
     outcomes = [searcher.begin(SearchSpec(plan, one_node(start), one_node(goal)), probe) for start, goal in pairs]
-    each = _STEP_EXPANSION if snapshot.jumps is None else _JUMP_EXPANSION
+    each = STEP_EXPANSION if snapshot.jumps is None else _JUMP_EXPANSION
     by_fringe = np.array([each * outcome.expanded + _FRINGE_CELL * outcome.length for outcome in outcomes])
     by_fringe = by_fringe + by_tree * [outcome.status == RUNNING for outcome in outcomes]
     apart = np.array([max(abs(a % width - b % width), abs(a // width - b // width)) for a, b in pairs])
     order = np.argsort(apart, kind="stable")
-    ratios = ((by_tree + _TREE_CALL) / (by_fringe + _TREE_CALL))[order]
+    ratios = ((by_tree + TREE_CALL) / (by_fringe + TREE_CALL))[order]
     gains = list(itertools.accumulate(map(Fraction, ratios), operator.mul))  # Logarithms would vary by machine.
     best = gains.index(max(gains))
     if best == len(order) - 1:  # The tree will be out of the cache, and so is worth using only for the worst queries.

@@ -12,7 +12,7 @@ from ...kernels.hierarchy.layout import lay_out
 from ...kernels.hierarchy.tree import BRANCH, NO_BRANCH, UPKEEP, Skeleton
 from ...kernels.search.workspace import Workspace
 from ..accelerator import INDIVISIBLE, Chores, finish
-from ..searcher import listing
+from ..calls import listing
 from ..snapshot import Snapshot
 from .pool import repacked
 

@@ -13,7 +13,7 @@ from ..mesh.trips import PAIR
 from ..runtime.compiler import i64, implements, inline, ix, kernel, subroutine
 from ..runtime.intrinsics import call_at
 from ..search.plan import FOUND
-from ..search.route import Router
+from ..search.route import Loop
 from ..search.workspace import Workspace
 from .arrays import Herd, destination, length, lose_way, needs_route
 from .guidance import NEXT_ROUTE
@@ -196,7 +196,7 @@ def room_for(budget: int, longest: int) -> int:
 @kernel
 def plan_routes(
     terrain: MeshTerrain,
-    router: Router,
+    loop: Loop,
     ws: Workspace,
     herd: Herd,
     rows: Any,
@@ -222,8 +222,8 @@ def plan_routes(
             at, budget = at if is_end_seen else used, budget - 3 * _RAY
         if at == used:
             like = (i64(0), 0.0, i64(0), i64(0), i64(0), i64(0))
-            arguments = (router.plan, ws, i64(PAIR), seat[1], seat[2], x, y, np.inf, i64(1 << 60), out)
-            status, _, count, expanded, _, _ = call_at(router.address, like, arguments)
+            arguments = (loop.plan, ws, i64(PAIR), seat[1], seat[2], x, y, np.inf, i64(1 << 60), out)
+            status, _, count, expanded, _, _ = call_at(loop.address, like, arguments)
             budget -= 2 * _RAY + _EXPANSION * expanded
             if status != FOUND:
                 lose_way(agent)

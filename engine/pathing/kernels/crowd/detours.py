@@ -7,7 +7,7 @@ import numpy as np
 from ..grid.steps import Steps
 from ..runtime.compiler import i64, inline, ix, kernel
 from ..search.plan import FOUND
-from ..search.route import Router, route_by
+from ..search.route import Loop, route_by
 from ..search.workspace import Workspace
 from .arrays import CrowdArrays, ahead, chance, in_turn
 from .corridors import is_narrow
@@ -29,7 +29,7 @@ def _toll(arrays: CrowdArrays, steps: Steps, unit: Any) -> float:
 
 
 @kernel
-def detour(tolled: Router, ws: Workspace, arrays: CrowdArrays, most: int) -> None:
+def detour(tolled: Loop, ws: Workspace, arrays: CrowdArrays, most: int) -> None:
     """Search for the units that have lost patience, while there is credit, for at most so many expansions each.
 
     The costs of `tolled` are the crowd's own copy of the map's. They are changed here, and put back.

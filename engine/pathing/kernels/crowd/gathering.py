@@ -6,7 +6,7 @@ import numpy as np
 
 from ..grid.lattice import cell_of, node_at
 from ..runtime.compiler import i64, inline, ix, kernel, subroutine
-from ..search.route import BEGIN, RESUME, Router, route_by
+from ..search.route import BEGIN, RESUME, Loop, route_by
 from ..search.workspace import DONE, VIA_BITS, Workspace, head_of, isolate, unlink
 from .arrays import CROWDED, FOLLOWING, NONE, UNMEASURED, CrowdArrays, ask_for_route, give_up, start_afresh
 from .ground import TRAP, fewest_steps, span
@@ -22,14 +22,14 @@ _EXPANSION = 3  # The work of one, with a look at its cell
 
 
 @inline
-def _begin(flood: Router, ws: Workspace, arrays: CrowdArrays, start: int, blocked: int) -> None:
+def _begin(flood: Loop, ws: Workspace, arrays: CrowdArrays, start: int, blocked: int) -> None:
     run = ws.run[0]
     ws.ends[0], ws.ends[1], run.starts, run.goals, run.blocked, run.keeps = start, blocked, 1, 0, blocked != NONE, True
     route_by(flood, ws, BEGIN, 0, np.inf, -1, arrays.out)
 
 
 @inline
-def _next_cell(flood: Router, ws: Workspace, arrays: CrowdArrays) -> Any:
+def _next_cell(flood: Loop, ws: Workspace, arrays: CrowdArrays) -> Any:
     """The next nearest, or NONE once there are no more or the flood has gone too far."""
     done, expanded = head_of(ws, DONE), ws.run[0].expanded
     if ws.nodes[ix(done)].prev == done and expanded <= _FARTHEST + 4 * len(arrays.units):
@@ -63,7 +63,7 @@ def _assign_nearest(arrays: CrowdArrays, land: Land, rows: Any, cell: int, goal:
 
 
 @subroutine
-def _gather(flood: Router, ws: Workspace, arrays: CrowdArrays, land: Land, rows: Any, budget: int) -> int:
+def _gather(flood: Loop, ws: Workspace, arrays: CrowdArrays, land: Land, rows: Any, budget: int) -> int:
     """Give units that have one goal the free cells nearest it. Returns the work."""
     goal, costs = i64(arrays.units[ix(rows[0])].goal), flood.plan.source.costs
     assigned, work, cell = 0, 0, goal if region_at(land, goal) else NONE
@@ -81,7 +81,7 @@ def _gather(flood: Router, ws: Workspace, arrays: CrowdArrays, land: Land, rows:
 
 
 @subroutine
-def _place(flood: Router, ws: Workspace, arrays: CrowdArrays, land: Land, row: int) -> int:
+def _place(flood: Loop, ws: Workspace, arrays: CrowdArrays, land: Land, row: int) -> int:
     """Give a unit the free cell of its zone that it can reach soonest, or else one close by. Returns the work."""
     unit, steps = arrays.units[ix(row)], land.steps
     goal, best, least = i64(unit.goal), NONE, UNMEASURED
@@ -111,9 +111,7 @@ def _place(flood: Router, ws: Workspace, arrays: CrowdArrays, land: Land, row: i
 
 
 @kernel
-def assign_homes(
-    back: Router, out: Router, ws: Workspace, arrays: CrowdArrays, land: Land, rows: Any, budget: int
-) -> int:
+def assign_homes(back: Loop, out: Loop, ws: Workspace, arrays: CrowdArrays, land: Land, rows: Any, budget: int) -> int:
     """Find homes for CROWDED units, listed by goal, with a backward and a forward flood. Returns the budget left."""
     first = 0
     while first < len(rows) and budget > 0:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..runtime.compiler import i64, inline, ix, kernel, subroutine
 from ..search.plan import FOUND
-from ..search.route import Router, route_by
+from ..search.route import Loop, route_by
 from ..search.workspace import Workspace
 from .arrays import (
     BEYOND_GUIDING,
@@ -40,9 +40,7 @@ _WAYPOINT = 60
 
 
 @inline
-def _draft_search(
-    local: Router, ws: Workspace, arrays: CrowdArrays, start: int, goal: int, most: int
-) -> tuple[int, int]:
+def _draft_search(local: Loop, ws: Workspace, arrays: CrowdArrays, start: int, goal: int, most: int) -> tuple[int, int]:
     """Returns the cells in the draft, or NONE if no way turned up, and the work."""
     status, _, length, expanded, _, _ = route_by(local, ws, start, goal, np.inf, most, arrays.out)
     is_found = status == FOUND and length <= len(arrays.out)
@@ -50,7 +48,7 @@ def _draft_search(
 
 
 @subroutine
-def _bypass(local: Router, ws: Workspace, arrays: CrowdArrays, land: Land, unit: Any) -> int:
+def _bypass(local: Loop, ws: Workspace, arrays: CrowdArrays, land: Land, unit: Any) -> int:
     depth = min(i64(unit.left), _BYPASS)
     while depth < min(unit.left, 4 * _BYPASS) and not region_at(land, ahead(arrays, unit, depth)):
         depth += 1
@@ -63,7 +61,7 @@ def _bypass(local: Router, ws: Workspace, arrays: CrowdArrays, land: Land, unit:
 
 
 @subroutine
-def _mend_end(local: Router, ws: Workspace, arrays: CrowdArrays, land: Land, unit: Any) -> int:
+def _mend_end(local: Loop, ws: Workspace, arrays: CrowdArrays, land: Land, unit: Any) -> int:
     """A route that cannot be mended stays as it is, and its unit asks for another when it nears the end."""
     target, unit.is_loose = target_of(unit), False
     gap = fewest_steps(land.steps, end_of(arrays, unit), target)
@@ -80,7 +78,7 @@ def _mend_end(local: Router, ws: Workspace, arrays: CrowdArrays, land: Land, uni
 
 
 @subroutine
-def _try_direct(local: Router, ws: Workspace, arrays: CrowdArrays, unit: Any) -> int:
+def _try_direct(local: Loop, ws: Workspace, arrays: CrowdArrays, unit: Any) -> int:
     count, work = _draft_search(local, ws, arrays, i64(unit.cell), target_of(unit), _AT_HAND_SEARCH)
     if count != NONE:
         work += redraw_start(arrays, unit, i64(unit.left), count)
@@ -89,7 +87,7 @@ def _try_direct(local: Router, ws: Workspace, arrays: CrowdArrays, unit: Any) ->
 
 
 @inline
-def _draft_stretch(local: Router, ws: Workspace, arrays: CrowdArrays, start: int, goal: int, is_rushed: bool) -> Any:
+def _draft_stretch(local: Loop, ws: Workspace, arrays: CrowdArrays, start: int, goal: int, is_rushed: bool) -> Any:
     """A straight walk will do on even ground, and in a rush on any that is no trap."""
     steps = local.plan.source
     count, cost = straight_walk(steps, start, goal, arrays.draft[: 4 * _STRETCH])
@@ -99,7 +97,7 @@ def _draft_stretch(local: Router, ws: Workspace, arrays: CrowdArrays, start: int
 
 
 @subroutine
-def _guide(local: Router, ws: Workspace, arrays: CrowdArrays, land: Land, unit: Any, goal: int, is_rushed: bool) -> int:
+def _guide(local: Loop, ws: Workspace, arrays: CrowdArrays, land: Land, unit: Any, goal: int, is_rushed: bool) -> int:
     """Lengthen a unit's makeshift route toward a goal from which the hops have been counted. Returns the work."""
     work, unit.anchor = 0, GUIDED
     while unit.left < _STRETCH and end_of(arrays, unit) != goal and work < _STRETCH_SEARCH:
@@ -135,7 +133,7 @@ def _earn_mending(arrays: CrowdArrays, whole: int) -> None:
 
 @kernel
 def make_shift(
-    local: Router, ws: Workspace, arrays: CrowdArrays, land: Land, budget: int, whole: int, guides: bool
+    local: Loop, ws: Workspace, arrays: CrowdArrays, land: Land, budget: int, whole: int, guides: bool
 ) -> int:
     """Go once round the units, from the first that the last round had no budget for. Returns the budget left."""
     clock, units, steps = arrays.clock[0], arrays.units, land.steps

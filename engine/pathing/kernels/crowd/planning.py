@@ -12,7 +12,7 @@ from ..grid.lattice import OPEN, cell_of
 from ..grid.steps import Steps
 from ..runtime.compiler import i64, inline, ix, kernel, subroutine
 from ..search.plan import FOUND, RUNNING
-from ..search.route import BEGIN, RESUME, RETARGET, Router, route_by
+from ..search.route import BEGIN, RESUME, RETARGET, Loop, route_by
 from ..search.workspace import PARKED, Workspace, head_of, link_after, unlink
 from .arrays import AIMED, FLOOD, MOST_AIMS, NO_JOB, NONE, CrowdArrays, ahead, doubt, target_of
 from .groups import is_worth_a_flood, next_client, shares_hub
@@ -31,8 +31,8 @@ _REFILING = 2000  # And, roughly, aiming a long one at another cell.
 
 
 class Searches(NamedTuple):
-    aimed: Router
-    flood: Router
+    aimed: Loop
+    flood: Loop
     forward: Steps  # The copy
     is_current: bool  # Is that the same as the map?
     has_jumps: bool
@@ -40,7 +40,7 @@ class Searches(NamedTuple):
 
 
 @inline
-def _router_call(searches: Searches, ws: Workspace, arrays: CrowdArrays, mode: int, budget: int) -> Any:
+def _run_job(searches: Searches, ws: Workspace, arrays: CrowdArrays, mode: int, budget: int) -> Any:
     if arrays.clock[0].job == FLOOD:
         return route_by(searches.flood, ws, mode, 0, np.inf, budget, arrays.out[:0])[0]
     return route_by(searches.aimed, ws, mode, 0, np.inf, budget, arrays.out[:0])[0]
@@ -52,7 +52,7 @@ def _begin(searches: Searches, ws: Workspace, arrays: CrowdArrays) -> int:
     clock, run = arrays.clock[0], ws.run[0]
     run.starts = list_zone(searches.forward, clock.hub, clock.within, ws.ends)
     ws.ends[run.starts], run.goals, run.blocked, run.keeps = clock.aims[0], clock.job == AIMED, 0, False
-    _router_call(searches, ws, arrays, BEGIN, -1)
+    _run_job(searches, ws, arrays, BEGIN, -1)
     return _CALL + run.starts
 
 
@@ -65,7 +65,7 @@ def _aim_again(searches: Searches, ws: Workspace, arrays: CrowdArrays, cell: int
         link_after(ws.nodes, head_of(ws, PARKED), run.reached)
     ws.ends[run.starts], run.goal, run.reached, run.bound = cell, cell, -1, np.inf
     run.goal_x, run.goal_y = cell_of(searches.forward.lattice, cell)
-    _router_call(searches, ws, arrays, RETARGET, -1)
+    _run_job(searches, ws, arrays, RETARGET, -1)
 
 
 @kernel
@@ -74,9 +74,9 @@ def replay(searches: Searches, ws: Workspace, arrays: CrowdArrays, expanded: int
     clock = arrays.clock[0]
     _begin(searches, ws, arrays)
     for aim in range(1, clock.aim_count):
-        _router_call(searches, ws, arrays, RESUME, 1 << 60)
+        _run_job(searches, ws, arrays, RESUME, 1 << 60)
         _aim_again(searches, ws, arrays, clock.aims[aim])
-    _router_call(searches, ws, arrays, RESUME, max(expanded - ws.run[0].expanded, 0))
+    _run_job(searches, ws, arrays, RESUME, max(expanded - ws.run[0].expanded, 0))
 
 
 @inline
@@ -132,7 +132,7 @@ def _work_aimed(searches: Searches, ws: Workspace, arrays: CrowdArrays, land: La
         clock.job = NO_JOB
         return budget
     before, unit = run.expanded, arrays.units[ix(clock.client)]
-    status = _router_call(searches, ws, arrays, RESUME, min(budget, 1000 + len(arrays.units) + before))
+    status = _run_job(searches, ws, arrays, RESUME, min(budget, 1000 + len(arrays.units) + before))
     budget, clock.uncounted = budget - (run.expanded - before), clock.uncounted + run.expanded - before
     pays, work = is_worth_a_flood(arrays, land.steps, unit, run.expanded, searches.whole)
     budget -= work
@@ -181,7 +181,7 @@ def _work_flood(searches: Searches, ws: Workspace, arrays: CrowdArrays, land: La
     elif not clock.is_over and (budget > 0 or clock.tick % 4 == 0):  # However dear the sharing, it must go on.
         before, most = run.expanded, 1000 + 2 * len(arrays.units) + run.expanded // 4
         clock.is_over = (
-            _router_call(searches, ws, arrays, RESUME, min(max(budget, searches.whole // 16 + 1), most)) != RUNNING
+            _run_job(searches, ws, arrays, RESUME, min(max(budget, searches.whole // 16 + 1), most)) != RUNNING
         )
         budget -= run.expanded - before
     return budget
@@ -220,7 +220,7 @@ def work_on_jobs(searches: Searches, ws: Workspace, arrays: CrowdArrays, land: L
 
 @kernel
 def work_by_jumps(
-    router: Router, searches: Searches, ws: Workspace, arrays: CrowdArrays, land: Land, budget: int
+    loop: Loop, searches: Searches, ws: Workspace, arrays: CrowdArrays, land: Land, budget: int
 ) -> tuple[int, int]:
     """The same with forward searches by jumps, each within the tick. One that is too long for that becomes a job."""
     clock, tier = arrays.clock[0], 0
@@ -236,7 +236,7 @@ def work_by_jumps(
         if not is_in_reach:
             continue
         start, target, most = i64(unit.cell), target_of(unit), max(budget, 0) // _JUMP + 1
-        status, _, length, expanded, _, _ = route_by(router, ws, start, target, np.inf, most, arrays.out)
+        status, _, length, expanded, _, _ = route_by(loop, ws, start, target, np.inf, most, arrays.out)
         effort = _CALL + _JUMP * expanded
         budget, clock.uncounted = budget - effort, clock.uncounted + effort
         if status == RUNNING and not had_plenty:

@@ -1,7 +1,7 @@
-"""Carrying the weights of routes from a node, or to one, up the tree.
+"""Carrying the weights of routes from some nodes, or to them, up the tree.
 
-A *side* is 0 for routes from the start and 1 for routes to the goal. At each branch on its way up, a side has the
-weights of the cheapest routes to the branch's vertices that pass through none of them.
+A *side* is 0 for routes from the starts and 1 for routes to the goals, which are its *origins*. At each branch on its
+way up, a side has the weights of the cheapest routes to the branch's vertices that pass through none of them.
 """
 
 from typing import Any, NamedTuple
@@ -32,6 +32,17 @@ from .tree import (
 # A side's stay at one branch. Its weights begin at `g`, and the members whose rows it read are `kept[first:stop]`.
 LEVEL = np.dtype([(field, "i4") for field in ("branch", "g", "first", "stop")])
 
+# A branch at or above the home of some origin. The first is the root, and a parent comes before its children.
+VISIT = np.dtype(
+    [
+        ("parent", "i4"),
+        ("children", "i4", (2,)),  # Visits, or -1
+        ("origins", "i4", (2,)),  # For each side: the first of those at home here, or -1,
+        ("counts", "i4", (2,)),  # and the number at or beneath it.
+    ]
+)
+NOT_REACHED = -1  # The `stop` of a level that has no weights yet
+
 # A vertex of the leaf in which a side begins
 LOCAL = np.dtype([("cost", "f8"), ("parent", "i2"), ("via", "i2"), ("is_queued", "i4")], align=True)
 
@@ -42,34 +53,43 @@ _RING = MOST_MEMBERS_OF_LEAF + 1
 
 
 class Scratch(NamedTuple):
-    """What one thread's queries write in. The first five have room for any climb; the last two grow when too small."""
+    """What one thread's queries write in. The first five have room for a climb from one node; all else may grow."""
 
     g: Any  # Weights
     kept: Any  # int32
-    levels: Any  # LEVEL, for the two sides in turn at each depth
+    levels: Any  # LEVEL, for the two sides in turn at each depth of one route
     reached: Any  # LOCAL, half for each side
     places: Any  # int32 for each node of the map, which means nothing until it is written
+    visits: Any  # VISIT
+    stays: Any  # LEVEL, for the two sides in turn at each visit
+    next_origin: Any  # int32 beside the workspace's `ends`: the next of the same side and home, or -1
     stretches: Any  # STRETCH
     route: Any  # int32 nodes, from the goal back
 
 
+_GROWING = ("g", "kept", "visits", "stays", "next_origin", "stretches", "route")
+
+
 def new_scratch(tree: Tree, depth: int, vertices: int) -> Scratch:
     """For a tree of this depth, with at most so many vertices on the way from a leaf to the root."""
-    room = 2 * (vertices + 2 * WIDTH * (depth + 1)) + _RING
+    room = 4 * (vertices + 2 * WIDTH * (depth + 1)) + _RING
     return Scratch(
         np.zeros(2 * room, tree.weights.dtype),
         np.zeros(room, np.int32),
         np.zeros(2 * (depth + 1), LEVEL),
         np.zeros(2 * vertices, LOCAL),
         np.empty(len(tree.home), np.int32),
+        np.zeros(256, VISIT),
+        np.zeros(2 * 256, LEVEL),
+        np.zeros(256, np.int32),
         np.zeros(2048, STRETCH),
         np.zeros(2048, np.int32),
     )
 
 
 def enlarged(scratch: Scratch) -> Scratch:
-    room = 2 * len(scratch.route)
-    return scratch._replace(stretches=np.zeros(room, STRETCH), route=np.zeros(room, np.int32))
+    arrays = {name: getattr(scratch, name) for name in _GROWING}
+    return scratch._replace(**{name: np.zeros(2 * len(array), array.dtype) for name, array in arrays.items()})
 
 
 @inline
@@ -89,33 +109,50 @@ def spare_at(scratch: Scratch) -> int:
 
 
 @inline
-def _enter(tree: Tree, scratch: Scratch, side: int, index: int, at: int) -> Any:
-    """Begin a side's stay at a branch, with no routes yet. Its weights and its list of members go from `at`."""
+def reserve(tree: Tree, scratch: Scratch, level: Any, index: int, at: int) -> int:
+    """Give a level at a branch its room in `g` and `kept`. Returns where that ends, or -1 if it does not fit."""
     branch = tree.branches[ix(index)]
-    level = level_of(scratch, side, branch.depth)
-    level.branch, level.g, level.first, level.stop = index, at, at, at
-    for lane in range(0, branch.k + branch.b + WIDTH, WIDTH):
-        store(scratch.g, at + lane, no_route(tree))
-    return level
+    level.branch, level.g, level.first, level.stop = index, at, at, NOT_REACHED
+    at += padded(branch.k + branch.b) + WIDTH
+    return at if at <= len(scratch.kept) - _RING else -1
 
 
 @inline
-def _search_leaf(tree: Tree, source: Any, ws: Workspace, scratch: Scratch, leaf: Any, origin: int, reached: Any) -> int:
-    """The costs of the routes from a member to all the vertices of its leaf. Returns the nodes expanded."""
+def _enter(tree: Tree, scratch: Scratch, level: Any) -> None:
+    """Begin a side's stay at a branch, with no routes yet, unless it has begun."""
+    if level.stop == NOT_REACHED:
+        branch, level.stop = tree.branches[ix(level.branch)], level.first
+        for lane in range(0, branch.k + branch.b + WIDTH, WIDTH):
+            store(scratch.g, level.g + lane, no_route(tree))
+
+
+@inline
+def _offset_of(offsets: Any, origin: int) -> float:
+    return offsets[ix(origin)] if len(offsets) else 0.0
+
+
+@subroutine
+def search_leaf(tree: Tree, ws: Workspace, scratch: Scratch, side: int, index: int, origin: int, offsets: Any) -> int:
+    """The costs of the routes from a list of origins to all the vertices of their leaf. Returns the nodes expanded."""
+    leaf, source = tree.branches[ix(index)], tree.backward if side else tree.forward
+    ws.run[0].overlaid, reached = False, scratch.reached[reached_at(scratch, side) :]
     nodes, queue = tree.lists[leaf.lists :], scratch.kept[len(scratch.kept) - _RING :]
     for vertex in range(leaf.k + leaf.b):
         look_ahead(source, ws, nodes[ix(vertex)], nodes[:0])
         scratch.places[ix(nodes[ix(vertex)])] = vertex
         reached[ix(vertex)].cost, reached[ix(vertex)].is_queued = np.inf, vertex >= leaf.k
-    first = scratch.places[ix(origin)]
-    reached[ix(first)].cost, reached[ix(first)].parent, reached[ix(first)].via, queue[0] = 0.0, first, NO_MOVE, first
-    at, end = 0, 1
+    at = end = 0
+    while origin >= 0:
+        first = queue[ix(end)] = scratch.places[ix(ws.ends[ix(origin)])]
+        own, end = reached[ix(first)], end + 1
+        own.cost, own.parent, own.via, own.is_queued = _offset_of(offsets, origin), first, NO_MOVE, True
+        origin = i64(scratch.next_origin[ix(origin)])
     while at < end:
         vertex = queue[ix(at & _RING - 1)]
         own, at = reached[ix(vertex)], at + 1
         own.is_queued = False
-        for index in range(successors(source, ws, nodes[ix(vertex)], own.via, 0, own.cost)):
-            child = ws.children[ix(index)]
+        for move in range(successors(source, ws, nodes[ix(vertex)], own.via, 0, own.cost)):
+            child = ws.children[ix(move)]
             place = scratch.places[ix(child.node)]
             other = reached[ix(place)]
             improves = child.g < other.cost * CLEARLY_LESS  # Written with no branch, because none could be predicted.
@@ -128,20 +165,26 @@ def _search_leaf(tree: Tree, source: Any, ws: Workspace, scratch: Scratch, leaf:
 
 
 @subroutine
-def set_out(tree: Tree, ws: Workspace, scratch: Scratch, side: int, origin: int) -> int:
-    """Begin a side at its own node. Returns the nodes expanded."""
-    branch = tree.branches[ix(tree.home[ix(origin)])]
-    level = _enter(tree, scratch, side, tree.home[ix(origin)], side * ((len(scratch.kept) - _RING) >> 1))
-    if not is_leaf(branch):
-        for member in range(branch.k):
-            if tree.lists[ix(branch.lists + member)] == origin:
-                scratch.g[level.g + member] = 0
-        return 1
-    ws.run[0].overlaid, reached = False, scratch.reached[reached_at(scratch, side) :]
-    expanded = _search_leaf(tree, tree.backward if side else tree.forward, ws, scratch, branch, origin, reached)
-    for vertex in range(branch.k + branch.b):
-        scratch.g[ix(level.g + vertex)] = weight_of(tree, reached[ix(vertex)].cost)
-    return expanded
+def set_out(tree: Tree, ws: Workspace, scratch: Scratch, side: int, level: Any, origin: int, offsets: Any) -> int:
+    """Begin a side at a list of distinct origins, which are members of a level's branch. Returns the nodes expanded.
+
+    An origin is an index of the workspace's `ends`, and of `offsets`, the costs that they start with, if there are any.
+    """
+    branch = tree.branches[ix(level.branch)]
+    _enter(tree, scratch, level)
+    if is_leaf(branch):
+        expanded = search_leaf(tree, ws, scratch, side, level.branch, origin, offsets)
+        reached = scratch.reached[reached_at(scratch, side) :]
+        for vertex in range(branch.k + branch.b):
+            scratch.g[ix(level.g + vertex)] = weight_of(tree, reached[ix(vertex)].cost)
+        return expanded
+    while origin >= 0:
+        at = i64(level.g)
+        while tree.lists[ix(branch.lists + at - level.g)] != ws.ends[ix(origin)]:
+            at += 1
+        scratch.g[ix(at)] = min(scratch.g[ix(at)], weight_of(tree, _offset_of(offsets, origin)))
+        origin = i64(scratch.next_origin[ix(origin)])
+    return 1
 
 
 @inline
@@ -194,8 +237,8 @@ def extend(tree: Tree, scratch: Scratch, side: int, level: Any, low: int, high: 
 
 
 @subroutine
-def rise(tree: Tree, scratch: Scratch, side: int, level: Any) -> int:
-    """Take a side, whose rows have been chosen, up to the parent. Returns the number of weights read."""
+def rise(tree: Tree, scratch: Scratch, side: int, level: Any, above: Any) -> int:
+    """Take a side, whose rows have been chosen, up to its level at the parent. Returns the number of weights read."""
     branch = tree.branches[ix(level.branch)]
     parent = tree.branches[ix(branch.parent)]
     upward = upward_at(parent, parent.children[1] == level.branch)
@@ -205,18 +248,20 @@ def rise(tree: Tree, scratch: Scratch, side: int, level: Any) -> int:
         prefetch(tree.weights, gaps_at(tree, parent) + 2 * side * parent.k + at)
         prefetch(tree.codes, partners_at(tree, parent) + at)
     read = extend(tree, scratch, side, level, branch.k, branch.k + branch.b)
-    above = _enter(tree, scratch, side, branch.parent, level.g + padded(branch.k + branch.b) + WIDTH).g
+    _enter(tree, scratch, above)
+    g, first, spare = scratch.g, i64(above.g), spare_at(scratch)
     for place in range(branch.b):
-        scratch.g[ix(above + tree.lists[ix(upward + place)])] = scratch.g[ix(spare_at(scratch) + place)]
+        at = ix(first + tree.lists[ix(upward + place)])
+        g[at] = min(g[at], g[ix(spare + place)])
     return read
 
 
-@inline
-def best_member(tree: Tree, scratch: Scratch, side: int, level: Any, vertex: int) -> int:
-    """The member by whose row `extend` reached a vertex, or else the vertex itself."""
+@subroutine
+def best_member(tree: Tree, scratch: Scratch, side: int, level: Any, vertex: int) -> tuple[int, Any]:
+    """The member by whose row `extend` reached a vertex, or else the vertex itself; and the weight that it had."""
     first, stride = row_of(tree, tree.branches[ix(level.branch)], side)
     best, least = vertex, as_item(scratch.g, scratch.g[ix(level.g + vertex)])
     for member in scratch.kept[level.first : level.stop]:
         weight = scratch.g[ix(level.g + member)] + tree.weights[ix(first + member * stride + vertex)]
         best, least = (i64(member), weight) if weight < least else (best, least)
-    return best
+    return best, least

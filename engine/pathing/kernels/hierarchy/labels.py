@@ -11,8 +11,10 @@ import numpy as np
 from ..runtime.compiler import i64, inline, ix, kernel, subroutine
 from ..runtime.vectors import WIDTH, least, lesser, load, plus
 from ..search.workspace import Workspace
-from .climb import Scratch, choose_rows, extend, level_of, rise, set_out, spare_at
+from .climb import Scratch, choose_rows, extend, level_of, reserve, rise, set_out, spare_at
 from .tree import NO_BRANCH, Tree, common_ancestor, no_route
+
+_NO_OFFSETS = np.zeros(0)
 
 
 @inline
@@ -25,8 +27,12 @@ def _label_end(tree: Tree, index: int) -> int:
 
 @subroutine
 def _write_label(tree: Tree, ws: Workspace, scratch: Scratch, side: int, node: int, label: Any) -> None:
-    set_out(tree, ws, scratch, side, node)
-    end = _label_end(tree, tree.home[node])
+    index, at = i64(tree.home[node]), 0
+    while index != NO_BRANCH:
+        at = reserve(tree, scratch, level_of(scratch, side, tree.branches[index].depth), index, at)
+        index = i64(tree.branches[index].parent)
+    ws.ends[0], scratch.next_origin[0], end = node, -1, _label_end(tree, tree.home[node])
+    set_out(tree, ws, scratch, side, level_of(scratch, side, tree.branches[tree.home[node]].depth), 0, _NO_OFFSETS)
     for depth in range(tree.branches[tree.home[node]].depth, -1, -1):
         level = level_of(scratch, side, depth)
         k, at = i64(tree.branches[level.branch].k), i64(level.g)
@@ -38,7 +44,7 @@ def _write_label(tree: Tree, ws: Workspace, scratch: Scratch, side: int, node: i
         for member in range(k):
             label[ix(end + member)] = scratch.g[ix(at + member)]
         if depth:
-            rise(tree, scratch, side, level)
+            rise(tree, scratch, side, level, level_of(scratch, side, depth - 1))
 
 
 @inline

@@ -39,7 +39,7 @@ def _descend(
         level, parent = level_of(scratch, side, below), tree.branches[ix(level_of(scratch, side, below - 1).branch)]
         which = i64(parent.children[1] == level.branch)
         outer = tree.branches[ix(level.branch)].k + place_in_child(tree.lists, parent, which, vertex)
-        vertex = best_member(tree, scratch, side, level, outer)
+        vertex, _ = best_member(tree, scratch, side, level, outer)
         if vertex != outer:
             _put(scratch, count, level.branch, outer if side else vertex, vertex if side else outer, count + 1)
             count += 1

@@ -8,7 +8,7 @@ from ..runtime.compiler import i64, inline, ix, kernel, subroutine
 from ..runtime.intrinsics import LANES, call_at
 from ..runtime.vectors import lesser, load, plus, store, where_less
 from ..search.plan import FOUND, GOAL_BLOCKED, NO_PATH, RUNNING, START_BLOCKED, TOO_FAR, Plan, advance
-from ..search.route import Answers, Router, record_answer, restart, seed
+from ..search.route import Answers, Loop, record_answer, restart, seed
 from ..search.workspace import VIA_BITS, Workspace
 from .corner_search import Corners
 from .lanes import UNREACHED
@@ -162,7 +162,7 @@ def travel(
 
 @kernel
 def travel_many(
-    router: Router, ws: Workspace, ends: Any, bound: float, answers: Answers, budget: int, out: Any
+    loop: Loop, ws: Workspace, ends: Any, bound: float, answers: Answers, budget: int, out: Any
 ) -> tuple[int, int]:
     """Answer rows of two points until the budget or `out` runs short. Returns the rows done, and rows written."""
     at, like = 0, (i64(0), 0.0, i64(0), i64(0), i64(0), i64(0))
@@ -170,8 +170,8 @@ def travel_many(
         if budget <= 0 or at + len(ws.overlay) > len(out):
             return index, at
         x, y, to_x, to_y = ends[index]
-        arguments = (router.plan, ws, i64(PAIR), x, y, to_x, to_y, bound, i64(1 << 60), out[at:])
-        outcome = call_at(router.address, like, arguments)
+        arguments = (loop.plan, ws, i64(PAIR), x, y, to_x, to_y, bound, i64(1 << 60), out[at:])
+        outcome = call_at(loop.address, like, arguments)
         budget -= outcome[3] + 1
         at += record_answer(answers, index, outcome)
     return len(ends), at

@@ -8,6 +8,7 @@ from typing import Any
 
 from numba import types
 from numba.core import cgutils
+from numba.core.registry import cpu_target
 from numba.core.typeconv import Conversion
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import infer_getattr, lower_cast, lower_getattr_generic, models, register_model
@@ -30,15 +31,16 @@ class Reference(types.Type):
         return self.instance_class.__name__, ()
 
     def can_convert_from(self, context: Any, other: Any) -> Any:
-        return Conversion.safe if other == self.bundle else None
+        return Conversion.safe if getattr(other, "bundle", other) == self.bundle else None
 
 
 def by_reference(kind: Any) -> Any:
-    return Reference(kind) if isinstance(kind, types.BaseNamedTuple) else kind
+    bundle = getattr(kind, "bundle", kind)
+    return Reference(bundle) if isinstance(bundle, types.BaseNamedTuple) else kind
 
 
 @register_model(Reference)
-class _Model(models.PrimitiveModel):
+class ReferenceModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: Reference) -> None:
         super().__init__(manager, kind, manager.lookup(kind.bundle).get_value_type().as_pointer())
 
@@ -46,6 +48,7 @@ class _Model(models.PrimitiveModel):
         """Nothing writes to the tuple itself, so its fields need not be read again after each write to an array."""
         if "alwaysinline" not in builder.function.attributes:
             value.add_attribute("noalias")
+            value.attributes.dereferenceable = cpu_target.target_context.get_abi_sizeof(value.type.pointee)
         return value
 
 

@@ -64,7 +64,7 @@ def store(name: str, data: bytes) -> Path | None:
 
 
 def _without_bitcode(compiled: Any) -> tuple[Any, ...]:
-    """Numba keeps a kernel's bitcode for inlining it into others. None is, so only its exported names are kept."""
+    """Numba keeps a kernel's bitcode for linking it into other functions. This keeps only its exported names."""
     (name, kind, (machine_code, _)), *rest = compiled._reduce()
     exported = [each.name for each in compiled.library.get_defined_functions() if each.linkage != llvm.Linkage.internal]
     names = llvm.parse_assembly("".join(f'define void @"{each}"() {{ ret void }}\n' for each in exported))
@@ -74,8 +74,8 @@ def _without_bitcode(compiled: Any) -> tuple[Any, ...]:
 class KernelCache(caching.NullCache):
     """The stored forms of one kernel."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self._name, self._module = function.__name__, function.__module__
+    def __init__(self, function: Callable[..., Any], is_linkable: bool) -> None:
+        self._name, self._module, self._is_linkable = function.__name__, function.__module__, is_linkable
 
     def load_overload(self, kinds: Any, context: Any) -> Any:
         packed_name, cached_name = self._file_names(kinds, context.codegen())
@@ -92,7 +92,7 @@ class KernelCache(caching.NullCache):
 
     def save_overload(self, kinds: Any, compiled: Any) -> None:
         packed_name, cached_name = self._file_names(kinds, compiled.codegen)
-        data = serialize.dumps(_without_bitcode(compiled))
+        data = serialize.dumps(compiled._reduce() if self._is_linkable else _without_bitcode(compiled))
         self._export(packed_name, data)
         if store(cached_name, data) == _BESIDE_SOURCES:  # Any other folder may serve other versions too.
             for file in _BESIDE_SOURCES.glob(f"{self._name}-*.nbc"):
@@ -110,6 +110,6 @@ class KernelCache(caching.NullCache):
             _write_whole(folder / name, data)
 
 
-def cache_for(function: Callable[..., Any]) -> Any:
+def cache_for(function: Callable[..., Any], is_linkable: bool) -> Any:
     """If the kernels' code cannot be identified, nothing is kept, since nothing kept could be trusted."""
-    return KernelCache(function) if identity.SOURCES else caching.NullCache()
+    return KernelCache(function, is_linkable) if identity.SOURCES else caching.NullCache()

@@ -16,6 +16,7 @@ from numba.core.typing import templates
 
 from .bundles import by_reference
 from .cache import cache_for
+from .pins import Pin, copy_to
 from .pipeline import OPTIONS, KernelCompiler, compile_helper
 
 Function = Callable[..., Any]
@@ -36,7 +37,7 @@ def _claim_names(kinds: Any) -> None:
 
     Two classes that had those in common would run each other's code.
     """
-    for kind in kinds:
+    for kind in (getattr(each, "bundle", each) for each in kinds):
         if isinstance(kind, types.BaseNamedTuple):
             bundle = kind.instance_class
             if (other := _BUNDLES.setdefault(bundle.__name__, bundle)) is not bundle:
@@ -61,11 +62,16 @@ class _Kernel(CPUDispatcher):
             return super().compile(kinds)
 
 
-def kernel(function: Function) -> Any:
+def kernel(function: Function, *, is_linkable: bool = False) -> Any:
     """A function that Python calls. It is cached on disk, releases the GIL and allocates nothing."""
     dispatcher = _Kernel(function, targetoptions={**OPTIONS, "nogil": True}, pipeline_class=KernelCompiler)
-    dispatcher._cache = cache_for(function)
+    dispatcher._cache = cache_for(function, is_linkable)
     return dispatcher
+
+
+def exported(function: Function) -> Any:
+    """A kernel that users' compiled functions call too. Any other would be an empty stub to them, once it is cached."""
+    return kernel(function, is_linkable=True)
 
 
 def _declare(function: Function, *, inlined: bool, is_abstract: bool = False) -> Any:
@@ -131,6 +137,10 @@ def _kinds_of(arguments: tuple[object, ...]) -> tuple[Any, ...]:
     return tuple(numba.typeof(argument) for argument in arguments)
 
 
+def _unpinned(argument: Any) -> Any:
+    return (argument.bundle,) if isinstance(argument, Pin) else argument
+
+
 def entry_point(dispatcher: Any, *arguments: object) -> Function:
     """The machine code of a kernel for arguments like these.
 
@@ -144,7 +154,7 @@ def entry_point(dispatcher: Any, *arguments: object) -> Function:
     passed: set[bytes] = set()  # Working out types is slow, so it is done once for each fingerprint of them.
 
     def checked(*given: Any) -> Any:
-        if (fingerprint := compute_fingerprint(given)) not in passed:
+        if (fingerprint := compute_fingerprint(tuple(map(_unpinned, given)))) not in passed:
             if _kinds_of(given) != kinds:
                 raise TypeError(f"{dispatcher.__name__} was compiled for {kinds}, but was given {_kinds_of(given)}")
             passed.add(fingerprint)
@@ -159,3 +169,9 @@ def address_of(dispatcher: Any, *arguments: object) -> int:
     dispatcher.compile(kinds)
     compiled = dispatcher.overloads[kinds]
     return compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)
+
+
+@kernel
+def store_bundle(bundle: Any, memory: Any) -> int:
+    """The kernel that makes a `Pin`."""
+    return copy_to(memory, bundle)

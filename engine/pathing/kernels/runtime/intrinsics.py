@@ -7,8 +7,6 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from .bundles import Reference
-
 LANES = 16  # int32 values in a cache line
 
 
@@ -75,13 +73,12 @@ def prefetch(_: Any, array: Any, row: Any) -> Any:
 def call_at(_: Any, address: Any, like: Any, arguments: Any) -> Any:
     """Call the kernel at an address from `address_of`, which takes these arguments and returns a value like `like`.
 
-    A kernel that is called so is not compiled again into its caller.
+    A kernel that is called so is not compiled again into its caller. It must take each named tuple as a `Pin`, for
+    which the caller may give the tuple or just a pin's address.
     """
-    kinds = [getattr(kind, "bundle", kind) for kind in arguments]
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        given = zip(arguments, cgutils.unpack_tuple(builder, values[2]), strict=True)
-        passed = [builder.load(value) if isinstance(kind, Reference) else value for kind, value in given]
+        kinds, passed = list(arguments), cgutils.unpack_tuple(builder, values[2])
         function = builder.inttoptr(values[0], context.call_conv.get_function_type(like, kinds).as_pointer())
         status, result = context.call_conv.call_function(builder, function, like, kinds, passed)
         with cgutils.if_unlikely(builder, status.is_error):
@@ -89,3 +86,22 @@ def call_at(_: Any, address: Any, like: Any, arguments: Any) -> Any:
         return result
 
     return like(types.int64, like, arguments), emit
+
+
+@intrinsic
+def exchange(_: Any, words: Any, value: Any) -> Any:
+    """Write the first item of an int64 array and return what it was, as one step that all threads see in order."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        first = context.make_array(words)(context, builder, arguments[0]).data
+        return builder.atomic_rmw("xchg", first, arguments[1], "acq_rel")
+
+    return types.int64(words, types.int64), emit
+
+
+@intrinsic
+def address_of_data(_: Any, array: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.ptrtoint(context.make_array(array)(context, builder, arguments[0]).data, cgutils.intp_t)
+
+    return types.int64(array), emit

@@ -15,13 +15,13 @@ from .workspace import GOAL, NO_MOVE, Workspace, close, flags_of, head_of, link_
 
 
 class Classic(NamedTuple):
-    fringe: int = 0  # Which of the workspace's lists it uses
+    """The published order, which keeps the whole fringe on the workspace's first list."""
 
 
 @implements(seed_fringe, Classic)
 def _list_starts(order: Classic, plan: Plan, ws: Workspace, starts: Any) -> None:
-    head = head_of(ws, order.fringe)
-    ws.occupied[0] |= 1 << order.fringe
+    head = head_of(ws, 0)
+    ws.occupied[0] |= 1
     for start in starts:
         link_after(ws.nodes, head, start)
     ws.run[0].cursor, ws.run[0].next_limit = ws.nodes[ix(head)].next, np.inf
@@ -45,7 +45,7 @@ def _insert_children(plan: Plan, ws: Workspace, node: int, flags: int) -> None:
 @implements(advance, Classic)
 def _search(order: Classic, plan: Plan, ws: Workspace, budget: int) -> bool:
     run, nodes = ws.run[0], ws.nodes
-    head = head_of(ws, order.fringe)
+    head = head_of(ws, 0)
     while run.limit < run.bound:
         node = run.cursor
         if node == head:  # The pass is over: `later` becomes `now`, under the least f that it holds.

@@ -20,16 +20,18 @@ RESUME = -1  # Go on with the search that the workspace holds.
 BEGIN = -2  # Begin the search that `ws.ends` describes.
 RETARGET = -3  # Go on under a new plan, after the map has changed.
 
+LAID = -1  # In place of a number of blocked nodes: the overlay has been written already, goals included.
 
-class Router(NamedTuple):
-    """A plan, and the address of `route` as compiled for it."""
+
+class Loop(NamedTuple):
+    """The fringe loop for one plan: that plan, and the address of `route` as compiled for it."""
 
     plan: Plan
     address: int
 
 
 class Answers(NamedTuple):
-    """The results of a batch, a row for each query. Those to be searched have the status RUNNING."""
+    """The results of a batch, a row for each query. Those to be answered have the status RUNNING."""
 
     status: Any  # uint8
     costs: Any  # float64
@@ -44,11 +46,11 @@ def blank_answers(count: int, paths: bool) -> Answers:
 
 
 @kernel
-def stage(run: Any, ends: Any, starts: Any, goals: Any, blocked: Any, keeps: bool, primed: bool) -> None:
+def stage(run: Any, ends: Any, starts: Any, goals: Any, keeps: bool, primed: bool) -> None:
     """Describe a search in these two arrays of a workspace, for BEGIN."""
-    run[0].starts, run[0].goals, run[0].blocked, run[0].keeps = len(starts), len(goals), len(blocked), keeps
+    run[0].starts, run[0].goals, run[0].blocked, run[0].keeps = len(starts), len(goals), 0, keeps
     run[0].primed, at = primed, 0
-    for part in (starts, goals, blocked):
+    for part in (starts, goals):
         for node in part:
             ends[at] = node
             at += 1
@@ -84,7 +86,9 @@ def begin(plan: Plan, ws: Workspace, bound: float, is_new: bool) -> None:
     starts, goals = ws.ends[:goals_at], ws.ends[goals_at:blocked_at]
     if is_new:
         restart(ws, bound)
-        if run.blocked or run.goals > 1:
+        if run.blocked == LAID:
+            run.overlaid = True
+        elif run.blocked or run.goals > 1:
             overlay_blocked(plan.source, ws, ws.ends[blocked_at : blocked_at + run.blocked])
             for goal in goals:
                 add_flags(ws, goal, GOAL)
@@ -107,7 +111,7 @@ def stage_pair(plan: Any, ws: Workspace, start: int, goal: int) -> int:
     run.starts, run.goals, run.blocked, run.keeps, run.primed = 1, 1, 0, False, False
     piece = plan.pieces[ix(start)]
     reachable = plan.regions[piece : piece + plan.sealed]
-    return screen(plan.pieces, plan.regions, start, ends[1:2], reachable, ends[:0], ends[1:2])[0]
+    return screen(plan.pieces, plan.regions, start, ends[1:2], reachable, ends[1:2])[0]
 
 
 @inline
@@ -141,20 +145,22 @@ def route(plan: Plan, ws: Workspace, start: int, goal: int, bound: float, budget
 
 
 @kernel
-def estimate_each(plan: Plan, ws: Workspace, start: int, goals: Any, out: Any) -> None:
+def estimate_each(plan: Plan, ws: Workspace, start: int, goals: Any, out: Any) -> int:
+    """Write the plan's estimate of the cost to each goal, and return their number. It ends any search."""
     x, y = place(plan.source, start)
     for index in range(len(goals)):
         ws.run[0].goal_x, ws.run[0].goal_y = place(plan.source, goals[index])
         aim(plan.heuristic, ws, goals[index : index + 1])
         aim_landmarks(plan.landmarks, ws, goals[index : index + 1])
         out[index] = h_of(plan, ws, start, x, y)
+    return len(goals)
 
 
 @inline
-def route_by(router: Router, ws: Workspace, start: int, goal: int, bound: float, budget: int, out: Any) -> Any:
+def route_by(loop: Loop, ws: Workspace, start: int, goal: int, bound: float, budget: int, out: Any) -> Any:
     """`route`, for other kernels. `out` is a contiguous array."""
     like = (i64(0), 0.0, i64(0), i64(0), i64(0), i64(0))
-    return call_at(router.address, like, (router.plan, ws, start, goal, bound, budget, out))
+    return call_at(loop.address, like, (loop.plan, ws, start, goal, bound, budget, out))
 
 
 @inline
@@ -166,26 +172,3 @@ def record_answer(answers: Answers, index: int, outcome: Any) -> int:
     answers.lengths[index] = length
     answers.stats[index, 0], answers.stats[index, 1], answers.stats[index, 2] = expanded, visited, iterations
     return length
-
-
-@kernel
-def route_many(
-    router: Any, ws: Workspace, ends: Any, bound: float, answers: Answers, budget: int, out: Any, at: int, resumes: bool
-) -> tuple[int, int, bool, int]:
-    """Answer (start, goal) rows in order, until `budget` expansions are spent or a path does not fit in `out[at:]`.
-
-    Returns the rows finished, the rows of `out` in use, whether the next row's search is under way, and the length of
-    the path that did not fit, if one did not.
-    """
-    for index in range(len(ends)):
-        if answers.status[index] != RUNNING:
-            continue
-        start = RESUME if resumes and index == 0 else i64(ends[index, 0])
-        before = ws.run[0].expanded if start == RESUME else 0
-        outcome = route_by(router, ws, start, i64(ends[index, 1]), bound, budget, out[at:])
-        status, _, length, expanded, _, _ = outcome
-        if status == RUNNING or (len(answers.lengths) and at + length > len(out)):
-            return index, at, True, length
-        budget -= expanded - before
-        at += record_answer(answers, index, outcome)
-    return len(ends), at, False, 0

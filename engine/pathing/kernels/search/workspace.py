@@ -6,8 +6,9 @@ Nothing is cleared between queries. A node's record counts only while its `marke
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba.extending import register_jitable
 
-from ..runtime.compiler import i64, inline, ix, kernel
+from ..runtime.compiler import exported, i64, inline, ix, kernel
 from ..runtime.intrinsics import LANES, lowest_bit
 
 # `parent` holds the parent's number above VIA_BITS bits that say by which move the node was reached.
@@ -79,7 +80,8 @@ class Workspace(NamedTuple):
     ends: Any  # int32: the starts, goals and blocked nodes of a query, one after another; at least two items
 
 
-def new_workspace(size: int, fan_out: int) -> Workspace:
+@register_jitable
+def new_workspace(size: int, fan_out: int, ends: int = 2) -> Workspace:
     """A workspace for `size` nodes, none of which has more than `fan_out` successors."""
     nodes, overlay = np.empty(size + LISTS, NODE), np.empty(size, np.uint32)
     _blank(nodes, overlay)
@@ -91,7 +93,7 @@ def new_workspace(size: int, fan_out: int) -> Workspace:
         np.zeros(fan_out, CHILD),
         np.zeros(MAX_BOXES, TARGET_BOX),
         np.zeros((2, LANES), np.int32),
-        np.zeros(2, np.int32),
+        np.zeros(ends, np.int32),
     )
 
 
@@ -107,7 +109,7 @@ def isolate(nodes: Any, node: int) -> None:
     nodes[ix(node)].prev = node
 
 
-@kernel
+@exported
 def _blank(nodes: Any, overlay: Any) -> None:
     """Unlike np.zeros, this takes the pages from the system now, and not in the middle of some later query."""
     for node in range(len(nodes)):

@@ -1,0 +1,57 @@
+"""Calling kernels with no dispatch, which would take as long as a short search."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from .._core.types import Nodes
+from ..kernels.hierarchy.climb import Scratch
+from ..kernels.hierarchy.tree import Tree
+from ..kernels.routing.arrays import Router
+from ..kernels.runtime.compiler import entry_point, store_bundle
+from ..kernels.runtime.pins import PIN_WORDS, Pin
+from ..kernels.search.plan import Plan
+from ..kernels.search.route import Loop
+
+_ENTRY_POINTS: dict[tuple[Any, ...], Any] = {}
+
+# What, besides its class, decides the compiled type of each tuple that has several.
+_KINDS: dict[type, Callable[[Any], Any]] = {
+    Plan: lambda plan: (type(plan.order), type(plan.source), type(plan.heuristic)),
+    Loop: lambda loop: _KINDS[Plan](loop.plan),
+    Tree: lambda tree: (type(tree.forward), tree.far),
+    Scratch: lambda scratch: scratch.g.dtype,
+    Router: lambda router: (Router, type(router.forward)),
+}
+
+
+def call(kernel: Any, first: object, *others: object) -> Any:
+    """Call a kernel. But for the kind of the first, its arguments must always have the same types."""
+    key = (kernel, _KINDS.get(type(first), type)(first))
+    if key not in _ENTRY_POINTS:
+        _ENTRY_POINTS[key] = entry_point(kernel, first, *others)
+    return _ENTRY_POINTS[key](first, *others)
+
+
+def pinned(bundle: tuple[Any, ...]) -> Pin:
+    pin = Pin(call(store_bundle, bundle, memory := np.empty(PIN_WORDS, np.int64)))
+    pin.bundle, pin.memory = bundle, memory
+    return pin
+
+
+def compiled_for_pins(locate: Callable[..., Any], kernel: Any, first: object, *others: object) -> Any:
+    """The `entry_point` or the `address_of` of a kernel that takes a `Pin` for each tuple among these arguments."""
+    key = (locate, kernel, _KINDS.get(type(first), type)(first))
+    if key not in _ENTRY_POINTS:
+        arguments = [pinned(each) if isinstance(each, tuple) else each for each in (first, *others)]
+        _ENTRY_POINTS[key] = locate(kernel, *arguments)
+    return _ENTRY_POINTS[key]
+
+
+def listing(kernel: Any, *arguments: object, likely: int = 1024) -> Nodes:
+    """The nodes from a kernel that writes as many as fit in its last argument, and returns how many there are."""
+    out = np.empty(likely, np.int32)
+    while (count := kernel(*arguments, out)) > len(out):
+        out = np.empty(count, np.int32)
+    return out[:count]

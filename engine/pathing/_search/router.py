@@ -1,0 +1,207 @@
+"""The Python side of the router: it links kernels and finds memory when `solve` asks for them."""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from .._core.types import NO_COSTS, NOWHERE, Floats, Nodes
+from ..kernels.hierarchy.climb import STRETCH, enlarged
+from ..kernels.hierarchy.query import CRAMPED
+from ..kernels.routing import arrays
+from ..kernels.routing.batch import Solver, solve_many
+from ..kernels.routing.solve import pose, solve
+from ..kernels.runtime.compiler import address_of, entry_point
+from ..kernels.runtime.pins import Pin
+from ..kernels.search.plan import RUNNING, Plan
+from ..kernels.search.route import RESUME, Answers, estimate_each
+from .calls import call, compiled_for_pins, pinned
+from .searcher import SLICE, Outcome, Searcher
+from .snapshot import Hierarchy, Snapshot
+
+_NO_ROWS: Nodes = np.zeros((0, 2), np.int32)
+_NO_REACH: Nodes = np.array([arrays.ANY_REGION, 0], np.int32)
+_LARGEST_BUFFER = 1 << 21  # Rows of path that a workspace keeps room for between batches
+
+
+class Binding:
+    """A router's memory, tied to one snapshot with the tables that it has now, one method and any extra costs."""
+
+    def __init__(self, router: "Router", snapshot: Snapshot, method: str, extra: Floats = NO_COSTS) -> None:
+        self.snapshot, self.method, self.extra = snapshot, method, extra
+        self.landmarks, self.hierarchy = snapshot.landmarks, snapshot.hierarchy_for(method)
+        self.has_jumps = method == "auto" and snapshot.jumps is not None
+        self.slice = SLICE >> 8 * (method == "classic")
+        self.methods = np.zeros(len(arrays.METHODS), arrays.METHOD)
+        self.reach = _NO_REACH if snapshot.sealed else np.zeros(len(snapshot.regions) + 2, np.int32)
+        self.pins: dict[int, tuple[Pin, Any]] = {}  # What `methods` points at
+        self._forward = snapshot.forward._replace(extra=extra) if len(extra) else snapshot.forward
+        tree = self.hierarchy
+        memory = (router.ws, router.query, self.methods)
+        ground = (self._forward, snapshot.backward, snapshot.pieces, snapshot.regions, snapshot.sealed, self.reach)
+        traits = (snapshot.width, snapshot.has_only_steps, self.has_jumps, snapshot.is_reversible, tree is not None)
+        by_tree = (False, 0, 0) if tree is None else (tree.tree.may_loop, tree.near, tree.probe)
+        self.router = pinned(arrays.Router(*memory, *ground, *traits, *by_tree))
+        self.solve = self._located(entry_point)
+
+    @property
+    def solver(self) -> Solver:
+        return Solver(self._located(address_of), int(self.router))
+
+    def plan(self, method: int) -> Plan:
+        """That of one of the fringe's `arrays.METHODS`."""
+        snapshot = self.snapshot
+        if method == arrays.BY_JUMPS:
+            return snapshot.plan("auto")
+        if method == arrays.FLOOD_BACK:
+            return snapshot.flood(backward=True)
+        order = "cells" if self.method == "auto" else self.method
+        goals = 2 if method == arrays.BY_CELLS_TO_MANY else 1
+        plan = snapshot.flood() if method == arrays.FLOOD else snapshot.plan(order, goals)
+        return plan._replace(source=self._forward) if len(self.extra) else plan
+
+    def _located(self, locate: Callable[..., Any]) -> Any:
+        return compiled_for_pins(locate, solve, self.router.bundle, 0, 0, 0, 0.0, 0, True, _NO_ROWS)
+
+
+class Router(Searcher):
+    """A workspace that answers whole queries, one at a time. Each can be paused after any expansion."""
+
+    def __init__(self, size: int, snapshot: Snapshot) -> None:
+        super().__init__(size, snapshot)
+        self.make_room(arrays.MOST_ENDS)
+        self.query = arrays.new_query(256, 256)
+        self.state = self.query.state[0]
+        self._bindings: dict[bool, tuple[tuple[Any, ...], Binding]] = {}  # The last with extra costs, and without
+
+    def pose(self, walls: Nodes, stops: Nodes, goals: Nodes, within: int, zone: int) -> None:
+        """Set the options of the next queries, whose goals widen to at most `zone` nodes. It comes before `bind`."""
+        query, count = self.query, len(walls) + len(stops) + len(goals)
+        if count > len(query.posed) or zone > len(query.goals):
+            sizes = max(2 * count, len(query.posed)), max(2 * zone, len(query.goals))
+            query = self.query = arrays.new_query(*sizes, query.state)
+            self.make_room(len(query.goals) + 1)
+        call(pose, query.state, query.posed, walls, stops, goals, within)
+
+    def bind(self, snapshot: Snapshot, method: str, extra: Floats = NO_COSTS) -> Binding:
+        key = (snapshot, snapshot.jumps, snapshot.landmarks, snapshot.hierarchy, method, extra, self.ws, self.query)
+        known = self._bindings.get(len(extra) > 0)
+        if known is None or not all(map(operator.is_, key, known[0])):
+            known = self._bindings[len(extra) > 0] = key, Binding(self, snapshot, method, extra)
+        return known[1]
+
+    def link(self, binding: Binding, method: int) -> None:
+        """Compile or load the kernel for one of `arrays.METHODS`, and tell the router where it is."""
+        scratch: int = 0
+        if method == arrays.TREE:
+            assert binding.hierarchy is not None
+            code, plan = self.tree_kernel(binding.hierarchy, address_of), pinned(binding.hierarchy.tree)
+            scratch = pinned(self.scratch_for(binding.hierarchy))
+        elif method == arrays.ESTIMATES:
+            plan = pinned(binding.plan(method))
+            code = compiled_for_pins(address_of, estimate_each, plan.bundle, self.ws, 0, NOWHERE, NO_COSTS)
+        else:
+            plan = pinned(binding.plan(method))
+            code = self.loop(plan.bundle).address
+        binding.methods["code"][method], binding.pins[method] = 0, (plan, scratch)
+        binding.methods[method] = code, plan, scratch
+
+    def allow_any_route(self, hierarchy: Hierarchy) -> None:
+        """Give the tree scratch for a route through every node. The system lends memory only as it is touched."""
+        scratch, room = self.scratch_for(hierarchy), 2 * len(self.ws.overlay) + 2048
+        if len(scratch.route) < room:
+            self._scratch = scratch._replace(stretches=np.empty(room, STRETCH), route=np.empty(room, np.int32))
+
+    def answer(self, binding: Binding, mode: int, start: int, goal: int, bound: float) -> Outcome:
+        """Run a query to its end. Its path is at the head of `out`."""
+        return self.complete(
+            binding, binding.solve(binding.router, mode, start, goal, bound, binding.slice, True, self.out)
+        )
+
+    def complete(self, binding: Binding, returned: tuple[Any, ...]) -> Outcome:
+        """The same, for a query for which `solve` has returned this."""
+        while returned[0] >= RUNNING:
+            self._supply(binding, returned[0], returned[2])
+            returned = binding.solve(binding.router, RESUME, 0, 0, 0.0, binding.slice, True, self.out)
+        return Outcome(*returned)
+
+    def work(
+        self, binding: Binding, budget: int, mode: int = RESUME, start: int = 0, goal: int = 0, bound: float = 0.0
+    ) -> Outcome:
+        """Go on with the query, or begin one, for about so many expansions. `spent` says how many it has had."""
+        until = budget + (self.spent if mode == RESUME else 0)
+        returned = binding.solve(binding.router, mode, start, goal, bound, budget, True, self.out)
+        while returned[0] > RUNNING:
+            self._supply(binding, returned[0], returned[2])
+            returned = binding.solve(binding.router, RESUME, 0, 0, 0.0, until - self.spent, True, self.out)
+        return Outcome(*returned)
+
+    def answer_some(
+        self,
+        binding: Binding,
+        mode: int,
+        ends: Nodes,
+        bound: float,
+        answers: Answers,
+        at: int,
+        resumes: bool,
+        stops: bool,
+    ) -> tuple[int, Nodes, int, int]:
+        """One slice of a batch, whose paths go end to end in `out` from row `at`. It `stops` at a failure, if asked.
+
+        Returns the queries finished, their paths, the next `at`, and the status of the query that it stopped in.
+        """
+        arguments = (self.query.state, mode, ends, bound, answers, stops, binding.slice, resumes, self.out, at)
+        count, end, status, wanted = call(solve_many, binding.solver, *arguments)
+        rows = self.out[at:end]
+        if status == arrays.NEEDS_ROWS:
+            self._move_out(end, max(min(4 * len(self.out), _LARGEST_BUFFER), wanted))
+            return count, rows, 0, RUNNING
+        self._supply(binding, status, wanted)
+        return count, rows, end, min(status, RUNNING)
+
+    @property
+    def spent(self) -> int:
+        return int(self.state["spent"])
+
+    @property
+    def outcome(self) -> Outcome:
+        """That of the last query, if it is done."""
+        return Outcome(*(self.state[name].item() for name in Outcome._fields))
+
+    @property
+    def goals(self) -> Nodes:
+        """Those of the last query that were worth a search."""
+        return self.query.goals[: self.state["goals"]]
+
+    @property
+    def is_in_last_search(self) -> bool:
+        """Is the query in the search by cells that has no limit, and would answer it alone?"""
+        return bool(self.state["stage"] == arrays.SEARCH)
+
+    def carry_on(self, binding: Binding, *, retargets: bool) -> None:
+        """Let the fringe in the workspace stand for the query's present search, if need be under a new plan."""
+        self.state["is_begun"] = True
+        if retargets:
+            self.retarget(binding.plan(int(self.state["method"])))
+
+    def _supply(self, binding: Binding, status: int, wanted: int) -> None:
+        if status == arrays.NEEDS_METHOD:
+            self.link(binding, wanted)
+        elif status == arrays.NEEDS_ROWS:
+            self._move_out(0, 2 * wanted)
+        elif status == arrays.NEEDS_REGIONS:
+            start = int(self.state["start"])
+            regions, binding.reach[0] = binding.snapshot.regions_from(start), 0
+            binding.reach[2 : 2 + len(regions)] = regions
+            binding.reach[:2] = binding.snapshot.region_of(start), len(regions)
+        elif status == CRAMPED:
+            self._scratch = enlarged(binding.pins[arrays.TREE][1].bundle)
+            self.link(binding, arrays.TREE)
+
+    def _move_out(self, first: int, room: int) -> None:
+        """Go on in a new `out`, which begins with the route that the query has so far."""
+        kept = self.out[first : first + max(int(self.state["length"]), 0)][:room]
+        self.out = np.empty((room, 2), np.int32)
+        self.out[: len(kept)] = kept

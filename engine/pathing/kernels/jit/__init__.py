@@ -1,0 +1,1 @@
+"""The kernels that are linked into users' own compiled functions."""

@@ -1,0 +1,74 @@
+"""The cells of a plain array as a source of successors, with no tables.
+
+Its costs are copied into a frame of walls, so that no step needs a test of bounds. Cell (x, y) is node
+`(y + 1) * stride + x + 1`, and one column of walls serves both sides.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..grid.lattice import DX, DY, E, N, S, W
+from ..runtime.compiler import i64, implements, inline, ix
+from ..runtime.intrinsics import lowest_bit
+from ..search.fringe import expand, offer
+from ..search.plan import Plan
+from ..search.sources import block, look_ahead, place
+from ..search.workspace import Workspace
+
+DIAGONAL = round(2**0.5 * 2**32) / 2**32  # As a grid rounds it
+
+
+class Cells(NamedTuple):
+    costs: Any  # float64 for each node, inf on walls
+    stride: int
+    ways: int  # These two are as in `Steps`.
+    backward: bool
+
+
+@inline
+def node_of(stride: int, x: int, y: int) -> int:
+    return (y + 1) * stride + x + 1
+
+
+@implements(place, Cells)
+def _place_in_frame(source: Cells, node: int) -> tuple[int, int]:
+    row = i64(np.uint32(np.uint32(node) // np.uint32(source.stride)))
+    return node - row * source.stride - 1, row - 1
+
+
+@implements(look_ahead, Cells)
+def _fetch_nothing(source: Cells, ws: Workspace, node: int, lanes: Any) -> None:
+    """The costs have just been written, so they are in the cache."""
+
+
+@implements(block, Cells)
+def _never_blocked(source: Cells, ws: Workspace, node: int) -> None:
+    raise ValueError("a plain array has no options")
+
+
+@inline
+def _is_open(source: Cells, node: int, d: int) -> int:
+    return i64(source.costs[ix(node + DY[d] * source.stride + DX[d])] < np.inf)
+
+
+@implements(expand, Cells)
+def _expand_in_frame(source: Cells, plan: Plan, ws: Workspace, node: int, via: int, flags: int, g: float) -> None:
+    east, south, west, north = (
+        _is_open(source, node, E),
+        _is_open(source, node, S),
+        _is_open(source, node, W),
+        _is_open(source, node, N),
+    )
+    moves = east << E | south << S | west << W | north << N
+    if source.ways < 3:
+        for d, sides in enumerate((south + east, south + west, north + west, north + east)):
+            moves |= (_is_open(source, node, d) & (sides >= source.ways)) << d
+    moves &= ~(1 << (via ^ 2))
+    x, y = place(source, node)
+    while moves:
+        d = lowest_bit(moves)
+        moves &= moves - 1
+        child = node + DY[ix(d)] * source.stride + DX[ix(d)]
+        cost = source.costs[ix(node if source.backward else child)] * (DIAGONAL if d < E else 1.0)
+        offer(plan, ws, node, child, x + DX[ix(d)], y + DY[ix(d)], d, g + cost)

@@ -1,0 +1,54 @@
+"""Many queries in one call, on any kind of map."""
+
+from typing import Any, NamedTuple
+
+from ..runtime.compiler import i64, inline, kernel
+from ..runtime.intrinsics import call_at
+from ..search.plan import FOUND, RUNNING, START_BLOCKED
+from ..search.route import RESUME, Answers, record_answer
+
+
+class Solver(NamedTuple):
+    """The addresses of `solve`, as compiled for a router, and of that router."""
+
+    code: int
+    router: int
+
+
+@inline
+def solve_by(solver: Solver, mode: int, start: int, goal: int, bound: float, budget: int, writes: Any, out: Any) -> Any:
+    """`solve`, for other kernels. `out` is a contiguous array."""
+    like = (i64(0), 0.0, i64(0), i64(0), i64(0), i64(0))
+    return call_at(solver.code, like, (solver.router, mode, start, goal, bound, budget, writes, out))
+
+
+@kernel
+def solve_many(
+    solver: Solver,
+    state: Any,
+    mode: int,
+    ends: Any,
+    bound: float,
+    answers: Answers,
+    stops_at_failure: bool,
+    budget: int,
+    resumes: bool,
+    out: Any,
+    at: int,
+) -> tuple[int, int, int, int]:
+    """Answer (start, goal) rows in order, with their paths end to end from `out[at]`. `state` is the router's QUERY.
+
+    Returns the rows finished and the rows of `out` in use; and, if the next row's query is unfinished or has failed,
+    the status and the length that `solve` gave for it.
+    """
+    for index in range(len(ends)):
+        is_resumed = resumes and index == 0
+        before, start, goal = state[0].spent if is_resumed else 0, ends[index, 0], ends[index, 1]
+        writes = len(answers.lengths) > 0
+        outcome = solve_by(solver, RESUME if is_resumed else mode, start, goal, bound, budget, writes, out[at:])
+        status = outcome[0]
+        if status >= RUNNING or (stops_at_failure and status != FOUND and status != START_BLOCKED):
+            return index, at, status, outcome[2]
+        budget -= state[0].spent - before
+        at += record_answer(answers, index, outcome)
+    return len(ends), at, FOUND, 0

@@ -1,0 +1,117 @@
+"""A query's goals: which are worth a search, and in which order."""
+
+from ..runtime.compiler import i64, inline, ix, subroutine
+from ..search.ordered import holds
+from ..search.plan import GOAL_BLOCKED, NO_PATH, RUNNING, START_BLOCKED
+from ..search.sources import beside
+from ..search.workspace import BLOCKED, GOAL, add_flags, flags_of, next_overlay
+from .arrays import ANY_REGION, BARE, NEEDS_REGIONS, POSED_GOALS, Router
+from .stages import STOPS, WALLS, lay_overlay
+
+
+@inline
+def _add_goal(router: Router, node: int, count: int) -> int:
+    if flags_of(router.ws, node):
+        return count
+    add_flags(router.ws, node, GOAL)
+    router.query.goals[ix(count)] = node
+    return count + 1
+
+
+@inline
+def _list_zone(router: Router, within: int) -> tuple[int, int]:
+    """List each node that is at most so many steps from a goal on an empty map, nearest first.
+
+    Returns where those begin that are just so many steps off, and where they end.
+    """
+    query, goals, rim, count = router.query.state[0], router.query.goals, 0, 0
+    next_overlay(router.ws)
+    for index in range(query.targets if query.goal == POSED_GOALS else 1):
+        goal = router.query.posed[ix(query.walls + query.stops + index)] if query.goal == POSED_GOALS else query.goal
+        count = _add_goal(router, goal, count)
+    while within > 0 and rim < count:
+        inner, rim, within = goals[rim:count], count, within - 1
+        for node in inner:
+            which, other = 0, -1
+            while other != -2:
+                which, other = which + 1, beside(router.backward, node, which)
+                if other >= 0:
+                    count = _add_goal(router, other, count)
+    query.spent += count >> 1
+    if flags_of(router.ws, query.start):
+        goals[0] = query.start
+        return 0, 1
+    return rim, count
+
+
+@subroutine
+def screen_goals(router: Router) -> int:
+    """Keep the goals that are worth a search. Returns RUNNING, why there is none, or NEEDS_REGIONS."""
+    query, goals, reach = router.query.state[0], router.query.goals, router.reach
+    query.goals = query.laid = 0
+    if router.pieces[ix(query.start)] == 0:
+        return START_BLOCKED
+    within, own = 0 if query.mode == BARE else query.within, router.regions[ix(router.pieces[ix(query.start)])]
+    goals[0], rim, count = query.goal, 0, 1
+    if within or query.goal == POSED_GOALS:
+        rim, count = _list_zone(router, within)
+    lay_overlay(router, WALLS | STOPS)
+    status, kept = GOAL_BLOCKED if count else NO_PATH, 0
+    for index in range(count):
+        piece = router.pieces[ix(goals[index])]
+        if piece == 0 or flags_of(router.ws, goals[index]) & BLOCKED:
+            continue
+        status, is_in_reach = NO_PATH, router.regions[ix(piece)] == own
+        if not (is_in_reach or router.sealed):
+            if reach[0] != own and reach[0] != ANY_REGION:
+                return NEEDS_REGIONS
+            is_in_reach = reach[0] == ANY_REGION or holds(reach[2 : 2 + reach[1]], router.regions[ix(piece)])
+        goals[ix(kept)] = goals[index]
+        kept += is_in_reach and (index >= rim or not router.has_only_steps)  # Steps enter a zone at its rim.
+    query.goals = kept
+    return RUNNING if kept else status
+
+
+@inline
+def is_any_near(router: Router) -> bool:
+    query, width = router.query.state[0], router.width
+    start = query.start
+    for goal in router.query.goals[: query.goals]:
+        if max(abs(start % width - goal % width), abs(start // width - goal // width)) <= router.near:
+            return True
+    return False
+
+
+@subroutine
+def _sift(router: Router, at: int, count: int) -> None:
+    goals, floors = router.query.goals, router.query.floors
+    goal, floor = goals[ix(at)], floors[ix(at)]
+    while 2 * at + 1 < count:
+        child = 2 * at + 1
+        child += child + 1 < count and floors[ix(child + 1)] < floors[ix(child)]
+        if floors[ix(child)] >= floor:
+            break
+        goals[ix(at)], floors[ix(at)], at = goals[ix(child)], floors[ix(child)], child
+    goals[ix(at)], floors[ix(at)] = goal, floor
+
+
+@inline
+def rank_goals(router: Router) -> None:
+    """Make a heap of the goals, by their floors."""
+    query = router.query.state[0]
+    query.waiting = query.goals
+    for at in range(query.goals // 2 - 1, -1, -1):
+        _sift(router, at, query.goals)
+
+
+@inline
+def take_goals(router: Router, most: int, limit: float) -> None:
+    """Move the likeliest that may cost less than `limit` to just behind the heap, the best last."""
+    query, goals, floors = router.query.state[0], router.query.goals, router.query.floors
+    query.last = query.waiting
+    while query.waiting > max(query.last - most, 0) and floors[0] < limit:
+        query.waiting -= 1
+        end = ix(query.waiting)
+        goals[0], goals[end], floors[0], floors[end] = goals[end], goals[0], floors[end], floors[0]
+        _sift(router, i64(0), query.waiting)
+    query.first = query.waiting

@@ -1,0 +1,89 @@
+"""Setting up the next stage of a query, and its overlay."""
+
+from typing import Any
+
+import numpy as np
+
+from ..runtime.compiler import i64, inline, ix, subroutine
+from ..search.route import LAID
+from ..search.sources import block
+from ..search.workspace import GOAL, add_flags, next_overlay
+from .arrays import DONE, Router
+
+# What may hinder a query. The overlay holds the first two, and GOALS.
+WALLS, STOPS, EXTRA, GOALS = 1, 2, 4, 8
+
+
+@inline
+def node_in_row(router: Router, rows: Any, index: int) -> int:
+    return i64(rows[ix(index), 1]) * router.width + rows[ix(index), 0]
+
+
+@subroutine
+def lay_overlay(router: Router, parts: int) -> None:
+    """Have the overlay hold just these parts of the query. Those that it holds already are not written again."""
+    query, ws = router.query.state[0], router.ws
+    parts &= query.hindrances & (WALLS | STOPS) | GOALS * (query.goals > 1)
+    if parts and (query.laid == 0 or query.laid & ~parts):
+        next_overlay(ws)
+        query.laid = 0
+    ws.run[0].overlaid, missing = parts != 0, parts & ~query.laid
+    for index in range(0 if missing & WALLS else query.walls, query.walls + (query.stops if missing & STOPS else 0)):
+        node = i64(router.query.posed[ix(index)])
+        if node != query.start:
+            block(router.forward, ws, node if index < query.walls else ~node)
+    if missing & GOALS:
+        for goal in router.query.goals[: query.goals]:
+            add_flags(ws, goal, GOAL)
+    query.laid |= parts
+
+
+@inline
+def enter(router: Router, stage: int, method: int, most: int, limit: float) -> None:
+    """Go on to a stage, which runs one of METHODS for at most so many expansions."""
+    query = router.query.state[0]
+    query.stage, query.method, query.most, query.limit, query.is_begun = stage, method, most, limit, False
+
+
+@inline
+def count_ends(router: Router, starts: int, goals: int, overlay: int) -> None:
+    """Describe a search whose ends are in the workspace."""
+    run = router.ws.run[0]
+    lay_overlay(router, overlay)
+    run.starts, run.goals, run.blocked, run.keeps, run.primed = starts, goals, LAID * run.overlaid, False, False
+
+
+@subroutine
+def set_ends(router: Router, goals: Any, is_backward: int, overlay: int) -> None:
+    """Describe a search from the query's start to these goals, or back from them."""
+    ends, count = router.ws.ends, len(goals)
+    ends[ix(count if is_backward else 0)] = router.query.state[0].start
+    for index in range(count):
+        ends[ix(index + 1 - is_backward)] = goals[index]
+    count_ends(router, count if is_backward else 1, 1 if is_backward else count, overlay)
+
+
+@inline
+def finish(router: Router, status: int, cost: float, length: int) -> None:
+    query = router.query.state[0]
+    query.stage, query.status, query.cost, query.length = DONE, status, cost, length
+
+
+@inline
+def fail(router: Router, status: int) -> None:
+    finish(router, status, np.inf, 0)
+
+
+@subroutine
+def move_rows(rows: Any, first: int, stop: int, shift: int) -> None:
+    for turn in range(stop - first):
+        at = stop - 1 - turn if shift > 0 else first + turn
+        rows[ix(at + shift), 0], rows[ix(at + shift), 1] = rows[ix(at), 0], rows[ix(at), 1]
+
+
+@subroutine
+def turn_round(rows: Any, first: int, stop: int) -> None:
+    for turn in range((stop - first) >> 1):
+        one, other = ix(first + turn), ix(stop - 1 - turn)
+        rows[one, 0], rows[other, 0] = rows[other, 0], rows[one, 0]
+        rows[one, 1], rows[other, 1] = rows[other, 1], rows[one, 1]

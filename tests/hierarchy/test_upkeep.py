@@ -128,7 +128,7 @@ def test_a_big_map_that_is_far_too_open_is_refused_from_samples(monkeypatch):
     half_open[:75] = 1
     for costs in (np.ones((150, 150)), rooms(150, 10), half_open):
         with monkeypatch.context() as patch, pytest.raises(ValueError, match="would take") as refusal:
-            patch.setattr("engine.pathing._search.tables.is_far_too_big", lambda *_: False)
+            patch.setattr("engine.pathing._search.preparation.is_far_too_big", lambda *_: False)
             Grid(costs).prepare(hierarchy=True, max_bytes=9)
         Grid(costs).prepare(hierarchy=True, max_bytes=int(str(refusal.value).split()[4].replace(",", "")))
 

@@ -51,6 +51,16 @@ def _without_edges(record: Record) -> Record:
     return record | {"set_edges": None}
 
 
+def _without_envelope(record: Record) -> Record:
+    """Format 4 of a map has the edits that its prepared tables depend on, or None."""
+    return record | {"envelope": None}
+
+
+def _without_tables(record: Record) -> Record:
+    """A mesh's format 2 has the triangles and landmarks that edits have left, or None."""
+    return record | {"tables": None}
+
+
 def _without_orders(record: Record) -> Record:
     """A crowd's format 2 has zones, leaders, holds and a budget. A search that was under way is begun again."""
     units = record["units"]
@@ -67,9 +77,9 @@ def _with_usual_edges(record: Record) -> Record:
     return record | {name: record[name] and record[name] | {"edges": None} for name in ("unseen", "search")}
 
 
-GRID_FORMAT = Format((_without_hierarchy, _without_edges))
-GRAPH_FORMAT = Format((_without_hierarchy, _without_edges))
-MESH_FORMAT = Format()
+GRID_FORMAT = Format((_without_hierarchy, _without_edges, _without_envelope))
+GRAPH_FORMAT = Format((_without_hierarchy, _without_edges, _without_envelope))
+MESH_FORMAT = Format((_without_tables,))
 CROWD_FORMAT = Format((_without_orders, _with_usual_edges))
 AGENTS_FORMAT = Format()
 

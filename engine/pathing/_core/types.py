@@ -49,6 +49,7 @@ Node_co = TypeVar("Node_co", covariant=True)
 
 NOWHERE: Nodes = np.zeros(0, np.int32)
 NO_COSTS: Floats = np.zeros(0)
+NO_BOXES: Boxes = np.zeros((0, 4), np.int64)
 
 
 class Drawn(NamedTuple):

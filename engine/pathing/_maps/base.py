@@ -50,15 +50,17 @@ class NodeMap(Map[Node, NodeLike]):
     def prepare(self, *, hierarchy: bool = False, max_bytes: Integer = DEFAULT_MAX_BYTES) -> None:
         """Compute tables that speed up later queries. Edits stay allowed.
 
-        A query may then give another of several cheapest paths, never a dearer one.
+        A query may then give another of several cheapest paths, never a dearer one. After edits, calling it again
+        renews all the map's tables. Maps that are derived from this one are prepared with it.
 
         Args:
-            hierarchy: Build a separator tree, which answers in microseconds whatever the costs, and which edits repair.
-                Otherwise compute landmarks, for 64 bytes a node. Edits that open big shortcuts wear those out, and
-                calling this again renews them.
+            hierarchy: Build a separator tree, which answers in microseconds whatever the costs. Landmarks, of 64 bytes
+                a node, are computed either way; beside a tree, only if `max_bytes` leaves room.
             max_bytes: Raise `ValueError`, before allocating the tables, if they would take more.
         """
-        hierarchy, max_bytes = checks.flag(hierarchy, "hierarchy"), checks.integer(max_bytes, "max_bytes", 0)
+        self._prepare(checks.flag(hierarchy, "hierarchy"), checks.integer(max_bytes, "max_bytes", 0))
+
+    def _prepare(self, hierarchy: bool, max_bytes: int) -> None:
         self._search_space.tables.prepare(hierarchy, max_bytes)
 
     def connected(self, a: NodeLike, b: NodeLike) -> bool:

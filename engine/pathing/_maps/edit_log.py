@@ -5,6 +5,8 @@ import collections
 import numpy as np
 from numpy.typing import NDArray
 
+from .._core.types import NO_BOXES
+
 _LOG_ROWS = 2**14
 
 
@@ -24,7 +26,7 @@ class EditLog:
             self._rows -= len(self._entries.popleft()[1]) + 4
 
     def since(self, version: int) -> NDArray[np.int64] | None:
-        found = [np.zeros((0, 4), np.int64)]
+        found = [NO_BOXES]
         reached = self._version
         for before, boxes in reversed(self._entries):
             if reached <= version:

@@ -46,7 +46,7 @@ class FrozenSolver:
             return budget
         if snapshot.version != self._moment.version:  # Those are borrowed from the map, which has moved on.
             self._frozen.hierarchy = None
-        if self._space.tables.landmarks.lowerings != self._lowerings:
+        if self._space.tables.preparation.lowerings != self._lowerings:
             self._frozen.landmarks = NO_LANDMARKS
         used += self._solver.advance(self._frozen, budget - used)
         if self._solver.path is not None:
@@ -56,7 +56,7 @@ class FrozenSolver:
     def _freeze(self, snapshot: Snapshot, allowance: Allowance) -> None:
         tables = self._mirror.tables
         if self._moment is None and self._mirror.copy(snapshot, allowance):
-            self._moment, self._lowerings = snapshot, self._space.tables.landmarks.lowerings
+            self._moment, self._lowerings = snapshot, self._space.tables.preparation.lowerings
         if self._moment is not None and tables.catch_up(allowance, accelerators=True) and tables.is_accelerated:
             hierarchy = self._moment.hierarchy if snapshot.version == self._moment.version else None
             self._frozen = dataclasses.replace(tables.fresh(), landmarks=self._moment.landmarks, hierarchy=hierarchy)

@@ -28,14 +28,12 @@ def _payload(space: SearchSpace) -> bytes:
     A game's subclass and attributes stay behind: a worker may be unable to import them.
     """
     with space.tables.lock:
-        return pickle.dumps((type(space), space.tables.history(), space.record()))
+        return pickle.dumps((type(space), space.record()))
 
 
 def _unpack(payload: bytes) -> SearchSpace:
-    kind, history, record = pickle.loads(payload)
-    space = kind.from_record(record, "map")
-    space.tables.restore_history(history)
-    return space
+    kind, record = pickle.loads(payload)
+    return kind.from_record(record, "map")
 
 
 def _work(payload: bytes, method: str, options: Options, threads: int, paths: bool, ends: Nodes) -> PathBatch:

@@ -4,23 +4,24 @@ import abc
 import collections
 import math
 from collections.abc import Iterator
-from typing import Generic, NamedTuple, TypeAlias, TypeVar
+from typing import TypeAlias
 
 import numpy as np
 
-from .._core.types import Boxes, Nodes
+from .._core.types import Boxes
 from ..kernels.grid.boxes import count_boxes
 from .snapshot import Snapshot
-
-Tables = TypeVar("Tables")
 
 _CALL = 50  # What the Python round one step of a repair is worth in expansions
 
 
-# A repair that pauses after each step, and says what that step took in expansions. If the map is edited in a pause, the
-# repair is dropped and another begun. Before a long step that cannot pause, it says INDIVISIBLE.
+# A repair that pauses after each step, and says what that step took in expansions. Before a long step that cannot
+# pause, it says INDIVISIBLE.
 Chores: TypeAlias = Iterator[float]
 INDIVISIBLE = math.inf
+
+# What has been edited since the last snapshot: boxes that cover the cells whose moves have changed, or None if any may.
+Changes: TypeAlias = Boxes | None
 
 
 def finish(chores: Chores) -> None:
@@ -83,15 +84,24 @@ class Backlog:
         return taken
 
 
-class Changes(NamedTuple):
-    """What has been edited since the last snapshot."""
+class Repair:
+    """Chores that are under way."""
 
-    boxes: Boxes | None  # They cover the cells whose moves have changed. None if any may have.
-    cheaper: Nodes | None  # The nodes from which a move may have become cheaper. None if there are too many.
+    def __init__(self, chores: Chores) -> None:
+        self._chores, self._is_held_up = chores, False
+
+    def run(self, allowance: Allowance) -> bool:
+        """Go on with them, and return True if they end. An indivisible step waits for an endless allowance."""
+        while allowance.left == INDIVISIBLE or (allowance.left > 0 and not self._is_held_up):
+            if (work := next(self._chores, None)) is None:
+                return True
+            self._is_held_up = work == INDIVISIBLE
+            allowance.left -= 0 if self._is_held_up else work
+        return False
 
 
-class Accelerator(abc.ABC, Generic[Tables]):
-    """Its methods are called with the map's lock held, while no search reads its tables."""
+class Accelerator(abc.ABC):
+    """Tables that speed up searches. Its methods are called with the map's lock held, while no search reads them."""
 
     @abc.abstractmethod
     def note(self, snapshot: Snapshot, changes: Changes) -> None:
@@ -99,12 +109,8 @@ class Accelerator(abc.ABC, Generic[Tables]):
 
     @abc.abstractmethod
     def repair(self, snapshot: Snapshot, allowance: Allowance) -> bool:
-        """Go on making the tables true of the map, or give them up. False if more remains than the allowance covers."""
+        """Go on making the tables true of the map, and then give them to the snapshot. False if more remains."""
 
     @abc.abstractmethod
     def recover(self) -> None:
         """Forget whatever an interrupted `repair` may have left half done."""
-
-    @abc.abstractmethod
-    def usable(self, snapshot: Snapshot) -> Tables | None:
-        """After a repair: what searches read, or None if they should do without."""

@@ -1,24 +1,24 @@
 """Choosing landmarks, filling their table, and repairing it."""
 
 import math
+import threading
 
 import numpy as np
 
-from .._core.types import NOWHERE, Floats, Nodes
+from .._core.types import NOWHERE, Boxes, Floats, Nodes
 from ..kernels.runtime.intrinsics import LANES
 from ..kernels.search.landmarks import (
     FAR,
     NO_LANDMARKS,
+    LandmarkRepair,
     Landmarks,
-    Lowering,
     choose_farthest,
     fill_lane,
-    measure_excess,
-    new_lowering,
-    queue_nodes,
-    repair_lanes,
+    new_repair,
+    queue_boxes,
+    relax,
 )
-from .accelerator import Accelerator, Allowance, Changes
+from .accelerator import Allowance
 from .searcher import Searcher, SearchSpec
 from .snapshot import Snapshot
 
@@ -28,12 +28,9 @@ _SMALLEST_COMPONENT = 256
 LANDMARK_BYTES = 4 * LANES  # For each node
 _MOST_SLACK = 48  # In cheapest steps
 _MOST_SLACK_QUANTA = FAR // 256  # About 2% of the map's radius
-_MOST_UNREPAIRED = 1024
-_MOST_MEASURED = 4096
-_VISIT = 1.5  # What lowering the values round one node is worth in expansions
+_VISIT, _SEEDING = 1.5, 30  # What lowering the values round one node, and queueing a box, are worth in expansions
+_SLICE = 1 << 19  # Visits between looks for Ctrl-C
 _MOST_SHRINKAGE = 1 / 64
-_REPAIR_ALLOWANCE = 4  # Visits that a repair may make for each node of the map: about a third of a new table's time
-_MOST_SAVED_UP = 3  # The allowances of repairs that were put off, and are done as one
 
 
 def _aligned_table(size: int) -> Nodes:
@@ -98,62 +95,46 @@ def _flood_lanes(snapshot: Snapshot) -> Landmarks:
     return Landmarks(table, quantum, slack, (1 << LANES) - 1, symmetric)
 
 
-class LandmarkTable(Accelerator[Landmarks]):
-    """One cheaper cell can lower values across the map, so slack allows for a few, to be repaired together."""
+class LandmarkTable:
+    """A map's landmarks, and their repair as its envelope falls."""
 
-    def __init__(self) -> None:
-        self.table = NO_LANDMARKS
-        self.built_at: int | None = None  # The version for which the landmarks were chosen.
-        self.lowerings = 0  # Each makes the values untrue of the map as it was.
-        self._can_repair = False
-        self._unrepaired = NOWHERE  # The nodes whose moves the table's slack allows for
-        self._work: Lowering | None = None
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.table = _flood_lanes(snapshot)
+        self.lowerings = 0  # Each disturbs the values that a paused search has read.
+        self._can_repair = bool(self.table.live) and not self.table.slack
+        # The most that edits may take off the cost of a route before the values are repaired
+        self.most_saving = min(_MOST_SLACK * snapshot.step, _MOST_SLACK_QUANTA * self.table.quantum) * self._can_repair
+        self._backlog: list[Boxes] = []
+        self._envelope: Snapshot | None = None
+        self._work: LandmarkRepair | None = None
+        self._lock = threading.Lock()  # A search may have them repaired, and cannot wait for the map's own lock.
 
-    def build(self, snapshot: Snapshot) -> None:
-        table = _flood_lanes(snapshot)
-        self.table, self._can_repair, self._unrepaired, self._work = table, not table.slack, NOWHERE, None
-        self.built_at = snapshot.version
+    def note(self, boxes: Boxes) -> None:
+        """Remember that moves to or from these cells have become cheaper in the envelope."""
+        self.lowerings += 1
+        if self._can_repair:
+            self._backlog.append(boxes)
+        else:
+            self.table = NO_LANDMARKS
 
-    def note(self, snapshot: Snapshot, changes: Changes) -> None:
-        seeds = changes.cheaper
-        if seeds is None or (len(seeds) and not self._can_repair):
-            self.table, self._work = NO_LANDMARKS, None
-        elif len(seeds) and self.table.live:
-            if self._work is None and len(seeds) <= _MOST_MEASURED and self._allow_for(snapshot, seeds):
-                return
-            work = self._work = self._work or new_lowering(self.table)
-            each = _REPAIR_ALLOWANCE * len(work.queue)
-            work.counts[2] = min(work.counts[2] + each, work.counts[0] + _MOST_SAVED_UP * each)
-            for nodes in (self._unrepaired, seeds):
-                queue_nodes(work, nodes)
-            self._unrepaired, self.lowerings = NOWHERE, self.lowerings + 1
+    def allow_for(self, saving: float, count: int, envelope: Snapshot | None) -> None:
+        """Take off each bound what so many cheaper cells or edges save, which the envelope's snapshot lacks."""
+        self._envelope = envelope
+        if self._can_repair:  # A paused search sees by the new tuple that its bounds have changed.
+            self.table = self.table._replace(slack=math.ceil(saving / self.table.quantum) + count)
 
-    def _allow_for(self, snapshot: Snapshot, seeds: Nodes) -> bool:
-        seeds, ws = np.union1d(seeds, self._unrepaired), Searcher(0, snapshot).ws
-        measure_excess(snapshot.backward, ws, self.table, seeds, excess := np.empty(len(seeds), np.int64))
-        slack = int(excess.sum())
-        is_small = slack <= min(_MOST_SLACK * snapshot.step / self.table.quantum, _MOST_SLACK_QUANTA)
-        if slack and not (is_small and len(seeds) <= _MOST_UNREPAIRED):
-            return False
-        self._unrepaired = seeds if slack else NOWHERE
-        if slack != self.table.slack:  # A paused search sees by the new tuple that its bounds have changed.
-            self.table = self.table._replace(slack=slack)
-        return True
-
-    def repair(self, snapshot: Snapshot, allowance: Allowance) -> bool:
-        if (work := self._work) is None:
-            return True
-        ws, budget = Searcher(0, snapshot).ws, allowance.whole(1 / _VISIT) + 1
-        live, visits = repair_lanes(snapshot.forward, snapshot.backward, ws, self.table, work, budget)
-        allowance.left -= _VISIT * visits
-        self.table = self.table._replace(live=live, slack=0) if live else NO_LANDMARKS
-        if visits < budget or not live:
-            self._work = None
-        return self._work is None
-
-    def recover(self) -> None:
-        if self._work is not None:
-            self.table, self._work = NO_LANDMARKS, None
-
-    def usable(self, snapshot: Snapshot) -> Landmarks | None:
-        return self.table if self.table.live else None
+    def repair(self, allowance: Allowance) -> bool:
+        """Go on lowering values until no move of the envelope breaks their rule. False if more remains."""
+        with self._lock:
+            while (self._backlog or self._work) and allowance.left > 0:
+                assert self._envelope is not None
+                work, envelope = self._work or new_repair(self.table), self._envelope
+                self._work, moves = work, (envelope.forward, envelope.backward, Searcher(0, envelope).ws)
+                while self._backlog and allowance.left > 0:
+                    queue_boxes(*moves, envelope.width, self._backlog[-1], work)
+                    allowance.left -= _SEEDING * len(self._backlog.pop())  # Last, so that an interrupt loses nothing.
+                budget = min(max(allowance.whole(1 / _VISIT), 1), _SLICE)
+                visits = relax(*moves, self.table, work, budget)
+                allowance.left -= _VISIT * visits
+                self._work = work if visits == budget else None
+            return not (self._backlog or self._work)

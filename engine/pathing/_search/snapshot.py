@@ -68,6 +68,7 @@ class Snapshot(abc.ABC):
     jumps: Any = None
     landmarks: Landmarks = NO_LANDMARKS
     hierarchy: Hierarchy | None = None
+    reserve: Any = None  # The `LandmarkTable` of a map that needs it only for what its hierarchy cannot answer
     current: bool = True
     readers: weakref.WeakSet[Reader] = dataclasses.field(default_factory=weakref.WeakSet)
 

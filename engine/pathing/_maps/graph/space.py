@@ -55,7 +55,7 @@ class _GraphMirror(Mirror):
     tables: GraphTables
 
     def __init__(self, original: GraphTables) -> None:
-        self.tables = original.twin()
+        self.tables = original.copy()
 
     def copy(self, snapshot: Snapshot, allowance: Allowance) -> bool:
         self.tables.set_edges(changes_between(self.tables.edges, snapshot.edges))
@@ -161,7 +161,7 @@ class GraphSpace(SearchSpace):
     def record(self) -> Record:
         points = self._positions
         record = {
-            **self.tables.preparation(),
+            **self.tables.preparation.record(self.tables),
             "size": self.size,
             "directed": self.one_way,
             "edges": self.tables.pairs.astype("<i4").tobytes(),

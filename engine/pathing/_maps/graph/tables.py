@@ -3,20 +3,23 @@
 import dataclasses
 import math
 import weakref
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..._core.results import Moves
-from ..._core.types import NO_COSTS, Boxes, EdgeTable, Floats, Nodes
+from ..._core.types import NO_BOXES, NO_COSTS, Boxes, EdgeTable, Floats, Nodes
 from ..._search.accelerator import Allowance, Changes
+from ..._search.envelope import EDGES, Edit, Envelope, Lowering, saving_of
 from ..._search.snapshot import CostTraits, Snapshot
 from ..._search.tables import MapTables
 from ..._search.tariff import MapTariff, QueryTariff
 from ...kernels.graph.edges import Edges, write_costs
 from ...kernels.graph.heuristics import Euclidean
 from ...kernels.search.edge_tables import mark_present
+from ...kernels.search.plan import Plan
 from ...kernels.search.sources import CLOSED
 from ..edges import NO_EDGES, changes_between, connected_labels, costs_in, edge_table, ends_of, merged, unsorted_edges
 from ..edit_log import EditLog
@@ -68,6 +71,11 @@ class GraphSnapshot(Snapshot):
     def coordinates(self, nodes: Nodes) -> list[NDArray[Any]]:
         return [] if self.positions is None else list(self.positions[nodes].T)
 
+    def plan(self, *arguments: Any, **options: Any) -> Plan:
+        """Positions add next to nothing to what landmarks know, and reading them is a cache miss for each node."""
+        plan = super().plan(*arguments, **options)
+        return plan._replace(heuristic=_NO_HEURISTIC) if plan.landmarks.live else plan
+
     def move_costs(self) -> tuple[Floats, float]:
         return self.forward.edges["cost"], 1.0
 
@@ -75,6 +83,26 @@ class GraphSnapshot(Snapshot):
         costs = self.forward.edges["cost"]
         least = float(costs[costs > 0].min(initial=self.step))
         return CostTraits(self.forward is self.backward, np.array_equal(costs, np.floor(costs)), least)
+
+
+class _GraphEnvelope(Envelope):
+    def __init__(self, origin: "GraphTables") -> None:
+        super().__init__(origin)
+        self._edges = origin.edges
+
+    def _lower(self, edit: Edit) -> Iterator[Lowering]:
+        original, changes = self.origin.original().forward.edges, edit.changes.copy()
+        before, after = (_GraphTariff(original, edges).costs(changes) for edges in (self._edges, changes))
+        changes["cost"] = after
+        if len(changes := changes[is_lower := after < before]):
+            yield Lowering(Edit(EDGES, changes), saving_of(before[is_lower], after[is_lower]))
+            self._edges = merged(self._edges, changes)[0]
+
+
+def _boxes_at(edges: EdgeTable) -> Boxes:
+    """A box for each end of some edges. The nodes of a graph lie along one row."""
+    ends = np.unique(ends_of(edges)).astype(np.int64)
+    return np.column_stack([ends, 0 * ends, ends + 1, 0 * ends + 1])
 
 
 class GraphTables(MapTables):
@@ -95,11 +123,23 @@ class GraphTables(MapTables):
         self._original = self._original or self._build_tables()
         return self._original
 
-    def twin(self) -> "GraphTables":
-        """Tables for the same graph as it was made."""
+    def copy(self) -> "GraphTables":
         twin = GraphTables(self.size, self.pairs, self.costs, self._directed, self._positions)
-        twin._original = self.original()
+        twin._original, twin.edges = self.original(), self.edges
         return twin
+
+    def edits_to(self, other: "GraphTables") -> list[Edit]:
+        return [Edit(EDGES, changes)] if len(changes := changes_between(self.edges, other.edges)) else []
+
+    def accepts(self, edit: Edit) -> bool:
+        return edit.kind == EDGES and self.first_missing(edit.changes) is None
+
+    def new_envelope(self) -> Envelope:
+        return _GraphEnvelope(self)
+
+    def apply(self, edit: Edit) -> Boxes:
+        self.set_edges(edit.changes)
+        return _boxes_at(edit.changes)
 
     def first_missing(self, wanted: EdgeTable) -> tuple[int, int] | None:
         """The ends of one of these that the graph has no edge between."""
@@ -113,33 +153,32 @@ class GraphTables(MapTables):
         with self.lock:
             if len(changes := changes[costs_in(self.edges, changes) != changes["cost"]]):
                 self.retire()
+                if self.preparation:
+                    self.preparation.before_edit(self, Edit(EDGES, changes))
                 self.version += 1
                 self.edges = merged(self.edges, changes)[0]
 
     def changes_since(self, version: int) -> Boxes | None:
         return self._log.since(version)
 
-    def _repair(self, allowance: Allowance) -> tuple[Snapshot, Changes | None]:
-        tables, changes = self._latest or self.original(), None
+    def _repair(self, allowance: Allowance) -> tuple[Snapshot, Changes]:
+        tables, changes = self._latest or self.original(), NO_BOXES
         if tables.edges is not self.edges or len(self._repairing):
             news = self._repairing = np.concatenate(
                 [self._repairing, changes_between(tables.edges, self.edges)], dtype=NO_EDGES.dtype
             )
-            tables, changes = self._edited(tables, news)
-            assert changes.boxes is not None
-            self._log.note(self.version, changes.boxes)
+            tables, changes = self._edited(tables, news), _boxes_at(news)
+            self._log.note(self.version, changes)
             allowance.left -= 1000 + len(self.edges) // 8 + len(news)
         self._unsettled = tables
-        # Positions add next to nothing to what landmarks know, and reading them is a cache miss for each node.
-        heuristic = _NO_HEURISTIC if self.landmarks.table.live else tables.heuristic
-        snapshot = dataclasses.replace(tables, heuristic=heuristic, multi_heuristic=heuristic, version=self.version)
+        snapshot = dataclasses.replace(tables, multi_heuristic=tables.heuristic, version=self.version)
         snapshot.readers = weakref.WeakSet()
         return snapshot, changes
 
     def _forget_edits(self) -> None:
         self._latest, self._repairing = self._unsettled, NO_EDGES
 
-    def _edited(self, tables: GraphSnapshot, news: EdgeTable) -> tuple[GraphSnapshot, Changes]:
+    def _edited(self, tables: GraphSnapshot, news: EdgeTable) -> GraphSnapshot:
         original, forward, backward, pieces = self.original(), tables.forward, tables.backward, tables.pieces
         if forward is original.forward:
             forward = forward._replace(edges=forward.edges.copy())
@@ -153,7 +192,7 @@ class GraphTables(MapTables):
             is_open = forward.edges["cost"] < np.inf
             pieces = connected_labels(self.size, forward.edges["tail"][is_open], forward.edges["head"][is_open])
         rate = self._least_rate(self.edges["tail"], self.edges["head"], self.edges["cost"])
-        edited = dataclasses.replace(
+        return dataclasses.replace(
             tables,
             forward=forward,
             backward=backward,
@@ -163,8 +202,6 @@ class GraphTables(MapTables):
             edges=self.edges,
             tariff=tariff,
         )
-        ends = np.unique(ends_of(news)).astype(np.int64)
-        return edited, Changes(np.column_stack([ends, 0 * ends, ends + 1, 0 * ends + 1]), ends_of(news[after < before]))
 
     def _build_tables(self) -> GraphSnapshot:
         is_useful = self.pairs[:, 0] != self.pairs[:, 1]

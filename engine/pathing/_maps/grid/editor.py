@@ -7,6 +7,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from ..._core.types import Box, EdgeTable, Floats, Nodes
+from ..._search.hierarchy.table import TooBig
 from ..edges import ends_of
 from .boxes import boxes_of
 from .footprints import footprint_costs, footprint_edges
@@ -44,7 +45,16 @@ class GridEditor:
         follower.set_links(tables.link_costs)
         if len(edges := footprint_edges(tables, follower, n, [(0, 0, tables.lattice.width, tables.lattice.height)])):
             follower.set_edges(edges)
+        follower.prepare_like(tables)
         self._followers[follower] = n
+
+    def prepare_followers(self, hierarchy: bool, max_bytes: int) -> None:
+        """Prepare the tables for big units. One whose hierarchy would be too big does without."""
+        for follower, _ in self._each_follower():
+            try:
+                follower.prepare(hierarchy, max_bytes)
+            except TooBig:
+                follower.prepare_like(self._tables)
 
     def write(self, box: Box, costs: Floats | float) -> None:
         """Only the cells that it changes count as edited."""

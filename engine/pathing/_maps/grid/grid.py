@@ -74,9 +74,16 @@ class Grid(TileMap):
         """A read-only grid for units of n×n cells, which follows this one's edits while it is kept.
 
         A unit stands on its cell of smallest x and y, which costs the most that any cell under the unit does. It
-        covers no `blocked` cell, other than those under it at the start.
+        covers no `blocked` cell, other than those under it at the start. The grid is prepared as this one is.
         """
-        n = checks.integer(n, "n", 1)
+        with self._search_space.tables.lock:
+            is_new = (n := checks.integer(n, "n", 1)) not in self._sized
+            if (tables := space_of(sized := self._for_size(n)).tables).preparation and is_new:
+                tables.fresh()
+            return sized
+
+    def _for_size(self, n: int) -> "Grid":
+        """The same, with its tables left to its first query."""
         with self._search_space.tables.lock:
             if (sized := self._sized.get(n)) is None:
                 sized = self._sized[n] = _SizedGrid(self, self._search_space.for_size(n))
@@ -108,10 +115,12 @@ class Grid(TileMap):
         self._sized = weakref.WeakValueDictionary()
 
     @classmethod
-    def _restore_size(cls, parent: "Grid", n: int, prepared: bool, hierarchy: int | None = None) -> "Grid":
+    def _restore_size(
+        cls, parent: "Grid", n: int, prepared: bool, hierarchy: int | None = None, envelope: Record | None = None
+    ) -> "Grid":
         """Saved games name this method, so it keeps its name."""
-        sized = Grid.for_size(parent, n)
-        space_of(sized).tables.restore_preparation({"prepared": prepared, "hierarchy": hierarchy})
+        sized = Grid._for_size(parent, n)
+        space_of(sized).tables.restore_preparation({"prepared": prepared, "hierarchy": hierarchy, "envelope": envelope})
         return sized
 
 
@@ -140,5 +149,6 @@ class _SizedGrid(Grid):
 
     def __reduce__(self) -> tuple[object, ...]:
         space = self._search_space
-        arguments = (self._parent, space.unit_size, *space.tables.preparation().values())
+        with space.tables.lock:
+            arguments = (self._parent, space.unit_size, *space.tables.preparation.record(space.tables).values())
         return Grid._restore_size, arguments, self.__getstate__()

@@ -15,26 +15,24 @@ _MOST_UNEVEN = 0.03
 _ENTRIES = 10  # Those that take as long as an expansion
 
 
-class JumpTable(Accelerator[Jumps]):
-    """It is built when first wanted, and repaired while it is wanted."""
+class JumpTable(Accelerator):
+    """A grid's jump distances. They are built when first wanted, and repaired while they are wanted."""
 
     def __init__(self, rule: str, diagonal: float, pattern_counts: NDArray[np.int64]) -> None:
         self._sweeps, self._corners = sweeps_of(rule), corner_patterns(rule, diagonal)
         self._pattern_counts = pattern_counts  # The grid's own, which its repairs keep true.
         self._table: NDArray[np.int16] | None = None
         self._rows_built = 0  # Of PASSES over every row of the map
-        self._is_wanted = False
         self._backlog = Backlog(0.5, 20)
 
     def note(self, snapshot: Snapshot, changes: Changes) -> None:
-        if changes.boxes is None or self._backlog.is_longer_than(len(snapshot.pieces)):
+        if changes is None or self._backlog.is_longer_than(len(snapshot.pieces)):
             self.recover()
         elif self._table is not None:
-            self._backlog.add(changes.boxes)
+            self._backlog.add(changes)
 
     def repair(self, snapshot: Snapshot, allowance: Allowance) -> bool:
-        self._is_wanted = self._pays()
-        if not self._is_wanted:
+        if not self._pays():
             return True
         if self._table is None:
             self._table, self._rows_built = np.zeros((len(snapshot.pieces), 8), np.int16), 0
@@ -49,14 +47,13 @@ class JumpTable(Accelerator[Jumps]):
             done, entries = call(repair_jumps, jumps, boxes, allowance.whole(_ENTRIES))
             allowance.left -= entries / _ENTRIES
             self._backlog.add(boxes[done:])
-        return not self._backlog and self._rows_built == PASSES * lattice.height
+        if is_ready := not self._backlog and self._rows_built == PASSES * lattice.height:
+            snapshot.jumps = jumps
+        return is_ready
 
     def recover(self) -> None:
         self._table = None
         self._backlog.clear()
-
-    def usable(self, snapshot: Snapshot) -> Jumps | None:
-        return Jumps(snapshot.forward, self._table, self._sweeps) if self._is_wanted else None
 
     def _pays(self) -> bool:
         uneven, plain, cornered = count_patterns(self._pattern_counts, self._corners)

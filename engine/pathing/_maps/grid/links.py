@@ -43,6 +43,10 @@ def link_changes(old: NDArray[Any], new: NDArray[Any]) -> dict[tuple[int, int], 
     return {(tail, head): cost for cost, tail, head in changes_between(old, new).tolist()}
 
 
+def table_of_links(costs: Mapping[tuple[int, int], float]) -> EdgeTable:
+    return edge_table(*np.array(list(costs), np.int32).reshape(-1, 2).T, list(costs.values()))
+
+
 class LinkTables:
     """A set of links, in the forms that searches read. Those depend on the set alone, and not on its history."""
 
@@ -56,9 +60,8 @@ class LinkTables:
 
     def apply(self, changes: Mapping[tuple[int, int], float]) -> tuple[NDArray[Any], NDArray[Any]]:
         """A cost of inf removes a link. Returns the links that were set, and those that have gone."""
-        tails, heads = np.array(list(changes), np.int32).reshape(-1, 2).T
-        costs = list(changes.values())
-        ahead, back = edge_table(tails, heads, costs), edge_table(heads, tails, costs)
+        ahead = table_of_links(changes)
+        back = edge_table(ahead["head"], ahead["tail"], ahead["cost"])
         self.forward, replaced, most_out = merged(self.forward, ahead)
         self.backward, _, most_in = merged(self.backward, back)
         self.fan_out = max(most_out, most_in)

@@ -154,7 +154,7 @@ class GridSpace(SearchSpace):
     def record(self) -> Record:
         tables = self.tables
         record = {
-            **tables.preparation(),
+            **tables.preparation.record(tables),
             "shape": self.shape,
             "costs": pack(tables.costs, "<f8"),
             "links": [(a, b, cost, (a, b) in self.editor.two_way) for (a, b), cost in tables.link_costs.items()],

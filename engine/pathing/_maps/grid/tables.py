@@ -8,12 +8,12 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._core.types import NO_COSTS, NOWHERE, Box, Boxes, EdgeTable, Floats, Integers, Nodes
+from ..._core.types import NO_BOXES, NO_COSTS, Box, Boxes, EdgeTable, Floats, Integers, Nodes
 from ..._search.accelerator import Allowance, Backlog, Changes
-from ..._search.calls import call, listing
+from ..._search.calls import call
+from ..._search.envelope import CELLS, EDGES, LINKS, Edit
 from ..._search.snapshot import CostTraits, Snapshot
 from ..._search.tables import MapTables
-from ...kernels.grid.boxes import list_nodes
 from ...kernels.grid.extremes import new_tree, repair_extremes
 from ...kernels.grid.heuristics import BoxDistance, Octile
 from ...kernels.grid.jumps import MAX_JUMPS
@@ -21,14 +21,15 @@ from ...kernels.grid.lattice import COMPASS, EVEN_R, PATTERN, SQUARE, Lattice
 from ...kernels.grid.neighbours import update_neighbours
 from ...kernels.grid.rules import WAYS_NEEDED
 from ...kernels.grid.steps import Steps
-from ...kernels.search.sources import CLOSED
+from ...kernels.search.sources import CLOSED, EDGE
 from ...kernels.search.workspace import NO_MOVE
-from ..edges import changes_between, edge_table, ends_of
+from ..edges import changes_between, edge_table, ends_of, unsorted_edges
 from ..edit_log import EditLog
-from .boxes import boxes_of, grown, nodes_in, whole_map
+from .boxes import box_of, boxes_of, grown, nodes_in, whole_map
 from .edge_set import NO_EDGE_SET
+from .envelope import GridEnvelope
 from .jumps import JumpTable
-from .links import LinkTables, axial_coordinates
+from .links import LinkTables, axial_coordinates, table_of_links
 from .moves import hex_moves, square_moves
 from .regions import Regions
 from .rules import EdgeRules
@@ -36,7 +37,6 @@ from .tariff import GridTariff, Ledger
 
 _BOX_BURDEN = 32  # Repairing a box costs about as much as building this many cells, and four for each cell in it.
 _MOST_LISTED = 1024  # Boxes and links that are taken in between two pauses
-_MOST_CHEAPENED = 1 << 16  # Cells that may become cheaper between two queries before they are no longer listed.
 
 
 @dataclasses.dataclass(eq=False)
@@ -111,13 +111,11 @@ class GridTables(MapTables):
         self._backlog = Backlog(0.3, 6)  # More of the same
         self._repaired_boxes: list[Boxes] = []  # Since the last snapshot
         self._changed_links: set[tuple[int, int]] = set()
-        self._cheapened: list[Integers] = []
-        self._cheapened_count = 0
         self._log, self._ledger = EditLog(), Ledger(self._flat_costs)
         self._start_afresh()
         # With diagonals as long as two steps, no order of moves can be preferred, and there is nothing to jump over.
         if is_square and not (lattice.wrap_x or lattice.wrap_y) and (rule == "never" or diagonal < 1.999):
-            self.accelerators = {"jumps": JumpTable(rule, self.diagonal, self._pattern_counts), **self.accelerators}
+            self.accelerators.insert(0, JumpTable(rule, self.diagonal, self._pattern_counts))
 
     def plain(self) -> GridSnapshot:
         return cast(GridSnapshot, super().plain())
@@ -128,31 +126,63 @@ class GridTables(MapTables):
         tables.set_links(link_costs)
         return tables
 
+    def copy(self) -> "GridTables":
+        tables = self.with_contents(self._flat_costs.copy(), self.link_costs)
+        if len(edges := self.rules.edges.table()):
+            tables.set_edges(edges)
+        return tables
+
+    def link_table(self) -> EdgeTable:
+        return table_of_links(self.link_costs)
+
+    def edits_to(self, other: "GridTables") -> list[Edit]:
+        nodes = np.flatnonzero(self.costs != other.costs)
+        edits = (
+            Edit(CELLS, unsorted_edges(nodes, nodes, other.costs.reshape(-1)[nodes])),
+            Edit(LINKS, changes_between(self.link_table(), other.link_table())),
+            Edit(EDGES, self.rules.edges.changes_to(other.rules.edges)),
+        )
+        return [edit for edit in edits if len(edit.changes)]
+
+    def accepts(self, edit: Edit) -> bool:
+        kind, changes = edit
+        if kind == EDGES:
+            return self.rules.non_step(changes) is None
+        is_cell = changes["tail"] == changes["head"]
+        return bool((is_cell & (changes["cost"] > 0)).all()) if kind == CELLS else kind == LINKS and not is_cell.any()
+
+    def new_envelope(self) -> GridEnvelope:
+        return GridEnvelope(self)
+
     # The writers are for a holder of the lock, who has retired the snapshot.
 
     def write(self, box: Box, costs: Floats | float) -> None:
-        cells = self.costs[box[1] : box[3], box[0] : box[2]]
+        cells, nodes = self.costs[box[1] : box[3], box[0] : box[2]], nodes_in(self.lattice, box)
+        if self.preparation:
+            changes = np.empty(cells.size, EDGE)
+            changes["tail"], changes["head"], changes["cost"] = nodes, nodes, np.ravel(costs)
+            self.preparation.before_edit(self, Edit(CELLS, changes))
         if self._burden <= self.size:
             self._dirty.append(box)
             self._burden += _BOX_BURDEN + 4 * (box[2] - box[0]) * (box[3] - box[1])
-        if self.landmarks.table.live:
-            y, x = np.nonzero(costs < cells)
-            self._cheapen((y + box[1]) * self.lattice.width + x + box[0])
         self.version += 1
-        self._ledger = self._ledger.before_writing(nodes_in(self.lattice, box), cells.size)
+        self._ledger = self._ledger.before_writing(nodes, cells.size)
         cells[...] = costs
 
     def write_cells(self, nodes: Integers, costs: Floats) -> None:
+        if self.preparation:
+            self.preparation.before_edit(self, Edit(CELLS, unsorted_edges(nodes, nodes, costs)))
         if self._burden <= self.size:
             self._backlog.add(boxes := boxes_of(self.lattice, nodes))
             self._burden += _BOX_BURDEN * len(boxes) + 4 * len(nodes)
-        self._cheapen(nodes[costs < self._flat_costs[nodes]])
         self.version += 1
         self._ledger = self._ledger.before_writing(nodes, len(nodes))
         self._flat_costs[nodes] = costs
 
     def set_links(self, changes: Mapping[tuple[int, int], float]) -> None:
         """A cost of inf removes a link."""
+        if self.preparation:
+            self.preparation.before_edit(self, Edit(LINKS, table_of_links(changes)))
         self._changed_links.update(changes)
         self.version += 1
         for pair, cost in changes.items():
@@ -162,8 +192,23 @@ class GridTables(MapTables):
                 self.link_costs.pop(pair, None)
 
     def set_edges(self, changes: EdgeTable) -> None:
+        if self.preparation:
+            self.preparation.before_edit(self, Edit(EDGES, changes))
         self.version += 1
         self.rules.write(changes)
+
+    def apply(self, edit: Edit) -> Boxes:
+        kind, changes = edit
+        if kind == CELLS and len(changes) == 1:  # The commonest, by a quicker way
+            self.write(box := box_of(self.lattice, int(changes["tail"][0])), changes["cost"][0])
+            return grown(self.lattice, np.array([box]))
+        if kind == CELLS:
+            self.write_cells(changes["tail"], changes["cost"])
+        elif kind == LINKS:
+            self.set_links({(tail, head): cost for cost, tail, head in changes.tolist()})
+        else:
+            self.set_edges(changes)
+        return grown(self.lattice, boxes_of(self.lattice, np.unique(ends_of(changes))))
 
     def changes_since(self, version: int) -> Boxes | None:
         return self._log.since(version)
@@ -188,14 +233,7 @@ class GridTables(MapTables):
         self._burden = math.inf  # Past the size of the map, every cell is looked at.
         self._is_rebuilding = self._is_torn = False
 
-    def _cheapen(self, nodes: Integers) -> None:
-        """Note that moves into or past these cells are about to become cheaper."""
-        if self.landmarks.table.live and len(nodes):
-            self._cheapened_count += len(nodes)
-            if self._cheapened_count <= _MOST_CHEAPENED:
-                self._cheapened.append(nodes)
-
-    def _repair(self, allowance: Allowance) -> tuple[Snapshot, Changes | None] | None:
+    def _repair(self, allowance: Allowance) -> tuple[Snapshot, Changes] | None:
         if self._is_torn:  # By an interrupt
             self._start_afresh()
         self._is_torn = True
@@ -236,7 +274,6 @@ class GridTables(MapTables):
         self._links.note_edges(edges, changes, before[before["cost"] < np.inf])
         if len(cuts := changes[(before["cost"] == CLOSED) | (after == CLOSED)]):
             self._regions.note_cuts(self.rules.cells, cuts, self.rules.one_way_changes(cuts))
-        self._cheapen(ends_of(changes[after != CLOSED]))
         self._backlog.add(boxes := boxes_of(self.lattice, np.unique(ends_of(changes))))
         self._burden += _BOX_BURDEN * len(boxes)
         self._edges = edges
@@ -250,7 +287,6 @@ class GridTables(MapTables):
             pairs = pairs if allowance.left == math.inf else pairs[:_MOST_LISTED]
             added, removed = self._links.apply({pair: self.link_costs.get(pair, math.inf) for pair in pairs})
             self._regions.note_links(added, removed)
-            self._cheapen(np.concatenate([added["tail"], added["head"]]))
             self._backlog.add(boxes_of(self.lattice, np.array(pairs).reshape(-1)))
             self._changed_links.difference_update(pairs)
             allowance.left -= 1000 + 10 * len(pairs) + len(self.link_costs) // 16
@@ -280,25 +316,15 @@ class GridTables(MapTables):
                     self._repaired_boxes.append(boxes_of(lattice, tails))
         return True
 
-    def _changes(self) -> Changes | None:
+    def _changes(self) -> Changes:
         parts = [whole_map(self.lattice)] if self._is_rebuilding else self._repaired_boxes
         if not parts:
-            return None
+            return NO_BOXES
         self._log.note(self.version, boxes := parts[0] if len(parts) == 1 else np.concatenate(parts))
-        return Changes(None if self._is_rebuilding else boxes, self._cheaper_nodes())
+        return None if self._is_rebuilding else boxes
 
     def _forget_edits(self) -> None:
-        self._repaired_boxes, self._cheapened, self._cheapened_count, self._is_rebuilding = [], [], 0, False
-
-    def _cheaper_nodes(self) -> Nodes | None:
-        if self._cheapened_count > _MOST_CHEAPENED:
-            return None
-        if not self._cheapened:
-            return NOWHERE
-        boxes = boxes_of(self.lattice, np.concatenate(self._cheapened))
-        nodes = listing(list_nodes, self.lattice.width, grown(self.lattice, boxes))
-        linked = [self._links.joined_to(boxes, backward=way) for way in (False, True) if self.link_costs]
-        return np.concatenate([nodes, *linked])
+        self._repaired_boxes, self._is_rebuilding = [], False
 
     def _steps(self, *, backward: bool = False) -> Steps:
         lattice, links = self.lattice, self._links.backward if backward else self._links.forward

@@ -163,6 +163,11 @@ class TileMap(Placed, NodeMap[Cell, CellLike]):
     def _grid_editor(self) -> GridEditor:
         return self._search_space.editor
 
+    def _prepare(self, hierarchy: bool, max_bytes: int) -> None:
+        with self._search_space.tables.lock:
+            super()._prepare(hierarchy, max_bytes)
+            self._search_space.editor.prepare_followers(hierarchy, max_bytes)
+
     def _record(self) -> Record:
         return {**super()._record(), "placement": dataclasses.asdict(self._placement)}
 

@@ -4,6 +4,7 @@ import dataclasses
 
 import numpy as np
 
+from ..._core.types import Floats
 from ...kernels.mesh.lanes import NO_LANES, UNREACHED
 from ...kernels.runtime.intrinsics import LANES
 from .searcher import MeshSearcher
@@ -28,6 +29,11 @@ def with_landmarks(snapshot: MeshSnapshot) -> MeshSnapshot:
             nearest = np.minimum(nearest if lane else UNREACHED, lanes[members, lane])
             chosen = members[np.where(nearest < UNREACHED, nearest, -1).argmax()]
     # A flood comes to a corner only along a tangent, which may be the longer way. Looking round mends that.
+    return relaxed(snapshot, lanes)
+
+
+def relaxed(snapshot: MeshSnapshot, lanes: Floats) -> MeshSnapshot:
+    """The snapshot with these values for landmarks, lowered wherever they break the rule."""
     work = snapshot.relaxation(lanes)
-    work.queue[:], work.is_queued[:], work.counts[1] = np.arange(len(corners)), True, len(corners)
+    work.queue[:], work.is_queued[:], work.counts[1] = np.arange(len(lanes)), True, len(lanes)
     return snapshot.with_lanes(work)

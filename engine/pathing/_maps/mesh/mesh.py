@@ -56,8 +56,9 @@ class NavMesh(Map[Point, PointLike]):
         radius, weld = radius_of(radius), None if weld is None else checks.number(weld, "weld", 0, MAX_COORDINATE)
         self._join(Family(Level.of(walkable, obstacles, weld)), radius, None)
 
-    def _join(self, family: Family, radius: float, parent: "NavMesh | None") -> None:
-        self._family, self._mesh_space, self._radius, self._parent = family, family.new_space(radius), radius, parent
+    def _join(self, family: Family, radius: float, parent: "NavMesh | None", tables: Record | None = None) -> None:
+        self._family, self._radius, self._parent = family, radius, parent
+        self._mesh_space = family.new_space(radius, tables)
         self._others: weakref.WeakValueDictionary[float, NavMesh] = weakref.WeakValueDictionary()
 
     @classmethod
@@ -97,16 +98,20 @@ class NavMesh(Map[Point, PointLike]):
             if (mesh := self._others.get(radius := radius_of(r))) is None:
                 mesh = object.__new__(NavMesh)
                 mesh._join(self._family, radius, self)
+                if self._mesh_space.is_prepared:
+                    self._family.prepare(mesh._mesh_space)
                 self._others[radius] = mesh
             return mesh
 
     def prepare(self, *, hierarchy: bool = False, max_bytes: Integer = DEFAULT_MAX_BYTES) -> None:
-        """Compute landmarks, which speed up later queries. Edits stay allowed. A mesh has no hierarchy."""
+        """Compute landmarks, which speed up queries, here and on the meshes from `for_radius`. Edits stay allowed."""
         if checks.flag(hierarchy, "hierarchy"):
             raise ValueError("a NavMesh has no hierarchy; call prepare() with no arguments")
         size = LANDMARK_BYTES * len(self._mesh_space.snapshot.surface.corners)
         check_bytes(size, checks.integer(max_bytes, "max_bytes", 0))
-        self._family.prepare(self._mesh_space)
+        with self._family.lock:
+            for mesh in (self, *self._others.values()):
+                self._family.prepare(mesh._mesh_space)
 
     @overload
     def add_obstacle(self, polygon: PolygonLike) -> int: ...  # type: ignore[overload-overlap]
@@ -180,14 +185,11 @@ class NavMesh(Map[Point, PointLike]):
         return self._family
 
     def __reduce__(self) -> tuple[object, ...]:
+        with self._family.lock:
+            level, is_prepared, tables = self._family.level, self._mesh_space.is_prepared, self._mesh_space.record()
         if self._parent is not None:
-            arguments = (self._parent, self._radius, self._mesh_space.is_prepared)
-            return NavMesh._restore_radius, arguments, self.__getstate__()
-        record = {
-            "level": self._family.level.record(),
-            "radius": self._radius,
-            "prepared": self._mesh_space.is_prepared,
-        }
+            return NavMesh._restore_radius, (self._parent, self._radius, is_prepared, tables), self.__getstate__()
+        record = {"level": level.record(), "radius": self._radius, "prepared": is_prepared, "tables": tables}
         return self._from_record, (MESH_FORMAT.stamp(record),), self.__getstate__()
 
     def _restore(self, record: Record) -> None:
@@ -195,17 +197,23 @@ class NavMesh(Map[Point, PointLike]):
         require_shapely()
         from .level import Level
 
-        self._join(Family(Level.from_record(record["level"])), radius_of(record["radius"]), None)
-        if record["prepared"]:
-            self._family.prepare(self._mesh_space)
+        self._join(Family(Level.from_record(record["level"])), radius_of(record["radius"]), None, record["tables"])
+        self._restore_landmarks(record["prepared"], record["tables"])
 
     @classmethod
-    def _restore_radius(cls, parent: "NavMesh", radius: float, prepared: bool) -> "NavMesh":
+    def _restore_radius(
+        cls, parent: "NavMesh", radius: float, prepared: bool, tables: Record | None = None
+    ) -> "NavMesh":
         """Saved games name this method, so it keeps its name."""
-        mesh = NavMesh.for_radius(parent, radius)
-        if prepared:
-            mesh.prepare()
-        return mesh
+        mesh = object.__new__(NavMesh)
+        mesh._join(parent._family, radius := radius_of(radius), parent, tables)
+        mesh._restore_landmarks(prepared, tables)
+        return parent._others.setdefault(radius, mesh)
+
+    def _restore_landmarks(self, is_prepared: bool, tables: Record | None) -> None:
+        if is_prepared and tables is None:
+            self._family.prepare(self._mesh_space)
+        self._mesh_space.is_prepared = bool(is_prepared)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} of {len(self.triangles):,} triangles, radius={self._radius:g}>"

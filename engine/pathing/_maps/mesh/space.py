@@ -4,7 +4,10 @@ import threading
 import weakref
 from typing import TYPE_CHECKING
 
-from .landmarks import with_landmarks
+from ..._core.saving import Record, pack, unpack
+from ...kernels.runtime.intrinsics import LANES
+from .landmarks import relaxed, with_landmarks
+from .points import check_range
 from .snapshot import MeshSnapshot
 
 if TYPE_CHECKING:
@@ -24,6 +27,20 @@ class MeshSpace:
         with self._family.lock:
             return self._family.level, self.snapshot
 
+    def record(self) -> Record | None:
+        """The triangles and landmarks, which settle ties, if edits may have made them unlike those of a new mesh."""
+        level, snapshot = self.with_level()
+        if not level.version:
+            return None
+        return {"triangles": pack(snapshot.triangles, "<f8"), "landmarks": pack(snapshot.lanes, "<f8")}
+
+
+def _snapshot_from(record: Record, tolerance: float) -> MeshSnapshot:
+    check_range(points := unpack(record["triangles"], "<f8").reshape(-1, 2), "a saved mesh")
+    snapshot = MeshSnapshot.of(tolerance, points.reshape(-1, 3, 2).copy())
+    lanes = unpack(record["landmarks"], "<f8").reshape(-1, LANES).copy()
+    return relaxed(snapshot, lanes) if len(lanes) == len(snapshot.surface.corners) and (lanes >= 0).all() else snapshot
+
 
 class Family:
     """One level, and the meshes that follow it."""
@@ -33,12 +50,13 @@ class Family:
         self.lock = threading.RLock()  # Held to edit
         self._grounds: weakref.WeakKeyDictionary[MeshSpace, Ground] = weakref.WeakKeyDictionary()
 
-    def new_space(self, radius: float) -> MeshSpace:
+    def new_space(self, radius: float, record: Record | None = None) -> MeshSpace:
+        """A mesh of this radius, with the tables that `MeshSpace.record` has kept, if any."""
         from .level import Ground
 
         with self.lock:
-            ground = Ground.of(self.level, radius)
-            space = MeshSpace(ground.snapshot(self.level.tolerance), self)
+            ground, tolerance = Ground.of(self.level, radius), self.level.tolerance
+            space = MeshSpace(_snapshot_from(record, tolerance) if record else ground.snapshot(tolerance), self)
             self._grounds[space] = ground
             return space
 

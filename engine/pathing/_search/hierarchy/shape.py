@@ -7,21 +7,16 @@ from numpy.typing import NDArray
 
 from ..._core.types import NOWHERE, Boxes, Integers, Nodes
 from ...kernels.hierarchy.dissection import PART, STATE, Dissection, dissect, list_neighbours
-from ...kernels.hierarchy.edits import absorb, list_subtree
+from ...kernels.hierarchy.edits import absorb, highest_worn, list_subtree
 from ...kernels.hierarchy.layout import lay_out
 from ...kernels.hierarchy.tree import BRANCH, NO_BRANCH, UPKEEP, Skeleton
 from ...kernels.search.workspace import Workspace
 from ..accelerator import INDIVISIBLE, Chores, finish
-from ..calls import listing
+from ..calls import call, listing
 from ..snapshot import Snapshot
 from .pool import repacked
 
 _LEAF_SIZE = 96
-
-# A branch is dissected again once edits have made its separator, or all that is beneath it, this many times as large.
-# A separator is also allowed a quarter of its region's side, since one that small costs queries little.
-_WORN_SEPARATOR = 1.5
-_WORN_SIZE = 2
 
 _MOST_DISSECTED, _MOST_LAID_OUT = 1024, 32  # The nodes and the branches that are dealt with between two pauses
 _DISSECTING, _LAYING_OUT = 5, 100  # What one of each is worth in expansions
@@ -47,7 +42,7 @@ class TreeShape:
     def plant(self, snapshot: Snapshot, ws: Workspace) -> None:
         """Dissect the whole map."""
         self._graft(snapshot, ws, 0, np.flatnonzero(snapshot.pieces).astype(np.int32))
-        finish(self._lay_out(snapshot, ws, np.flatnonzero(self.upkeep["is_pending"])))
+        finish(self.lay_out(snapshot, ws, np.flatnonzero(self.upkeep["is_pending"])))
 
     def plant_part(self, snapshot: Snapshot, ws: Workspace, nodes: Nodes) -> None:
         """Dissect some nodes as if they were the whole map."""
@@ -55,55 +50,43 @@ class TreeShape:
         (outside,) = self._new_branches(1)
         self.branches["depth"][outside] = len(self.branches)  # So that none of its nodes is on any boundary
         self.home[self.home == NO_BRANCH] = outside
-        finish(self._lay_out(snapshot, ws, planted))
+        finish(self.lay_out(snapshot, ws, planted))
 
     def absorb(self, snapshot: Snapshot, ws: Workspace, boxes: Boxes) -> None:
-        """Take in edits. `mend` must follow."""
+        """Mark the branches that edits have touched. If there are new moves, `mend` and `lay_out` must follow."""
         pending = np.empty(len(self.branches), np.int32)
-        pending = pending[: absorb(self._skeleton(snapshot), ws, snapshot.pieces, snapshot.width, boxes, pending)]
-        self.pending = np.concatenate([self.pending, pending])
+        count = absorb(self._skeleton(snapshot), ws, snapshot.pieces, snapshot.width, boxes, pending)
+        self.pending = np.concatenate([self.pending, pending[:count]])
 
     def mend(self, snapshot: Snapshot, ws: Workspace) -> Chores:
-        """Dissect again whatever edits have worn out, and lay out the pending branches."""
-        upkeep = self.upkeep[pending := self.pending]
-        is_worn = upkeep["members"] > _WORN_SEPARATOR * upkeep["cut_members"] + 8 + np.sqrt(upkeep["size"]) / 4
-        is_worn &= self.branches["children"][pending, 0] != NO_BRANCH
-        is_worn |= upkeep["size"] > np.minimum(_WORN_SIZE * upkeep["cut_size"], 2**30) + _LEAF_SIZE // 2
-        worn = pending[is_worn]
-        replaced: set[int] = set()
-        for top in worn[np.argsort(self.branches["depth"][worn], kind="stable")].tolist():
-            if top not in replaced:
-                size = int(self.upkeep["size"][top])
-                must_grow = len(self._free) < size // 8 and len(self.branches) > 8 * _MOST_DISSECTED
-                yield INDIVISIBLE if size > _MOST_DISSECTED or must_grow else 0
-                replaced.update(self._dissect_again(snapshot, ws, top))
-                yield _DISSECTING * (size + _MOST_DISSECTED)
-        yield from self._lay_out(snapshot, ws, self.pending)
+        """Dissect again whatever edits have worn out."""
+        while (top := call(highest_worn, self.branches, self.upkeep, self.pending, _LEAF_SIZE)) != NO_BRANCH:
+            size = int(self.upkeep["size"][top])
+            must_grow = len(self._free) < size // 8 and len(self.branches) > 8 * _MOST_DISSECTED
+            yield INDIVISIBLE if size > _MOST_DISSECTED or must_grow else 0
+            self._dissect_again(snapshot, ws, top)
+            yield _DISSECTING * (size + _MOST_DISSECTED)
 
-    def outline(self) -> tuple[NDArray[Any], ...]:
-        """All that a copy needs in order to be the same tree."""
-        return self.branches, self.upkeep, self.home, self.next_member, self._free
+    def mark_all_stale(self) -> None:
+        self.pending = np.setdiff1d(np.arange(len(self.branches)), self._free).astype(np.int32)
+        self.upkeep["is_stale"][self.pending] = self.upkeep["is_pending"][self.pending] = True
 
-    def restore(self, snapshot: Snapshot, ws: Workspace, outline: tuple[NDArray[Any], ...]) -> None:
-        self.branches, self.upkeep, self.home, self.next_member, self._free = (np.array(part) for part in outline)
-        self.upkeep["table_room"] = self.upkeep["list_room"] = self.branches["b"] = 0
-        in_use = np.setdiff1d(np.arange(len(self.branches)), self._free)
-        self.upkeep["is_stale"][in_use] = self.upkeep["is_pending"][in_use] = True
-        finish(self._lay_out(snapshot, ws, in_use))
+    def sort_pending(self) -> Nodes:
+        """Put the deepest first."""
+        self.pending = self.pending[np.argsort(-self.branches["depth"][self.pending], kind="stable")]
+        return self.pending
 
     def _skeleton(self, snapshot: Snapshot) -> Skeleton:
         arrays = (self.branches, self.upkeep, self.home, self.next_member, self.lists)
         return Skeleton(*arrays, snapshot.forward, snapshot.backward)
 
-    def _dissect_again(self, snapshot: Snapshot, ws: Workspace, top: int) -> list[int]:
-        """Returns the branches that were beneath `top`."""
+    def _dissect_again(self, snapshot: Snapshot, ws: Workspace, top: int) -> None:
         branches, nodes = np.full(len(self.branches), top, np.int32), np.empty(self.upkeep["size"][top], np.int32)
         beneath = branches[1 : list_subtree(self._skeleton(snapshot), branches, nodes)]
         self.upkeep[beneath] = np.zeros((), UPKEEP)
         self._free = np.append(self._free, beneath)
         others = self.pending[self.upkeep["is_pending"][self.pending] != 0]
         self.pending = np.union1d(others, self._graft(snapshot, ws, top, np.sort(nodes))).astype(np.int32)
-        return beneath.tolist()
 
     def _dissect(self, snapshot: Snapshot, ws: Workspace, nodes: Nodes) -> tuple[NDArray[Any], Nodes]:
         """The parts of a tree over some sorted nodes, and the order of the nodes to which those refer."""
@@ -148,9 +131,10 @@ class TreeShape:
         upkeep["first"][ids] = np.where(members > 0, following[parts["split"]], -1)
         return ids
 
-    def _lay_out(self, snapshot: Snapshot, ws: Workspace, pending: Integers) -> Chores:
-        self.pending = rest = pending[np.argsort(-self.branches["depth"][pending], kind="stable")].astype(np.int32)
-        found = np.empty(len(self.home), np.int32)
+    def lay_out(self, snapshot: Snapshot, ws: Workspace, pending: Integers) -> Chores:
+        """Make these the pending branches, and list their vertices."""
+        self.pending = pending.astype(np.int32)
+        rest, found = self.sort_pending(), np.empty(len(self.home), np.int32)
         while len(rest):
             arguments = (rest[:_MOST_LAID_OUT], found, self.marks, self._lists_used)
             done, self._lists_used, wanted = lay_out(self._skeleton(snapshot), ws, *arguments)

@@ -1,23 +1,27 @@
-"""The separator tree as an accelerator of a map."""
+"""Building a map's separator tree, and repairing it."""
 
+import dataclasses
 import itertools
 import math
-import warnings
-from typing import Any
+from collections.abc import Collection
 
 import numpy as np
 
+from ..._core.types import Boxes
 from ...kernels.hierarchy.tree import MOST_VERTICES, NO_BRANCH
-from ..accelerator import INDIVISIBLE, Accelerator, Allowance, Backlog, Changes, Chores, finish
+from ...kernels.search.landmarks import NO_LANDMARKS, Landmarks
+from ..accelerator import INDIVISIBLE, Allowance, Backlog, Changes, Chores, Repair, finish
+from ..envelope import MOST_COSTS
 from ..searcher import Searcher, SearchSpec
 from ..snapshot import Hierarchy, Snapshot
 from .calibration import calibrate
 from .shape import TreeShape
-from .weighting import FLOATS, Weighting, choose_weighting
+from .weighting import FLOATS, choose_weighting, suits
 from .weights import TreeWeights
 
 DEFAULT_MAX_BYTES = 2**31
 _MOST_SETBACKS, _LULL = 16, 8
+_NEAR_BY_CELLS = 16  # The most for a map that jumped when it was calibrated, and no longer does
 
 
 class TooBig(ValueError):
@@ -29,55 +33,12 @@ def check_bytes(size: int, max_bytes: int) -> None:
         raise TooBig(f"the tables would take {size:,} bytes, but max_bytes is {max_bytes:,}")
 
 
-def _weighting_for(snapshot: Snapshot) -> Weighting:
+def _radius(snapshot: Snapshot) -> float:
+    """The greatest cost of a flood from one node of each component."""
     searcher, components = Searcher(len(snapshot.pieces), snapshot), snapshot.components()
     labels, firsts = np.unique(components, return_index=True)
     searcher.run(SearchSpec(snapshot.flood(), firsts[labels != 0].astype(np.int32)))
-    reached = searcher.ws.nodes["g"]  # A node that was missed still has 0.
-    return choose_weighting(*snapshot.move_costs(), float(reached.max()))
-
-
-def _rivals(snapshot: Snapshot) -> tuple[bool, bool]:
-    return snapshot.jumps is not None, snapshot.landmarks.live != 0
-
-
-class _Tree:
-    """A tree that is filled, from when `finish` ends until `shape` next changes."""
-
-    def __init__(self, snapshot: Snapshot, max_bytes: int, outline: Any = None, weighting: Any = None) -> None:
-        self.max_bytes = max_bytes
-        self.shape, self.searcher = TreeShape(len(snapshot.pieces)), Searcher(0, snapshot)
-        if outline is None:
-            self.shape.plant(snapshot, self.searcher.ws)
-        else:
-            self.shape.restore(snapshot, self.searcher.ws, outline)
-        self.weights = TreeWeights(self.shape, weighting or _weighting_for(snapshot))
-        self.is_misweighted = False
-        self.widest = np.zeros(1, np.int32)  # At each depth, the most vertices that a branch has had
-        self.choices: dict[tuple[bool, bool], tuple[int, int]] = {}  # From `calibrate`, by the other accelerators
-
-    def finish(self, snapshot: Snapshot, other_bytes: int = 0) -> Chores:
-        shape = self.shape
-        branches = shape.branches[shape.pending]
-        vertices = branches["k"] + branches["b"]
-        check_bytes(other_bytes + shape.nbytes + self.weights.bytes_wanted() * 33 // 32, self.max_bytes)
-        if vertices.max(initial=0) > MOST_VERTICES:
-            raise TooBig(
-                f"this map has no small separators: a hierarchy would need a table over {vertices.max():,} nodes, and "
-                f"the limit is {MOST_VERTICES:,}; use prepare() without one"
-            )
-        if (deeper := branches["depth"].max(initial=0) + 1 - len(self.widest)) > 0:
-            self.widest = np.pad(self.widest, (0, deeper))
-        np.maximum.at(self.widest, branches["depth"], vertices)
-        if not (yield from self.weights.fill(snapshot, self.searcher.ws)):
-            self.is_misweighted = True
-        if self.is_misweighted:
-            yield INDIVISIBLE
-            self.is_misweighted = False
-            weighting = _weighting_for(snapshot)
-            self.weights = TreeWeights(shape, FLOATS if weighting == self.weights.weighting else weighting)
-            shape.restore(snapshot, self.searcher.ws, shape.outline())
-            yield from self.finish(snapshot, other_bytes)
+    return float(searcher.ws.nodes["g"].max())  # A node that was missed still has 0.
 
 
 class _Pursuit:
@@ -96,99 +57,102 @@ class _Pursuit:
         return self._setbacks < _MOST_SETBACKS or self._calm > _LULL
 
 
-class HierarchyTable(Accelerator[Hierarchy]):
-    def __init__(self) -> None:
-        self.max_bytes: int | None = None  # None while the map is not to have a hierarchy
-        self.built_at: int | None = None  # The version for which the whole map was dissected
-        self.inherited: Any = None  # The `history` of a tree of which the next to be built is to be a copy
-        self._tree: _Tree | None = None
-        self._backlog = Backlog(2, 2)
-        self._chores: Chores | None = None
-        self._is_held_up = False  # The next of the chores is indivisible.
-        self._pursuit = _Pursuit()
+class HierarchyTable:
+    """A tree whose shape follows a map's envelope, and whose weights follow the map itself."""
 
-    def build(self, snapshot: Snapshot) -> None:
-        """As the map had it before. Edits may have made it too big, and the map then does without."""
-        try:
-            if self.max_bytes is not None:
-                self.build_within(snapshot, self.max_bytes, 0)
-        except TooBig as error:
-            self._give_up(error)
+    def __init__(self, snapshot: Snapshot, max_bytes: int) -> None:
+        """Build it. Raises `TooBig`, before the tables are allocated, if they would pass `max_bytes`."""
+        self._max_bytes, self._searcher = max_bytes, Searcher(0, snapshot)
+        self._shape = TreeShape(len(snapshot.pieces))
+        self._shape.plant(snapshot, self._searcher.ws)
+        costs, self._diagonal = snapshot.move_costs()
+        self._costs, self._radius, self._costs_seen = np.unique(costs), _radius(snapshot), 0
+        self._weighting = choose_weighting(self._costs, self._diagonal, self._radius)
+        self._costs = self._costs[: len(self._costs) * (self._weighting != FLOATS)].copy()
+        self._weights = TreeWeights(self._shape, self._weighting)
+        self._widest = np.zeros(1, np.int32)  # At each depth, the most vertices that a branch has had
+        self._near, self._probe, self._had_jumps = -1, 0, snapshot.jumps is not None
+        self._envelope: Snapshot | None = None  # Set while the tree has yet to be laid out for it
+        self._backlog, self._pursuit = Backlog(2, 2), _Pursuit()
+        self._repair: Repair | None = None
+        self.nbytes = 0
+        finish(self._fill(snapshot))
 
-    def _give_up(self, error: TooBig) -> None:
-        self.max_bytes = self.built_at = self._tree = self._chores = None
-        self._is_held_up = False
-        warnings.warn(f"after edits, this map does without its hierarchy: {error}", RuntimeWarning, stacklevel=1)
+    def calibrate(self, snapshot: Snapshot, landmarks: Landmarks | None) -> None:
+        """Decide which queries go to the fringe, which has these landmarks."""
+        if hierarchy := self.usable(snapshot):
+            rival = dataclasses.replace(snapshot, landmarks=landmarks or NO_LANDMARKS)
+            self._near, self._probe = calibrate(rival, hierarchy)
 
-    def build_within(self, snapshot: Snapshot, max_bytes: int, other_bytes: int) -> None:
-        """Raises `ValueError`, and changes nothing, if it and `other_bytes` would pass `max_bytes`."""
-        outline, weighting, choices = self.inherited or (None, None, {})
-        tree = _Tree(snapshot, max_bytes, outline, weighting)
-        finish(tree.finish(snapshot, other_bytes))
-        tree.choices.update(choices)
-        self._tree, self.max_bytes, self.built_at, self.inherited = tree, max_bytes, snapshot.version, None
-        self._chores, self._is_held_up, self._pursuit = None, False, _Pursuit()
-        self._backlog.clear()
+    def reshape(self, envelope: Snapshot, boxes: Boxes) -> Chores:
+        """Take in one edit that has given the envelope new moves."""
+        self._searcher.fit(envelope)
+        self._envelope, self._repair = envelope, None
+        self._shape.absorb(envelope, self._searcher.ws, boxes)
+        yield from self._shape.mend(envelope, self._searcher.ws)
 
     def note(self, snapshot: Snapshot, changes: Changes) -> None:
-        if self.built_at is None:
-            return
-        if changes.boxes is None or self._backlog.is_longer_than(len(snapshot.pieces)):
+        if changes is None or self._backlog.is_longer_than(len(snapshot.pieces)):
             self._backlog.clear()
-            self._backlog.add(np.array([[0, 0, snapshot.width, len(snapshot.pieces) // snapshot.width]]))
-        else:
-            self._backlog.add(changes.boxes)
-        if self._tree and (pending := len(self._tree.shape.pending)):
+            changes = np.array([[0, 0, snapshot.width, len(snapshot.pieces) // snapshot.width]])
+        self._backlog.add(changes)
+        if pending := len(self._shape.pending):
             self._pursuit.note_edit(pending)
-        self._chores = None
+        self._repair = None
 
-    def repair(self, snapshot: Snapshot, allowance: Allowance) -> bool:
-        if self.built_at is None:
-            return True
-        if allowance.left < INDIVISIBLE and (
-            self._is_held_up or self._tree is None or not self._pursuit.is_worth_a_turn()
-        ):
+    def repair(self, snapshot: Snapshot, costs: Collection[float], allowance: Allowance) -> bool:
+        """Go on filling the branches that edits have touched, once all are reshaped. `costs` is the envelope's."""
+        if allowance.left < INDIVISIBLE and not self._pursuit.is_worth_a_turn():
             return False
-        if (tree := self._tree) is None:
-            self.build(snapshot)
-            return True
-        tree.searcher.fit(snapshot)
+        self._searcher.fit(snapshot)
+        self._reweigh(costs)
         while self._backlog:
             if allowance.left <= 0:
                 return False
-            tree.shape.absorb(snapshot, tree.searcher.ws, self._backlog.take(allowance))
-        if self._chores is None and (len(tree.shape.pending) or tree.is_misweighted):
-            self._chores = itertools.chain(tree.shape.mend(snapshot, tree.searcher.ws), tree.finish(snapshot))
-        try:
-            for work in self._chores or ():
-                if allowance.left < INDIVISIBLE:
-                    self._is_held_up = work == INDIVISIBLE
-                    allowance.left -= 0 if self._is_held_up else work
-                    if self._is_held_up or allowance.left <= 0:
-                        return False
-        except TooBig as error:
-            self._give_up(error)
-        self._chores, self._is_held_up, self._pursuit = None, False, _Pursuit()
-        if self._tree and allowance.left < INDIVISIBLE and _rivals(snapshot) not in tree.choices:
-            self._is_held_up = tree.shape.branches["children"][0, 0] != NO_BRANCH
-        return not self._is_held_up
-
-    def recover(self) -> None:
-        self._tree = None
+            self._shape.absorb(snapshot, self._searcher.ws, self._backlog.take(allowance))
+        if len(self._shape.pending) or self._weighting != self._weights.weighting:
+            self._repair = self._repair or Repair(self._fill(snapshot))
+            if not self._repair.run(allowance):
+                return False
+        self._repair, self._pursuit = None, _Pursuit()
+        return True
 
     def usable(self, snapshot: Snapshot) -> Hierarchy | None:
-        """A tree of one leaf has no tables, so nothing has checked that its weighting suits the map's costs."""
-        if (tree := self._tree) is None or tree.shape.branches["children"][0, 0] == NO_BRANCH:
+        """What searches read. A tree of one leaf has no tables, and is of no use."""
+        if self._shape.branches["children"][0, 0] == NO_BRANCH:
             return None
-        hierarchy = Hierarchy(tree.weights.tree(snapshot), len(tree.widest), int(tree.widest.sum()))
-        if (rivals := _rivals(snapshot)) not in tree.choices:
-            tree.choices[rivals] = calibrate(snapshot, hierarchy)
-        near, probe = tree.choices[rivals]
-        return hierarchy._replace(near=near, probe=probe)
+        near = min(self._near, _NEAR_BY_CELLS) if self._had_jumps and snapshot.jumps is None else self._near
+        return Hierarchy(self._weights.tree(snapshot), len(self._widest), int(self._widest.sum()), near, self._probe)
 
-    def history(self, version: int) -> Any:
-        """A map is dissected the same way everywhere, so the tree's shape counts only once edits have changed it."""
-        tree = self._tree
-        if tree is None or self.built_at == version:
-            return None
-        return tree.shape.outline(), tree.weights.weighting, tree.choices
+    def _reweigh(self, costs: Collection[float]) -> None:
+        """Choose another weighting at each new cost that the present one does not suit."""
+        for count, cost in enumerate(itertools.islice(costs, self._costs_seen, None), self._costs_seen + 1):
+            self._costs_seen = count
+            if count > MOST_COSTS:
+                self._weighting = FLOATS
+            elif not suits(self._weighting, np.array([cost]), self._diagonal):
+                known = np.append(self._costs, list(itertools.islice(costs, count)))
+                self._weighting = choose_weighting(known, self._diagonal, self._radius)
+
+    def _fill(self, snapshot: Snapshot) -> Chores:
+        shape, ws = self._shape, self._searcher.ws
+        if self._envelope is not None:
+            yield from shape.lay_out(self._envelope, ws, shape.pending)
+            self._envelope = None
+        if self._weighting != self._weights.weighting:
+            yield INDIVISIBLE
+            shape.mark_all_stale()
+            self._weights = TreeWeights(shape, self._weighting)
+        branches = shape.branches[shape.sort_pending()]
+        vertices = branches["k"] + branches["b"]
+        self.nbytes = shape.nbytes + self._weights.bytes_wanted() * 33 // 32
+        check_bytes(self.nbytes, self._max_bytes)
+        if vertices.max(initial=0) > MOST_VERTICES:
+            raise TooBig(
+                f"this map has no small separators: a hierarchy would need a table over {vertices.max():,} nodes, and "
+                f"the limit is {MOST_VERTICES:,}; use prepare() without one"
+            )
+        if (deeper := branches["depth"].max(initial=0) + 1 - len(self._widest)) > 0:
+            self._widest = np.pad(self._widest, (0, deeper))
+        np.maximum.at(self._widest, branches["depth"], vertices)
+        yield from self._weights.fill(snapshot, ws)

@@ -41,6 +41,13 @@ def _denominator(diagonal: float, most: float) -> tuple[int, float]:
     return fraction.denominator, abs(float(fraction) / diagonal - 1)
 
 
+def suits(weighting: Weighting, costs: Floats, diagonal: float) -> bool:
+    """Does it state each of these costs, and each times `diagonal`, within its error?"""
+    exact = np.append(costs, costs * diagonal) * weighting.scale
+    exact = exact[(exact > 0) & (exact < weighting.far)]
+    return weighting == FLOATS or _rounding(exact) <= weighting.error
+
+
 def choose_weighting(costs: Floats, diagonal: float, radius: float) -> Weighting:
     """For moves that have these costs, some of them times `diagonal`, on a map with routes of about `radius`."""
     costs = np.unique(costs[(costs > 0) & (costs < math.inf)])
@@ -55,6 +62,5 @@ def choose_weighting(costs: Floats, diagonal: float, radius: float) -> Weighting
         if per_cost * finer <= most and error < _SMALL_ERROR:
             break
     error += _rounding(costs * per_cost)
-    if error > _MOST_ERROR:
-        return FLOATS
-    return Weighting(np.int32, float(per_cost * finer * denominator), float(_FAR), error * 1.01 + FLOATS.error)
+    weighting = Weighting(np.int32, float(per_cost * finer * denominator), float(_FAR), error * 1.01 + FLOATS.error)
+    return weighting if error <= _MOST_ERROR and suits(weighting, costs, diagonal) else FLOATS

@@ -1,6 +1,5 @@
 """The memory of a tree's tables, and filling it."""
 
-from collections.abc import Generator
 from typing import Any
 
 import numpy as np
@@ -51,18 +50,16 @@ class TreeWeights:
         rooms, wanted = shape.upkeep["table_room"], table_bytes(shape.branches[shape.pending], self.weighting.dtype)
         return int(rooms.sum() + np.maximum(wanted - rooms[shape.pending], 0).sum())
 
-    def fill(self, snapshot: Snapshot, ws: Workspace) -> Generator[float, None, bool]:
-        """Fill the pending branches, as `Chores` describes. False if the weighting does not suit some cost."""
+    def fill(self, snapshot: Snapshot, ws: Workspace) -> Chores:
+        """Fill the pending branches, which are listed deepest first."""
         shape, pending = self._shape, self._shape.pending
         branches = shape.branches[pending]
         yield from self._make_room(pending, table_bytes(branches, self.weighting.dtype))
         tree, work = self.tree(snapshot), self._scratch(branches, snapshot.fan_out)
-        while len(pending) and not work.misfits[0]:
+        while len(pending):
             done, left = fill(tree, shape.upkeep, ws, work, pending, _SLICE)
             shape.pending = pending = pending[done:]
-            if not work.misfits[0]:
-                yield (_SLICE - left) / _COMPARISONS
-        return not work.misfits[0]
+            yield (_SLICE - left) / _COMPARISONS
 
     def _make_room(self, pending: Nodes, wanted: NDArray[np.int64]) -> Chores:
         starts, rooms = self._shape.branches["tables"], self._shape.upkeep["table_room"]
@@ -91,6 +88,5 @@ class TreeWeights:
         crossings = np.empty(2 * int(branches["b"].max(initial=0)) ** 2, self.weighting.dtype)
         matrices = [np.empty(size, dtype) for size in sizes for dtype in (self.weighting.dtype, np.uint16)]
         first_move, kept = np.empty((2, n + MOST_MEMBERS_OF_LEAF + 1), np.int32)
-        moves, misfits = np.empty(MOST_MEMBERS_OF_LEAF * fan_out, MOVE), np.zeros(1, np.int64)
-        cursor = np.zeros(1, CURSOR)
-        return FillScratch._make([*matrices, crossings, moves, first_move, kept, self._shape.marks, misfits, cursor])
+        moves, cursor = np.empty(MOST_MEMBERS_OF_LEAF * fan_out, MOVE), np.zeros(1, CURSOR)
+        return FillScratch._make([*matrices, crossings, moves, first_move, kept, self._shape.marks, cursor])

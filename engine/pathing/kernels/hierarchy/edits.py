@@ -1,14 +1,21 @@
 """Keeping a tree's shape true of a map that changes.
 
-A new move between two unrelated branches lifts one of its ends into the separator where those branches meet.
+A new move between two unrelated branches lifts one of its ends into the separator where those branches meet. No
+node ever leaves the tree, so a wall that is built and taken away again changes only weights.
 """
 
 from typing import Any
 
+import numpy as np
+
 from ..runtime.compiler import i64, inline, ix, kernel, subroutine
-from ..search.ordered import holds
 from ..search.workspace import Workspace
-from .tree import NO_BRANCH, Skeleton, all_moves, boundary_of, common_ancestor, is_leaf
+from .tree import NO_BRANCH, Skeleton, all_moves, common_ancestor, is_leaf
+
+# A branch is dissected again once edits have made its separator, or all that is beneath it, this many times as large.
+# A separator is also allowed a quarter of its region's side, since one that small costs queries little.
+_WORN_SEPARATOR = 1.5
+_WORN_SIZE = 2
 
 
 @inline
@@ -30,7 +37,7 @@ def _count_member(skeleton: Skeleton, index: int, change: int) -> None:
 
 @subroutine
 def _move(skeleton: Skeleton, node: int, index: int) -> None:
-    """Make a node a member of another branch, or of none."""
+    """Make a node a member of another branch."""
     following, old = skeleton.next_member, i64(skeleton.home[node])
     if old != NO_BRANCH:
         before = i64(skeleton.upkeep[old].first)
@@ -42,32 +49,25 @@ def _move(skeleton: Skeleton, node: int, index: int) -> None:
             following[ix(before)] = following[node]
         _count_member(skeleton, old, -1)
     skeleton.home[node] = index
-    if index != NO_BRANCH:
-        following[node], skeleton.upkeep[index].first = skeleton.upkeep[index].first, node
-        _count_member(skeleton, index, 1)
-
-
-@inline
-def _leaf_under(skeleton: Skeleton, index: int, neighbour: int) -> int:
-    """A leaf that the neighbour touches if there is one, and otherwise one on the smaller side."""
-    while not is_leaf(skeleton.branches[index]):
-        left, right = i64(skeleton.branches[index].children[0]), i64(skeleton.branches[index].children[1])
-        index = left if skeleton.upkeep[left].size <= skeleton.upkeep[right].size else right
-        for child in (left, right):
-            if holds(skeleton.lists[boundary_of(skeleton.branches[child])], neighbour):
-                index = child
-    return index
+    following[node], skeleton.upkeep[index].first = skeleton.upkeep[index].first, node
+    _count_member(skeleton, index, 1)
 
 
 @inline
 def _first_home(skeleton: Skeleton, ws: Workspace, node: int) -> int:
-    """A leaf for a node that has opened: beneath the deepest of its neighbours."""
-    deepest, neighbour = 0, -1
-    for move in range(all_moves(skeleton.forward, ws, node)):
-        index = i64(skeleton.home[ws.children[move].node])
-        if index != NO_BRANCH and skeleton.branches[index].depth >= skeleton.branches[deepest].depth:
-            deepest, neighbour = index, i64(ws.children[move].node)
-    return _leaf_under(skeleton, deepest, neighbour)
+    """A leaf for a node that has opened: the deepest branch within two moves, or else a small one beneath that."""
+    deepest = 0
+    for _ in range(2):
+        for move in range(all_moves(skeleton.forward, ws, node)):
+            index = i64(skeleton.home[ws.children[move].node])
+            if index != NO_BRANCH and skeleton.branches[index].depth >= skeleton.branches[deepest].depth:
+                deepest, node = index, i64(ws.children[move].node)
+        if is_leaf(skeleton.branches[deepest]):
+            break
+    while not is_leaf(skeleton.branches[deepest]):
+        left, right = i64(skeleton.branches[deepest].children[0]), i64(skeleton.branches[deepest].children[1])
+        deepest = left if skeleton.upkeep[left].size <= skeleton.upkeep[right].size else right
+    return deepest
 
 
 @kernel
@@ -77,10 +77,10 @@ def absorb(skeleton: Skeleton, ws: Workspace, pieces: Any, width: int, boxes: An
     for box in range(len(boxes)):
         for y in range(boxes[box, 1], boxes[box, 3]):
             for node in range(y * width + boxes[box, 0], y * width + boxes[box, 2]):
-                index, is_open = i64(home[node]), pieces[node] != 0
+                index = i64(home[node])
                 if index != NO_BRANCH:
                     count = _mark_stale(skeleton, index, pending, count)
-                elif is_open:
+                elif pieces[node]:
                     index = _first_home(skeleton, ws, node)
                 else:
                     continue
@@ -92,12 +92,25 @@ def absorb(skeleton: Skeleton, ws: Workspace, pieces: Any, width: int, boxes: An
                             index, count = meeting, _mark_stale(skeleton, other, pending, count)
                     if side == 1 and index == home[node]:
                         break
-                if not is_open:
-                    _move(skeleton, node, NO_BRANCH)
-                elif index != home[node]:
+                if index != home[node]:
                     _move(skeleton, node, index)
                     count = _mark_stale(skeleton, index, pending, count)
     return count
+
+
+@kernel
+def highest_worn(branches: Any, upkeep: Any, pending: Any, leaf_size: int) -> int:
+    """The pending branch nearest the root that should be dissected again, or NO_BRANCH. Their order has no say."""
+    top = i64(NO_BRANCH)
+    for index in pending:
+        branch, counts = branches[ix(index)], upkeep[ix(index)]
+        most = _WORN_SEPARATOR * counts.cut_members + 8 + np.sqrt(np.float64(counts.size)) / 4
+        is_worn = (
+            counts.members > most and not is_leaf(branch)
+        ) or counts.size > _WORN_SIZE * counts.cut_size + leaf_size // 2
+        if is_worn and (top == NO_BRANCH or (branch.depth, i64(index)) < (branches[top].depth, top)):
+            top = i64(index)
+    return top
 
 
 @kernel

@@ -50,15 +50,7 @@ class FillScratch(NamedTuple):
     first_move: Any  # int32 for each member of a leaf, and one more
     kept: Any  # int32 for each member of a branch or a leaf
     marks: Any  # int32 for each node of the map: -1, or its vertex in what is being filled
-    misfits: Any  # int64 (1,): counts the moves whose costs the scale does not suit
     cursor: Any  # One CURSOR: how far the filling of a branch has come
-
-
-@inline
-def _checked_weight(tree: Tree, work: FillScratch, cost: float) -> Any:
-    weight, exact = weight_of(tree, cost), cost * tree.scale
-    work.misfits[0] += abs(weight - exact) > tree.error * exact and weight < tree.far
-    return weight
 
 
 @inline
@@ -87,7 +79,7 @@ def _gather_leaf(tree: Tree, ws: Workspace, work: FillScratch, leaf: Any, stride
                 vertex = i64(work.marks[ix(ws.children[ix(index)].node)])
                 if side and vertex < leaf.k:
                     continue
-                weight = _checked_weight(tree, work, ws.children[ix(index)].g)
+                weight = weight_of(tree, ws.children[ix(index)].g)
                 if side:
                     _lower(work.leaf_weights, work.leaf_codes, member * stride + vertex - leaf.k, weight, FROM_SOURCE)
                     work.kept[member] = True
@@ -153,7 +145,7 @@ def _gather_moves(tree: Tree, ws: Workspace, work: FillScratch, branch: Any, str
                 vertex = i64(work.marks[ix(ws.children[ix(index)].node)])
                 if vertex >= 0:
                     tail, head = (vertex, member) if side else (member, vertex)
-                    weight = _checked_weight(tree, work, ws.children[ix(index)].g)
+                    weight = weight_of(tree, ws.children[ix(index)].g)
                     _lower(work.weights, work.codes, tail * stride + head, weight, tail << 2 | BY_MOVE)
     _mark_vertices(tree, work, branch, False)
     for vertex in range(branch.k + branch.b):

@@ -58,7 +58,7 @@ class Skeleton(NamedTuple):
 
     branches: Any  # BRANCH
     upkeep: Any  # UPKEEP
-    home: Any  # int32 for each node: its branch, or NO_BRANCH on a wall
+    home: Any  # int32 for each node: its branch, or NO_BRANCH if it has always been a wall
     next_member: Any  # int32 for each node
     lists: Any  # int32, as in `Tree`
     forward: Any  # The map's moves: Steps or Edges

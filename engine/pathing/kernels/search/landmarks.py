@@ -89,81 +89,56 @@ def choose_farthest(ws: Workspace, nodes: Any, bounds: Any, nearest: Any, chosen
     return greatest
 
 
-@kernel
-def measure_excess(backward: Any, ws: Workspace, landmarks: Landmarks, heads: Any, excess: Any) -> None:
-    """For each node, the most quanta by which a move into it breaks the rule in a live lane.
-
-    A route enters a node once, so bounds that give up the sum of these still hold.
-    """
-    table = landmarks.table
-    for index in range(len(heads)):
-        head, most = i64(heads[index]), 0
-        for move in range(successors(backward, ws, head, NO_MOVE, 0, 0.0)):
-            tail, allowed = i64(ws.children[move].node), i64(min(ws.children[move].g / landmarks.quantum, FAR))
-            for lane in range(LANES):
-                rise = table[head, lane] - table[tail, lane]
-                most = max(
-                    most, ((abs(rise) if landmarks.two_sided else rise) - allowed) * (landmarks.live >> lane & 1)
-                )
-        excess[index] = most
-
-
-class Lowering(NamedTuple):
-    """A repair that is under way."""
+class LandmarkRepair(NamedTuple):
+    """A repair of landmarks that is under way."""
 
     queue: Any  # int32 ring with a place for each node: those whose moves may break the rule
     is_queued: Any  # uint8 for each node
-    handicaps: Any  # int32 for each lane: 0, or 2 * FAR - 1 in one that has been given up, so that it lowers nothing
-    counts: Any  # int64: the nodes taken from the queue, those put on it, and the most that may be taken
+    counts: Any  # int64: the nodes taken from the queue, and those put on it
 
 
-def new_lowering(landmarks: Landmarks) -> Lowering:
+def new_repair(landmarks: Landmarks) -> LandmarkRepair:
     size = len(landmarks.table)
-    handicaps = np.where(landmarks.live >> np.arange(LANES) & 1, 0, 2 * FAR - 1).astype(np.int32)
-    return Lowering(np.empty(size, np.int32), np.zeros(size, np.uint8), handicaps, np.zeros(3, np.int64))
+    return LandmarkRepair(np.empty(size, np.int32), np.zeros(size, np.uint8), np.zeros(2, np.int64))
 
 
 @inline
-def _queue_node(work: Lowering, node: int) -> None:
+def _queue_node(work: LandmarkRepair, node: int) -> None:
     if not work.is_queued[ix(node)]:
         work.queue[ix(work.counts[1] % len(work.queue))], work.is_queued[ix(node)] = node, True
         work.counts[1] += 1
 
 
 @kernel
-def queue_nodes(work: Lowering, nodes: Any) -> None:
-    for node in nodes:
-        _queue_node(work, node)
+def queue_boxes(forward: Any, backward: Any, ws: Workspace, width: int, boxes: Any, work: LandmarkRepair) -> None:
+    """Queue both ends of each move to or from the nodes in some (x0, y0, x1, y1) boxes."""
+    for box in range(len(boxes)):
+        for y in range(boxes[box, 1], boxes[box, 3]):
+            for node in range(y * width + boxes[box, 0], y * width + boxes[box, 2]):
+                _queue_node(work, node)
+                for side in range(2):
+                    for index in range(successors(backward if side else forward, ws, node, NO_MOVE, 0, 0.0)):
+                        _queue_node(work, i64(ws.children[ix(index)].node))
 
 
 @kernel
-def repair_lanes(
-    forward: Any, backward: Any, ws: Workspace, landmarks: Landmarks, work: Lowering, budget: int
-) -> tuple[int, int]:
-    """Restore the rule in all lanes at once, for at most `budget` nodes. Returns the live lanes, and that number.
+def relax(forward: Any, backward: Any, ws: Workspace, landmarks: Landmarks, work: LandmarkRepair, budget: int) -> int:
+    """Restore the rule in all lanes at once, for at most `budget` nodes, and return their number.
 
-    After the most that may be taken in all, the lanes that are still broken are given up, which bounds an edit's time.
+    It ends at the greatest values that keep the rule and are no more than they were, in whatever order it goes.
     """
-    table, live, size = landmarks.table, landmarks.live, len(work.queue)
+    table, size = landmarks.table, len(work.queue)
     at = first = work.counts[0]
     while at < work.counts[1] and at - first < budget:
         node = i64(work.queue[ix(at % size)])
         work.is_queued[ix(node)], at = False, at + 1
-        own = plus(load(table, node * LANES), load(work.handicaps, 0))
+        own = load(table, node * LANES)
         for side in range(1 + landmarks.two_sided):
             for index in range(successors(backward if side else forward, ws, node, NO_MOVE, 0, 0.0)):
-                child, rise = (
-                    i64(ws.children[ix(index)].node),
-                    i64(min(ws.children[ix(index)].g / landmarks.quantum, FAR)),
-                )
-                most, old = plus(own, rise), load(table, child * LANES)
-                if not any_less(most, old):
-                    continue
-                if at > work.counts[2]:
-                    for lane in range(LANES):
-                        live &= ~((table[node, lane] + rise < table[child, lane]) << lane)
-                    continue
-                store(table, child * LANES, lesser(most, old))
-                _queue_node(work, child)
+                child, cost = i64(ws.children[ix(index)].node), ws.children[ix(index)].g
+                most, old = plus(own, i64(min(cost / landmarks.quantum, FAR))), load(table, child * LANES)
+                if any_less(most, old):
+                    store(table, child * LANES, lesser(most, old))
+                    _queue_node(work, child)
     work.counts[0] = at
-    return live, at - first
+    return at - first

@@ -262,7 +262,7 @@ def test_a_version_1_graph_opens_whole():
 
 def test_version_2_maps_open_with_their_hierarchies():
     grid, sized, hexes, graph = pickle.loads((SAMPLES / "maps-v2.pickle").read_bytes())
-    assert all(space_of(each).tables.preparation()["hierarchy"] == 2**31 for each in (grid, sized, hexes, graph))
+    assert all(space_of(each).tables.preparation.max_bytes == 2**31 for each in (grid, sized, hexes, graph))
     assert grid.costs.tolist() == [[1, 2, 1], [1, 1, 3]] and sized is grid.for_size(2) and hexes.layout == "even-r"
     assert (Pathfinder(grid).find((0, 0), (2, 0)).cost, Pathfinder(graph).find(0, 2).cost) == (3, 5)
 

@@ -7,6 +7,7 @@
 A cell is `(x, y)`, and map-shaped arrays are indexed `[y, x]`. Only the names in `__all__` are public.
 """
 
+from . import jit
 from ._core.results import Path, PathBatch, Stats, Status
 from ._core.types import CellLike, CellsLike, PointLike, PointsLike
 from ._maps.graph.graph import Graph
@@ -48,6 +49,7 @@ __all__ = [
     "Stats",
     "Status",
     "Ticket",
+    "jit",
     "load_map",
     "load_mesh",
     "load_scenarios",

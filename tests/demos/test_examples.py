@@ -1,4 +1,4 @@
-"""The games for pygame-ce and Arcade. Each is played in a process of its own, since Arcade reconfigures pyglet."""
+"""The example programs. Each is run in a process of its own, since Arcade reconfigures pyglet."""
 
 import sys
 
@@ -62,4 +62,16 @@ def test_the_arcade_game_can_be_lost_and_won(display):
         for cell in [(12, 6), (13, 6), (18, 6), (19, 6)]:
             click(*cell)
         assert play() == "You win!"
+    """)
+
+
+def test_a_second_exit_saves_more_people_in_the_fire_drill():
+    run_program("""
+        import numpy as np
+        from examples import fire_drill
+
+        plan, exits = fire_drill.office(), np.array([(1, 1), (39, 39)])
+        one, both = (fire_drill.share_saved(plan, exits[:count], 10) for count in (1, 2))
+        assert 0.2 < one < both < 1 and both == fire_drill.share_saved(plan, exits, 10)
+        fire_drill.main(2)
     """)

@@ -278,6 +278,16 @@ def test_version_3_maps_open_with_their_edges_and_results_with_their_costs():
     assert crowd.cells.tolist() == [[1, 0]]
 
 
+def test_version_4_maps_and_a_version_2_mesh_open_with_their_edits():
+    grid, sized, graph, mesh, slim = pickle.loads((SAMPLES / "envelopes-v4.pickle").read_bytes())
+    assert sized is grid.for_size(2) and slim is mesh.for_radius(0.5)
+    assert all(space_of(each).tables.preparation.envelope.lowerings for each in (grid, sized, graph))
+    finder = Pathfinder(grid)
+    assert [finder.find((7, 1), (9, 1)).cost, finder.find((1, 1), (15, 15)).cost, grid.costs[4, 8]] == [2, 3, INF]
+    assert (Pathfinder(sized).find((6, 1), (9, 1)).cost, Pathfinder(graph).find(0, 2).cost) == (3, 4)
+    assert Pathfinder(mesh).find((0, 0), (8, 0)).cost == 10 < Pathfinder(slim).find((1, 1), (7, 1)).cost + 2
+
+
 def test_a_version_1_path_says_that_it_has_no_costs():
     path = next(each for each in sample("results") if type(each).__name__ == "Path" and len(each) > 1)
     with pytest.raises(ValueError, match="kept no costs"):

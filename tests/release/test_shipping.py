@@ -16,17 +16,18 @@ from .programs import run_program
 
 pytestmark = pytest.mark.subprocess
 
-# Prints what one small kernel makes of a row of costs, and whether it had to be compiled. It packs what it uses.
+# Prints where a box ends once one small kernel has grown it, and whether that was compiled. It packs what it uses.
 PROGRAM = """
 import pathlib, sys, numba, llvmlite, numpy as np
 from numba.core import event
 exec(sys.argv[1])
-from engine.pathing.kernels.grid.extremes import new_tree, repair_extremes
+from engine.pathing.kernels.grid.boxes import grow_boxes
+from engine.pathing.kernels.grid.lattice import SQUARE, STRAIGHTS, Lattice
 from engine.pathing.kernels.runtime import cache
 cache.export_to += map(pathlib.Path, sys.argv[2:])
 with event.install_recorder("numba:compile") as compiles:
-    _, dearest = repair_extremes(np.array([1.0, 2.0]), 2, new_tree(2), np.array([[0, 0, 2, 1]]))
-print(dearest, len(compiles.buffer) > 0)
+    grow_boxes(Lattice(99, 1, False, False, SQUARE, STRAIGHTS), box := np.array([[0, 0, 1, 1]]), box)
+print(box[0, 2], len(compiles.buffer) > 0)
 """
 
 
@@ -43,15 +44,13 @@ def run(source, cache, *export, first="", folder=None, **variables):
     environment = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")}
     environment |= {"PYTHONPATH": str(source), "NUMBA_CACHE_DIR": str(cache), **variables}
     command = [sys.executable, "-c", PROGRAM, first, *export]
-    dearest, compiled = subprocess.check_output(command, cwd=folder or source.parent, env=environment).split()
-    return float(dearest), compiled == b"True"
+    end, compiled = subprocess.check_output(command, cwd=folder or source.parent, env=environment).split()
+    return float(end), compiled == b"True"
 
 
 def change_a_helper(library):
-    helper = library / "engine/pathing/kernels/grid/extremes.py"
-    helper.write_text(
-        helper.read_text("utf-8").replace("cost = costs[ix(node)]", "cost = 10 * costs[ix(node)]"), "utf-8"
-    )
+    helper = library / "engine/pathing/kernels/grid/boxes.py"
+    helper.write_text(helper.read_text("utf-8").replace("min(stop + 1, size)", "min(stop + 19, size)"), "utf-8")
 
 
 def zipped(library, with_sources):

@@ -23,6 +23,8 @@ def surface():
             r".*Grid|Graph|NavMesh|Crowd|Agents|.*finder|.*Queue|.*Field|.*Flags", name
         )
         yield name + signature_of(value) if is_made_by_users else name
+        if inspect.ismodule(value):
+            yield from (f"{name}.{each}{signature_of(getattr(value, each))}" for each in value.__all__)
         for member in dir(value) if isinstance(value, type) else ():
             if not member.startswith("_") and member not in {*dir(tuple), *dir(int), *dir(ValueError)}:
                 found = getattr(value, member)

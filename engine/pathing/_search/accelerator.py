@@ -53,9 +53,13 @@ class Backlog:
         return bool(self._parts)
 
     def add(self, boxes: Boxes) -> None:
-        if len(boxes):
-            self._cells = count_boxes(boxes, self._overhead, 2**60)[1] + (self._cells if self._parts else 0)
-            self._parts.append(boxes)
+        if len(boxes) == 1:  # The commonest case, which takes less than calling a kernel
+            ((x0, y0, x1, y1),) = boxes.tolist()
+            cells = self._overhead + (x1 - x0) * (y1 - y0)
+        elif not (cells := count_boxes(boxes, self._overhead, 2**60)[1]):
+            return
+        self._cells = cells + (self._cells if self._parts else 0)
+        self._parts.append(boxes)
 
     def clear(self) -> None:
         self._parts.clear()

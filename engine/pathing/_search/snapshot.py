@@ -2,7 +2,6 @@
 
 import abc
 import dataclasses
-import weakref
 from typing import Any, ClassVar, NamedTuple, Protocol, Self, get_args
 
 import numpy as np
@@ -49,7 +48,7 @@ class Hierarchy(NamedTuple):
 
 @dataclasses.dataclass(eq=False)
 class Snapshot(abc.ABC):
-    """The tables of one version of a map. They may be read by any of `readers` that finds `current` true."""
+    """The tables of one version of a map. They may be read by any admitted reader that finds `current` true."""
 
     has_cells: ClassVar[bool]
 
@@ -70,7 +69,6 @@ class Snapshot(abc.ABC):
     hierarchy: Hierarchy | None = None
     reserve: Any = None  # The `LandmarkTable` of a map that needs it only for what its hierarchy cannot answer
     current: bool = True
-    readers: weakref.WeakSet[Reader] = dataclasses.field(default_factory=weakref.WeakSet)
 
     @abc.abstractmethod
     def cost_traits(self) -> CostTraits: ...

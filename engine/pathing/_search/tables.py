@@ -2,6 +2,7 @@
 
 import abc
 import threading
+import weakref
 from typing import Self
 
 from .._core.saving import Record
@@ -25,6 +26,7 @@ class MapTables(abc.ABC):
         self.preparation = Preparation()
         self.accelerators: list[Accelerator] = [self.preparation]  # Each may read the tables of those before it.
         self._snapshot: Snapshot | None = None
+        self._readers: set[weakref.ref[Reader]] = set()  # Those that have been given it
         self._behind: list[Accelerator] = []  # Those that the snapshot is still waiting for
         self._in_hand: Accelerator | None = None  # Seen only after an interrupt
 
@@ -56,7 +58,7 @@ class MapTables(abc.ABC):
     def admit(self, reader: Reader, *, accelerated: bool = True) -> Snapshot:
         with self.lock:
             snapshot = self.fresh() if accelerated else self.plain()
-            snapshot.readers.add(reader)
+            self._readers.add(weakref.ref(reader, self._readers.discard))
             return snapshot
 
     def retire(self) -> None:
@@ -66,9 +68,11 @@ class MapTables(abc.ABC):
             return
         try:
             snapshot.current = False
-            for reader in list(snapshot.readers):
-                reader.wait_until_idle()
+            for reference in tuple(self._readers):
+                if (reader := reference()) is not None:
+                    reader.wait_until_idle()
             self._snapshot = None
+            self._readers.clear()
         finally:
             snapshot.current = self._snapshot is snapshot  # After a refusal or an interrupt, it still stands.
 

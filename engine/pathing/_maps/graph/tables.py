@@ -2,7 +2,6 @@
 
 import dataclasses
 import math
-import weakref
 from collections.abc import Iterator
 from typing import Any
 
@@ -171,9 +170,7 @@ class GraphTables(MapTables):
             self._log.note(self.version, changes)
             allowance.left -= 1000 + len(self.edges) // 8 + len(news)
         self._unsettled = tables
-        snapshot = dataclasses.replace(tables, multi_heuristic=tables.heuristic, version=self.version)
-        snapshot.readers = weakref.WeakSet()
-        return snapshot, changes
+        return dataclasses.replace(tables, multi_heuristic=tables.heuristic, version=self.version), changes
 
     def _forget_edits(self) -> None:
         self._latest, self._repairing = self._unsettled, NO_EDGES

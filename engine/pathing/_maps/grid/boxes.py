@@ -8,9 +8,13 @@ from ...kernels.grid.boxes import grow_boxes, list_differences
 from ...kernels.grid.lattice import Lattice
 
 
+def room_to_grow(lattice: Lattice, boxes: Boxes) -> Boxes:
+    return np.empty((len(boxes) * (9 if lattice.wrap_x or lattice.wrap_y else 1), 4), np.int64)
+
+
 def grown(lattice: Lattice, boxes: Boxes) -> Boxes:
     """Boxes that cover these and every cell that touches them."""
-    out = np.empty((len(boxes) * (9 if lattice.wrap_x or lattice.wrap_y else 1), 4), np.int64)
+    out = room_to_grow(lattice, boxes)
     return out[: call(grow_boxes, lattice, boxes, out)]
 
 
@@ -26,10 +30,8 @@ def boxes_of(lattice: Lattice, nodes: Integers) -> Boxes:
     return np.column_stack([x[firsts], y[firsts], x[firsts] + np.diff(firsts, append=len(nodes)), y[firsts] + 1])
 
 
-def nodes_in(lattice: Lattice, box: Box) -> Integers | int:
+def nodes_in(lattice: Lattice, box: Box) -> Integers:
     x0, y0, x1, y1 = box
-    if x1 - x0 == y1 - y0 == 1:
-        return y0 * lattice.width + x0
     return np.add.outer(np.arange(y0, y1, dtype=np.int32) * lattice.width, np.arange(x0, x1, dtype=np.int32)).ravel()
 
 

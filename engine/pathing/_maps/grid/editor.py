@@ -6,36 +6,25 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ..._core.types import Box, EdgeTable, Floats, Nodes
+from ..._core.types import Box, EdgeTable, Floats, Integers
 from ..._search.hierarchy.table import TooBig
 from ..edges import ends_of
-from .boxes import boxes_of
+from .boxes import box_of, boxes_of
 from .footprints import footprint_costs, footprint_edges
 from .tables import GridTables
 
-_SPARSE = 16  # If fewer than one cell in so many changes, each is a box,
+_SPARSE = 16  # If fewer than one cell in so many changes, they are written one by one,
 _MOST_PARTS = 256  # up to this number.
 
 
-def _changed_parts(x: int, y: int, old: Floats, new: Floats) -> list[tuple[Box, Floats | float]]:
-    """Boxes of a patch at (x, y) that cover what it changes, each with its new costs."""
-    differs = old != new
-    rows, columns = np.flatnonzero(differs.any(axis=1)), np.flatnonzero(differs.any(axis=0))
-    if not len(rows):
-        return []
-    left, top, right, bottom = int(columns[0]), int(rows[0]), int(columns[-1]) + 1, int(rows[-1]) + 1
-    if np.count_nonzero(differs) > min(_MOST_PARTS, (right - left) * (bottom - top) // _SPARSE):
-        return [((x + left, y + top, x + right, y + bottom), new[top:bottom, left:right])]
-    return [((x + u, y + v, x + u + 1, y + v + 1), float(new[v, u])) for v, u in np.argwhere(differs).tolist()]
-
-
 class GridEditor:
-    """Its arguments have been checked."""
+    """Makes edits whose arguments have been checked, in a grid's tables and in those of its followers."""
 
     def __init__(self, tables: GridTables) -> None:
         self._tables = tables
         # The tables for big units, each with its size, for as long as anything uses them
         self._followers: weakref.WeakKeyDictionary[GridTables, int] = weakref.WeakKeyDictionary()
+        self._has_followers = False  # Has it ever had any? That is quicker to ask.
         self.two_way: set[tuple[int, int]] = set()  # Both directions of the links that were added as one.
 
     def add_follower(self, n: int, follower: GridTables) -> None:
@@ -46,7 +35,7 @@ class GridEditor:
         if len(edges := footprint_edges(tables, follower, n, [(0, 0, tables.lattice.width, tables.lattice.height)])):
             follower.set_edges(edges)
         follower.prepare_like(tables)
-        self._followers[follower] = n
+        self._followers[follower], self._has_followers = n, True
 
     def prepare_followers(self, hierarchy: bool, max_bytes: int) -> None:
         """Prepare the tables for big units. One whose hierarchy would be too big does without."""
@@ -56,23 +45,35 @@ class GridEditor:
             except TooBig:
                 follower.prepare_like(self._tables)
 
-    def write(self, box: Box, costs: Floats | float) -> None:
-        """Only the cells that it changes count as edited."""
-        tables, (x0, y0, x1, y1) = self._tables, box
+    def write_cell(self, node: int, cost: float) -> None:
+        tables = self._tables
         with tables.lock:
-            if isinstance(costs, np.ndarray):
-                parts = _changed_parts(x0, y0, tables.costs[y0:y1, x0:x1], costs)
-            else:
-                parts = [(box, costs)] if tables.costs[y0, x0] != costs else []
-            if parts:
+            if tables.costs.item(node) != cost:
                 self._retire_all()
-            for part, values in parts:
-                tables.write(part, values)
-                self._update_followers(part)
+                tables.write_cell(node, cost)
+                if self._has_followers:
+                    self._update_followers(box_of(tables.lattice, node))
             self._count_edit()
 
-    def write_cells(self, nodes: Nodes, costs: Floats) -> None:
-        """The nodes are sorted and distinct."""
+    def write(self, box: Box, costs: Floats) -> None:
+        """Paste costs into a box. Only the cells that this changes count as edited."""
+        tables, (x, y, x1, y1) = self._tables, box
+        with tables.lock:
+            differs = tables.costs[y:y1, x:x1] != costs
+            rows, columns = np.flatnonzero(differs.any(axis=1)), np.flatnonzero(differs.any(axis=0))
+            bounds = (columns[0], rows[0], columns[-1] + 1, rows[-1] + 1) if len(rows) else (0, 0, 0, 0)
+            left, top, right, bottom = map(int, bounds)
+            if np.count_nonzero(differs) <= min(_MOST_PARTS, (right - left) * (bottom - top) // _SPARSE):
+                rows, columns = np.nonzero(differs)
+                self.write_cells((rows + y) * tables.lattice.width + columns + x, costs[rows, columns])
+                return
+            self._retire_all()
+            tables.write(part := (x + left, y + top, x + right, y + bottom), costs[top:bottom, left:right])
+            self._update_followers(part)
+            self._count_edit()
+
+    def write_cells(self, nodes: Integers, costs: Floats) -> None:
+        """Give new costs to some nodes, which are sorted and distinct."""
         tables = self._tables
         with tables.lock:
             differs = tables.costs.reshape(-1)[nodes] != costs
@@ -103,7 +104,7 @@ class GridEditor:
             self._set_links(dict.fromkeys(pairs + back, math.inf))
 
     def _each_follower(self) -> list[tuple[GridTables, int]]:
-        return list(self._followers.items()) if self._followers else []
+        return list(self._followers.items()) if self._has_followers else []
 
     def _update_followers(self, box: Box) -> None:
         for follower, n in self._each_follower():
@@ -113,7 +114,7 @@ class GridEditor:
             if len(edges := footprint_edges(self._tables, follower, n, [anchors for anchors, _ in patches])):
                 follower.set_edges(edges)
 
-    def _update_followers_at(self, nodes: Nodes) -> None:
+    def _update_followers_at(self, nodes: Integers) -> None:
         if self._followers:
             boxes = boxes_of(self._tables.lattice, np.unique(nodes))
             if len(boxes) > _MOST_PARTS:
@@ -122,7 +123,7 @@ class GridEditor:
                 self._update_followers((x0, y0, x1, y1))
 
     def _retire_all(self) -> list[GridTables]:
-        family = [self._tables, *(follower for follower, _ in self._each_follower())]
+        family = [self._tables, *self._followers] if self._has_followers else [self._tables]
         for tables in family:
             tables.retire()
         return family

@@ -44,7 +44,8 @@ def link_changes(old: NDArray[Any], new: NDArray[Any]) -> dict[tuple[int, int], 
 
 
 def table_of_links(costs: Mapping[tuple[int, int], float]) -> EdgeTable:
-    return edge_table(*np.array(list(costs), np.int32).reshape(-1, 2).T, list(costs.values()))
+    tails, heads = np.array(list(costs), np.int32).reshape(-1, 2).T
+    return edge_table(tails, heads, list(costs.values()))
 
 
 class LinkTables:

@@ -1,11 +1,13 @@
 """Which cells of a grid can reach which."""
 
+import functools
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._core.types import Boxes, EdgeTable, Floats, Nodes
+from ..._core.types import EdgeTable, Nodes
 from ..._search.accelerator import Allowance
 from ..._search.calls import call, listing
 from ...kernels.grid.lattice import Lattice
@@ -15,7 +17,6 @@ from ...kernels.grid.regions import (
     join_pieces,
     new_chunks,
     note_cuts,
-    note_walls,
     pretend,
     rename_regions,
     settle,
@@ -27,6 +28,13 @@ _NO_EXITS = np.zeros((0, 2), np.int32)
 _MOST_REMEMBERED = 64
 
 
+def _reached_from(exits: Nodes, count: int, region: int) -> Nodes:
+    marks = np.zeros(count + 1, np.uint8)
+    marks[region] = 1
+    mark_reached(exits, marks)
+    return np.flatnonzero(marks).astype(np.int32)
+
+
 class Regions:
     """Two cells are in one region just when each has a route to the other, by steps and links."""
 
@@ -36,13 +44,10 @@ class Regions:
         self._lattice, self._around = lattice, around
         self._count = 0
         self._one_ways = NO_EDGES  # Steps that count as links
-        self._reached: dict[int, Nodes] = {}
+        self._reached: Callable[[int], Nodes] | None = None
 
     def of(self, nodes: Any) -> Any:
         return self.chunks.regions[self.chunks.pieces[nodes]]
-
-    def note_walls(self, costs: Floats, boxes: Boxes) -> None:
-        call(note_walls, self._lattice, self.chunks, self._around, costs, boxes)
 
     def note_links(self, added: NDArray[Any], removed: NDArray[Any]) -> None:
         """A new link changes nothing inside a region, and nor does the loss of one inside a piece."""
@@ -63,7 +68,7 @@ class Regions:
         is_done, work = call(settle, self._lattice, chunks, self._around, allowance.whole())
         allowance.left -= work
         if is_done and chunks.stale[-1]:
-            self._count, self.exits, self._reached = call(join_pieces, chunks), _NO_EXITS, {}
+            self._count, self.exits, self._reached = call(join_pieces, chunks), _NO_EXITS, None
             if len(self._one_ways):
                 links = joined(links, self._one_ways)
             if len(links):
@@ -75,15 +80,11 @@ class Regions:
         return is_done
 
     def reached_from(self, region: int) -> Nodes:
-        """Sorted regions, this one included."""
-        if (reached := self._reached.get(region)) is None:
-            marks = np.zeros(self._count + 1, np.uint8)
-            marks[region] = 1
-            mark_reached(self.exits, marks)
-            if len(self._reached) == _MOST_REMEMBERED:
-                self._reached = {}
-            reached = self._reached[region] = np.flatnonzero(marks).astype(np.int32)
-        return reached
+        """The regions that one leads to, in order, itself included."""
+        if self._reached is None:
+            reached = functools.partial(_reached_from, self.exits, self._count)
+            self._reached = functools.lru_cache(_MOST_REMEMBERED)(reached)
+        return self._reached(region)
 
     def components(self) -> Nodes:
         """For each cell, a label that is equal wherever a route leads, in either direction; 0 on walls."""

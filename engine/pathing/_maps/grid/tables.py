@@ -10,22 +10,23 @@ from numpy.typing import NDArray
 
 from ..._core.types import NO_BOXES, NO_COSTS, Box, Boxes, EdgeTable, Floats, Integers, Nodes
 from ..._search.accelerator import Allowance, Backlog, Changes
-from ..._search.calls import call
+from ..._search.calls import compiled_for_pins, pinned
 from ..._search.envelope import CELLS, EDGES, LINKS, Edit
 from ..._search.snapshot import CostTraits, Snapshot
 from ..._search.tables import MapTables
-from ...kernels.grid.extremes import new_tree, repair_extremes
+from ...kernels.grid.extremes import new_tree
 from ...kernels.grid.heuristics import BoxDistance, Octile
 from ...kernels.grid.jumps import MAX_JUMPS
 from ...kernels.grid.lattice import COMPASS, EVEN_R, PATTERN, SQUARE, Lattice
-from ...kernels.grid.neighbours import update_neighbours
+from ...kernels.grid.repair import PlainTables, repair_cells
 from ...kernels.grid.rules import WAYS_NEEDED
 from ...kernels.grid.steps import Steps
+from ...kernels.runtime.compiler import entry_point
 from ...kernels.search.sources import CLOSED, EDGE
 from ...kernels.search.workspace import NO_MOVE
 from ..edges import changes_between, edge_table, ends_of, unsorted_edges
 from ..edit_log import EditLog
-from .boxes import box_of, boxes_of, grown, nodes_in, whole_map
+from .boxes import box_of, boxes_of, grown, nodes_in, room_to_grow, whole_map
 from .edge_set import NO_EDGE_SET
 from .envelope import GridEnvelope
 from .jumps import JumpTable
@@ -156,18 +157,27 @@ class GridTables(MapTables):
 
     # The writers are for a holder of the lock, who has retired the snapshot.
 
-    def write(self, box: Box, costs: Floats | float) -> None:
+    def write(self, box: Box, costs: Floats) -> None:
         cells, nodes = self.costs[box[1] : box[3], box[0] : box[2]], nodes_in(self.lattice, box)
         if self.preparation:
-            changes = np.empty(cells.size, EDGE)
-            changes["tail"], changes["head"], changes["cost"] = nodes, nodes, np.ravel(costs)
-            self.preparation.before_edit(self, Edit(CELLS, changes))
+            self.preparation.before_edit(self, Edit(CELLS, unsorted_edges(nodes, nodes, costs.ravel())))
         if self._burden <= self.size:
             self._dirty.append(box)
             self._burden += _BOX_BURDEN + 4 * (box[2] - box[0]) * (box[3] - box[1])
         self.version += 1
-        self._ledger = self._ledger.before_writing(nodes, cells.size)
+        self._ledger = self._ledger.before_writing(nodes)
         cells[...] = costs
+
+    def write_cell(self, node: int, cost: float) -> None:
+        y, x = divmod(node, self.lattice.width)
+        if self.preparation:
+            self.preparation.before_edit(self, Edit(CELLS, np.array([(cost, node, node)], EDGE)))
+        if self._burden <= self.size:
+            self._dirty.append((x, y, x + 1, y + 1))
+            self._burden += _BOX_BURDEN + 4
+        self.version += 1
+        self._ledger = self._ledger.before_writing(node)
+        self._flat_costs[node] = cost
 
     def write_cells(self, nodes: Integers, costs: Floats) -> None:
         if self.preparation:
@@ -176,7 +186,7 @@ class GridTables(MapTables):
             self._backlog.add(boxes := boxes_of(self.lattice, nodes))
             self._burden += _BOX_BURDEN * len(boxes) + 4 * len(nodes)
         self.version += 1
-        self._ledger = self._ledger.before_writing(nodes, len(nodes))
+        self._ledger = self._ledger.before_writing(nodes)
         self._flat_costs[nodes] = costs
 
     def set_links(self, changes: Mapping[tuple[int, int], float]) -> None:
@@ -200,8 +210,9 @@ class GridTables(MapTables):
     def apply(self, edit: Edit) -> Boxes:
         kind, changes = edit
         if kind == CELLS and len(changes) == 1:  # The commonest, by a quicker way
-            self.write(box := box_of(self.lattice, int(changes["tail"][0])), changes["cost"][0])
-            return grown(self.lattice, np.array([box]))
+            cost, node, _ = changes[0].item()
+            self.write_cell(node, cost)
+            return grown(self.lattice, np.array([box_of(self.lattice, node)]))
         if kind == CELLS:
             self.write_cells(changes["tail"], changes["cost"])
         elif kind == LINKS:
@@ -230,25 +241,42 @@ class GridTables(MapTables):
         self._regions = Regions(self.lattice, self._around)
         self._changed_links.update(self.link_costs)
         self._edges = NO_EDGE_SET  # As the other tables know them
+        self._pin_plain_tables()
+        self._last: tuple[tuple[Any, ...], GridSnapshot] | None = None  # A snapshot, and what its parts depend on
         self._burden = math.inf  # Past the size of the map, every cell is looked at.
         self._is_rebuilding = self._is_torn = False
+
+    def _pin_plain_tables(self) -> None:
+        arrays = (self._flat_costs, self.rules.cells, self._around, self._pattern_counts, self._extremes)
+        self._plain_tables = PlainTables(self.lattice, *arrays, self._regions.chunks)
+        self._pin: Any = None  # Made at the first repair
 
     def _repair(self, allowance: Allowance) -> tuple[Snapshot, Changes] | None:
         if self._is_torn:  # By an interrupt
             self._start_afresh()
         self._is_torn = True
-        self._repair_edges(allowance)
-        is_ready = self._repair_links(allowance) and self._repair_cells(allowance)
+        if self.rules.edges is not self._edges:
+            self._repair_edges(allowance)
+        is_ready = (not self._changed_links or self._repair_links(allowance)) and self._repair_cells(allowance)
         is_ready = is_ready and self._regions.settle(self._links.forward, allowance)
         self._is_torn = False
         if not is_ready:
             return None
+        traits = (self._cheapest, self._cheapest == self._dearest, len(self._regions.exits) == 0)
+        if self._last is None or self._last[0] != traits:
+            self._last = traits, self._new_snapshot()
+        snapshot = object.__new__(GridSnapshot)  # Most edits change none of its parts, which searches then keep pinned.
+        snapshot.__dict__ = self._last[1].__dict__.copy()
+        snapshot.version, snapshot.tariff = self.version, GridTariff(snapshot.forward, self._edges, self._ledger)
+        return snapshot, self._changes()
+
+    def _new_snapshot(self) -> GridSnapshot:
         lattice, unit, chunks = self.lattice, self._cheapest, self._regions.chunks
         share, portals = self._links.shortcuts(unit)
         octile = Octile(share * unit, (self.diagonal - 1) * share * unit)
         to_boxes = BoxDistance(lattice, octile, portals)
         is_plain = lattice.layout == SQUARE and not (lattice.wrap_x or lattice.wrap_y or len(portals))
-        snapshot = GridSnapshot(
+        return GridSnapshot(
             forward=(forward := self._steps()),
             backward=self._steps(backward=True),
             heuristic=octile if is_plain else to_boxes,
@@ -263,11 +291,9 @@ class GridTables(MapTables):
             edges=self._edges,
             tariff=GridTariff(forward, self._edges, self._ledger),
         )
-        return snapshot, self._changes()
 
     def _repair_edges(self, allowance: Allowance) -> None:
-        if (edges := self.rules.edges) is self._edges:
-            return
+        edges = self.rules.edges
         changes = self._edges.changes_to(edges)
         before, after = changes.copy(), changes["cost"]
         before["cost"] = self._edges.costs(changes)
@@ -276,7 +302,8 @@ class GridTables(MapTables):
             self._regions.note_cuts(self.rules.cells, cuts, self.rules.one_way_changes(cuts))
         self._backlog.add(boxes := boxes_of(self.lattice, np.unique(ends_of(changes))))
         self._burden += _BOX_BURDEN * len(boxes)
-        self._edges = edges
+        self._edges, self._last = edges, None
+        self._pin_plain_tables()
         allowance.left -= 3000 + len(changes)
 
     def _repair_links(self, allowance: Allowance) -> bool:
@@ -289,29 +316,34 @@ class GridTables(MapTables):
             self._regions.note_links(added, removed)
             self._backlog.add(boxes_of(self.lattice, np.array(pairs).reshape(-1)))
             self._changed_links.difference_update(pairs)
+            self._last = None
             allowance.left -= 1000 + 10 * len(pairs) + len(self.link_costs) // 16
         return True
 
     def _repair_cells(self, allowance: Allowance) -> bool:
-        lattice, costs, backlog = self.lattice, self._flat_costs, self._backlog
+        lattice, backlog = self.lattice, self._backlog
         if self._burden > self.size:
             backlog.clear()
             backlog.add(whole_map(lattice))
             self._dirty, self._repaired_boxes, self._is_rebuilding = [], [], True
+        if self._pin is None:
+            self._repair_boxes = compiled_for_pins(entry_point, repair_cells, self._plain_tables, NO_BOXES, NO_BOXES)
+            self._pin = pinned(self._plain_tables)
         self._burden = 0
-        while backlog or self._dirty:
+        while self._dirty or backlog:
             if allowance.left <= 0:
                 return False
-            if not backlog:
-                backlog.add(np.array(self._dirty[-_MOST_LISTED:]))
-                del self._dirty[-_MOST_LISTED:]
-            affected = grown(lattice, boxes := backlog.take(allowance))
-            call(update_neighbours, lattice, costs, self.rules.cells, self._around, self._pattern_counts, affected)
-            cheapest, self._dearest = repair_extremes(costs, lattice.width, self._extremes, boxes)
+            if self._dirty and allowance.left == math.inf:
+                boxes, self._dirty = np.array(self._dirty), []
+            else:
+                if not backlog:
+                    backlog.add(np.array(self._dirty[-_MOST_LISTED:]))
+                    del self._dirty[-_MOST_LISTED:]
+                boxes = backlog.take(allowance)
+            count, cheapest, self._dearest = self._repair_boxes(self._pin, boxes, out := room_to_grow(lattice, boxes))
             self._cheapest = cheapest if cheapest < math.inf else 1.0
-            self._regions.note_walls(costs, boxes)
             if not self._is_rebuilding:
-                self._repaired_boxes.append(affected)
+                self._repaired_boxes.append(out if count == len(out) else out[:count])
                 if self.link_costs and len(tails := self._links.joined_to(boxes, backward=True)):
                     self._repaired_boxes.append(boxes_of(lattice, tails))
         return True

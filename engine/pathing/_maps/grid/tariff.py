@@ -24,18 +24,19 @@ class Ledger:
     """
 
     def __init__(self, costs: Floats) -> None:
-        self.count = 0
+        self.count, self._room = 0, max(len(costs) // 4, _LEAST_ROOM)
         self._costs, self._nodes, self._old = costs, NOWHERE, NO_COSTS
 
-    def before_writing(self, nodes: Integers | int, count: int) -> "Ledger":
+    def before_writing(self, nodes: Integers | int) -> "Ledger":
         """Returns the ledger to use from now on."""
-        room, first, live = max(len(self._costs) // 4, _LEAST_ROOM), self.count, self._costs
-        if first + count > room:
+        count, first, live = 1 if isinstance(nodes, int) else len(nodes), self.count, self._costs
+        if first + count > self._room:
             successor, self._costs = Ledger(live), live.copy()
             return successor
         if not len(self._old):
-            self._nodes, self._old = np.empty(room, np.int32), np.empty(room)
-        self._nodes[first : first + count], self._old[first : first + count] = nodes, live[nodes]
+            self._nodes, self._old = np.empty(self._room, np.int32), np.empty(self._room)
+        rows = first if isinstance(nodes, int) else slice(first, first + count)
+        self._nodes[rows], self._old[rows] = nodes, live[nodes]
         self.count += count
         return self
 

@@ -14,7 +14,6 @@ from ..._core.types import Cell, CellLike, CellsLike, Floats, Integer, Integers,
 from ...kernels.search.sources import CLOSED
 from ..base import NodeMap
 from ..edges import changes_of, edge_settings
-from .boxes import box_of
 from .editor import GridEditor
 from .placement import Placed, Placement
 from .sight import each_sees, field_of_view, sees
@@ -63,9 +62,9 @@ class TileMap(Placed, NodeMap[Cell, CellLike]):
     def set_cost(self, cell: CellsLike, cost: Numbers) -> None:
         """Change one cell or many, to one cost or to one each. Zero, a negative number or `inf` makes a wall."""
         space = self._search_space
-        if space.is_one(cell):
-            box, cost = box_of(space.lattice, space.node(cell, "cell")), checks.cost_of(cost)
-            self._grid_editor().write(box, cost)
+        if (type(cell) is tuple and len(cell) == 2 and type(cell[0]) is int) or space.is_one(cell):
+            node, cost = space.node(cell, "cell"), checks.cost_of(cost)
+            self._grid_editor().write_cell(node, cost)
             return
         nodes = space.nodes(cell, "cell")
         costs = checks.cell_costs(checks.numbers_for(cost, len(nodes), "cost"), lambda at: space.cell(int(nodes[at])))

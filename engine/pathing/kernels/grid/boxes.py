@@ -16,8 +16,8 @@ def _span(start: int, stop: int, size: int, wraps: bool, which: int) -> tuple[in
     return 0, int(wraps and stop == size)
 
 
-@kernel
-def grow_boxes(lattice: Lattice, boxes: Any, out: Any) -> int:
+@inline
+def grow(lattice: Lattice, boxes: Any, out: Any) -> int:
     """Write boxes that cover these and every cell that touches them, at most nine for each, and count them."""
     count = 0
     for box in range(len(boxes)):
@@ -29,6 +29,12 @@ def grow_boxes(lattice: Lattice, boxes: Any, out: Any) -> int:
                     out[count, 0], out[count, 1], out[count, 2], out[count, 3] = x0, y0, x1, y1
                     count += 1
     return count
+
+
+@kernel
+def grow_boxes(lattice: Lattice, boxes: Any, out: Any) -> int:
+    """`grow`, for Python."""
+    return grow(lattice, boxes, out)
 
 
 @kernel

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..runtime.compiler import inline, ix, kernel
+from ..runtime.compiler import inline, ix
 
 _BLOCK = 64
 
@@ -34,7 +34,7 @@ def _refresh(costs: Any, tree: Any, start: int, stop: int) -> None:
             tree[row, 1] = max(tree[2 * row, 1], tree[2 * row + 1, 1])
 
 
-@kernel
+@inline
 def repair_extremes(costs: Any, width: int, tree: Any, boxes: Any) -> tuple[float, float]:
     """Take in changes inside each (x0, y0, x1, y1) box, and return the least and the greatest finite cost."""
     for box in range(len(boxes)):

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..runtime.compiler import i64, inline, ix, kernel
+from ..runtime.compiler import i64, inline, ix
 from .lattice import DX, DY, LINKED, OPEN, PATTERN, PLAIN, RULED, SEAM, SQUARE, Lattice, directions, is_shifted, node_at
 from .rules import review_rules
 
@@ -27,7 +27,7 @@ def _look_around(lattice: Lattice, costs: Any, x: int, y: int) -> int:
     return OPEN | (opens & directions(lattice, x, y)) | PLAIN * plain | SEAM * seam
 
 
-@kernel
+@inline
 def update_neighbours(lattice: Lattice, costs: Any, rules: Any, around: Any, pattern_counts: Any, boxes: Any) -> None:
     """Bring `around` up to date inside each (x0, y0, x1, y1) box, and the number of open cells of each pattern."""
     for box in range(len(boxes)):

@@ -120,7 +120,7 @@ def _set_open(lattice: Lattice, chunks: Chunks, around: Any, x: int, y: int, is_
         chunks.stale[-1] |= around[node] & (LINKED | RULED) != 0
 
 
-@kernel
+@inline
 def note_walls(lattice: Lattice, chunks: Chunks, around: Any, costs: Any, boxes: Any) -> None:
     """Take in which cells are open inside each (x0, y0, x1, y1) box. `settle` must follow."""
     for box in range(len(boxes)):

@@ -1,0 +1,34 @@
+"""Bringing a grid's plain tables up to date after its costs have changed."""
+
+from typing import Any, NamedTuple
+
+from ..runtime.compiler import kernel
+from .boxes import grow
+from .extremes import repair_extremes
+from .lattice import Lattice
+from .neighbours import update_neighbours
+from .regions import Chunks, note_walls
+
+
+class PlainTables(NamedTuple):
+    lattice: Lattice
+    costs: Any  # These three are as in `Steps`.
+    rules: Any
+    around: Any
+    pattern_counts: Any  # int64: the open cells that have each pattern of neighbours
+    extremes: Any
+    chunks: Chunks
+
+
+@kernel
+def repair_cells(tables: PlainTables, boxes: Any, grown: Any) -> tuple[int, float, float]:
+    """Take in the costs inside some boxes, all but settling the regions. `grown` is as for `grow_boxes`.
+
+    Returns the number of grown boxes, and the least and the greatest finite cost on the map.
+    """
+    lattice, costs = tables.lattice, tables.costs
+    count = grow(lattice, boxes, grown)
+    update_neighbours(lattice, costs, tables.rules, tables.around, tables.pattern_counts, grown[:count])
+    note_walls(lattice, tables.chunks, tables.around, costs, boxes)
+    least, greatest = repair_extremes(costs, lattice.width, tables.extremes, boxes)
+    return count, least, greatest

@@ -90,23 +90,44 @@ def choose_farthest(ws: Workspace, nodes: Any, bounds: Any, nearest: Any, chosen
 
 
 class LandmarkRepair(NamedTuple):
-    """A repair of landmarks that is under way."""
+    """A repair of landmarks that is under way.
 
-    queue: Any  # int32 ring with a place for each node: those whose moves may break the rule
-    is_queued: Any  # uint8 for each node
-    counts: Any  # int64: the nodes taken from the queue, and those put on it
+    A node's key is the least of its values that have fallen. As in Dijkstra's algorithm, that one is final when the key
+    is the least of all, so a node is taken at most once for each lane, and seldom more than twice.
+    """
+
+    heap: Any  # int64, twice the nodes: the nodes whose moves may break the rule, each below its key
+    keys: Any  # uint32 for each node: that of its live entry in the heap, or 0
+    count: Any  # int64 (1,): the entries
 
 
 def new_repair(landmarks: Landmarks) -> LandmarkRepair:
     size = len(landmarks.table)
-    return LandmarkRepair(np.empty(size, np.int32), np.zeros(size, np.uint8), np.zeros(2, np.int64))
+    return LandmarkRepair(np.empty(2 * size, np.int64), np.zeros(size, np.uint32), np.zeros(1, np.int64))
 
 
 @inline
-def _queue_node(work: LandmarkRepair, node: int) -> None:
-    if not work.is_queued[ix(node)]:
-        work.queue[ix(work.counts[1] % len(work.queue))], work.is_queued[ix(node)] = node, True
-        work.counts[1] += 1
+def _queue_node(work: LandmarkRepair, node: int, key: int) -> None:
+    known, at = i64(work.keys[ix(node)]), work.count[0]
+    if known and (known <= key or at >= len(work.keys)):
+        return
+    entry, work.keys[ix(node)], work.count[0] = key << 32 | node, key, at + 1
+    while at and work.heap[ix((at - 1) >> 1)] > entry:
+        work.heap[ix(at)], at = work.heap[ix((at - 1) >> 1)], (at - 1) >> 1
+    work.heap[ix(at)] = entry
+
+
+@inline
+def _take_least(work: LandmarkRepair) -> tuple[int, int]:
+    heap, count, at = work.heap, work.count[0] - 1, 0
+    least, last, work.count[0] = heap[0], heap[ix(count)], count
+    while 2 * at + 1 < count:
+        child = 2 * at + 1 + (heap[ix(2 * at + 2)] < heap[ix(2 * at + 1)])
+        if heap[ix(child)] >= last:
+            break
+        heap[ix(at)], at = heap[ix(child)], child
+    heap[ix(at)] = last
+    return least & 0xFFFFFFFF, least >> 32
 
 
 @kernel
@@ -115,10 +136,10 @@ def queue_boxes(forward: Any, backward: Any, ws: Workspace, width: int, boxes: A
     for box in range(len(boxes)):
         for y in range(boxes[box, 1], boxes[box, 3]):
             for node in range(y * width + boxes[box, 0], y * width + boxes[box, 2]):
-                _queue_node(work, node)
+                _queue_node(work, node, 1)
                 for side in range(2):
                     for index in range(successors(backward if side else forward, ws, node, NO_MOVE, 0, 0.0)):
-                        _queue_node(work, i64(ws.children[ix(index)].node))
+                        _queue_node(work, i64(ws.children[ix(index)].node), 1)
 
 
 @kernel
@@ -127,18 +148,24 @@ def relax(forward: Any, backward: Any, ws: Workspace, landmarks: Landmarks, work
 
     It ends at the greatest values that keep the rule and are no more than they were, in whatever order it goes.
     """
-    table, size = landmarks.table, len(work.queue)
-    at = first = work.counts[0]
-    while at < work.counts[1] and at - first < budget:
-        node = i64(work.queue[ix(at % size)])
-        work.is_queued[ix(node)], at = False, at + 1
-        own = load(table, node * LANES)
+    table = landmarks.table
+    for visits in range(budget):
+        if not work.count[0]:
+            return visits
+        node, key = _take_least(work)
+        if work.keys[ix(node)] != key:
+            continue
+        own, work.keys[ix(node)] = load(table, node * LANES), 0
         for side in range(1 + landmarks.two_sided):
             for index in range(successors(backward if side else forward, ws, node, NO_MOVE, 0, 0.0)):
                 child, cost = i64(ws.children[ix(index)].node), ws.children[ix(index)].g
-                most, old = plus(own, i64(min(cost / landmarks.quantum, FAR))), load(table, child * LANES)
+                rise = i64(min(cost / landmarks.quantum, FAR))
+                most, old = plus(own, rise), load(table, child * LANES)
                 if any_less(most, old):
+                    least = FAR
+                    for lane in range(LANES):
+                        value = table[ix(node), lane] + rise
+                        least = min(least, value if value < table[ix(child), lane] else FAR)
                     store(table, child * LANES, lesser(most, old))
-                    _queue_node(work, child)
-    work.counts[0] = at
-    return at - first
+                    _queue_node(work, child, least + FAR + 1)
+    return budget

@@ -102,12 +102,11 @@ def test_a_worker_keeps_the_whole_of_a_big_unit_off_blocked_cells():
     assert path.cost > 6 and same(path, finder.find((0, 0), (6, 0), blocked=[(3, 1)]))
 
 
-def test_a_worker_builds_the_map_once(monkeypatch):
-    built, unpack = [], _remote._unpack
-    monkeypatch.setattr(_remote, "_unpack", lambda parcel: built.append(parcel) or unpack(parcel))
+def test_a_worker_builds_the_map_once():
+    _remote._unpacked.cache_clear()
     with ThreadPoolExecutor(2) as pool:
         Pathfinder(Grid(rooms(31))).find_many([(1, 1)] * 1000, (22, 22), executor=pool)
-    assert len(built) == 1
+    assert _remote._unpacked.cache_info().misses == 1
 
 
 @pytest.mark.subprocess

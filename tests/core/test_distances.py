@@ -36,4 +36,4 @@ def test_floods_start_from_the_smaller_side_and_stop_early(monkeypatch):
     finder, floods, flood = Pathfinder(Grid(rooms(400) * (1 + np.arange(400) % 2))), [], distances._flood
     monkeypatch.setattr(distances, "_flood", lambda *arguments: floods.append(arguments[2]) or flood(*arguments))
     finder.distances(np.argwhere(np.ones((20, 20))), [(1, 1), (30, 30)])
-    assert len(floods) == 2 and finder._router.ws.run["expanded"][0] < 20_000
+    assert len(floods) == 2 and finder._backend._router.ws.run["expanded"][0] < 20_000

@@ -105,7 +105,7 @@ def test_the_markers_wrap(method):
     finder = Pathfinder(grid, method=method)
     trips = [((1, 1), (22, 22), [(4, 8)]), ((22, 1), (1, 22), [(16, 4)]), ((9, 9), (2, 20), [(8, 12)])] * 2
     expected = [finder.find(start, goal, blocked=blocked) for start, goal, blocked in trips]
-    run = finder._router.ws.run
+    run = finder._backend._router.ws.run
     run["generation"], run["stamp"] = 2**32 - 1, 2**20 - 1
     for (start, goal, blocked), path in reversed(list(zip(trips, expected, strict=True))):
         assert same(finder.find(start, goal, blocked=blocked), path)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from engine.pathing import Grid, Pathfinder, PathQueue
-from engine.pathing._queries import sliced as _sliced
+from engine.pathing._queries import serving
 
 from ..worlds import random_case, rooms, same, terrain
 from .test_options import check_answer, random_options
@@ -25,7 +25,7 @@ def drain(queue, expansions, each_frame=lambda frame: None):
 @pytest.mark.parametrize("free_replay", [0, 4096])
 @pytest.mark.parametrize("seed", range(48))
 def test_a_result_is_right_for_the_map_on_delivery(seed, free_replay, monkeypatch):
-    monkeypatch.setattr(_sliced, "_FREE_REPLAY", free_replay)
+    monkeypatch.setattr(serving, "FREE_REPLAY", free_replay)
     case = random_case(seed, side=18)
     if seed % 3 == 0:
         case.grid.prepare()
@@ -93,7 +93,7 @@ def test_memory_does_not_grow_with_requests():
         tickets.append(queue.request((0, 0), (39, 39), priority))
         queue.update(expansions=5)
     drain(queue, 1000)
-    assert len(queue._server._lease.searchers) <= 3
+    assert len(queue._backend._lease.searchers) <= 3
     assert all(same(ticket.path, tickets[0].path) for ticket in tickets)
 
 

@@ -118,7 +118,7 @@ def test_a_partial_path_is_gathered_as_the_flood_goes(monkeypatch):
 
 
 def test_a_queue_allocates_its_workspaces_when_it_is_made():
-    assert len(PathQueue(Grid(np.ones((9, 9))))._server._lease.searchers) == 3
+    assert len(PathQueue(Grid(np.ones((9, 9))))._backend._lease.searchers) == 3
 
 
 @pytest.mark.parametrize("hierarchy", [False, True])
@@ -142,7 +142,7 @@ def test_repairs_are_spread_over_updates_and_come_to_the_same(costs, hierarchy):
 
 @pytest.mark.parametrize("seed", range(16))
 def test_repairs_that_edits_interrupt_leave_true_tables(seed, monkeypatch):
-    monkeypatch.setattr("engine.pathing._queries.node_server._FREE_REPAIR", 1)
+    monkeypatch.setattr("engine.pathing._queries.node_backend._FREE_REPAIR", 1)
     case = random_case(seed, side=70)
     if seed % 3:
         case.grid.prepare(hierarchy=seed % 3 == 2)

@@ -108,7 +108,7 @@ def test_an_edit_in_every_frame_starves_no_request(allow_stale):
 
 
 def test_a_long_stale_search_ends_though_each_edit_spoils_its_path(monkeypatch):
-    monkeypatch.setattr("engine.pathing._queries.mesh.server._FREE_REPLAY", 1)
+    monkeypatch.setattr("engine.pathing._queries.serving.FREE_REPLAY", 1)
     queue, frames = PathQueue(mesh := forest()), 0
     ticket = queue.request((0, 0), (100, 0), allow_stale=True)
     while not queue.update(expansions=400):

@@ -36,13 +36,12 @@ def test_each_worker_builds_the_map_once_and_gives_the_local_paths(client, finde
     def count_builds():
         from engine.pathing._queries import remote as _remote
 
-        unpack, _remote.builds = _remote._unpack, []
-        _remote._unpack = lambda parcel: _remote.builds.append(1) or unpack(parcel)
+        _remote._unpacked.cache_clear()
 
     def builds():
         from engine.pathing._queries import remote as _remote
 
-        return len(_remote.builds)
+        return _remote._unpacked.cache_info().misses
 
     client.run(count_builds)
     remote = finder.find_many(*TRIPS, executor=client.get_executor())

@@ -122,9 +122,7 @@ def test_ctrl_c_ends_the_wait_for_a_helper_thread():
                 time.sleep(0.005)
                 self.has_run_out = time.monotonic() > deadline
 
-        run_chunk = None
-
-    batch = Slow(0, False)
+    batch = Slow(0, False, None)
     interrupt_as_on_windows(lambda: run_on_threads(batch, ["caller", "helper"], 2, print))
     assert not batch.has_run_out
 

@@ -59,7 +59,7 @@ def play_game(seed):
 @pytest.mark.parametrize("seed", range(GAMES))
 def test_right_calls_stay_right_among_wrong_ones(seed, monkeypatch):
     if seed // 8 % 2:  # On maps this small, a queue would otherwise never carry a search across an edit.
-        monkeypatch.setattr("engine.pathing._queries.sliced._FREE_REPLAY", 0)
+        monkeypatch.setattr("engine.pathing._queries.serving.FREE_REPLAY", 0)
     play_game(seed)
 
 

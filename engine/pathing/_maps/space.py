@@ -9,12 +9,16 @@ import numpy as np
 from .._core.checks import count_pairs
 from .._core.results import NO_WORK, STATUSES, Path, Pricing, Status, named_path
 from .._core.saving import Record
-from .._core.types import Floats, Integers, Nodes
+from .._core.types import Floats, Integers, Mask, Nodes
 from .._search.accelerator import Allowance
 from .._search.lease import ReadLease
-from .._search.searcher import Outcome
+from .._search.searcher import Outcome, Searcher
 from .._search.snapshot import Snapshot
 from .._search.tables import MapTables
+from ..kernels.grid.boxes import count_boxes
+from ..kernels.grid.steps import reopen
+
+_MOST_REOPENED = 1 << 16  # Nodes
 
 
 class Mirror(abc.ABC):
@@ -32,6 +36,7 @@ class SearchSpace(abc.ABC):
 
     names: Any = None  # The label of each node, on a graph that has labels.
     unit_size = 1  # The side of the square of nodes that a unit covers
+    rows_are_cells = False  # Does `from_rows` change nothing, and do the nodes have no labels?
     one_way = False  # May a node be out of reach from another of its own region?
 
     def __init__(self, shape: tuple[int, ...], tables: MapTables) -> None:
@@ -54,10 +59,11 @@ class SearchSpace(abc.ABC):
 
     @abc.abstractmethod
     def nodes(self, values: Any, role: str) -> Nodes:
-        """The same for one, for many, or for a mask."""
+        """The numbers of one node, of many, or of those set in a mask, as a fresh array."""
 
     @abc.abstractmethod
-    def is_one(self, values: Any) -> bool: ...
+    def is_one(self, values: Any) -> bool:
+        """Has a user named one node, and not a collection?"""
 
     def pairs(self, ones: Any, others: Any, roles: tuple[str, str]) -> Nodes:
         """`(n, 2)` rows of nodes, from as many of each, or from one on its own and any number."""
@@ -89,15 +95,42 @@ class SearchSpace(abc.ABC):
 
     @abc.abstractmethod
     def gaps(self, origin: int, nodes: Nodes) -> Floats:
-        """Straight-line distances."""
+        """The straight-line distance from one node to each of some others."""
 
-    @abc.abstractmethod
-    def nearest(self, snapshot: Snapshot, target: int, start: int, excluded: Nodes) -> Nodes:
-        """All the nodes nearest `target` in the regions that `start` leads to, but for `excluded`. Both are sorted."""
+    def nearest(self, snapshot: Snapshot, targets: Nodes, start: int, excluded: Nodes, mask: Mask | None) -> Nodes:
+        """All the nodes nearest any target, in order, in the regions that `start` leads to.
 
-    def nearest_of(self, nodes: Nodes, target: int) -> Nodes:
-        gaps = self.gaps(target, nodes)
-        return np.sort(nodes[gaps == gaps.min()])
+        None but the start is in `excluded`, which is sorted, or set in `mask`.
+        """
+        is_candidate = np.isin(snapshot.region_of(slice(None)), snapshot.regions_from(start))
+        is_candidate[excluded if mask is None else np.append(excluded, np.flatnonzero(mask))] = False
+        is_candidate[start] = True
+        return self.nearest_of(np.flatnonzero(is_candidate).astype(np.int32), targets)
+
+    def nearest_of(self, nodes: Nodes, targets: Nodes) -> Nodes:
+        """Those of some nodes that are nearest any target. The triangle inequality spares asking about most targets."""
+        least, floors, ties = np.inf, np.zeros(len(targets)), nodes[:0]
+        while floors[index := int(floors.argmin())] <= least * (1 + 1e-9):
+            gaps = self.gaps(int(targets[index]), nodes)
+            if (gap := gaps.min()) <= least:
+                least, ties = gap, np.append(ties[: len(ties) * (gap == least)], nodes[gaps == gap])
+            np.maximum(floors, gap - self.gaps(int(targets[index]), targets), out=floors)
+            floors[index] = np.inf
+        return np.unique(ties)
+
+    def zone_size(self, within: int) -> int:
+        """The most nodes that can lie so many steps or fewer from one."""
+        return self.size if within else 1
+
+    def reopen_edited(self, searcher: Searcher, version: int) -> bool | None:
+        """Have a paused search expand again what it has reached of the nodes whose moves have changed since a version.
+
+        Returns whether it had reached any, or None if they are too many to tell.
+        """
+        boxes = self.tables.changes_since(version)
+        if boxes is None or count_boxes(boxes, 0, _MOST_REOPENED)[0] < len(boxes):
+            return None
+        return reopen(searcher.ws, self.shape[-1], boxes)
 
     def check_partial(self) -> None:  # noqa: B027 - most maps have nothing to refuse
         """Raise if `partial` has no meaning here."""
@@ -112,7 +145,7 @@ class SearchSpace(abc.ABC):
 
     @abc.abstractmethod
     def mirror(self, snapshot: Snapshot) -> Mirror:
-        """For a holder of the tables' lock."""
+        """A new copy of the map. For a holder of the tables' lock."""
 
     def shared_lease(self) -> ReadLease:
         """The one lease, and so the one workspace, of all this map's flow fields and its own searches."""
@@ -127,4 +160,4 @@ class SearchSpace(abc.ABC):
     @classmethod
     @abc.abstractmethod
     def from_record(cls, record: Record, what: str) -> Self:
-        """The reverse, for a record in any released format. `what` names the map in errors."""
+        """The map of a record in any released format. `what` names the map in errors."""

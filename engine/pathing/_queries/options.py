@@ -9,18 +9,21 @@ from numpy.typing import ArrayLike
 
 from .._core import checks
 from .._core.checks import MAX_COST
-from .._core.types import NO_COSTS, NOWHERE, Floats, Integers, Nodes
+from .._core.types import NO_COSTS, NOWHERE, Floats, Integers, Mask, Nodes
 from .._maps.space import SearchSpace
+from .._search.calls import call
+from ..kernels.routing.extras import split_costs
 
 _Key = TypeVar("_Key")
 Extra: TypeAlias = Mapping[_Key, float] | ArrayLike
 
 _SMALL_MAP = 1 << 14  # Nodes. To search one by cells takes less than to find a path first and then bend it.
+_MAX_COST_BITS = int(np.float64(MAX_COST).view(np.int64))
 _EXTRA_RANGE = f"an extra cost must be from 0 to {MAX_COST:,.0f}, or inf to block its cell"
 
 
 class Options(NamedTuple):
-    """Each field's default is the option left out."""
+    """The checked options of a query. Each field's default is the option left out."""
 
     blocked: Nodes = NOWHERE
     partial: bool = False
@@ -29,6 +32,16 @@ class Options(NamedTuple):
     extra_nodes: Integers = NOWHERE
     within: int = 0
     stops: Nodes = NOWHERE  # Sorted
+    mask: Mask | None = None  # Contiguous, and set on more nodes that are blocked. It may be the caller's own array,
+    bits: Any = None  # so options that are `packed` have a copy here instead.
+    max_cost: float = math.inf  # `bound` without its room for rounding; only meshes set it.
+
+    def packed(self) -> "Options":
+        """The options in a form that is small, and safe from the caller's later changes."""
+        return self if self.mask is None else self._replace(mask=None, bits=np.packbits(self.mask))
+
+    def unpacked(self) -> "Options":
+        return self if self.bits is None else self._replace(mask=np.unpackbits(self.bits).view(bool), bits=None)
 
     def needs_cells(self, space: SearchSpace) -> bool:
         """Is it a waste to look first for the path that there would be with no extra costs?"""
@@ -39,9 +52,14 @@ NO_OPTIONS = Options()
 
 
 class Request(NamedTuple):
-    start: int
-    goals: Nodes
+    """A checked query. Its ends are nodes, or on a mesh points."""
+
+    start: Any
+    goals: Any
     options: Options
+
+    def unpacked(self) -> "Request":
+        return self if self.options.bits is None else self._replace(options=self.options.unpacked())
 
 
 def _bounds_of(costs: Collection[Any]) -> tuple[float, float]:
@@ -56,45 +74,62 @@ def _bounds_of(costs: Collection[Any]) -> tuple[float, float]:
     return min(checked), max(checked)
 
 
-def _extra_of(space: SearchSpace, extra: Any) -> tuple[Floats, Integers, Nodes]:
-    """The costs, their nodes, and the nodes that they block."""
-    nodes: Integers
-    if type(extra) is dict or isinstance(extra, Mapping):
-        nodes, (least, most) = np.array(space.each_node(extra, "in extra,"), np.intp), _bounds_of(extra.values())
-        costs = np.fromiter(extra.values(), np.float64, len(extra))
-    else:
-        wanted = "a {cell: cost} mapping or a map-shaped array"
-        if (array := checks.array_of(extra, "extra", wanted)).ndim == 0:
-            raise TypeError(f"extra must be {wanted}, not {checks.show(extra)}")
-        checks.check_shape(array, space.shape, "extra")
-        nodes, costs = NOWHERE, checks.numbers_of(array, "extra").reshape(-1)
-        least, most = costs.min(), costs.max()
-    walls = NOWHERE
-    if most == math.inf:
-        places = np.flatnonzero(costs == math.inf).astype(np.int32)
-        walls, costs[places] = nodes[places].astype(np.int32) if len(nodes) else places, 0
-        most = costs.max()
+def _check_extra(least: float, most: float) -> None:
     if least < 0 or most > MAX_COST:
         raise ValueError(f"{_EXTRA_RANGE}, not {float(least if least < 0 else most)!r}")
-    if most == 0:
-        return NO_COSTS, NOWHERE, walls
-    nodes, costs = space.spread_costs(nodes, costs)
-    return costs, nodes, walls
+
+
+def _mapped_extra(space: SearchSpace, extra: Mapping[Any, float]) -> tuple[Integers, Floats, Nodes]:
+    """The nodes of a mapping, their finite costs, and the nodes that it blocks."""
+    nodes, (least, most) = np.array(space.each_node(extra, "in extra,"), np.intp), _bounds_of(extra.values())
+    costs, walls = np.fromiter(extra.values(), np.float64, len(extra)), NOWHERE
+    if most == math.inf:
+        walls = nodes[costs == math.inf].astype(np.int32)
+        costs[costs == math.inf] = 0
+        most = costs.max()
+    _check_extra(least, most)
+    return (nodes, costs, walls) if most else (NOWHERE, NO_COSTS, walls)
+
+
+def _dense_extra(space: SearchSpace, extra: Any) -> tuple[Floats, Mask | None]:
+    """A copy of the finite costs in a map-shaped array, and a mask of the nodes that it blocks, both in one pass."""
+    wanted = "a {cell: cost} mapping or a map-shaped array"
+    if (array := checks.array_of(extra, "extra", wanted)).ndim == 0:
+        raise TypeError(f"extra must be {wanted}, not {checks.show(extra)}")
+    checks.check_shape(array, space.shape, "extra")
+    given = array if array.dtype == np.float64 and array.flags.carray else checks.numbers_of(array, "extra")
+    costs, mask = np.empty(space.size), np.empty(space.shape, bool)
+    least, most, walls = call(split_costs, given.reshape(-1).view(np.int64), costs.view(np.int64), mask.reshape(-1))
+    if least < 0 or most > _MAX_COST_BITS:
+        _check_extra(checks.numbers_of(given, "extra").min(), costs.max())
+    return costs if most else NO_COSTS, mask if walls else None
 
 
 def options_of(
     space: SearchSpace, blocked: Any, partial: object, max_cost: object, extra: Any, within: object, stop_at: Any
 ) -> Options:
-    nodes = NOWHERE if blocked is None else space.nodes(blocked, "blocked")
+    """Check the options of a query on nodes."""
+    nodes: Integers = NOWHERE
+    walls, mask, costs = NOWHERE, None, NO_COSTS
+    if type(blocked) is np.ndarray and blocked.dtype == bool and blocked.shape == space.shape:
+        mask = np.ascontiguousarray(blocked)
+    elif blocked is not None:
+        walls = space.nodes(blocked, "blocked")
     if partial is not False and checks.flag(partial, "partial"):
         space.check_partial()
-    costs, extra_nodes, walls = (NO_COSTS, NOWHERE, NOWHERE) if extra is None else _extra_of(space, extra)
-    return Options(
-        np.append(nodes, walls) if len(walls) else nodes,
-        bool(partial),
-        checks.bound_of(max_cost),
-        costs,
-        extra_nodes,
-        0 if within is NO_OPTIONS.within else min(checks.integer(within, "within", 0), space.size),
-        NOWHERE if stop_at is None else space.barred(np.unique(space.nodes(stop_at, "stop_at"))),
-    )
+    if extra is None:
+        pass
+    elif type(extra) is dict or isinstance(extra, Mapping):
+        nodes, costs, more = _mapped_extra(space, extra)
+        walls = np.append(walls, more) if len(more) else walls
+    else:
+        costs, shut = _dense_extra(space, extra)
+        mask = mask if shut is None else shut if mask is None else mask | shut
+    if space.unit_size > 1:  # What bars a big unit depends on where it starts, which a mask cannot say.
+        walls, mask = walls if mask is None else np.append(walls, space.nodes(mask, "blocked")), None
+        nodes, costs = space.spread_costs(nodes, costs) if len(costs) else (nodes, costs)
+    bound = math.inf if max_cost is None else checks.bound_of(max_cost)
+    if type(within) is not int or not 0 <= within <= space.size:
+        within = min(checks.integer(within, "within", 0), space.size)
+    stops = NOWHERE if stop_at is None else space.barred(np.unique(space.nodes(stop_at, "stop_at")))
+    return Options(walls, bool(partial), bound, costs, nodes, within, stops, mask)

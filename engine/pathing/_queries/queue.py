@@ -10,12 +10,11 @@ from typing import Any, Generic, NoReturn
 from .._core import checks
 from .._core.results import Path
 from .._core.types import Integer, Node, NodeLike, Number
-from .._maps.base import Map, space_of
-from .._maps.mesh.mesh import mesh_space_of
-from .mesh.server import MeshServer
-from .node_server import NodeServer
-from .options import Extra
-from .serving import Budget, Job, Server, Started
+from .._maps.base import Map
+from .._search.accelerator import Allowance
+from .backend import Job, Started
+from .kinds import backend_for
+from .options import Extra, Request
 
 
 class Ticket(Generic[Node]):
@@ -54,8 +53,7 @@ class PathQueue(Generic[Node, NodeLike]):
     """Serves any number of requests under one budget a frame. `len(queue)` is the number pending."""
 
     def __init__(self, grid: Map[Node, NodeLike]) -> None:
-        mesh = mesh_space_of(grid)
-        self._server: Server = NodeServer(space_of(grid)) if mesh is None else MeshServer(mesh)
+        self._backend = backend_for(grid, budgeted=True)
         self._lock = threading.RLock()
         # Requests that edits have set back wait in the second line. The two lines share the budget equally.
         self._lines: tuple[list[tuple[int, float, int, Ticket]], ...] = ([], [])
@@ -83,8 +81,8 @@ class PathQueue(Generic[Node, NodeLike]):
         With `allow_stale`, edits cannot keep the search from finishing: the path can be walked on delivery, and is the
         cheapest for the map at some moment since the request.
         """
-        request = self._server.read(start, goal, True, blocked, partial, max_cost, extra, within, stop_at)
-        return self._enqueue(request, priority, allow_stale)
+        options = self._backend.options(blocked, partial, max_cost, extra, within, stop_at).packed()
+        return self._enqueue(self._backend.request(start, goal, True, options), priority, allow_stale)
 
     def request_nearest(
         self,
@@ -101,10 +99,10 @@ class PathQueue(Generic[Node, NodeLike]):
         allow_stale: bool = False,
     ) -> Ticket[Node]:
         """Ask for the cheapest path to any of `goals`. The rest is as for `request`."""
-        request = self._server.read(start, goals, False, blocked, partial, max_cost, extra, within, stop_at)
-        return self._enqueue(request, priority, allow_stale)
+        options = self._backend.options(blocked, partial, max_cost, extra, within, stop_at).packed()
+        return self._enqueue(self._backend.request(start, goals, False, options), priority, allow_stale)
 
-    def _enqueue(self, request: object, priority: object, allow_stale: object) -> Ticket[Node]:
+    def _enqueue(self, request: Request, priority: object, allow_stale: object) -> Ticket[Node]:
         ticket = Ticket(self)
         job = Job(request, checks.flag(allow_stale, "allow_stale"), -checks.number(priority, "priority"))
         with self._lock:
@@ -123,16 +121,16 @@ class PathQueue(Generic[Node, NodeLike]):
             raise TypeError("update() needs a budget: ms=... or expansions=...")
         seconds = math.inf if ms is None else checks.number(ms, "ms", 0) / 1000
         most = math.inf if expansions is None else min(checks.integer(expansions, "expansions", 0), 2**62)
-        budget = Budget(seconds, most)
+        budget = Allowance(most, seconds)
         finished: list[Ticket[Node]] = []
         if ms == 0 or expansions == 0:
             return finished
-        if not self._server.repair(budget, bool(self._pending)) or not self._pending:
+        if not self._backend.repair(budget, bool(self._pending)) or not self._pending:
             return finished
-        with self._server.hold() as snapshot, self._lock:
+        with self._backend.hold() as snapshot, self._lock:
             while self._pending:
                 budget.left -= self._serve(snapshot, max(budget.slice(), 1), finished)
-                if not budget:
+                if budget.is_spent:
                     break
         return finished
 
@@ -145,17 +143,17 @@ class PathQueue(Generic[Node, NodeLike]):
         is_second = self._lead > 0 if is_shared else not self._lines[0]
         ticket = self._lines[is_second][0][-1]
         job = self._pending[ticket]
-        solver = self._server.solver_for(job, self._started, snapshot)
-        restarts, used = solver.restarts, max(solver.advance(snapshot, -(-budget // (1 + is_shared))), 1)
+        progress = self._backend.serve(job, self._started, snapshot)
+        restarts, used = progress.restarts, max(progress.advance(snapshot, -(-budget // (1 + is_shared))), 1)
         self._lead = self._lead + (-used if is_second else used) if is_shared else 0
         job.spent += used
-        if solver.path is not None:
-            self._close(ticket, solver.path)
+        if progress.path is not None:
+            self._close(ticket, progress.path)
             finished.append(ticket)
             return used
-        self._started[job] = solver
-        has_had_its_turn = solver.restarts > restarts or job.spent > self._server.size << job.rounds
-        if solver.is_disturbed and (has_had_its_turn or not is_second):
+        self._started[job] = progress
+        has_had_its_turn = progress.restarts > restarts or job.spent > self._backend.size << job.rounds
+        if progress.is_disturbed and (has_had_its_turn or not is_second):
             heapq.heappush(self._lines[1], (job.rounds + 1, job.rank, next(self._serials), ticket))
             job.rounds, job.spent = job.rounds + 1, 0
         return used

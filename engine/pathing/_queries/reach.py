@@ -1,7 +1,8 @@
 """Move ranges."""
 
+import functools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any, Generic
 
 import numpy as np
@@ -21,16 +22,28 @@ class Reach(Generic[Node, NodeLike]):
 
     _pricing: Pricing = None  # Once saved: the move into each node
 
-    def __init__(
-        self, world: Map[Node, NodeLike], nodes: Nodes, costs: Floats, parents: Nodes, price: Callable[[Nodes], Pricing]
-    ) -> None:
-        by_cost = np.lexsort((nodes, costs))
-        self.cells = space_of(world).cells(nodes[by_cost])
-        self.costs = costs[by_cost]
-        self._world, self._pricing = world, price(self.cells)
-        by_node = np.argsort(nodes, kind="stable")
-        self._nodes, self._costs = nodes[by_node], costs[by_node]
-        self._parents = self._nodes.searchsorted(parents[by_node]).astype(np.int32)
+    def __init__(self, world: Map[Node, NodeLike], reached: Any, cells: Nodes, pricing: Pricing) -> None:
+        self.cells = cells
+        self.costs: Floats = reached["cost"].copy()
+        self._world, self._reached, self._pricing = world, reached, pricing
+
+    # The look-up table is made when first asked for, since most ranges are only drawn. A saved range has just these.
+
+    @functools.cached_property
+    def _by_node(self) -> Any:
+        return self._reached[self._reached["node"].argsort(kind="stable")]
+
+    @functools.cached_property
+    def _nodes(self) -> Nodes:
+        return self._by_node["node"].copy()
+
+    @functools.cached_property
+    def _costs(self) -> Floats:
+        return self._by_node["cost"].copy()
+
+    @functools.cached_property
+    def _parents(self) -> Nodes:
+        return self._nodes.searchsorted(self._by_node["parent"]).astype(np.int32)
 
     @property
     def nodes(self) -> Labels:
@@ -47,13 +60,13 @@ class Reach(Generic[Node, NodeLike]):
         return space.path_along(status, cost, self._nodes[route], part_of(self._pricing, route[1:]))
 
     def _listed(self) -> Path[Node]:
-        """A path already knows how to present cells and labels."""
+        """The range as a path, which already knows how to present cells and labels."""
         return named_path(Status.FOUND, 0.0, self.cells, NO_WORK, space_of(self._world).names)
 
     def _index(self, cell: NodeLike) -> int | None:
         node = space_of(self._world).node(cell, "cell")
         index = int(np.searchsorted(self._nodes, np.int32(node)))
-        return index if index < len(self) and self._nodes[index] == node else None
+        return index if index < len(self._nodes) and self._nodes[index] == node else None
 
     def __contains__(self, cell: NodeLike) -> bool:
         return self._index(cell) is not None
@@ -62,11 +75,12 @@ class Reach(Generic[Node, NodeLike]):
         return iter(self._listed())
 
     def __len__(self) -> int:
-        return len(self._nodes)
+        return len(self.costs)
 
     def __getstate__(self) -> dict[str, Any]:
         cells = space_of(self._world).cells(self._nodes)
-        return self.__dict__ | {"_pricing": moves_of(self._pricing, cells[self._parents], cells)}
+        saved = {name: getattr(self, name) for name in ("cells", "costs", "_world", "_nodes", "_costs", "_parents")}
+        return saved | {"_pricing": moves_of(self._pricing, cells[self._parents], cells)}
 
     def __repr__(self) -> str:
         return f"<Reach of {len(self)}>"

@@ -1,67 +1,97 @@
 """Batches on an executor: other processes, or other machines."""
 
 import collections
+import contextlib
 import functools
-import hashlib
 import pickle
+import queue
 import threading
-from concurrent.futures import Executor
+from collections.abc import Callable
+from concurrent.futures import Executor, Future
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from .._core.checks import show
 from .._core.results import PathBatch
-from .._core.types import Nodes
-from .._maps.space import SearchSpace
-from .._search.lease import ReadLease
-from .batch import batch_of, run_batch
+from ..kernels.search.route import blank_answers
+from .backend import Backend
+from .batch import joined, run_batch
 from .options import Options
-from .tasks import MAPS_KEPT, run_tasks
+from .threads import LONGEST_WAIT, progress_bar
 
-# On a worker: for each of the maps last used, by digest, the map and its idle leases.
-_maps: collections.OrderedDict[bytes, tuple[SearchSpace, list[ReadLease]]] = collections.OrderedDict()
-_maps_lock = threading.Lock()
+_MAPS_KEPT = 2  # By each worker
+_CHUNKS = 64  # A batch is cut into about this many tasks, within the two limits below.
+_SMALLEST_CHUNK = 64
+_LARGEST_CHUNK = 1 << 16
+_IN_FLIGHT = 128
 
-
-def _payload(space: SearchSpace) -> bytes:
-    """A map as a worker needs it in order to give the same paths.
-
-    A game's subclass and attributes stay behind: a worker may be unable to import them.
-    """
-    with space.tables.lock:
-        return pickle.dumps((type(space), space.record()))
+_unpacking = threading.Lock()  # Or each of a worker's threads would build the map.
 
 
-def _unpack(payload: bytes) -> SearchSpace:
-    kind, record = pickle.loads(payload)
-    return kind.from_record(record, "map")
+@functools.lru_cache(_MAPS_KEPT)
+def _unpacked(payload: bytes) -> tuple[Callable[[], Backend], list[Backend]]:
+    """On a worker: what makes a backend for the map, and those that no thread is using."""
+    kind, method, exported = pickle.loads(payload)
+    return functools.partial(kind, kind.imported(exported), method), []
 
 
-def _work(payload: bytes, method: str, options: Options, threads: int, paths: bool, ends: Nodes) -> PathBatch:
-    """One task. A worker builds each map once, and keeps a lease for each of its own threads."""
-    digest = hashlib.sha256(payload).digest()
-    with _maps_lock:
-        space, idle = _maps[digest] = _maps.pop(digest) if digest in _maps else (_unpack(payload), [])
-        while len(_maps) > MAPS_KEPT:
-            _maps.popitem(last=False)
-        lease = idle.pop() if idle else ReadLease(space.tables)
+def _task(payload: bytes, options: Options, threads: int, paths: bool, ends: NDArray[Any]) -> tuple[Any, ...]:
+    with _unpacking:
+        new_backend, idle = _unpacked(payload)
+        backend = idle.pop() if idle else new_backend()
     # Arrays may arrive read-only.
     options = Options._make(np.array(value) if isinstance(value, np.ndarray) else value for value in options)
-    batch = run_batch(space, lease, method, ends, options, threads, paths, False)
-    idle.append(lease)
-    return batch
+    batch = run_batch(backend, np.array(ends), options.unpacked(), threads, paths, False)
+    idle.append(backend)
+    return batch.status, batch.costs, batch.cells, batch.offsets, batch._work
+
+
+def _next_of(ended: queue.SimpleQueue[Future[Any]]) -> Future[Any]:
+    while True:
+        with contextlib.suppress(queue.Empty):
+            return ended.get(timeout=LONGEST_WAIT)
 
 
 def run_remotely(
     executor: Executor,
-    space: SearchSpace,
+    backend: Backend,
     method: str,
-    ends: Nodes,
+    ends: Any,
     options: Options,
     threads: int,
     paths: bool,
     progress: bool,
 ) -> PathBatch:
-    with space.tables.lock:
-        payload, snapshot = _payload(space), space.tables.plain()
-    work = functools.partial(_work, payload, method, options, threads, paths)
-    return batch_of(space, snapshot, options, *run_tasks(executor, work, ends, paths, progress))
+    if not isinstance(executor, Executor):
+        raise TypeError(
+            f"executor must be a concurrent.futures.Executor, not {show(executor)}; for Dask, use client.get_executor()"
+        )
+    snapshot, exported = backend.export()
+    payload, packed = pickle.dumps((type(backend), method, exported)), options.packed()
+    answers, pieces = blank_answers(len(ends), paths), {}
+    size = min(max(len(ends) // _CHUNKS, _SMALLEST_CHUNK), _LARGEST_CHUNK)
+    waiting = collections.deque(range(0, len(ends), size))
+    running: dict[Future[Any], int] = {}
+    ended: queue.SimpleQueue[Future[Any]] = queue.SimpleQueue()  # `wait` misses tasks that a shutdown cancels.
+    with progress_bar(len(ends), progress) as report:
+        try:
+            while waiting or running:
+                while waiting and len(running) < _IN_FLIGHT:
+                    first = waiting.popleft()
+                    task = executor.submit(_task, payload, packed, threads, paths, ends[first : first + size])
+                    running[task] = first
+                    task.add_done_callback(ended.put)
+                task = _next_of(ended)
+                status, costs, cells, offsets, stats = task.result()
+                first = running.pop(task)
+                rows = slice(first, first + size)
+                answers.status[rows], answers.costs[rows] = status, costs
+                if paths:
+                    answers.lengths[rows], answers.stats[rows], pieces[first] = np.diff(offsets), stats, cells
+                report(len(status))
+        finally:
+            for task in running:
+                task.cancel()
+    return joined(backend, snapshot, options, answers, pieces if paths else None)

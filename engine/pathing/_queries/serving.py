@@ -1,75 +1,81 @@
-"""What a `PathQueue` needs of a kind of map."""
+"""How a queued request meets the edits that come between its slices, on any kind of map."""
 
-import abc
-import contextlib
-import dataclasses
 import math
-import time
-from collections.abc import Iterable
-from typing import Any, TypeAlias
+from typing import Any
 
-WORKSPACES = 3  # So that an urgent request can interrupt a long search without undoing it.
-ATTEMPTS = 8  # After so many stale paths that could not be walked, a search does not pause.
+from .._core.results import Path
+from .backend import Backend, Solver
+from .options import Request
 
-_SLOW_EXPANSION = 4e-7  # Seconds. A slice is as long as would use up the time left at this pace.
-_SLICES = (32, 1 << 16)
-
-
-class Budget:
-    def __init__(self, seconds: float, expansions: float) -> None:
-        self.deadline, self.left = time.perf_counter() + seconds, expansions
-
-    def __bool__(self) -> bool:
-        return self.left > 0 and time.perf_counter() < self.deadline
-
-    def part(self, share: float) -> "Budget":
-        return Budget((self.deadline - time.perf_counter()) * share, self.left * share)
-
-    def slice(self) -> int:
-        by_clock = (self.deadline - time.perf_counter()) / _SLOW_EXPANSION
-        return math.ceil(min(self.left, max(by_clock, _SLICES[0]), _SLICES[1]))
+# After an edit, a search that has done no more than this is done again at no charge, and so gives just what `find`
+# would.
+FREE_REPLAY = 4096
+_AFTER_AN_EDIT = 256  # Catching up has taken time, so the slice is cut short for a look at the clock.
+_ATTEMPTS = 8  # After so many stale paths that could not be walked, a search does not pause.
 
 
-@dataclasses.dataclass(eq=False)
-class Job:
-    request: Any
-    allows_stale: bool
-    rank: float
-    rounds: int = 0  # The times that edits have sent it to the back of the line
-    spent: int = 0  # Since then
+class Current:
+    """A request whose path must be the cheapest on delivery. After an edit it starts again."""
+
+    def __init__(self, backend: Backend, snapshot: Any, searcher: Any, request: Request) -> None:
+        self.searcher, self.restarts, self.is_disturbed = searcher, 0, False
+        self.path: Path[Any] | None = None
+        self._backend, self._request = backend, request
+        self._restart(snapshot)
+
+    def advance(self, snapshot: Any, budget: int) -> int:
+        if snapshot is not self._solver.snapshot:
+            self._catch_up(snapshot)
+            budget = min(budget, _AFTER_AN_EDIT)
+        used, self.path = self._solver.advance(budget), self._solver.path
+        return used
+
+    def _restart(self, snapshot: Any) -> None:
+        self._solver: Any = self._backend.solver(snapshot, self.searcher, self._request)
+
+    def _catch_up(self, snapshot: Any) -> None:
+        if not self._replay(snapshot):
+            self._restart(snapshot)
+            self.is_disturbed, self.restarts = True, self.restarts + 1
+
+    def _replay(self, snapshot: Any) -> bool:
+        """Do a short search again on the new snapshot. False if it is a long one."""
+        if (spent := self._solver.spent) <= FREE_REPLAY:
+            self._restart(snapshot)
+            self._solver.advance(spent)
+        return spent <= FREE_REPLAY
 
 
-# The solver of each job that is under way; the one served last comes last. A solver has a `searcher`, a `path` that is
-# None until it is done, `restarts`, `is_disturbed`, and `advance(snapshot, budget)`, which returns what it used.
-Started: TypeAlias = dict[Job, Any]
+class Stale:
+    """A request that goes on with the map as it was, so that edits cannot keep it from finishing.
 
+    A path that has been walled off by the time that it is found is of no use, so it starts again. If that keeps
+    happening, the only way to a path that is both cheapest and open is a search that does not pause.
+    """
 
-class Server(abc.ABC):
-    @property
-    @abc.abstractmethod
-    def size(self) -> int:
-        """About as many expansions as a flood of the map takes."""
+    def __init__(self, backend: Backend, searcher: Any, request: Request) -> None:
+        self.searcher, self.restarts, self.is_disturbed = searcher, 0, False
+        self.path: Path[Any] | None = None
+        self._backend, self._request = backend, request
+        self._solver: Any = None
 
-    @abc.abstractmethod
-    def read(self, start: Any, goals: Any, is_one: bool, *options: Any) -> Any:
-        """Check a request. The options are those of `options_of`."""
+    def advance(self, snapshot: Any, budget: int) -> int:
+        used = self._follow(snapshot, budget)
+        if self._solver is not None:
+            used += self._solver.advance(max(budget - used, 0))
+            if self._solver.path is not None:
+                self._deliver(self._backend.solver(snapshot, self.searcher, self._request), self._solver.path)
+        return used
 
-    @abc.abstractmethod
-    def repair(self, budget: Budget, is_wanted: bool) -> bool:
-        """Catch up with edits. True if searches can go on, which they want to if any are pending."""
+    def _follow(self, snapshot: Any, budget: int) -> int:
+        """Work toward a `_solver` whose snapshot no edit will change, and return what that took."""
+        self._solver = self._solver or self._backend.solver(snapshot, self.searcher, self._request)
+        return 0
 
-    @abc.abstractmethod
-    def hold(self) -> contextlib.AbstractContextManager[Any]:
-        """A snapshot to search."""
-
-    @abc.abstractmethod
-    def solver_for(self, job: Job, started: Started, snapshot: Any) -> Any:
-        """It is out of `started` while it runs, so that after an interrupt it starts afresh."""
-
-    @staticmethod
-    def idle(started: Started, searchers: Iterable[Any]) -> Any:
-        """A free workspace. If there is none, the search that has waited longest loses its progress."""
-        if len(started) == WORKSPACES:
-            del started[next(iter(started))]
-        taken = [solver.searcher for solver in started.values()]
-        return next(searcher for searcher in searchers if searcher not in taken)
+    def _deliver(self, now: Solver, path: Path[Any]) -> None:
+        if not path or now.snapshot is self._solver.snapshot or now.cost_now(path) < math.inf:
+            self.path = path
+        else:
+            self._solver, self.is_disturbed, self.restarts = None, True, self.restarts + 1
+            now.advance(FREE_REPLAY)
+            self.path = now.run() if self.restarts == _ATTEMPTS else now.path

@@ -1,14 +1,10 @@
 """Sharing the queries of a batch among threads, whatever the map."""
 
-import abc
 import contextlib
 import os
 import threading
 from collections.abc import Callable, Iterator
-from typing import Any, Generic, TypeVar
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import Any
 
 from .._core.results import Path
 from ..kernels.search.route import Answers, blank_answers
@@ -17,15 +13,7 @@ LONGEST_WAIT = 0.05  # Seconds. On Windows, Ctrl-C does not end a wait; it is se
 _LARGEST_CHUNK = 2048
 _QUERIES_A_THREAD = 8  # With fewer, starting a thread is likely to cost more than it saves.
 
-Worker = TypeVar("Worker")
 Report = Callable[[int], Any]
-
-
-def join_pieces(answers: Answers, pieces: dict[int, Any], nothing: NDArray[Any]) -> tuple[Any, NDArray[np.int64]]:
-    """The rows of all paths, which come in pieces keyed by their first query, and where each path begins."""
-    offsets = np.zeros(len(answers.lengths) + 1, np.int64)
-    np.add.accumulate(answers.lengths, out=offsets[1:])
-    return np.concatenate([nothing, *(pieces[first] for first in sorted(pieces))]), offsets
 
 
 @contextlib.contextmanager
@@ -40,27 +28,28 @@ def progress_bar(total: int, shown: bool) -> Iterator[Report]:
         yield bar.update
 
 
-class SharedBatch(abc.ABC, Generic[Worker]):
+class SharedBatch:
     """The queries of one batch, which its threads claim in chunks that shrink toward the end."""
 
-    def __init__(self, size: int, paths: bool) -> None:
+    def __init__(self, size: int, paths: bool, answer: Callable[..., Iterator[int]]) -> None:
+        """`answer` is a backend's, with all its arguments before the batch filled in."""
         self.answers = blank_answers(size, paths)
-        self.pieces: dict[int, Any] = {}
+        self.pieces: dict[int, Any] = {}  # The cells of paths, by their first query
         self.failure: BaseException | None = None  # Once set, every thread stops at its next slice.
-        self._paths = paths
+        self._paths, self._answer = paths, answer
         self._lock = threading.Lock()
         self._claimed = 0
         self._unreported = 0
 
-    @abc.abstractmethod
-    def run_chunk(self, searcher: Worker, first: int, stop: int, at: int, report: Report | None) -> int:
-        """`at` is the number of rows in use in the searcher's buffer. It is returned for the next chunk."""
+    def answers_for(self, rows: range) -> Answers:
+        return Answers(*(column[rows.start : rows.stop] for column in self.answers))
 
-    def work(self, searcher: Worker, threads: int, report: Report | None = None) -> None:
+    def work(self, searcher: Any, threads: int, report: Report | None = None) -> None:
         try:
-            at = 0
-            for first, stop in self._chunks(threads):
-                at = self.run_chunk(searcher, first, stop, at, report)
+            for finished in self._answer(self, searcher, self._chunks(threads)):
+                self.count(finished, report)
+                if self.failure is not None:
+                    break
         except BaseException as failure:
             self.failure = self.failure or failure
 
@@ -78,7 +67,7 @@ class SharedBatch(abc.ABC, Generic[Worker]):
         if report:
             report(finished)
 
-    def _chunks(self, threads: int) -> Iterator[tuple[int, int]]:
+    def _chunks(self, threads: int) -> Iterator[range]:
         while self.failure is None:
             with self._lock:
                 first, left = self._claimed, len(self.answers.status) - self._claimed
@@ -86,7 +75,7 @@ class SharedBatch(abc.ABC, Generic[Worker]):
                 stop = self._claimed = first + min(share, _LARGEST_CHUNK)
             if first == stop:
                 return
-            yield first, stop
+            yield range(first, stop)
 
 
 def cores() -> int:
@@ -106,8 +95,8 @@ def _wait_for(threads: list[threading.Thread]) -> None:
             thread.join(LONGEST_WAIT)
 
 
-def run_on_threads(batch: SharedBatch[Worker], searchers: list[Worker], threads: int, report: Report) -> None:
-    """The helpers' searchers leave the list until they stop, so that a second Ctrl-C cannot leave one shared."""
+def run_on_threads(batch: SharedBatch, searchers: list[Any], threads: int, report: Report) -> None:
+    """Answer a batch. The helpers' searchers leave the list meanwhile, so that no Ctrl-C leaves one shared."""
     lent = searchers[1:threads]
     del searchers[1:threads]
     helpers = [threading.Thread(target=batch.work, args=(searcher, threads), daemon=True) for searcher in lent]

@@ -15,7 +15,7 @@ from .._maps.grid.hexgrid import HexGrid
 from .._search.lease import ReadLease
 from .._search.snapshot import METHODS
 from ..kernels.grid.steps import reopen
-from ..kernels.routing.arrays import BY_CELLS, BY_CELLS_TO_MANY, ESTIMATES
+from ..kernels.routing.arrays import BY_CELLS, BY_CELLS_TO_MANY, ESTIMATES, FLOOD, FLOOD_BACK, STRATEGY
 from .finder import Pathfinder
 from .flow import FlowField
 from .queue import PathQueue
@@ -42,7 +42,7 @@ def _use_finder(make: Callable[[], NodeMap[Any, Any]], start: object, goal: obje
     finder.find(start, goal)
     finder.find_many(start, goal)
     with (lease := ReadLease(space_of(finder.grid).tables)).hold() as snapshot:
-        for each in (BY_CELLS, BY_CELLS_TO_MANY, *[ESTIMATES] * (method != "classic")):
+        for each in (BY_CELLS, BY_CELLS_TO_MANY, FLOOD, FLOOD_BACK, STRATEGY, *[ESTIMATES] * (method != "classic")):
             lease.searcher().link(lease.searcher().bind(snapshot, method), each)
 
 
@@ -58,7 +58,7 @@ def _use_options(make: Callable[[], NodeMap[Any, Any]], start: object, goal: obj
     finder.find_nearest(start, [goal, goal], blocked=[goal], partial=True)
     finder.find(start, goal, partial=True, max_cost=0)
     finder.reachable(start, 1).path_to(start)
-    finder.find(start, goal, within=1)
+    finder.find(start, goal, within=1, extra=np.zeros(space_of(finder.grid).shape))
     _use_field(finder.grid, start, goal)
     finder.grid.prepare()
     with (lease := ReadLease(space_of(finder.grid).tables)).hold() as snapshot:

@@ -3,6 +3,7 @@
 import abc
 import collections
 import math
+import time
 from collections.abc import Iterator
 from typing import TypeAlias
 
@@ -13,6 +14,8 @@ from ..kernels.grid.boxes import count_boxes
 from .snapshot import Snapshot
 
 _CALL = 50  # What the Python round one step of a repair is worth in expansions
+_SLOW_EXPANSION = 4e-7  # Seconds. A slice is as long as would use up the time left at this pace,
+_SHORTEST_SLICE, _LONGEST_SLICE = 400, 1 << 16  # within these numbers of expansions.
 
 
 # A repair that pauses after each step, and says what that step took in expansions. Before a long step that cannot
@@ -29,15 +32,31 @@ def finish(chores: Chores) -> None:
 
 
 class Allowance:
-    """The work that a repair may still do, in expansions. The last step may overdraw it."""
+    """A budget for repairs and searches, in expansions and in time. The last step may overdraw it.
 
-    __slots__ = ("left",)
+    Kernels cannot read the clock, so they are given a `slice` at a time.
+    """
 
-    def __init__(self, left: float = math.inf) -> None:
-        self.left = left
+    __slots__ = ("deadline", "left")
+
+    def __init__(self, left: float = math.inf, seconds: float = math.inf) -> None:
+        self.left, self.deadline = left, seconds if seconds == math.inf else time.perf_counter() + seconds
+
+    @property
+    def is_spent(self) -> bool:
+        return self.left <= 0 or time.perf_counter() >= self.deadline
+
+    def part(self, share: float) -> "Allowance":
+        """A share of what remains. What is spent of it is not taken off this one."""
+        return Allowance(self.left * share, (self.deadline - time.perf_counter()) * share)
+
+    def slice(self) -> int:
+        """The expansions to run before the next look at the clock."""
+        by_clock = (self.deadline - time.perf_counter()) / _SLOW_EXPANSION
+        return math.ceil(min(self.left, max(by_clock, _SHORTEST_SLICE), _LONGEST_SLICE))
 
     def whole(self, per_expansion: float = 1) -> int:
-        """The same in a kernel's own units."""
+        """The expansions that are left, in a kernel's own units."""
         return int(min(self.left * per_expansion, 2**60))
 
 

@@ -7,11 +7,14 @@ finds its snapshot stale lets go of its lock *before* it asks the map for a new 
 
 import contextlib
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
 
 from .router import Router
 from .snapshot import Snapshot
 from .tables import MapTables
+
+Result = TypeVar("Result")
 
 
 class ReadLease:
@@ -56,6 +59,19 @@ class ReadLease:
                         self.busy = True
                         yield snapshot
                         return
+                    finally:
+                        self.busy = False
+            snapshot = self.renew(accelerated=accelerated)
+
+    def read(self, work: Callable[..., Result], *arguments: Any, accelerated: bool = True) -> Result:
+        """Call `work` with what `hold` gives and these arguments. `hold` would take as long as a short search."""
+        snapshot = self.snapshot
+        while True:
+            with self.lock:
+                if snapshot.current and not self.busy:
+                    try:
+                        self.busy = True
+                        return work(snapshot, *arguments)
                     finally:
                         self.busy = False
             snapshot = self.renew(accelerated=accelerated)

@@ -6,18 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from .._core.types import NO_COSTS, NOWHERE, Floats, Nodes
+from .._core.types import NO_COSTS, NOWHERE, Floats, Mask, Nodes
 from ..kernels.hierarchy.climb import STRETCH, enlarged
 from ..kernels.hierarchy.query import CRAMPED
 from ..kernels.routing import arrays
 from ..kernels.routing.batch import Solver, solve_many
-from ..kernels.routing.solve import pose, solve
+from ..kernels.routing.solve import solve
+from ..kernels.routing.strategy import choose_stage, pose
 from ..kernels.runtime.compiler import address_of, entry_point
 from ..kernels.runtime.pins import Pin
 from ..kernels.search.plan import RUNNING, Plan
 from ..kernels.search.route import RESUME, Answers, estimate_each
 from .calls import call, compiled_for_pins, pinned
-from .searcher import SLICE, Outcome, Searcher
+from .searcher import SLICE, Outcome, Searcher, address_of_mask
 from .snapshot import Hierarchy, Snapshot
 
 _NO_ROWS: Nodes = np.zeros((0, 2), np.int32)
@@ -29,7 +30,7 @@ class Binding:
     """A router's memory, tied to one snapshot with the tables that it has now, one method and any extra costs."""
 
     def __init__(self, router: "Router", snapshot: Snapshot, method: str, extra: Floats = NO_COSTS) -> None:
-        self.snapshot, self.method, self.extra = snapshot, method, extra
+        self.snapshot, self.method, self.extra, self.query = snapshot, method, extra, router.query
         self.landmarks, self.hierarchy = snapshot.landmarks, snapshot.hierarchy_for(method)
         self.has_jumps = method == "auto" and snapshot.jumps is not None
         self.slice = SLICE >> 8 * (method == "classic")
@@ -50,7 +51,7 @@ class Binding:
         return Solver(self._located(address_of), int(self.router))
 
     def plan(self, method: int) -> Plan:
-        """That of one of the fringe's `arrays.METHODS`."""
+        """The plan for one of the fringe's `arrays.METHODS`."""
         snapshot = self.snapshot
         if method == arrays.BY_JUMPS:
             return snapshot.plan("auto")
@@ -73,9 +74,10 @@ class Router(Searcher):
         self.make_room(arrays.MOST_ENDS)
         self.query = arrays.new_query(256, 256)
         self.state = self.query.state[0]
+        self._mask: Mask | None = None  # Kept for as long as the state has its address
         self._bindings: dict[bool, tuple[tuple[Any, ...], Binding]] = {}  # The last with extra costs, and without
 
-    def pose(self, walls: Nodes, stops: Nodes, goals: Nodes, within: int, zone: int) -> None:
+    def pose(self, walls: Nodes, stops: Nodes, goals: Nodes, within: int, zone: int, mask: Mask | None = None) -> None:
         """Set the options of the next queries, whose goals widen to at most `zone` nodes. It comes before `bind`."""
         query, count = self.query, len(walls) + len(stops) + len(goals)
         if count > len(query.posed) or zone > len(query.goals):
@@ -83,6 +85,9 @@ class Router(Searcher):
             query = self.query = arrays.new_query(*sizes, query.state)
             self.make_room(len(query.goals) + 1)
         call(pose, query.state, query.posed, walls, stops, goals, within)
+        self._mask = mask
+        if mask is not None:
+            self.state["mask"] = address_of_mask(mask)
 
     def bind(self, snapshot: Snapshot, method: str, extra: Floats = NO_COSTS) -> Binding:
         key = (snapshot, snapshot.jumps, snapshot.landmarks, snapshot.hierarchy, method, extra, self.ws, self.query)
@@ -98,6 +103,9 @@ class Router(Searcher):
             assert binding.hierarchy is not None
             code, plan = self.tree_kernel(binding.hierarchy, address_of), pinned(binding.hierarchy.tree)
             scratch = pinned(self.scratch_for(binding.hierarchy))
+        elif method == arrays.STRATEGY:
+            plan = binding.router
+            code = compiled_for_pins(address_of, choose_stage, plan.bundle, 0, 0.0, 0, 0, _NO_ROWS)
         elif method == arrays.ESTIMATES:
             plan = pinned(binding.plan(method))
             code = compiled_for_pins(address_of, estimate_each, plan.bundle, self.ws, 0, NOWHERE, NO_COSTS)
@@ -120,7 +128,7 @@ class Router(Searcher):
         )
 
     def complete(self, binding: Binding, returned: tuple[Any, ...]) -> Outcome:
-        """The same, for a query for which `solve` has returned this."""
+        """Run a query to its end, after `solve` has returned this for it."""
         while returned[0] >= RUNNING:
             self._supply(binding, returned[0], returned[2])
             returned = binding.solve(binding.router, RESUME, 0, 0, 0.0, binding.slice, True, self.out)
@@ -167,12 +175,12 @@ class Router(Searcher):
 
     @property
     def outcome(self) -> Outcome:
-        """That of the last query, if it is done."""
+        """The outcome of the last query, if it is done."""
         return Outcome(*(self.state[name].item() for name in Outcome._fields))
 
     @property
     def goals(self) -> Nodes:
-        """Those of the last query that were worth a search."""
+        """The goals of the last query that were worth a search."""
         return self.query.goals[: self.state["goals"]]
 
     @property

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._core.types import NO_COSTS, NOWHERE, Floats, Integers, Nodes, one_node
+from .._core.types import NO_COSTS, NOWHERE, Floats, Integers, Mask, Nodes, one_node
 from ..kernels.hierarchy.climb import Scratch, enlarged, new_scratch
 from ..kernels.hierarchy.query import CRAMPED, route_in_tree
 from ..kernels.runtime.compiler import address_of, entry_point
@@ -16,7 +16,7 @@ from ..kernels.search.classic import Classic
 from ..kernels.search.paths import route_costs
 from ..kernels.search.plan import RUNNING, Plan
 from ..kernels.search.route import BEGIN, RESUME, RETARGET, Loop, route, stage
-from ..kernels.search.workspace import CHILD, DONE, VIA_BITS, list_members, new_workspace
+from ..kernels.search.workspace import CHILD, DONE, list_members, new_workspace
 from .calls import compiled_for_pins, listing, pinned
 from .snapshot import Hierarchy, Snapshot
 
@@ -38,12 +38,12 @@ class Outcome(NamedTuple):
         return self.expanded, self.visited, self.iterations
 
     def after(self, earlier: "Outcome") -> "Outcome":
-        """The same, with the work of an earlier search added."""
+        """This outcome, with the work of an earlier search added."""
         return Outcome(*self[:3], *map(operator.add, self.work, earlier.work))
 
 
 class SearchSpec(NamedTuple):
-    """One search."""
+    """The ends and the limits of one run of the fringe loop."""
 
     plan: Plan
     starts: Nodes
@@ -51,6 +51,11 @@ class SearchSpec(NamedTuple):
     bound: float = math.inf
     keeps: bool = False  # List the nodes that it expands?
     primed: bool = False  # Have the starts' records been given a g to start from?
+
+
+def address_of_mask(mask: Mask | None) -> int:
+    """Kernels read a contiguous mask where it lies, so whoever takes its address must keep it alive."""
+    return 0 if mask is None else mask.ctypes.data
 
 
 def slice_of(plan: Plan) -> int:
@@ -174,13 +179,11 @@ class Searcher:
         records = self.ws.nodes[nodes]
         return np.where(records["marker"] == self.ws.run["generation"][0], records["g"], np.inf)
 
-    def records(self, nodes: Nodes) -> tuple[Floats, Nodes]:
-        """The g and the parent of each of these nodes."""
-        return self.ws.nodes["g"][nodes], self.ws.nodes["parent"][nodes] >> VIA_BITS
-
-    def route_costs(self, snapshot: Snapshot, nodes: Nodes, blocked: Nodes = NOWHERE) -> Floats:
+    def route_costs(
+        self, snapshot: Snapshot, nodes: Nodes, blocked: Nodes = NOWHERE, mask: Mask | None = None
+    ) -> Floats:
         """The cost of a route up to each of its nodes, on the map as it is; inf from where it is broken."""
         totals = np.full(len(nodes), np.inf)
         if snapshot.pieces[nodes[0]]:
-            route_costs(snapshot.forward, self.ws, nodes, blocked, totals)
+            route_costs(snapshot.forward, self.ws, nodes, blocked, address_of_mask(mask), totals)
         return totals

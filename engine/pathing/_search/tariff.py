@@ -1,30 +1,47 @@
 """Pricing a path after the event."""
 
 import abc
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from .._core.results import Moves
-from .._core.types import NO_COSTS, NOWHERE, Floats, Integers, Nodes
+from .._core.types import NO_COSTS, NOWHERE, Floats, Integers, Mask, Nodes
+
+# The nodes that a query blocks: a list, a mask as `np.packbits` gives it or None, and its start, which is spared
+Walls: TypeAlias = tuple[Nodes, Any, int]
+NO_WALLS: Walls = NOWHERE, None, -1
 
 
 class MapTariff(abc.ABC):
     """The costs of a map at one version, which later edits do not change."""
 
+    @property
+    def minds_walls(self) -> bool:
+        """Can the cells that a query blocks change what a move that it made costs?"""
+        return False
+
     def price(self, tails: Nodes, heads: Nodes) -> Moves:
-        return QueryTariff(self, NOWHERE, NOWHERE, NO_COSTS).price(tails, heads)
+        return QueryTariff(self).price(tails, heads)
 
     @abc.abstractmethod
     def price_for(self, query: "QueryTariff", tails: Nodes, heads: Nodes) -> Moves: ...
 
 
 class QueryTariff:
-    """The same under a query's options. With no nodes, `extra` is empty or has an item for every node."""
+    """A map's costs under a query's options. With no nodes, `extra` is empty or has an item for every node."""
 
-    __slots__ = ("_extra", "_extra_nodes", "_tariff", "blocked")
+    __slots__ = ("_extra", "_extra_nodes", "_tariff", "_walls")
 
-    def __init__(self, tariff: MapTariff, blocked: Nodes, extra_nodes: Integers, extra: Floats) -> None:
-        self._tariff, self.blocked, self._extra_nodes, self._extra = tariff, blocked, extra_nodes, extra
+    def __init__(
+        self, tariff: MapTariff, nodes: Integers = NOWHERE, extra: Floats = NO_COSTS, walls: Walls = NO_WALLS
+    ) -> None:
+        self._tariff, self._extra_nodes, self._extra, self._walls = tariff, nodes, extra, walls
+
+    def are_blocked(self, nodes: Integers) -> Mask:
+        listed, bits, start = self._walls
+        is_masked = False if bits is None else bits[nodes >> 3] << (nodes & 7) & 0x80 != 0
+        return (np.isin(nodes, listed) | is_masked) & (nodes != start)
 
     def price(self, tails: Nodes, heads: Nodes) -> Moves:
         return self._tariff.price_for(self, tails, heads)

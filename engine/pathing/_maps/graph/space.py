@@ -139,11 +139,6 @@ class GraphSpace(SearchSpace):
         assert self._positions is not None
         return np.linalg.norm(self._positions[nodes] - self._positions[origin], axis=1)
 
-    def nearest(self, snapshot: Snapshot, target: int, start: int, excluded: Nodes) -> Nodes:
-        is_candidate = snapshot.pieces == snapshot.pieces[start]
-        is_candidate[excluded] = False
-        return self.nearest_of(np.flatnonzero(is_candidate).astype(np.int32), target)
-
     def mirror(self, snapshot: Snapshot) -> Mirror:
         return _GraphMirror(self.tables)
 

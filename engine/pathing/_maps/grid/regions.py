@@ -12,7 +12,7 @@ from ..._search.accelerator import Allowance
 from ..._search.calls import call, listing
 from ...kernels.grid.lattice import Lattice
 from ...kernels.grid.linked_regions import FINISHED, NAME, condense, mark_reached
-from ...kernels.grid.nearest import list_nearest, move_to_open
+from ...kernels.grid.nearest import Eligible, list_nearest, move_to_open
 from ...kernels.grid.regions import (
     join_pieces,
     new_chunks,
@@ -91,12 +91,11 @@ class Regions:
         labels = connected_labels(self._count + 1, self.exits[:, 0].copy(), self.exits[:, 1].copy()) - 1
         return labels[self.of(slice(None))]
 
-    def nearest(self, target: int, wanted: Nodes, excluded: Nodes) -> Nodes:
-        verdicts = np.zeros(len(self.chunks.stale), np.uint8)
-        lattice = self._lattice
-        found = listing(call, list_nearest, lattice, self.chunks, target, wanted, excluded, verdicts, likely=16)
-        found.sort()
-        return np.unique(found) if len(found) > 1 and (lattice.wrap_x or lattice.wrap_y) else found
+    def nearest(self, targets: Nodes, eligible: Eligible) -> Nodes:
+        scratch = np.zeros(len(self.chunks.stale), np.uint8), np.zeros(len(targets))
+        arguments = (self._lattice, self.chunks, targets, eligible, *scratch)
+        found = listing(call, list_nearest, *arguments, likely=16 * len(targets))
+        return np.unique(found) if len(found) > 1 else found
 
     def move_to_open(self, nodes: Nodes) -> None:
         move_to_open(self._lattice, self.chunks, nodes, np.zeros(len(self.chunks.stale), np.uint8))

@@ -9,11 +9,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..._core import checks
 from ..._core.saving import GRID_FORMAT, Record, pack, unpack
-from ..._core.types import Diagonal, EdgeTable, Floats, Integers, Nodes, Wrap
-from ..._search.searcher import Searcher
+from ..._core.types import Diagonal, EdgeTable, Floats, Integers, Mask, Nodes, Wrap
+from ..._search.searcher import Searcher, address_of_mask
 from ..._search.snapshot import Snapshot
 from ...kernels.grid.lattice import COMPASS, EVEN_Q, EVEN_R, ODD_Q, ODD_R, SQUARE, STRAIGHTS, Lattice
-from ...kernels.grid.nearest import measure_gaps
+from ...kernels.grid.nearest import Eligible, measure_gaps
 from ..base import space_of
 from ..edges import edges_from, edges_record
 from ..space import SearchSpace
@@ -40,6 +40,7 @@ class GridSpace(SearchSpace):
     """`options` are the keyword arguments of `Grid` or of `HexGrid`."""
 
     tables: GridTables
+    rows_are_cells = True
 
     def __init__(self, costs: ArrayLike, options: Record, unit_size: int = 1) -> None:
         self.options = _checked(options)
@@ -112,9 +113,13 @@ class GridSpace(SearchSpace):
         measure_gaps(self.lattice, origin, nodes, gaps)
         return gaps
 
-    def nearest(self, snapshot: Snapshot, target: int, start: int, excluded: Nodes) -> Nodes:
+    def nearest(self, snapshot: Snapshot, targets: Nodes, start: int, excluded: Nodes, mask: Mask | None) -> Nodes:
         assert isinstance(snapshot, GridSnapshot)
-        return snapshot.connections.nearest(target, snapshot.regions_from(start), excluded)
+        eligible = Eligible(snapshot.regions_from(start), excluded, address_of_mask(mask), start)
+        return snapshot.connections.nearest(targets, eligible)
+
+    def zone_size(self, within: int) -> int:
+        return (2 * within + 1) ** 2
 
     def barred(self, walls: Nodes, start: int | None = None) -> Nodes:
         if self.unit_size == 1:

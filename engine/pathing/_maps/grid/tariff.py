@@ -58,6 +58,11 @@ class GridTariff(MapTariff):
         self._lattice, self._diagonal, self._ways, self._links = steps.lattice, steps.diagonal, steps.ways, steps.links
         self._edges, self._ledger, self._count = edges, ledger, ledger.count
 
+    @property
+    def minds_walls(self) -> bool:
+        """They decide whether a diagonal move was the step or a link beside it."""
+        return len(self._links) > 0
+
     def price_for(self, query: QueryTariff, tails: Nodes, heads: Nodes) -> Moves:
         width, is_slanted = self._lattice.width, (tails != heads).all(axis=1)
         pairs = unsorted_edges(tails[:, 1] * width + tails[:, 0], heads[:, 1] * width + heads[:, 0], 0)
@@ -67,17 +72,17 @@ class GridTariff(MapTariff):
         for index in np.flatnonzero((steps <= links) & (links < math.inf)).tolist():
             _, tail, head = pairs[index].item()
             if first_non_step(self._lattice, self._ways, pairs[index : index + 1]) == 0 or (
-                is_slanted[index] and not self._has_ways_round(tail, head, query.blocked)
+                is_slanted[index] and not self._has_ways_round(tail, head, query)
             ):
                 steps[index] = math.inf
         return np.minimum(steps, links), links < steps
 
-    def _has_ways_round(self, tail: int, head: int, blocked: Nodes) -> bool:
+    def _has_ways_round(self, tail: int, head: int, query: QueryTariff) -> bool:
         if self._lattice.layout != SQUARE:
             return True
         shift = head % self._lattice.width - tail % self._lattice.width
         sides = np.array([tail + shift, head - shift])
-        is_open = (self._ledger.costs_at(sides, self._count) < math.inf) & ~np.isin(sides, blocked)
+        is_open = (self._ledger.costs_at(sides, self._count) < math.inf) & ~query.are_blocked(sides)
         for pairs in (unsorted_edges([tail] * 2, sides, 0), unsorted_edges(sides, head, 0)):
             is_open &= self._edges.costs(pairs) != CLOSED
         return bool(is_open.sum() >= self._ways)

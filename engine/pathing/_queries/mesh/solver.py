@@ -1,12 +1,11 @@
 """The searches that answer one request on a mesh, run at once or a slice at a time."""
 
 import math
-from collections.abc import Generator
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from ..._core import checks, portable
+from ..._core import portable
 from ..._core.results import STATUSES, Moves, Path, Status
 from ..._core.types import Floats, Point
 from ..._maps.mesh.searcher import NO_POINTS, SLICE, MeshSearcher
@@ -17,12 +16,12 @@ from ...kernels.mesh.floods import approach
 from ...kernels.mesh.locate import list_nearest
 from ...kernels.mesh.predicates import lead_over
 from ...kernels.search.plan import FOUND, RUNNING, START_BLOCKED
+from ..backend import Solver, Steps
+from ..options import Request
 
 _MOST_TIES = 256
 _LOOK = 64  # What a call to a kernel that does not search is worth in expansions
 _TIE = 1 + 1e-14
-
-Steps = Generator[int, None, Any]  # Each says what it took in expansions.
 
 
 class _ByLength:
@@ -33,57 +32,23 @@ class _ByLength:
 BY_LENGTH = _ByLength()
 
 
-class MeshOptions(NamedTuple):
-    partial: bool = False
-    max_cost: float = math.inf
-    bound: float = math.inf
-
-
-class MeshRequest(NamedTuple):
-    start: Point
-    goals: Floats
-    options: MeshOptions
-
-
-def mesh_options(blocked: Any, partial: object, max_cost: object, extra: Any, within: Any, stop_at: Any) -> MeshOptions:
-    for name, value in {"blocked": blocked, "extra": extra, "stop_at": stop_at}.items():
-        if value is not None:
-            raise TypeError(f"{name}= works on grids and graphs; on a NavMesh, use add_obstacle()")
-    if checks.number(within, "within"):
-        raise TypeError("within= works on grids and graphs; on a NavMesh, cut the path short with up_to()")
-    most = math.inf if max_cost is None else checks.number(max_cost, "max_cost", 0)
-    return MeshOptions(checks.flag(partial, "partial"), most, checks.bound_of(max_cost))
-
-
-class MeshSolver:
-    """One request on one snapshot. `path` is None until it is done."""
-
-    def __init__(self, snapshot: MeshSnapshot, searcher: MeshSearcher, request: MeshRequest) -> None:
-        if searcher.snapshot is not snapshot:
-            searcher.bind(snapshot)
-        self.snapshot = snapshot
-        self.path: Path[Point] | None = None
+class MeshSolver(Solver):
+    def __init__(self, snapshot: MeshSnapshot, searcher: MeshSearcher, request: Request) -> None:
         self._searcher, (self._start, self._goals, self._options) = searcher, request
-        self._left, self._work = 0, (0, 0, 0)
-        self._steps = self._solve()
+        self._work = (0, 0, 0)
+        super().__init__(snapshot)
 
-    def advance(self, budget: int) -> int:
-        """Returns the expansions used."""
-        self._left = budget
-        try:
-            while self._left > 0:
-                self._left -= next(self._steps)
-        except StopIteration as end:
-            status, cost, length = end.value[:3]
-            self.path = Path(STATUSES[status], cost, self._searcher.out[:length].copy(), self._work, None, BY_LENGTH)
-        return budget - self._left
-
-    def run(self) -> Path[Point]:
-        while self.path is None:
-            self.advance(SLICE)
-        return self.path
+    def cost_now(self, path: Path[Point]) -> float:
+        legs = np.hstack([path.points, np.concatenate([path.points[1:], path.points[-1:]])])
+        return path.cost if (self.snapshot.walkable_shares(legs) == 1).all() else math.inf
 
     def _solve(self) -> Steps:
+        if self._searcher.snapshot is not self.snapshot:
+            self._searcher.bind(self.snapshot)
+        status, cost, length, *_ = yield from self._outcome()
+        return Path(STATUSES[status], cost, self._searcher.out[:length].copy(), self._work, None, BY_LENGTH)
+
+    def _outcome(self) -> Steps:
         options = self._options
         if not len(self._goals):
             is_seated = self.snapshot.walkable_shares(np.array([self._start * 2]))[0] > 0
@@ -98,10 +63,10 @@ class MeshSolver:
         return outcome._replace(status=Status.PARTIAL) if outcome.status == FOUND else outcome
 
     def _search(self, goals: Floats, bound: float) -> Steps:
-        outcome, charged = self._searcher.begin(self._start, goals, bound, max(self._left, 1)), 0
+        outcome, charged = self._searcher.begin(self._start, goals, bound, min(max(self._left, 1), SLICE)), 0
         while outcome.status == RUNNING:
             yield max(outcome.expanded - charged, 1)
-            outcome, charged = self._searcher.advance(self._left), outcome.expanded
+            outcome, charged = self._searcher.advance(min(self._left, SLICE)), outcome.expanded
         self._left -= outcome.expanded - charged
         expanded, visited, iterations = self._work
         self._work = (expanded + outcome.expanded, visited + outcome.visited, iterations + outcome.iterations)

@@ -8,8 +8,8 @@ from ..._maps.mesh.delaunay import triangles_within
 from ..._maps.mesh.landmarks import with_landmarks
 from ..._maps.mesh.snapshot import MeshSnapshot
 from ..._maps.mesh.space import MeshSpace
-from .finder import PLAIN, MeshFinder
-from .solver import MeshOptions
+from ..options import Options
+from .backend import MeshBackend
 
 _ELBOW = np.array([[(0, 0), (3, 0), (1, 1)], [(0, 0), (1, 1), (0, 3)]], np.float64)
 _START, _GOAL, _OUTSIDE = (3.0, 0.0), (0.0, 3.0), (3.0, 3.0)
@@ -31,13 +31,13 @@ def _look() -> None:
 
 
 def _search() -> None:
-    MeshFinder(MeshSpace(with_landmarks(sample_mesh()))).find_many(_START, _GOAL, PLAIN, 1, True, None, False)
+    MeshBackend(MeshSpace(with_landmarks(sample_mesh())), "auto").distances(_START, _GOAL)
 
 
 def _flood() -> None:
-    finder = MeshFinder(MeshSpace(sample_mesh()))
-    finder.find(_START, _OUTSIDE, MeshOptions(True, 1.0, 1.0))
-    finder.distances(_START, [_GOAL] * 64)
+    backend = MeshBackend(MeshSpace(sample_mesh()), "auto")
+    backend.find(_START, _OUTSIDE, Options(partial=True, bound=1.0, max_cost=1.0))
+    backend.distances(_START, [_GOAL] * 64)
 
 
 MESH_STEPS: list[Callable[[], None]] = [_edit, _look, _search, _flood]

@@ -7,7 +7,7 @@ import numpy as np
 from ..runtime.compiler import i64, implements, ix, kernel
 from ..runtime.intrinsics import prefetch
 from ..search.sources import beside, block, look_ahead, place, successors
-from ..search.workspace import BLOCKED, NO_MOVE, STOP, Workspace, add_flags, flags_of, put_child
+from ..search.workspace import BLOCKED, NO_MOVE, STOP, Workspace, add_flags, is_blocked, put_child
 
 
 class Edges(NamedTuple):
@@ -23,7 +23,7 @@ def _edges_from(source: Edges, ws: Workspace, node: int, via: int, flags: int, g
     count = 0
     for index in range(source.first[ix(node)], source.first[ix(node + 1)]):
         edge = source.edges[ix(index)]
-        if edge.cost < np.inf and not flags_of(ws, edge.head) & BLOCKED:
+        if edge.cost < np.inf and not is_blocked(ws, edge.head):
             cost = edge.cost + source.extra[ix(edge.head)] if len(source.extra) else edge.cost
             count = put_child(ws, count, edge.head, edge.head, 0, NO_MOVE, g + cost)
     return count

@@ -1,13 +1,31 @@
 """Straight-line distances between cells, and the open cell nearest another."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..runtime.compiler import i64, inline, ix, kernel, subroutine
+from ..runtime.intrinsics import byte_at
 from ..search.ordered import holds
 from .lattice import SQUARE, Lattice, axial, cell_of, shortest, wrapped
 from .regions import SIDE, Chunks, chunk_at, piece_of
+
+_ANYWHERE = 1 << 62  # In place of a squared gap
+
+
+class Eligible(NamedTuple):
+    """Which open cells count."""
+
+    regions: Any  # Sorted. If there are any, a cell must be in one of them.
+    excluded: Any  # Sorted nodes
+    mask: int  # The address of a byte for each node, set on more that are excluded; or 0
+    start: int  # This one never is.
+
+
+@inline
+def _is_excluded(eligible: Eligible, node: int) -> bool:
+    is_masked = eligible.mask != 0 and byte_at(eligible.mask + node) != 0
+    return node != eligible.start and (is_masked or holds(eligible.excluded, node))
 
 
 @inline
@@ -43,19 +61,19 @@ def _has_wanted(chunks: Chunks, chunk: int, wanted: Any, verdicts: Any) -> bool:
 
 
 @subroutine
-def look_outward(
-    lattice: Lattice, chunks: Chunks, target: int, wanted: Any, excluded: Any, verdicts: Any, out: Any
-) -> tuple[int, int]:
-    """Write the open cells nearest `target` that are not `excluded`, as many as fit. Returns how many, and the lowest.
+def _look_within(
+    lattice: Lattice, chunks: Chunks, target: int, eligible: Eligible, least: int, verdicts: Any, out: Any
+) -> tuple[int, int, int]:
+    """Write the eligible cells nearest `target`, as many as fit, if their squared gap is at most `least`.
 
-    If `wanted` has any regions, a cell must be in one of them. Both arrays are sorted. `verdicts` is scratch, with a
-    zero for each chunk. A cell that lies opposite, on a map that wraps, may be listed twice.
+    Returns how many there are, the lowest, and that gap. `verdicts` is scratch, with a zero for each chunk. A cell that
+    lies opposite, on a map that wraps, may be listed twice.
     """
     x, y = cell_of(lattice, target)
     left, right = _reach(x, lattice.width, lattice.wrap_x)
     up, down = _reach(y, lattice.height, lattice.wrap_y)
     squash = 1.0 if lattice.layout == SQUARE else 0.75  # Rows of hexagons lie closer than their centres do.
-    least, count, lowest = 1 << 62, 0, -1
+    wanted, count, lowest = eligible.regions, 0, -1
     refused = 0  # The last region found not to be wanted.
     for ring in range(max(left, right, up, down) + 1):
         if ring * ring * squash > least:
@@ -85,20 +103,44 @@ def look_outward(
                         continue
                     if len(wanted) and not holds(wanted, region):
                         refused = region
-                    elif _squared_gap(lattice, target, node) <= least and not holds(excluded, node):
+                    elif _squared_gap(lattice, target, node) <= least and not _is_excluded(eligible, node):
                         if _squared_gap(lattice, target, node) < least:
                             least, count, lowest = _squared_gap(lattice, target, node), 0, node
                         if count < len(out):
                             out[count] = node
                         count, lowest = count + 1, min(lowest, node)
-    return count, lowest
+    return count, lowest, least
+
+
+@inline
+def look_outward(
+    lattice: Lattice, chunks: Chunks, target: int, wanted: Any, excluded: Any, verdicts: Any, out: Any
+) -> Any:
+    """`_look_within` any distance, with no mask."""
+    return _look_within(lattice, chunks, target, Eligible(wanted, excluded, i64(0), i64(-1)), _ANYWHERE, verdicts, out)
 
 
 @kernel
 def list_nearest(
-    lattice: Lattice, chunks: Chunks, target: int, wanted: Any, excluded: Any, verdicts: Any, out: Any
+    lattice: Lattice, chunks: Chunks, targets: Any, eligible: Eligible, verdicts: Any, floors: Any, out: Any
 ) -> int:
-    return look_outward(lattice, chunks, target, wanted, excluded, verdicts, out)[0]
+    """Write the eligible cells nearest any target, as many as fit and some twice, and return their number.
+
+    `floors` has a zero for each target. A gap that takes long to find raises them, by the triangle inequality.
+    """
+    least, count = i64(_ANYWHERE), 0
+    for index in range(len(targets) if len(targets) > 1 else 0):
+        if floors[index] <= np.sqrt(least) + 1e-6:
+            target, is_far = targets[index], least > len(targets)
+            gap = _look_within(lattice, chunks, target, eligible, _ANYWHERE if is_far else least, verdicts, out[:0])[2]
+            least = min(least, gap)
+            for other in range(len(targets) * is_far):
+                floor = np.sqrt(gap) - np.sqrt(_squared_gap(lattice, target, targets[other]))
+                floors[other] = max(floors[other], floor)
+    for index in range(len(targets)):
+        if floors[index] <= np.sqrt(least) + 1e-6:
+            count += _look_within(lattice, chunks, targets[index], eligible, least, verdicts, out[count:])[0]
+    return count
 
 
 @kernel

@@ -19,8 +19,10 @@ from ..search.workspace import (
     VIA_MASK,
     Workspace,
     add_flags,
-    flags_of,
+    has_mask,
     head_of,
+    is_blocked,
+    is_masked,
     link_after,
     put_child,
     unlink,
@@ -82,7 +84,7 @@ def put_links(steps: Steps, ws: Workspace, count: int, node: int, g: float) -> i
         if link.tail != node:
             break
         head = i64(link.head)
-        if steps.costs[ix(head)] < np.inf and not flags_of(ws, head) & BLOCKED:
+        if steps.costs[ix(head)] < np.inf and not is_blocked(ws, head):
             x, y = cell_of(steps.lattice, head)
             count = put_child(ws, count, head, x, y, NO_MOVE, g + link.cost)
     return count
@@ -123,13 +125,25 @@ def step_cost(steps: Steps, node: int, child: int, d: int) -> float:
     return _extra_cost(steps, child, d) if len(steps.extra) else _plain_cost(steps, node, child, d)
 
 
+@inline
+def _shut_by_mask(steps: Steps, ws: Workspace, node: int, x: int, y: int) -> int:
+    """A bit for each open neighbour that the query's mask blocks."""
+    lattice, neighbours, shut = steps.lattice, steps.around[ix(node)] & COMPASS if has_mask(ws) else 0, 0
+    while neighbours:
+        d = lowest_bit(neighbours)
+        neighbours &= neighbours - 1
+        child = wrapped(y + DY[ix(d)], lattice.height) * lattice.width + wrapped(x + DX[ix(d)], lattice.width)
+        shut |= is_masked(ws, child) << d
+    return shut
+
+
 @implements(successors, Steps)
 def _steps_from(source: Steps, ws: Workspace, node: int, via: int, flags: int, g: float) -> int:
     if flags & STOP:
         return 0
     lattice = source.lattice
     x, y = cell_of(lattice, node)
-    moves, count = moves_from(source, node, via, flags), 0
+    moves, count = moves_from(source, node, via, flags | _shut_by_mask(source, ws, node, x, y)), 0
     while moves:
         d = lowest_bit(moves)
         moves &= moves - 1
@@ -193,12 +207,13 @@ def _offer_step(steps: Steps, plan: Plan, ws: Workspace, origin: tuple[int, int,
 
 @implements(expand, Steps)
 def _expand_cell(source: Steps, plan: Plan, ws: Workspace, node: int, via: int, flags: int, g: float) -> None:
-    """The same for an ordinary cell, written out: with its offsets known, each step takes a sixth less time."""
+    """Offer the steps from an ordinary cell one by one: with its offsets known, each step takes a sixth less time."""
     around = i64(source.around[ix(node)])
     if around & (SEAM | LINKED | RULED) | flags & BY_STOP:
         offer_successors(source, plan, ws, node, via, flags, g)
         return
     x, y = cell_of(source.lattice, node)
+    flags |= _shut_by_mask(source, ws, node, x, y)
     if len(source.extra):
         moves = moves_from(source, node, via, flags)
         while moves:

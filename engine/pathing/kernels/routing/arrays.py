@@ -11,15 +11,15 @@ from ..search.workspace import Workspace
 BARE, POSED, DIRECT, FLOODED = range(4)
 POSED_GOALS = -1  # In place of a goal
 
-# The kernels that the router calls by address. All but the last two are the fringe loop, each with its own plan.
-BY_JUMPS, BY_CELLS, BY_CELLS_TO_MANY, FLOOD, FLOOD_BACK, ESTIMATES, TREE = METHODS = range(7)
+# The kernels that the router calls by address. The first five are the fringe loop, each with its own plan.
+BY_JUMPS, BY_CELLS, BY_CELLS_TO_MANY, FLOOD, FLOOD_BACK, ESTIMATES, TREE, STRATEGY = METHODS = range(8)
 METHOD = np.dtype([("code", "i8"), ("plan", "i8"), ("scratch", "i8")])  # Addresses. `code` is 0 until it is linked.
 
 # In place of a status: what the caller must supply before the query can resume. CRAMPED asks for more scratch.
 NEEDS_ROWS, NEEDS_METHOD, NEEDS_REGIONS = range(CRAMPED + 1, CRAMPED + 4)
 
-# What a query is doing. `solve` describes each.
-SCREEN, PROBE, JUMP, RANK, CLIMB, JUMP_IN_TURN, SIDESTEP, ESCAPE, BRIDGE, ENCLOSE, SEARCH, DONE = range(12)
+# What a query is doing. `solve` and `strategy` describe each.
+SCREEN, PROBE, JUMP, CLIMB, SEARCH, DONE, GLANCE, RANK, JUMP_IN_TURN, SIDESTEP, ESCAPE, BRIDGE, ENCLOSE = range(13)
 
 ENDLESS = 1 << 60
 MOST_ENDS = 2048  # Starts and goals in one query of the tree
@@ -32,6 +32,7 @@ QUERY = np.dtype(
         ("stops", "i8"),  # stops,
         ("targets", "i8"),  # and goals.
         ("within", "i8"),
+        ("mask", "i8"),  # The address of a byte for each node, set on more that are blocked; or 0
         # This query
         ("mode", "i8"),
         ("start", "i8"),
@@ -39,6 +40,7 @@ QUERY = np.dtype(
         ("bound", "f8"),
         ("writes", "i8"),  # Are the cells of the path wanted?
         ("hindrances", "i8"),  # Bits for those that it has
+        ("is_plain", "i8"),  # Has it one goal and no hindrances?
         ("laid", "i8"),  # Bits for what the overlay holds
         ("goals", "i8"),  # How many are worth a search
         ("waiting", "i8"),  # How many of those have yet to take their turn

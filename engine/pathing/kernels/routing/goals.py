@@ -1,12 +1,11 @@
 """A query's goals: which are worth a search, and in which order."""
 
 from ..runtime.compiler import i64, inline, ix, subroutine
-from ..search.ordered import holds
 from ..search.plan import GOAL_BLOCKED, NO_PATH, RUNNING, START_BLOCKED
 from ..search.sources import beside
-from ..search.workspace import BLOCKED, GOAL, add_flags, flags_of, next_overlay
-from .arrays import ANY_REGION, BARE, NEEDS_REGIONS, POSED_GOALS, Router
-from .stages import STOPS, WALLS, lay_overlay
+from ..search.workspace import GOAL, add_flags, flags_of, is_blocked, next_overlay
+from .arrays import NEEDS_REGIONS, POSED_GOALS, Router
+from .stages import STOPS, WALLS, lay_overlay, screen_goal
 
 
 @inline
@@ -47,39 +46,23 @@ def _list_zone(router: Router, within: int) -> tuple[int, int]:
 @subroutine
 def screen_goals(router: Router) -> int:
     """Keep the goals that are worth a search. Returns RUNNING, why there is none, or NEEDS_REGIONS."""
-    query, goals, reach = router.query.state[0], router.query.goals, router.reach
+    query, goals = router.query.state[0], router.query.goals
     query.goals = query.laid = 0
     if router.pieces[ix(query.start)] == 0:
         return START_BLOCKED
-    within, own = 0 if query.mode == BARE else query.within, router.regions[ix(router.pieces[ix(query.start)])]
     goals[0], rim, count = query.goal, 0, 1
-    if within or query.goal == POSED_GOALS:
-        rim, count = _list_zone(router, within)
+    if query.within or query.goal == POSED_GOALS:
+        rim, count = _list_zone(router, query.within)
     lay_overlay(router, WALLS | STOPS)
     status, kept = GOAL_BLOCKED if count else NO_PATH, 0
     for index in range(count):
-        piece = router.pieces[ix(goals[index])]
-        if piece == 0 or flags_of(router.ws, goals[index]) & BLOCKED:
-            continue
-        status, is_in_reach = NO_PATH, router.regions[ix(piece)] == own
-        if not (is_in_reach or router.sealed):
-            if reach[0] != own and reach[0] != ANY_REGION:
-                return NEEDS_REGIONS
-            is_in_reach = reach[0] == ANY_REGION or holds(reach[2 : 2 + reach[1]], router.regions[ix(piece)])
-        goals[ix(kept)] = goals[index]
-        kept += is_in_reach and (index >= rim or not router.has_only_steps)  # Steps enter a zone at its rim.
+        verdict = GOAL_BLOCKED if is_blocked(router.ws, goals[index]) else screen_goal(router, goals[index])
+        if verdict == NEEDS_REGIONS:
+            return verdict
+        status, goals[ix(kept)] = status if verdict == GOAL_BLOCKED else NO_PATH, goals[index]
+        kept += verdict == RUNNING and (index >= rim or not router.has_only_steps)  # Steps enter a zone at its rim.
     query.goals = kept
     return RUNNING if kept else status
-
-
-@inline
-def is_any_near(router: Router) -> bool:
-    query, width = router.query.state[0], router.width
-    start = query.start
-    for goal in router.query.goals[: query.goals]:
-        if max(abs(start % width - goal % width), abs(start // width - goal // width)) <= router.near:
-            return True
-    return False
 
 
 @subroutine
@@ -97,7 +80,7 @@ def _sift(router: Router, at: int, count: int) -> None:
 
 @inline
 def rank_goals(router: Router) -> None:
-    """Make a heap of the goals, by their floors."""
+    """Make a binary heap of the goals, by their lower bounds."""
     query = router.query.state[0]
     query.waiting = query.goals
     for at in range(query.goals // 2 - 1, -1, -1):
@@ -106,7 +89,7 @@ def rank_goals(router: Router) -> None:
 
 @inline
 def take_goals(router: Router, most: int, limit: float) -> None:
-    """Move the likeliest that may cost less than `limit` to just behind the heap, the best last."""
+    """Move the likeliest goals that may cost less than `limit` to just behind the heap, the best last."""
     query, goals, floors = router.query.state[0], router.query.goals, router.query.floors
     query.last = query.waiting
     while query.waiting > max(query.last - most, 0) and floors[0] < limit:

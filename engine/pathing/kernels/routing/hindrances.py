@@ -11,7 +11,7 @@ import numpy as np
 from ..runtime.compiler import i64, inline, ix, subroutine
 from ..search.paths import write_path
 from ..search.sources import successors
-from ..search.workspace import BAND_LISTS, GOAL, NO_MOVE, STOP, Workspace, flags_of, head_of
+from ..search.workspace import BAND_LISTS, GOAL, NO_MOVE, STOP, Workspace, flags_of, has_mask, head_of, is_masked
 from .arrays import BRIDGE, BY_CELLS, ESCAPE, FLOOD, FLOOD_BACK, MOST_ENDS, SIDESTEP, TREE, Router
 from .stages import (
     EXTRA,
@@ -27,7 +27,7 @@ from .stages import (
     turn_round,
 )
 
-GOALS_A_CLIMB = 128
+_MOST_BRIDGED = 128  # Goals
 _SIDESTEP_WORK = 60  # Expansions for each step of a stretch that is to be redrawn
 _FARTHEST_ESCAPE = 40  # Steps from an end
 _LEAST_ESCAPE, _MOST_ESCAPES = 256, 3
@@ -52,6 +52,14 @@ def _plain_cost(router: Router, tail: int, head: int) -> float:
 
 
 @inline
+def _passes_mask(router: Router, out: Any, index: int) -> bool:
+    """Does the mask block the cell in a row of the route, or a corner that the step into it cuts?"""
+    ws, width, before, here = router.ws, router.width, ix(index - 1), ix(index)
+    one, other = out[before, 1] * width + out[here, 0], out[here, 1] * width + out[before, 0]
+    return is_masked(ws, one) | is_masked(ws, other) | is_masked(ws, node_in_row(router, out, index))
+
+
+@inline
 def first_hindered(router: Router, out: Any, after: int) -> int:
     """The first cell of the route, after this one, that costs more to enter than it would with no options; or 0."""
     query, ws, extra = router.query.state[0], router.ws, router.forward.extra
@@ -60,6 +68,7 @@ def first_hindered(router: Router, out: Any, after: int) -> int:
     for index in range(after + 1, query.length):
         tail, head = node_in_row(router, out, index - 1), node_in_row(router, out, index)
         is_suspect = (flags_of(ws, tail) | flags_of(ws, head)) & ~GOAL or (len(extra) > 0 and extra[ix(head)] > 0)
+        is_suspect = is_suspect or (has_mask(ws) and _passes_mask(router, out, index))
         if is_suspect and _move_cost(router.forward, ws, tail, head) > _plain_cost(router, tail, head) * (1 + 1e-11):
             return index
     return 0
@@ -124,7 +133,7 @@ def try_escape(router: Router) -> bool:
     steps = query.length - query.hindered if side else query.hindered
     if not router.has_tree or router.may_loop or query.hindrances & (EXTRA | STOPS * side):
         return False
-    if steps > _FARTHEST_ESCAPE or query.goals > GOALS_A_CLIMB or query.escapes == _MOST_ESCAPES:
+    if steps > _FARTHEST_ESCAPE or query.goals > _MOST_BRIDGED or query.escapes == _MOST_ESCAPES:
         return False
     before = query.flooded if query.escapes and side == query.side else 0
     query.side, query.escapes = side, query.escapes + 1

@@ -1,18 +1,13 @@
-"""The one place where it is decided how a query is answered.
+"""The router: the one kernel that answers a query, whoever asks.
 
-A query goes through stages. Each runs one search or one query of the tree, whose outcome chooses the next.
+A query goes through stages. Each runs one search or one query of the tree, whose outcome chooses the next. A *plain*
+query, which has one goal and no hindrances, needs only these; `strategy` has the rest.
 
-    SCREEN        Widen the goals to their zone, and drop those that no route can reach.
-    PROBE         Search by cells for a while, where a goal may be near.
-    JUMP          Search by jumps: to the one goal, or back from all of them.
-    RANK          Bound the cost to each goal, so that the likeliest take their turn first,
-    CLIMB           many at once in the tree,
-    JUMP_IN_TURN    or one by one.
-    SIDESTEP      Redraw a hindered stretch of that route at no cost.
-    ESCAPE        Failing that, flood from the end that it is near,
-    BRIDGE          and ask the tree for the rest.
-    ENCLOSE       Search back a little way, which spares a flood of the map when units stand all round the goal.
-    SEARCH        Search by cells to the end. This alone would answer any query.
+    SCREEN  Widen the goals to their zone, and drop those that no route can reach.
+    PROBE   Search by cells for a while, where a goal may be near.
+    JUMP    Search by jumps: to the one goal, or back from all of them.
+    CLIMB   Ask the tree.
+    SEARCH  Search by cells to the end. This alone would answer any query.
 
 The stages never depend on the budget, so a query gives the same path however it is sliced.
 """
@@ -22,218 +17,80 @@ from typing import Any
 import numpy as np
 
 from ..hierarchy.query import CRAMPED, UNDECIDED, tree_expansions
-from ..runtime.compiler import i64, inline, ix, kernel, subroutine
+from ..runtime.compiler import i64, inline, ix, kernel
 from ..runtime.intrinsics import call_at
-from ..search.plan import CLEARLY_LESS, FOUND, NO_PATH, RUNNING, START_BLOCKED, TOO_FAR
+from ..search.plan import NO_PATH, RUNNING, START_BLOCKED
 from ..search.route import BEGIN, RESUME
 from .arrays import (
     BARE,
     BRIDGE,
     BY_CELLS,
-    BY_CELLS_TO_MANY,
     BY_JUMPS,
     CLIMB,
-    DIRECT,
     DONE,
     ENCLOSE,
     ENDLESS,
-    ESCAPE,
     ESTIMATES,
-    FLOOD,
-    FLOOD_BACK,
     FLOODED,
     JUMP,
-    JUMP_IN_TURN,
     NEEDS_METHOD,
     NEEDS_REGIONS,
     NEEDS_ROWS,
     POSED_GOALS,
-    PROBE,
-    RANK,
     SCREEN,
     SEARCH,
     SIDESTEP,
+    STRATEGY,
     TREE,
     Router,
 )
-from .goals import is_any_near, rank_goals, screen_goals, take_goals
-from .hindrances import (
-    GOALS_A_CLIMB,
-    bridge_end,
-    first_hindered,
-    join_bridge,
-    take_sidestep,
-    try_bridge,
-    try_escape,
-    try_sidestep,
-    way_to,
-)
-from .stages import EXTRA, GOALS, STOPS, WALLS, enter, fail, finish, set_ends, turn_round
+from .stages import EXTRA, STOPS, WALLS, enter, finish, first_stage, screen_goal
 
 _STAGE = 8  # What setting one up is worth in expansions
-_LOOK_AROUND = 100  # Expansions by cells for each goal, before they are taken one by one
-_JUMP_OVERHEAD, _JUMP_WEIGHT = 30, 2  # What a jump search, and each of its expansions, is worth in those by cells
-_ENCLOSURE = 256  # Expansions spent on asking whether blocked cells shut a goal in, and four more for each of them
-
-
-@subroutine
-def _search_cells(router: Router, stage: int, most: int) -> None:
-    query = router.query.state[0]
-    set_ends(router, router.query.goals[: query.goals], 0, WALLS | STOPS | GOALS)
-    router.ws.run[0].keeps = query.mode == FLOODED
-    method = FLOOD if query.mode == FLOODED else BY_CELLS if query.goals == 1 else BY_CELLS_TO_MANY
-    enter(router, stage, method, most, query.bound)
-
-
-@subroutine
-def _do_without_shortcuts(router: Router) -> None:
-    query = router.query.state[0]
-    is_one_zone = query.within > 0 and (query.goal != POSED_GOALS or query.targets == 1) and query.goals < _ENCLOSURE
-    if query.hindrances & WALLS and (query.goals == 1 or is_one_zone):
-        set_ends(router, router.query.goals[: query.goals], 1, WALLS)
-        router.ws.run[0].keeps = True
-        enter(router, ENCLOSE, FLOOD_BACK, _ENCLOSURE + 4 * query.walls, np.inf)
-    else:
-        _search_cells(router, SEARCH, ENDLESS)
-
-
-@subroutine
-def _jump(router: Router, most: int) -> None:
-    """Jumps can have many starts but only one goal, so a route to the best of several is found end first."""
-    query = router.query.state[0]
-    set_ends(router, router.query.goals[: query.goals], query.goals > 1, 0)
-    if query.goals > 1:  # Each is filed by its own f, so that those far off are never expanded.
-        router.ws.run[0].primed, query.spent = True, query.spent + query.goals
-        for goal in router.query.goals[: query.goals]:
-            router.ws.nodes[ix(goal)].g = 0.0
-    enter(router, JUMP, BY_JUMPS, most, query.bound)
-
-
-@subroutine
-def _work_round(router: Router, out: Any) -> None:
-    if not try_sidestep(router, out) and not try_escape(router):
-        _do_without_shortcuts(router)
-
-
-@subroutine
-def _check_route(router: Router, out: Any, after: int) -> None:
-    """The route in `out` would be a cheapest if nothing hindered it, as nothing does up to this cell."""
-    query = router.query.state[0]
-    query.hindered, query.tries = first_hindered(router, out, after) if query.hindrances else 0, 0
-    if query.hindered:
-        _work_round(router, out)
-    else:
-        finish(router, FOUND, query.cost, query.length)
-
-
-@subroutine
-def _next_turn(router: Router, out: Any) -> None:
-    query = router.query.state[0]
-    limit = min(query.bound, query.cost * CLEARLY_LESS)
-    take_goals(router, GOALS_A_CLIMB if router.has_tree else 1, limit)
-    if query.first < query.last:
-        set_ends(router, router.query.goals[query.first : query.last], 0, 0)
-        if router.has_tree:
-            enter(router, CLIMB, TREE, 0, query.bound)
-        elif router.has_jumps:
-            enter(router, JUMP_IN_TURN, BY_JUMPS, ENDLESS, limit)
-        else:
-            _do_without_shortcuts(router)
-    elif query.cost < np.inf:
-        _check_route(router, out, 0)
-    else:
-        fail(router, TOO_FAR if query.waiting else query.status)
-
-
-@subroutine
-def _take_turns(router: Router, out: Any) -> None:
-    query = router.query.state[0]
-    if query.goals > 1:
-        enter(router, RANK, ESTIMATES, 0, query.bound)
-    else:
-        router.query.floors[0], query.waiting = 0.0, 1
-        _next_turn(router, out)
 
 
 @inline
-def _set_out(router: Router, status: int, out: Any) -> None:
-    """After SCREEN."""
+def _ask(router: Router, mode: int, start: int, goal: int, bound: float, writes: bool) -> None:
     query = router.query.state[0]
-    if status == START_BLOCKED or (status != RUNNING and query.mode != FLOODED):
-        fail(router, status)
-    elif query.mode >= DIRECT:
-        _search_cells(router, SEARCH, ENDLESS)
-    elif not router.has_jumps and not router.has_tree:
-        _do_without_shortcuts(router)
-    elif router.has_tree and not is_any_near(router):
-        _take_turns(router, out)
-    elif router.has_jumps and (query.goals == 1 or router.is_reversible):
-        _jump(router, router.probe if router.has_tree else ENDLESS)
-    else:
-        _search_cells(router, PROBE, router.probe if router.has_tree else _LOOK_AROUND * query.goals)
+    query.mode, query.start, query.goal, query.bound, query.hindrances = mode, start, goal, bound, 0
+    query.is_plain = True
+    if mode != BARE:
+        has_walls, has_extra = query.walls | query.mask != 0, len(router.forward.extra) > 0
+        query.hindrances = WALLS * has_walls | STOPS * (query.stops > 0) | EXTRA * has_extra
+        has_one_goal = goal != POSED_GOALS or query.targets == 1
+        query.is_plain = has_one_goal & (query.hindrances | query.within == 0) & (mode != FLOODED)
+    query.writes, query.stage, query.status, query.cost = writes or query.hindrances != 0, SCREEN, NO_PATH, np.inf
+    query.expanded = query.visited = query.iterations = query.spent = query.escapes = query.is_enclosed = 0
 
 
 @inline
-def _are_turns_too_dear(router: Router, expanded: int) -> bool:
-    """After the first goal's turn by jumps: would those of its rivals take longer than a flood?"""
-    query, rivals = router.query.state[0], 0
-    if query.stage != JUMP_IN_TURN or query.waiting + 1 < query.goals:
-        return False
-    for floor in router.query.floors[: query.waiting]:
-        rivals += floor < min(query.bound, query.cost)
-    return rivals * (_JUMP_OVERHEAD + _JUMP_WEIGHT * expanded) > len(router.pieces)
-
-
-@inline
-def _after_turn(router: Router, status: int, cost: float, length: int, expanded: int, out: Any) -> None:
-    query = router.query.state[0]
-    if status == FOUND:
-        query.cost, query.length = cost, length
-    elif status == TOO_FAR:
-        query.status = TOO_FAR
-    if status == UNDECIDED and router.has_jumps and query.goals == 1:
-        _jump(router, ENDLESS)
-    elif status == UNDECIDED or _are_turns_too_dear(router, expanded):
-        _do_without_shortcuts(router)
-    else:
-        _next_turn(router, out)
-
-
-@inline
-def _go_on(router: Router, status: int, cost: float, length: int, expanded: int, out: Any) -> None:
-    """Choose the next stage by the outcome of this one."""
-    query, run = router.query.state[0], router.ws.run[0]
-    stage, is_backward = query.stage, query.method == FLOOD_BACK or (query.stage == JUMP and query.goals > 1)
-    if status == FOUND and is_backward and stage != ENCLOSE and length <= len(out):
-        turn_round(out, 0, length)
-    query.is_enclosed = query.method == FLOOD_BACK and status == NO_PATH
-    if stage == RANK:
-        rank_goals(router)
-        _next_turn(router, out)
-    elif stage in (CLIMB, JUMP_IN_TURN):
-        _after_turn(router, status, cost, length, expanded, out)
-    elif stage == SIDESTEP:
-        if status == FOUND and run.reached == run.goal:
-            _check_route(router, out, take_sidestep(router, length, out))
-        else:
-            _work_round(router, out)
-    elif stage in (JUMP, BRIDGE) and status == FOUND:
-        query.cost, query.length = cost, join_bridge(router, length, out) if stage == BRIDGE else length
-        _check_route(router, out, 0)
-    elif stage == BRIDGE or (stage == ESCAPE and status == RUNNING):
-        if stage == BRIDGE or run.reached >= 0 or not try_bridge(router):
-            _do_without_shortcuts(router)
-    elif stage == ENCLOSE and status != NO_PATH:
-        _search_cells(router, SEARCH, ENDLESS)
-    elif status == RUNNING:
-        _take_turns(router, out)
+def _choose_plain_stage(router: Router, status: int, cost: float, length: int, out: Any) -> tuple[int, int]:
+    """`strategy.choose_stage`, for a plain query."""
+    query, run, stage, most = router.query.state[0], router.ws.run[0], i64(CLIMB), i64(ENDLESS)
+    if query.stage == SCREEN:
+        goal = router.query.goals[0] = router.query.posed[0] if query.goal == POSED_GOALS else query.goal
+        status = screen_goal(router, goal) if router.pieces[ix(query.start)] else START_BLOCKED
+        query.goals, query.first, query.last = status == RUNNING, 0, 0
+        stage = first_stage(router)
+        most = router.probe if router.has_tree and stage != SEARCH else most
+    elif status == UNDECIDED:
+        status, stage = RUNNING, JUMP if router.has_jumps else SEARCH
+    if status == NEEDS_REGIONS:
+        return status, 0
+    if query.writes and length > len(out):
+        return NEEDS_ROWS, length
+    if status == RUNNING:
+        router.ws.ends[0], router.ws.ends[1] = query.start, router.query.goals[0]
+        run.starts, run.goals, run.blocked, run.keeps, run.primed = 1, 1, 0, False, False
+        enter(router, stage, TREE if stage == CLIMB else BY_JUMPS if stage == JUMP else BY_CELLS, most, query.bound)
     else:
         finish(router, status, cost, length)
+    return RUNNING, 0
 
 
 @inline
 def _run_stage(router: Router, budget: int, out: Any) -> tuple[Any, ...]:
-    """Returns what `route` does."""
+    """Run the present stage's method, and return what `route` does."""
     query, ws = router.query.state[0], router.ws
     method, outcome = router.methods[ix(query.method)], (i64(UNDECIDED), np.inf, i64(0), i64(0), i64(0), i64(0))
     if query.method == ESTIMATES:
@@ -254,28 +111,6 @@ def _run_stage(router: Router, budget: int, out: Any) -> tuple[Any, ...]:
     return outcome
 
 
-@inline
-def _rows_needed(router: Router, length: int, out: Any) -> int:
-    query = router.query.state[0]
-    if query.stage == SIDESTEP:
-        return query.length + length
-    if query.stage == BRIDGE and length <= len(out):
-        return length + way_to(router, bridge_end(router, length, out), out[:0], 0)
-    return length if query.writes and query.stage != ENCLOSE else 0
-
-
-@inline
-def _ask(router: Router, mode: int, start: int, goal: int, bound: float, writes: bool) -> None:
-    query = router.query.state[0]
-    query.mode, query.start, query.goal, query.bound, query.hindrances = mode, start, goal, bound, 0
-    if mode != BARE:
-        query.hindrances = (
-            WALLS * (query.walls > 0) | STOPS * (query.stops > 0) | EXTRA * (len(router.forward.extra) > 0)
-        )
-    query.writes, query.stage, query.status, query.cost = writes or query.hindrances != 0, SCREEN, NO_PATH, np.inf
-    query.expanded = query.visited = query.iterations = query.spent = query.escapes = query.is_enclosed = 0
-
-
 @kernel
 def solve(router: Router, mode: int, start: int, goal: int, bound: float, budget: int, writes: bool, out: Any) -> Any:
     """Begin a query, or with the mode RESUME go on with it, for about `budget` expansions. Returns what `route` does.
@@ -283,42 +118,31 @@ def solve(router: Router, mode: int, start: int, goal: int, bound: float, budget
     The path is in `out` if it `writes`. A status past RUNNING asks for something, and a length may say which or how
     much. Between the calls for one query, the rows of `out` must be kept.
     """
-    query = router.query.state[0]
+    query, strategy = router.query.state[0], router.methods[STRATEGY].code
     if mode != RESUME:
         _ask(router, mode, start, goal, bound, writes)
-    until, status, wanted = query.spent + budget, i64(RUNNING), 0
-    if query.stage == SCREEN:
-        status = screen_goals(router)
-        if status != NEEDS_REGIONS:
-            _set_out(router, status, out)
-            status = RUNNING
-    while query.stage != DONE and status == RUNNING and budget > 0:
-        if router.methods[ix(query.method)].code == 0 and (query.method != TREE or router.has_tree):
-            status, wanted = NEEDS_METHOD, query.method
-            break
-        result, cost, length, expanded, visited, iterations = _run_stage(router, budget, out)
-        if result == RUNNING and expanded < query.most:
-            break
-        wanted = _rows_needed(router, length, out) if result == FOUND else 0
-        if result == CRAMPED or wanted > len(out):
-            status = CRAMPED if result == CRAMPED else NEEDS_ROWS
-            break
-        query.expanded, query.visited = query.expanded + expanded, query.visited + visited
-        query.iterations += iterations
-        query.spent += tree_expansions(expanded, visited, length) if query.method == TREE else _STAGE
-        _go_on(router, result, cost, length, expanded, out)
-        budget = until - query.spent
+    until, status, wanted = query.spent + budget, i64(RUNNING), i64(0)
+    if strategy == 0 and not query.is_plain:
+        status, wanted = NEEDS_METHOD, STRATEGY
+    while query.stage != DONE and status == RUNNING and (budget > 0 or query.stage == SCREEN):
+        result, cost, length, expanded, visited, iterations, charge = i64(RUNNING), np.inf, i64(0), i64(0), 0, 0, 0
+        if query.stage != SCREEN:
+            if router.methods[ix(query.method)].code == 0 and (query.method != TREE or router.has_tree):
+                status, wanted = NEEDS_METHOD, query.method
+                break
+            result, cost, length, expanded, visited, iterations = _run_stage(router, budget, out)
+            if result == CRAMPED or (result == RUNNING and expanded < query.most):
+                status = result
+                break
+            charge = tree_expansions(expanded, visited, length) if query.method == TREE else _STAGE
+        if query.is_plain:
+            status, wanted = _choose_plain_stage(router, result, cost, length, out)
+        else:
+            status, wanted = call_at(strategy, (status, wanted), (router, result, cost, length, expanded, out))
+        if status == RUNNING and charge:
+            query.expanded, query.visited = query.expanded + expanded, query.visited + visited
+            query.iterations, query.spent = query.iterations + iterations, query.spent + charge
+            budget = until - query.spent
     if query.stage == DONE:
         return query.status, query.cost, query.length, query.expanded, query.visited, query.iterations
     return status, np.inf, wanted, query.expanded, query.visited, query.iterations
-
-
-@kernel
-def pose(state: Any, posed: Any, walls: Any, stops: Any, goals: Any, within: int) -> None:
-    """Write options into these two arrays of a `Query`, for any mode but BARE."""
-    state[0].walls, state[0].stops, state[0].targets, state[0].within = len(walls), len(stops), len(goals), within
-    at = 0
-    for part in (walls, stops, goals):
-        for node in part:
-            posed[at] = node
-            at += 1

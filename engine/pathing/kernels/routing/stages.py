@@ -5,10 +5,12 @@ from typing import Any
 import numpy as np
 
 from ..runtime.compiler import i64, inline, ix, subroutine
+from ..search.ordered import holds
+from ..search.plan import GOAL_BLOCKED, NO_PATH, RUNNING
 from ..search.route import LAID
 from ..search.sources import block
 from ..search.workspace import GOAL, add_flags, next_overlay
-from .arrays import DONE, Router
+from .arrays import ANY_REGION, CLIMB, DIRECT, DONE, JUMP, NEEDS_REGIONS, PROBE, SEARCH, Router
 
 # What may hinder a query. The overlay holds the first two, and GOALS.
 WALLS, STOPS, EXTRA, GOALS = 1, 2, 4, 8
@@ -17,6 +19,43 @@ WALLS, STOPS, EXTRA, GOALS = 1, 2, 4, 8
 @inline
 def node_in_row(router: Router, rows: Any, index: int) -> int:
     return i64(rows[ix(index), 1]) * router.width + rows[ix(index), 0]
+
+
+@inline
+def screen_goal(router: Router, goal: int) -> int:
+    """RUNNING if a route may lead from the query's open start to a node; or else why not, or NEEDS_REGIONS."""
+    piece, reach = router.pieces[ix(goal)], router.reach
+    own, region = router.regions[ix(router.pieces[ix(router.query.state[0].start)])], router.regions[ix(piece)]
+    if piece == 0:
+        return GOAL_BLOCKED
+    if region == own or router.sealed:
+        return RUNNING if region == own else NO_PATH
+    if reach[0] != own:
+        return RUNNING if reach[0] == ANY_REGION else NEEDS_REGIONS
+    return RUNNING if holds(reach[2 : 2 + reach[1]], region) else NO_PATH
+
+
+@inline
+def is_any_within(router: Router, distance: int) -> bool:
+    """Is a goal no farther than this from the start, along either axis of the rows of nodes?"""
+    query, width = router.query.state[0], np.uint32(router.width)
+    x, y = i64(np.uint32(query.start) % width), i64(np.uint32(query.start) // width)
+    for index in range(query.goals):
+        goal = np.uint32(router.query.goals[ix(index)])
+        if max(abs(x - i64(goal % width)), abs(y - i64(goal // width))) <= distance:
+            return True
+    return False
+
+
+@inline
+def first_stage(router: Router) -> int:
+    """Choose among the tree, jumps and cells."""
+    query = router.query.state[0]
+    if query.mode >= DIRECT or not (router.has_jumps or router.has_tree):
+        return SEARCH
+    if router.has_tree and not is_any_within(router, router.near):
+        return CLIMB
+    return JUMP if router.has_jumps and (query.goals == 1 or router.is_reversible) else PROBE
 
 
 @subroutine
@@ -28,6 +67,7 @@ def lay_overlay(router: Router, parts: int) -> None:
         next_overlay(ws)
         query.laid = 0
     ws.run[0].overlaid, missing = parts != 0, parts & ~query.laid
+    ws.run[0].mask, ws.run[0].unmasked = query.mask if parts & WALLS else 0, query.start
     for index in range(0 if missing & WALLS else query.walls, query.walls + (query.stops if missing & STOPS else 0)):
         node = i64(router.query.posed[ix(index)])
         if node != query.start:

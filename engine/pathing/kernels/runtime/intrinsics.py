@@ -105,3 +105,13 @@ def address_of_data(_: Any, array: Any) -> Any:
         return builder.ptrtoint(context.make_array(array)(context, builder, arguments[0]).data, cgutils.intp_t)
 
     return types.int64(array), emit
+
+
+@intrinsic
+def byte_at(_: Any, address: Any) -> Any:
+    """Read a byte of an array that is known only by its address."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(builder.inttoptr(arguments[0], cgutils.voidptr_t))
+
+    return types.uint8(types.int64), emit

@@ -56,11 +56,12 @@ def overlay_blocked(source: Any, ws: Workspace, blocked: Any) -> None:
 
 
 @kernel
-def route_costs(source: Any, ws: Workspace, route: Any, blocked: Any, totals: Any) -> None:
+def route_costs(source: Any, ws: Workspace, route: Any, blocked: Any, mask: int, totals: Any) -> None:
     """Put in `totals` the cost of walking a route up to each of its nodes; inf from the first impossible move."""
     ws.run[0].overlaid = False
-    if len(blocked):
+    if len(blocked) or mask:
         overlay_blocked(source, ws, blocked)
+        ws.run[0].mask, ws.run[0].unmasked = mask, route[0]
     totals[0] = 0.0
     for index in range(1, len(route)):
         node = i64(route[index - 1])

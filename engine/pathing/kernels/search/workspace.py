@@ -9,7 +9,7 @@ import numpy as np
 from numba.extending import register_jitable
 
 from ..runtime.compiler import exported, i64, inline, ix, kernel
-from ..runtime.intrinsics import LANES, lowest_bit
+from ..runtime.intrinsics import LANES, byte_at, lowest_bit
 
 # `parent` holds the parent's number above VIA_BITS bits that say by which move the node was reached.
 NODE = np.dtype([("g", "f8"), ("next", "i4"), ("prev", "i4"), ("parent", "i4"), ("marker", "u4")], align=True)
@@ -29,6 +29,8 @@ RUN = np.dtype(
         ("generation", "i8"),
         ("stamp", "i8"),  # The overlay's own generation.
         ("overlaid", "i8"),  # Does this query use the overlay?
+        ("mask", "i8"),  # Part of the overlay: the address of a byte for each node, set where it is blocked; or 0
+        ("unmasked", "i8"),  # The node that the mask does not block
         ("keeps", "i8"),  # Do expanded nodes go on the DONE list?
         ("primed", "i8"),  # Do the starts of the next search keep the g that their records have been given?
         ("starts", "i8"),  # How many of `ends` are starts,
@@ -173,7 +175,7 @@ def next_overlay(ws: Workspace) -> None:
             ws.overlay[node] = 0
         run.stamp = 0
     run.stamp += 1
-    run.overlaid = True
+    run.overlaid, run.mask = True, 0
 
 
 @inline
@@ -183,6 +185,22 @@ def flags_of(ws: Workspace, node: int) -> int:
         if word >> STAMP_SHIFT == ws.run[0].stamp:
             return word & ((1 << STAMP_SHIFT) - 1)
     return 0
+
+
+@inline
+def has_mask(ws: Workspace) -> bool:
+    return ws.run[0].overlaid != 0 and ws.run[0].mask != 0
+
+
+@inline
+def is_masked(ws: Workspace, node: int) -> bool:
+    """Does the mask, which the query must have, block a node?"""
+    return (byte_at(ws.run[0].mask + node) != 0) & (node != ws.run[0].unmasked)
+
+
+@inline
+def is_blocked(ws: Workspace, node: int) -> bool:
+    return flags_of(ws, node) & BLOCKED != 0 or (has_mask(ws) and is_masked(ws, node))
 
 
 @inline

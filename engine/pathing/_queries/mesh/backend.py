@@ -1,0 +1,147 @@
+"""The backend of a mesh. An edit does its own repairs and makes a new snapshot, so a query waits for neither."""
+
+import contextlib
+import math
+import threading
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from ..._core import checks
+from ..._core.portable import length
+from ..._core.results import STATUSES, Path, Pricing
+from ..._core.types import Floats, Method, Point
+from ..._maps.mesh.points import pairs_of, point_of, points_of
+from ..._maps.mesh.searcher import NO_POINTS, SLICE, MeshSearcher
+from ..._maps.mesh.snapshot import MeshSnapshot
+from ..._maps.mesh.space import MeshSpace
+from ..._search.calls import call
+from ...kernels.mesh.floods import read_lengths
+from ...kernels.mesh.trips import PAIR, travel_many
+from ...kernels.search.plan import FOUND, RUNNING, START_BLOCKED
+from ..backend import WORKSPACES, Backend, Job, Progress, Started
+from ..batch import run_batch
+from ..options import NO_OPTIONS, Options, Request
+from ..serving import Current, Stale
+from ..threads import SharedBatch
+from .solver import BY_LENGTH, MeshSolver
+
+_PAIRS_A_FLOOD = 12  # With fewer targets for each source, a search for each pair takes less.
+_TARGETS_A_CALL = 1 << 14
+_SPARE_ROWS = 1 << 15
+
+
+class MeshBackend(Backend):
+    def __init__(self, space: MeshSpace, method: Method, *, budgeted: bool = False) -> None:
+        checks.choice(method, "method", ["auto"])
+        self._space, self._lock = space, threading.Lock()
+        self._searchers = [MeshSearcher(space.snapshot) for _ in range(WORKSPACES if budgeted else 1)]
+
+    def options(self, blocked: Any, partial: Any, max_cost: Any, extra: Any, within: Any, stop_at: Any) -> Options:
+        for name, value in {"blocked": blocked, "extra": extra, "stop_at": stop_at}.items():
+            if value is not None:
+                raise TypeError(f"{name}= works on grids and graphs; on a NavMesh, use add_obstacle()")
+        if checks.number(within, "within"):
+            raise TypeError("within= works on grids and graphs; on a NavMesh, cut the path short with up_to()")
+        most = math.inf if max_cost is None else checks.number(max_cost, "max_cost", 0)
+        return Options(partial=checks.flag(partial, "partial"), bound=checks.bound_of(max_cost), max_cost=most)
+
+    def request(self, start: Any, goals: Any, is_one: bool, options: Options) -> Request:
+        """Near goals go first, since one that is in plain view spares looking round from all that are farther."""
+        start, goals = (
+            point_of(start, "start"),
+            np.array([point_of(goals, "goal")]) if is_one else points_of(goals, "goals"),
+        )
+        return Request(start, goals if is_one else goals[length(*(goals - start).T).argsort(kind="stable")], options)
+
+    @contextlib.contextmanager
+    def hold(self) -> Iterator[MeshSnapshot]:
+        with self._lock:
+            yield self._space.snapshot
+
+    def searchers(self, count: int) -> list[MeshSearcher]:
+        while len(self._searchers) < count:
+            self._searchers.append(MeshSearcher(self._space.snapshot))
+        return self._searchers
+
+    def solver(self, snapshot: MeshSnapshot, searcher: MeshSearcher, request: Request) -> MeshSolver:
+        return MeshSolver(snapshot, searcher, request)
+
+    def find(self, start: Any, goal: Any, options: Options | None) -> Path[Point]:
+        (x, y), (to_x, to_y), searcher = point_of(start, "start"), point_of(goal, "goal"), self._searchers[0]
+        options = options or NO_OPTIONS
+        with self._lock:
+            if searcher.snapshot is not (snapshot := self._space.snapshot):
+                searcher.bind(snapshot)
+            out = searcher.out
+            returned = searcher.travel(*searcher.pins, PAIR, x, y, to_x, to_y, options.bound, SLICE, out)
+            status, cost, length, _, _, _ = returned
+            if status == FOUND or (status != RUNNING and not options.partial):
+                return Path(STATUSES[status], cost, out[:length].copy(), returned, None, BY_LENGTH)
+            return MeshSolver(snapshot, searcher, Request((x, y), np.array([(to_x, to_y)]), options)).run()
+
+    def distances(self, sources: Any, targets: Any) -> Floats:
+        sides = points_of(sources, "sources"), points_of(targets, "targets")
+        few, many = sides[::-1] if (is_turned := len(sides[0]) > len(sides[1])) else sides
+        lengths, searcher = np.full((len(few), len(many)), math.inf), self._searchers[0]
+        if len(many) < _PAIRS_A_FLOOD:
+            ends = self.pairs(few.repeat(len(many), axis=0), np.tile(many, (len(few), 1)))
+            lengths = run_batch(self, ends, NO_OPTIONS, 1, False, False).costs.reshape(lengths.shape)
+        else:
+            with self.hold() as snapshot:
+                searcher.bind(snapshot)
+                for (x, y), row in zip(few.tolist(), lengths, strict=True):
+                    for first in range(0, len(many) * (searcher.run((x, y)).status != START_BLOCKED), _TARGETS_A_CALL):
+                        part = slice(first, first + _TARGETS_A_CALL)
+                        searcher.ask(read_lengths, searcher.ws, many[part], row[part])
+        return np.ascontiguousarray(lengths.T) if is_turned else lengths
+
+    def pairs(self, starts: Any, goals: Any) -> Floats:
+        return pairs_of(starts, goals, ("starts", "goals"))
+
+    def answer(
+        self, snapshot: Any, ends: Any, options: Options, batch: SharedBatch, searcher: Any, chunks: Iterable[range]
+    ) -> Iterator[int]:
+        if searcher.snapshot is not snapshot:
+            searcher.bind(snapshot)
+        out = np.empty((len(searcher.out) + _SPARE_ROWS, 2))
+        for rows in chunks:
+            while rows:
+                if options.partial:
+                    count, (x, y, *goal) = 1, ends[rows[0]].tolist()
+                    batch.record(
+                        rows[0], MeshSolver(snapshot, searcher, Request((x, y), np.array([goal]), options)).run()
+                    )
+                else:
+                    query = (ends[rows.start : rows.stop], options.bound, batch.answers_for(rows), SLICE, out)
+                    count, written = call(travel_many, searcher.loop(), searcher.ws, *query)
+                    batch.pieces[rows.start] = out[:written].copy()
+                rows = rows[count:]
+                yield count
+
+    def no_cells(self) -> Floats:
+        return NO_POINTS
+
+    def pricing(self, snapshot: MeshSnapshot, options: Options, cells: Floats) -> Pricing:
+        return BY_LENGTH
+
+    def export(self) -> tuple[MeshSnapshot, MeshSnapshot]:
+        """The snapshot itself is sent, so a worker needs no Shapely and finds the very same paths."""
+        return (snapshot := self._space.snapshot), snapshot
+
+    @staticmethod
+    def imported(exported: MeshSnapshot) -> MeshSpace:
+        return MeshSpace(exported)
+
+    @property
+    def size(self) -> int:
+        return len(self._space.snapshot.triangles)
+
+    def serve(self, job: Job, started: Started, snapshot: MeshSnapshot) -> Progress:
+        if progress := started.pop(job, None):
+            return progress
+        searcher = self.idle(started)
+        return (
+            Stale(self, searcher, job.request) if job.allows_stale else Current(self, snapshot, searcher, job.request)
+        )

@@ -1,0 +1,267 @@
+"""The stages of a query that has several goals or any hindrance. Besides those in `solve`, it may go through these:
+
+    GLANCE        Search by cells for a moment, if a goal is a few steps off.
+    RANK          Bound the cost to each goal, so that the likeliest take their turn first: many at once in the tree,
+    JUMP_IN_TURN  or one by one.
+    SIDESTEP      Redraw a hindered stretch of that route at no cost.
+    ESCAPE        Failing that, flood from the end that it is near,
+    BRIDGE          and ask the tree for the rest.
+    ENCLOSE       Search back a little way, which spares a flood of the map when units stand all round the goal.
+
+`solve` calls `choose_stage` by address, so a game that uses no options never compiles it.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from ..hierarchy.query import UNDECIDED
+from ..runtime.compiler import inline, ix, kernel, subroutine
+from ..search.plan import CLEARLY_LESS, FOUND, NO_PATH, RUNNING, START_BLOCKED, TOO_FAR
+from .arrays import (
+    BRIDGE,
+    BY_CELLS,
+    BY_CELLS_TO_MANY,
+    BY_JUMPS,
+    CLIMB,
+    DIRECT,
+    ENCLOSE,
+    ENDLESS,
+    ESCAPE,
+    ESTIMATES,
+    FLOOD,
+    FLOOD_BACK,
+    FLOODED,
+    GLANCE,
+    JUMP,
+    JUMP_IN_TURN,
+    NEEDS_REGIONS,
+    NEEDS_ROWS,
+    POSED_GOALS,
+    PROBE,
+    RANK,
+    SCREEN,
+    SEARCH,
+    SIDESTEP,
+    TREE,
+    Router,
+)
+from .goals import rank_goals, screen_goals, take_goals
+from .hindrances import (
+    bridge_end,
+    first_hindered,
+    join_bridge,
+    take_sidestep,
+    try_bridge,
+    try_escape,
+    try_sidestep,
+    way_to,
+)
+from .stages import GOALS, STOPS, WALLS, enter, fail, finish, first_stage, is_any_within, set_ends, turn_round
+
+_IN_SIGHT, _GLANCE = 5, 96  # Steps to a goal, and the expansions that are then tried before all else
+_GOALS_A_CLIMB = 32  # The tree cannot pause, and may search a leaf for each.
+_LOOK_AROUND = 100  # Expansions by cells for each goal, before they are taken one by one
+_JUMP_OVERHEAD, _JUMP_WEIGHT = 30, 2  # What a jump search, and each of its expansions, is worth in those by cells
+_ENCLOSURE = 256  # Expansions spent on asking whether blocked cells shut a goal in, and four more for each of them
+
+
+@subroutine
+def _search_cells(router: Router, stage: int, most: int) -> None:
+    query = router.query.state[0]
+    set_ends(router, router.query.goals[: query.goals], 0, WALLS | STOPS | GOALS)
+    router.ws.run[0].keeps = query.mode == FLOODED
+    method = FLOOD if query.mode == FLOODED else BY_CELLS if query.goals == 1 else BY_CELLS_TO_MANY
+    enter(router, stage, method, most, query.bound)
+
+
+@subroutine
+def _do_without_shortcuts(router: Router) -> None:
+    query = router.query.state[0]
+    is_one_zone = query.within > 0 and (query.goal != POSED_GOALS or query.targets == 1) and query.goals < _ENCLOSURE
+    if query.hindrances & WALLS and (query.goals == 1 or is_one_zone):
+        set_ends(router, router.query.goals[: query.goals], 1, WALLS)
+        router.ws.run[0].keeps = True
+        enter(router, ENCLOSE, FLOOD_BACK, _ENCLOSURE + 4 * (query.walls + _ENCLOSURE * (query.mask != 0)), np.inf)
+    else:
+        _search_cells(router, SEARCH, ENDLESS)
+
+
+@subroutine
+def _jump(router: Router, most: int) -> None:
+    """Jumps can have many starts but only one goal, so a route to the best of several is found end first."""
+    query = router.query.state[0]
+    set_ends(router, router.query.goals[: query.goals], query.goals > 1, 0)
+    if query.goals > 1:  # Each is filed by its own f, so that those far off are never expanded.
+        router.ws.run[0].primed, query.spent = True, query.spent + query.goals
+        for goal in router.query.goals[: query.goals]:
+            router.ws.nodes[ix(goal)].g = 0.0
+    enter(router, JUMP, BY_JUMPS, most, query.bound)
+
+
+@subroutine
+def _work_round(router: Router, out: Any) -> None:
+    if not try_sidestep(router, out) and not try_escape(router):
+        _do_without_shortcuts(router)
+
+
+@subroutine
+def _check_route(router: Router, out: Any, after: int) -> None:
+    """The route in `out` would be a cheapest if nothing hindered it, as nothing does up to this cell."""
+    query = router.query.state[0]
+    query.hindered, query.tries = first_hindered(router, out, after) if query.hindrances else 0, 0
+    if query.hindered:
+        _work_round(router, out)
+    else:
+        finish(router, FOUND, query.cost, query.length)
+
+
+@subroutine
+def _next_turn(router: Router, out: Any) -> None:
+    query = router.query.state[0]
+    limit = min(query.bound, query.cost * CLEARLY_LESS)
+    take_goals(router, _GOALS_A_CLIMB if router.has_tree else 1, limit)
+    if query.first < query.last:
+        set_ends(router, router.query.goals[query.first : query.last], 0, 0)
+        if router.has_tree:
+            enter(router, CLIMB, TREE, 0, query.bound)
+        elif router.has_jumps:
+            enter(router, JUMP_IN_TURN, BY_JUMPS, ENDLESS, limit)
+        else:
+            _do_without_shortcuts(router)
+    elif query.cost < np.inf:
+        _check_route(router, out, 0)
+    else:
+        fail(router, TOO_FAR if query.waiting else query.status)
+
+
+@subroutine
+def _take_turns(router: Router, out: Any) -> None:
+    query = router.query.state[0]
+    if query.goals > 1:
+        enter(router, RANK, ESTIMATES, 0, query.bound)
+    else:
+        router.query.floors[0], query.waiting = 0.0, 1
+        _next_turn(router, out)
+
+
+@subroutine
+def _set_out(router: Router, out: Any) -> None:
+    query, stage = router.query.state[0], first_stage(router)
+    if stage == SEARCH:
+        _do_without_shortcuts(router)
+    elif stage == CLIMB:
+        _take_turns(router, out)
+    elif stage == JUMP:
+        _jump(router, router.probe if router.has_tree else ENDLESS)
+    else:
+        _search_cells(router, PROBE, router.probe if router.has_tree else _LOOK_AROUND * query.goals)
+
+
+@inline
+def _after_screen(router: Router, status: int, out: Any) -> None:
+    query = router.query.state[0]
+    if status == START_BLOCKED or (status != RUNNING and query.mode != FLOODED):
+        fail(router, status)
+    elif query.mode >= DIRECT:
+        _search_cells(router, SEARCH, ENDLESS)
+    elif (router.has_jumps or query.hindrances & WALLS) and is_any_within(router, _IN_SIGHT):
+        _search_cells(router, GLANCE, _GLANCE)
+    else:
+        _set_out(router, out)
+
+
+@inline
+def _are_turns_too_dear(router: Router, expanded: int) -> bool:
+    """After the first goal's turn by jumps: would those of its rivals take longer than a flood?"""
+    query, rivals = router.query.state[0], 0
+    if query.stage != JUMP_IN_TURN or query.waiting + 1 < query.goals:
+        return False
+    for floor in router.query.floors[: query.waiting]:
+        rivals += floor < min(query.bound, query.cost)
+    return rivals * (_JUMP_OVERHEAD + _JUMP_WEIGHT * expanded) > len(router.pieces)
+
+
+@inline
+def _after_turn(router: Router, status: int, cost: float, length: int, expanded: int, out: Any) -> None:
+    query = router.query.state[0]
+    if status == FOUND:
+        query.cost, query.length = cost, length
+    elif status == TOO_FAR:
+        query.status = TOO_FAR
+    if status == UNDECIDED and router.has_jumps and query.goals == 1:
+        _jump(router, ENDLESS)
+    elif status == UNDECIDED or _are_turns_too_dear(router, expanded):
+        _do_without_shortcuts(router)
+    else:
+        _next_turn(router, out)
+
+
+@inline
+def _go_on(router: Router, status: int, cost: float, length: int, expanded: int, out: Any) -> None:
+    """Choose the next stage by the outcome of this one."""
+    query, run = router.query.state[0], router.ws.run[0]
+    stage, is_backward = query.stage, query.method == FLOOD_BACK or (query.stage == JUMP and query.goals > 1)
+    if status == FOUND and is_backward and stage != ENCLOSE and length <= len(out):
+        turn_round(out, 0, length)
+    query.is_enclosed = query.method == FLOOD_BACK and status == NO_PATH
+    if stage == RANK:
+        rank_goals(router)
+        _next_turn(router, out)
+    elif stage in (CLIMB, JUMP_IN_TURN):
+        _after_turn(router, status, cost, length, expanded, out)
+    elif stage == SIDESTEP:
+        if status == FOUND and run.reached == run.goal:
+            _check_route(router, out, take_sidestep(router, length, out))
+        else:
+            _work_round(router, out)
+    elif stage in (JUMP, BRIDGE) and status == FOUND:
+        query.cost, query.length = cost, join_bridge(router, length, out) if stage == BRIDGE else length
+        _check_route(router, out, 0)
+    elif stage == BRIDGE or (stage == ESCAPE and status == RUNNING):
+        if stage == BRIDGE or run.reached >= 0 or not try_bridge(router):
+            _do_without_shortcuts(router)
+    elif stage == ENCLOSE and status != NO_PATH:
+        _search_cells(router, SEARCH, ENDLESS)
+    elif stage == GLANCE and status == RUNNING:
+        _set_out(router, out)
+    elif status == RUNNING:
+        _take_turns(router, out)
+    else:
+        finish(router, status, cost, length)
+
+
+@subroutine
+def _rows_needed(router: Router, length: int, out: Any) -> int:
+    query = router.query.state[0]
+    if query.stage == SIDESTEP:
+        return query.length + length
+    if query.stage == BRIDGE and length <= len(out):
+        return length + way_to(router, bridge_end(router, length, out), out[:0], 0)
+    return length if query.writes and query.stage != ENCLOSE else 0
+
+
+@kernel
+def choose_stage(router: Router, status: int, cost: float, length: int, expanded: int, out: Any) -> tuple[int, int]:
+    """Go on from a stage that ended so. Returns RUNNING or what the caller must first supply, and the rows wanted."""
+    if router.query.state[0].stage == SCREEN:
+        status = screen_goals(router)
+        if status == NEEDS_REGIONS:
+            return status, 0
+        _after_screen(router, status, out)
+    elif status == FOUND and _rows_needed(router, length, out) > len(out):
+        return NEEDS_ROWS, _rows_needed(router, length, out)
+    else:
+        _go_on(router, status, cost, length, expanded, out)
+    return RUNNING, 0
+
+
+@kernel
+def pose(state: Any, posed: Any, walls: Any, stops: Any, goals: Any, within: int) -> None:
+    """Write options into these two arrays of a `Query`, for any mode but BARE."""
+    state[0].walls, state[0].stops, state[0].targets, state[0].within = len(walls), len(stops), len(goals), within
+    at = state[0].mask = 0
+    for part in (walls, stops, goals):
+        for node in part:
+            posed[at] = node
+            at += 1

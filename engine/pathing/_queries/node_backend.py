@@ -38,7 +38,7 @@ _REPAIR_SHARE = 0.5  # Of an update, for the tables that searches can do without
 class NodeBackend(Backend):
     def __init__(self, space: SearchSpace, method: Method, *, budgeted: bool = False) -> None:
         self._space, self._method = space, checks.choice(method, "method", METHODS)
-        self.names, self._node = space.names, space.node_reader()
+        self.names, self._node, self._rows_are_cells = space.names, space.node_reader(), space.rows_are_cells
         self._lender = Lender(space, method)
         self._binding: Binding | None = None  # The last with no extra costs
         self._grace, self._left_behind = _FREE_REPAIR, -1  # The version whose repair an update left unfinished
@@ -71,7 +71,8 @@ class NodeBackend(Backend):
         return NodeSolver(self._space, snapshot, searcher, request, self._method)
 
     def find(self, start: Any, goal: Any, options: Options | None) -> Path[Any]:
-        start, goal, lease, router = self._node(start, "start"), self._node(goal, "goal"), self._lease, self._router
+        node, lease, router = self._node, self._lease, self._router
+        start, goal = node(start, "start"), node(goal, "goal")
         if options is not None:
             return lease.read(self._solve, start, goal, NOWHERE, options)
         while True:  # This is `lease.read`, written out because a call would add a tenth to a short search.
@@ -81,10 +82,11 @@ class NodeBackend(Backend):
                         lease.busy = True
                         if (binding := self._binding) is None or binding.snapshot is not snapshot:
                             binding = self._binding = router.bind(snapshot, self._method)
-                        out = router.out
-                        returned = binding.solve(binding.router, BARE, start, goal, _ANY_COST, binding.slice, True, out)
-                        if returned[0] == FOUND and self._space.rows_are_cells:
-                            return Path(_FOUND, returned[1], out[: returned[2]].copy(), returned, None, snapshot.tariff)
+                        solve = binding.solve
+                        returned = solve(binding.router, BARE, start, goal, _ANY_COST, binding.slice, True, router.out)
+                        status, cost, length, _, _, _ = returned
+                        if status == FOUND and self._rows_are_cells:
+                            return Path(_FOUND, cost, router.out[:length].copy(), returned, None, snapshot.tariff)
                         return self._space.path(router.complete(binding, returned), router.out, snapshot.tariff)
                     finally:
                         lease.busy = False

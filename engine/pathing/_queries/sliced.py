@@ -35,6 +35,9 @@ class Outliving(Current):
     """
 
     _solver: NodeSolver
+    _inputs: object  # Those of the heuristic, noted at the first pause
+    _may_be_stale: bool
+    _lacks_shortcuts: bool
     _may_turn_back = True  # From cells to the shortcuts. It does so once, or it might never finish either way.
 
     def __init__(self, backend: Backend, space: SearchSpace, snapshot: Any, searcher: Router, request: Request) -> None:
@@ -54,8 +57,7 @@ class Outliving(Current):
 
     def _restart(self, snapshot: Snapshot, *, direct: bool = False) -> None:
         self._solver = NodeSolver(self._space, snapshot, self.searcher, self._request, "auto", direct=direct)
-        self._inputs: object = None  # Noted at the first pause
-        self._may_be_stale, self._lacks_shortcuts = False, not snapshot.has_shortcuts
+        self._inputs, self._may_be_stale, self._lacks_shortcuts = None, False, not snapshot.has_shortcuts
 
     def _start_over(self, snapshot: Snapshot) -> None:
         self.path, self.is_disturbed, self.restarts = None, True, self.restarts + 1

@@ -1,5 +1,6 @@
 """The worst frame of a queue, and edits that could make one long."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,7 +12,7 @@ from .. import generate, library
 from ..harness import Bench
 from ..report import Cell
 from ..timing import Job, collector_paused, processor_time
-from ..workload import Floats, five_step_queries, mainland, pick
+from ..workload import Floats, Workload, five_step_queries, mainland, pick
 from .orders import edits
 
 TITLE = "Worst frames"
@@ -23,6 +24,8 @@ def run(bench: Bench) -> None:
     warm_up("grid")
     with collector_paused():
         _updates(bench)
+        _digging(bench)
+        _many_goals(bench)
     _gate(bench)
     _links(bench)
 
@@ -46,6 +49,8 @@ def _requests(costs: Floats, door: tuple[int, int]) -> Iterator[tuple[Any, Any, 
         {"blocked": [door], "partial": True},
         {"blocked": crowd},
         {"max_cost": len(costs) / 2, "partial": True},
+        {"blocked": (rng.random(costs.shape) < 0.1) & land, "partial": True},
+        {"extra": rng.random(costs.shape), "within": 3},
         {"allow_stale": True},
         {"allow_stale": True, "blocked": [door], "partial": True},
     ]
@@ -101,6 +106,46 @@ def _updates(bench: Bench) -> None:
         rows,
     )
     bench.report.at_most(f"The worst `update(ms={BUDGET_MS})`", 1e3 * worst, 4, " ms")
+
+
+def _terrain(bench: Bench) -> tuple[Workload, Grid]:
+    work = bench.maps.load("Aftershock").sample(bench.size(600, 12))
+    work = work.but(costs=generate.patches(work.costs))
+    return work, library.grid_of(work, hierarchy=True)
+
+
+def _digging(bench: Bench) -> None:
+    """In each frame a wall beside open ground is dug out, and three paths are asked for."""
+    work, grid = _terrain(bench)
+    queue, pairs, land = PathQueue(grid), work.pairs(), mainland(work.costs)
+    faces = work.walls & (np.roll(land, 1, 0) | np.roll(land, -1, 0) | np.roll(land, 1, 1) | np.roll(land, -1, 1))
+    seconds = []
+    for frame, cell in enumerate(pick(faces, len(pairs) // 3, np.random.default_rng(0))):
+        grid.set_cost(cell, 1)
+        for pair in pairs[3 * frame : 3 * frame + 3]:
+            queue.request(*pair)
+        seconds.append(processor_time(lambda: queue.update(ms=BUDGET_MS)))
+    label = f"A dig, three requests and `update(ms={BUDGET_MS})` in each frame, on terrain with the hierarchy"
+    bench.report.at_most(f"{label}: left of {len(pairs)}", len(queue), 12, " requests")
+    bench.report.at_most(f"{label}: the worst", 1e3 * max(seconds), 4, " ms")
+
+
+def _many_goals(bench: Bench) -> None:
+    work, grid = _terrain(bench)
+    queue, rng, (y, x) = PathQueue(grid), np.random.default_rng(0), np.indices(work.costs.shape)
+    land, seconds = mainland(work.costs), defaultdict(list)
+    for start in work.sample(20).starts:
+        gaps = np.hypot(x - start[0], y - start[1])
+        requests = {
+            "500 far goals": (pick(land & (gaps >= np.median(gaps[land])), 500, rng), False),
+            "2,000 walls and `partial=True`": (pick(work.walls, 2000, rng), True),
+        }
+        for name, (goals, is_partial) in requests.items():
+            queue.request_nearest(start, goals, partial=is_partial)
+            while len(queue):
+                seconds[name].append(processor_time(lambda: queue.update(ms=1)))
+    for name, each in seconds.items():
+        bench.report.at_most(f"The worst `update(ms=1)` for the nearest of {name}", 1e3 * max(each), 2, " ms")
 
 
 def _gate(bench: Bench) -> None:

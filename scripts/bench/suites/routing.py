@@ -8,7 +8,7 @@ from typing import Any
 import numba
 import numpy as np
 
-from engine.pathing import Pathfinder, jit
+from engine.pathing import Grid, Pathfinder, jit
 
 from .. import generate, library, peers
 from ..catalog import is_noisy
@@ -28,8 +28,9 @@ def run(bench: Bench) -> None:
         ratio = geometric_mean(row[name] / row[BARE] for row in results.values())
         bench.report.at_most(f"On terrain, {name}", ratio, bound, "× a bare `find`")
     _short_trips(bench)
-    for side, bound in ((16, 1.5), (64, 1)):
-        _mazes(bench, side, bound)
+    _masks(bench)
+    for side, most in ((16, 1.5), (64, 1)):
+        _mazes(bench, side, most)
 
 
 def _options(bench: Bench, work: Workload) -> dict[str, float]:
@@ -81,6 +82,21 @@ def _short_trips(bench: Bench) -> None:
     bench.report.at_most(
         "An edit and that trip", bench.microseconds("open", {"edit": edits}, len(pairs))["edit"], 20, " µs"
     )
+
+
+def _masks(bench: Bench) -> None:
+    side, rng = bench.size(512, 64), np.random.default_rng(0)
+    finder, mask = Pathfinder(Grid(np.ones((side, side)))), rng.random((side, side)) < 0.3
+    starts = rng.integers(8, side - 8, (300, 2))
+    starts = starts[~mask[starts[:, 1], starts[:, 0] + 3]]
+    work, extra = Workload("open", finder.grid.costs, starts, starts + np.array([3, 0])), np.where(mask, np.inf, 0)
+    jobs = {
+        "a `blocked` mask 30% full": library.find_job(finder, work.pairs(), blocked=mask),
+        "the same in a batch": Job(partial(finder.find_many, work.starts, work.goals, blocked=mask, threads=1)),
+        "`inf` there in `extra`": library.find_job(finder, work.pairs(), extra=extra),
+    }
+    for (name, each), most in zip(bench.microseconds("open", jobs, len(work)).items(), (20, 20, 400), strict=True):
+        bench.report.at_most(f"3 steps on an open {work.size} map: {name}", each, most, " µs")
 
 
 @numba.njit

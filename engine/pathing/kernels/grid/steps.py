@@ -8,7 +8,7 @@ from ..runtime.compiler import i64, implements, inline, ix, kernel
 from ..runtime.intrinsics import lowest_bit, prefetch
 from ..search.fringe import expand, offer, offer_successors
 from ..search.plan import Plan
-from ..search.sources import beside, block, first_edge, look_ahead, place, successors
+from ..search.sources import beside, block, first_edge, look_ahead, place, quick_move, quick_moves, successors
 from ..search.workspace import (
     BLOCKED,
     BY_STOP,
@@ -153,6 +153,18 @@ def _steps_from(source: Steps, ws: Workspace, node: int, via: int, flags: int, g
     if source.around[ix(node)] & LINKED:
         count = put_links(source, ws, count, node, g)
     return count
+
+
+@implements(quick_moves, Steps)
+def _ordinary_moves(source: Steps, node: int, via: int) -> int:
+    around = i64(source.around[ix(node)])
+    return -1 if around & (SEAM | LINKED | RULED) else _plain_moves(source, around, via, 0)
+
+
+@implements(quick_move, Steps)
+def _ordinary_move(source: Steps, node: int, via: int) -> tuple[int, float]:
+    child = node + DY[ix(via)] * source.lattice.width + DX[ix(via)]
+    return child, _plain_cost(source, node, child, via)
 
 
 @implements(look_ahead, Steps)

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..runtime.compiler import i64, inline, ix, subroutine
-from ..runtime.intrinsics import prefetch
+from ..runtime.intrinsics import lowest_bit, prefetch
 from ..runtime.vectors import WIDTH, as_item, lesser, load, plus, store
 from ..search.plan import CLEARLY_LESS
-from ..search.sources import look_ahead, successors
+from ..search.sources import look_ahead, quick_move, quick_moves, successors
 from ..search.workspace import NO_MOVE, Workspace
 from .tree import (
     MOST_MEMBERS_OF_LEAF,
@@ -131,6 +131,34 @@ def _offset_of(offsets: Any, origin: int) -> float:
     return offsets[ix(origin)] if len(offsets) else 0.0
 
 
+@inline
+def _relax(scratch: Scratch, reached: Any, parent: int, node: int, via: int, cost: float, end: int) -> int:
+    """Offer a node of a leaf a cost, with no branch, because none could be predicted. Returns the queue's new end."""
+    place = scratch.places[ix(node)]
+    other = reached[ix(place)]
+    improves = cost < other.cost * CLEARLY_LESS
+    other.cost = cost if improves else other.cost
+    other.parent, other.via = parent if improves else other.parent, via if improves else other.via
+    scratch.kept[ix(len(scratch.kept) - _RING + (end & _RING - 1))] = place
+    end += improves > other.is_queued
+    other.is_queued |= improves
+    return end
+
+
+@inline
+def _expand_vertex(source: Any, ws: Workspace, scratch: Scratch, reached: Any, node: int, vertex: int, end: int) -> int:
+    via, cost = reached[ix(vertex)].via, reached[ix(vertex)].cost
+    moves = quick_moves(source, node, via)
+    for move in range(successors(source, ws, node, via, 0, cost) if moves < 0 else 0):
+        child = ws.children[ix(move)]
+        end = _relax(scratch, reached, vertex, child.node, child.via, child.g, end)
+    while moves > 0:
+        head, step = quick_move(source, node, lowest_bit(moves))
+        end = _relax(scratch, reached, vertex, head, lowest_bit(moves), cost + step, end)
+        moves &= moves - 1
+    return end
+
+
 @subroutine
 def search_leaf(tree: Tree, ws: Workspace, scratch: Scratch, side: int, index: int, origin: int, offsets: Any) -> int:
     """The costs of the routes from a list of origins to all the vertices of their leaf. Returns the nodes expanded."""
@@ -149,18 +177,8 @@ def search_leaf(tree: Tree, ws: Workspace, scratch: Scratch, side: int, index: i
         origin = i64(scratch.next_origin[ix(origin)])
     while at < end:
         vertex = queue[ix(at & _RING - 1)]
-        own, at = reached[ix(vertex)], at + 1
-        own.is_queued = False
-        for move in range(successors(source, ws, nodes[ix(vertex)], own.via, 0, own.cost)):
-            child = ws.children[ix(move)]
-            place = scratch.places[ix(child.node)]
-            other = reached[ix(place)]
-            improves = child.g < other.cost * CLEARLY_LESS  # Written with no branch, because none could be predicted.
-            other.cost = child.g if improves else other.cost
-            other.parent, other.via = vertex if improves else other.parent, child.via if improves else other.via
-            queue[ix(end & _RING - 1)] = place
-            end += improves > other.is_queued
-            other.is_queued |= improves
+        reached[ix(vertex)].is_queued, at = False, at + 1
+        end = _expand_vertex(source, ws, scratch, reached, nodes[ix(vertex)], vertex, end)
     return end
 
 

@@ -183,12 +183,19 @@ def _child_behind(tree: Tree, scratch: Scratch, side: int, index: int, vertex: i
 @subroutine
 def _origin_of(tree: Tree, ws: Workspace, scratch: Scratch, side: int, index: int, vertex: int, offsets: Any) -> int:
     """The node from which a side came to a vertex of a visit. `scratch.levels` and `reached` are left to that route."""
-    child = index
+    child, is_alone = index, scratch.visits[0].counts[ix(side)] == 1
     while child >= 0:
         index, stay = child, _stay(scratch, child, side)
         level = level_of(scratch, side, tree.branches[ix(stay.branch)].depth)
         level.branch, level.g, level.first, level.stop = stay.branch, stay.g, stay.first, stay.stop
-        child, vertex = _child_behind(tree, scratch, side, index, vertex)
+        if is_alone:
+            left, right = scratch.visits[ix(index)].children[0], scratch.visits[ix(index)].children[1]
+            child = left if left >= 0 and scratch.visits[ix(left)].counts[ix(side)] else right
+            child = child if scratch.visits[ix(index)].origins[ix(side)] < 0 else -1
+        else:
+            child, vertex = _child_behind(tree, scratch, side, index, vertex)
+    if is_alone:
+        return i64(ws.ends[ix(side * ws.run[0].starts)])
     visit, home = scratch.visits[ix(index)], i64(_stay(scratch, index, side).branch)
     if is_leaf(tree.branches[ix(home)]):
         if visit.counts[ix(side)] < scratch.visits[0].counts[ix(side)]:  # Another leaf may have been searched since.

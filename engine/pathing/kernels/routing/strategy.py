@@ -101,6 +101,9 @@ def _jump(router: Router, most: int) -> None:
 
 @subroutine
 def _work_round(router: Router, out: Any) -> None:
+    """Routes seldom tie on a map that does not jump, so there a sidestep is the second choice."""
+    if router.query.state[0].tries == 0 and not router.has_jumps and try_escape(router):
+        return
     if not try_sidestep(router, out) and not try_escape(router):
         _do_without_shortcuts(router)
 

@@ -45,6 +45,18 @@ def successors(source: Any, ws: Workspace, node: int, via: int, flags: int, g: f
     raise NotImplementedError
 
 
+@inline
+def quick_moves(source: Any, node: int, via: int) -> int:
+    """With no options: a bit for each `quick_move` from a node, if those are all its successors; or else -1."""
+    return -1
+
+
+@inline
+def quick_move(source: Any, node: int, via: int) -> tuple[int, float]:
+    """The node that one of those leads to, and its cost."""
+    return node, 0.0
+
+
 @abstract
 def look_ahead(source: Any, ws: Workspace, node: int, lanes: Any) -> None:
     """Start to fetch what expanding a node will read, landmark `lanes` included. The search waits mostly on memory."""

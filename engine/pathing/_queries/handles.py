@@ -52,4 +52,4 @@ class Lender:
         loan = reader.words.view(_Loan)
         loan.binding, loan.reader = binding, reader
         rows = np.empty((space.size, 2), np.int32) if self._handle is None else self._handle.rows
-        return Handle(*space.shape, np.asarray(loan.data), rows)
+        return Handle(space.shape[0], space.shape[1], np.asarray(loan.data), rows)

@@ -32,7 +32,7 @@ from .threads import SharedBatch
 _FOUND, _ANY_COST = Status.FOUND, math.inf
 _FREE_REPAIR = 2048  # Expansions' worth in each update, so that a few edits never use up a small budget
 _GRACE_STEP = 256  # What that rises by in each update for as long as edits keep the tables from being ready
-_REPAIR_SHARE = 0.5  # Of an update, for the tables that searches can do without
+_REPAIR_SHARE = 7 / 8  # Of an update, for the tables that searches can do without but are many times quicker with
 
 
 class NodeBackend(Backend):

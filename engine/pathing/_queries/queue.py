@@ -129,13 +129,13 @@ class PathQueue(Generic[Node, NodeLike]):
             return finished
         with self._backend.hold() as snapshot, self._lock:
             while self._pending:
-                budget.left -= self._serve(snapshot, max(budget.slice(), 1), finished)
+                self._serve(snapshot, budget, finished)
                 if budget.is_spent:
                     break
         return finished
 
-    def _serve(self, snapshot: Any, budget: int, finished: list[Ticket[Node]]) -> int:
-        """Give the request whose turn it is one slice, and return its charge, which is never nothing."""
+    def _serve(self, snapshot: Any, budget: Allowance, finished: list[Ticket[Node]]) -> None:
+        """Give the request whose turn it is one slice, and charge for it, which is never nothing."""
         for line in self._lines:
             while line and not self._is_live(line[0]):
                 heapq.heappop(line)
@@ -144,19 +144,20 @@ class PathQueue(Generic[Node, NodeLike]):
         ticket = self._lines[is_second][0][-1]
         job = self._pending[ticket]
         progress = self._backend.serve(job, self._started, snapshot)
-        restarts, used = progress.restarts, max(progress.advance(snapshot, -(-budget // (1 + is_shared))), 1)
+        restarts = progress.restarts
+        used = max(progress.advance(snapshot, max(budget.slice(0.5 if is_shared else 1), 1)), 1)
         self._lead = self._lead + (-used if is_second else used) if is_shared else 0
-        job.spent += used
+        job.spent, budget.left = job.spent + used, budget.left - used
         if progress.path is not None:
             self._close(ticket, progress.path)
             finished.append(ticket)
-            return used
+            return
         self._started[job] = progress
-        has_had_its_turn = progress.restarts > restarts or job.spent > self._backend.size << job.rounds
-        if progress.is_disturbed and (has_had_its_turn or not is_second):
+        if progress.is_disturbed and (
+            not is_second or progress.restarts > restarts or job.spent > self._backend.size << job.rounds
+        ):
             heapq.heappush(self._lines[1], (job.rounds + 1, job.rank, next(self._serials), ticket))
             job.rounds, job.spent = job.rounds + 1, 0
-        return used
 
     def _is_live(self, entry: tuple[int, float, int, Ticket]) -> bool:
         return (job := self._pending.get(entry[-1])) is not None and job.rounds <= entry[0]

@@ -15,7 +15,7 @@ from .snapshot import Snapshot
 
 _CALL = 50  # What the Python round one step of a repair is worth in expansions
 _SLOW_EXPANSION = 4e-7  # Seconds. A slice is as long as would use up the time left at this pace,
-_SHORTEST_SLICE, _LONGEST_SLICE = 400, 1 << 16  # within these numbers of expansions.
+_SHORTEST_SLICE, _LONGEST_SLICE = 32, 1 << 16  # within these numbers of expansions.
 
 
 # A repair that pauses after each step, and says what that step took in expansions. Before a long step that cannot
@@ -37,10 +37,11 @@ class Allowance:
     Kernels cannot read the clock, so they are given a `slice` at a time.
     """
 
-    __slots__ = ("deadline", "left")
+    __slots__ = ("_shortest", "deadline", "left")
 
     def __init__(self, left: float = math.inf, seconds: float = math.inf) -> None:
         self.left, self.deadline = left, seconds if seconds == math.inf else time.perf_counter() + seconds
+        self._shortest = max(seconds / _SLOW_EXPANSION / 2, _SHORTEST_SLICE)  # Each slice has a cost in Python.
 
     @property
     def is_spent(self) -> bool:
@@ -50,10 +51,10 @@ class Allowance:
         """A share of what remains. What is spent of it is not taken off this one."""
         return Allowance(self.left * share, (self.deadline - time.perf_counter()) * share)
 
-    def slice(self) -> int:
-        """The expansions to run before the next look at the clock."""
+    def slice(self, share: float = 1) -> int:
+        """The expansions to run before the next look at the clock: at most this share of those left."""
         by_clock = (self.deadline - time.perf_counter()) / _SLOW_EXPANSION
-        return math.ceil(min(self.left, max(by_clock, _SHORTEST_SLICE), _LONGEST_SLICE))
+        return math.ceil(min(self.left * share, max(by_clock, self._shortest), _LONGEST_SLICE))
 
     def whole(self, per_expansion: float = 1) -> int:
         """The expansions that are left, in a kernel's own units."""

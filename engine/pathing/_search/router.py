@@ -23,11 +23,30 @@ from .snapshot import Hierarchy, Snapshot
 
 _NO_ROWS: Nodes = np.zeros((0, 2), np.int32)
 _NO_REACH: Nodes = np.array([arrays.ANY_REGION, 0], np.int32)
+_parts_of = operator.attrgetter(
+    *(
+        "forward",
+        "backward",
+        "heuristic",
+        "multi_heuristic",
+        "step",
+        "pieces",
+        "regions",
+        "sealed",
+        "edges",
+        "landmarks",
+    )
+)
 _LARGEST_BUFFER = 1 << 21  # Rows of path that a workspace keeps room for between batches
 
 
+def _traits_of(hierarchy: Hierarchy | None) -> tuple[bool, bool, int, int]:
+    """The last fields of `arrays.Router`."""
+    return (True, hierarchy.tree.may_loop, hierarchy.near, hierarchy.probe) if hierarchy else (False, False, 0, 0)
+
+
 class Binding:
-    """A router's memory, tied to one snapshot with the tables that it has now, one method and any extra costs."""
+    """A router's memory, tied to a snapshot with the tables that it has now, one method and any extra costs."""
 
     def __init__(self, router: "Router", snapshot: Snapshot, method: str, extra: Floats = NO_COSTS) -> None:
         self.snapshot, self.method, self.extra, self.query = snapshot, method, extra, router.query
@@ -38,13 +57,22 @@ class Binding:
         self.reach = _NO_REACH if snapshot.sealed else np.zeros(len(snapshot.regions) + 2, np.int32)
         self.pins: dict[int, tuple[Pin, Any]] = {}  # What `methods` points at
         self._forward = snapshot.forward._replace(extra=extra) if len(extra) else snapshot.forward
-        tree = self.hierarchy
         memory = (router.ws, router.query, self.methods)
         ground = (self._forward, snapshot.backward, snapshot.pieces, snapshot.regions, snapshot.sealed, self.reach)
-        traits = (snapshot.width, snapshot.has_only_steps, self.has_jumps, snapshot.is_reversible, tree is not None)
-        by_tree = (False, 0, 0) if tree is None else (tree.tree.may_loop, tree.near, tree.probe)
-        self.router = pinned(arrays.Router(*memory, *ground, *traits, *by_tree))
+        traits = (snapshot.width, snapshot.has_only_steps, self.has_jumps, snapshot.is_reversible)
+        self.router = pinned(arrays.Router._make((*memory, *ground, *traits, *_traits_of(self.hierarchy))))
         self.solve = self._located(entry_point)
+
+    def follow(self, snapshot: Snapshot) -> bool:
+        """Turn to a snapshot with the same arrays. False if its hierarchy is too different."""
+        if (hierarchy := snapshot.hierarchy_for(self.method)) is not self.hierarchy:
+            if _traits_of(hierarchy) != _traits_of(self.hierarchy):
+                return False
+            self.hierarchy, self.methods["code"][arrays.TREE] = hierarchy, 0
+        if snapshot is not self.snapshot and not snapshot.sealed:
+            self.reach[0] = 0
+        self.snapshot = snapshot
+        return True
 
     @property
     def solver(self) -> Solver:
@@ -90,11 +118,13 @@ class Router(Searcher):
             self.state["mask"] = address_of_mask(mask)
 
     def bind(self, snapshot: Snapshot, method: str, extra: Floats = NO_COSTS) -> Binding:
-        key = (snapshot, snapshot.jumps, snapshot.landmarks, snapshot.hierarchy, method, extra, self.ws, self.query)
-        known = self._bindings.get(len(extra) > 0)
-        if known is None or not all(map(operator.is_, key, known[0])):
-            known = self._bindings[len(extra) > 0] = key, Binding(self, snapshot, method, extra)
-        return known[1]
+        """Most edits change what is in a map's arrays and no more, so the last binding can follow the new snapshot."""
+        key = (*_parts_of(snapshot), snapshot.jumps and snapshot.jumps.table, method, extra, self.ws, self.query)
+        known, binding = self._bindings.get(len(extra) > 0, ((), None))
+        if binding is None or not all(map(operator.is_, key, known)) or not binding.follow(snapshot):
+            binding = Binding(self, snapshot, method, extra)
+            self._bindings[len(extra) > 0] = key, binding
+        return binding
 
     def link(self, binding: Binding, method: int) -> None:
         """Compile or load the kernel for one of `arrays.METHODS`, and tell the router where it is."""

@@ -122,9 +122,9 @@ def _workspace(height: int, width: int) -> ArrayWorkspace:
     if min(height, width) < 1 or max(height, width) > MAX_SIDE or height * width > MAX_NODES:
         raise ValueError(_BAD_SIZE)
     size = (height + 2) * (width + 1) + 1
-    rows, no_lanes = np.empty((size, 2), np.int32), np.empty((0, LANES), np.int32)
+    no_lanes = np.empty((0, LANES), np.int32)
     return ArrayWorkspace(
-        height, width, new_workspace(size, 0, size), np.empty(size), rows, no_lanes, np.zeros(1, np.int64)
+        height, width, new_workspace(size, 0, size), np.empty(size), no_lanes, np.zeros(1, np.int64)
     )
 
 

@@ -24,7 +24,8 @@ class Smoothing(NamedTuple):
     body: float  # As for `has_room`
     radius: float
     cheapest: float  # No cell costs less.
-    sums: Any  # Scratch, with a row for each cell of a route: its running cost, cost as lines, and length
+    sums: Any  # Scratch, with a row for each cell of a route: its running cost, cost as lines, and length;
+    refused: Any  # and beside it, as int64, the last row to which a line from that cell was refused
     kept: Any  # int64 for each cell. The result: the rows of the waypoints,
     ends: Any  # and, as int64 for each route, where its waypoints end.
 
@@ -85,10 +86,11 @@ def _thin(steps: Steps, job: Smoothing, line: Line, base: int, kept: Any) -> int
         while may_run and good + 1 < len(kept) and _is_straight(job, base, first, kept[good + 1]):
             good += 1
         while stride:  # Gallop to the first line that fails, then close in.
-            if good + stride < len(kept) and _may_skip(steps, job, line, base, first, kept[good + stride]):
+            last = kept[ix(good + stride)] if good + stride < len(kept) else job.refused[ix(first - base)]
+            if last != job.refused[ix(first - base)] and _may_skip(steps, job, line, base, first, last):
                 good += stride
             else:
-                growing = False
+                growing, job.refused[ix(first - base)] = False, last
             stride = stride * 2 if growing else stride // 2
         if good < len(kept) - 1 and at == 0 and _may_skip(steps, job, line, base, first, kept[len(kept) - 1]):
             good = len(kept) - 1
@@ -136,6 +138,6 @@ def smooth_routes(steps: Steps, job: Smoothing) -> int:
                 before, count = count, stretch + _thin(steps, job, line, base, job.kept[stretch:count])
                 stretch = count if count == before else stretch
             if row < stop:
-                job.kept[count], count = row, count + 1
+                job.kept[count], job.refused[row - base], count = row, -1, count + 1
         job.ends[route] = count
     return -1

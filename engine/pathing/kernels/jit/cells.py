@@ -12,9 +12,9 @@ from ..grid.lattice import DX, DY, E, N, S, W
 from ..runtime.compiler import i64, implements, inline, ix
 from ..runtime.intrinsics import lowest_bit
 from ..search.fringe import expand, offer
-from ..search.plan import Plan
+from ..search.plan import Plan, set_parent
 from ..search.sources import block, look_ahead, place
-from ..search.workspace import Workspace
+from ..search.workspace import Workspace, isolate
 
 DIAGONAL = round(2**0.5 * 2**32) / 2**32  # As a grid rounds it
 
@@ -52,23 +52,36 @@ def _is_open(source: Cells, node: int, d: int) -> int:
     return i64(source.costs[ix(node + DY[d] * source.stride + DX[d])] < np.inf)
 
 
-@implements(expand, Cells)
-def _expand_in_frame(source: Cells, plan: Plan, ws: Workspace, node: int, via: int, flags: int, g: float) -> None:
-    east, south, west, north = (
-        _is_open(source, node, E),
-        _is_open(source, node, S),
-        _is_open(source, node, W),
-        _is_open(source, node, N),
-    )
+@inline
+def _moves_on(source: Cells, node: int, via: int) -> int:
+    """A bit for each legal move from a node, but the one that goes back."""
+    east, south = _is_open(source, node, E), _is_open(source, node, S)
+    west, north = _is_open(source, node, W), _is_open(source, node, N)
     moves = east << E | south << S | west << W | north << N
     if source.ways < 3:
         for d, sides in enumerate((south + east, south + west, north + west, north + east)):
             moves |= (_is_open(source, node, d) & (sides >= source.ways)) << d
-    moves &= ~(1 << (via ^ 2))
-    x, y = place(source, node)
+    return moves & ~(1 << (via ^ 2))
+
+
+@implements(expand, Cells)
+def _expand_in_frame(source: Cells, plan: Plan, ws: Workspace, node: int, via: int, flags: int, g: float) -> None:
+    """A new cell in a corridor has only one way on, so it is expanded at once, and never joins the fringe."""
+    moves, generation, goal = _moves_on(source, node, via), ws.run[0].generation, ws.run[0].goal
+    others = moves & moves - 1
+    is_narrow, (x, y) = others & others - 1 == 0, place(source, node)
     while moves:
-        d = lowest_bit(moves)
+        tail, onward, at_x, at_y, cost = node, moves, x, y, g
         moves &= moves - 1
-        child = node + DY[ix(d)] * source.stride + DX[ix(d)]
-        cost = source.costs[ix(node if source.backward else child)] * (DIAGONAL if d < E else 1.0)
-        offer(plan, ws, node, child, x + DX[ix(d)], y + DY[ix(d)], d, g + cost)
+        while onward:
+            d = lowest_bit(onward)
+            head, at_x, at_y = tail + DY[ix(d)] * source.stride + DX[ix(d)], at_x + DX[ix(d)], at_y + DY[ix(d)]
+            cost += source.costs[ix(tail if source.backward else head)] * (DIAGONAL if d < E else 1.0)
+            is_new = is_narrow and ws.nodes[ix(head)].marker != generation and head != goal
+            onward = _moves_on(source, head, d) if is_new else -1
+            if onward & onward - 1:
+                offer(plan, ws, tail, head, at_x, at_y, d, cost)
+                break
+            set_parent(ws.nodes[ix(head)], generation, tail, d, cost)
+            isolate(ws.nodes, head)
+            tail = head

@@ -9,7 +9,7 @@ from ..routing.batch import Solver, solve_by
 from ..runtime.compiler import exported, kernel
 from ..runtime.intrinsics import address_of_data
 from ..search.plan import RUNNING
-from .sharing import copy_rows, lock, unlock
+from .sharing import lock, unlock
 
 # The words of a handle: its lock, whether it is out of date, their own address, and those of a `Solver`
 LOCK, IS_STALE, HOME, CODE, ROUTER = WORDS = range(5)
@@ -39,7 +39,8 @@ def route_by_handle(handle: Handle, start: int, goal: int, cells: Any) -> tuple[
         status, cost, count, _, _, _ = solve_by(solver, BARE, start, goal, np.inf, ENDLESS, cost > 0, handle.rows)
         if status > RUNNING:  # The tree wants more scratch, which only Python could give it.
             _, cost, count, _, _, _ = solve_by(solver, DIRECT, start, goal, np.inf, ENDLESS, status > 0, handle.rows)
-        copy_rows(handle.rows, count, cells)
+        for row in range(min(count, len(cells))):
+            cells[row, 0], cells[row, 1] = handle.rows[row, 0], handle.rows[row, 1]
     unlock(words)
     return cost, count
 

@@ -5,15 +5,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..grid.heuristics import Octile
+from ..grid.lattice import DX, DY
 from ..runtime.compiler import exported, i64, inline, ix, subroutine
 from ..search.bands import Banded
 from ..search.landmarks import Landmarks
-from ..search.paths import write_path
 from ..search.plan import Plan, advance
 from ..search.route import begin
-from ..search.workspace import GOAL, Workspace, add_flags, flags_of, next_overlay
+from ..search.workspace import GOAL, NO_MOVE, VIA_BITS, VIA_MASK, Workspace, add_flags, flags_of, next_overlay
 from .cells import DIAGONAL, Cells, node_of
-from .sharing import copy_rows, lock, unlock
+from .sharing import lock, unlock
 
 BAD_COST = -1  # In place of a count
 
@@ -25,7 +25,6 @@ class ArrayWorkspace(NamedTuple):
     width: int
     ws: Workspace
     costs: Any  # float64 for each node
-    rows: Any  # int32 (x, y) for each node: room for any path
     no_lanes: Any  # An empty table of landmarks
     lock: Any  # One int64
 
@@ -40,7 +39,7 @@ def _load_costs(costs: Any, least: float, most: float, framed: Any) -> float:
     for y in range(height):
         first = node_of(stride, 0, y)
         for x in range(width):
-            cost = np.float64(costs[ix(y), ix(x)])
+            cost: Any = np.float64(costs[ix(y), ix(x)])
             cost = np.inf if cost <= 0 else cost
             is_bad |= (cost != np.inf) & ((cost < least) | (cost > most) | (cost != cost))
             framed[ix(first + x)] = cost
@@ -64,6 +63,19 @@ def _search(arrays: ArrayWorkspace, source: Cells, cheapest: float, starts: int,
     advance(plan.order, plan, ws, 1 << 60)
 
 
+@inline
+def _write_cells(ws: Workspace, start: Any, cells: Any) -> int:
+    """Write the route that was found, as far as it fits, and return its length. Its moves pass through `ws.ends`."""
+    count, link, (x, y) = 1, ws.nodes[ix(ws.run[0].reached)].parent, start
+    while link & VIA_MASK != NO_MOVE:
+        ws.ends[ix(count)], link, count = link & VIA_MASK, ws.nodes[ix(link >> VIA_BITS)].parent, count + 1
+    for index in range(min(count, len(cells))):
+        cells[ix(index), 0], cells[ix(index), 1] = x, y
+        d = ix(ws.ends[ix(count - 1 - index)] & 7)
+        x, y = x + DX[d], y + DY[d]
+    return count
+
+
 @exported
 def find_in_array(
     arrays: ArrayWorkspace, costs: Any, limits: Any, start: Any, goal: Any, ways: int, cells: Any
@@ -78,8 +90,7 @@ def find_in_array(
     elif max(arrays.costs[ix(ws.ends[0])], arrays.costs[ix(ws.ends[1])]) < np.inf:
         _search(arrays, source, cheapest, 1, 1)
         if ws.run[0].reached >= 0:
-            cost, count = ws.nodes[ix(ws.ends[1])].g, write_path(source, ws, ws.ends[1], arrays.rows, 0)
-            copy_rows(arrays.rows, count, cells)
+            cost, count = ws.nodes[ix(ws.ends[1])].g, _write_cells(ws, start, cells)
     unlock(arrays.lock)
     return cost, count
 

@@ -1,8 +1,8 @@
-"""What users' threads and arrays need: a lock that compiled code can take, and copying into an array of any layout."""
+"""A lock that compiled code can take."""
 
 from typing import Any
 
-from ..runtime.compiler import inline, ix
+from ..runtime.compiler import inline
 from ..runtime.intrinsics import exchange
 
 
@@ -16,10 +16,3 @@ def lock(word: Any) -> None:
 @inline
 def unlock(word: Any) -> None:
     exchange(word, 0)
-
-
-@inline
-def copy_rows(rows: Any, count: int, cells: Any) -> None:
-    """As many as fit."""
-    for index in range(min(count, len(cells))):
-        cells[ix(index), 0], cells[ix(index), 1] = rows[ix(index), 0], rows[ix(index), 1]

@@ -20,6 +20,7 @@ from .kernels.grid.rules import WAYS_NEEDED
 from .kernels.jit.handles import COPIED, STALE, Handle, route_by_handle
 from .kernels.jit.searches import BAD_COST, ArrayWorkspace, find_in_array, flood_array
 from .kernels.runtime.intrinsics import LANES
+from .kernels.runtime.pipeline import UNCOUNTED
 from .kernels.search.workspace import new_workspace
 
 __all__ = ["find", "flood", "route", "workspace"]
@@ -123,9 +124,7 @@ def _workspace(height: int, width: int) -> ArrayWorkspace:
         raise ValueError(_BAD_SIZE)
     size = (height + 2) * (width + 1) + 1
     no_lanes = np.empty((0, LANES), np.int32)
-    return ArrayWorkspace(
-        height, width, new_workspace(size, 0, size), np.empty(size), no_lanes, np.zeros(1, np.int64)
-    )
+    return ArrayWorkspace(height, width, new_workspace(size, 0, size), np.empty(size), no_lanes, np.zeros(1, np.int64))
 
 
 @register_jitable
@@ -138,7 +137,7 @@ def _checked_cell(cell: Any, height: int, width: int) -> tuple[int, int]:
     return x, y  # type: ignore[return-value]
 
 
-@register_jitable
+@register_jitable(**UNCOUNTED)
 def _check_fit(workspace: ArrayWorkspace, costs: Any) -> None:
     if costs.shape[0] > workspace.height or costs.shape[1] > workspace.width or costs.size == 0:
         raise ValueError("costs must have at least one cell, and be no taller or wider than the workspace")
@@ -150,7 +149,7 @@ def _check_pairs(cells: Any) -> None:
         raise ValueError("an array of cells must have the shape (n, 2)")
 
 
-@register_jitable
+@register_jitable(**UNCOUNTED)
 def _find(workspace: Any, costs: Any, start: Any, goal: Any, cells: Any, ways: int) -> tuple[float, int]:
     _check_fit(workspace, costs)
     _check_pairs(cells)
@@ -214,7 +213,7 @@ def _compiled_workspace(height: Any, width: Any) -> Any:
     return lambda height, width: _workspace(np.int64(height), np.int64(width))
 
 
-@overload(find, strict=False, prefer_literal=True)
+@overload(find, UNCOUNTED, strict=False, prefer_literal=True)
 def _compiled_find(workspace: Any, costs: Any, start: Any, goal: Any, cells: Any, diagonal: Any = "no_cut") -> Any:
     _check_types(workspace=workspace, costs=costs, start=start, goal=goal, cells=cells)
     return lambda workspace, costs, start, goal, cells, diagonal="no_cut": _find(

@@ -7,8 +7,8 @@ backend's own, and its users only hand them back to it.
 import abc
 import contextlib
 import dataclasses
-from collections.abc import Generator, Iterable, Iterator
-from typing import Any, Protocol, TypeAlias
+from collections.abc import Callable, Generator, Iterable, Iterator
+from typing import Any, TypeAlias
 
 from numpy.typing import NDArray
 
@@ -71,14 +71,18 @@ class Job:
     spent: int = 0  # Since then
 
 
-class Progress(Protocol):
+class Progress(abc.ABC):
     """A job that is under way, while the map changes between its slices."""
 
-    searcher: Any
-    path: Path[Any] | None
-    restarts: int
-    is_disturbed: bool  # Has an edit made work for it?
+    path: Path[Any] | None = None
+    restarts = 0
+    is_disturbed = False  # Has an edit made work for it?
 
+    def __init__(self, backend: "Backend", searcher: Any, request: Request) -> None:
+        self._backend, self.searcher, self._request = backend, searcher, request
+        self._solver: Any = None
+
+    @abc.abstractmethod
     def advance(self, snapshot: Any, budget: int) -> int:
         """Work for about so many expansions on the map as it now is, and return how many were used."""
 
@@ -90,6 +94,8 @@ class Backend(abc.ABC):
     """One user's way into a map, with the memory to search it. That of a queue is `budgeted`."""
 
     names: Any = None  # The label of each node, if they have any
+    no_cells: NDArray[Any]  # The `cells` of an empty path
+    size: int  # About as many expansions as a flood of the map takes
 
     @abc.abstractmethod
     def __init__(self, space: Any, method: Method, *, budgeted: bool = False) -> None: ...
@@ -111,7 +117,8 @@ class Backend(abc.ABC):
         """The backend's own list of them, made at least this long."""
 
     @abc.abstractmethod
-    def solver(self, snapshot: Any, searcher: Any, request: Request) -> Solver: ...
+    def solver(self, snapshot: Any, searcher: Any, request: Request) -> Solver:
+        """A solver that has done nothing yet."""
 
     @abc.abstractmethod
     def find(self, start: Any, goal: Any, options: Options | None) -> Path[Any]:
@@ -145,36 +152,22 @@ class Backend(abc.ABC):
         """Answer some ranges of a batch's rows on one thread. After each slice, say how many more are finished."""
 
     @abc.abstractmethod
-    def no_cells(self) -> NDArray[Any]:
-        """The `cells` of an empty path."""
-
-    @abc.abstractmethod
     def pricing(self, snapshot: Any, options: Options, cells: Any) -> Pricing:
         """What prices the moves of a batch's paths, which pass over these cells."""
 
     @abc.abstractmethod
-    def export(self) -> tuple[Any, Any]:
-        """A snapshot, and something to pickle from which `imported` makes a map that gives the same paths."""
-
-    @staticmethod
-    @abc.abstractmethod
-    def imported(exported: Any) -> Any:
-        """On a worker: the `space` for backends of this class."""
+    def export(self) -> tuple[Any, Callable[[], Any]]:
+        """A snapshot, and a function to pickle, which makes a `space` that gives the same paths."""
 
     # The queue
-
-    @property
-    @abc.abstractmethod
-    def size(self) -> int:
-        """About as many expansions as a flood of the map takes."""
 
     def repair(self, budget: Allowance, is_wanted: bool) -> bool:
         """Catch up with edits. True if searches can go on, which they want to if any are pending."""
         return True
 
     @abc.abstractmethod
-    def serve(self, job: Job, started: Started, snapshot: Any) -> Progress:
-        """Take a job out of `started`, so that after an interrupt it starts afresh; or else begin it."""
+    def serve(self, job: Job, progress: Progress | None, started: Started) -> Progress:
+        """What is to have a job's next slice: its `progress` so far, which is not in `started`, or a new one."""
 
     def idle(self, started: Started) -> Any:
         """A free searcher. If there is none, the job that has waited longest loses its progress."""

@@ -20,7 +20,7 @@ def joined(
     if pieces is not None:
         offsets = np.zeros(len(answers.lengths) + 1, np.int64)
         np.add.accumulate(answers.lengths, out=offsets[1:])
-        cells = np.concatenate([backend.no_cells(), *(pieces[first] for first in sorted(pieces))])
+        cells = np.concatenate([backend.no_cells, *(pieces[first] for first in sorted(pieces))])
         pricing = backend.pricing(snapshot, options, cells)
     return PathBatch(answers.status, answers.costs, cells, offsets, answers.stats, backend.names, pricing)
 

@@ -4,12 +4,11 @@ import math
 
 import numpy as np
 
-from .._core.types import Floats, Nodes, one_node
+from .._core.types import NOWHERE, Floats, Nodes, one_node
 from .._search.router import Router
 from .._search.searcher import SearchSpec, slice_of
 from .._search.snapshot import Snapshot
 from ..kernels.hierarchy.labels import cost_table
-from ..kernels.routing.arrays import BARE
 from ..kernels.search.plan import RUNNING
 from ..kernels.search.route import Answers, blank_answers
 
@@ -49,7 +48,7 @@ def _by_tree(snapshot: Snapshot, searcher: Router, sources: Nodes, targets: Node
 
 
 def _by_fringe(snapshot: Snapshot, searcher: Router, sources: Nodes, targets: Nodes) -> Floats:
-    """Floods from the smaller side, unless a search for each pair takes less."""
+    """Flood from the smaller side, unless a search for each pair takes less."""
     backward = len(targets) < len(sources)
     origins, others = (targets, sources) if backward else (sources, targets)
     costs = np.empty((len(origins), len(others)))
@@ -90,13 +89,14 @@ def _pairs_take_less(snapshot: Snapshot, searcher: Router, sources: Nodes, targe
 
 
 def _by_pairs(snapshot: Snapshot, searcher: Router, sources: Nodes, targets: Nodes) -> Floats:
+    searcher.pose(NOWHERE, NOWHERE, NOWHERE, 0, 1)
     binding, costs = searcher.bind(snapshot, "auto"), np.empty((len(sources), len(targets)))
     ends = np.column_stack([targets, targets])
     for row, source in enumerate(sources.tolist()):
         ends[:, 0], answers, first, resumes = source, blank_answers(len(ends), False), 0, False
         while first < len(ends):
             rest = Answers(*(column[first:] for column in answers))
-            count, _, _, status = searcher.answer_some(binding, BARE, ends[first:], math.inf, rest, 0, resumes, False)
+            count, _, _, status = searcher.answer_some(binding, ends[first:], math.inf, rest, 0, resumes, False)
             first, resumes = first + count, status == RUNNING
         costs[row] = answers.costs
     return costs

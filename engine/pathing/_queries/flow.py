@@ -36,6 +36,7 @@ from .._search.snapshot import Snapshot
 from ..kernels.grid.boxes import list_nodes
 from ..kernels.search.field_repair import mend_field, new_mending
 from ..kernels.search.fields import Field, follow_field, prime, read_flood, step_each
+from ..kernels.search.plan import RUNNING
 from .steering import directions_at
 
 _Numbered: TypeAlias = Integer | Iterable[Integer] | None
@@ -47,7 +48,7 @@ _NEVER = -1  # A version
 
 
 def _goals_and_values(space: SearchSpace, goals: Any, values: Any) -> tuple[Nodes, Floats]:
-    """Sorted and distinct. Of two values for one goal, the lower counts."""
+    """The goals, sorted and distinct, and their values. Of two values for one goal, the lower counts."""
     nodes = space.nodes(goals, "goals")
     if values is None:
         starts = np.zeros(len(nodes))
@@ -93,9 +94,8 @@ class FlowField(Generic[Node, NodeLike]):
         self._search_space = space = space_of(grid)
         nodes, starts = _goals_and_values(space, goals, values)
         floor = float(starts.min(initial=0))
-        self._max_cost = most = (
-            None if max_cost is None else checks.number(max_cost, "max_cost", 0 if values is None else -math.inf)
-        )
+        least = 0 if values is None else -math.inf
+        self._max_cost = most = None if max_cost is None else checks.number(max_cost, "max_cost", least)
         bound = math.inf if most is None else math.nextafter(most + 1e-9 * max(most - floor, 0), math.inf)
         self._field = Field(NOWHERE, NOWHERE, NOWHERE, nodes, starts, floor, bound)
         self._version = _NEVER
@@ -164,21 +164,15 @@ class FlowField(Generic[Node, NodeLike]):
         space = self._search_space
         node = space.node(cell, "cell")
         with self._hold() as snapshot:
-            field, cost, route = self._field, math.inf, NOWHERE
+            field, searcher, cost, route = self._field, self._lease.searcher(), math.inf, NOWHERE
             if field.costs[node] < math.inf:
-                status, route = (
-                    Status.FOUND,
-                    listing(follow_field, snapshot.forward, self._lease.searcher().ws, field, node),
-                )
+                status, route = Status.FOUND, listing(follow_field, snapshot.forward, searcher.ws, field, node)
                 has_values = field.floor != 0 or field.costs[route[-1]] != 0
-                cost = self._lease.searcher().route_costs(snapshot, route)[-1] if has_values else field.costs[node]
-            elif not snapshot.pieces[node]:
-                status = Status.START_BLOCKED
-            elif len(field.goals) and not snapshot.pieces[field.goals].any():
-                status = Status.GOAL_BLOCKED
+                cost = searcher.route_costs(snapshot, route)[-1] if has_values else field.costs[node]
+            elif (verdict := snapshot.screen(node, field.goals)) == RUNNING:
+                status = Status.NO_PATH if self._max_cost is None else Status.TOO_FAR
             else:
-                is_near = self._max_cost is not None and len(snapshot.screen(node, field.goals)[1])
-                status = Status.TOO_FAR if is_near else Status.NO_PATH
+                status = Status(verdict)
             return space.path_along(status, float(cost), route, snapshot.tariff)
 
     @contextlib.contextmanager
@@ -205,12 +199,10 @@ class FlowField(Generic[Node, NodeLike]):
         call(read_flood, field, records, int(searcher.ws.run["generation"][0]))
 
     def _mend(self, snapshot: Snapshot, version: int) -> bool:
-        """False if a flood would take less."""
+        """Repair the field after edits. False if a flood would take less."""
         boxes, most = self._search_space.tables.changes_since(version), self._search_space.size // _MENDED + 64
-        if (
-            boxes is None
-            or (count := list_nodes(snapshot.width, boxes, edited := np.empty(most, np.int32))) > most // 2
-        ):
+        edited = np.empty(most, np.int32)
+        if boxes is None or (count := list_nodes(snapshot.width, boxes, edited)) > most // 2:
             return False
         field = self._take(self._field.costs if self._lent() is None else self._field.costs.copy(), self._field.parents)
         sources = snapshot.forward, snapshot.backward, self._lease.searcher().ws

@@ -1,23 +1,25 @@
 """The backend of every map that has a `SearchSpace`."""
 
 import contextlib
+import functools
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
 
 from .._core import checks
-from .._core.results import Path, Pricing, Status
+from .._core.results import STATUSES, Path, Pricing, Status
 from .._core.types import NOWHERE, Floats, Method, Nodes, one_node
 from .._maps.space import SearchSpace
 from .._search.accelerator import Allowance
 from .._search.calls import call
 from .._search.lease import ReadLease
 from .._search.router import Binding, Router
+from .._search.searcher import Outcome
 from .._search.snapshot import METHODS, Snapshot
 from ..kernels.routing.arrays import BARE, FLOODED, POSED, POSED_GOALS
-from ..kernels.search.plan import FOUND, RUNNING, START_BLOCKED
+from ..kernels.search.plan import FOUND, RUNNING
 from ..kernels.search.ranges import REACHED, read_range
 from ..kernels.search.workspace import DONE
 from .backend import WORKSPACES, Backend, Job, Progress, Started
@@ -26,7 +28,7 @@ from .frozen import Frozen
 from .handles import Lender
 from .options import Options, Request, options_of
 from .sliced import Outliving
-from .solver import NodeSolver, bind, pose, tariff_for, walls_for
+from .solver import NodeSolver, bind, pose, tariff_for
 from .threads import SharedBatch
 
 _FOUND, _ANY_COST = Status.FOUND, math.inf
@@ -39,6 +41,7 @@ class NodeBackend(Backend):
     def __init__(self, space: SearchSpace, method: Method, *, budgeted: bool = False) -> None:
         self._space, self._method = space, checks.choice(method, "method", METHODS)
         self.names, self._node, self._rows_are_cells = space.names, space.node_reader(), space.rows_are_cells
+        self.no_cells, self.size = space.cells(NOWHERE), space.size
         self._lender = Lender(space, method)
         self._binding: Binding | None = None  # The last with no extra costs
         self._grace, self._left_behind = _FREE_REPAIR, -1  # The version whose repair an update left unfinished
@@ -55,10 +58,9 @@ class NodeBackend(Backend):
         return options_of(self._space, blocked, partial, max_cost, extra, within, stop_at)
 
     def request(self, start: Any, goals: Any, is_one: bool, options: Options) -> Request:
-        source = self._node(start, "start")
-        return Request(
-            source, one_node(self._node(goals, "goal")) if is_one else self._space.nodes(goals, "goals"), options
-        )
+        start = self._node(start, "start")
+        goals = one_node(self._node(goals, "goal")) if is_one else self._space.nodes(goals, "goals")
+        return Request(start, goals, options)
 
     def hold(self) -> contextlib.AbstractContextManager[Snapshot]:
         return self._lease.hold()
@@ -95,48 +97,36 @@ class NodeBackend(Backend):
     def find_nearest(self, request: Request) -> Path[Any]:
         return self._lease.read(self._solve, request.start, POSED_GOALS, request.goals, request.options)
 
-    def _posed(self, snapshot: Snapshot, options: Options, walls: Nodes, goals: Nodes) -> Binding:
-        """Make the router ready for a query."""
+    def _ask(self, snapshot: Snapshot, mode: int, start: int, goal: int, goals: Nodes, options: Options) -> Any:
+        """Run a query with options to its end, for one `goal` or else for `goals`. Returns what `solve` does."""
         router, binding = self._router, self._binding
-        pose(self._space, router, options, walls, goals)
+        pose(self._space, router, options, start, goals)
         if len(options.extra):
-            return bind(self._space, snapshot, router, self._method, options)
-        if binding is None or binding.snapshot is not snapshot or binding.query is not router.query:
+            binding = bind(self._space, snapshot, router, self._method, options)
+        elif binding is None or binding.snapshot is not snapshot or binding.query is not router.query:
             binding = router.bind(snapshot, self._method)
             self._binding = binding if snapshot is self._lease.snapshot else None  # Any other may yet gain tables.
-        return binding
+        returned = binding.solve(binding.router, mode, start, goal, options.bound, binding.slice, True, router.out)
+        return returned if returned[0] < RUNNING else router.complete(binding, returned)
 
     def _solve(self, snapshot: Snapshot, start: int, goal: int, goals: Nodes, options: Options) -> Path[Any]:
-        """Answer a query with options, for one `goal` or else for `goals`."""
         space, router = self._space, self._router
-        binding = self._posed(snapshot, options, walls := walls_for(space, options, start), goals)
-        returned = binding.solve(binding.router, POSED, start, goal, options.bound, binding.slice, True, router.out)
-        if returned[0] == FOUND and space.rows_are_cells:
-            cells = router.out[: returned[2]].copy()
-            return Path(
-                _FOUND, returned[1], cells, returned, None, tariff_for(space, snapshot, options, walls, start, cells)
-            )
-        outcome = router.complete(binding, returned)
-        if outcome.status != FOUND and not options.partial:
-            return space.path(outcome, router.out, None)
+        status, cost, length, _, _, _ = returned = self._ask(snapshot, POSED, start, goal, goals, options)
+        if self._rows_are_cells and (status == FOUND or not options.partial):
+            tariff = tariff_for(space, snapshot, options, start, cells := router.out[:length].copy())
+            return Path(STATUSES[status], cost, cells, returned, None, tariff)
         request = Request(start, goals if goal == POSED_GOALS else one_node(goal), options)
-        return NodeSolver(space, snapshot, router, request, self._method, first=outcome).run()
+        return NodeSolver(space, snapshot, router, request, self._method, first=Outcome(*returned)).run()
 
     def reachable(self, start: Any, options: Options) -> tuple[Any, Nodes, Pricing]:
         return self._lease.read(self._flood, self._node(start, "start"), options, accelerated=False)
 
     def _flood(self, snapshot: Snapshot, start: int, options: Options) -> tuple[Any, Nodes, Pricing]:
-        space, router = self._space, self._router
-        binding = self._posed(snapshot, options, walls := walls_for(space, options, start), NOWHERE)
-        returned = binding.solve(
-            binding.router, FLOODED, start, POSED_GOALS, options.bound, binding.slice, True, router.out
-        )
-        status, _, _, count, _, _ = router.complete(binding, returned) if returned[0] >= RUNNING else returned
+        space, count = self._space, self._ask(snapshot, FLOODED, start, POSED_GOALS, NOWHERE, options)[3]
         reached, rows = np.empty(count, REACHED), np.empty((count, 2), np.int32)
-        if status != START_BLOCKED:
-            count = call(read_range, router.ws.nodes, space.size + DONE, snapshot.width, reached, rows)
-        cells = rows[:count] if space.rows_are_cells else space.from_rows(rows[:count]).copy()
-        return reached[:count], cells, tariff_for(space, snapshot, options, walls, start, cells)
+        count = count and call(read_range, self._router.ws.nodes, space.size + DONE, snapshot.width, reached, rows)
+        cells = rows[:count] if self._rows_are_cells else space.from_rows(rows[:count]).copy()
+        return reached[:count], cells, tariff_for(space, snapshot, options, start, cells)
 
     def distances(self, sources: Any, targets: Any) -> Floats:
         ends = self._space.nodes(sources, "sources"), self._space.nodes(targets, "targets")
@@ -160,41 +150,28 @@ class NodeBackend(Backend):
                     request = Request(int(ends[rows[0], 0]), ends[rows[0], 1:], options)
                     first = None if is_by_start else searcher.outcome
                     held, searcher.out = searcher.out, np.empty((1024, 2), np.int32)
-                    batch.record(
-                        rows[0], NodeSolver(space, snapshot, searcher, request, self._method, first=first).run()
-                    )
+                    solver = NodeSolver(space, snapshot, searcher, request, self._method, first=first)
+                    batch.record(rows[0], solver.run())
                     searcher.out, count, status = held, 1, FOUND
                 else:
                     if status == FOUND:
-                        pose(space, searcher, options, options.blocked, NOWHERE)
+                        pose(space, searcher, options, None, NOWHERE)
                         binding = bind(space, snapshot, searcher, self._method, options)
                     query = ends[rows.start : rows.stop], options.bound, batch.answers_for(rows), at, status == RUNNING
-                    count, written, at, status = searcher.answer_some(binding, POSED, *query, options.partial)
+                    count, written, at, status = searcher.answer_some(binding, *query, options.partial)
                     if len(written):
                         batch.pieces[rows.start] = space.from_rows(written)
                 rows = rows[count:]
                 yield count
 
-    def no_cells(self) -> Nodes:
-        return self._space.cells(NOWHERE)
-
     def pricing(self, snapshot: Snapshot, options: Options, cells: Nodes) -> Pricing:
-        return tariff_for(self._space, snapshot, options, walls_for(self._space, options, None), -1, cells)
+        return tariff_for(self._space, snapshot, options, None, cells)
 
-    def export(self) -> tuple[Snapshot, Any]:
+    def export(self) -> tuple[Snapshot, Callable[[], SearchSpace]]:
         """A game's subclass and attributes stay behind, since a worker may be unable to import them."""
         space = self._space
         with space.tables.lock:
-            return space.tables.plain(), (type(space), space.record())
-
-    @staticmethod
-    def imported(exported: Any) -> SearchSpace:
-        kind, record = exported
-        return kind.from_record(record, "map")
-
-    @property
-    def size(self) -> int:
-        return self._space.size
+            return space.tables.plain(), functools.partial(space.from_record, space.record(), "map")
 
     def repair(self, budget: Allowance, is_wanted: bool) -> bool:
         """Searches must wait for the plain tables. They can do without the rest, which get a share of what is left."""
@@ -227,12 +204,11 @@ class NodeBackend(Backend):
         self._left_behind = tables.version
         return False
 
-    def serve(self, job: Job, started: Started, snapshot: Snapshot) -> Progress:
-        progress = started.pop(job, None)
+    def serve(self, job: Job, progress: Progress | None, started: Started) -> Progress:
         could_freeze = progress is None or (isinstance(progress, Outliving) and progress.is_disturbed)
         if job.allows_stale and could_freeze and _free_mirror(job, started):
             return Frozen(self, self._space, self._mirror, self.idle(started), job.request.unpacked())
-        return progress or Outliving(self, self._space, snapshot, self.idle(started), job.request.unpacked())
+        return progress or Outliving(self, self._space, self.idle(started), job.request.unpacked())
 
 
 def _free_mirror(job: Job, started: Started) -> bool:

@@ -143,7 +143,8 @@ class PathQueue(Generic[Node, NodeLike]):
         is_second = self._lead > 0 if is_shared else not self._lines[0]
         ticket = self._lines[is_second][0][-1]
         job = self._pending[ticket]
-        progress = self._backend.serve(job, self._started, snapshot)
+        # It is out of `_started` while it runs, so that after an interrupt it starts afresh.
+        progress = self._backend.serve(job, self._started.pop(job, None), self._started)
         restarts = progress.restarts
         used = max(progress.advance(snapshot, max(budget.slice(0.5 if is_shared else 1), 1)), 1)
         self._lead = self._lead + (-used if is_second else used) if is_shared else 0

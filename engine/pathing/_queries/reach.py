@@ -27,23 +27,12 @@ class Reach(Generic[Node, NodeLike]):
         self.costs: Floats = reached["cost"].copy()
         self._world, self._reached, self._pricing = world, reached, pricing
 
-    # The look-up table is made when first asked for, since most ranges are only drawn. A saved range has just these.
-
     @functools.cached_property
-    def _by_node(self) -> Any:
-        return self._reached[self._reached["node"].argsort(kind="stable")]
-
-    @functools.cached_property
-    def _nodes(self) -> Nodes:
-        return self._by_node["node"].copy()
-
-    @functools.cached_property
-    def _costs(self) -> Floats:
-        return self._by_node["cost"].copy()
-
-    @functools.cached_property
-    def _parents(self) -> Nodes:
-        return self._nodes.searchsorted(self._by_node["parent"]).astype(np.int32)
+    def _index(self) -> tuple[Nodes, Floats, Nodes]:
+        """The nodes in order, their costs, and the places of their parents. A range that is only drawn needs none."""
+        reached = self._reached[self._reached["node"].argsort(kind="stable")]
+        nodes = reached["node"].copy()
+        return nodes, reached["cost"].copy(), nodes.searchsorted(reached["parent"]).astype(np.int32)
 
     @property
     def nodes(self) -> Labels:
@@ -51,25 +40,24 @@ class Reach(Generic[Node, NodeLike]):
 
     def path_to(self, cell: NodeLike) -> Path[Node]:
         """The cheapest path to a cell, or an empty one whose status is `TOO_FAR` if the cell is not in range."""
-        space, index = space_of(self._world), self._index(cell)
+        space, index, (nodes, costs, parents) = space_of(self._world), self._place_of(cell), self._index
         if index is None:
             status, cost, route = Status.TOO_FAR if len(self) else Status.START_BLOCKED, math.inf, NOWHERE
         else:
-            status, cost = Status.FOUND, float(self._costs[index])
-            route = listing(follow_parents, self._parents, index)[::-1]
-        return space.path_along(status, cost, self._nodes[route], part_of(self._pricing, route[1:]))
+            status, cost, route = Status.FOUND, float(costs[index]), listing(follow_parents, parents, index)[::-1]
+        return space.path_along(status, cost, nodes[route], part_of(self._pricing, route[1:]))
 
     def _listed(self) -> Path[Node]:
         """The range as a path, which already knows how to present cells and labels."""
         return named_path(Status.FOUND, 0.0, self.cells, NO_WORK, space_of(self._world).names)
 
-    def _index(self, cell: NodeLike) -> int | None:
-        node = space_of(self._world).node(cell, "cell")
-        index = int(np.searchsorted(self._nodes, np.int32(node)))
-        return index if index < len(self._nodes) and self._nodes[index] == node else None
+    def _place_of(self, cell: NodeLike) -> int | None:
+        node, nodes = space_of(self._world).node(cell, "cell"), self._index[0]
+        index = int(nodes.searchsorted(np.int32(node)))
+        return index if index < len(nodes) and nodes[index] == node else None
 
     def __contains__(self, cell: NodeLike) -> bool:
-        return self._index(cell) is not None
+        return self._place_of(cell) is not None
 
     def __iter__(self) -> Iterator[Node]:
         return iter(self._listed())
@@ -78,9 +66,13 @@ class Reach(Generic[Node, NodeLike]):
         return len(self.costs)
 
     def __getstate__(self) -> dict[str, Any]:
-        cells = space_of(self._world).cells(self._nodes)
-        saved = {name: getattr(self, name) for name in ("cells", "costs", "_world", "_nodes", "_costs", "_parents")}
-        return saved | {"_pricing": moves_of(self._pricing, cells[self._parents], cells)}
+        nodes, costs, parents = self._index
+        cells, saved = space_of(self._world).cells(nodes), {"_nodes": nodes, "_costs": costs, "_parents": parents}
+        pricing = moves_of(self._pricing, cells[parents], cells)
+        return saved | {"cells": self.cells, "costs": self.costs, "_world": self._world, "_pricing": pricing}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _index=(state["_nodes"], state["_costs"], state["_parents"]))
 
     def __repr__(self) -> str:
         return f"<Reach of {len(self)}>"

@@ -33,8 +33,8 @@ _unpacking = threading.Lock()  # Or each of a worker's threads would build the m
 @functools.lru_cache(_MAPS_KEPT)
 def _unpacked(payload: bytes) -> tuple[Callable[[], Backend], list[Backend]]:
     """On a worker: what makes a backend for the map, and those that no thread is using."""
-    kind, method, exported = pickle.loads(payload)
-    return functools.partial(kind, kind.imported(exported), method), []
+    kind, method, make_space = pickle.loads(payload)
+    return functools.partial(kind, make_space(), method), []
 
 
 def _task(payload: bytes, options: Options, threads: int, paths: bool, ends: NDArray[Any]) -> tuple[Any, ...]:

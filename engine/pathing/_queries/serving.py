@@ -4,8 +4,7 @@ import math
 from typing import Any
 
 from .._core.results import Path
-from .backend import Backend, Solver
-from .options import Request
+from .backend import Progress, Solver
 
 # After an edit, a search that has done no more than this is done again at no charge, and so gives just what `find`
 # would.
@@ -14,24 +13,20 @@ _AFTER_AN_EDIT = 256  # Catching up has taken time, so the slice is cut short fo
 _ATTEMPTS = 8  # After so many stale paths that could not be walked, a search does not pause.
 
 
-class Current:
+class Current(Progress):
     """A request whose path must be the cheapest on delivery. After an edit it starts again."""
 
-    def __init__(self, backend: Backend, snapshot: Any, searcher: Any, request: Request) -> None:
-        self.searcher, self.restarts, self.is_disturbed = searcher, 0, False
-        self.path: Path[Any] | None = None
-        self._backend, self._request = backend, request
-        self._restart(snapshot)
-
     def advance(self, snapshot: Any, budget: int) -> int:
-        if snapshot is not self._solver.snapshot:
+        if self._solver is None:
+            self._restart(snapshot)
+        elif snapshot is not self._solver.snapshot:
             self._catch_up(snapshot)
             budget = min(budget, _AFTER_AN_EDIT)
         used, self.path = self._solver.advance(budget), self._solver.path
         return used
 
     def _restart(self, snapshot: Any) -> None:
-        self._solver: Any = self._backend.solver(snapshot, self.searcher, self._request)
+        self._solver = self._backend.solver(snapshot, self.searcher, self._request)
 
     def _catch_up(self, snapshot: Any) -> None:
         if not self._replay(snapshot):
@@ -46,18 +41,12 @@ class Current:
         return spent <= FREE_REPLAY
 
 
-class Stale:
+class Stale(Progress):
     """A request that goes on with the map as it was, so that edits cannot keep it from finishing.
 
     A path that has been walled off by the time that it is found is of no use, so it starts again. If that keeps
     happening, the only way to a path that is both cheapest and open is a search that does not pause.
     """
-
-    def __init__(self, backend: Backend, searcher: Any, request: Request) -> None:
-        self.searcher, self.restarts, self.is_disturbed = searcher, 0, False
-        self.path: Path[Any] | None = None
-        self._backend, self._request = backend, request
-        self._solver: Any = None
 
     def advance(self, snapshot: Any, budget: int) -> int:
         used = self._follow(snapshot, budget)

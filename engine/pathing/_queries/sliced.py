@@ -1,7 +1,5 @@
 """A long search of nodes that outlives edits."""
 
-from typing import Any
-
 import numpy as np
 
 from .._core.types import NOWHERE
@@ -34,15 +32,11 @@ class Outliving(Current):
     what the search believes, and only otherwise does it start again.
     """
 
-    _solver: NodeSolver
-    _inputs: object  # Those of the heuristic, noted at the first pause
-    _may_be_stale: bool
-    _lacks_shortcuts: bool
-    _may_turn_back = True  # From cells to the shortcuts. It does so once, or it might never finish either way.
-
-    def __init__(self, backend: Backend, space: SearchSpace, snapshot: Any, searcher: Router, request: Request) -> None:
-        self._space = space
-        super().__init__(backend, snapshot, searcher, request)
+    def __init__(self, backend: Backend, space: SearchSpace, searcher: Router, request: Request) -> None:
+        super().__init__(backend, searcher, request)
+        self._space, self._may_be_stale, self._lacks_shortcuts = space, False, False
+        self._inputs: object = None  # Those of the heuristic, noted at the first pause
+        self._may_turn_back = True  # From cells to the shortcuts. It does so once, or it might never finish either way.
 
     def advance(self, snapshot: Snapshot, budget: int) -> int:
         if self._lacks_shortcuts and snapshot.has_shortcuts and (self._may_turn_back or not self._solver.is_direct):

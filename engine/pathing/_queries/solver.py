@@ -8,7 +8,7 @@ from .._core.results import Path, Pricing
 from .._core.types import NO_COSTS, NOWHERE, Nodes
 from .._maps.space import SearchSpace
 from .._search.router import Binding, Router
-from .._search.searcher import Outcome
+from .._search.searcher import Outcome, address_of_mask
 from .._search.snapshot import Snapshot
 from .._search.tariff import NO_WALLS, QueryTariff
 from ..kernels.routing.arrays import DIRECT, FLOOD, FLOODED, POSED, POSED_GOALS, TREE
@@ -27,9 +27,10 @@ def walls_for(space: SearchSpace, options: Options, start: int | None) -> Nodes:
     return space.barred(options.blocked, start) if space.unit_size > 1 and len(options.blocked) else options.blocked
 
 
-def pose(space: SearchSpace, router: Router, options: Options, walls: Nodes, goals: Nodes) -> None:
+def pose(space: SearchSpace, router: Router, options: Options, start: int | None, goals: Nodes) -> None:
     """Give a router these options, and these goals unless each query has its own."""
     zone = min((len(goals) or 1) * space.zone_size(options.within), space.size) if options.within else len(goals)
+    walls = options.blocked if space.unit_size == 1 else walls_for(space, options, start)
     router.pose(walls, options.stops, goals, options.within, zone, options.mask)
 
 
@@ -41,16 +42,15 @@ def bind(space: SearchSpace, snapshot: Snapshot, router: Router, method: str, op
     return router.bind(snapshot, method, router.extra_table(options.extra_nodes, options.extra))
 
 
-def tariff_for(
-    space: SearchSpace, snapshot: Snapshot, options: Options, walls: Nodes, start: int, cells: Nodes
-) -> Pricing:
+def tariff_for(space: SearchSpace, snapshot: Snapshot, options: Options, start: int | None, cells: Nodes) -> Pricing:
     """What prices paths over these cells. It keeps no array of the caller's, and no more extra costs than they need."""
     tariff, nodes, costs = snapshot.tariff, options.extra_nodes, options.extra
     if not len(costs) and not tariff.minds_walls:
         return tariff
     if len(costs) > len(cells) and not len(nodes):
         costs = costs[nodes := space.numbers(cells)]
-    return QueryTariff(tariff, nodes, costs, (walls, options.packed().bits, start) if tariff.minds_walls else NO_WALLS)
+    walls = (walls_for(space, options, start), options.packed().bits, start) if tariff.minds_walls else NO_WALLS
+    return QueryTariff(tariff, nodes, costs, walls)
 
 
 class NodeSolver(Solver):
@@ -78,11 +78,10 @@ class NodeSolver(Solver):
         super().__init__(snapshot)
 
     def cost_now(self, path: Path) -> float:
-        options, snapshot = self._options, self.snapshot
-        if len(options.extra):
-            snapshot = snapshot.with_extra(self._router.extra_table(options.extra_nodes, options.extra))
+        options, router, mask = self._options, self._router, address_of_mask(self._options.mask)
         overlay = np.append(self._walls[self._walls != self._start], ~options.stops[options.stops != self._start])
-        return self._router.route_costs(snapshot, self._space.numbers(path.cells), overlay, options.mask)[-1]
+        extra = router.extra_table(options.extra_nodes, options.extra)
+        return router.route_costs(self.snapshot, self._space.numbers(path.cells), overlay, mask, extra)[-1]
 
     def forget_lost_tables(self) -> None:
         """Go on without the landmarks or the tree, if the snapshot has lost them in a pause."""
@@ -102,7 +101,7 @@ class NodeSolver(Solver):
             if options.partial and outcome.status not in (FOUND, START_BLOCKED) and len(goals):
                 outcome = yield from self._substitute(outcome)
         cells = space.from_rows(self._router.out[: outcome.length])
-        tariff = tariff_for(space, self.snapshot, options, self._walls, self._start, cells)
+        tariff = tariff_for(space, self.snapshot, options, self._start, cells)
         return space.path(outcome, self._router.out, tariff)
 
     def _may_fail(self) -> bool:
@@ -113,7 +112,7 @@ class NodeSolver(Solver):
 
     def _query(self, mode: int, goals: Nodes, options: Options) -> Steps:
         router, charged = self._router, 0
-        pose(self._space, router, options, self._walls, goals)
+        pose(self._space, router, options, self._start, goals)
         binding = self.binding = bind(self._space, self.snapshot, router, self._method, options)
         outcome = router.work(binding, min(self._left, binding.slice), mode, self._start, POSED_GOALS, options.bound)
         while outcome.status == RUNNING:

@@ -82,8 +82,7 @@ class SearchTrace(Generic[Node]):
 
     def _begin(self, snapshot: Snapshot, plan: Plan) -> None:
         self._path, self._searches = None, False
-        status, goals = snapshot.screen(self._start, one_node(self._goal))
-        if status == RUNNING:
+        if (status := snapshot.screen(self._start, goals := one_node(self._goal))) == RUNNING:
             self._searcher.begin(SearchSpec(plan, one_node(self._start), goals, keeps=True))
             self._searches = True
         else:

@@ -8,7 +8,7 @@ import numpy as np
 
 from .._core.types import NO_COSTS, NOWHERE, Floats, Mask, Nodes
 from ..kernels.hierarchy.climb import STRETCH, enlarged
-from ..kernels.hierarchy.query import CRAMPED
+from ..kernels.hierarchy.query import CRAMPED, route_in_tree
 from ..kernels.routing import arrays
 from ..kernels.routing.batch import Solver, solve_many
 from ..kernels.routing.solve import solve
@@ -23,20 +23,8 @@ from .snapshot import Hierarchy, Snapshot
 
 _NO_ROWS: Nodes = np.zeros((0, 2), np.int32)
 _NO_REACH: Nodes = np.array([arrays.ANY_REGION, 0], np.int32)
-_parts_of = operator.attrgetter(
-    *(
-        "forward",
-        "backward",
-        "heuristic",
-        "multi_heuristic",
-        "step",
-        "pieces",
-        "regions",
-        "sealed",
-        "edges",
-        "landmarks",
-    )
-)
+_PARTS = "forward", "backward", "heuristic", "multi_heuristic", "step", "pieces", "regions", "sealed", "landmarks"
+_parts_of = operator.attrgetter(*_PARTS, "edges")  # All that a binding pins of a snapshot, but for jumps and the tree
 _LARGEST_BUFFER = 1 << 21  # Rows of path that a workspace keeps room for between batches
 
 
@@ -131,8 +119,9 @@ class Router(Searcher):
         scratch: int = 0
         if method == arrays.TREE:
             assert binding.hierarchy is not None
-            code, plan = self.tree_kernel(binding.hierarchy, address_of), pinned(binding.hierarchy.tree)
-            scratch = pinned(self.scratch_for(binding.hierarchy))
+            plan, scratch = pinned(binding.hierarchy.tree), pinned(memory := self.scratch_for(binding.hierarchy))
+            others = (self.ws, memory, NO_COSTS, NO_COSTS, 0.0, 0.0, True, _NO_ROWS)
+            code = compiled_for_pins(address_of, route_in_tree, plan.bundle, *others)
         elif method == arrays.STRATEGY:
             plan = binding.router
             code = compiled_for_pins(address_of, choose_stage, plan.bundle, 0, 0.0, 0, 0, _NO_ROWS)
@@ -151,11 +140,9 @@ class Router(Searcher):
         if len(scratch.route) < room:
             self._scratch = scratch._replace(stretches=np.empty(room, STRETCH), route=np.empty(room, np.int32))
 
-    def answer(self, binding: Binding, mode: int, start: int, goal: int, bound: float) -> Outcome:
-        """Run a query to its end. Its path is at the head of `out`."""
-        return self.complete(
-            binding, binding.solve(binding.router, mode, start, goal, bound, binding.slice, True, self.out)
-        )
+    def answer(self, binding: Binding, start: int, goal: int) -> Outcome:
+        """Run a query with no options to its end. Its path is at the head of `out`."""
+        return self.complete(binding, self.work(binding, binding.slice, arrays.BARE, start, goal, np.inf))
 
     def complete(self, binding: Binding, returned: tuple[Any, ...]) -> Outcome:
         """Run a query to its end, after `solve` has returned this for it."""
@@ -176,21 +163,13 @@ class Router(Searcher):
         return Outcome(*returned)
 
     def answer_some(
-        self,
-        binding: Binding,
-        mode: int,
-        ends: Nodes,
-        bound: float,
-        answers: Answers,
-        at: int,
-        resumes: bool,
-        stops: bool,
+        self, binding: Binding, ends: Nodes, bound: float, answers: Answers, at: int, resumes: bool, stops: bool
     ) -> tuple[int, Nodes, int, int]:
         """One slice of a batch, whose paths go end to end in `out` from row `at`. It `stops` at a failure, if asked.
 
         Returns the queries finished, their paths, the next `at`, and the status of the query that it stopped in.
         """
-        arguments = (self.query.state, mode, ends, bound, answers, stops, binding.slice, resumes, self.out, at)
+        arguments = (self.query.state, ends, bound, answers, stops, binding.slice, resumes, self.out, at)
         count, end, status, wanted = call(solve_many, binding.solver, *arguments)
         rows = self.out[at:end]
         if status == arrays.NEEDS_ROWS:

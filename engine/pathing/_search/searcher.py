@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._core.types import NO_COSTS, NOWHERE, Floats, Integers, Mask, Nodes, one_node
-from ..kernels.hierarchy.climb import Scratch, enlarged, new_scratch
-from ..kernels.hierarchy.query import CRAMPED, route_in_tree
+from .._core.types import NO_COSTS, NOWHERE, Floats, Integers, Mask, Nodes
+from ..kernels.hierarchy.climb import Scratch, new_scratch
 from ..kernels.runtime.compiler import address_of, entry_point
 from ..kernels.runtime.pins import Pin
 from ..kernels.search.classic import Classic
@@ -133,33 +132,11 @@ class Searcher:
             self._scratch, self._scratch_suits = new_scratch(tree, depth, vertices), (tree.far, depth, vertices)
         return self._scratch
 
-    def tree_kernel(self, hierarchy: Hierarchy, locate: Callable[..., Any]) -> Any:
-        """`route_in_tree`, as compiled for this kind of tree."""
-        others = (self.ws, self.scratch_for(hierarchy), NO_COSTS, NO_COSTS, 0.0, 0.0, True, self.out)
-        return compiled_for_pins(locate, route_in_tree, hierarchy.tree, *others)
-
-    def climb(self, hierarchy: Hierarchy, start: int, goal: int) -> Outcome:
-        """Ask the tree alone about two open nodes, which may leave the query UNDECIDED. A path heads `out`."""
-        ask = self.tree_kernel(hierarchy, entry_point)
-        stage(self.ws.run, self.ws.ends, one_node(start), one_node(goal), False, False)
-        while True:
-            pins = map(self._pin, (hierarchy.tree, self.ws, scratch := self.scratch_for(hierarchy)))
-            outcome = Outcome(*ask(*pins, NO_COSTS, NO_COSTS, math.inf, math.inf, True, self.out))
-            if outcome.status == CRAMPED:
-                self._scratch = enlarged(scratch)
-            elif outcome.length > len(self.out):
-                self.out = np.empty((2 * outcome.length, 2), np.int32)
-            else:
-                return outcome
-
-    def finish(self, plan: Plan) -> Outcome:
-        while (outcome := self.advance(plan, slice_of(plan))).status == RUNNING:
-            pass
-        return outcome
-
     def run(self, spec: SearchSpec) -> Outcome:
         outcome = self.begin(spec, slice_of(spec.plan))
-        return self.finish(spec.plan) if outcome.status == RUNNING else outcome
+        while outcome.status == RUNNING:
+            outcome = self.advance(spec.plan, slice_of(spec.plan))
+        return outcome
 
     def settle_for(self, plan: Plan, node: int) -> Outcome:
         """After a search, take the path to a node that it expanded."""
@@ -180,10 +157,10 @@ class Searcher:
         return np.where(records["marker"] == self.ws.run["generation"][0], records["g"], np.inf)
 
     def route_costs(
-        self, snapshot: Snapshot, nodes: Nodes, blocked: Nodes = NOWHERE, mask: Mask | None = None
+        self, snapshot: Snapshot, nodes: Nodes, blocked: Nodes = NOWHERE, mask: int = 0, extra: Floats = NO_COSTS
     ) -> Floats:
         """The cost of a route up to each of its nodes, on the map as it is; inf from where it is broken."""
-        totals = np.full(len(nodes), np.inf)
+        totals, source = np.full(len(nodes), np.inf), snapshot.forward
         if snapshot.pieces[nodes[0]]:
-            route_costs(snapshot.forward, self.ws, nodes, blocked, address_of_mask(mask), totals)
+            route_costs(source._replace(extra=extra) if len(extra) else source, self.ws, nodes, blocked, mask, totals)
         return totals

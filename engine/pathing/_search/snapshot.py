@@ -2,7 +2,7 @@
 
 import abc
 import dataclasses
-from typing import Any, ClassVar, NamedTuple, Protocol, Self, get_args
+from typing import Any, ClassVar, NamedTuple, Protocol, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,10 +11,9 @@ from .._core.types import Floats, Method, Nodes
 from ..kernels.hierarchy.tree import Tree
 from ..kernels.search.bands import Banded
 from ..kernels.search.classic import Classic
-from ..kernels.search.ends import screen_ends
 from ..kernels.search.heuristics import Zero
 from ..kernels.search.landmarks import NO_LANDMARKS, Landmarks
-from ..kernels.search.plan import Plan
+from ..kernels.search.plan import GOAL_BLOCKED, NO_PATH, RUNNING, START_BLOCKED, Plan
 from .tariff import MapTariff
 
 METHODS = get_args(Method)
@@ -108,11 +107,11 @@ class Snapshot(abc.ABC):
         """Labels that are equal wherever a route might lead, in either direction."""
         return self.pieces
 
-    def screen(self, start: int, goals: Nodes) -> tuple[int, Nodes]:
-        """RUNNING and the goals that are worth a search, or else the status that says why none is."""
-        kept = np.empty_like(goals)
-        status, count = screen_ends(self.pieces, self.regions, start, goals, self.regions_from(start), kept)
-        return status, kept[:count]
+    def screen(self, start: int, goals: Nodes) -> int:
+        """RUNNING if any goal is worth a search, or else the status that says why none is."""
+        if not self.pieces[start] or (len(goals) and not self.pieces[goals].any()):
+            return GOAL_BLOCKED if self.pieces[start] else START_BLOCKED
+        return RUNNING if np.isin(self.region_of(goals), self.regions_from(start)).any() else NO_PATH
 
     @property
     def has_shortcuts(self) -> bool:
@@ -135,12 +134,6 @@ class Snapshot(abc.ABC):
             self.regions,
             self.sealed,
         )
-
-    def with_extra(self, extra: Floats) -> Self:
-        """The same map with costs added to its nodes, which jumps and the tree know nothing of."""
-        other = object.__new__(type(self))  # `dataclasses.replace` takes as long as a short search.
-        vars(other).update(vars(self), forward=self.forward._replace(extra=extra), jumps=None, hierarchy=None)
-        return other
 
     def flood(self, *, backward: bool = False) -> Plan:
         source = self.backward if backward else self.forward

@@ -8,9 +8,9 @@ import numpy as np
 from .._core.results import Moves
 from .._core.types import NO_COSTS, NOWHERE, Floats, Integers, Mask, Nodes
 
-# The nodes that a query blocks: a list, a mask as `np.packbits` gives it or None, and its start, which is spared
-Walls: TypeAlias = tuple[Nodes, Any, int]
-NO_WALLS: Walls = NOWHERE, None, -1
+# The nodes that a query blocks: a list, a mask as `np.packbits` gives it or None, and any start, which is spared
+Walls: TypeAlias = tuple[Nodes, Any, int | None]
+NO_WALLS: Walls = NOWHERE, None, None
 
 
 class MapTariff(abc.ABC):

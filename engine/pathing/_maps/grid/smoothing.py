@@ -57,7 +57,9 @@ def waypoints(space: GridSpace, paths: Any, blocked: Nodes, body: float, radius:
     sums, kept, ends = np.empty((longest + 1, 3)), np.empty(len(cells), np.int64), np.empty(len(offsets) - 1, np.int64)
     with space.tables.lock:
         snapshot, radius = space.tables.plain(), min(radius, float(space.width + space.height))
-        job = Smoothing(cells, offsets, marks, body, radius, snapshot.step, sums, np.empty(longest, np.int64), kept, ends)
+        job = Smoothing(
+            cells, offsets, marks, body, radius, snapshot.step, sums, np.empty(longest, np.int64), kept, ends
+        )
         broken = call(smooth_routes, snapshot.forward, job)
     if broken >= 0:
         which = f"path {offsets.searchsorted(broken, 'right') - 1}" if len(ends) > 1 else "it"

@@ -1,9 +1,10 @@
 """The backend of a mesh. An edit does its own repairs and makes a new snapshot, so a query waits for neither."""
 
 import contextlib
+import functools
 import math
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -35,7 +36,7 @@ _SPARE_ROWS = 1 << 15
 class MeshBackend(Backend):
     def __init__(self, space: MeshSpace, method: Method, *, budgeted: bool = False) -> None:
         checks.choice(method, "method", ["auto"])
-        self._space, self._lock = space, threading.Lock()
+        self._space, self._lock, self.no_cells = space, threading.Lock(), NO_POINTS
         self._searchers = [MeshSearcher(space.snapshot) for _ in range(WORKSPACES if budgeted else 1)]
 
     def options(self, blocked: Any, partial: Any, max_cost: Any, extra: Any, within: Any, stop_at: Any) -> Options:
@@ -49,10 +50,8 @@ class MeshBackend(Backend):
 
     def request(self, start: Any, goals: Any, is_one: bool, options: Options) -> Request:
         """Near goals go first, since one that is in plain view spares looking round from all that are farther."""
-        start, goals = (
-            point_of(start, "start"),
-            np.array([point_of(goals, "goal")]) if is_one else points_of(goals, "goals"),
-        )
+        start = point_of(start, "start")
+        goals = np.array([point_of(goals, "goal")]) if is_one else points_of(goals, "goals")
         return Request(start, goals if is_one else goals[length(*(goals - start).T).argsort(kind="stable")], options)
 
     @contextlib.contextmanager
@@ -110,9 +109,8 @@ class MeshBackend(Backend):
             while rows:
                 if options.partial:
                     count, (x, y, *goal) = 1, ends[rows[0]].tolist()
-                    batch.record(
-                        rows[0], MeshSolver(snapshot, searcher, Request((x, y), np.array([goal]), options)).run()
-                    )
+                    request = Request((x, y), np.array([goal]), options)
+                    batch.record(rows[0], MeshSolver(snapshot, searcher, request).run())
                 else:
                     query = (ends[rows.start : rows.stop], options.bound, batch.answers_for(rows), SLICE, out)
                     count, written = call(travel_many, searcher.loop(), searcher.ws, *query)
@@ -120,28 +118,13 @@ class MeshBackend(Backend):
                 rows = rows[count:]
                 yield count
 
-    def no_cells(self) -> Floats:
-        return NO_POINTS
-
     def pricing(self, snapshot: MeshSnapshot, options: Options, cells: Floats) -> Pricing:
         return BY_LENGTH
 
-    def export(self) -> tuple[MeshSnapshot, MeshSnapshot]:
+    def export(self) -> tuple[MeshSnapshot, Callable[[], MeshSpace]]:
         """The snapshot itself is sent, so a worker needs no Shapely and finds the very same paths."""
-        return (snapshot := self._space.snapshot), snapshot
+        return (snapshot := self._space.snapshot), functools.partial(MeshSpace, snapshot)
 
-    @staticmethod
-    def imported(exported: MeshSnapshot) -> MeshSpace:
-        return MeshSpace(exported)
-
-    @property
-    def size(self) -> int:
-        return len(self._space.snapshot.triangles)
-
-    def serve(self, job: Job, started: Started, snapshot: MeshSnapshot) -> Progress:
-        if progress := started.pop(job, None):
-            return progress
-        searcher = self.idle(started)
-        return (
-            Stale(self, searcher, job.request) if job.allows_stale else Current(self, snapshot, searcher, job.request)
-        )
+    def serve(self, job: Job, progress: Progress | None, started: Started) -> Progress:
+        self.size = len(self._space.snapshot.triangles)
+        return progress or (Stale if job.allows_stale else Current)(self, self.idle(started), job.request)

@@ -33,9 +33,11 @@ BY_LENGTH = _ByLength()
 
 
 class MeshSolver(Solver):
+    """A request on a mesh. One that is `partial` takes up to three more searches."""
+
     def __init__(self, snapshot: MeshSnapshot, searcher: MeshSearcher, request: Request) -> None:
         self._searcher, (self._start, self._goals, self._options) = searcher, request
-        self._work = (0, 0, 0)
+        self._total = Outcome(RUNNING)  # Of all its searches
         super().__init__(snapshot)
 
     def cost_now(self, path: Path[Point]) -> float:
@@ -46,7 +48,7 @@ class MeshSolver(Solver):
         if self._searcher.snapshot is not self.snapshot:
             self._searcher.bind(self.snapshot)
         status, cost, length, *_ = yield from self._outcome()
-        return Path(STATUSES[status], cost, self._searcher.out[:length].copy(), self._work, None, BY_LENGTH)
+        return Path(STATUSES[status], cost, self._searcher.out[:length].copy(), self._total.work, None, BY_LENGTH)
 
     def _outcome(self) -> Steps:
         options = self._options
@@ -68,8 +70,7 @@ class MeshSolver(Solver):
             yield max(outcome.expanded - charged, 1)
             outcome, charged = self._searcher.advance(min(self._left, SLICE)), outcome.expanded
         self._left -= outcome.expanded - charged
-        expanded, visited, iterations = self._work
-        self._work = (expanded + outcome.expanded, visited + outcome.visited, iterations + outcome.iterations)
+        self._total = outcome.after(self._total)
         return outcome
 
     def _nearest_points(self) -> Steps:

@@ -3,6 +3,7 @@
 Both answer a few sample queries, and their work is counted, never timed, so that equal maps give equal paths.
 """
 
+import dataclasses
 import itertools
 import math
 import operator
@@ -14,7 +15,8 @@ from ..._core.checks import MAX_NODES
 from ..._core.types import one_node
 from ...kernels.hierarchy.query import STEP_EXPANSION, TREE_CALL, TREE_CELL, TREE_EXPANSION, TREE_WEIGHT
 from ...kernels.search.plan import RUNNING
-from ..searcher import Outcome, Searcher, SearchSpec
+from ..router import Binding, Router
+from ..searcher import Outcome, SearchSpec
 from ..snapshot import Hierarchy, Snapshot
 
 _TRIPS = 12
@@ -35,16 +37,12 @@ def expansions_in(time: float, snapshot: Snapshot) -> int:
     return math.ceil(time / (STEP_EXPANSION if snapshot.jumps is None else _JUMP_EXPANSION))
 
 
-def _sample_pairs(snapshot: Snapshot, hierarchy: Hierarchy, searcher: Searcher) -> list[tuple[int, int]]:
+def _sample_pairs(snapshot: Snapshot, by_tree: Binding, searcher: Router) -> list[tuple[int, int]]:
     """Trips across the map, and shorter and shorter parts of each."""
     nodes, pairs = np.flatnonzero(snapshot.pieces), []
     spread = np.arange(1, 2 * _TRIPS + 1) ** 2 * (math.sqrt(5) - 1) / 2 % 1
     for start, goal in nodes[(spread * len(nodes)).astype(int)].reshape(-1, 2).tolist() if len(nodes) else ():
-        length = (
-            searcher.climb(hierarchy, start, goal).length
-            if snapshot.region_of(goal) in snapshot.regions_from(start)
-            else 0
-        )
+        length = searcher.answer(by_tree, start, goal).length
         while length > 2:
             x, y = searcher.out[length - 1].tolist()
             pairs.append((start, y * snapshot.width + x))
@@ -54,11 +52,12 @@ def _sample_pairs(snapshot: Snapshot, hierarchy: Hierarchy, searcher: Searcher) 
 
 def calibrate(snapshot: Snapshot, hierarchy: Hierarchy) -> tuple[int, int]:
     """The `near` and the `probe` of a hierarchy."""
-    searcher, plan, width = Searcher(len(snapshot.pieces), snapshot), snapshot.plan("auto"), snapshot.width
-    pairs = _sample_pairs(snapshot, hierarchy, searcher)
+    searcher, plan, width = Router(len(snapshot.pieces), snapshot), snapshot.plan("auto"), snapshot.width
+    climbing = searcher.bind(dataclasses.replace(snapshot, hierarchy=hierarchy._replace(near=-1)), "auto")
+    pairs = _sample_pairs(snapshot, climbing, searcher)
     if not pairs:
         return MAX_NODES, expansions_in(4 * TREE_CALL, snapshot)
-    by_tree = np.array([tree_time(searcher.climb(hierarchy, *pair)) for pair in pairs])
+    by_tree = np.array([tree_time(searcher.answer(climbing, *pair)) for pair in pairs])
     if not snapshot.has_cells:
         return MAX_NODES, expansions_in(_BLIND_PATIENCE * by_tree.mean(), snapshot)
     probe = expansions_in(_PATIENCE * by_tree.mean(), snapshot)

@@ -20,7 +20,8 @@ from .typing_cache import typing_context
 
 # Reference counting of arrays makes a helper in an inner loop 2 to 5 times slower. `_nrt` is Numba's private switch
 # for it; without it a function cannot allocate.
-OPTIONS = {"nopython": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+UNCOUNTED = {"_nrt": False}
+OPTIONS = {"nopython": True, "error_model": "numpy", "no_cfunc_wrapper": True, **UNCOUNTED}
 
 # What plain loops and calls need. Kernels have no closures, `with` blocks or array expressions.
 _PASSES = (

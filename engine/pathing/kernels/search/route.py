@@ -7,11 +7,24 @@ import numpy as np
 from ..runtime.compiler import i64, inline, ix, kernel
 from ..runtime.intrinsics import call_at
 from . import classic  # noqa: F401 - it registers its bodies of the abstract helpers
-from .ends import screen
 from .heuristics import aim
 from .landmarks import aim_landmarks
 from .paths import overlay_blocked, write_path
-from .plan import FOUND, NO_PATH, RUNNING, TOO_FAR, Plan, advance, f_of, h_of, refile, seed_fringe, set_parent
+from .plan import (
+    FOUND,
+    GOAL_BLOCKED,
+    NO_PATH,
+    RUNNING,
+    START_BLOCKED,
+    TOO_FAR,
+    Plan,
+    advance,
+    f_of,
+    h_of,
+    refile,
+    seed_fringe,
+    set_parent,
+)
 from .sources import place
 from .workspace import GOAL, NO_MOVE, PARKED, Workspace, add_flags, head_of, next_generation
 
@@ -109,9 +122,10 @@ def stage_pair(plan: Any, ws: Workspace, start: int, goal: int) -> int:
     run, ends = ws.run[0], ws.ends
     ends[0], ends[1] = start, goal
     run.starts, run.goals, run.blocked, run.keeps, run.primed = 1, 1, 0, False, False
-    piece = plan.pieces[ix(start)]
-    reachable = plan.regions[piece : piece + plan.sealed]
-    return screen(plan.pieces, plan.regions, start, ends[1:2], reachable, ends[1:2])[0]
+    here, there = plan.pieces[ix(start)], plan.pieces[ix(goal)]
+    if here == 0 or there == 0:
+        return GOAL_BLOCKED if here else START_BLOCKED
+    return NO_PATH if plan.sealed and plan.regions[ix(here)] != plan.regions[ix(there)] else RUNNING
 
 
 @inline

@@ -100,10 +100,12 @@ class SearchSpace(abc.ABC):
     def nearest(self, snapshot: Snapshot, targets: Nodes, start: int, excluded: Nodes, mask: Mask | None) -> Nodes:
         """All the nodes nearest any target, in order, in the regions that `start` leads to.
 
-        None but the start is in `excluded`, which is sorted, or set in `mask`.
+        None but the start is in `excluded`, which is sorted, or set in `mask`, which may be packed.
         """
         is_candidate = np.isin(snapshot.region_of(slice(None)), snapshot.regions_from(start))
-        is_candidate[excluded if mask is None else np.append(excluded, np.flatnonzero(mask))] = False
+        is_candidate[excluded] = False
+        if mask is not None:
+            is_candidate[np.flatnonzero(mask if mask.dtype == bool else np.unpackbits(mask.view(np.uint8)))] = False
         is_candidate[start] = True
         return self.nearest_of(np.flatnonzero(is_candidate).astype(np.int32), targets)
 

@@ -124,9 +124,9 @@ class Backend(abc.ABC):
     def find(self, start: Any, goal: Any, options: Options | None) -> Path[Any]:
         """What a solver gives for one goal, with as little Python as can be."""
 
+    @abc.abstractmethod
     def find_nearest(self, request: Request) -> Path[Any]:
-        with self.hold() as snapshot:
-            return self.solver(snapshot, self.searchers(1)[0], request).run()
+        """What a solver gives for any number of goals."""
 
     @abc.abstractmethod
     def distances(self, sources: Any, targets: Any) -> Floats: ...

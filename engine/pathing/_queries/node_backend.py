@@ -207,8 +207,8 @@ class NodeBackend(Backend):
     def serve(self, job: Job, progress: Progress | None, started: Started) -> Progress:
         could_freeze = progress is None or (isinstance(progress, Outliving) and progress.is_disturbed)
         if job.allows_stale and could_freeze and _free_mirror(job, started):
-            return Frozen(self, self._space, self._mirror, self.idle(started), job.request.unpacked())
-        return progress or Outliving(self, self._space, self.idle(started), job.request.unpacked())
+            return Frozen(self, self._space, self._mirror, self.idle(started), job.request)
+        return progress or Outliving(self, self._space, self.idle(started), job.request)
 
 
 def _free_mirror(job: Job, started: Started) -> bool:

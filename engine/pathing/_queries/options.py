@@ -32,16 +32,12 @@ class Options(NamedTuple):
     extra_nodes: Integers = NOWHERE
     within: int = 0
     stops: Nodes = NOWHERE  # Sorted
-    mask: Mask | None = None  # Contiguous, and set on more nodes that are blocked. It may be the caller's own array,
-    bits: Any = None  # so options that are `packed` have a copy here instead.
+    mask: Any = None  # More nodes that are blocked: contiguous bools, perhaps the caller's own; or `packed` bits
     max_cost: float = math.inf  # `bound` without its room for rounding; only meshes set it.
 
     def packed(self) -> "Options":
         """The options in a form that is small, and safe from the caller's later changes."""
-        return self if self.mask is None else self._replace(mask=None, bits=np.packbits(self.mask))
-
-    def unpacked(self) -> "Options":
-        return self if self.bits is None else self._replace(mask=np.unpackbits(self.bits).view(bool), bits=None)
+        return self if self.mask is None or self.mask.dtype != bool else self._replace(mask=np.packbits(self.mask))
 
     def needs_cells(self, space: SearchSpace) -> bool:
         """Is it a waste to look first for the path that there would be with no extra costs?"""
@@ -57,9 +53,6 @@ class Request(NamedTuple):
     start: Any
     goals: Any
     options: Options
-
-    def unpacked(self) -> "Request":
-        return self if self.options.bits is None else self._replace(options=self.options.unpacked())
 
 
 def _bounds_of(costs: Collection[Any]) -> tuple[float, float]:

@@ -123,18 +123,19 @@ class PathQueue(Generic[Node, NodeLike]):
         most = math.inf if expansions is None else min(checks.integer(expansions, "expansions", 0), 2**62)
         budget = Allowance(most, seconds)
         finished: list[Ticket[Node]] = []
+        shortest = budget.slice() // 2  # Each slice costs some Python, so they do not dwindle with the time left.
         if ms == 0 or expansions == 0:
             return finished
         if not self._backend.repair(budget, bool(self._pending)) or not self._pending:
             return finished
         with self._backend.hold() as snapshot, self._lock:
             while self._pending:
-                self._serve(snapshot, budget, finished)
+                self._serve(snapshot, budget, shortest, finished)
                 if budget.is_spent:
                     break
         return finished
 
-    def _serve(self, snapshot: Any, budget: Allowance, finished: list[Ticket[Node]]) -> None:
+    def _serve(self, snapshot: Any, budget: Allowance, shortest: int, finished: list[Ticket[Node]]) -> None:
         """Give the request whose turn it is one slice, and charge for it, which is never nothing."""
         for line in self._lines:
             while line and not self._is_live(line[0]):
@@ -146,7 +147,7 @@ class PathQueue(Generic[Node, NodeLike]):
         # It is out of `_started` while it runs, so that after an interrupt it starts afresh.
         progress = self._backend.serve(job, self._started.pop(job, None), self._started)
         restarts = progress.restarts
-        used = max(progress.advance(snapshot, max(budget.slice(0.5 if is_shared else 1), 1)), 1)
+        used = max(progress.advance(snapshot, max(budget.slice(0.5 if is_shared else 1, shortest), 1)), 1)
         self._lead = self._lead + (-used if is_second else used) if is_shared else 0
         job.spent, budget.left = job.spent + used, budget.left - used
         if progress.path is not None:

@@ -43,7 +43,7 @@ def _task(payload: bytes, options: Options, threads: int, paths: bool, ends: NDA
         backend = idle.pop() if idle else new_backend()
     # Arrays may arrive read-only.
     options = Options._make(np.array(value) if isinstance(value, np.ndarray) else value for value in options)
-    batch = run_batch(backend, np.array(ends), options.unpacked(), threads, paths, False)
+    batch = run_batch(backend, np.array(ends), options, threads, paths, False)
     idle.append(backend)
     return batch.status, batch.costs, batch.cells, batch.offsets, batch._work
 

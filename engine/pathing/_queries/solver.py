@@ -49,7 +49,7 @@ def tariff_for(space: SearchSpace, snapshot: Snapshot, options: Options, start: 
         return tariff
     if len(costs) > len(cells) and not len(nodes):
         costs = costs[nodes := space.numbers(cells)]
-    walls = (walls_for(space, options, start), options.packed().bits, start) if tariff.minds_walls else NO_WALLS
+    walls = (walls_for(space, options, start), options.packed().mask, start) if tariff.minds_walls else NO_WALLS
     return QueryTariff(tariff, nodes, costs, walls)
 
 

@@ -37,11 +37,10 @@ class Allowance:
     Kernels cannot read the clock, so they are given a `slice` at a time.
     """
 
-    __slots__ = ("_shortest", "deadline", "left")
+    __slots__ = ("deadline", "left")
 
     def __init__(self, left: float = math.inf, seconds: float = math.inf) -> None:
         self.left, self.deadline = left, seconds if seconds == math.inf else time.perf_counter() + seconds
-        self._shortest = max(seconds / _SLOW_EXPANSION / 2, _SHORTEST_SLICE)  # Each slice has a cost in Python.
 
     @property
     def is_spent(self) -> bool:
@@ -51,10 +50,10 @@ class Allowance:
         """A share of what remains. What is spent of it is not taken off this one."""
         return Allowance(self.left * share, (self.deadline - time.perf_counter()) * share)
 
-    def slice(self, share: float = 1) -> int:
+    def slice(self, share: float = 1, shortest: int = 0) -> int:
         """The expansions to run before the next look at the clock: at most this share of those left."""
         by_clock = (self.deadline - time.perf_counter()) / _SLOW_EXPANSION
-        return math.ceil(min(self.left * share, max(by_clock, self._shortest), _LONGEST_SLICE))
+        return math.ceil(min(self.left * share, max(by_clock, shortest, _SHORTEST_SLICE), _LONGEST_SLICE))
 
     def whole(self, per_expansion: float = 1) -> int:
         """The expansions that are left, in a kernel's own units."""

@@ -53,8 +53,8 @@ class SearchSpec(NamedTuple):
 
 
 def address_of_mask(mask: Mask | None) -> int:
-    """Kernels read a contiguous mask where it lies, so whoever takes its address must keep it alive."""
-    return 0 if mask is None else mask.ctypes.data
+    """How kernels name a contiguous mask, or its packed bits. They read it in place, so the caller keeps it alive."""
+    return 0 if mask is None else mask.ctypes.data * (1 if mask.dtype == bool else -1)
 
 
 def slice_of(plan: Plan) -> int:

@@ -40,10 +40,10 @@ class MeshBackend(Backend):
         self._searchers = [MeshSearcher(space.snapshot) for _ in range(WORKSPACES if budgeted else 1)]
 
     def options(self, blocked: Any, partial: Any, max_cost: Any, extra: Any, within: Any, stop_at: Any) -> Options:
-        for name, value in {"blocked": blocked, "extra": extra, "stop_at": stop_at}.items():
-            if value is not None:
-                raise TypeError(f"{name}= works on grids and graphs; on a NavMesh, use add_obstacle()")
-        if checks.number(within, "within"):
+        if not blocked is extra is stop_at is None:
+            name = "blocked" if blocked is not None else "stop_at" if extra is None else "extra"
+            raise TypeError(f"{name}= works on grids and graphs; on a NavMesh, use add_obstacle()")
+        if (type(within) is not int or within) and checks.number(within, "within"):
             raise TypeError("within= works on grids and graphs; on a NavMesh, cut the path short with up_to()")
         most = math.inf if max_cost is None else checks.number(max_cost, "max_cost", 0)
         return Options(partial=checks.flag(partial, "partial"), bound=checks.bound_of(max_cost), max_cost=most)
@@ -79,6 +79,10 @@ class MeshBackend(Backend):
             if status == FOUND or (status != RUNNING and not options.partial):
                 return Path(STATUSES[status], cost, out[:length].copy(), returned, None, BY_LENGTH)
             return MeshSolver(snapshot, searcher, Request((x, y), np.array([(to_x, to_y)]), options)).run()
+
+    def find_nearest(self, request: Request) -> Path[Point]:
+        with self._lock:
+            return MeshSolver(self._space.snapshot, self._searchers[0], request).run()
 
     def distances(self, sources: Any, targets: Any) -> Floats:
         sides = points_of(sources, "sources"), points_of(targets, "targets")

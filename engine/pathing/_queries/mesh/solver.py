@@ -1,6 +1,7 @@
 """The searches that answer one request on a mesh, run at once or a slice at a time."""
 
 import math
+import operator
 from typing import Any
 
 import numpy as np
@@ -37,7 +38,7 @@ class MeshSolver(Solver):
 
     def __init__(self, snapshot: MeshSnapshot, searcher: MeshSearcher, request: Request) -> None:
         self._searcher, (self._start, self._goals, self._options) = searcher, request
-        self._total = Outcome(RUNNING)  # Of all its searches
+        self._work = (0, 0, 0)
         super().__init__(snapshot)
 
     def cost_now(self, path: Path[Point]) -> float:
@@ -48,7 +49,7 @@ class MeshSolver(Solver):
         if self._searcher.snapshot is not self.snapshot:
             self._searcher.bind(self.snapshot)
         status, cost, length, *_ = yield from self._outcome()
-        return Path(STATUSES[status], cost, self._searcher.out[:length].copy(), self._total.work, None, BY_LENGTH)
+        return Path(STATUSES[status], cost, self._searcher.out[:length].copy(), self._work, None, BY_LENGTH)
 
     def _outcome(self) -> Steps:
         options = self._options
@@ -70,7 +71,7 @@ class MeshSolver(Solver):
             yield max(outcome.expanded - charged, 1)
             outcome, charged = self._searcher.advance(min(self._left, SLICE)), outcome.expanded
         self._left -= outcome.expanded - charged
-        self._total = outcome.after(self._total)
+        self._work = tuple(map(operator.add, self._work, outcome[3:]))
         return outcome
 
     def _nearest_points(self) -> Steps:

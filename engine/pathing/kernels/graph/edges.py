@@ -6,7 +6,7 @@ import numpy as np
 
 from ..runtime.compiler import i64, implements, ix, kernel
 from ..runtime.intrinsics import prefetch
-from ..search.sources import beside, block, look_ahead, place, successors
+from ..search.sources import beside, block, place, prefetch_moves, successors
 from ..search.workspace import BLOCKED, NO_MOVE, STOP, Workspace, add_flags, is_blocked, put_child
 
 
@@ -29,8 +29,8 @@ def _edges_from(source: Edges, ws: Workspace, node: int, via: int, flags: int, g
     return count
 
 
-@implements(look_ahead, Edges)
-def _fetch_edges(source: Edges, ws: Workspace, node: int, lanes: Any) -> None:
+@implements(prefetch_moves, Edges)
+def _fetch_edges(source: Edges, node: int) -> None:
     prefetch(source.edges, source.first[ix(node)])
 
 

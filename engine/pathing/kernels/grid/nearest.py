@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..runtime.compiler import i64, inline, ix, kernel, subroutine
-from ..runtime.intrinsics import byte_at
 from ..search.ordered import holds
+from ..search.workspace import mask_holds
 from .lattice import SQUARE, Lattice, axial, cell_of, shortest, wrapped
 from .regions import SIDE, Chunks, chunk_at, piece_of
 
@@ -18,13 +18,13 @@ class Eligible(NamedTuple):
 
     regions: Any  # Sorted. If there are any, a cell must be in one of them.
     excluded: Any  # Sorted nodes
-    mask: int  # The address of a byte for each node, set on more that are excluded; or 0
+    mask: int  # More that are excluded, for `mask_holds`; or 0
     start: int  # This one never is.
 
 
 @inline
 def _is_excluded(eligible: Eligible, node: int) -> bool:
-    is_masked = eligible.mask != 0 and byte_at(eligible.mask + node) != 0
+    is_masked = eligible.mask != 0 and mask_holds(eligible.mask, node)
     return node != eligible.start and (is_masked or holds(eligible.excluded, node))
 
 

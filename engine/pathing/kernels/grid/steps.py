@@ -8,7 +8,17 @@ from ..runtime.compiler import i64, implements, inline, ix, kernel
 from ..runtime.intrinsics import lowest_bit, prefetch
 from ..search.fringe import expand, offer, offer_successors
 from ..search.plan import Plan
-from ..search.sources import beside, block, first_edge, look_ahead, place, quick_move, quick_moves, successors
+from ..search.sources import (
+    beside,
+    block,
+    first_edge,
+    look_ahead,
+    place,
+    prefetch_moves,
+    quick_move,
+    quick_moves,
+    successors,
+)
 from ..search.workspace import (
     BLOCKED,
     BY_STOP,
@@ -165,6 +175,12 @@ def _ordinary_moves(source: Steps, node: int, via: int) -> int:
 def _ordinary_move(source: Steps, node: int, via: int) -> tuple[int, float]:
     child = node + DY[ix(via)] * source.lattice.width + DX[ix(via)]
     return child, _plain_cost(source, node, child, via)
+
+
+@implements(prefetch_moves, Steps)
+def _fetch_cell(source: Steps, node: int) -> None:
+    prefetch(source.around, node)
+    prefetch(source.costs, node)
 
 
 @implements(look_ahead, Steps)

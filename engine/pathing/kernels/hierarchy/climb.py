@@ -12,7 +12,7 @@ from ..runtime.compiler import i64, inline, ix, subroutine
 from ..runtime.intrinsics import lowest_bit, prefetch
 from ..runtime.vectors import WIDTH, as_item, lesser, load, plus, store
 from ..search.plan import CLEARLY_LESS
-from ..search.sources import look_ahead, quick_move, quick_moves, successors
+from ..search.sources import prefetch_moves, quick_move, quick_moves, successors
 from ..search.workspace import NO_MOVE, Workspace
 from .tree import (
     MOST_MEMBERS_OF_LEAF,
@@ -166,7 +166,7 @@ def search_leaf(tree: Tree, ws: Workspace, scratch: Scratch, side: int, index: i
     ws.run[0].overlaid, reached = False, scratch.reached[reached_at(scratch, side) :]
     nodes, queue = tree.lists[leaf.lists :], scratch.kept[len(scratch.kept) - _RING :]
     for vertex in range(leaf.k + leaf.b):
-        look_ahead(source, ws, nodes[ix(vertex)], nodes[:0])
+        prefetch_moves(source, nodes[ix(vertex)])
         scratch.places[ix(nodes[ix(vertex)])] = vertex
         reached[ix(vertex)].cost, reached[ix(vertex)].is_queued = np.inf, vertex >= leaf.k
     at = end = 0

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..runtime.compiler import i64, inline, ix, kernel, subroutine
+from ..runtime.intrinsics import prefetch
 from ..runtime.vectors import WIDTH, as_item, least, lesser, load
 from ..search.plan import CLEARLY_LESS, FOUND, NO_PATH, RUNNING, TOO_FAR
 from ..search.workspace import Workspace
@@ -67,7 +68,9 @@ def _plan_visits(tree: Tree, ws: Workspace, scratch: Scratch) -> int:
     for turn in range(starts + goals):
         side, origin = (1, starts + turn) if turn < goals else (0, turn - goals)
         branch, at = i64(tree.home[ix(ws.ends[ix(origin)])]), 0
-        deepest = i64(tree.branches[ix(branch)].depth)
+        deepest, leaf = i64(tree.branches[ix(branch)].depth), tree.branches[ix(branch)]
+        for at_line in range(0, leaf.k + leaf.b, WIDTH):
+            prefetch(tree.lists, leaf.lists + at_line)
         for depth in range(deepest, -1, -1):
             level_of(scratch, 0, depth).branch, branch = branch, i64(tree.branches[ix(branch)].parent)
         for depth in range(deepest + 1):

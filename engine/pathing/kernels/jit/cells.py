@@ -13,7 +13,7 @@ from ..runtime.compiler import i64, implements, inline, ix
 from ..runtime.intrinsics import lowest_bit
 from ..search.fringe import expand, offer
 from ..search.plan import Plan, set_parent
-from ..search.sources import block, look_ahead, place
+from ..search.sources import block, place
 from ..search.workspace import Workspace, isolate
 
 DIAGONAL = round(2**0.5 * 2**32) / 2**32  # As a grid rounds it
@@ -35,11 +35,6 @@ def node_of(stride: int, x: int, y: int) -> int:
 def _place_in_frame(source: Cells, node: int) -> tuple[int, int]:
     row = i64(np.uint32(np.uint32(node) // np.uint32(source.stride)))
     return node - row * source.stride - 1, row - 1
-
-
-@implements(look_ahead, Cells)
-def _fetch_nothing(source: Cells, ws: Workspace, node: int, lanes: Any) -> None:
-    """The costs have just been written, so they are in the cache."""
 
 
 @implements(block, Cells)

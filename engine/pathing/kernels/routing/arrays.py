@@ -32,7 +32,7 @@ QUERY = np.dtype(
         ("stops", "i8"),  # stops,
         ("targets", "i8"),  # and goals.
         ("within", "i8"),
-        ("mask", "i8"),  # The address of a byte for each node, set on more that are blocked; or 0
+        ("mask", "i8"),  # More blocked nodes, for `mask_holds`; or 0
         # This query
         ("mode", "i8"),
         ("start", "i8"),

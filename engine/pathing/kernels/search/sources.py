@@ -57,10 +57,15 @@ def quick_move(source: Any, node: int, via: int) -> tuple[int, float]:
     return node, 0.0
 
 
-@abstract
+@inline
+def prefetch_moves(source: Any, node: int) -> None:
+    """Start to fetch what the map holds of a node."""
+
+
+@inline
 def look_ahead(source: Any, ws: Workspace, node: int, lanes: Any) -> None:
-    """Start to fetch what expanding a node will read, landmark `lanes` included. The search waits mostly on memory."""
-    raise NotImplementedError
+    """Start to fetch all that expanding a node will read, landmark `lanes` included. Searches wait mostly on memory."""
+    prefetch_moves(source, node)
 
 
 @abstract

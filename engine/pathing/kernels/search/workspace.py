@@ -29,7 +29,7 @@ RUN = np.dtype(
         ("generation", "i8"),
         ("stamp", "i8"),  # The overlay's own generation.
         ("overlaid", "i8"),  # Does this query use the overlay?
-        ("mask", "i8"),  # Part of the overlay: the address of a byte for each node, set where it is blocked; or 0
+        ("mask", "i8"),  # Part of the overlay: more blocked nodes, for `mask_holds`; or 0
         ("unmasked", "i8"),  # The node that the mask does not block
         ("keeps", "i8"),  # Do expanded nodes go on the DONE list?
         ("primed", "i8"),  # Do the starts of the next search keep the g that their records have been given?
@@ -188,6 +188,12 @@ def flags_of(ws: Workspace, node: int) -> int:
 
 
 @inline
+def mask_holds(mask: int, node: int) -> bool:
+    """Read a mask by its address: a byte for each node, or if that is negated, a bit as from `np.packbits`."""
+    return (byte_at(mask + node) if mask > 0 else byte_at((node >> 3) - mask) & 0x80 >> (node & 7)) != 0
+
+
+@inline
 def has_mask(ws: Workspace) -> bool:
     return ws.run[0].overlaid != 0 and ws.run[0].mask != 0
 
@@ -195,7 +201,7 @@ def has_mask(ws: Workspace) -> bool:
 @inline
 def is_masked(ws: Workspace, node: int) -> bool:
     """Does the mask, which the query must have, block a node?"""
-    return (byte_at(ws.run[0].mask + node) != 0) & (node != ws.run[0].unmasked)
+    return mask_holds(ws.run[0].mask, node) & (node != ws.run[0].unmasked)
 
 
 @inline

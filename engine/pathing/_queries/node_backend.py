@@ -110,13 +110,23 @@ class NodeBackend(Backend):
         return returned if returned[0] < RUNNING else router.complete(binding, returned)
 
     def _solve(self, snapshot: Snapshot, start: int, goal: int, goals: Nodes, options: Options) -> Path[Any]:
-        space, router = self._space, self._router
-        status, cost, length, _, _, _ = returned = self._ask(snapshot, POSED, start, goal, goals, options)
+        """A `partial` query whose goals are plainly out of reach makes a solver's first try here, which is quicker."""
+        space, router, found, ends = self._space, self._router, _FOUND, goals
+        is_simple = (
+            options.partial
+            and self._rows_are_cells
+            and not (len(options.blocked) or options.within or goal == POSED_GOALS)
+        )
+        if is_simple and snapshot.sealed and 0 != snapshot.region_of(start) != snapshot.region_of(goal):
+            found, ends = Status.PARTIAL, space.nearest(snapshot, one_node(goal), start, NOWHERE, options.mask)
+        returned = self._ask(snapshot, POSED, start, POSED_GOALS if len(ends) else goal, ends, options)
+        status, cost, length, _, _, _ = returned
         if self._rows_are_cells and (status == FOUND or not options.partial):
             tariff = tariff_for(space, snapshot, options, start, cells := router.out[:length].copy())
-            return Path(STATUSES[status], cost, cells, returned, None, tariff)
+            return Path(found if status == FOUND else STATUSES[status], cost, cells, returned, None, tariff)
         request = Request(start, goals if goal == POSED_GOALS else one_node(goal), options)
-        return NodeSolver(space, snapshot, router, request, self._method, first=Outcome(*returned)).run()
+        first = Outcome(*returned) if ends is goals else None
+        return NodeSolver(space, snapshot, router, request, self._method, first=first).run()
 
     def reachable(self, start: Any, options: Options) -> tuple[Any, Nodes, Pricing]:
         return self._lease.read(self._flood, self._node(start, "start"), options, accelerated=False)

@@ -95,7 +95,8 @@ class Regions:
         scratch = np.zeros(len(self.chunks.stale), np.uint8), np.zeros(len(targets))
         arguments = (self._lattice, self.chunks, targets, eligible, *scratch)
         found = listing(call, list_nearest, *arguments, likely=16 * len(targets))
-        return np.unique(found) if len(found) > 1 else found
+        found.sort()
+        return np.unique(found) if len(targets) > 1 or self._lattice.wrap_x or self._lattice.wrap_y else found
 
     def move_to_open(self, nodes: Nodes) -> None:
         move_to_open(self._lattice, self.chunks, nodes, np.zeros(len(self.chunks.stale), np.uint8))

@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
+from scipy.ndimage import binary_dilation
 
 from engine.pathing import Grid, Pathfinder, PathQueue, warm_up
 
@@ -115,19 +117,19 @@ def _terrain(bench: Bench) -> tuple[Workload, Grid]:
 
 
 def _digging(bench: Bench) -> None:
-    """In each frame a wall beside open ground is dug out, and three paths are asked for."""
-    work, grid = _terrain(bench)
-    queue, pairs, land = PathQueue(grid), work.pairs(), mainland(work.costs)
-    faces = work.walls & (np.roll(land, 1, 0) | np.roll(land, -1, 0) | np.roll(land, 1, 1) | np.roll(land, -1, 1))
-    seconds = []
-    for frame, cell in enumerate(pick(faces, len(pairs) // 3, np.random.default_rng(0))):
-        grid.set_cost(cell, 1)
-        for pair in pairs[3 * frame : 3 * frame + 3]:
-            queue.request(*pair)
-        seconds.append(processor_time(lambda: queue.update(ms=BUDGET_MS)))
-    label = f"A dig, three requests and `update(ms={BUDGET_MS})` in each frame, on terrain with the hierarchy"
-    bench.report.at_most(f"{label}: left of {len(pairs)}", len(queue), 12, " requests")
-    bench.report.at_most(f"{label}: the worst", 1e3 * max(seconds), 4, " ms")
+    """Digging beside open ground opens shortcuts, which now and then take the tree long to follow."""
+    for place in ("anywhere", "beside open ground"):
+        work, grid = _terrain(bench)
+        queue, pairs, land, seconds = PathQueue(grid), work.pairs(), mainland(work.costs), []
+        walls = work.walls if place == "anywhere" else work.walls & binary_dilation(land)
+        for frame, cell in enumerate(pick(walls, len(pairs) // 3, np.random.default_rng(0))):
+            grid.set_cost(cell, 1)
+            for pair in pairs[3 * frame : 3 * frame + 3]:
+                queue.request(*pair)
+            seconds.append(processor_time(partial(queue.update, ms=BUDGET_MS)))
+        label = f"Each frame a dig {place}, three requests and `update(ms={BUDGET_MS})`, with the hierarchy"
+        bench.report.at_most(f"{label}: left of {len(pairs)}", len(queue), 12, " requests")
+        bench.report.at_most(f"{label}: the worst", 1e3 * max(seconds), 4, " ms")
 
 
 def _many_goals(bench: Bench) -> None:

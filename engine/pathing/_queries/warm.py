@@ -63,6 +63,7 @@ def _use_options(make: Callable[[], NodeMap[Any, Any]], start: object, goal: obj
     finder.grid.prepare()
     with (lease := ReadLease(space_of(finder.grid).tables)).hold() as snapshot:
         lease.searcher().route_costs(snapshot, one_node(0))
+        lease.searcher().expanded_nodes()
         reopen(lease.searcher().ws, 1, np.zeros((0, 4), np.int64))  # For a queue whose long search meets an edit
 
 

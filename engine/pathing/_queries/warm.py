@@ -90,8 +90,9 @@ def _use_edges() -> None:
 
 
 def _use_graph_edges(cost: float | None) -> None:
-    """With a cost, on a hierarchy."""
+    """Edit a prepared graph, which has a hierarchy if a cost is given."""
     graph = _sample_graph(cost or 1)
+    graph.set_edge(0, 1, math.inf)  # Opening it again changes the tree's shape.
     graph.prepare(hierarchy=cost is not None)
     for new in (0.5, 0):
         graph.set_edge(range(99), range(1, 100), new)

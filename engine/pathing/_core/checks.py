@@ -54,7 +54,7 @@ def integer(value: Any, name: str, least: int) -> int:
 
 def number(value: Any, name: str, least: float = -math.inf, most: float = math.inf) -> float:
     if type(value) is not float:
-        if not isinstance(value, numbers.Real | np.bool_):
+        if type(value) is not int and not isinstance(value, numbers.Real | np.bool_):
             raise TypeError(f"{name} must be a number, not {show(value)}")
         try:
             value = float(value)

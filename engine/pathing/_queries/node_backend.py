@@ -32,6 +32,7 @@ from .solver import NodeSolver, bind, pose, tariff_for
 from .threads import SharedBatch
 
 _FOUND, _ANY_COST = Status.FOUND, math.inf
+_SHORT = 12  # Cells
 _FREE_REPAIR = 2048  # Expansions' worth in each update, so that a few edits never use up a small budget
 _GRACE_STEP = 256  # What that rises by in each update for as long as edits keep the tables from being ready
 _REPAIR_SHARE = 7 / 8  # Of an update, for the tables that searches can do without but are many times quicker with
@@ -50,6 +51,8 @@ class NodeBackend(Backend):
             self._mirror: Any = space.mirror(snapshot) if budgeted else None
             self._lease = ReadLease(space.tables, accelerated=not budgeted)
         self._router = self._lease.searcher()
+        self._out = out = self._router.out  # A view of it takes a tenth of a short query, so the shortest are kept.
+        self._heads = [out[:length] for length in range(_SHORT)]
         for router in self.searchers(WORKSPACES) if budgeted else ():
             if snapshot.hierarchy is not None:
                 router.scratch_for(snapshot.hierarchy)
@@ -84,11 +87,12 @@ class NodeBackend(Backend):
                         lease.busy = True
                         if (binding := self._binding) is None or binding.snapshot is not snapshot:
                             binding = self._binding = router.bind(snapshot, self._method)
-                        solve = binding.solve
-                        returned = solve(binding.router, BARE, start, goal, _ANY_COST, binding.slice, True, router.out)
+                        solve, out, heads = binding.solve, router.out, self._heads
+                        returned = solve(binding.router, BARE, start, goal, _ANY_COST, binding.slice, True, out)
                         status, cost, length, _, _, _ = returned
                         if status == FOUND and self._rows_are_cells:
-                            return Path(_FOUND, cost, router.out[:length].copy(), returned, None, snapshot.tariff)
+                            cells = heads[length] if length < _SHORT and out is self._out else out[:length]
+                            return Path(_FOUND, cost, cells.copy(), returned, None, snapshot.tariff)
                         return self._space.path(router.complete(binding, returned), router.out, snapshot.tariff)
                     finally:
                         lease.busy = False

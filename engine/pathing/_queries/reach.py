@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any, Generic
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .._core.results import NO_WORK, Path, Pricing, Status, moves_of, named_path, part_of
 from .._core.types import NOWHERE, Floats, Labels, Node, NodeLike, Nodes
@@ -22,7 +23,7 @@ class Reach(Generic[Node, NodeLike]):
 
     _pricing: Pricing = None  # Once saved: the move into each node
 
-    def __init__(self, world: Map[Node, NodeLike], reached: Any, cells: Nodes, pricing: Pricing) -> None:
+    def __init__(self, world: Map[Node, NodeLike], reached: NDArray[np.void], cells: Nodes, pricing: Pricing) -> None:
         self.cells = cells
         self.costs: Floats = reached["cost"].copy()
         self._world, self._reached, self._pricing = world, reached, pricing

@@ -21,7 +21,7 @@ METHODS = get_args(Method)
 # Band widths, in typical steps. A flood reopens nothing while its bands are no wider than the cheapest step.
 _STEP_BAND = 0.5
 _LANDMARK_BAND = 0.125  # Landmarks bring most f close to the true cost, so a wide band would hold too many nodes.
-_JUMP_BAND = 2.0
+_JUMP_BAND, _JUMP_LANDMARK_BAND = 2.0, 0.75
 _FLOOD_BAND = 1.0
 
 
@@ -124,9 +124,9 @@ class Snapshot(abc.ABC):
         """How to search for so many goals; by the `landmarks` too, unless told not to."""
         hops = method == "auto" and goals == 1 and self.jumps is not None
         table = self.landmarks if landmarks and method != "classic" else NO_LANDMARKS
-        band = _JUMP_BAND if hops else _LANDMARK_BAND if table.live else _STEP_BAND
+        bands = (_JUMP_BAND, _JUMP_LANDMARK_BAND) if hops else (_STEP_BAND, _LANDMARK_BAND)
         return Plan(
-            Classic() if method == "classic" else self._bands(band),
+            Classic() if method == "classic" else self._bands(bands[table.live != 0]),
             self.jumps if hops else self.forward,
             self.heuristic if goals == 1 else self.multi_heuristic,
             table,

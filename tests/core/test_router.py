@@ -111,7 +111,7 @@ def test_the_nearest_of_many_nodes_of_a_graph(seed):
 def test_options_keep_the_hierarchy(options):
     finder = Pathfinder(grid := Grid(country()))
     grid.prepare(hierarchy=True)
-    path, by_cells = (each.find((4, 4), (114, 114), **options) for each in (finder, Pathfinder(grid, method="cells")))
+    path, by_cells = (each.find((4, 4), (114, 114), **options) for each in (finder, Pathfinder(Grid(country()))))
     assert finder.find((4, 4), (114, 114)).cost != path.cost == pytest.approx(by_cells.cost)
     assert path.stats.expanded < by_cells.stats.expanded / 3
 
@@ -137,3 +137,27 @@ def test_ranges_and_flow_fields_leave_the_hierarchy_unrepaired():
     assert not space_of(grid).tables.is_accelerated
     path = finder.find((4, 4), (114, 114))
     assert space_of(grid).tables.is_accelerated and grid.is_clear(path) and path.stats.expanded < 2000
+
+
+def test_a_short_trip_leaves_the_accelerators_unrepaired_and_is_the_same_for_that():
+    finder = Pathfinder(grid := Grid(country()))
+    grid.prepare(hierarchy=True)
+    grid.set_cost((6, 5), 0)
+    path = finder.find((4, 4), (8, 6))
+    assert path and not space_of(grid).tables.is_accelerated
+    again = Pathfinder(grid).find((4, 4), (8, 6))
+    assert space_of(grid).tables.is_accelerated and same(path, again) and path.stats == again.stats
+
+
+def test_landmarks_beside_a_hierarchy_are_repaired_only_for_a_query_that_it_cannot_answer():
+    finder, plain = Pathfinder(grid := Grid(country())), Pathfinder(Grid(country()))
+    grid.prepare(hierarchy=True)
+    for each in (grid, plain.grid):
+        each.set_cost((30, 28), 1)
+    threat, queue = np.full((120, 120), 0.01), PathQueue(grid)
+    assert finder.find((4, 4), (114, 114)) and space_of(grid).tables.fresh().reserve is not None
+    queued = sliced(queue, (4, 4), (114, 114), 500, extra=threat)
+    assert space_of(grid).tables.fresh().reserve is None
+    path, unaided = (each.find((4, 4), (114, 114), extra=threat) for each in (finder, plain))
+    assert same(path, queued) and path.cost == pytest.approx(unaided.cost)
+    assert path.stats.expanded < unaided.stats.expanded / 2

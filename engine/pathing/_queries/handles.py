@@ -3,9 +3,10 @@
 import numpy as np
 
 from .._maps.space import SearchSpace
+from .._search.accelerator import Allowance
 from .._search.router import Binding, Router
 from ..kernels.jit.handles import CODE, HOME, IS_STALE, ROUTER, WORDS, Handle, withdraw
-from ..kernels.routing.arrays import ANY_REGION, BY_CELLS, BY_JUMPS, TREE
+from ..kernels.routing.arrays import ANY_REGION, BY_CELLS, BY_JUMPS, NEARBY, TREE
 
 
 class _Loan(np.ndarray):
@@ -42,11 +43,12 @@ class Lender:
         snapshot = space.tables.admit(reader)
         router = self._router = self._router or Router(space.size, snapshot)
         router.fit(snapshot)
+        snapshot.call_up_reserve(Allowance())
         binding = Binding(router, snapshot, self._method)
         binding.reach[0] = ANY_REGION
         if binding.hierarchy is not None:
             router.allow_any_route(binding.hierarchy)
-        for method in (BY_CELLS, *[BY_JUMPS] * binding.has_jumps, *[TREE] * (binding.hierarchy is not None)):
+        for method in (NEARBY, BY_CELLS, *[BY_JUMPS] * binding.has_jumps, *[TREE] * (binding.hierarchy is not None)):
             router.link(binding, method)
         reader.words[[HOME, CODE, ROUTER]] = reader.words.ctypes.data, *binding.solver
         loan = reader.words.view(_Loan)

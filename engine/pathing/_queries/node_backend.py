@@ -15,10 +15,10 @@ from .._maps.space import SearchSpace
 from .._search.accelerator import Allowance
 from .._search.calls import call
 from .._search.lease import ReadLease
-from .._search.router import Binding, Router
+from .._search.router import Binding, Router, is_in_sight
 from .._search.searcher import Outcome
 from .._search.snapshot import METHODS, Snapshot
-from ..kernels.routing.arrays import BARE, FLOODED, POSED, POSED_GOALS
+from ..kernels.routing.arrays import BARE, FLOODED, MOST_GLANCED, POSED, POSED_GOALS
 from ..kernels.search.plan import FOUND, RUNNING
 from ..kernels.search.ranges import REACHED, read_range
 from ..kernels.search.workspace import DONE
@@ -32,6 +32,7 @@ from .solver import NodeSolver, bind, pose, tariff_for
 from .threads import SharedBatch
 
 _FOUND, _ANY_COST = Status.FOUND, math.inf
+_MOST_GLANCES = 8  # After so many short trips with no edit, the accelerators are repaired, which makes them quicker.
 _SHORT = 12  # Cells
 _FREE_REPAIR = 2048  # Expansions' worth in each update, so that a few edits never use up a small budget
 _GRACE_STEP = 256  # What that rises by in each update for as long as edits keep the tables from being ready
@@ -45,6 +46,8 @@ class NodeBackend(Backend):
         self.no_cells, self.size = space.cells(NOWHERE), space.size
         self._lender = Lender(space, method)
         self._binding: Binding | None = None  # The last with no extra costs
+        self._glanced: Snapshot | None = None
+        self._glances = 0  # Since that was new
         self._grace, self._left_behind = _FREE_REPAIR, -1  # The version whose repair an update left unfinished
         with space.tables.lock:
             snapshot = space.tables.fresh()
@@ -96,7 +99,25 @@ class NodeBackend(Backend):
                         return self._space.path(router.complete(binding, returned), router.out, snapshot.tariff)
                     finally:
                         lease.busy = False
+            self._glances += 1
+            may_glance = self._glances <= _MOST_GLANCES and is_in_sight(snapshot, start, goal)
+            if may_glance and (path := lease.read(self._glance, start, goal, accelerated=False)) is not None:
+                return path
+            self._glances = 0
             lease.renew()
+
+    def _glance(self, snapshot: Snapshot, start: int, goal: int) -> Path[Any] | None:
+        """The path, if the router's first stage finds it. A short trip then need not wait for the accelerators."""
+        router, self._binding = self._router, None  # This snapshot may yet gain tables.
+        if snapshot is not self._glanced:
+            self._glanced, self._glances = snapshot, 0
+        binding = router.bind(snapshot, self._method)
+        returned = binding.solve(binding.router, BARE, start, goal, _ANY_COST, MOST_GLANCED, True, router.out)
+        if returned[0] > RUNNING:
+            returned = router.work(binding, MOST_GLANCED, BARE, start, goal, _ANY_COST)
+        if returned[0] == FOUND and self._rows_are_cells:
+            return Path(_FOUND, returned[1], router.out[: returned[2]].copy(), returned, None, snapshot.tariff)
+        return None if returned[0] == RUNNING else self._space.path(Outcome(*returned), router.out, snapshot.tariff)
 
     def find_nearest(self, request: Request) -> Path[Any]:
         return self._lease.read(self._solve, request.start, POSED_GOALS, request.goals, request.options)

@@ -9,8 +9,11 @@ from .._core.results import Path, Stats
 from .._core.types import NOWHERE, Node, Nodes, one_node
 from .._maps.space import SearchSpace
 from .._search.lease import ReadLease
+from .._search.router import is_in_sight
 from .._search.searcher import Outcome, SearchSpec, slice_of
 from .._search.snapshot import Snapshot
+from ..kernels.routing.arrays import MOST_GLANCED
+from ..kernels.search.landmarks import NO_LANDMARKS
 from ..kernels.search.plan import RUNNING, Plan
 from ..kernels.search.workspace import BAND_LISTS
 
@@ -24,7 +27,7 @@ class SearchTrace(Generic[Node]):
         self._searcher = self._lease.searcher()
         self._began_on: Any = None  # A snapshot. The search holds for any other with the same version and landmarks.
         self._path: Path[Node] | None = None
-        self._searches = False
+        self._searches = self._is_glance = False
         self.step(0)
 
     @property
@@ -67,10 +70,10 @@ class SearchTrace(Generic[Node]):
         """Search on by this many expansions, and return `done`."""
         left = checks.integer(expansions, "expansions", 0)
         with self._lease.hold() as snapshot:
-            plan = snapshot.plan(self._method)
-            began_on = self._began_on
-            if began_on is None or snapshot.version != began_on.version or snapshot.landmarks is not began_on.landmarks:
-                self._begin(snapshot, plan)
+            began_on, landmarks = self._began_on, snapshot.usual_landmarks
+            if began_on is None or snapshot.version != began_on.version or landmarks is not began_on.usual_landmarks:
+                self._begin(snapshot)
+            plan = self._plan(snapshot)
             while self._path is None:
                 budget = min(left, slice_of(plan))
                 outcome = self._searcher.advance(plan, budget)
@@ -80,10 +83,16 @@ class SearchTrace(Generic[Node]):
                     break
         return self.done
 
-    def _begin(self, snapshot: Snapshot, plan: Plan) -> None:
+    def _plan(self, snapshot: Snapshot) -> Plan:
+        return snapshot.plan("cells", landmarks=NO_LANDMARKS) if self._is_glance else snapshot.plan(self._method)
+
+    def _begin(self, snapshot: Snapshot) -> None:
         self._path, self._searches = None, False
+        self._is_glance = self._method != "classic" and is_in_sight(snapshot, self._start, self._goal)
         if (status := snapshot.screen(self._start, goals := one_node(self._goal))) == RUNNING:
-            self._searcher.begin(SearchSpec(plan, one_node(self._start), goals, keeps=True))
+            spec = SearchSpec(self._plan(snapshot), one_node(self._start), goals, keeps=True)
+            self._is_glance = self._is_glance and self._searcher.begin(spec, MOST_GLANCED).status != RUNNING
+            self._searcher.begin(spec._replace(plan=self._plan(snapshot)))
             self._searches = True
         else:
             self._path = self._space.path(Outcome(status), self._searcher.out, None)

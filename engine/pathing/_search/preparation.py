@@ -149,12 +149,11 @@ class Preparation(Accelerator):
             if not tables.hierarchy.repair(snapshot, envelope.costs if envelope else {}, allowance):
                 return False
             snapshot.hierarchy = tables.hierarchy.usable(snapshot)
-        if tables.landmarks and snapshot.hierarchy and snapshot.jumps is None:
-            snapshot.reserve = tables.landmarks
-        elif tables.landmarks:
-            if not tables.landmarks.repair(allowance):
-                return False
-            snapshot.landmarks = tables.landmarks.table
+        can_wait = snapshot.hierarchy is not None and snapshot.jumps is None
+        if tables.landmarks and not (can_wait or tables.landmarks.repair(allowance)):
+            return False
+        snapshot.reserve = tables.landmarks
+        snapshot.call_up_reserve(Allowance(0))
         return True
 
     def _build(self, snapshot: Snapshot) -> _Tables:

@@ -15,17 +15,26 @@ from ..kernels.routing.solve import solve
 from ..kernels.routing.strategy import choose_stage, pose
 from ..kernels.runtime.compiler import address_of, entry_point
 from ..kernels.runtime.pins import Pin
+from ..kernels.search.landmarks import NO_LANDMARKS
 from ..kernels.search.plan import RUNNING, Plan
 from ..kernels.search.route import RESUME, Answers, estimate_each
+from .accelerator import Allowance
 from .calls import call, compiled_for_pins, pinned
 from .searcher import SLICE, Outcome, Searcher, address_of_mask
 from .snapshot import Hierarchy, Snapshot
 
 _NO_ROWS: Nodes = np.zeros((0, 2), np.int32)
 _NO_REACH: Nodes = np.array([arrays.ANY_REGION, 0], np.int32)
-_PARTS = "forward", "backward", "heuristic", "multi_heuristic", "step", "pieces", "regions", "sealed", "landmarks"
-_parts_of = operator.attrgetter(*_PARTS, "edges")  # All that a binding pins of a snapshot, but for jumps and the tree
+_PARTS = "forward", "backward", "heuristic", "multi_heuristic", "step", "pieces", "regions", "sealed"
+_parts_of = operator.attrgetter(*_PARTS, "edges")  # All that a binding pins of a snapshot, but its accelerators
+_LEAST_REPAIR = 1024  # Expansions
 _LARGEST_BUFFER = 1 << 21  # Rows of path that a workspace keeps room for between batches
+
+
+def is_in_sight(snapshot: Snapshot, start: int, goal: int) -> bool:
+    """Does a query between these nodes begin with the stage GLANCE?"""
+    width = snapshot.width
+    return abs(start // width - goal // width) <= arrays.IN_SIGHT >= abs(start % width - goal % width)
 
 
 def _traits_of(hierarchy: Hierarchy | None) -> tuple[bool, bool, int, int]:
@@ -52,7 +61,11 @@ class Binding:
         self.solve = self._located(entry_point)
 
     def follow(self, snapshot: Snapshot) -> bool:
-        """Turn to a snapshot with the same arrays. False if its hierarchy is too different."""
+        """Turn to a snapshot with the same arrays. False if its landmarks or its hierarchy are too different."""
+        if snapshot.landmarks is not self.landmarks:
+            return False
+        if snapshot.reserve is not None:  # A search by cells must ask for them.
+            self._unlink_cells()
         if (hierarchy := snapshot.hierarchy_for(self.method)) is not self.hierarchy:
             if _traits_of(hierarchy) != _traits_of(self.hierarchy):
                 return False
@@ -62,20 +75,33 @@ class Binding:
         self.snapshot = snapshot
         return True
 
+    def wait_for_landmarks(self, allowance: Allowance) -> bool:
+        """Go on repairing those that the snapshot keeps in reserve, and then search by them. True once that is so."""
+        is_ready = self.snapshot.call_up_reserve(allowance)
+        if is_ready and self.snapshot.landmarks is not self.landmarks:
+            self._unlink_cells()
+            self.landmarks = self.snapshot.landmarks
+        return is_ready
+
+    def _unlink_cells(self) -> None:
+        self.methods["code"][arrays.BY_CELLS : arrays.BY_CELLS_TO_MANY + 1] = 0
+
     @property
     def solver(self) -> Solver:
         return Solver(self._located(address_of), int(self.router))
 
     def plan(self, method: int) -> Plan:
         """The plan for one of the fringe's `arrays.METHODS`."""
-        snapshot = self.snapshot
+        snapshot, landmarks = self.snapshot, self.landmarks
         if method == arrays.BY_JUMPS:
-            return snapshot.plan("auto")
+            return snapshot.plan("auto", landmarks=landmarks)
         if method == arrays.FLOOD_BACK:
             return snapshot.flood(backward=True)
         order = "cells" if self.method == "auto" else self.method
-        goals = 2 if method == arrays.BY_CELLS_TO_MANY else 1
-        plan = snapshot.flood() if method == arrays.FLOOD else snapshot.plan(order, goals)
+        goals = 2 if method in (arrays.BY_CELLS_TO_MANY, arrays.NEARBY_TO_MANY) else 1
+        if method in (arrays.NEARBY, arrays.NEARBY_TO_MANY) or (method == arrays.ESTIMATES and not self.has_jumps):
+            landmarks = NO_LANDMARKS
+        plan = snapshot.flood() if method == arrays.FLOOD else snapshot.plan(order, goals, landmarks=landmarks)
         return plan._replace(source=self._forward) if len(self.extra) else plan
 
     def _located(self, locate: Callable[..., Any]) -> Any:
@@ -91,7 +117,7 @@ class Router(Searcher):
         self.query = arrays.new_query(256, 256)
         self.state = self.query.state[0]
         self._mask: Mask | None = None  # Kept for as long as the state has its address
-        self._bindings: dict[bool, tuple[tuple[Any, ...], Binding]] = {}  # The last with extra costs, and without
+        self._bindings: dict[tuple[bool, bool], tuple[tuple[Any, ...], Binding]] = {}  # The last of each kind
 
     def pose(self, walls: Nodes, stops: Nodes, goals: Nodes, within: int, zone: int, mask: Mask | None = None) -> None:
         """Set the options of the next queries, whose goals widen to at most `zone` nodes. It comes before `bind`."""
@@ -108,10 +134,10 @@ class Router(Searcher):
     def bind(self, snapshot: Snapshot, method: str, extra: Floats = NO_COSTS) -> Binding:
         """Most edits change what is in a map's arrays and no more, so the last binding can follow the new snapshot."""
         key = (*_parts_of(snapshot), snapshot.jumps and snapshot.jumps.table, method, extra, self.ws, self.query)
-        known, binding = self._bindings.get(len(extra) > 0, ((), None))
+        known, binding = self._bindings.get(kind := (len(extra) > 0, snapshot.jumps is None), ((), None))
         if binding is None or not all(map(operator.is_, key, known)) or not binding.follow(snapshot):
             binding = Binding(self, snapshot, method, extra)
-            self._bindings[len(extra) > 0] = key, binding
+            self._bindings[kind] = key, binding
         return binding
 
     def link(self, binding: Binding, method: int) -> None:
@@ -158,7 +184,9 @@ class Router(Searcher):
         until = budget + (self.spent if mode == RESUME else 0)
         returned = binding.solve(binding.router, mode, start, goal, bound, budget, True, self.out)
         while returned[0] > RUNNING:
-            self._supply(binding, returned[0], returned[2])
+            if not self._supply(binding, returned[0], returned[2], max(until - self.spent, _LEAST_REPAIR)):
+                self.state["spent"] = max(until, self.spent)
+                return Outcome(RUNNING)
             returned = binding.solve(binding.router, RESUME, 0, 0, 0.0, until - self.spent, True, self.out)
         return Outcome(*returned)
 
@@ -203,8 +231,13 @@ class Router(Searcher):
         if retargets:
             self.retarget(binding.plan(int(self.state["method"])))
 
-    def _supply(self, binding: Binding, status: int, wanted: int) -> None:
+    def _supply(self, binding: Binding, status: int, wanted: int, budget: float = np.inf) -> bool:
+        """Give `solve` what it has asked for. False if the budget ran out in repairing landmarks that it wants."""
         if status == arrays.NEEDS_METHOD:
+            is_by_cells = wanted in (arrays.BY_CELLS, arrays.BY_CELLS_TO_MANY) and binding.method != "classic"
+            may_wait = is_by_cells and self.state["mode"] != arrays.DIRECT and not self.state["is_begun"]
+            if may_wait and not binding.wait_for_landmarks(Allowance(budget)):
+                return False
             self.link(binding, wanted)
         elif status == arrays.NEEDS_ROWS:
             self._move_out(0, 2 * wanted)
@@ -216,6 +249,7 @@ class Router(Searcher):
         elif status == CRAMPED:
             self._scratch = enlarged(binding.pins[arrays.TREE][1].bundle)
             self.link(binding, arrays.TREE)
+        return True
 
     def _move_out(self, first: int, room: int) -> None:
         """Go on in a new `out`, which begins with the route that the query has so far."""

@@ -66,7 +66,7 @@ class Snapshot(abc.ABC):
     jumps: Any = None
     landmarks: Landmarks = NO_LANDMARKS
     hierarchy: Hierarchy | None = None
-    reserve: Any = None  # The `LandmarkTable` of a map that needs it only for what its hierarchy cannot answer
+    reserve: Any = None  # A `LandmarkTable` that is repaired only for a query that the hierarchy cannot answer
     current: bool = True
 
     @abc.abstractmethod
@@ -120,10 +120,21 @@ class Snapshot(abc.ABC):
     def hierarchy_for(self, method: str) -> Hierarchy | None:
         return self.hierarchy if method == "auto" else None
 
-    def plan(self, method: str, goals: int = 1, *, landmarks: bool = True) -> Plan:
-        """How to search for so many goals; by the `landmarks` too, unless told not to."""
+    def call_up_reserve(self, allowance: Any) -> bool:
+        """Go on repairing the landmarks, if they are kept in reserve. True once the snapshot has them."""
+        if (reserve := self.reserve) is not None and reserve.repair(allowance):
+            self.landmarks, self.reserve = reserve.table, None
+        return self.reserve is None
+
+    @property
+    def usual_landmarks(self) -> Landmarks:
+        """Those that are always in repair for a query that waits, and so are never in reserve."""
+        return NO_LANDMARKS if self.hierarchy is not None and self.jumps is None else self.landmarks
+
+    def plan(self, method: str, goals: int = 1, *, landmarks: Landmarks | None = None) -> Plan:
+        """How to search for so many goals, by the usual landmarks unless given others."""
         hops = method == "auto" and goals == 1 and self.jumps is not None
-        table = self.landmarks if landmarks and method != "classic" else NO_LANDMARKS
+        table = NO_LANDMARKS if method == "classic" else landmarks or self.usual_landmarks
         bands = (_JUMP_BAND, _JUMP_LANDMARK_BAND) if hops else (_STEP_BAND, _LANDMARK_BAND)
         return Plan(
             Classic() if method == "classic" else self._bands(bands[table.live != 0]),

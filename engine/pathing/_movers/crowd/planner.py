@@ -17,6 +17,7 @@ from ...kernels.crowd.gathering import assign_homes
 from ...kernels.crowd.makeshifts import make_shift
 from ...kernels.crowd.survey import HOMES, MAKESHIFTS, ROUTES, survey
 from ...kernels.crowd.zones import Land
+from ...kernels.search.landmarks import NO_LANDMARKS
 from ...kernels.search.workspace import NO_MOVE
 from .jobs import Jobs
 from .store import UnitStore
@@ -123,7 +124,9 @@ class Planner:
         self.land = Land(self.steps, connections.chunks, connections.exits, *self._scratch)
         tolled = self.steps._replace(even_cost=0.0, follow=self._every_move)
         # Landmarks depend on the map's history, which a saved game does not keep, and they can change a tie.
-        plan = snapshot.plan("cells", landmarks=False)._replace(source=tolled, heuristic=snapshot.multi_heuristic)
+        plan = snapshot.plan("cells", landmarks=NO_LANDMARKS)._replace(
+            source=tolled, heuristic=snapshot.multi_heuristic
+        )
         self._local = searcher.loop(plan)
         self._floods = (
             searcher.loop(snapshot.flood(backward=True)),

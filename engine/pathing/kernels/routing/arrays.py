@@ -11,8 +11,10 @@ from ..search.workspace import Workspace
 BARE, POSED, DIRECT, FLOODED = range(4)
 POSED_GOALS = -1  # In place of a goal
 
-# The kernels that the router calls by address. The first five are the fringe loop, each with its own plan.
-BY_JUMPS, BY_CELLS, BY_CELLS_TO_MANY, FLOOD, FLOOD_BACK, ESTIMATES, TREE, STRATEGY = METHODS = range(8)
+# The kernels that the router calls by address. Up to ESTIMATES they are the fringe loop, each with its own plan. NEARBY
+# is BY_CELLS with no landmarks, so a short search never waits for those. The one after each of the two has many goals.
+METHODS = range(10)
+BY_JUMPS, BY_CELLS, BY_CELLS_TO_MANY, NEARBY, NEARBY_TO_MANY, FLOOD, FLOOD_BACK, ESTIMATES, TREE, STRATEGY = METHODS
 METHOD = np.dtype([("code", "i8"), ("plan", "i8"), ("scratch", "i8")])  # Addresses. `code` is 0 until it is linked.
 
 # In place of a status: what the caller must supply before the query can resume. CRAMPED asks for more scratch.
@@ -22,6 +24,7 @@ NEEDS_ROWS, NEEDS_METHOD, NEEDS_REGIONS = range(CRAMPED + 1, CRAMPED + 4)
 SCREEN, PROBE, JUMP, CLIMB, SEARCH, DONE, GLANCE, RANK, JUMP_IN_TURN, SIDESTEP, ESCAPE, BRIDGE, ENCLOSE = range(13)
 
 ENDLESS = 1 << 60
+IN_SIGHT, MOST_GLANCED = 5, 96  # Steps to a goal, and the expansions that are then tried before all else
 MOST_ENDS = 2048  # Starts and goals in one query of the tree
 ANY_REGION = -1
 

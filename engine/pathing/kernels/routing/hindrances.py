@@ -12,7 +12,7 @@ from ..runtime.compiler import i64, inline, ix, subroutine
 from ..search.paths import write_path
 from ..search.sources import successors
 from ..search.workspace import BAND_LISTS, GOAL, NO_MOVE, STOP, Workspace, flags_of, has_mask, head_of, is_masked
-from .arrays import BRIDGE, BY_CELLS, ESCAPE, FLOOD, FLOOD_BACK, MOST_ENDS, SIDESTEP, TREE, Router
+from .arrays import BRIDGE, ESCAPE, FLOOD, FLOOD_BACK, MOST_ENDS, NEARBY, SIDESTEP, TREE, Router
 from .stages import (
     EXTRA,
     GOALS,
@@ -104,7 +104,7 @@ def try_sidestep(router: Router, out: Any) -> bool:
     query.spent += steps
     router.ws.ends[0], router.ws.ends[1] = node_in_row(router, out, query.first), node_in_row(router, out, query.last)
     count_ends(router, 1, 1, WALLS | STOPS | query.laid)
-    enter(router, SIDESTEP, BY_CELLS, _SIDESTEP_WORK * steps, cost * (1 + 1e-12))
+    enter(router, SIDESTEP, NEARBY, _SIDESTEP_WORK * steps, cost * (1 + 1e-12))
     return True
 
 

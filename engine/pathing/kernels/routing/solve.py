@@ -4,6 +4,7 @@ A query goes through stages. Each runs one search or one query of the tree, whos
 query, which has one goal and no hindrances, needs only these; `strategy` has the rest.
 
     SCREEN  Widen the goals to their zone, and drop those that no route can reach.
+    GLANCE  Search by cells for a moment, if a goal is a few steps off. This reads only the plain tables.
     PROBE   Search by cells for a while, where a goal may be near.
     JUMP    Search by jumps: to the one goal, or back from all of them.
     CLIMB   Ask the tree.
@@ -27,16 +28,22 @@ from .arrays import (
     BY_CELLS,
     BY_JUMPS,
     CLIMB,
+    DIRECT,
     DONE,
     ENCLOSE,
     ENDLESS,
     ESTIMATES,
     FLOODED,
+    GLANCE,
+    IN_SIGHT,
     JUMP,
+    MOST_GLANCED,
+    NEARBY,
     NEEDS_METHOD,
     NEEDS_REGIONS,
     NEEDS_ROWS,
     POSED_GOALS,
+    PROBE,
     SCREEN,
     SEARCH,
     SIDESTEP,
@@ -44,7 +51,7 @@ from .arrays import (
     TREE,
     Router,
 )
-from .stages import EXTRA, STOPS, WALLS, enter, finish, first_stage, screen_goal
+from .stages import EXTRA, STOPS, WALLS, enter, finish, first_stage, is_any_within, screen_goal
 
 _STAGE = 8  # What setting one up is worth in expansions
 
@@ -66,15 +73,17 @@ def _ask(router: Router, mode: int, start: int, goal: int, bound: float, writes:
 @inline
 def _choose_plain_stage(router: Router, status: int, cost: float, length: int, out: Any) -> tuple[int, int]:
     """`strategy.choose_stage`, for a plain query."""
-    query, run, stage, most = router.query.state[0], router.ws.run[0], i64(CLIMB), i64(ENDLESS)
+    query, run, stage = router.query.state[0], router.ws.run[0], i64(CLIMB)
     if query.stage == SCREEN:
         goal = router.query.goals[0] = router.query.posed[0] if query.goal == POSED_GOALS else query.goal
         status = screen_goal(router, goal) if router.pieces[ix(query.start)] else START_BLOCKED
         query.goals, query.first, query.last = status == RUNNING, 0, 0
+        stage = i64(GLANCE) if query.mode < DIRECT and is_any_within(router, IN_SIGHT) else first_stage(router)
+    elif query.stage == GLANCE:
         stage = first_stage(router)
-        most = router.probe if router.has_tree and stage != SEARCH else most
-    elif status == UNDECIDED:
-        status, stage = RUNNING, JUMP if router.has_jumps else SEARCH
+    most = MOST_GLANCED if stage == GLANCE else router.probe if router.has_tree and stage != SEARCH else ENDLESS
+    if status == UNDECIDED:
+        status, stage, most = RUNNING, JUMP if router.has_jumps else SEARCH, ENDLESS
     if status == NEEDS_REGIONS:
         return status, 0
     if query.writes and length > len(out):
@@ -82,7 +91,8 @@ def _choose_plain_stage(router: Router, status: int, cost: float, length: int, o
     if status == RUNNING:
         router.ws.ends[0], router.ws.ends[1] = query.start, router.query.goals[0]
         run.starts, run.goals, run.blocked, run.keeps, run.primed = 1, 1, 0, False, False
-        enter(router, stage, TREE if stage == CLIMB else BY_JUMPS if stage == JUMP else BY_CELLS, most, query.bound)
+        method = NEARBY if stage in (GLANCE, PROBE) else BY_JUMPS if stage == JUMP else BY_CELLS
+        enter(router, stage, TREE if stage == CLIMB else method, most, query.bound)
     else:
         finish(router, status, cost, length)
     return RUNNING, 0

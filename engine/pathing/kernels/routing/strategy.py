@@ -1,6 +1,5 @@
 """The stages of a query that has several goals or any hindrance. Besides those in `solve`, it may go through these:
 
-    GLANCE        Search by cells for a moment, if a goal is a few steps off.
     RANK          Bound the cost to each goal, so that the likeliest take their turn first: many at once in the tree,
     JUMP_IN_TURN  or one by one.
     SIDESTEP      Redraw a hindered stretch of that route at no cost.
@@ -21,7 +20,6 @@ from ..search.plan import CLEARLY_LESS, FOUND, NO_PATH, RUNNING, START_BLOCKED, 
 from .arrays import (
     BRIDGE,
     BY_CELLS,
-    BY_CELLS_TO_MANY,
     BY_JUMPS,
     CLIMB,
     DIRECT,
@@ -33,8 +31,11 @@ from .arrays import (
     FLOOD_BACK,
     FLOODED,
     GLANCE,
+    IN_SIGHT,
     JUMP,
     JUMP_IN_TURN,
+    MOST_GLANCED,
+    NEARBY,
     NEEDS_REGIONS,
     NEEDS_ROWS,
     POSED_GOALS,
@@ -59,7 +60,6 @@ from .hindrances import (
 )
 from .stages import GOALS, STOPS, WALLS, enter, fail, finish, first_stage, is_any_within, set_ends, turn_round
 
-_IN_SIGHT, _GLANCE = 5, 96  # Steps to a goal, and the expansions that are then tried before all else
 _GOALS_A_CLIMB = 32  # The tree cannot pause, and may search a leaf for each.
 _LOOK_AROUND = 100  # Expansions by cells for each goal, before they are taken one by one
 _JUMP_OVERHEAD, _JUMP_WEIGHT = 30, 2  # What a jump search, and each of its expansions, is worth in those by cells
@@ -71,8 +71,8 @@ def _search_cells(router: Router, stage: int, most: int) -> None:
     query = router.query.state[0]
     set_ends(router, router.query.goals[: query.goals], 0, WALLS | STOPS | GOALS)
     router.ws.run[0].keeps = query.mode == FLOODED
-    method = FLOOD if query.mode == FLOODED else BY_CELLS if query.goals == 1 else BY_CELLS_TO_MANY
-    enter(router, stage, method, most, query.bound)
+    method = (NEARBY if stage == GLANCE or (stage == PROBE and router.has_tree) else BY_CELLS) + (query.goals > 1)
+    enter(router, stage, FLOOD if query.mode == FLOODED else method, most, query.bound)
 
 
 @subroutine
@@ -168,8 +168,8 @@ def _after_screen(router: Router, status: int, out: Any) -> None:
         fail(router, status)
     elif query.mode >= DIRECT:
         _search_cells(router, SEARCH, ENDLESS)
-    elif (router.has_jumps or query.hindrances & WALLS) and is_any_within(router, _IN_SIGHT):
-        _search_cells(router, GLANCE, _GLANCE)
+    elif is_any_within(router, IN_SIGHT):
+        _search_cells(router, GLANCE, MOST_GLANCED)
     else:
         _set_out(router, out)
 

@@ -91,7 +91,7 @@ class Searcher:
     def make_room(self, ends: int) -> None:
         """For a search with so many starts and goals."""
         if (lacking := ends - len(self.ws.ends)) > 0:
-            self.ws = self.ws._replace(ends=np.pad(self.ws.ends, (0, lacking)))
+            self.ws = self.ws._replace(ends=np.concatenate([self.ws.ends, np.zeros(lacking, np.int32)]))
 
     def loop(self, plan: Plan) -> Loop:
         return Loop(plan, self._route_kernel(plan, address_of))

@@ -19,7 +19,7 @@ Rows = list[list[Cell]]
 
 def run(bench: Bench) -> None:
     work = bench.maps.load("Aftershock").sample(bench.queries)
-    rows = [*_jumping(bench, work), *_landmarks(bench, work), *_two_scales(bench), *_floors(bench)]
+    rows = [*_jumping(bench, work), *_landmarks(bench, work), *_goals(bench), *_two_scales(bench), *_floors(bench)]
     header = ["Case", "µs", "Beside", "µs", "Ratio"]
     bench.report.table(f"On {work.name} unless stated. Times are for one call.", header, rows)
 
@@ -84,6 +84,18 @@ def _landmarks(bench: Bench, work: Workload) -> Rows:
         case = f"Prepared terrain after {name} (repaired in {1e3 * repair:.1f} ms)"
         rows.append(_row(bench, case, library.find_job(finder, work.pairs()), "before", fresh))
     return rows
+
+
+def _goals(bench: Bench) -> Rows:
+    work = bench.maps.load("TheFrozenSea" if bench.maps.has("TheFrozenSea") else "Aftershock")
+    finder, cells = Pathfinder(library.grid_of(work)), _scattered(work, 400)
+    cells = cells[cells.sum(axis=1).argsort()]
+    jobs = {
+        count: Job(finder.find_nearest, [(start, cells[-count:]) for start in cells[:10]]) for count in (12, 13, 50)
+    }
+    return [
+        _row(bench, f"{work.name}: the nearest of {count} far goals", jobs[count], "12", jobs[12]) for count in (13, 50)
+    ]
 
 
 def _two_scales(bench: Bench) -> Rows:

@@ -179,3 +179,18 @@ def test_a_hierarchy_that_edits_have_outrun_is_repaired_in_a_lull():
     for _ in range(500):
         queue.update(expansions=2500)
     assert tables.is_accelerated and frames_for(queue, queue.request(*TRIP), 2500) == 1
+
+
+def test_a_queue_alone_keeps_a_hierarchy_up_with_digging():
+    costs = patches(160) * rooms(160, 20)
+    (grid := Grid(costs)).prepare(hierarchy=True)
+    queue, tables, twin = PathQueue(grid), space_of(grid).tables, Grid(costs)
+    twin.prepare(hierarchy=True)
+    for y, x in np.random.default_rng(0).permutation(np.argwhere(costs == 0))[:900].tolist():
+        grid.set_cost((x, y), 1), twin.set_cost((x, y), 1)
+        queue.update(expansions=8000)
+    for _ in range(100):
+        queue.update(expansions=8000)
+    assert tables.is_accelerated
+    ends = np.random.default_rng(1).integers(160, size=(2, 50, 2))
+    assert all(map(same, Pathfinder(grid).find_many(*ends), Pathfinder(twin).find_many(*ends)))

@@ -6,7 +6,7 @@ falls, so they come out the same whenever they are repaired. That makes a path d
 
 import abc
 import math
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -37,8 +37,7 @@ class Lowering(NamedTuple):
 class Envelope(abc.ABC):
     """A map as it was when it was prepared, and the edits that have lowered it since."""
 
-    def __init__(self, origin: Any) -> None:
-        self.origin = origin  # A copy of the map's tables, which never changes
+    def __init__(self) -> None:
         self.lowerings: list[Lowering] = []
         self.lowered = 0  # The rows in those
         self.costs: dict[float, None] = {}  # Those that edits have written, in order, up to one past MOST_COSTS
@@ -54,7 +53,7 @@ class Envelope(abc.ABC):
     def record(self, tables: Any) -> Record:
         """All that it is made of, given the map's tables as they are now."""
         return {
-            "origin": _edits_record(tables.edits_to(self.origin)),
+            "origin": _edits_record(tables.edits_to(self.origin())),
             "lowerings": _edits_record([lowering.edit for lowering in self.lowerings]),
             "costs": list(self.costs),
         }
@@ -69,7 +68,24 @@ class Envelope(abc.ABC):
         # The last of these change nothing, unless the record is damaged. They make sure that it lies below the map.
         for edit in _edits_from(record["lowerings"], tables) + origin.edits_to(tables):
             envelope.take_in(edit)
+        envelope.attach(tables)
         return envelope
+
+    def origin(self) -> Any:
+        """New tables for the map as it was when it was prepared."""
+        chores = self.copy_origin()
+        try:
+            while True:
+                next(chores)
+        except StopIteration as end:
+            return end.value
+
+    @abc.abstractmethod
+    def copy_origin(self) -> Generator[float, None, Any]:
+        """Chores that return the `origin`. The map may be edited in their pauses."""
+
+    def attach(self, tables: Any) -> None:  # noqa: B027 - not every kind of envelope reads its map
+        """Read from these tables whatever no edit has touched."""
 
     def _note_costs(self, costs: Floats) -> None:
         for cost in (costs if len(costs) == 1 else np.unique(costs)[: MOST_COSTS + 3]).tolist():

@@ -46,7 +46,7 @@ class _Tables:
             is_small = self._saving < (landmarks.most_saving if landmarks else math.inf)
             if is_small and self._seen - self._applied < _MOST_HELD_BACK:
                 continue
-            self.lowered = self.lowered or envelope.origin.copy()
+            self.lowered = self.lowered or (yield from envelope.copy_origin())
             for edit, saving in envelope.lowerings[self._applied : self._seen]:
                 self.lowered.retire()
                 boxes = self.lowered.apply(edit)
@@ -114,7 +114,7 @@ class Preparation(Accelerator):
 
     def before_edit(self, tables: Any, edit: Edit) -> None:
         """A worn-out envelope has little in common with the map. A hierarchy is then built afresh; landmarks go."""
-        self.envelope = self.envelope or tables.copy().new_envelope()
+        self.envelope = self.envelope or tables.new_envelope()
         self.envelope.take_in(edit)
         if self.envelope.lowered > max(tables.size // _WORN_OUT, _LEAST_WORN_OUT):
             self._tables = None
@@ -143,6 +143,8 @@ class Preparation(Accelerator):
     def _repair(self, snapshot: Snapshot, allowance: Allowance) -> bool:
         tables, envelope = self._tables or self._build(snapshot), self.envelope
         self._tables = tables
+        if tables.hierarchy and not tables.hierarchy.finish_pass(snapshot, allowance):
+            return False
         if envelope and not tables.follow(envelope, allowance):
             return False
         if tables.hierarchy and snapshot.hierarchy is None:
@@ -158,7 +160,7 @@ class Preparation(Accelerator):
 
     def _build(self, snapshot: Snapshot) -> _Tables:
         """Build the tables for the map as it was when it was prepared."""
-        origin = self.envelope.origin.copy().fresh() if self.envelope else snapshot
+        origin = self.envelope.origin().fresh() if self.envelope else snapshot
         tree = None if self.max_bytes is None else HierarchyTable(origin, self.max_bytes)
         tables = _built(origin, self.has_landmarks, tree)
         if tree and self.envelope:

@@ -118,7 +118,7 @@ class MapTables(abc.ABC):
 
     @abc.abstractmethod
     def new_envelope(self) -> Envelope:
-        """An envelope that has these tables for its origin."""
+        """An envelope that has the map as it is now for its origin."""
 
     def _repaired(self, allowance: Allowance) -> Snapshot | None:
         if self._snapshot is None or not self._snapshot.current:

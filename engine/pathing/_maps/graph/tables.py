@@ -2,7 +2,7 @@
 
 import dataclasses
 import math
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from typing import Any
 
 import numpy as np
@@ -85,12 +85,16 @@ class GraphSnapshot(Snapshot):
 
 
 class _GraphEnvelope(Envelope):
-    def __init__(self, origin: "GraphTables") -> None:
-        super().__init__(origin)
-        self._edges = origin.edges
+    def __init__(self, tables: "GraphTables") -> None:
+        super().__init__()
+        self._origin, self._edges = tables.copy(), tables.edges
+
+    def copy_origin(self) -> Generator[float, None, Any]:
+        yield 0
+        return self._origin.copy()
 
     def _lower(self, edit: Edit) -> Iterator[Lowering]:
-        original, changes = self.origin.original().forward.edges, edit.changes.copy()
+        original, changes = self._origin.original().forward.edges, edit.changes.copy()
         before, after = (_GraphTariff(original, edges).costs(changes) for edges in (self._edges, changes))
         changes["cost"] = after
         if len(changes := changes[is_lower := after < before]):

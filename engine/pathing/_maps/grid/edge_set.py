@@ -26,16 +26,16 @@ class EdgeSet:
 
     def __init__(self, pages: Sequence[EdgeTable] = (NO_EDGES,), bounds: tuple[int, ...] = (), priced: int = 0) -> None:
         self.priced = priced  # The rest are closed.
-        self._pages, self._bounds = pages, bounds  # Each page but the first has the least key that belongs in it.
+        self.pages, self.bounds = pages, bounds  # Each page but the first has the least key that belongs in it.
 
     def __len__(self) -> int:
-        return sum(map(len, self._pages))
+        return sum(map(len, self.pages))
 
     def table(self) -> EdgeTable:
-        return joined(*self._pages) if self._bounds else self._pages[0]
+        return joined(*self.pages) if self.bounds else self.pages[0]
 
     def changed(self, changes: EdgeTable) -> "EdgeSet":
-        pages, bounds, priced = list(self._pages), list(self._bounds), self.priced + _count_priced(changes)
+        pages, bounds, priced = list(self.pages), list(self.bounds), self.priced + _count_priced(changes)
         for index, span in reversed(list(self._spans(keys_of(changes)))):
             table, replaced, _ = merged(pages[index], changes[span])
             priced -= _count_priced(replaced)
@@ -49,31 +49,31 @@ class EdgeSet:
     def changes_to(self, other: "EdgeSet") -> EdgeTable:
         if other is self:
             return NO_EDGES
-        if self._bounds == other._bounds:
-            pairs = zip(self._pages, other._pages, strict=True)
+        if self.bounds == other.bounds:
+            pairs = zip(self.pages, other.pages, strict=True)
             return joined(*(changes_between(old, new) for old, new in pairs if old is not new))
-        shared = set(map(id, self._pages)).intersection(map(id, other._pages))
-        old, new = ([page for page in pages if id(page) not in shared] for pages in (self._pages, other._pages))
+        shared = set(map(id, self.pages)).intersection(map(id, other.pages))
+        old, new = ([page for page in pages if id(page) not in shared] for pages in (self.pages, other.pages))
         return changes_between(joined(*old), joined(*new))
 
     def costs(self, wanted: NDArray[Any]) -> Floats:
         """For pairs in any order; inf where it has none."""
-        if not self._bounds:
-            return costs_in(self._pages[0], wanted)
+        if not self.bounds:
+            return costs_in(self.pages[0], wanted)
         order, costs = np.argsort(keys := keys_of(wanted), kind="stable"), np.empty(len(wanted))
         for index, span in self._spans(keys[order]):
-            costs[order[span]] = costs_in(self._pages[index], wanted[order[span]])
+            costs[order[span]] = costs_in(self.pages[index], wanted[order[span]])
         return costs
 
     def every(self, stride: int) -> Floats:
         """The cost of one entry in so many."""
-        firsts = itertools.accumulate(map(len, self._pages), initial=0)
-        pages = zip(self._pages, firsts, strict=False)
+        firsts = itertools.accumulate(map(len, self.pages), initial=0)
+        pages = zip(self.pages, firsts, strict=False)
         return np.concatenate([page["cost"][-first % stride :: stride] for page, first in pages])
 
     def _spans(self, keys: NDArray[np.int64]) -> Iterator[tuple[int, slice]]:
         """Each page in which some of these sorted keys belong, and which of them do."""
-        cuts = [0, *keys.searchsorted(np.array(self._bounds, np.int64)).tolist(), len(keys)]
+        cuts = [0, *keys.searchsorted(np.array(self.bounds, np.int64)).tolist(), len(keys)]
         return ((index, slice(a, b)) for index, (a, b) in enumerate(itertools.pairwise(cuts)) if a < b)
 
 

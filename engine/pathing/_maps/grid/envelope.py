@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from typing import Any
 
 import numpy as np
@@ -11,32 +11,51 @@ from ..._core.types import EdgeTable, Floats
 from ..._search.envelope import CELLS, EDGES, LINKS, Edit, Envelope, Lowering, saving_of
 from ...kernels.search.sources import CLOSED
 from .edge_set import NO_EDGE_SET, EdgeSet
+from .links import table_of_links
+from .rules import sparse_zeros
+
+# The cost that a cell had in the origin, and the least since. Both are 0 until it is edited, and take no memory.
+_HISTORY = np.dtype([("first", "f8"), ("least", "f8")])
+_MOST_COPIED = 1 << 14  # Cells between two pauses
 
 
 class GridEnvelope(Envelope):
     """Where a step has had both a price of its own and its ordinary cost, the envelope has the price as a link."""
 
-    def __init__(self, origin: Any) -> None:
-        super().__init__(origin)
-        self._edges: EdgeSet = origin.rules.edges
+    def __init__(self, tables: Any) -> None:
+        super().__init__()
+        self._blank, self._diagonal = tables.blank, tables.diagonal
+        self._first_links, self._first_edges = tables.link_costs.copy(), tables.rules.edges
+        self._edges: EdgeSet = self._first_edges
+        self._cells = sparse_zeros(tables.size, _HISTORY)
+        self.attach(tables)
 
-    @functools.cached_property
-    def _costs(self) -> Floats:
-        return self.origin.costs.reshape(-1).copy()
+    def attach(self, tables: Any) -> None:
+        self._live: Floats = tables.costs.reshape(-1)
+
+    def copy_origin(self) -> Generator[float, None, Any]:
+        costs = np.empty(len(self._live))
+        for start in range(0, len(costs), _MOST_COPIED):
+            first = self._cells["first"][part := slice(start, start + _MOST_COPIED)]
+            costs[part] = np.where(first > 0, first, self._live[part])
+            yield _MOST_COPIED / 8
+        return self._blank(costs).with_moves(self._first_links, self._first_edges)
 
     @functools.cached_property
     def _links(self) -> EdgeSet:
-        return NO_EDGE_SET.changed(self.origin.link_table())
+        return NO_EDGE_SET.changed(table_of_links(self._first_links))
 
     def _lower(self, edit: Edit) -> Iterator[Lowering]:
         return (self._lower_cells, self._lower_links, self._lower_edges)[edit.kind](edit.changes)
 
     def _lower_cells(self, changes: EdgeTable) -> Iterator[Lowering]:
-        before = self._costs[changes["tail"]]
-        if (is_lower := changes["cost"] < before).any():
+        first, least, nodes = self._cells["first"], self._cells["least"], changes["tail"]
+        untouched = nodes[least[nodes] == 0]
+        first[untouched] = least[untouched] = self._live[untouched]
+        if (is_lower := changes["cost"] < (before := least[nodes])).any():
             changes = changes[is_lower]
-            yield Lowering(Edit(CELLS, changes), self.origin.diagonal * saving_of(before[is_lower], changes["cost"]))
-            self._costs[changes["tail"]] = changes["cost"]
+            yield Lowering(Edit(CELLS, changes), self._diagonal * saving_of(before[is_lower], changes["cost"]))
+            least[changes["tail"]] = changes["cost"]
 
     def _lower_links(self, changes: EdgeTable) -> Iterator[Lowering]:
         if len(changes) and len(changes := changes[changes["cost"] < self._links.costs(changes)]):

@@ -5,7 +5,7 @@ from ..._search.accelerator import Allowance, Backlog
 from ..._search.snapshot import Snapshot
 from ..space import Mirror
 from .boxes import differences, whole_map
-from .edge_set import NO_EDGE_SET, EdgeSet
+from .edge_set import EdgeSet
 from .links import link_changes
 from .tables import GridTables
 
@@ -15,9 +15,8 @@ class GridMirror(Mirror):
 
     def __init__(self, original: GridTables, costs: Floats, links: EdgeTable, edges: EdgeSet) -> None:
         """It starts with a copy of these flat costs, and with these links and edges."""
-        self.costs, self.links, self.edges = costs.copy(), links, NO_EDGE_SET
-        self.tables = original.with_contents(self.costs, link_changes(links[:0], links))
-        self.paste_moves(links, edges)
+        self.costs, self.links, self.edges = costs.copy(), links, edges
+        self.tables = original.blank(self.costs).with_moves(link_changes(links[:0], links), edges)
         self.tables.fresh()
         self._original, self._version = original, original.version
         self._backlog = Backlog(0.1, 1)

@@ -16,7 +16,7 @@ from .edge_set import NO_EDGE_SET, EdgeSet
 _FEW = 256  # Priced steps that cannot make a search's bands too wide, whatever they cost
 
 
-def _sparse_zeros(count: int, dtype: np.dtype[Any]) -> NDArray[Any]:
+def sparse_zeros(count: int, dtype: np.dtype[Any]) -> NDArray[Any]:
     """`np.zeros` asks for huge pages, with which a first write anywhere would wait for 2 MB to be cleared."""
     return np.frombuffer(mmap.mmap(-1, count * dtype.itemsize, access=mmap.ACCESS_COPY), dtype)
 
@@ -51,9 +51,9 @@ class EdgeRules:
     def write(self, changes: EdgeTable) -> None:
         size = self._lattice.width * self._lattice.height
         if not len(self.cells):
-            self.cells = _sparse_zeros(size, RULE)
+            self.cells = sparse_zeros(size, RULE)
         if not len(self.prices) and changes["cost"].min() < CLOSED:
-            self.prices = _sparse_zeros(8 * size, NO_PRICES.dtype).reshape(size, 8)
+            self.prices = sparse_zeros(8 * size, NO_PRICES.dtype).reshape(size, 8)
         self._unmerged.append(changes)
         write_rules(self._lattice, self.ways, self.cells, self.prices, changes)
 

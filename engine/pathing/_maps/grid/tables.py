@@ -1,6 +1,7 @@
 """The tables derived from a grid's costs, links and edges, and their repair after edits."""
 
 import dataclasses
+import functools
 import math
 from collections.abc import Mapping
 from typing import Any, cast
@@ -27,7 +28,7 @@ from ...kernels.search.workspace import NO_MOVE
 from ..edges import changes_between, edge_table, ends_of, unsorted_edges
 from ..edit_log import EditLog
 from .boxes import box_of, boxes_of, grown, nodes_in, room_to_grow, whole_map
-from .edge_set import NO_EDGE_SET
+from .edge_set import NO_EDGE_SET, EdgeSet
 from .envelope import GridEnvelope
 from .jumps import JumpTable
 from .links import LinkTables, axial_coordinates, table_of_links
@@ -95,7 +96,7 @@ class GridTables(MapTables):
     def __init__(self, lattice: Lattice, costs: Floats, rule: str, diagonal: float) -> None:
         super().__init__(costs.size)
         self.lattice = lattice
-        self.costs = costs
+        self.costs = costs.reshape(lattice.height, lattice.width)
         self.link_costs: dict[tuple[int, int], float] = {}
         self.rules = EdgeRules(lattice, WAYS_NEEDED[rule])
         self._flat_costs = costs.reshape(-1)
@@ -104,7 +105,7 @@ class GridTables(MapTables):
         is_square = lattice.layout == SQUARE
         self._follow = square_moves(rule, self.diagonal) if is_square else hex_moves(lattice.layout <= EVEN_R)
         self.edits = 0  # Unlike `version`, this counts those that changed nothing.
-        self._rule = rule
+        self.blank = functools.partial(GridTables, lattice, rule=rule, diagonal=self.diagonal)  # For other costs
         self._pattern_counts = np.zeros(PATTERN + 1, np.int64)
         self._extremes = new_tree(self.size)
         self._cheapest = self._dearest = 1.0
@@ -121,17 +122,15 @@ class GridTables(MapTables):
     def plain(self) -> GridSnapshot:
         return cast(GridSnapshot, super().plain())
 
-    def with_contents(self, costs: Floats, link_costs: Mapping[tuple[int, int], float]) -> "GridTables":
-        """Tables with the same rules, for these costs, which are not copied, and these links."""
-        tables = GridTables(self.lattice, costs.reshape(self.costs.shape), self._rule, self.diagonal)
-        tables.set_links(link_costs)
-        return tables
+    def with_moves(self, link_costs: Mapping[tuple[int, int], float], edges: EdgeSet) -> "GridTables":
+        """Give new tables their links and edges."""
+        self.set_links(link_costs)
+        if len(edges):
+            self.set_edges(edges.table())
+        return self
 
     def copy(self) -> "GridTables":
-        tables = self.with_contents(self._flat_costs.copy(), self.link_costs)
-        if len(edges := self.rules.edges.table()):
-            tables.set_edges(edges)
-        return tables
+        return self.blank(self._flat_costs.copy()).with_moves(self.link_costs, self.rules.edges)
 
     def link_table(self) -> EdgeTable:
         return table_of_links(self.link_costs)

@@ -54,11 +54,10 @@ class NavMesh(Map[Point, PointLike]):
         from .level import Level
 
         radius, weld = radius_of(radius), None if weld is None else checks.number(weld, "weld", 0, MAX_COORDINATE)
-        self._join(Family(Level.of(walkable, obstacles, weld)), radius, None)
+        self._join(family := Family(Level.of(walkable, obstacles, weld)), family.new_space(radius), radius, None)
 
-    def _join(self, family: Family, radius: float, parent: "NavMesh | None", tables: Record | None = None) -> None:
-        self._family, self._radius, self._parent = family, radius, parent
-        self._mesh_space = family.new_space(radius, tables)
+    def _join(self, family: Family, space: MeshSpace, radius: float, parent: "NavMesh | None") -> None:
+        self._family, self._mesh_space, self._radius, self._parent = family, space, radius, parent
         self._others: weakref.WeakValueDictionary[float, NavMesh] = weakref.WeakValueDictionary()
 
     @classmethod
@@ -94,12 +93,13 @@ class NavMesh(Map[Point, PointLike]):
         """A read-only mesh of the same level for discs of radius `r`, which follows edits while it is kept."""
         if self._parent is not None:
             return self._parent.for_radius(r)
+        return self._derived(radius_of(r), self._mesh_space.is_prepared, None)
+
+    def _derived(self, radius: float, is_prepared: bool, tables: Record | None) -> "NavMesh":
         with self._family.lock:
-            if (mesh := self._others.get(radius := radius_of(r))) is None:
+            if (mesh := self._others.get(radius)) is None:
                 mesh = object.__new__(NavMesh)
-                mesh._join(self._family, radius, self)
-                if self._mesh_space.is_prepared:
-                    self._family.prepare(mesh._mesh_space)
+                mesh._join(self._family, self._family.new_space(radius, is_prepared, tables), radius, self)
                 self._others[radius] = mesh
             return mesh
 
@@ -109,9 +109,7 @@ class NavMesh(Map[Point, PointLike]):
             raise ValueError("a NavMesh has no hierarchy; call prepare() with no arguments")
         size = LANDMARK_BYTES * len(self._mesh_space.snapshot.surface.corners)
         check_bytes(size, checks.integer(max_bytes, "max_bytes", 0))
-        with self._family.lock:
-            for mesh in (self, *self._others.values()):
-                self._family.prepare(mesh._mesh_space)
+        self._family.prepare(self._mesh_space if self._parent else None)
 
     @overload
     def add_obstacle(self, polygon: PolygonLike) -> int: ...  # type: ignore[overload-overlap]
@@ -197,23 +195,15 @@ class NavMesh(Map[Point, PointLike]):
         require_shapely()
         from .level import Level
 
-        self._join(Family(Level.from_record(record["level"])), radius_of(record["radius"]), None, record["tables"])
-        self._restore_landmarks(record["prepared"], record["tables"])
+        family, radius = Family(Level.from_record(record["level"])), radius_of(record["radius"])
+        self._join(family, family.new_space(radius, bool(record["prepared"]), record["tables"]), radius, None)
 
     @classmethod
     def _restore_radius(
         cls, parent: "NavMesh", radius: float, prepared: bool, tables: Record | None = None
     ) -> "NavMesh":
         """Saved games name this method, so it keeps its name."""
-        mesh = object.__new__(NavMesh)
-        mesh._join(parent._family, radius := radius_of(radius), parent, tables)
-        mesh._restore_landmarks(prepared, tables)
-        return parent._others.setdefault(radius, mesh)
-
-    def _restore_landmarks(self, is_prepared: bool, tables: Record | None) -> None:
-        if is_prepared and tables is None:
-            self._family.prepare(self._mesh_space)
-        self._mesh_space.is_prepared = bool(is_prepared)
+        return parent._derived(radius_of(radius), bool(prepared), tables)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} of {len(self.triangles):,} triangles, radius={self._radius:g}>"

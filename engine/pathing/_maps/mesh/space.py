@@ -50,19 +50,23 @@ class Family:
         self.lock = threading.RLock()  # Held to edit
         self._grounds: weakref.WeakKeyDictionary[MeshSpace, Ground] = weakref.WeakKeyDictionary()
 
-    def new_space(self, radius: float, record: Record | None = None) -> MeshSpace:
+    def new_space(self, radius: float, is_prepared: bool = False, record: Record | None = None) -> MeshSpace:
         """A mesh of this radius, with the tables that `MeshSpace.record` has kept, if any."""
         from .level import Ground
 
         with self.lock:
             ground, tolerance = Ground.of(self.level, radius), self.level.tolerance
             space = MeshSpace(_snapshot_from(record, tolerance) if record else ground.snapshot(tolerance), self)
-            self._grounds[space] = ground
+            if is_prepared and not record:
+                self.prepare(space)
+            self._grounds[space], space.is_prepared = ground, is_prepared
             return space
 
-    def prepare(self, space: MeshSpace) -> None:
+    def prepare(self, only: MeshSpace | None) -> None:
+        """Compute landmarks for one mesh, or for all."""
         with self.lock:
-            space.snapshot, space.is_prepared = with_landmarks(space.snapshot), True
+            for space in [only] if only else list(self._grounds):
+                space.snapshot, space.is_prepared = with_landmarks(space.snapshot), True
 
     def move_to(self, level: "Level") -> None:
         """For a holder of the lock. Nothing changes until every mesh has been worked out."""

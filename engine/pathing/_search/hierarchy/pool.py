@@ -1,5 +1,6 @@
 """One array that holds a block for each branch."""
 
+from collections.abc import Generator
 from typing import Any
 
 import numpy as np
@@ -7,11 +8,13 @@ from numpy.typing import NDArray
 
 _LINE = 64
 TAIL = 512  # Items that are never given out, because a vector may read past the last block
+_MOST_COPIED = 1 << 18  # Items between two pauses
+_COPYING, _BYTES = 20, 100  # What a block is worth in expansions, and the bytes that are copied in the time of one
 _SPARE = 1 / 32  # Of what is in use: room for blocks that outgrow their place.
 
 
-def repacked(pool: NDArray[Any], starts: NDArray[Any], rooms: NDArray[Any], wanted: int) -> tuple[NDArray[Any], int]:
-    """A pool with no gaps, and with room for `wanted` more. Changes `starts`, and returns how much is in use.
+def repacked(pool: NDArray[Any], starts: NDArray[Any], rooms: NDArray[Any], wanted: int) -> Generator[float, None, Any]:
+    """Chores that return a pool with no gaps and room for `wanted` more, and how much is in use. They change `starts`.
 
     It is the same array if that is big enough, because fresh pages take several times as long to write.
     """
@@ -24,7 +27,11 @@ def repacked(pool: NDArray[Any], starts: NDArray[Any], rooms: NDArray[Any], want
     kept = np.flatnonzero(rooms)
     kept = kept[np.argsort(starts[kept], kind="stable")]
     moved = np.cumsum(rooms[kept]) - rooms[kept]
-    for source, target, room in zip(starts[kept].tolist(), moved.tolist(), rooms[kept].tolist(), strict=True):
-        new[target : target + room] = pool[source : source + room]
+    for index, (source, target, room) in enumerate(zip(starts[kept], moved, rooms[kept], strict=True)):
+        yield _COPYING + len(kept) * (index == 0)
+        for at in range(0, room if new is not pool or target < source else 0, _MOST_COPIED):
+            count = min(room - at, _MOST_COPIED)
+            new[target + at : target + at + count] = pool[source + at : source + at + count]
+            yield count * pool.itemsize / _BYTES
     starts[kept] = moved
     return new, used

@@ -1,11 +1,11 @@
 """Which nodes belong to which branch: dissecting a map, and following its edits."""
 
+from collections.abc import Generator
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..._core.types import NOWHERE, Boxes, Integers, Nodes
+from ..._core.types import NOWHERE, Boxes, Nodes
 from ...kernels.hierarchy.dissection import PART, STATE, Dissection, dissect, list_neighbours
 from ...kernels.hierarchy.edits import absorb, highest_worn, list_subtree
 from ...kernels.hierarchy.layout import lay_out
@@ -18,8 +18,14 @@ from .pool import repacked
 
 _LEAF_SIZE = 96
 
-_MOST_DISSECTED, _MOST_LAID_OUT = 1024, 32  # The nodes and the branches that are dealt with between two pauses
-_DISSECTING, _LAYING_OUT = 5, 100  # What one of each is worth in expansions
+_MOST_DISSECTED = 1 << 14  # Nodes in a subtree whose dissection can be spread over frames
+_MOST_CUT, _MOST_LAID_OUT = 1024, 32  # The nodes and the branches that are dealt with between two pauses
+_CUTTING, _LAYING_OUT = 2, 100  # What one of each is worth in expansions
+
+
+def _lengthened(records: Any, count: int) -> Any:
+    """Add zeroed records. NumPy would copy the old ones a field at a time, many times slower than their bytes."""
+    return np.append(records.view(np.uint8), np.zeros(count * records.itemsize, np.uint8)).view(records.dtype)
 
 
 class TreeShape:
@@ -41,16 +47,16 @@ class TreeShape:
 
     def plant(self, snapshot: Snapshot, ws: Workspace) -> None:
         """Dissect the whole map."""
-        self._graft(snapshot, ws, 0, np.flatnonzero(snapshot.pieces).astype(np.int32))
-        finish(self.lay_out(snapshot, ws, np.flatnonzero(self.upkeep["is_pending"])))
+        finish(self._graft(snapshot, ws, 0, np.flatnonzero(snapshot.pieces).astype(np.int32)))
+        finish(self.lay_out(snapshot, ws))
 
     def plant_part(self, snapshot: Snapshot, ws: Workspace, nodes: Nodes) -> None:
         """Dissect some nodes as if they were the whole map."""
-        planted = self._graft(snapshot, ws, 0, nodes)
+        finish(self._graft(snapshot, ws, 0, nodes))
         (outside,) = self._new_branches(1)
         self.branches["depth"][outside] = len(self.branches)  # So that none of its nodes is on any boundary
         self.home[self.home == NO_BRANCH] = outside
-        finish(self.lay_out(snapshot, ws, planted))
+        finish(self.lay_out(snapshot, ws))
 
     def absorb(self, snapshot: Snapshot, ws: Workspace, boxes: Boxes) -> None:
         """Mark the branches that edits have touched. If there are new moves, `mend` and `lay_out` must follow."""
@@ -60,12 +66,13 @@ class TreeShape:
 
     def mend(self, snapshot: Snapshot, ws: Workspace) -> Chores:
         """Dissect again whatever edits have worn out."""
-        while (top := call(highest_worn, self.branches, self.upkeep, self.pending, _LEAF_SIZE)) != NO_BRANCH:
+        while (top := call(highest_worn, self.branches, self.upkeep, self.pending, _LEAF_SIZE, _MOST_DISSECTED)) >= 0:
             size = int(self.upkeep["size"][top])
-            must_grow = len(self._free) < size // 8 and len(self.branches) > 8 * _MOST_DISSECTED
-            yield INDIVISIBLE if size > _MOST_DISSECTED or must_grow else 0
-            self._dissect_again(snapshot, ws, top)
-            yield _DISSECTING * (size + _MOST_DISSECTED)
+            yield INDIVISIBLE if size > _MOST_DISSECTED else 0
+            branches, nodes = np.full(len(self.branches), top, np.int32), np.empty(size, np.int32)
+            beneath = branches[1 : list_subtree(self._skeleton(snapshot), branches, nodes)]
+            self.upkeep[beneath], self._free = np.zeros((), UPKEEP), np.append(self._free, beneath)
+            yield from self._graft(snapshot, ws, top, np.sort(nodes))
 
     def mark_all_stale(self) -> None:
         self.pending = np.setdiff1d(np.arange(len(self.branches)), self._free).astype(np.int32)
@@ -80,38 +87,35 @@ class TreeShape:
         arrays = (self.branches, self.upkeep, self.home, self.next_member, self.lists)
         return Skeleton(*arrays, snapshot.forward, snapshot.backward)
 
-    def _dissect_again(self, snapshot: Snapshot, ws: Workspace, top: int) -> None:
-        branches, nodes = np.full(len(self.branches), top, np.int32), np.empty(self.upkeep["size"][top], np.int32)
-        beneath = branches[1 : list_subtree(self._skeleton(snapshot), branches, nodes)]
-        self.upkeep[beneath] = np.zeros((), UPKEEP)
-        self._free = np.append(self._free, beneath)
-        others = self.pending[self.upkeep["is_pending"][self.pending] != 0]
-        self.pending = np.union1d(others, self._graft(snapshot, ws, top, np.sort(nodes))).astype(np.int32)
-
-    def _dissect(self, snapshot: Snapshot, ws: Workspace, nodes: Nodes) -> tuple[NDArray[Any], Nodes]:
+    def _dissect(self, snapshot: Snapshot, ws: Workspace, nodes: Nodes) -> Generator[float, None, Any]:
         """The parts of a tree over some sorted nodes, and the order of the nodes to which those refer."""
         first = np.empty(len(nodes) + 1, np.int64)
         arguments = (self._skeleton(snapshot), ws, nodes, self.marks, first)
         neighbours = listing(list_neighbours, *arguments, likely=9 * len(nodes))
+        yield _CUTTING * (len(nodes) + _MOST_CUT)
         axes = [np.argsort(axis, kind="stable") for axis in snapshot.coordinates(nodes)]
+        yield _CUTTING * len(nodes)
         orders = np.array(axes or [np.arange(len(nodes))], np.int32)
         scratch = np.zeros(len(nodes), STATE), np.empty((2, len(nodes)), np.int32)
         parts = np.empty(2 * len(nodes) + 1, PART)
-        count = dissect(Dissection(first, neighbours, orders, len(axes), *scratch, parts, _LEAF_SIZE))
+        work = Dissection(first, neighbours, orders, len(axes), *scratch, parts, _LEAF_SIZE)
+        done, count, stamp = 0, 1, 0
+        while done < count:
+            first_done, (done, count, stamp) = done, call(dissect, work, done, count, stamp, _MOST_CUT)
+            yield _CUTTING * max(int(parts[first_done]["high"] - parts[first_done]["low"]), _MOST_CUT)
         return parts[:count], nodes[orders[0]]
 
     def _new_branches(self, count: int) -> Nodes:
         if (lacking := count - len(self._free)) > 0:
             lacking += (len(self.branches) + lacking) // 16
             self._free = np.append(self._free, np.arange(lacking, dtype=np.int32) + np.int32(len(self.branches)))
-            self.branches = np.concatenate([self.branches, np.zeros(lacking, BRANCH)], dtype=BRANCH)
-            self.upkeep = np.concatenate([self.upkeep, np.zeros(lacking, UPKEEP)], dtype=UPKEEP)
+            self.branches, self.upkeep = (_lengthened(each, lacking) for each in (self.branches, self.upkeep))
         taken, self._free = self._free[:count], self._free[count:]
         return taken
 
-    def _graft(self, snapshot: Snapshot, ws: Workspace, top: int, nodes: Nodes) -> Integers:
-        """Make a stale subtree at `top` out of these nodes, and return its branches."""
-        parts, order = self._dissect(snapshot, ws, nodes)
+    def _graft(self, snapshot: Snapshot, ws: Workspace, top: int, nodes: Nodes) -> Chores:
+        """Make a stale subtree at `top` out of these nodes."""
+        parts, order = yield from self._dissect(snapshot, ws, nodes)
         ids = np.concatenate([[top], self._new_branches(len(parts) - 1)])
         branches, upkeep, named = self.branches, self.upkeep, np.append(ids, NO_BRANCH)
         branches["depth"][ids] = branches["depth"][top] + parts["depth"]
@@ -129,11 +133,11 @@ class TreeShape:
         self.next_member[order] = following[1:]
         self.next_member[order[parts["high"][members > 0] - 1]] = -1
         upkeep["first"][ids] = np.where(members > 0, following[parts["split"]], -1)
-        return ids
+        self.pending = np.union1d(self.pending[upkeep["is_pending"][self.pending] != 0], ids).astype(np.int32)
+        yield _CUTTING * _MOST_CUT
 
-    def lay_out(self, snapshot: Snapshot, ws: Workspace, pending: Integers) -> Chores:
-        """Make these the pending branches, and list their vertices."""
-        self.pending = pending.astype(np.int32)
+    def lay_out(self, snapshot: Snapshot, ws: Workspace) -> Chores:
+        """List the vertices of the pending branches."""
         rest, found = self.sort_pending(), np.empty(len(self.home), np.int32)
         while len(rest):
             arguments = (rest[:_MOST_LAID_OUT], found, self.marks, self._lists_used)
@@ -141,8 +145,6 @@ class TreeShape:
             rest = rest[done:]
             yield done * _LAYING_OUT
             if wanted:
-                yield INDIVISIBLE if len(self.branches) > _MOST_DISSECTED else 0
-                self._repack(wanted + 2 * _LEAF_SIZE * int((self.upkeep["list_room"][rest] == 0).sum()))
-
-    def _repack(self, wanted: int) -> None:
-        self.lists, self._lists_used = repacked(self.lists, self.branches["lists"], self.upkeep["list_room"], wanted)
+                wanted += 2 * _LEAF_SIZE * int((self.upkeep["list_room"][rest] == 0).sum())
+                blocks = self.branches["lists"], self.upkeep["list_room"]
+                self.lists, self._lists_used = yield from repacked(self.lists, *blocks, wanted)

@@ -20,7 +20,8 @@ from .weighting import FLOATS, choose_weighting, suits
 from .weights import TreeWeights
 
 DEFAULT_MAX_BYTES = 2**31
-_MOST_SETBACKS, _LULL = 16, 8
+_MOST_SETBACKS, _LULL, _REST = 8, 8, 1024  # In passes or edits, and in turns
+_LEAST_REPAIR = 2500  # In expansions, for one edited box
 _NEAR_BY_CELLS = 16  # The most for a map that jumped when it was calibrated, and no longer does
 
 
@@ -42,19 +43,32 @@ def _radius(snapshot: Snapshot) -> float:
 
 
 class _Pursuit:
-    """Edits may come faster than a budget repairs them. The repair then waits for a lull, and leaves it to searches."""
+    """Edits may come faster than a budget repairs them. The repair then rests, and leaves the budget to searches."""
 
     def __init__(self) -> None:
-        self._least = math.inf  # Of the branches that were pending when an edit came
-        self._setbacks = self._calm = 0
+        self._least = math.inf  # The fewest edits that have come during one pass
+        self._edits = self._setbacks = self._shortfalls = self._calm = self._rested = 0
+        self._offered = 0.0  # Since the last edit
 
-    def note_edit(self, pending: int) -> None:
-        self._setbacks = 0 if pending < self._least else self._setbacks + 1
-        self._least, self._calm = min(self._least, pending), 0
+    def note_edit(self, boxes: float) -> None:
+        self._shortfalls = self._shortfalls + 1 if self._offered < _LEAST_REPAIR * boxes else 0
+        self._edits, self._calm, self._offered = self._edits + 1, 0, 0.0
 
-    def is_worth_a_turn(self) -> bool:
-        self._calm += 1
-        return self._setbacks < _MOST_SETBACKS or self._calm > _LULL
+    def note_pass(self) -> None:
+        """A pass over the pending branches has ended, and the edits that came meanwhile need another."""
+        self._setbacks = 0 if self._edits < self._least else self._setbacks + 1
+        self._least, self._edits = min(self._least, self._edits), 0
+
+    def is_worth_a_turn(self, allowance: Allowance) -> bool:
+        is_outrun = max(self._setbacks, self._shortfalls) >= _MOST_SETBACKS
+        self._calm, self._rested, self._offered = (
+            self._calm + 1,
+            self._rested + is_outrun,
+            self._offered + allowance.left,
+        )
+        if self._rested > _REST:
+            self._least, self._setbacks, self._shortfalls, self._rested = math.inf, 0, 0, 0
+        return not is_outrun or self._calm > _LULL
 
 
 class HierarchyTable:
@@ -74,9 +88,9 @@ class HierarchyTable:
         self._near, self._probe, self._had_jumps = -1, 0, snapshot.jumps is not None
         self._envelope: Snapshot | None = None  # Set while the tree has yet to be laid out for it
         self._backlog, self._pursuit = Backlog(2, 2), _Pursuit()
-        self._repair: Repair | None = None
-        self.nbytes = 0
-        finish(self._fill(snapshot))
+        self._pass: Repair | None = None
+        self._snapshot, self.nbytes = snapshot, 0
+        finish(self._fill())
 
     def calibrate(self, snapshot: Snapshot, landmarks: Landmarks | None) -> None:
         """Decide which queries go to the fringe, which has these landmarks."""
@@ -87,34 +101,43 @@ class HierarchyTable:
     def reshape(self, envelope: Snapshot, boxes: Boxes) -> Chores:
         """Take in one edit that has given the envelope new moves."""
         self._searcher.fit(envelope)
-        self._envelope, self._repair = envelope, None
+        self._envelope = envelope
         self._shape.absorb(envelope, self._searcher.ws, boxes)
         yield from self._shape.mend(envelope, self._searcher.ws)
 
     def note(self, snapshot: Snapshot, changes: Changes) -> None:
+        self._pursuit.note_edit(math.inf if changes is None else len(changes))
         if changes is None or self._backlog.is_longer_than(len(snapshot.pieces)):
             self._backlog.clear()
             changes = np.array([[0, 0, snapshot.width, len(snapshot.pieces) // snapshot.width]])
         self._backlog.add(changes)
-        if pending := len(self._shape.pending):
-            self._pursuit.note_edit(pending)
-        self._repair = None
+
+    def finish_pass(self, snapshot: Snapshot, allowance: Allowance) -> bool:
+        """Go on with any pass that is under way, which must end before the shape changes. True once it has.
+
+        What an edit spoils meanwhile is filled again by the next pass, and the rest of the work is kept.
+        """
+        self._snapshot = snapshot
+        self._searcher.fit(snapshot)
+        if allowance.left < INDIVISIBLE and not self._pursuit.is_worth_a_turn(allowance):
+            return False
+        if self._pass and self._pass.run(allowance):
+            self._pass = None
+            self._pursuit.note_pass()
+        return self._pass is None
 
     def repair(self, snapshot: Snapshot, costs: Collection[float], allowance: Allowance) -> bool:
-        """Go on filling the branches that edits have touched, once all are reshaped. `costs` is the envelope's."""
-        if allowance.left < INDIVISIBLE and not self._pursuit.is_worth_a_turn():
-            return False
-        self._searcher.fit(snapshot)
+        """Begin a pass that fills the branches that edits have touched. `costs` is the envelope's."""
         self._reweigh(costs)
         while self._backlog:
             if allowance.left <= 0:
                 return False
             self._shape.absorb(snapshot, self._searcher.ws, self._backlog.take(allowance))
         if len(self._shape.pending) or self._weighting != self._weights.weighting:
-            self._repair = self._repair or Repair(self._fill(snapshot))
-            if not self._repair.run(allowance):
+            self._pass = Repair(self._fill())
+            if not self._pass.run(allowance):
                 return False
-        self._repair, self._pursuit = None, _Pursuit()
+        self._pass, self._pursuit = None, _Pursuit()
         return True
 
     def usable(self, snapshot: Snapshot) -> Hierarchy | None:
@@ -134,15 +157,14 @@ class HierarchyTable:
                 known = np.append(self._costs, list(itertools.islice(costs, count)))
                 self._weighting = choose_weighting(known, self._diagonal, self._radius)
 
-    def _fill(self, snapshot: Snapshot) -> Chores:
-        shape, ws = self._shape, self._searcher.ws
+    def _fill(self) -> Chores:
+        shape, weighting = self._shape, self._weighting
         if self._envelope is not None:
-            yield from shape.lay_out(self._envelope, ws, shape.pending)
+            yield from shape.lay_out(self._envelope, self._searcher.ws)
             self._envelope = None
-        if self._weighting != self._weights.weighting:
-            yield INDIVISIBLE
+        if weighting != self._weights.weighting:
             shape.mark_all_stale()
-            self._weights = TreeWeights(shape, self._weighting)
+            self._weights = TreeWeights(shape, weighting)
         branches = shape.branches[shape.sort_pending()]
         vertices = branches["k"] + branches["b"]
         self.nbytes = shape.nbytes + self._weights.bytes_wanted() * 33 // 32
@@ -155,4 +177,4 @@ class HierarchyTable:
         if (deeper := branches["depth"].max(initial=0) + 1 - len(self._widest)) > 0:
             self._widest = np.pad(self._widest, (0, deeper))
         np.maximum.at(self._widest, branches["depth"], vertices)
-        yield from self._weights.fill(snapshot, ws)
+        yield from self._weights.fill(lambda: (self._snapshot, self._searcher.ws))

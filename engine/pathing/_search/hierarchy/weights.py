@@ -1,5 +1,6 @@
 """The memory of a tree's tables, and filling it."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from ...kernels.hierarchy.fill import CURSOR, MOVE, FillScratch, fill
 from ...kernels.hierarchy.tree import MOST_MEMBERS_OF_LEAF, NO_BRANCH, Tree
 from ...kernels.runtime.vectors import WIDTH
 from ...kernels.search.workspace import Workspace
-from ..accelerator import INDIVISIBLE, Chores
+from ..accelerator import Chores
 from ..snapshot import Snapshot
 from .pool import TAIL, repacked
 from .shape import TreeShape
@@ -18,7 +19,6 @@ from .weighting import Weighting
 
 _SLICE = 1 << 21  # Weights compared between pauses
 _COMPARISONS = 500  # Those that take as long as an expansion
-_SMALL = 1 << 21  # Bytes that can be moved without a pause
 
 
 def table_bytes(branches: NDArray[Any], dtype: Any) -> NDArray[np.int64]:
@@ -50,13 +50,17 @@ class TreeWeights:
         rooms, wanted = shape.upkeep["table_room"], table_bytes(shape.branches[shape.pending], self.weighting.dtype)
         return int(rooms.sum() + np.maximum(wanted - rooms[shape.pending], 0).sum())
 
-    def fill(self, snapshot: Snapshot, ws: Workspace) -> Chores:
-        """Fill the pending branches, which are listed deepest first."""
+    def fill(self, present: Callable[[], tuple[Snapshot, Workspace]]) -> Chores:
+        """Fill the pending branches, which are listed deepest first, from the map as it is after each pause."""
         shape, pending = self._shape, self._shape.pending
         branches = shape.branches[pending]
         yield from self._make_room(pending, table_bytes(branches, self.weighting.dtype))
-        tree, work = self.tree(snapshot), self._scratch(branches, snapshot.fan_out)
+        work, snapshot = self._scratch(branches), None
         while len(pending):
+            if present()[0] is not snapshot:
+                snapshot, ws = present()
+                tree = self.tree(snapshot)
+                work = work._replace(moves=np.empty(MOST_MEMBERS_OF_LEAF * snapshot.fan_out, MOVE))
             done, left = fill(tree, shape.upkeep, ws, work, pending, _SLICE)
             shape.pending = pending = pending[done:]
             yield (_SLICE - left) / _COMPARISONS
@@ -69,15 +73,13 @@ class TreeWeights:
         grown, wanted = pending[has_grown], wanted[has_grown]
         wanted += np.where(rooms[grown] > 0, wanted // 512 * 64, 0)  # One that has grown is likely to grow again.
         total = int(wanted.sum())
-        if is_full := self._used + total + TAIL > len(self._memory):
-            yield INDIVISIBLE if len(self._memory) > _SMALL else 0
         rooms[grown] = 0
-        if is_full:
-            self._memory, self._used = repacked(self._memory, starts, rooms, total)
+        if self._used + total + TAIL > len(self._memory):
+            self._memory, self._used = yield from repacked(self._memory, starts, rooms, total)
         starts[grown], rooms[grown] = self._used + np.cumsum(wanted) - wanted, wanted
         self._used += total
 
-    def _scratch(self, branches: NDArray[Any], fan_out: int) -> FillScratch:
+    def _scratch(self, branches: NDArray[Any]) -> FillScratch:
         """For these branches, and for what is beneath them as far down as filling them goes."""
         for _ in range(2):
             below = branches["children"][branches["children"] != NO_BRANCH]
@@ -88,5 +90,5 @@ class TreeWeights:
         crossings = np.empty(2 * int(branches["b"].max(initial=0)) ** 2, self.weighting.dtype)
         matrices = [np.empty(size, dtype) for size in sizes for dtype in (self.weighting.dtype, np.uint16)]
         first_move, kept = np.empty((2, n + MOST_MEMBERS_OF_LEAF + 1), np.int32)
-        moves, cursor = np.empty(MOST_MEMBERS_OF_LEAF * fan_out, MOVE), np.zeros(1, CURSOR)
+        moves, cursor = np.empty(0, MOVE), np.zeros(1, CURSOR)
         return FillScratch._make([*matrices, crossings, moves, first_move, kept, self._shape.marks, cursor])

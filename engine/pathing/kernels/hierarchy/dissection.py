@@ -220,15 +220,19 @@ def _partition(work: Dissection, low: int, high: int) -> tuple[int, int]:
 
 
 @kernel
-def dissect(work: Dissection) -> int:
-    """Fill `parts`, parents before their children, and return how many there are."""
+def dissect(work: Dissection, index: int, count: int, stamp: int, budget: int) -> tuple[int, int, int]:
+    """Go on filling `parts`, parents before their children, until regions of `budget` nodes in all have been cut.
+
+    It is given and returns the parts that are done, those that are known, and the last stamp: 0, 1 and 0 at first.
+    """
     parts, size = work.parts, len(work.state)
-    for node in range(size):
-        work.state[node].degree = work.first[node + 1] - work.first[node]
-    parts[0].low, parts[0].high, parts[0].parent, parts[0].depth = 0, size, NO_BRANCH, 0
-    index, count, stamp = 0, 1, 0
-    while index < count:
+    if index == 0:
+        for node in range(size):
+            work.state[node].degree = work.first[node + 1] - work.first[node]
+        parts[0].low, parts[0].high, parts[0].parent, parts[0].depth = 0, size, NO_BRANCH, 0
+    while index < count and budget > 0:
         part = parts[index]
+        budget -= part.high - part.low
         part.split, part.left, part.right = part.low, NO_BRANCH, NO_BRANCH
         if part.high - part.low > work.leaf_size:
             stamp = _cut(work, part.low, part.high, stamp)
@@ -243,4 +247,4 @@ def dissect(work: Dissection) -> int:
                 parts[count].parent, parts[count].depth = index, part.depth + 1
                 count += 1
         index += 1
-    return count
+    return index, count, stamp

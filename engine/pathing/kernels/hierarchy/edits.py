@@ -99,12 +99,16 @@ def absorb(skeleton: Skeleton, ws: Workspace, pieces: Any, width: int, boxes: An
 
 
 @kernel
-def highest_worn(branches: Any, upkeep: Any, pending: Any, leaf_size: int) -> int:
-    """The pending branch nearest the root that should be dissected again, or NO_BRANCH. Their order has no say."""
+def highest_worn(branches: Any, upkeep: Any, pending: Any, leaf_size: int, big: int) -> int:
+    """The pending branch nearest the root that should be dissected again, or NO_BRANCH. Their order has no say.
+
+    One of over `big` nodes takes long to dissect, so its separator may wear twice as far.
+    """
     top = i64(NO_BRANCH)
     for index in pending:
         branch, counts = branches[ix(index)], upkeep[ix(index)]
-        most = _WORN_SEPARATOR * counts.cut_members + 8 + np.sqrt(np.float64(counts.size)) / 4
+        growth = (_WORN_SEPARATOR - 1) * counts.cut_members + 8 + np.sqrt(np.float64(counts.size)) / 4
+        most = counts.cut_members + growth * (1 + (counts.size > big))
         is_worn = (
             counts.members > most and not is_leaf(branch)
         ) or counts.size > _WORN_SIZE * counts.cut_size + leaf_size // 2

@@ -77,7 +77,7 @@ def _gather_leaf(tree: Tree, ws: Workspace, work: FillScratch, leaf: Any, stride
         for side in range(2):
             for index in range(all_moves(tree.backward if side else tree.forward, ws, node)):
                 vertex = i64(work.marks[ix(ws.children[ix(index)].node)])
-                if side and vertex < leaf.k:
+                if vertex < (leaf.k if side else 0):  # An edit in a pause may have brought a move to no vertex.
                     continue
                 weight = weight_of(tree, ws.children[ix(index)].g)
                 if side:

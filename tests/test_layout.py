@@ -21,6 +21,7 @@ LAYERS = [
         "kernels/hierarchy",
         "kernels/routing",
         "kernels/jit",
+        "kernels/planning",
         "kernels/crowd",
         "kernels/agents",
         "kernels",

@@ -77,11 +77,32 @@ def _with_usual_edges(record: Record) -> Record:
     return record | {name: record[name] and record[name] | {"edges": None} for name in ("unseen", "search")}
 
 
+def _before_the_router(record: Record) -> Record:
+    """A crowd's format 4 has which requests the router has deferred, the repairs that are owed, and the tolls."""
+    units, is_held = record["units"], unpack(record["units"]["holds"], "u1") != 0
+    tolled = pack(np.sort(unpack(units["cell"], "<i4")[is_held]), "<i4")
+    return record | {"units": units | {"deferred": pack(is_held * 0, "u1")}, "repairs": None, "tolled": tolled}
+
+
+def _with_private_grids(record: Record) -> Record:
+    """In format 2, agents plan on the grid itself. It may have edits that they had not seen, so all plan again."""
+
+    def replanned(saved: Record) -> Record:
+        saved = _before_the_router(saved)
+        units = saved["units"] | {"doubts": pack(unpack(saved["units"]["left"], "<i4") > 0, "u1")}
+        return saved | {"units": units, "clock": {"tick": saved["clock"]["tick"]}, "unseen": None, "search": None}
+
+    def shared(world: Record) -> Record:
+        return world | {"is_edited": True, "squads": {size: replanned(each) for size, each in world["squads"].items()}}
+
+    return record | {"worlds": [shared(world) if "ground" in world else world for world in record["worlds"]]}
+
+
 GRID_FORMAT = Format((_without_hierarchy, _without_edges, _without_envelope))
 GRAPH_FORMAT = Format((_without_hierarchy, _without_edges, _without_envelope))
 MESH_FORMAT = Format((_without_tables,))
-CROWD_FORMAT = Format((_without_orders, _with_usual_edges))
-AGENTS_FORMAT = Format()
+CROWD_FORMAT = Format((_without_orders, _with_usual_edges, _before_the_router))
+AGENTS_FORMAT = Format((_with_private_grids,))
 
 
 def pack(array: NDArray[Any], dtype: str) -> bytes:

@@ -21,8 +21,8 @@ from ...kernels.agents.settling import STUCK_AFTER
 from ..roster import Ids, Rows, added_to, amounts_of, chase_rows, check_pairing, rows_of
 from .grid_world import GridWorld
 from .record import record_of, store_of
-from .squad import World
 from .store import AgentStore
+from .world import World
 
 _OWN = ("_agent_store", "_lock")
 _LONGEST_STEP = 3600
@@ -98,7 +98,7 @@ class Agents:
             raise ValueError(f"a formation takes one goal, not {len(goals)}")
         with self._lock:
             check_pairing(rows := self._rows(ids), goals, "goal")
-            orders, agents = np.zeros((len(rows), 5)), self._agent_store.herd.agents
+            orders, agents = np.zeros((len(rows), 5)), self._agent_store.arrays.agents
             orders[:, :2], orders[:, 4] = goals, _spreads(goals.view(np.complex128)[:, 0], agents["radius"][rows])
             if formation and len(rows):
                 orders[:, 2:4] = (points := self.positions[rows]) - points.mean(axis=0)
@@ -111,7 +111,7 @@ class Agents:
         """
         within = checks.number(within, "within", 0, MAX_COORDINATE)
         with self._lock:
-            agents = self._agent_store.herd.agents
+            agents = self._agent_store.arrays.agents
             rows, leaders = chase_rows(agents["id"], ids, targets, "agent", "agents")
             orders = np.zeros((len(rows), 5))
             orders[:, 0], orders[:, 1] = agents["x"][leaders], agents["y"][leaders]
@@ -127,7 +127,7 @@ class Agents:
         with self._lock:
             check_pairing(rows := self._rows(ids), velocities, "velocity vector")
             self._halt(rows, STEERING)
-            agents = self._agent_store.herd.agents
+            agents = self._agent_store.arrays.agents
             agents["goal_x"][rows], agents["goal_y"][rows] = velocities.T
 
     def hold(self, ids: Ids) -> None:
@@ -148,7 +148,7 @@ class Agents:
             points, store = np.resize(points, (len(rows), 2)), self._agent_store
             for world, is_on in store.worlds_of(rows):
                 world.check_points(points[is_on], "points")
-            call(put, store.herd, rows, points)
+            call(put, store.arrays, rows, points)
 
     def set_speed(self, ids: Ids, speed: ArrayLike) -> None:
         """Give agents one speed, or one each."""
@@ -207,7 +207,7 @@ class Agents:
         """The ids of the agents whose centres are within a distance of a point, ascending."""
         (x, y), distance = point_of(point, "point"), checks.number(distance, "distance", 0)
         with self._lock:
-            agents = self._agent_store.herd.agents
+            agents = self._agent_store.arrays.agents
             return agents["id"][length(agents["x"] - x, agents["y"] - y) <= distance]
 
     def path(self, id: Integer | Integers) -> Floats:
@@ -218,7 +218,7 @@ class Agents:
             return self._agent_store.path(int(rows[0]))
 
     def __len__(self) -> int:
-        return len(self._agent_store.herd.agents)
+        return len(self._agent_store.arrays.agents)
 
     def __repr__(self) -> str:
         return f"<{len(self):,} Agents on {self._agent_store.worlds[0].source!r}>"
@@ -236,14 +236,14 @@ class Agents:
             object.__setattr__(self, name, value)
 
     def _send(self, rows: Rows, orders: Floats, leaders: Rows, within: float) -> None:
-        call(send, self._agent_store.herd, rows, orders, leaders, within)
+        call(send, self._agent_store.arrays, rows, orders, leaders, within)
 
     def _halt(self, rows: Rows, mode: int) -> None:
-        call(halt, self._agent_store.herd, rows, mode)
+        call(halt, self._agent_store.arrays, rows, mode)
 
     def _columns(self, *names: str) -> NDArray[Any]:
         with self._lock:
-            return np.column_stack([self._agent_store.herd.agents[name] for name in names])
+            return np.column_stack([self._agent_store.arrays.agents[name] for name in names])
 
     def _rows(self, ids: Any) -> Rows:
-        return rows_of(self._agent_store.herd.agents["id"], ids, "ids", "agent", "agents")
+        return rows_of(self._agent_store.arrays.agents["id"], ids, "ids", "agent", "agents")

@@ -1,67 +1,57 @@
-"""Agents on a grid. Their routes come from the crowd's planner."""
+"""Agents on a grid. Each size class has a planner."""
 
 import math
-from contextlib import AbstractContextManager
-from typing import Any, cast
+import weakref
+from typing import cast
 
 import numpy as np
 
 from ..._core.saving import Record, pack, unpack
 from ..._core.types import NOWHERE, Floats, Nodes
 from ..._maps.grid.boxes import differences, whole_map
+from ..._maps.grid.footprints import anchors_over
 from ..._maps.grid.grid import Grid
 from ..._maps.grid.links import link_changes
 from ..._maps.grid.space import GridSpace, grid_space_of
-from ..._maps.grid.tables import GridSnapshot
 from ..._search.calls import call
-from ..._search.lease import ReadLease
-from ...kernels.agents.arrays import Herd
+from ...kernels.agents.arrays import AgentArrays
 from ...kernels.agents.grid_lines import GridTerrain
 from ...kernels.agents.grid_routes import FARTHEST_AIM, list_waypoints
-from ..crowd.planner import Planner
-from ..crowd.record import are_nodes, record_of, require, store_of
-from ..crowd.store import UnitStore
+from ...kernels.planning.arrays import NONE
+from ...kernels.planning.zones import Land
+from ..planning.planner import Planner
+from ..planning.record import are_nodes, require
+from ..planning.table import RouteTable
 from ..roster import Rows
-from .squad import Squad, World
+from .world import SizeClass, World
 
 _RULES = {"diagonal": "no_cut", "diagonal_cost": math.sqrt(2), "wrap": None}  # What a disc can do, whatever cells may
 _TOLL = 200  # What an agent that holds multiplies the cost of the ground by
 _TOLLS_A_STEP = 96
 
 
-def _held(lease: ReadLease) -> AbstractContextManager[GridSnapshot]:
-    return cast("AbstractContextManager[GridSnapshot]", lease.hold())
+def _space_of(grid: Grid) -> GridSpace:
+    return cast(GridSpace, grid_space_of(grid))
 
 
 class GridWorld(World):
+    """Agents plan on the user's own grid if its diagonals are a disc's, and otherwise on a copy with those."""
+
     def __init__(self, grid: Grid, record: Record | None = None) -> None:
-        self.source, self.squads = grid, {}
-        self._original = cast(GridSpace, grid_space_of(grid))
-        if self._original.options["wrap"] or self._original.unit_size > 1:
-            kind = (
-                "wraps" if self._original.options["wrap"] else "comes from for_size(); give the agents a radius instead"
-            )
+        self.source, self.classes = grid, {}
+        self._original = original = _space_of(grid)
+        if original.options["wrap"] or original.unit_size > 1:
+            kind = "wraps" if original.options["wrap"] else "comes from for_size(); give the agents a radius instead"
             raise ValueError(f"agents cannot walk on a grid that {kind}")
-        self._lease = ReadLease(self._original.tables, accelerated=False)
-        self._version: int | None = None
-        if record:
-            # A toll may be past the greatest cost that a user can give, so the tolls are laid afresh.
-            self.space = GridSpace.from_record(record["copy"] | {"costs": record["ground"]}, "Agents")
-            self.ground, self._tolled = unpack(record["ground"], "<f8").copy(), unpack(record["tolled"], "<i4")
-            is_sound = self.space.shape == self._original.shape and self.space.options == _RULES
-            require(
-                is_sound and len(self.ground) == self.space.size and are_nodes(self._tolled, self.space.size), "maps"
-            )
-            require((self.ground > 0).all() and (np.diff(self._tolled) > 0).all(), "maps")
-            self.space.editor.write_cells(self._tolled, self.ground[self._tolled] * _TOLL)
-        else:
-            with _held(self._lease) as snapshot:
-                self.ground, self._tolled = snapshot.forward.costs.copy(), NOWHERE
-            self.space = GridSpace(self.ground.reshape(self._original.shape), _RULES)
+        with original.tables.lock:
+            self.lock, self._version = original.tables.lock, original.tables.version
+            self.grid = grid if original.options == _RULES else Grid(original.tables.costs)
+            self.space, self._copied = _space_of(self.grid), -1
+            self.copy_edits()
+        self.tolled = unpack(record["tolled"], "<i4").astype(np.int32) if record else NOWHERE
+        require(are_nodes(self.tolled, original.size) and (np.diff(self.tolled) > 0).all(), "maps")
         self._untaken = NOWHERE  # Cells whose tolls have yet to be raised or lifted
-        self._edges = self.space.tables.rules.edges
-        if not record:
-            self.catch_up(None)
+        self._version -= bool(record and record["is_edited"])
 
     @property
     def span(self) -> float:
@@ -78,42 +68,44 @@ class GridWorld(World):
         if len(outside := points[((points < -0.5) | (points > (width - 0.5, height - 0.5))).any(axis=1)]):
             raise ValueError(f"{role} has {tuple(outside[0].tolist())}, which is off the {width}x{height} grid")
 
-    def new_squad(self, size: float, record: Record | None = None) -> Squad:
+    def new_class(self, size: float, record: Record | None = None) -> SizeClass:
         require(size == int(size) and 1 <= size <= min(self.space.shape), "sizes")
-        return GridSquad(self, self.space if size == 1 else self.space.for_size(int(size)), record)
+        with self.lock:
+            self.copy_edits()
+            return GridSizeClass(self, self.grid.for_size(int(size)) if size > 1 else self.grid, record)
 
     def catch_up(self, holders: np.ndarray | None) -> bool:
-        space, cells, before = self.space, NOWHERE, self.space.tables.version
-        if self._version != self._original.tables.version:
-            with _held(self._lease) as snapshot:
-                cells = self._copy_edits(snapshot)
+        self.copy_edits()
+        is_edited, self._version = self._version != self._original.tables.version, self._original.tables.version
         if holders is not None:
-            self._untaken = np.setxor1d(self._tolled, self._cells_under(holders), assume_unique=True)
-        if len(self._untaken):
-            some, self._untaken = np.split(self._untaken, [_TOLLS_A_STEP])
-            cells, self._tolled = np.append(cells, some), np.setxor1d(self._tolled, some, assume_unique=True)
-        if len(cells):
-            cells = np.unique(cells)
-            space.editor.write_cells(cells, self.ground[cells] * np.where(np.isin(cells, self._tolled), _TOLL, 1))
-        return space.tables.version != before
+            self._untaken = np.setxor1d(self.tolled, self._cells_under(holders), assume_unique=True)
+        if not len(self._untaken):
+            return is_edited
+        some, self._untaken = np.split(self._untaken, [_TOLLS_A_STEP])
+        self.tolled = np.setxor1d(self.tolled, some, assume_unique=True)
+        return True
 
     def record(self) -> Record:
-        return {"copy": self.space.record(), "ground": pack(self.ground, "<f8"), "tolled": pack(self._tolled, "<i4")}
+        return {"tolled": pack(self.tolled, "<i4"), "is_edited": self._version != self._original.tables.version}
 
-    def _copy_edits(self, snapshot: GridSnapshot) -> Nodes:
-        """Returns the cells whose ground has changed."""
-        space, live = self.space, snapshot.forward.costs
-        boxes = None if self._version is None else self._original.tables.changes_since(self._version)
-        cells = differences(space.lattice, self.ground, live, whole_map(space.lattice) if boxes is None else boxes)
-        if links := link_changes(space.tables.plain().forward.links, snapshot.forward.links):
-            space.editor.add_links([(*pair, cost) for pair, cost in links.items()], False)
-        if len(edges := self._edges.changes_to(snapshot.edges)):
-            space.editor.set_edges(edges)
-        self.ground[cells], self._edges, self._version = live[cells], snapshot.edges, snapshot.version
-        return cells
+    def copy_edits(self) -> None:
+        """Bring the copy up to date, if there is one."""
+        space, tables = self.space, self._original.tables
+        if space is self._original or self._copied == tables.version:
+            return
+        snapshot, boxes = tables.plain(), tables.changes_since(self._copied)
+        own, live = space.tables.plain(), snapshot.forward
+        boxes = whole_map(space.lattice) if boxes is None else boxes
+        cells = np.unique(differences(space.lattice, own.forward.costs, live.costs, boxes))
+        space.editor.add_links(
+            [(*pair, cost) for pair, cost in link_changes(own.forward.links, live.links).items()], False
+        )
+        space.editor.set_edges(own.edges.changes_to(snapshot.edges))
+        space.editor.write_cells(cells, live.costs[cells])
+        self._copied = snapshot.version
 
     def _cells_under(self, holders: np.ndarray) -> Nodes:
-        """Those whose squares they reach well into. Sorted."""
+        """The cells whose squares these agents reach well into, in order."""
         found, width, height = [NOWHERE], self.space.width, self.space.height
         spans = np.ceil(holders["radius"])
         for span in np.unique(spans).astype(int):
@@ -127,54 +119,64 @@ class GridWorld(World):
         return np.unique(np.concatenate(found))
 
 
-class GridSquad(Squad):
-    def __init__(self, world: GridWorld, space: GridSpace, record: Record | None) -> None:
+class GridSizeClass(SizeClass):
+    """Agents that plan as squares of n×n cells, on the grid for that size."""
+
+    def __init__(self, world: GridWorld, grid: Grid, record: Record | None) -> None:
         super().__init__(record)
-        self._ground, self._cells, self._space = world.ground, world.space.tables, space
-        self._scouts = store_of(record, space, are_scouts=True) if record else UnitStore(space, 0, are_scouts=True)
-        require(len(self._scouts.arrays.units) == len(self.rows), "units")
-        snapshot = space.tables.plain()
-        self._planner = Planner(space, snapshot, self._scouts, None, record)
-        chunks = len(snapshot.connections.chunks.stale)
+        self._world = weakref.proxy(world)  # It owns this class, and a cycle would put off freeing both.
+        self._grid, self._space = grid, _space_of(grid)
+        self._table, self._tolled = RouteTable(self._space), None
+        if record:
+            self._table.restore(record)
+        routes = self._table.records
+        require(len(routes) == len(self.rows) and (routes["home"] == NONE).all(), "units")
+        self._planner = Planner(self._space, self._table, _TOLL, None, record)
+        chunks = len(self._planner.land.chunks.stale)
         self._scratch = np.zeros(FARTHEST_AIM + 1), np.zeros(chunks, np.uint8), np.zeros(4)
-        self._bind()
 
-    def enlist(self, rows: Rows, points: Floats) -> None:
-        x, y = np.rint(points - self.terrain.shift).clip(0).astype(np.int32).T
-        self._scouts.add(np.minimum(y * self._space.width + x, self._space.size - 1), np.ones(1))
-        super().enlist(rows, points)
-        self._bind()
+    def add(self, rows: Rows, points: Floats) -> None:
+        x, y = np.rint(points - (self._space.unit_size - 1) / 2).clip(0).astype(np.int32).T
+        self._table.add(self._table.blank(np.minimum(y * self._space.width + x, self._space.size - 1)))
+        super().add(rows, points)
 
-    def discharge(self, stays: np.ndarray, renumbered: np.ndarray) -> None:
-        gone = np.flatnonzero(~stays[self.rows])
-        super().discharge(stays, renumbered)  # First, so that an interrupt leaves no agent without a scout.
-        if len(gone):
-            self._scouts.remove(gone)
-        self._bind()
+    def keep(self, stays: np.ndarray, renumbered: np.ndarray) -> None:
+        own = stays[self.rows]
+        super().keep(stays, renumbered)  # First, so that an interrupt leaves no agent without a route.
+        if not own.all():
+            self._table.keep(own, self._table.records[: len(own)][own])
 
-    def plan(self, herd: Herd, is_edited: bool) -> None:
+    def plan(self, arrays: AgentArrays, is_edited: bool) -> None:
         if not len(self.rows):
             return
-        snapshot, planner = self._space.tables.plain(), self._planner
-        self._scouts.recover()
-        planner.take_in(snapshot)
-        self._bind()
-        self.terrain.memo[:] = -1
-        planner.is_needed = self._dispatch(herd, is_edited) or is_edited or planner.has_work()
+        space, planner, tolled = self._space, self._planner, self._world.tolled
         planner.budget = self.budget
-        planner.work(snapshot)
-        self._scouts.arrays.clock["tick"] += 1
-        self._bind()
+        planner.follow_map(None if tolled is self._tolled else anchors_over(space.lattice, tolled, space.unit_size))
+        planner.take_in(space.tables.plain())
+        self._table.make_room()
+        self.terrain, self._tolled = self._terrain(planner.land), tolled
+        self.terrain.memo[:] = -1
+        if self._dispatch(arrays, is_edited) or is_edited or planner.has_work():
+            planner.work()
+        self._table.routes.progress["tick"] += 1
+        if self.terrain.routes is not self._table.routes:
+            self.terrain = self.terrain._replace(routes=self._table.routes)
 
-    def path(self, herd: Herd, row: int) -> Floats:
-        index = int(self.rows.searchsorted(row))
-        out = np.empty((self._scouts.arrays.units["left"][index] + 1, 2))
-        return out[: call(list_waypoints, self.terrain, herd, row, index, out)]
+    def path(self, arrays: AgentArrays, row: int) -> Floats:
+        index, land = int(self.rows.searchsorted(row)), self._planner.land
+        out = np.empty((self._table.records["left"][index] + 1, 2))
+        with self._world.lock:  # The map may have been edited since the last step.
+            self._world.copy_edits()
+            steps = self._space.tables.plain().forward._replace(costs=land.steps.costs, even_cost=land.steps.even_cost)
+            return out[: call(list_waypoints, self._terrain(land._replace(steps=steps)), arrays, row, index, out)]
 
     def record(self) -> Record:
-        return super().record() | self._planner.record(self._space.tables.plain()) | record_of(self._scouts)
+        with self._world.lock:
+            self._world.copy_edits()
+            planned = self._planner.record() | self._table.record()
+        # The grid for this size is saved for the sake of its prepared tables.
+        return super().record() | planned | {"map": self._grid if self._world.grid is self._world.source else None}
 
-    def _bind(self) -> None:
-        cells: Any = self._cells.plain().forward
-        shift = (self._space.unit_size - 1) / 2
-        self.terrain = GridTerrain(cells, self._ground, self._planner.land, self._scouts.arrays, shift, *self._scratch)
+    def _terrain(self, land: Land) -> GridTerrain:
+        cells, shift = self._world.space.tables.plain().forward, (self._space.unit_size - 1) / 2
+        return GridTerrain(cells, land, self._table.routes, shift, *self._scratch)

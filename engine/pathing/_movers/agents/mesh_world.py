@@ -18,10 +18,10 @@ from ..._maps.mesh.searcher import MeshSearcher
 from ..._maps.mesh.snapshot import MeshSnapshot
 from ..._maps.mesh.space import MeshSpace
 from ..._search.calls import call
-from ...kernels.agents.arrays import GOING, Herd
+from ...kernels.agents.arrays import GOING, AgentArrays
 from ...kernels.agents.mesh_routes import MeshTerrain, plan_routes, room_for
-from ..crowd.record import are_nodes, require
-from .squad import Squad, World
+from ..planning.record import are_nodes, require
+from .world import SizeClass, World
 
 _EXACT_SIZES = 6  # Each size has a mesh of its own, so further radii are rounded up
 _RUNGS = np.sqrt(np.sqrt([1 / 16, 1 / 8, 1 / 4, 1 / 2, 1]))  # to one of these, times a power of two.
@@ -42,7 +42,7 @@ class MeshWorld(World):
     def __init__(self, mesh: NavMesh, record: Record | None = None) -> None:
         if mesh.radius:
             raise ValueError(f"agents need a NavMesh of radius 0, not {mesh.radius:g}; each has a radius of its own")
-        self.source, self.squads = mesh, {}
+        self.source, self.classes = mesh, {}
         self._space = cast(MeshSpace, mesh_space_of(mesh))
         self.holders: Holders = {}
         if record:
@@ -59,15 +59,15 @@ class MeshWorld(World):
     def sizes_for(self, radii: Floats) -> Floats:
         if radii.min(initial=math.inf) < 1e4 * self.level.tolerance:
             raise ValueError(f"a radius of {radii.min():g} is too small beside the coordinates of this mesh")
-        if len(self.squads.keys() | set(np.unique(radii).tolist())) <= _EXACT_SIZES:
+        if len(self.classes.keys() | set(np.unique(radii).tolist())) <= _EXACT_SIZES:
             return radii
         fractions, exponents = np.frexp(radii)
         rungs = np.ldexp(_RUNGS[_RUNGS.searchsorted(fractions)], exponents)
-        return np.where(np.isin(radii, list(self.squads)), radii, rungs)
+        return np.where(np.isin(radii, list(self.classes)), radii, rungs)
 
-    def new_squad(self, size: float, record: Record | None = None) -> Squad:
+    def new_class(self, size: float, record: Record | None = None) -> SizeClass:
         require(0 < size < math.inf, "sizes")
-        return MeshSquad(self, size, record)
+        return MeshSizeClass(self, size, record)
 
     def catch_up(self, holders: np.ndarray | None) -> bool:
         if holders is not None:
@@ -85,10 +85,10 @@ class MeshWorld(World):
         return {"level": self.level.record(), "triangles": pack(self.walls.triangles, "<f8")}
 
 
-class MeshSquad(Squad):
+class MeshSizeClass(SizeClass):
     def __init__(self, world: MeshWorld, radius: float, record: Record | None) -> None:
         super().__init__(record)
-        self._world = weakref.proxy(world)  # It owns this squad, and a cycle would put off freeing both.
+        self._world = weakref.proxy(world)  # It owns this size class, and a cycle would put off freeing both.
         self._ground = Ground.of(world.level, radius * _SLIM)
         self._solid: Holders = record["holders"] if record else {}  # Those that are obstacles so far
         self._whole = self._with_holders(self._ground, self._solid)
@@ -100,19 +100,19 @@ class MeshSquad(Squad):
         self._searcher = MeshSearcher(self._snapshot)
         self._bind()
 
-    def plan(self, herd: Herd, is_edited: bool) -> None:
+    def plan(self, arrays: AgentArrays, is_edited: bool) -> None:
         solid = self._next_holders() if self._is_busy else self._solid
         if (is_edited or solid is not self._solid) and self._edit(solid):
             is_edited = True
-            herd.agents["is_waiting"][self.rows] |= herd.agents["mode"][self.rows] == GOING
-        self._is_busy, searcher = len(self.rows) > 0 and self._dispatch(herd, is_edited), self._searcher
+            arrays.agents["is_waiting"][self.rows] |= arrays.agents["mode"][self.rows] == GOING
+        self._is_busy, searcher = len(self.rows) > 0 and self._dispatch(arrays, is_edited), self._searcher
         if self._is_busy:
-            self._make_room(herd, room_for(self.budget, len(searcher.out)))
-            arguments = (searcher.loop(), searcher.ws, herd, self.rows, self._cursors, searcher.out)
+            self._make_room(arrays, room_for(self.budget, len(searcher.out)))
+            arguments = (searcher.loop(), searcher.ws, arrays, self.rows, self._cursors, searcher.out)
             self._used = call(plan_routes, self.terrain, *arguments, self._used, self.budget)
 
-    def path(self, herd: Herd, row: int) -> Floats:
-        return self._pool[herd.agents["at"][row] + 1 : herd.agents["stop"][row], :2][:-1]
+    def path(self, arrays: AgentArrays, row: int) -> Floats:
+        return self._pool[arrays.agents["at"][row] + 1 : arrays.agents["stop"][row], :2][:-1]
 
     def fits(self, agents: np.ndarray) -> bool:
         return are_nodes(agents["stop"], self._used + 1) and are_nodes(agents["at"], agents["stop"] + 1)
@@ -144,11 +144,11 @@ class MeshSquad(Squad):
         self._bind()
         return is_changed
 
-    def _make_room(self, herd: Herd, wanted: int) -> None:
+    def _make_room(self, arrays: AgentArrays, wanted: int) -> None:
         """The waypoints that no agent has ahead of it are dropped on the way."""
         if self._used + wanted <= len(self._pool):
             return
-        ats, stops = herd.agents["at"][self.rows], herd.agents["stop"][self.rows]
+        ats, stops = arrays.agents["at"][self.rows], arrays.agents["stop"][self.rows]
         is_kept = (
             np.cumsum(np.bincount(ats, minlength=self._used + 1) - np.bincount(stops, minlength=self._used + 1))[:-1]
             > 0
@@ -158,7 +158,7 @@ class MeshSquad(Squad):
             np.concatenate([kept, np.zeros((len(kept) + 2 * wanted, 3))]),
             len(kept),
         )
-        herd.agents["at"][self.rows], herd.agents["stop"][self.rows] = numbers[ats], numbers[stops]
+        arrays.agents["at"][self.rows], arrays.agents["stop"][self.rows] = numbers[ats], numbers[stops]
         self._bind()
 
     def _bind(self) -> None:

@@ -7,31 +7,27 @@ import numpy as np
 
 from ..._core.saving import Record, pack, unpack
 from ...kernels.agents.arrays import AGENT, NONE, STEERING
-from ..crowd.record import are_nodes, require
+from ..planning.record import are_nodes, require
 from ..roster import LEAST_AMOUNT, MOST_AMOUNT
-from .squad import World
 from .store import AgentStore
+from .world import World
 
 _COLUMNS = {name: AGENT[name].newbyteorder("<").str for name in AGENT.names or () if name != "walls"}
 
 
 def record_of(store: AgentStore) -> Record:
     worlds = [
-        {
-            "map": world.source,
-            "squads": {size: squad.record() for size, squad in world.squads.items()},
-            **world.record(),
-        }
+        {"map": world.source, "squads": {size: each.record() for size, each in world.classes.items()}, **world.record()}
         for world in store.worlds
     ]
-    agents = {name: pack(store.herd.agents[name], dtype) for name, dtype in _COLUMNS.items()}
-    return {"agents": agents, "worlds": worlds, "seed": store.herd.seed, "next_id": store.next_id}
+    agents = {name: pack(store.arrays.agents[name], dtype) for name, dtype in _COLUMNS.items()}
+    return {"agents": agents, "worlds": worlds, "seed": store.arrays.seed, "next_id": store.next_id}
 
 
 def store_of(record: Record, world_of: Callable[[Any, Record], World]) -> AgentStore:
     worlds = [world_of(saved["map"], saved) for saved in record["worlds"]]
     store = AgentStore(worlds[0], int(record["seed"]), len(unpack(record["agents"]["id"], "<i8")))
-    agents = store.herd.agents
+    agents = store.arrays.agents
     for name, dtype in _COLUMNS.items():
         column = unpack(record["agents"][name], dtype)
         require(len(column) == len(agents) and (name == "best" or np.isfinite(column).all()), "agents")
@@ -40,10 +36,12 @@ def store_of(record: Record, world_of: Callable[[Any, Record], World]) -> AgentS
         require(((agents[name] >= LEAST_AMOUNT) & (agents[name] <= MOST_AMOUNT)).all(), "agents")
     require(are_nodes(agents["leader"], len(agents), NONE) and (agents["mode"] <= STEERING).all(), "orders")
     for world, saved in zip(worlds, record["worlds"], strict=True):
-        world.squads = {size: world.new_squad(size, squad) for size, squad in saved["squads"].items()}
+        world.classes = {size: world.new_class(size, size_class) for size, size_class in saved["squads"].items()}
     store.worlds, store.next_id = worlds, record["next_id"]
-    rows = np.concatenate([np.zeros(0, int), *(squad.rows for squad in store.squads)])
+    rows = np.concatenate([np.zeros(0, int), *(size_class.rows for size_class in store.classes)])
     require(np.array_equal(np.sort(rows), np.arange(len(agents))), "sizes")
-    store.worlds[1:] = [world for world in worlds[1:] if any(len(squad.rows) for squad in world.squads.values())]
-    require(all(squad.fits(agents[squad.rows]) for squad in store.squads), "routes")
+    store.worlds[1:] = [
+        world for world in worlds[1:] if any(len(size_class.rows) for size_class in world.classes.values())
+    ]
+    require(all(size_class.fits(agents[size_class.rows]) for size_class in store.classes), "routes")
     return store

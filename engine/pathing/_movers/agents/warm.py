@@ -14,7 +14,7 @@ from ...kernels.agents.mesh_routes import MeshTerrain, plan_routes
 from ...kernels.agents.terrain import WALL_PIECE
 from ...kernels.agents.walls import feel_walls
 from .agents import Agents
-from .store import herd_of
+from .store import new_arrays
 
 
 def _use_grid(cost: float, linked: bool) -> None:
@@ -32,14 +32,14 @@ def _use_grid(cost: float, linked: bool) -> None:
 
 def _use_mesh() -> None:
     """With no `NavMesh`, so that it needs no Shapely."""
-    snapshot, herd, rows, cursors = sample_mesh(), herd_of(1), np.zeros(1, np.int32), np.zeros(3, np.int64)
-    herd.agents[["radius", "speed", "leader"]] = (0.1, 1, -1)
+    snapshot, arrays, rows, cursors = sample_mesh(), new_arrays(1), np.zeros(1, np.int32), np.zeros(3, np.int64)
+    arrays.agents[["radius", "speed", "leader"]] = (0.1, 1, -1)
     searcher, seats = MeshSearcher(snapshot), np.zeros((2, len(snapshot.triangles)), np.int32)
     terrain = MeshTerrain(snapshot.surface, snapshot.surface, True, seats[0], seats[1], np.zeros((0, 3)))
-    call(dispatch, terrain, herd, rows, cursors, False, 0)
-    call(plan_routes, terrain, searcher.loop(), searcher.ws, herd, rows, cursors, searcher.out, 0, 0)
-    call(guide, terrain, herd, rows, cursors, 0.1, 0.1, 0, True)
-    call(feel_walls, terrain, herd, rows, 0.1, np.zeros(8, WALL_PIECE))
+    call(dispatch, terrain, arrays, rows, cursors, False, 0)
+    call(plan_routes, terrain, searcher.loop(), searcher.ws, arrays, rows, cursors, searcher.out, 0, 0)
+    call(guide, terrain, arrays, rows, cursors, 0.1, 0.1, 0, True)
+    call(feel_walls, terrain, arrays, rows, 0.1, np.zeros(8, WALL_PIECE))
 
 
 AGENT_STEPS: list[Callable[[], None]] = [

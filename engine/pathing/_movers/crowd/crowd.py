@@ -18,17 +18,22 @@ from ..._maps.grid.tables import GridSnapshot
 from ..._maps.grid.tiles import TileMap
 from ..._search.calls import call
 from ..._search.lease import ReadLease
-from ...kernels.crowd.arrays import MOST_WITHIN, NONE, STUCK
+from ...kernels.crowd.arrays import CROWDED, STUCK
+from ...kernels.crowd.detours import detour
+from ...kernels.crowd.gathering import assign_homes
 from ...kernels.crowd.orders import halt, send
-from ...kernels.crowd.routes import count_walkable
+from ...kernels.crowd.survey import survey_units
 from ...kernels.crowd.tick import tick
+from ...kernels.planning.arrays import MOST_WITHIN, NONE
+from ...kernels.planning.routes import count_walkable
+from ..planning.planner import Planner
+from ..planning.table import ROUND
 from ..roster import Ids, Rows, added_to, amounts_of, chase_rows, check_pairing, repeated, rows_of
-from .planner import Planner
-from .record import record_of, store_of
 from .store import UnitStore
 
-_OWN = ("_grid", "_search_space", "_unit_store", "_lock", "_lease", "_planner")
+_OWN = ("_grid", "_search_space", "_unit_store", "_lock", "_lease", "_planner", "_is_busy", "_holds_changed")
 _NO_LEADER = np.array([NONE])
+_DETOURS = 8, 2  # One may take this fraction of the budget; the second if planning has left half of it.
 
 
 def _space_of(grid: TileMap) -> GridSpace:
@@ -58,8 +63,9 @@ class Crowd:
         self._search_space = space = _space_of(grid)
         self._lock = threading.RLock()
         self._lease = ReadLease(space.tables, accelerated=False)
-        with self._hold() as snapshot:
-            self._planner = Planner(space, snapshot, store, budget, record)
+        self._planner = Planner(space, store.table, space.size, budget, record)
+        self._is_busy = True  # False only if no unit needs anything of the planner
+        self._holds_changed = record is not None
 
     def add(self, cells: CellsLike, speed: ArrayLike = 1.0) -> NDArray[np.int64]:
         """Put a unit on one open, empty cell or on each of many, and return their ids. No id is ever used again.
@@ -69,9 +75,8 @@ class Crowd:
         nodes = self._search_space.nodes(cells, "cells")
         speeds = amounts_of(speed, "speed", len(nodes), "units")
         with self._lock:
-            self._unit_store.recover()
             self._check_vacant(nodes)
-            self._planner.is_needed = True
+            self._is_busy = True
             return self._unit_store.add(nodes, speeds)
 
     def move_to(self, ids: Ids, goals: CellsLike, *, within: Integer = 0) -> None:
@@ -120,15 +125,24 @@ class Crowd:
 
     def step(self) -> None:
         """Advance by one tick."""
-        with self._lock, self._hold() as snapshot:
-            planner = self._planner
-            self._unit_store.recover()
-            planner.work(snapshot)
-            arrays, had_work, planner.is_needed = self._unit_store.arrays, planner.is_needed, True
-            is_needed, is_jammed = call(tick, arrays, planner.steps)
-            planner.is_needed = is_needed or (had_work and planner.has_work())
-            if is_jammed:
-                planner.find_detours()
+        with self._lock:
+            planner, store, held = self._planner, self._unit_store, None
+            if self._holds_changed:
+                held = np.sort(store.arrays.units["cell"][store.arrays.units["holds"] != 0])
+            is_edited, self._holds_changed = planner.follow_map(held), False
+            with self._hold() as snapshot:
+                is_edited |= planner.take_in(snapshot)  # Another thread may have got in first.
+                left = whole = min(planner.whole_budget, ROUND)
+                had_work, self._is_busy = self._is_busy or is_edited, True
+                if had_work:
+                    left = planner.work(self._find_homes(is_edited, whole // 4 + 1))
+                is_busy, is_jammed = call(tick, store.arrays, planner.land.steps)
+                self._is_busy = is_busy or (had_work and planner.has_work())
+                if is_jammed:
+                    store.table.make_room(8 * len(self))
+                    call(
+                        detour, planner.local, planner.router.ws, store.arrays, whole // _DETOURS[2 * left > whole] + 64
+                    )
 
     @property
     def ids(self) -> NDArray[np.int64]:
@@ -174,49 +188,62 @@ class Crowd:
         with self._lock, self._hold() as snapshot:
             if len(rows := self._rows(id)) != 1:
                 raise TypeError(f"id must be the id of one unit, not {show(id)}")
-            walkable = count_walkable(self._unit_store.arrays, snapshot.forward, rows[0])
-            return self._search_space.cells(self._unit_store.route_of(rows[0])[:walkable])
+            walkable = count_walkable(self._unit_store.table.routes, snapshot.forward, rows[0])
+            return self._search_space.cells(self._unit_store.table.cells_of(rows[0])[:walkable])
 
     def __len__(self) -> int:
-        return len(self._unit_store.arrays.units)
+        return len(self._unit_store.table.records)
 
     def __repr__(self) -> str:
         return f"<Crowd of {len(self):,} on {self._grid!r}>"
 
     def __getstate__(self) -> dict[str, Any]:
-        with self._lock, self._hold() as snapshot:
+        with self._lock:
             record = {
                 "grid": self._grid,
-                **self._planner.record(snapshot),
+                **self._planner.record(),
                 "added": added_to(super().__getstate__(), _OWN),
-                **record_of(self._unit_store),
+                **self._unit_store.record(),
             }
         return CROWD_FORMAT.stamp(record)
 
     def __setstate__(self, record: dict[str, Any]) -> None:
         record = CROWD_FORMAT.upgrade(record, "Crowd")
-        self._attach(record["grid"], store_of(record, _space_of(record["grid"])), record["budget"], record)
+        (store := UnitStore(_space_of(record["grid"]), 0)).restore(record)
+        self._attach(record["grid"], store, record["budget"], record)
         for name, value in record["added"].items():
             object.__setattr__(self, name, value)
 
     def _hold(self) -> AbstractContextManager[GridSnapshot]:
         return cast("AbstractContextManager[GridSnapshot]", self._lease.hold())
 
+    def _find_homes(self, is_edited: bool, budget: int) -> int:
+        """Bring orders up to date, and find homes for the units that are crowded out. Returns the work."""
+        planner, store = self._planner, self._unit_store
+        if not call(survey_units, store.arrays, planner.land, planner.router.ws.ends, is_edited):
+            return 0
+        if not len(rows := np.flatnonzero(store.arrays.units["state"] == CROWDED)):
+            return 0
+        store.table.make_room()
+        rows, router = rows[np.argsort(store.arrays.units["goal"][rows], kind="stable")], planner.router
+        back, out = planner.snapshot.flood(backward=True), planner.snapshot.flood()
+        floods = router.loop(back), router.loop(out._replace(source=planner.local.plan.source))
+        return budget - call(assign_homes, *floods, router.ws, store.arrays, planner.land, rows, budget)
+
     def _expect_orders(self) -> None:
-        self._planner.is_needed = True
-        self._planner.holds_changed |= self._planner.has_holds
-        self._unit_store.recover()
+        self._is_busy = True
+        self._holds_changed |= self._planner.has_tolls
 
     def _send(self, rows: Rows, goals: Nodes, within: int, leaders: Rows) -> None:
         self._planner.allow_zone(within := min(within, MOST_WITHIN))
         self._expect_orders()
-        send(self._unit_store.arrays, self._planner.steps, rows, np.array(goals), within, leaders)
+        send(self._unit_store.arrays, self._planner.land.steps, rows, np.array(goals), within, leaders)
 
     def _halt(self, ids: Ids, holds: bool) -> None:
         with self._lock:
             rows = self._rows(ids)
             self._expect_orders()
-            self._planner.holds_changed |= holds
+            self._holds_changed |= holds
             halt(self._unit_store.arrays, rows, holds)
 
     def _column(self, field: str) -> NDArray[Any]:

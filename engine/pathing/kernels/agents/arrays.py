@@ -95,7 +95,7 @@ CONTACT = np.dtype([("one", "i4"), ("other", "i4"), ("apart", "f8"), ("share", "
 LONGEST_MOVE = 0.5  # Radii. Two that meet head on can then never pass through each other.
 
 
-class Herd(NamedTuple):
+class AgentArrays(NamedTuple):
     agents: Any  # AGENT for each, by ascending id
     planes: Any  # PLANE (n, MOST_PLANES), by row
     bodies: Any  # BODY for each,

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..crowd.arrays import scrambled
+from ..planning.arrays import scrambled
 from ..runtime.compiler import i64, inline
 from .arrays import GOING, HOLDING, NONE, RESTING, STEERING, heading, length
 

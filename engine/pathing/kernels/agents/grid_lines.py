@@ -4,12 +4,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..crowd.arrays import CrowdArrays
-from ..crowd.zones import Land
 from ..grid.lattice import COMPASS, DX, DY, OPEN, RULED, E, N, S, W
 from ..grid.rules import FENCE, OUT
 from ..grid.steps import Steps
 from ..mesh.predicates import foot
+from ..planning.arrays import Routes
+from ..planning.zones import Land
 from ..runtime.compiler import i64, implements, inline, ix, subroutine
 from .arrays import length
 from .terrain import IN_A_WALL, SKIN, cost_under, is_clear, list_walls, put_wall
@@ -19,12 +19,11 @@ _BRINK = 0.01  # Radii that a centre keeps from a side which it may cross only t
 
 
 class GridTerrain(NamedTuple):
-    """A squad plans as squares of n×n cells, each known by its *anchor*: the cell of least x and y."""
+    """A size class plans as squares of n×n cells, each known by its *anchor*: the cell of least x and y."""
 
-    cells: Steps  # The walls and fences of single cells
-    ground: Any  # float64 for each cell: its cost, without the tolls on agents that hold
+    cells: Steps  # The walls, fences and costs of single cells, without the tolls on agents that hold
     land: Land  # For anchors
-    scouts: CrowdArrays  # A unit for each agent, which keeps abreast of it on its route
+    routes: Routes  # One for each agent. Its start is kept abreast of the agent.
     shift: float  # From an anchor to the middle of its square, along each axis
     sums: Any  # Scratch: float64, the cost of a route up to each cell
     verdicts: Any  # Scratch: uint8 for each chunk
@@ -96,7 +95,7 @@ def _sides_near(terrain: GridTerrain, agent: Any, reach: float, out: Any) -> int
 
 @implements(cost_under, GridTerrain)
 def _cost_of_cell(terrain: GridTerrain, agent: Any) -> float:
-    cost = terrain.ground[ix(node_under(terrain.cells, agent.x, agent.y))]
+    cost = terrain.cells.costs[ix(node_under(terrain.cells, agent.x, agent.y))]
     return cost if cost < np.inf else 1.0
 
 

@@ -1,4 +1,4 @@
-"""Following routes on a grid. The crowd's planner finds them, cell by cell, for a *scout* that keeps beside each agent.
+"""Following routes on a grid. The planner finds them, cell by cell, and each one's start is kept beside its agent.
 
 The agent cuts across to the farthest cell of the route that a clear line reaches, as long as that saves no less.
 """
@@ -7,18 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from ..crowd.arrays import FOLLOWING, NONE, STUCK, WAITING, ahead, ask_for_route, end_of, start_afresh
-from ..crowd.ground import short_offset, stride
-from ..crowd.orders import order
-from ..crowd.zones import leads_to, region_at
 from ..grid.lattice import LINKED, OPEN, RULED, cell_of, heading
 from ..grid.linked_regions import spread_marks
 from ..grid.nearest import look_outward
 from ..grid.rules import OUT
 from ..grid.steps import Steps, moves_from, step_cost
+from ..planning.arrays import FOLLOWING, NONE, UNREACHABLE, WAITING, ahead, ask_for_route, end_of, restart
+from ..planning.ground import short_offset, stride
+from ..planning.groups import keeps_route
+from ..planning.zones import leads_to, region_at
 from ..runtime.compiler import i64, implements, inline, ix, kernel, subroutine
 from ..search.workspace import NO_MOVE
-from .arrays import Herd, destination, length, lose_way
+from .arrays import AgentArrays, destination, length, lose_way
 from .grid_lines import GridTerrain, line_price, node_under, sees
 from .terrain import ask_way, drop_route, find_place, is_clear, must_touch_aim, refuge, take_aim
 
@@ -124,40 +124,43 @@ def _place_by_goal(terrain: GridTerrain, agent: Any) -> tuple[float, float, bool
 
 
 @implements(ask_way, GridTerrain)
-def _send_scout(terrain: GridTerrain, agent: Any, index: int, is_fresh: bool) -> None:
-    scouts, (x, y) = terrain.scouts, destination(agent)
-    scout, goal = scouts.units[ix(index)], _anchor_by(terrain, x, y)
-    if goal != NONE:
-        order(scouts, terrain.land.steps, index, goal, 0)
-    if is_fresh or (scout.state == WAITING and scout.left == 0):
-        _recall(terrain, agent, scout)
+def _request_route(terrain: GridTerrain, agent: Any, index: int, is_fresh: bool) -> None:
+    routes, (x, y) = terrain.routes, destination(agent)
+    route, goal = routes.records[ix(index)], _anchor_by(terrain, x, y)
+    if goal != NONE and not (route.ordered and route.goal == goal):
+        old_goal, route.goal = i64(route.goal), goal
+        if not (route.ordered and keeps_route(routes, terrain.land.steps, route, old_goal)):
+            restart(routes, route)
+        route.ordered = True
+    if is_fresh or (route.state == WAITING and route.left == 0):
+        _recall(terrain, agent, route)
     agent.due = 0.0 if is_fresh or not agent.beyond else agent.due
 
 
 @inline
-def _recall(terrain: GridTerrain, agent: Any, scout: Any) -> None:
+def _recall(terrain: GridTerrain, agent: Any, route: Any) -> None:
     """Begin the route again from where the agent is."""
     anchor = _anchor_by(terrain, agent.x, agent.y)
     if anchor != NONE:
-        scout.cell = anchor
-    if scout.state == WAITING:
-        scout.left = 0
+        route.cell = anchor
+    if route.state == WAITING:
+        route.left = 0
     else:
-        start_afresh(terrain.scouts, scout)
+        restart(terrain.routes, route)
     agent.at = NONE
 
 
 @implements(drop_route, GridTerrain)
-def _rest_scout(terrain: GridTerrain, agent: Any, index: int) -> None:
-    scout = terrain.scouts.units[ix(index)]
-    if not agent.is_new and (scout.ordered or scout.state != FOLLOWING):
-        scout.state, scout.goal, scout.left = FOLLOWING, scout.cell, 0
-        scout.ordered = scout.doubts = scout.is_loose = False
+def _cancel_route(terrain: GridTerrain, agent: Any, index: int) -> None:
+    route = terrain.routes.records[ix(index)]
+    if not agent.is_new and (route.ordered or route.state != FOLLOWING):
+        route.state, route.goal, route.left = FOLLOWING, route.cell, 0
+        route.ordered = route.doubts = route.is_loose = False
 
 
 @inline
 def _kind_of_move(steps: Steps, tail: int, head: int) -> tuple[int, float]:
-    """And its length."""
+    """Whether a move is plain, priced, a link or broken; and its length."""
     dx, dy = short_offset(steps, tail, head)
     d, bits = heading(dx, dy), steps.around[ix(tail)]
     is_step = moves_from(steps, tail, NO_MOVE, 0) >> d & 1 != 0 and bits & OPEN != 0
@@ -170,36 +173,36 @@ def _kind_of_move(steps: Steps, tail: int, head: int) -> tuple[int, float]:
 
 
 @inline
-def _cell_at(terrain: GridTerrain, scout: Any, depth: int) -> int:
-    return ahead(terrain.scouts, scout, depth) if depth else i64(scout.cell)
+def _cell_at(terrain: GridTerrain, route: Any, depth: int) -> int:
+    return ahead(terrain.routes, route, depth) if depth else i64(route.cell)
 
 
 @inline
-def _has_aim(terrain: GridTerrain, agent: Any, scout: Any) -> bool:
-    """It loses it when its route is redrawn."""
-    return 0 <= agent.at <= scout.left and agent.stop == _cell_at(terrain, scout, scout.left - agent.at)
+def _has_aim(terrain: GridTerrain, agent: Any, route: Any) -> bool:
+    """Is an agent's aim still on its route? It is lost when the route is redrawn."""
+    return 0 <= agent.at <= route.left and agent.stop == _cell_at(terrain, route, route.left - agent.at)
 
 
 @inline
-def _keep_abreast(terrain: GridTerrain, agent: Any, scout: Any) -> None:
-    """Move a scout on to the cell nearest its agent, but not past the aim."""
+def _keep_abreast(terrain: GridTerrain, agent: Any, route: Any) -> None:
+    """Move the start of a route on to the cell nearest its agent, but not past the aim."""
     best, least = 0, np.inf
-    for depth in range(1 + (max(scout.left - agent.at, 0) if agent.at != NONE else 0)):
-        x, y = middle_of(terrain, _cell_at(terrain, scout, depth))
+    for depth in range(1 + (max(route.left - agent.at, 0) if agent.at != NONE else 0)):
+        x, y = middle_of(terrain, _cell_at(terrain, route, depth))
         far = length(x - agent.x, y - agent.y)
         if far <= least:
             best, least = depth, far
         elif far > least + 8:
             break
-    scout.cell, scout.left = _cell_at(terrain, scout, best), scout.left - best
+    route.cell, route.left = _cell_at(terrain, route, best), route.left - best
 
 
 @inline
-def _sum_route(terrain: GridTerrain, scout: Any, summed: int, depth: int) -> int:
+def _sum_route(terrain: GridTerrain, route: Any, summed: int, depth: int) -> int:
     """Carry `terrain.sums` on to a depth, or as far as there are plain steps. Returns the depth reached."""
-    steps, sums, tail = terrain.land.steps, terrain.sums, _cell_at(terrain, scout, summed)
+    steps, sums, tail = terrain.land.steps, terrain.sums, _cell_at(terrain, route, summed)
     for at in range(summed, depth):
-        head = ahead(terrain.scouts, scout, at + 1)
+        head = ahead(terrain.routes, route, at + 1)
         kind, far = _kind_of_move(steps, tail, head)
         if kind != _PLAIN:
             return at
@@ -209,30 +212,30 @@ def _sum_route(terrain: GridTerrain, scout: Any, summed: int, depth: int) -> int
 
 
 @inline
-def _saving(terrain: GridTerrain, agent: Any, scout: Any, depth: int, least: float) -> float:
+def _saving(terrain: GridTerrain, agent: Any, route: Any, depth: int, least: float) -> float:
     """How much less than the route a line to one of its cells costs. It is -inf if that is under `least`."""
-    (x, y), whole = middle_of(terrain, _cell_at(terrain, scout, depth)), terrain.sums[ix(depth)]
+    (x, y), whole = middle_of(terrain, _cell_at(terrain, route, depth)), terrain.sums[ix(depth)]
     return whole - line_price(terrain, agent, (agent.x, agent.y, x, y), whole * _NO_DEARER - least)
 
 
 @subroutine
-def _farthest_aim(terrain: GridTerrain, agent: Any, scout: Any, most: int) -> tuple[int, int]:
-    """Its depth, or NONE, and the work. The search gallops on from the last aim."""
-    steps, (x, y) = terrain.land.steps, middle_of(terrain, i64(scout.cell))
+def _farthest_aim(terrain: GridTerrain, agent: Any, route: Any, most: int) -> tuple[int, int]:
+    """The depth of the farthest cell worth a straight line, or NONE, and the work. It gallops on from the last aim."""
+    steps, (x, y) = terrain.land.steps, middle_of(terrain, i64(route.cell))
     own = node_under(steps, agent.x - terrain.shift, agent.y - terrain.shift)
-    costs = steps.costs[ix(scout.cell)], steps.costs[ix(own if steps.around[ix(own)] & OPEN else scout.cell)]
+    costs = steps.costs[ix(route.cell)], steps.costs[ix(own if steps.around[ix(own)] & OPEN else route.cell)]
     terrain.sums[0] = length(x - agent.x, y - agent.y) * min(max(costs), 1e300)
-    summed = _sum_route(terrain, scout, 0, min(max(scout.left - agent.at, 0) if agent.at != NONE else 0, most))
+    summed = _sum_route(terrain, route, 0, min(max(route.left - agent.at, 0) if agent.at != NONE else 0, most))
     good, work, saving, loss = summed + 1, 2 * summed, -np.inf, -_LEEWAY * min(costs)
     while saving == -np.inf and good > 0:
         good = summed if good > summed else good * 3 >> 2
-        saving, work = _saving(terrain, agent, scout, good, loss if good else -np.inf), work + good + 2
+        saving, work = _saving(terrain, agent, route, good, loss if good else -np.inf), work + good + 2
     good, saving = (NONE, loss) if saving == -np.inf else (good, saving)
     jump, is_growing, start = 1 + max(good, 0) // _LOOKS, True, max(good, 0)
     while jump and start < most:
-        summed = _sum_route(terrain, scout, summed, min(start + jump, most))
+        summed = _sum_route(terrain, route, summed, min(start + jump, most))
         depth = min(start + jump, summed)
-        more, work = _saving(terrain, agent, scout, depth, saving) if depth > start else -np.inf, work + depth + 2
+        more, work = _saving(terrain, agent, route, depth, saving) if depth > start else -np.inf, work + depth + 2
         if more > -np.inf:
             good, start, saving = depth, depth, more
         else:
@@ -242,12 +245,12 @@ def _farthest_aim(terrain: GridTerrain, agent: Any, scout: Any, most: int) -> tu
 
 
 @subroutine
-def _leap(terrain: GridTerrain, agents: Any, row: int, scout: Any) -> int:
+def _leap(terrain: GridTerrain, agents: Any, row: int, route: Any) -> int:
     """Take a link, if there is room at or beside its other end. Returns the work."""
-    agent, head = agents[ix(row)], ahead(terrain.scouts, scout, 1)
+    agent, head = agents[ix(row)], ahead(terrain.routes, route, 1)
     x, y = middle_of(terrain, head)
     is_overdue = (
-        agent.waited * agent.speed > stride(terrain.land.steps, i64(scout.cell), head) + _LONG_WAIT * agent.radius
+        agent.waited * agent.speed > stride(terrain.land.steps, i64(route.cell), head) + _LONG_WAIT * agent.radius
     )
     for turn in range(9):
         to_x, to_y = x + ((turn + 1) % 3 - 1) * 2 * agent.radius, y + ((turn // 3 + 1) % 3 - 1) * 2 * agent.radius
@@ -257,15 +260,15 @@ def _leap(terrain: GridTerrain, agents: Any, row: int, scout: Any) -> int:
             is_free &= other == row or far >= 0.95 * (agents[other].radius + agent.radius)
         if is_free:
             agent.x, agent.y, agent.aim_x, agent.aim_y, agent.waited, agent.best = to_x, to_y, to_x, to_y, 0.0, np.inf
-            scout.cell, scout.left, agent.at = head, scout.left - 1, NONE
+            route.cell, route.left, agent.at = head, route.left - 1, NONE
             return (turn + 1) * len(agents) // 16
     return len(agents) // 2
 
 
 @subroutine
-def _take_odd_move(terrain: GridTerrain, agents: Any, row: int, scout: Any) -> int:
-    """For an agent whose aim is its scout's own cell. Returns the work."""
-    agent, steps, tail, head = agents[ix(row)], terrain.land.steps, i64(scout.cell), ahead(terrain.scouts, scout, 1)
+def _take_odd_move(terrain: GridTerrain, agents: Any, row: int, route: Any) -> int:
+    """Deal with a link, a priced step or a broken one, at the start of a route. Returns the work."""
+    agent, steps, tail, head = agents[ix(row)], terrain.land.steps, i64(route.cell), ahead(terrain.routes, route, 1)
     (kind, far), (x, y) = _kind_of_move(steps, tail, head), middle_of(terrain, head)
     away = length(agent.aim_x - agent.x, agent.aim_y - agent.y)
     agent.waited = max(agent.waited, 1e-300) if kind == _LINK and away < 0.5 + agent.radius else 0.0
@@ -273,23 +276,23 @@ def _take_odd_move(terrain: GridTerrain, agents: Any, row: int, scout: Any) -> i
         if agent.waited:
             agent.stall = 0.0
             if agent.waited * agent.speed >= stride(steps, tail, head):
-                return _leap(terrain, agents, row, scout)
+                return _leap(terrain, agents, row, route)
     elif kind == _BROKEN:
-        if not scout.doubts:
-            _recall(terrain, agent, scout)
+        if not route.doubts:
+            _recall(terrain, agent, route)
     elif away < 0.75 and (kind == _PRICED or agent.stall > 2 or is_clear(terrain, agent, agent.x, agent.y, x, y)):
-        agent.aim_x, agent.aim_y, agent.at = x, y, scout.left - 1
+        agent.aim_x, agent.aim_y, agent.at = x, y, route.left - 1
         if kind == _PRICED:
-            agent.toll = max(stride(steps, tail, head) / far, 1e-3 * terrain.ground[ix(head)])
+            agent.toll = max(stride(steps, tail, head) / far, 1e-3 * terrain.cells.costs[ix(head)])
     return 1
 
 
 @subroutine
-def _hug_corner(terrain: GridTerrain, agent: Any, scout: Any, depth: int, before: Any) -> int:
+def _hug_corner(terrain: GridTerrain, agent: Any, route: Any, depth: int, before: Any) -> int:
     """Draw the aim part of the way to the next cell, which a corner hides, and never back from where it was `before`.
 
     Returns the work."""
-    steps, tail, head = terrain.land.steps, _cell_at(terrain, scout, depth), _cell_at(terrain, scout, depth + 1)
+    steps, tail, head = terrain.land.steps, _cell_at(terrain, route, depth), _cell_at(terrain, route, depth + 1)
     if steps.costs[ix(head)] != steps.costs[ix(tail)] or _kind_of_move(steps, tail, head)[0] != _PLAIN:
         return 0
     x, y = middle_of(terrain, head)
@@ -312,60 +315,60 @@ def _touches_cells(terrain: GridTerrain) -> bool:
 
 @implements(take_aim, GridTerrain)
 def _aim_along_cells(terrain: GridTerrain, agents: Any, row: int, index: int, is_rushed: bool) -> int:
-    agent, scouts = agents[ix(row)], terrain.scouts
-    scout, (to_x, to_y) = scouts.units[ix(index)], destination(agent)
-    if not scout.ordered:
+    agent, routes = agents[ix(row)], terrain.routes
+    route, (to_x, to_y) = routes.records[ix(index)], destination(agent)
+    if not route.ordered:
         ask_way(terrain, agent, index, True)
-    if not _has_aim(terrain, agent, scout):
+    if not _has_aim(terrain, agent, route):
         agent.at = NONE
     before = agent.aim_x, agent.aim_y
-    _keep_abreast(terrain, agent, scout)
-    if scout.state == FOLLOWING and scout.left < 8 and not scout.is_loose and end_of(scouts, scout) != scout.goal:
-        ask_for_route(scouts, scout)
-    depth, work = _farthest_aim(terrain, agent, scout, min(scout.left, _RUSHED_AIM if is_rushed else FARTHEST_AIM))
-    agent.aim_x, agent.aim_y = middle_of(terrain, _cell_at(terrain, scout, max(depth, 0)))
+    _keep_abreast(terrain, agent, route)
+    if route.state == FOLLOWING and route.left < 8 and not route.is_loose and end_of(routes, route) != route.goal:
+        ask_for_route(routes, route)
+    depth, work = _farthest_aim(terrain, agent, route, min(route.left, _RUSHED_AIM if is_rushed else FARTHEST_AIM))
+    agent.aim_x, agent.aim_y = middle_of(terrain, _cell_at(terrain, route, max(depth, 0)))
     if depth == NONE:
         depth, far = 0, length(agent.aim_x - agent.x, agent.aim_y - agent.y)
         if far > 1.5 + terrain.shift or not sees(terrain, (agent.x, agent.y, agent.aim_x, agent.aim_y)):
-            _recall(terrain, agent, scout)
-            agent.aim_x, agent.aim_y = middle_of(terrain, i64(scout.cell))
-    if scout.state == STUCK:
-        _recall(terrain, agent, scout)
+            _recall(terrain, agent, route)
+            agent.aim_x, agent.aim_y = middle_of(terrain, i64(route.cell))
+    if route.state == UNREACHABLE:
+        _recall(terrain, agent, route)
         lose_way(agent)
         depth = 0
-    end = end_of(scouts, scout)
+    end = end_of(routes, route)
     end_x, end_y = middle_of(terrain, end)
-    agent.at, agent.toll = scout.left - depth, 0.0
+    agent.at, agent.toll = route.left - depth, 0.0
     agent.waited *= depth == 0
     agent.beyond = agent.at + length(to_x - end_x, to_y - end_y)
-    agent.is_waiting = scout.state != FOLLOWING and scout.cell != scout.goal
-    if depth == 0 and scout.left:
-        work += _take_odd_move(terrain, agents, row, scout)
+    agent.is_waiting = route.state != FOLLOWING and route.cell != route.goal
+    if depth == 0 and route.left:
+        work += _take_odd_move(terrain, agents, row, route)
     elif agent.at == 0:
         allowed = terrain.sums[ix(depth)] + (2 * agent.beyond + _LEEWAY) * terrain.land.steps.costs[ix(end)]
-        is_there = depth == 0 and scout.cell == scout.goal and length(end_x - agent.x, end_y - agent.y) < 0.75
+        is_there = depth == 0 and route.cell == route.goal and length(end_x - agent.x, end_y - agent.y) < 0.75
         if is_there or line_price(terrain, agent, (agent.x, agent.y, to_x, to_y), allowed) < np.inf:
             agent.aim_x, agent.aim_y, agent.beyond, agent.is_waiting = to_x, to_y, 0.0, False
         elif depth == 0 and agent.is_waiting:
             agent.aim_x, agent.aim_y = agent.x, agent.y
-    if 0 < agent.at == scout.left - depth and depth <= _HUGGING:
-        work += _hug_corner(terrain, agent, scout, depth, before)
-    agent.stop = _cell_at(terrain, scout, scout.left - min(max(agent.at, 0), scout.left))
+    if 0 < agent.at == route.left - depth and depth <= _HUGGING:
+        work += _hug_corner(terrain, agent, route, depth, before)
+    agent.stop = _cell_at(terrain, route, route.left - min(max(agent.at, 0), route.left))
     far = length(agent.aim_x - agent.x, agent.aim_y - agent.y)
-    agent.due = min(far / _LOOKS, 0.25 if agent.is_waiting or scout.doubts else np.inf) * (depth > 0)
+    agent.due = min(far / _LOOKS, 0.25 if agent.is_waiting or route.doubts else np.inf) * (depth > 0)
     return work
 
 
 @kernel
-def list_waypoints(terrain: GridTerrain, herd: Herd, row: int, index: int, out: Any) -> int:
+def list_waypoints(terrain: GridTerrain, arrays: AgentArrays, row: int, index: int, out: Any) -> int:
     """Write the bends of an agent's route after its aim, and count them."""
-    agent, scout, count = herd.agents[row], terrain.scouts.units[index], 0
+    agent, route, count = arrays.agents[row], terrain.routes.records[index], 0
     steps, (x, y) = terrain.land.steps, (agent.aim_x, agent.aim_y)
-    depth = scout.left - agent.at if _has_aim(terrain, agent, scout) else 0
-    while depth < scout.left:
-        cost, tail, best = 0.0, _cell_at(terrain, scout, depth), depth + 1
-        for at in range(depth + 1, min(scout.left, depth + FARTHEST_AIM) + 1):
-            head = _cell_at(terrain, scout, at)
+    depth = route.left - agent.at if _has_aim(terrain, agent, route) else 0
+    while depth < route.left:
+        cost, tail, best = 0.0, _cell_at(terrain, route, depth), depth + 1
+        for at in range(depth + 1, min(route.left, depth + FARTHEST_AIM) + 1):
+            head = _cell_at(terrain, route, at)
             kind, far = _kind_of_move(steps, tail, head)
             cost, tail = cost + far * (steps.costs[ix(tail)] + steps.costs[ix(head)]) / 2, head
             to_x, to_y = middle_of(terrain, head)
@@ -373,6 +376,6 @@ def list_waypoints(terrain: GridTerrain, herd: Herd, row: int, index: int, out: 
                 break
             if line_price(terrain, agent, (x, y, to_x, to_y), cost * _NO_DEARER) < np.inf:
                 best = at
-        x, y = middle_of(terrain, _cell_at(terrain, scout, best))
+        x, y = middle_of(terrain, _cell_at(terrain, route, best))
         out[count, 0], out[count, 1], count, depth = x, y, count + 1, best
-    return count - (count > 0 and end_of(terrain.scouts, scout) == scout.goal)
+    return count - (count > 0 and end_of(terrain.routes, route) == route.goal)

@@ -1,15 +1,15 @@
-"""From orders to the velocity that each agent of a squad would have if it were alone."""
+"""From orders to the velocity that each agent of a size class would have if it were alone."""
 
 from typing import Any
 
 import numpy as np
 
-from ..crowd.arrays import in_turn
+from ..planning.arrays import in_turn
 from ..runtime.compiler import i64, inline, ix, kernel, subroutine
-from .arrays import GOING, LONGEST_MOVE, NONE, STEERING, Herd, destination, length, needs_route, set_out
+from .arrays import GOING, LONGEST_MOVE, NONE, STEERING, AgentArrays, destination, length, needs_route, set_out
 from .terrain import ask_way, cost_under, drop_route, find_place, is_clear, must_touch_aim, refuge, take_aim
 
-NEXT_PLACE, NEXT_AIM, NEXT_ROUTE = range(3)  # A squad's cursors: where its rounds go on once a budget has run out
+NEXT_PLACE, NEXT_AIM, NEXT_ROUTE = range(3)  # A size class's cursors: where its rounds go on once a budget has run out
 _LINE = 8  # The work of checking a short one
 _SLACK = 0.25  # Radii that a leader may move before those at rest round it take notice
 
@@ -61,17 +61,17 @@ def _give_place(terrain: Any, agent: Any, index: int) -> int:
 
 
 @inline
-def gap_to_leader(herd: Herd, agent: Any) -> float:
+def gap_to_leader(arrays: AgentArrays, agent: Any) -> float:
     """How much farther apart their rims are than was asked."""
-    leader = herd.agents[ix(agent.leader)]
+    leader = arrays.agents[ix(agent.leader)]
     return length(leader.x - agent.x, leader.y - agent.y) - leader.radius - agent.radius - agent.within
 
 
 @inline
-def _watch_leader(herd: Herd, agent: Any) -> None:
-    leader, slack = herd.agents[ix(agent.leader)], _SLACK * agent.radius
+def _watch_leader(arrays: AgentArrays, agent: Any) -> None:
+    leader, slack = arrays.agents[ix(agent.leader)], _SLACK * agent.radius
     if length(leader.x - agent.goal_x, leader.y - agent.goal_y) > (slack if agent.is_settled else 0):
-        if agent.is_settled and gap_to_leader(herd, agent) > slack:
+        if agent.is_settled and gap_to_leader(arrays, agent) > slack:
             agent.is_settled, agent.is_new = False, True
             set_out(agent)
         if not agent.is_settled:
@@ -79,14 +79,14 @@ def _watch_leader(herd: Herd, agent: Any) -> None:
 
 
 @kernel
-def dispatch(terrain: Any, herd: Herd, rows: Any, cursors: Any, is_edited: bool, budget: int) -> bool:
+def dispatch(terrain: Any, arrays: AgentArrays, rows: Any, cursors: Any, is_edited: bool, budget: int) -> bool:
     """Find places for new goals and for those that have moved, and ask for routes there. True if any needs one."""
     first, is_short, is_any = cursors[NEXT_PLACE] % len(rows), False, False
     for turn in range(len(rows)):
         index = in_turn(first, turn, len(rows))
-        agent = herd.agents[ix(rows[ix(index)])]
+        agent = arrays.agents[ix(rows[ix(index)])]
         if agent.leader != NONE:
-            _watch_leader(herd, agent)
+            _watch_leader(arrays, agent)
         if is_edited and (agent.is_cut_off or (agent.mode == GOING and not agent.is_settled)):
             agent.is_stale = True
         is_any |= agent.mode == GOING or agent.is_cut_off != 0
@@ -112,14 +112,14 @@ def _has_run_out(agent: Any) -> bool:
 
 
 @inline
-def _head_for_aim(herd: Herd, agent: Any, seconds: float, touches: bool) -> None:
+def _head_for_aim(arrays: AgentArrays, agent: Any, seconds: float, touches: bool) -> None:
     dx, dy = agent.aim_x - agent.x, agent.aim_y - agent.y
     far = length(dx, dy)
     agent.way = far + agent.beyond
     left = far if touches else agent.way
     if not agent.is_settled and not agent.is_buried:
         if agent.leader != NONE:
-            left = min(left, max(gap_to_leader(herd, agent), 0.0))
+            left = min(left, max(gap_to_leader(arrays, agent), 0.0))
         elif agent.within:
             left = min(left, max(length(agent.goal_x - agent.x, agent.goal_y - agent.y) - agent.within * 0.999, 0.0))
     speed = min(agent.pace, left / seconds) / far if far > 1e-9 * agent.radius else 0.0
@@ -128,7 +128,14 @@ def _head_for_aim(herd: Herd, agent: Any, seconds: float, touches: bool) -> None
 
 @kernel
 def guide(
-    terrain: Any, herd: Herd, rows: Any, cursors: Any, seconds: float, shortest: float, budget: int, is_first: bool
+    terrain: Any,
+    arrays: AgentArrays,
+    rows: Any,
+    cursors: Any,
+    seconds: float,
+    shortest: float,
+    budget: int,
+    is_first: bool,
 ) -> float:
     """Set the velocities that agents want for a move of this time. Returns the longest time that the next may take.
 
@@ -139,7 +146,7 @@ def guide(
     for turn in range(len(rows)):
         index = in_turn(first, turn, len(rows))
         row = i64(rows[ix(index)])
-        agent = herd.agents[ix(row)]
+        agent = arrays.agents[ix(row)]
         agent.want_x = agent.want_y = 0.0
         if agent.is_buried:
             agent.aim_x, agent.aim_y = refuge(terrain, agent)
@@ -149,7 +156,7 @@ def guide(
                 cursors[NEXT_AIM], is_short = index, True
             if agent.due <= 0 and (budget > 0 or _has_run_out(agent)):
                 before = _way_of(agent)
-                budget -= take_aim(terrain, herd.agents, row, index, budget <= 0)
+                budget -= take_aim(terrain, arrays.agents, row, index, budget <= 0)
                 agent.best += _way_of(agent) - before  # A new aim is neither progress nor a setback.
         else:
             agent.aim_x, agent.aim_y = destination(agent) if agent.is_settled else (agent.x, agent.y)
@@ -158,7 +165,7 @@ def guide(
         cost = agent.toll if agent.toll else cost_under(terrain, agent)
         agent.pace = min(agent.speed / cost, LONGEST_MOVE * agent.radius / shortest)
         if agent.is_buried or agent.mode == GOING:
-            _head_for_aim(herd, agent, seconds, must_touch_aim(terrain))
+            _head_for_aim(arrays, agent, seconds, must_touch_aim(terrain))
         elif agent.mode == STEERING:
             share = min(agent.pace / max(length(agent.goal_x, agent.goal_y), 1e-300), 1 / cost)
             agent.want_x, agent.want_y = agent.goal_x * share, agent.goal_y * share

@@ -19,7 +19,7 @@ from .arrays import (
     RETURNER,
     RIVAL,
     STEERING,
-    Herd,
+    AgentArrays,
     destination,
     length,
 )
@@ -100,9 +100,9 @@ def _has_title(agent: Any) -> bool:
 
 
 @subroutine
-def _notice(herd: Herd, body: Any, other: Any) -> None:
+def _notice(arrays: AgentArrays, body: Any, other: Any) -> None:
     """A body touches another."""
-    agent, them = herd.agents[ix(body.row)], herd.agents[ix(other.row)]
+    agent, them = arrays.agents[ix(body.row)], arrays.agents[ix(other.row)]
     (x, y), apart = destination(agent), agent.radius + them.radius
     body.meets |= HOLDER * (other.mode == HOLDING)
     if them.is_settled and other.mode != STEERING and length(them.post_x - x, them.post_y - y) < _CLASH * apart:
@@ -119,10 +119,10 @@ def _notice(herd: Herd, body: Any, other: Any) -> None:
 
 
 @inline
-def meet(herd: Herd, first: int, second: int, dx: float, dy: float, count: int) -> int:
+def meet(arrays: AgentArrays, first: int, second: int, dx: float, dy: float, count: int) -> int:
     """Swerves are added up in the bodies' moves. Returns the number of contacts so far."""
-    one, other = herd.bodies[ix(first)], herd.bodies[ix(second)]
-    apart = herd.discs[ix(first)].radius + herd.discs[ix(second)].radius
+    one, other = arrays.bodies[ix(first)], arrays.bodies[ix(second)]
+    apart = arrays.discs[ix(first)].radius + arrays.discs[ix(second)].radius
     _swerve(one, other, dx, dy, apart)
     squared = dx * dx + dy * dy
     if squared < (_ELBOWS * apart) ** 2:
@@ -132,8 +132,8 @@ def meet(herd: Herd, first: int, second: int, dx: float, dy: float, count: int) 
     if squared < (_TOUCH * apart) ** 2:
         one.meets, other.meets = one.meets | ANYBODY, other.meets | ANYBODY
         if one.is_near_end or other.is_near_end:
-            _notice(herd, one, other)
-            _notice(herd, other, one)
+            _notice(arrays, one, other)
+            _notice(arrays, other, one)
     mine, theirs = _gives(one, other)
     if one.way_x * other.way_x + one.way_y * other.way_y > 0:
         if (one.way_x + other.way_x) * dx + (one.way_y + other.way_y) * dy > 0:
@@ -142,8 +142,8 @@ def meet(herd: Herd, first: int, second: int, dx: float, dy: float, count: int) 
             theirs *= _REAR
     if not mine + theirs:
         return count
-    if count < len(herd.contacts):
-        contact = herd.contacts[ix(count)]
+    if count < len(arrays.contacts):
+        contact = arrays.contacts[ix(count)]
         contact.one, contact.other, contact.share = first, second, mine / (mine + theirs)
         contact.apart = min(apart, np.sqrt(squared) + max(_EASE * (one.reach + other.reach), 0.0))
     return count + 1

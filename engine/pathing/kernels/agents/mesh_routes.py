@@ -4,18 +4,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..crowd.arrays import in_turn
 from ..mesh.locate import closest_of_all, locate, moved_onto, next_near, shares_region
 from ..mesh.predicates import foot
 from ..mesh.rays import walkable_share
 from ..mesh.triangles import WALL, Surface, after, side_of
 from ..mesh.trips import PAIR
+from ..planning.arrays import in_turn
 from ..runtime.compiler import i64, implements, inline, ix, kernel, subroutine
 from ..runtime.intrinsics import call_at
 from ..search.plan import FOUND
 from ..search.route import Loop
 from ..search.workspace import Workspace
-from .arrays import Herd, destination, length, lose_way, needs_route
+from .arrays import AgentArrays, destination, length, lose_way, needs_route
 from .guidance import NEXT_ROUTE
 from .terrain import (
     IN_A_WALL,
@@ -39,7 +39,7 @@ _LOOKS = 4  # On the way to an aim
 
 class MeshTerrain(NamedTuple):
     walls: Surface  # The level itself
-    ground: Surface  # Where the squad's centres may be
+    ground: Surface  # Where the size class's centres may be
     has_ground: bool
     seats: Any  # Scratch: int32 for each triangle of the ground,
     others: Any  # twice
@@ -198,7 +198,7 @@ def plan_routes(
     terrain: MeshTerrain,
     loop: Loop,
     ws: Workspace,
-    herd: Herd,
+    arrays: AgentArrays,
     rows: Any,
     cursors: Any,
     out: Any,
@@ -209,7 +209,7 @@ def plan_routes(
     first, pool, last = cursors[NEXT_ROUTE] % len(rows), terrain.pool, used
     for turn in range(len(rows)):
         index = in_turn(first, turn, len(rows))
-        agent = herd.agents[ix(rows[ix(index)])]
+        agent = arrays.agents[ix(rows[ix(index)])]
         if not (agent.is_waiting and needs_route(agent)):
             continue
         if budget <= 0 or used + len(out) > len(pool):

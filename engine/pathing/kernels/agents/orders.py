@@ -3,14 +3,14 @@
 from typing import Any
 
 from ..runtime.compiler import inline, ix, kernel
-from .arrays import GOING, HOLDING, NONE, RESTING, STEERING, Herd, length, set_out
+from .arrays import GOING, HOLDING, NONE, RESTING, STEERING, AgentArrays, length, set_out
 
 
 @kernel
-def send(herd: Herd, rows: Any, orders: Any, leaders: Any, within: float) -> None:
+def send(arrays: AgentArrays, rows: Any, orders: Any, leaders: Any, within: float) -> None:
     """Each row of `orders` is a goal, an offset and a spread. Repeating an agent's present order changes nothing."""
     for index in range(len(rows)):
-        agent, (x, y, offset_x, offset_y, spread) = herd.agents[ix(rows[index])], orders[index]
+        agent, (x, y, offset_x, offset_y, spread) = arrays.agents[ix(rows[index])], orders[index]
         is_alike = agent.mode <= GOING and agent.within == within and agent.leader == leaders[index]
         is_alike &= not agent.is_settled or agent.spread > 0
         moved = length(x - agent.goal_x, y - agent.goal_y)
@@ -36,16 +36,16 @@ def _halt(agent: Any, mode: int) -> None:
 
 
 @kernel
-def halt(herd: Herd, rows: Any, mode: int) -> None:
+def halt(arrays: AgentArrays, rows: Any, mode: int) -> None:
     for row in rows:
-        _halt(herd.agents[ix(row)], mode)
+        _halt(arrays.agents[ix(row)], mode)
 
 
 @kernel
-def put(herd: Herd, rows: Any, points: Any) -> None:
+def put(arrays: AgentArrays, rows: Any, points: Any) -> None:
     """An agent that has finished its order forgets it."""
     for index in range(len(rows)):
-        agent = herd.agents[ix(rows[index])]
+        agent = arrays.agents[ix(rows[index])]
         agent.x, agent.y, agent.vx, agent.vy = points[index, 0], points[index, 1], 0.0, 0.0
         agent.is_buried = False
         if agent.mode <= GOING and (agent.leader != NONE or not agent.is_settled):

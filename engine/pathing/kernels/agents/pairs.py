@@ -4,7 +4,7 @@ import numpy as np
 
 from ..runtime.compiler import i64, inline, ix, subroutine
 from ..runtime.intrinsics import prefetch
-from .arrays import Herd
+from .arrays import AgentArrays
 from .bodies import embody
 from .meeting import LOOK, meet
 
@@ -19,15 +19,15 @@ def _line_of(at: float, per_side: float) -> int:
 
 
 @inline
-def _layout(herd: Herd) -> tuple[float, float, float, int, int]:
+def _layout(arrays: AgentArrays) -> tuple[float, float, float, int, int]:
     """The corner of the hash, its buckets in a unit of length, and its columns and rows. Beyond those it repeats."""
     x0, y0, x1, y1, radii = np.inf, np.inf, -np.inf, -np.inf, 0.0
-    for row in range(len(herd.agents)):
-        agent, disc = herd.agents[row], herd.discs[row]
+    for row in range(len(arrays.agents)):
+        agent, disc = arrays.agents[row], arrays.discs[row]
         disc.x, disc.y = agent.x, agent.y  # By row for now, which spares `_sort` a pass over the big records.
         x0, y0, x1, y1 = min(x0, agent.x), min(y0, agent.y), max(x1, agent.x), max(y1, agent.y)
         radii += 1 / agent.radius
-    per_side, most = radii / len(herd.agents) / (1 + LOOK / 2), 2 * len(herd.agents) + 64
+    per_side, most = radii / len(arrays.agents) / (1 + LOOK / 2), 2 * len(arrays.agents) + 64
     columns, rows = _line_of(x1 - x0, per_side) + 1, _line_of(y1 - y0, per_side) + 1
     if float(columns) * rows > most:
         columns = min(columns, max(i64(np.sqrt(most)), most // rows))
@@ -41,18 +41,18 @@ def _wrapped(line: int, count: int) -> int:
 
 
 @inline
-def fetch_body(herd: Herd, index: int) -> None:
-    prefetch(herd.bodies, index)
-    prefetch(herd.bodies, index + 1)  # One may lie across two cache lines.
+def fetch_body(arrays: AgentArrays, index: int) -> None:
+    prefetch(arrays.bodies, index)
+    prefetch(arrays.bodies, index + 1)  # One may lie across two cache lines.
 
 
 @subroutine
-def _sort(herd: Herd, x0: float, y0: float, per_side: float, columns: int, rows: int) -> None:
-    agents, buckets, slots = herd.agents, herd.buckets, herd.slots
+def _sort(arrays: AgentArrays, x0: float, y0: float, per_side: float, columns: int, rows: int) -> None:
+    agents, buckets, slots = arrays.agents, arrays.buckets, arrays.slots
     for bucket in range(columns * rows + 1):
         buckets[bucket] = 0
     for row in range(len(agents)):
-        x, y = _line_of(herd.discs[row].x - x0, per_side), _line_of(herd.discs[row].y - y0, per_side)
+        x, y = _line_of(arrays.discs[row].x - x0, per_side), _line_of(arrays.discs[row].y - y0, per_side)
         slots[row] = _wrapped(y, rows) * columns + _wrapped(x, columns)
         buckets[ix(slots[row])] += 1
     for bucket in range(1, columns * rows + 1):
@@ -62,23 +62,23 @@ def _sort(herd: Herd, x0: float, y0: float, per_side: float, columns: int, rows:
         slots[row] = buckets[ix(slots[row])]
     for row in range(len(agents)):
         ahead = i64(slots[min(row + AHEAD, len(agents) - 1)])
-        prefetch(herd.discs, ahead)
-        fetch_body(herd, ahead)
-        agent, disc = agents[row], herd.discs[ix(slots[row])]
+        prefetch(arrays.discs, ahead)
+        fetch_body(arrays, ahead)
+        agent, disc = agents[row], arrays.discs[ix(slots[row])]
         disc.x, disc.y, disc.radius = agent.x, agent.y, agent.radius
-        embody(agent, row, herd.bodies[ix(slots[row])], herd.seed)
+        embody(agent, row, arrays.bodies[ix(slots[row])], arrays.seed)
 
 
 @subroutine
-def meet_all(herd: Herd) -> int:
+def meet_all(arrays: AgentArrays) -> int:
     """Sort the bodies, and have each pair that is near `meet`. Returns the number of contacts, which may not all fit.
 
     The bigger of two finds the other, so that one giant does not widen everybody's look.
     """
-    x0, y0, per_side, columns, rows = _layout(herd)
-    _sort(herd, x0, y0, per_side, columns, rows)
-    discs, buckets, count = herd.discs, herd.buckets, 0
-    for one in range(len(herd.agents)):
+    x0, y0, per_side, columns, rows = _layout(arrays)
+    _sort(arrays, x0, y0, per_side, columns, rows)
+    discs, buckets, count = arrays.discs, arrays.buckets, 0
+    for one in range(len(arrays.agents)):
         x, y, radius, piled = discs[one].x, discs[one].y, discs[one].radius, 0
         look = (2 + LOOK) * radius
         left, top = max(_line_of(x - look - x0, per_side), 0), max(_line_of(y - look - y0, per_side), 0)
@@ -94,7 +94,7 @@ def meet_all(herd: Herd) -> int:
                     squared = dx * dx + dy * dy
                     is_mine = (disc.radius < radius) | ((disc.radius == radius) & (other > one))
                     if is_mine & (squared < (look - radius + disc.radius) ** 2):
-                        count = meet(herd, one, other, dx, dy, count)
+                        count = meet(arrays, one, other, dx, dy, count)
                         piled += squared < radius * radius / 4 and disc.radius * 4 > radius
                         if piled > _PILE:
                             break

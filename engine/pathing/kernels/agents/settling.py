@@ -16,7 +16,7 @@ from .arrays import (
     RESTING,
     RETURNER,
     RIVAL,
-    Herd,
+    AgentArrays,
     destination,
     length,
     set_out,
@@ -46,14 +46,14 @@ def _may_give_up(agent: Any) -> bool:
 
 
 @inline
-def _is_near_enough(herd: Herd, agent: Any) -> bool:
+def _is_near_enough(arrays: AgentArrays, agent: Any) -> bool:
     if agent.leader != NONE:
-        return gap_to_leader(herd, agent) <= 0.02 * agent.radius
+        return gap_to_leader(arrays, agent) <= 0.02 * agent.radius
     return agent.within > 0 and length(agent.goal_x - agent.x, agent.goal_y - agent.y) <= agent.within
 
 
 @inline
-def _has_arrived(herd: Herd, agent: Any, meets: int) -> bool:
+def _has_arrived(arrays: AgentArrays, agent: Any, meets: int) -> bool:
     x, y = destination(agent)
     far = length(x - agent.x, y - agent.y)
     if far <= _THERE * agent.radius or (meets & RIVAL and agent.stall > _BY_RIVAL):
@@ -67,7 +67,7 @@ def _has_arrived(herd: Herd, agent: Any, meets: int) -> bool:
     patience = _BY_MATES if agent.way < 3 * agent.spread + 12 * agent.radius else 8 * _BY_MATES
     if meets & MATE and (agent.stall > patience or max(far, agent.way / 1.5) < agent.spread):
         return True
-    return _is_near_enough(herd, agent)
+    return _is_near_enough(arrays, agent)
 
 
 @inline
@@ -88,7 +88,7 @@ def _stay(agent: Any, meets: int, beats: float) -> None:
 
 
 @inline
-def _go_on(herd: Herd, agent: Any, meets: int, seconds: float) -> None:
+def _go_on(arrays: AgentArrays, agent: Any, meets: int, seconds: float) -> None:
     walked = agent.pace * seconds
     agent.due, agent.waited = agent.due - walked, agent.waited + seconds * (agent.waited > 0)
     if agent.way < agent.best - _PROGRESS * agent.radius:
@@ -98,7 +98,7 @@ def _go_on(herd: Herd, agent: Any, meets: int, seconds: float) -> None:
     agent.is_astray |= agent.is_settled and (agent.way > _FAR * agent.radius or agent.stall > 3 * _BY_RIVAL)
     is_barred = agent.stall > (2 * STUCK_AFTER if meets & HOLDER else _HOPELESS)
     agent.is_cut_off |= is_barred and agent.spread > 0
-    if is_barred or _has_arrived(herd, agent, meets):
+    if is_barred or _has_arrived(arrays, agent, meets):
         agent.mode, agent.is_settled, agent.is_astray, agent.is_waiting = RESTING, True, False, False
         agent.post_x, agent.post_y, agent.stall = agent.x, agent.y, _CALM
     elif meets & (PASSER | RETURNER) and agent.way < agent.radius * (2 if agent.is_settled else 1):
@@ -107,11 +107,11 @@ def _go_on(herd: Herd, agent: Any, meets: int, seconds: float) -> None:
 
 
 @inline
-def settle(herd: Herd, agent: Any, meets: int, seconds: float) -> None:
+def settle(arrays: AgentArrays, agent: Any, meets: int, seconds: float) -> None:
     """After its move."""
     if meets & PASSER:
         agent.returns = 0
     if agent.mode == RESTING and not agent.is_buried:
         _stay(agent, meets, seconds * agent.pace / agent.radius)
     elif agent.mode == GOING and not (agent.is_new or agent.is_buried):
-        _go_on(herd, agent, meets, seconds)
+        _go_on(arrays, agent, meets, seconds)

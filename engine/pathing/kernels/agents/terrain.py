@@ -1,4 +1,4 @@
-"""What a kind of map does for a *squad*: the agents of about one size that use it. `index` counts within the squad."""
+"""What a kind of map does for a *size class*: the agents of about one size on it. `index` counts within the class."""
 
 from typing import Any
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..mesh.predicates import foot
 from ..runtime.compiler import inline, ix, kernel, subroutine
-from .arrays import GOING, HOLDING, LONGEST_MOVE, MOST_PLANES, Herd, destination, length, set_out
+from .arrays import GOING, HOLDING, LONGEST_MOVE, MOST_PLANES, AgentArrays, destination, length, set_out
 from .terrain import IN_A_WALL, list_walls
 
 _BURIED, _FREED = 0.9, 0.999  # Shares of the distance that it should keep
@@ -72,10 +72,10 @@ def _keep_nearest(walls: Any, reach: float, planes: Any) -> tuple[int, float]:
 
 
 @kernel
-def feel_walls(terrain: Any, herd: Herd, rows: Any, seconds: float, walls: Any) -> int:
+def feel_walls(terrain: Any, arrays: AgentArrays, rows: Any, seconds: float, walls: Any) -> int:
     """Give each agent its planes for a move of this time. Returns 0, or the length that `walls` must have."""
     for row in rows:
-        agent = herd.agents[ix(row)]
+        agent = arrays.agents[ix(row)]
         reach = _reach_of(agent, seconds)
         count = list_walls(terrain, agent, agent.radius + reach, walls)
         if count > len(walls):
@@ -92,7 +92,7 @@ def feel_walls(terrain: Any, herd: Herd, rows: Any, seconds: float, walls: Any) 
             away = _face(wall, agent.want_x * share, agent.want_y * share)
             is_buried |= wall.keep > agent.radius / 2 and away < wall.keep * (_FREED if agent.is_buried else _BURIED)
         if count > 0 and not is_buried:
-            agent.walls, agent.reach = _keep_nearest(walls[:count], reach, herd.planes[ix(row)])
+            agent.walls, agent.reach = _keep_nearest(walls[:count], reach, arrays.planes[ix(row)])
         if is_buried != agent.is_buried:
             agent.is_buried, agent.due, agent.want_x, agent.want_y = is_buried, 0.0, 0.0, 0.0
             agent.post_x, agent.post_y = agent.x, agent.y

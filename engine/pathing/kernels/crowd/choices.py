@@ -1,6 +1,8 @@
 """Which cells a unit may take this tick, and how much it likes each.
 
 A score is the delay that a move causes, in steps: 0 for the next cell of the route, and about 1 for standing still.
+A route takes the place of a table of distances. When a unit leaves it, the next few cells are redrawn from the new
+position, so giving way costs no search.
 """
 
 from typing import Any
@@ -9,12 +11,22 @@ import numpy as np
 
 from ..grid.lattice import COMPASS, SEAM, SQUARE, cell_of, node_at
 from ..grid.steps import Steps
+from ..planning.arrays import (
+    NONE,
+    ahead,
+)
+from ..planning.ground import TRAP, fewest_steps, list_exits, short_offset, span, straight_walk, stride
+from ..planning.routes import LOOKAHEAD, cost_between, splice
 from ..runtime.compiler import i64, inline, ix
 from ..runtime.intrinsics import prefetch
-from .arrays import MOST_EXITS, NONE, CrowdArrays, ahead, chance, is_movable
-from .ground import TRAP, fewest_steps, list_exits, short_offset, span, stride
+from .arrays import (
+    DETOUR_AFTER,
+    MOST_EXITS,
+    CrowdArrays,
+    chance,
+    is_movable,
+)
 from .patience import pace, unrest
-from .routes import LOOKAHEAD, rejoin
 
 _STANDING = 1.0
 _SHOVING = 0.6  # Entering the cell of a unit that would rather stay, or come this way.
@@ -23,6 +35,7 @@ _HINDERING = 2.0  # Staying in the way of the unit that is pushing.
 _WAITING = 2.0  # The most that is added for a cell whose unit is in mid-step.
 _NOISE = 0.04
 _WILD_NOISE = 2.0  # Enough to reverse any two choices.
+_MOST_STRAYS = 6  # After so many, a detour is likely to be better than the way back.
 
 
 @inline
@@ -34,7 +47,7 @@ def _heads_for(arrays: CrowdArrays, tail: int, head: int) -> bool:
 @inline
 def _is_spared(arrays: CrowdArrays, row: int) -> bool:
     """Is a follower of this unit in the chain that would push it?"""
-    return arrays.clock[0].chain == arrays.units[ix(row)].spared
+    return arrays.counters[0].chain == arrays.units[ix(row)].spared
 
 
 @inline
@@ -65,7 +78,7 @@ def friction(arrays: CrowdArrays, cell: int, to: int) -> float:
     occupant = arrays.reservations[ix(to)].occupant
     if occupant == NONE or arrays.units[ix(occupant)].next != NONE:
         return 0.0
-    wanted = ahead(arrays, arrays.units[ix(occupant)], 1)
+    wanted = ahead(arrays.routes, arrays.units[ix(occupant)], 1)
     return _SHOVING if wanted in (i64(NONE), cell) else _FOLLOWING
 
 
@@ -80,16 +93,50 @@ def _with_wait(arrays: CrowdArrays, steps: Steps, unit: Any, to: int, score: flo
 
 @inline
 def _hindrance(arrays: CrowdArrays, other: int, to: int) -> float:
-    return _HINDERING if other != NONE and ahead(arrays, arrays.units[ix(other)], 2) == to else 0.0
+    return _HINDERING if other != NONE and ahead(arrays.routes, arrays.units[ix(other)], 2) == to else 0.0
 
 
 @inline
 def _waypoint(arrays: CrowdArrays, steps: Steps, unit: Any) -> Any:
     """A cell some way along the route, but not round a bend, by which to judge the cells beside it."""
     depth = min(i64(unit.left), LOOKAHEAD)
-    while depth > 1 and fewest_steps(steps, i64(unit.cell), ahead(arrays, unit, depth)) != depth:
+    while depth > 1 and fewest_steps(steps, i64(unit.cell), ahead(arrays.routes, unit, depth)) != depth:
         depth >>= 1
-    return ahead(arrays, unit, depth) if depth else i64(unit.cell)
+    return ahead(arrays.routes, unit, depth) if depth else i64(unit.cell)
+
+
+@inline
+def rejoin(arrays: CrowdArrays, steps: Steps, unit: Any, cell: int) -> tuple[int, int, float]:
+    """Find a straight walk, in `routes.line`, from a cell beside a unit to its route, that beats going back.
+
+    Returns the cells of the route that it replaces (0 if there is no such line), its own cells, and its extra cost.
+    """
+    depth = min(i64(unit.left), LOOKAHEAD if steps.even_cost else LOOKAHEAD // 2)
+    back = steps.costs[ix(unit.cell)] * steps.diagonal
+    while depth:
+        count, cost = straight_walk(steps, cell, ahead(arrays.routes, unit, depth), arrays.routes.line[: LOOKAHEAD + 1])
+        if cost < np.inf:
+            extra = cost - cost_between(arrays.routes, steps, unit, 0, depth)
+            if extra <= back:
+                return depth, count, extra
+        depth >>= 1
+    return 0, 0, back
+
+
+@inline
+def follow(arrays: CrowdArrays, steps: Steps, unit: Any, cell: int) -> None:
+    """Make a unit's route start from the cell that it is about to enter."""
+    if cell == ahead(arrays.routes, unit, 1):
+        unit.left -= 1
+    elif unit.left or unit.cell == unit.home:
+        dropped, count, _ = rejoin(arrays, steps, unit, cell)
+        if not dropped:
+            arrays.routes.line[0], count = unit.cell, 1
+            unit.strayed = min(unit.strayed + 1, _MOST_STRAYS)
+        if not splice(arrays.routes, unit, dropped, count):
+            unit.left = 0
+        if unit.strayed == _MOST_STRAYS:
+            unit.stalled = max(unit.stalled, 2 * DETOUR_AFTER)
 
 
 @inline
@@ -109,7 +156,7 @@ def rank_options(arrays: CrowdArrays, steps: Steps, frame: Any, pusher: int) -> 
     exits = list_exits(steps, i64(unit.cell), arrays.exits[: MOST_EXITS - 1])
     for index in range(exits):
         prefetch(arrays.units, i64(arrays.reservations[ix(arrays.exits[index])].occupant))
-    cell, wanted, waypoint = i64(unit.cell), ahead(arrays, unit, 1), _waypoint(arrays, steps, unit)
+    cell, wanted, waypoint = i64(unit.cell), ahead(arrays.routes, unit, 1), _waypoint(arrays, steps, unit)
     per_cost, distance = 1 / steps.costs[ix(cell)], span(steps, cell, waypoint)
     retreats = frame.partner != NONE
     limit = TRAP if retreats or pusher != NONE else _STANDING

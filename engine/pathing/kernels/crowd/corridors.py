@@ -9,9 +9,16 @@ from typing import Any
 import numpy as np
 
 from ..grid.steps import Steps
+from ..planning.arrays import (
+    NONE,
+    ahead,
+)
+from ..planning.ground import legal_moves, list_exits
 from ..runtime.compiler import i64, inline, ix
-from .arrays import NONE, CrowdArrays, ahead, is_movable
-from .ground import legal_moves, list_exits
+from .arrays import (
+    CrowdArrays,
+    is_movable,
+)
 from .patience import is_tempted
 
 _LONGEST_CORRIDOR = 256  # One that goes on for longer is taken to open out.
@@ -56,14 +63,14 @@ def _must_pass(arrays: CrowdArrays, steps: Steps, rear: Any, front: Any, lead: i
     """
     goes_along = True  # Has the route of `front` led the same way so far?
     for depth in range(lead + 1, lead + _LONGEST_CORRIDOR):
-        if ahead(arrays, rear, depth) != node:
+        if ahead(arrays.routes, rear, depth) != node:
             return depth > rear.left and not goes_along
         onward = _way_on(arrays, steps, behind, node)
         if onward == _JUNCTION:
             break
         if onward == NONE:
-            return not goes_along or ahead(arrays, front, depth) == behind or depth > front.left
-        goes_along &= ahead(arrays, front, depth) == onward
+            return not goes_along or ahead(arrays.routes, front, depth) == behind or depth > front.left
+        goes_along &= ahead(arrays.routes, front, depth) == onward
         behind, node = node, onward
     return False
 
@@ -81,7 +88,7 @@ def _can_back_out(arrays: CrowdArrays, steps: Steps, behind: int, node: int) -> 
 @inline
 def swap_partner(arrays: CrowdArrays, steps: Steps, unit: Any) -> Any:
     """The unit that this one should back away from and draw after it, or NONE."""
-    cell, wanted = i64(unit.cell), ahead(arrays, unit, 1)
+    cell, wanted = i64(unit.cell), ahead(arrays.routes, unit, 1)
     if wanted == NONE or not is_narrow(steps, wanted) or is_tempted(arrays, unit, _BARGING, 1):
         return NONE
     partner = i64(arrays.reservations[ix(wanted)].occupant)
@@ -96,7 +103,7 @@ def swap_partner(arrays: CrowdArrays, steps: Steps, unit: Any) -> Any:
         index += 1
         if follower != NONE:
             other = arrays.units[ix(follower)]
-            follows = ahead(arrays, other, 1) == cell and ahead(arrays, other, 2) == wanted
+            follows = ahead(arrays.routes, other, 1) == cell and ahead(arrays.routes, other, 2) == wanted
             if follows and _must_pass(arrays, steps, other, unit, 1, cell, wanted):
                 partner = follower
     return partner if partner != NONE and _can_back_out(arrays, steps, wanted, cell) else NONE

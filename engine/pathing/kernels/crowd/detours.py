@@ -5,14 +5,22 @@ from typing import Any
 import numpy as np
 
 from ..grid.steps import Steps
+from ..planning.arrays import (
+    ahead,
+    in_turn,
+)
+from ..planning.routes import draft_path, redraw_start, renew_slack
 from ..runtime.compiler import i64, inline, ix, kernel
 from ..search.plan import FOUND
 from ..search.route import Loop, route_by
 from ..search.workspace import Workspace
-from .arrays import CrowdArrays, ahead, chance, in_turn
+from .arrays import (
+    CrowdArrays,
+    chance,
+    now,
+)
 from .corridors import is_narrow
 from .patience import wants_detour
-from .routes import draft_path, redraw_start, renew_slack
 
 _NEAREST_AIM = 24  # Steps along its route at which a calm unit aims to rejoin it.
 
@@ -25,7 +33,7 @@ def _toll(arrays: CrowdArrays, steps: Steps, unit: Any) -> float:
         toll += 4.0 if is_narrow(steps, i64(unit.cell)) else 1.5
     if unit.busy > 1:
         toll += 4.0
-    return toll * (0.5 + chance(arrays, unit, -arrays.clock[0].tick))
+    return toll * (0.5 + chance(arrays, unit, -now(arrays)))
 
 
 @kernel
@@ -34,25 +42,25 @@ def detour(tolled: Loop, ws: Workspace, arrays: CrowdArrays, most: int) -> None:
 
     The costs of `tolled` are the crowd's own copy of the map's. They are changed here, and put back.
     """
-    units, clock, steps = arrays.units, arrays.clock[0], tolled.plan.source
+    units, counters, steps = arrays.units, arrays.counters[0], tolled.plan.source
     for row in range(len(units)):
-        clock.credit -= renew_slack(arrays, units[row]) if clock.credit > 0 else 0
+        counters.credit -= renew_slack(arrays.routes, units[row]) if counters.credit > 0 else 0
         arrays.frames[row].cost = steps.costs[ix(units[row].cell)]
         steps.costs[ix(units[row].cell)] *= 1 + _toll(arrays, steps, units[row])
-    first = i64(chance(arrays, units[0], clock.tick) * len(units))
+    first = i64(chance(arrays, units[0], now(arrays)) * len(units))
     for turn in range(len(units)):
         unit = units[ix(in_turn(first, turn, len(units)))]
-        if clock.credit <= 0:
+        if counters.credit <= 0:
             break
         if not wants_detour(unit):
             continue
         depth = min(i64(unit.left), _NEAREST_AIM + 3 * i64(unit.held) // 2)
         status, _, length, expanded, _, _ = route_by(
-            tolled, ws, i64(unit.cell), ahead(arrays, unit, depth), np.inf, most, arrays.out
+            tolled, ws, i64(unit.cell), ahead(arrays.routes, unit, depth), np.inf, most, arrays.routes.out
         )
-        if status == FOUND and length <= len(arrays.out):
-            clock.credit -= redraw_start(arrays, unit, depth, draft_path(arrays, steps, length)) // 2
+        if status == FOUND and length <= len(arrays.routes.out):
+            counters.credit -= redraw_start(arrays.routes, unit, depth, draft_path(arrays.routes, steps, length)) // 2
         unit.stalled = 0
-        clock.credit -= expanded + length
+        counters.credit -= expanded + length
     for row in range(len(units)):
         steps.costs[ix(units[row].cell)] = arrays.frames[row].cost

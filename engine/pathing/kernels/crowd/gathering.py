@@ -5,14 +5,26 @@ from typing import Any
 import numpy as np
 
 from ..grid.lattice import cell_of, node_at
+from ..planning.arrays import (
+    FOLLOWING,
+    NONE,
+    UNMEASURED,
+    ask_for_route,
+    give_up,
+)
+from ..planning.ground import TRAP, fewest_steps, span
+from ..planning.routes import adopt, redraw_start
+from ..planning.zones import FEW_EXITS, Land, is_in_zone, leads_to, list_zone, region_at
 from ..runtime.compiler import i64, inline, ix, kernel, subroutine
 from ..search.route import BEGIN, RESUME, Loop, route_by
 from ..search.workspace import DONE, VIA_BITS, Workspace, head_of, isolate, unlink
-from .arrays import CROWDED, FOLLOWING, NONE, UNMEASURED, CrowdArrays, ask_for_route, give_up, start_afresh
-from .ground import TRAP, fewest_steps, span
+from .arrays import (
+    CROWDED,
+    STUCK,
+    CrowdArrays,
+    start_afresh,
+)
 from .homes import are_mates, claim, release
-from .routes import adopt, redraw_start
-from .zones import FEW_EXITS, Land, is_in_zone, leads_to, list_zone, region_at
 
 _RIVALS = 64  # How many units are compared for each home.
 _MIXED = 0.1  # Strangers for each member, above which a group counts as mixed.
@@ -25,7 +37,8 @@ _EXPANSION = 3  # The work of one, with a look at its cell
 def _begin(flood: Loop, ws: Workspace, arrays: CrowdArrays, start: int, blocked: int) -> None:
     run = ws.run[0]
     ws.ends[0], ws.ends[1], run.starts, run.goals, run.blocked, run.keeps = start, blocked, 1, 0, blocked != NONE, True
-    route_by(flood, ws, BEGIN, 0, np.inf, -1, arrays.out)
+    run.primed = False  # The router, which shares the workspace, may have left a query unfinished.
+    route_by(flood, ws, BEGIN, 0, np.inf, -1, arrays.routes.out)
 
 
 @inline
@@ -33,7 +46,7 @@ def _next_cell(flood: Loop, ws: Workspace, arrays: CrowdArrays) -> Any:
     """The next nearest, or NONE once there are no more or the flood has gone too far."""
     done, expanded = head_of(ws, DONE), ws.run[0].expanded
     if ws.nodes[ix(done)].prev == done and expanded <= _FARTHEST + 4 * len(arrays.units):
-        route_by(flood, ws, RESUME, 0, np.inf, 4 + min(expanded // 4, 60), arrays.out)
+        route_by(flood, ws, RESUME, 0, np.inf, 4 + min(expanded // 4, 60), arrays.routes.out)
     cell = i64(ws.nodes[ix(done)].prev)
     if cell == done:
         return i64(NONE)
@@ -58,7 +71,7 @@ def _assign_nearest(arrays: CrowdArrays, land: Land, rows: Any, cell: int, goal:
     claim(arrays, rows[0], cell)
     adopt(unit, cell)
     if unit.cell != cell:
-        ask_for_route(arrays, unit)
+        ask_for_route(arrays.routes, unit)
     return True
 
 
@@ -76,7 +89,7 @@ def _gather(flood: Loop, ws: Workspace, arrays: CrowdArrays, land: Land, rows: A
             work += 8 + min(len(rows) - assigned, _RIVALS) // 4
             assigned += _assign_nearest(arrays, land, rows[assigned:], cell, goal)
     for row in rows[assigned : len(rows) if cell == NONE else 0]:
-        give_up(arrays.units[ix(row)])
+        give_up(arrays.units[ix(row)], STUCK)
     return work + _EXPANSION * ws.run[0].expanded
 
 
@@ -96,18 +109,23 @@ def _place(flood: Loop, ws: Workspace, arrays: CrowdArrays, land: Land, row: int
             if ws.nodes[ix(cell)].g <= fair or best == NONE:
                 best, least = cell, fewest_steps(steps, cell, goal)
     if best == NONE:
-        give_up(unit)
+        give_up(unit, STUCK)
         return _EXPANSION * ws.run[0].expanded
     if unit.home != best:
         release(arrays, unit)
         claim(arrays, row, best)
     adopt(unit, best)
     count, cell = 0, best
-    while cell != unit.cell and count < len(arrays.draft):
-        arrays.draft[count], cell, count = cell, i64(ws.nodes[ix(cell)].parent >> VIA_BITS), count + 1
+    while cell != unit.cell and count < len(arrays.routes.draft):
+        arrays.routes.draft[count], cell, count = cell, i64(ws.nodes[ix(cell)].parent >> VIA_BITS), count + 1
     for index in range(count // 2):
-        arrays.draft[index], arrays.draft[count - 1 - index] = arrays.draft[count - 1 - index], arrays.draft[index]
-    return _EXPANSION * ws.run[0].expanded + redraw_start(arrays, unit, i64(unit.left), count * (cell == unit.cell))
+        arrays.routes.draft[index], arrays.routes.draft[count - 1 - index] = (
+            arrays.routes.draft[count - 1 - index],
+            arrays.routes.draft[index],
+        )
+    return _EXPANSION * ws.run[0].expanded + redraw_start(
+        arrays.routes, unit, i64(unit.left), count * (cell == unit.cell)
+    )
 
 
 @kernel

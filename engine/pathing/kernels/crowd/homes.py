@@ -3,10 +3,20 @@
 from typing import Any
 
 from ..grid.steps import Steps
+from ..planning.arrays import (
+    FOLLOWING,
+    NONE,
+    UNMEASURED,
+    ahead,
+    end_of,
+)
+from ..planning.routes import adopt
+from ..planning.zones import is_in_zone
 from ..runtime.compiler import i64, inline, ix
-from .arrays import CROWDED, FOLLOWING, NONE, UNMEASURED, CrowdArrays, ahead, end_of
-from .routes import adopt
-from .zones import is_in_zone
+from .arrays import (
+    CROWDED,
+    CrowdArrays,
+)
 
 _APPROACH = 4  # Steps from its zone at which a unit chooses its place
 
@@ -15,7 +25,7 @@ _APPROACH = 4  # Steps from its zone at which a unit chooses its place
 def release(arrays: CrowdArrays, unit: Any) -> None:
     if unit.home != NONE:
         arrays.reservations[ix(unit.home)].owner = NONE
-        unit.home, arrays.clock[0].vacated = NONE, True
+        unit.home, arrays.counters[0].vacated = NONE, True
 
 
 @inline
@@ -49,10 +59,10 @@ def _can_have_goal(arrays: CrowdArrays, unit: Any) -> bool:
 
 @inline
 def _seek_place(arrays: CrowdArrays, steps: Steps, row: int) -> None:
-    """The same for a unit that has a zone."""
+    """Claim a cell of a unit's zone if one is at hand, or notice that it has met the crowd there."""
     unit = arrays.units[ix(row)]
     is_there = is_in_zone(steps, unit, i64(unit.cell))
-    place = i64(unit.cell) if is_there else end_of(arrays, unit)
+    place = i64(unit.cell) if is_there else end_of(arrays.routes, unit)
     if is_there or (unit.state == FOLLOWING and unit.left <= _APPROACH and is_in_zone(steps, unit, place)):
         if arrays.reservations[ix(place)].owner == NONE and (unit.leader == NONE or place != unit.goal):
             claim(arrays, row, place)
@@ -61,7 +71,7 @@ def _seek_place(arrays: CrowdArrays, steps: Steps, row: int) -> None:
         else:
             unit.state = CROWDED
     elif unit.left:
-        owner = arrays.reservations[ix(ahead(arrays, unit, 1))].owner
+        owner = arrays.reservations[ix(ahead(arrays.routes, unit, 1))].owner
         if owner != NONE and are_mates(unit, arrays.units[ix(owner)]):
             unit.state = CROWDED
 
@@ -73,7 +83,7 @@ def seek_home(arrays: CrowdArrays, steps: Steps, row: int) -> None:
     if unit.within:
         _seek_place(arrays, steps, row)
         return
-    wanted = ahead(arrays, unit, 1)
+    wanted = ahead(arrays.routes, unit, 1)
     is_there = unit.cell == unit.goal or wanted == unit.goal
     if not is_there and (wanted == NONE or arrays.reservations[ix(wanted)].owner == NONE):
         return
@@ -82,7 +92,7 @@ def seek_home(arrays: CrowdArrays, steps: Steps, row: int) -> None:
     elif is_there:
         evict(arrays, i64(unit.goal))
         claim(arrays, row, unit.goal)
-        arrays.pool[ix(unit.base)], unit.left = unit.goal, unit.cell != unit.goal
+        arrays.routes.pool[ix(unit.base)], unit.left = unit.goal, unit.cell != unit.goal
         adopt(unit, i64(unit.goal))
 
 
@@ -91,13 +101,13 @@ def trade_homes(arrays: CrowdArrays, row: int) -> None:
     """Units with the same goal need not pass each other: the one in the way takes over the journey."""
     unit = arrays.units[ix(row)]
     while unit.left and unit.state == FOLLOWING:
-        other_row = i64(arrays.reservations[ix(ahead(arrays, unit, 1))].occupant)
+        other_row = i64(arrays.reservations[ix(ahead(arrays.routes, unit, 1))].occupant)
         if other_row == NONE:
             return
         other = arrays.units[ix(other_row)]
         is_settled = other.cell == other.home and other.left == 0
         is_mate = are_mates(unit, other) and other.home != NONE and other.state == FOLLOWING
-        if not (is_mate and (is_settled or ahead(arrays, other, 1) == unit.cell)):
+        if not (is_mate and (is_settled or ahead(arrays.routes, other, 1) == unit.cell)):
             return
         home = unit.home
         claim(arrays, row, other.home)
@@ -108,5 +118,5 @@ def trade_homes(arrays: CrowdArrays, row: int) -> None:
         unit.left, other.left = other.left - 1, unit.left - 1
         unit.best = other.best = UNMEASURED
         if is_settled:
-            arrays.pool[ix(unit.base)], unit.left = other.cell, 1
+            arrays.routes.pool[ix(unit.base)], unit.left = other.cell, 1
         row, unit = other_row, other

@@ -3,23 +3,24 @@
 from typing import Any
 
 from ..grid.steps import Steps
-from ..runtime.compiler import i64, inline, ix, kernel, subroutine
-from .arrays import CROWDED, FOLLOWING, NONE, WAITING, CrowdArrays, doubt, start_afresh
-from .ground import span
+from ..planning.arrays import (
+    FOLLOWING,
+    NONE,
+)
+from ..planning.groups import keeps_route
+from ..planning.zones import is_in_zone
+from ..runtime.compiler import i64, ix, kernel, subroutine
+from .arrays import (
+    CROWDED,
+    CrowdArrays,
+    start_afresh,
+)
 from .homes import claim, evict, release
-from .zones import is_in_zone
-
-_NEAR = 0.25  # Of the way that is left: how far a goal may move and still be the same journey
-
-
-@inline
-def is_near(steps: Steps, goal: int, other: int, way: float) -> bool:
-    return goal == other or span(steps, goal, other) <= _NEAR * way
 
 
 @subroutine
 def order(arrays: CrowdArrays, steps: Steps, row: int, goal: int, within: int) -> None:
-    """Repeating a unit's present order changes nothing, and one that is near it leaves the unit on its way."""
+    """Send a unit to a goal. Repeating its order changes nothing, and one that is near it leaves it on its way."""
     unit = arrays.units[ix(row)]
     old_goal, is_alike = i64(unit.goal), unit.ordered != 0 and unit.holds == 0 and unit.within == within
     if is_alike and goal == old_goal:
@@ -29,21 +30,16 @@ def order(arrays: CrowdArrays, steps: Steps, row: int, goal: int, within: int) -
     if is_placed and (unit.left == 0 or is_alike):
         return
     release(arrays, unit)
-    if not within and unit.cell == goal and len(arrays.reservations) and arrays.reservations[ix(goal)].owner == NONE:
+    if not within and unit.cell == goal and arrays.reservations[ix(goal)].owner == NONE:
         start_afresh(arrays, unit)
         claim(arrays, row, goal)
-    elif is_alike and unit.state == FOLLOWING and unit.left and is_near(steps, old_goal, goal, unit.left + 4.0):
-        unit.is_loose = True
-        if unit.anchor < 0 or not is_near(steps, i64(unit.anchor), goal, unit.left + 4.0):
-            doubt(arrays, unit)
-        unit.asked = unit.asked if unit.doubts else arrays.clock[0].tick
-    elif not (is_alike and unit.state == WAITING and is_near(steps, old_goal, goal, span(steps, i64(unit.cell), goal))):
+    elif not (is_alike and keeps_route(arrays.routes, steps, unit, old_goal)):
         start_afresh(arrays, unit)
 
 
 @kernel
 def send(arrays: CrowdArrays, steps: Steps, rows: Any, goals: Any, within: int, leaders: Any) -> None:
-    """`goals` and `leaders` have one item, or one for each row."""
+    """Order some units. `goals` and `leaders` have one item, or one for each row."""
     for index in range(len(rows)):
         arrays.units[ix(rows[index])].leader = leaders[min(index, len(leaders) - 1)]
         order(arrays, steps, rows[index], goals[min(index, len(goals) - 1)], within)

@@ -7,8 +7,18 @@ free. So the longer a unit is held up, the more chance enters its choices, and t
 from typing import Any
 
 from ..grid.steps import Steps
+from ..planning.arrays import (
+    FOLLOWING,
+    NONE,
+    UNMEASURED,
+    ahead,
+)
 from ..runtime.compiler import inline, ix
-from .arrays import DETOUR_AFTER, FOLLOWING, NONE, UNMEASURED, CrowdArrays, ahead, chance
+from .arrays import (
+    DETOUR_AFTER,
+    CrowdArrays,
+    chance,
+)
 
 # `held` moves by 2 a tick, and falls by 1 at home, so a unit that is put out of its home every other tick is noticed.
 _CALM, _FRANTIC, _MOST = 24, 88, 255
@@ -19,7 +29,7 @@ _PUT_OFF = 16  # Likewise: how long a move may be put off before that counts as 
 
 @inline
 def _is_behind_a_slower(arrays: CrowdArrays, unit: Any) -> bool:
-    occupant = arrays.reservations[ix(ahead(arrays, unit, 1))].occupant
+    occupant = arrays.reservations[ix(ahead(arrays.routes, unit, 1))].occupant
     return occupant != NONE and arrays.units[ix(occupant)].speed < 0.75 * unit.speed
 
 
@@ -52,7 +62,7 @@ def note_progress(arrays: CrowdArrays, unit: Any) -> None:
         if unit.left < unit.best:
             unit.best, unit.held, unit.stalled = unit.left, max(unit.held - 2, 0), max(unit.stalled - 1, 0)
         else:
-            occupant = arrays.reservations[ix(ahead(arrays, unit, 1))].occupant
+            occupant = arrays.reservations[ix(ahead(arrays.routes, unit, 1))].occupant
             is_barred = occupant != NONE and arrays.units[ix(occupant)].holds  # Fidgeting would get it nowhere.
             unit.held = min(unit.held + 2, _CALM if is_barred else _MOST)
             unit.stalled = min(unit.stalled + (DETOUR_AFTER // 2 if _is_behind_a_slower(arrays, unit) else 2), _MOST)

@@ -1,22 +1,34 @@
-"""One look at every unit before a tick, to see what the planner has to do."""
+"""One look at every unit before a tick, for leaders that have moved, goals that are cut off and homes that are free."""
 
 from typing import Any
 
+from ..planning.arrays import (
+    NONE,
+    WAITING,
+    ask_for_route,
+    give_up,
+    target_of,
+)
+from ..planning.routes import adopt
+from ..planning.zones import FEW_EXITS, Land, region_at, way_in, zone_of
 from ..runtime.compiler import i64, inline, ix, kernel, subroutine
-from .arrays import CROWDED, NONE, STUCK, WAITING, CrowdArrays, ask_for_route, give_up, start_afresh, target_of
+from .arrays import (
+    CROWDED,
+    STUCK,
+    CrowdArrays,
+    now,
+    start_afresh,
+)
 from .gathering import refill_goals, refill_zones
 from .homes import release, seek_home
 from .orders import order
-from .routes import adopt
-from .zones import FEW_EXITS, Land, region_at, way_in, zone_of
 
-HOMES, ROUTES, MAKESHIFTS = 1, 2, 4
 _SMALL_ZONE = 4
 
 
 @inline
 def _is_cut_off(land: Land, unit: Any, target: int, scratch: Any) -> bool:
-    """As far as can be told at once. A search makes sure before it starts."""
+    """Is a target out of reach, as far as can be told at once? A search makes sure before it starts."""
     if len(land.exits) > FEW_EXITS:
         return not zone_of(unit) and region_at(land, target) == 0
     return zone_of(unit) <= _SMALL_ZONE and way_in(land, unit, target, scratch)[0] == NONE
@@ -24,7 +36,7 @@ def _is_cut_off(land: Land, unit: Any, target: int, scratch: Any) -> bool:
 
 @inline
 def _errand(land: Land, unit: Any) -> tuple[int, int, int]:
-    """Units with the same are all cut off, or none is."""
+    """A unit's region, target and zone. Units with the same are all cut off, or none is."""
     return region_at(land, i64(unit.cell)), target_of(unit), zone_of(unit)
 
 
@@ -37,29 +49,29 @@ def rule_out(arrays: CrowdArrays, unit: Any) -> None:
     if not unit.ordered:
         unit.goal = unit.cell
     elif not had_home:
-        give_up(unit)
+        give_up(unit, STUCK)
 
 
 @inline
 def _look_again(arrays: CrowdArrays, land: Land, unit: Any) -> None:
-    """After an edit."""
+    """Notice that a unit has been built over, or let one that was stuck try again."""
     if region_at(land, i64(unit.cell)) == 0:
-        give_up(unit)
+        give_up(unit, STUCK)
         if unit.home != unit.cell:
             release(arrays, unit)
     elif unit.state == STUCK:
-        ask_for_route(arrays, unit)
+        ask_for_route(arrays.routes, unit)
 
 
 @kernel
-def survey(arrays: CrowdArrays, land: Land, scratch: Any, is_edited: bool) -> int:
-    """Returns flags for the kinds of work that there are. `scratch` has room for the cells of any zone."""
-    clock, needs, possible = arrays.clock[0], 0, (i64(NONE), i64(NONE), i64(NONE))
+def survey_units(arrays: CrowdArrays, land: Land, scratch: Any, is_edited: bool) -> bool:
+    """Bring each unit's order up to date. False if none can need a home. `scratch` has room for any zone's cells."""
+    counters, is_crowded, possible = arrays.counters[0], False, (i64(NONE), i64(NONE), i64(NONE))
     for row in range(len(arrays.units)):
         unit = arrays.units[row]
         if unit.leader != NONE:
             order(arrays, land.steps, row, i64(arrays.units[ix(unit.leader)].cell), i64(unit.within))
-        is_new = unit.asked == clock.tick and ((unit.state != STUCK and not unit.doubts) or unit.is_loose)
+        is_new = unit.asked == now(arrays) and ((unit.state != STUCK and not unit.doubts) or unit.is_loose)
         if is_edited or is_new:
             _look_again(arrays, land, unit)
         if unit.state == WAITING and unit.cell == unit.home:
@@ -73,15 +85,11 @@ def survey(arrays: CrowdArrays, land: Land, scratch: Any, is_edited: bool) -> in
                     rule_out(arrays, unit)
                 else:
                     possible = _errand(land, unit)
-        if unit.state == WAITING and unit.home == NONE and len(arrays.reservations):
+        if unit.state == WAITING and unit.home == NONE:
             seek_home(arrays, land.steps, row)
-    if (clock.vacated or is_edited) and len(arrays.reservations):
+        is_crowded |= unit.state == CROWDED
+    if counters.vacated or is_edited:
         refill_goals(arrays, land)
         refill_zones(arrays, land, scratch)
-        clock.vacated = False
-    for row in range(len(arrays.units)):
-        unit = arrays.units[row]
-        needs |= HOMES | ROUTES | MAKESHIFTS if unit.state == CROWDED else 0
-        needs |= ROUTES | MAKESHIFTS if unit.state == WAITING or unit.doubts else 0
-        needs |= MAKESHIFTS if unit.is_loose else 0
-    return needs
+        counters.vacated, is_crowded = False, True
+    return is_crowded

@@ -14,30 +14,34 @@ import numpy as np
 
 from ..grid.lattice import heading
 from ..grid.steps import Steps
+from ..planning.arrays import (
+    FOLLOWING,
+    NONE,
+    UNREACHABLE,
+    WAITING,
+    ahead,
+    ask_for_route,
+    doubt,
+    end_of,
+)
+from ..planning.ground import legal_moves, short_offset, stride
+from ..planning.routes import LOOKAHEAD, is_broken
+from ..planning.zones import is_in_zone
 from ..runtime.compiler import i64, inline, ix, kernel
 from ..runtime.intrinsics import prefetch
 from ..search.workspace import NO_MOVE
 from .arrays import (
     CROWDED,
-    FOLLOWING,
     LONGEST_TURN,
-    NONE,
     STUCK,
-    WAITING,
     CrowdArrays,
-    ahead,
-    ask_for_route,
-    doubt,
-    end_of,
     is_movable,
 )
-from .choices import friction, is_available, rank_options
+from .choices import follow, friction, is_available, rank_options
 from .corridors import swap_partner
-from .ground import legal_moves, short_offset, stride
 from .homes import seek_home, trade_homes
 from .patience import has_stood_a_turn, is_tempted, note_progress, patience_of, wants_detour
-from .routes import LOOKAHEAD, follow, is_broken
-from .zones import is_in_zone
+from .survey import rule_out
 
 ALL_BUT = 1e-9  # Of a tick: what rounding may leave of a step that is over.
 _YIELDING = 0.1  # The odds that a restless unit gives up its priority.
@@ -49,8 +53,8 @@ _AHEAD = 8  # Units between the start of a fetch and its use.
 def _fetch(arrays: CrowdArrays, steps: Steps, soon: int, later: int) -> None:
     """Start to load what two units will read. A large crowd is scattered over more memory than a cache holds."""
     unit, other = arrays.units[ix(soon)], arrays.units[ix(later)]
-    prefetch(arrays.pool, other.base + other.left - 1)
-    wanted = ahead(arrays, unit, 1)
+    prefetch(arrays.routes.pool, other.base + other.left - 1)
+    wanted = ahead(arrays.routes, unit, 1)
     prefetch(arrays.reservations, wanted)
     prefetch(arrays.reservations, i64(unit.cell))
     prefetch(arrays.reservations, unit.cell + steps.lattice.width)
@@ -66,6 +70,8 @@ def _get_ready(arrays: CrowdArrays, steps: Steps, row: int) -> None:
     # A unit may begin a step in the tick in which it completes the last, so no fraction of a tick is lost.
     unit.is_late = unit.busy > 1 - ALL_BUT
     unit.next = unit.cell if unit.holds else NONE
+    if unit.state == UNREACHABLE:
+        rule_out(arrays, unit)
     if unit.home != NONE:
         trade_homes(arrays, row)
     elif unit.state <= WAITING:
@@ -82,22 +88,22 @@ def _take(arrays: CrowdArrays, row: int, cell: int) -> None:
 
 @inline
 def _list_as_late(arrays: CrowdArrays, row: int) -> None:
-    clock = arrays.clock[0]
-    arrays.frames[ix(clock.late)].late, arrays.units[ix(row)].is_late = row, True
-    clock.late += 1
+    counters = arrays.counters[0]
+    arrays.frames[ix(counters.late)].late, arrays.units[ix(row)].is_late = row, True
+    counters.late += 1
 
 
 @inline
 def _put_off_the_late(arrays: CrowdArrays) -> None:
     """A unit in mid-step stays after all, and so does each that was to take the cell of one that stays."""
-    clock = arrays.clock[0]
-    for index in range(clock.late):
+    counters = arrays.counters[0]
+    for index in range(counters.late):
         row = i64(arrays.frames[index].late)
         while row != NONE and arrays.units[ix(row)].next != arrays.units[ix(row)].cell:
             unit = arrays.units[ix(row)]
             arrays.reservations[ix(unit.next)].taker, unit.next, unit.is_late = NONE, unit.cell, True
             row = i64(arrays.reservations[ix(unit.cell)].taker)
-    clock.late = 0
+    counters.late = 0
 
 
 @inline
@@ -105,7 +111,7 @@ def _next_option(arrays: CrowdArrays, steps: Steps, depth: int) -> Any:
     """The best cell that the unit of a frame has not yet tried, or else its own."""
     frame = arrays.frames[ix(depth)]
     unit = arrays.units[ix(frame.unit)]
-    cell, wanted = i64(unit.cell), ahead(arrays, unit, 1)
+    cell, wanted = i64(unit.cell), ahead(arrays.routes, unit, 1)
     if frame.count == NONE:
         # Most units simply take the next cell of their route, and never rank the others.
         if frame.tried == 0 and frame.partner == NONE and wanted != NONE:
@@ -139,8 +145,8 @@ def _draw_partners(arrays: CrowdArrays, steps: Steps, depth: int) -> None:
 def _decide(arrays: CrowdArrays, steps: Steps, row: int) -> None:
     """Choose the next cell of a unit, and of all those that it pushes."""
     depth, newcomer = -1, row
-    arrays.clock[0].chain += 1
-    arrays.clock[0].patience = patience_of(steps, arrays.units[ix(row)])
+    arrays.counters[0].chain += 1
+    arrays.counters[0].patience = patience_of(steps, arrays.units[ix(row)])
     while newcomer != NONE or depth >= 0:
         if newcomer != NONE:
             depth += 1
@@ -148,13 +154,13 @@ def _decide(arrays: CrowdArrays, steps: Steps, row: int) -> None:
             frame.unit, frame.tried, frame.count = newcomer, 0, NONE
             frame.partner = NONE
             unit = arrays.units[ix(newcomer)]
-            if is_broken(arrays, steps, unit):  # An edit that the planner has yet to come to
+            if is_broken(arrays.routes, steps, unit):  # An edit that the planner has yet to come to
                 frame.count = 0
-                doubt(arrays, unit)
+                doubt(arrays.routes, unit)
             else:
                 frame.partner = swap_partner(arrays, steps, unit)
             if unit.leader != NONE:
-                arrays.units[ix(unit.leader)].spared = arrays.clock[0].chain
+                arrays.units[ix(unit.leader)].spared = arrays.counters[0].chain
         row, cell = i64(arrays.frames[ix(depth)].unit), _next_option(arrays, steps, depth)
         _take(arrays, row, cell)
         newcomer = i64(arrays.reservations[ix(cell)].occupant)
@@ -183,7 +189,7 @@ def _move(arrays: CrowdArrays, steps: Steps, row: int) -> None:
 
 @inline
 def _ends_well(arrays: CrowdArrays, steps: Steps, unit: Any) -> bool:
-    end = end_of(arrays, unit)
+    end = end_of(arrays.routes, unit)
     return is_in_zone(steps, unit, end) if unit.home == NONE else end == unit.home
 
 
@@ -209,7 +215,7 @@ def _carry_out(arrays: CrowdArrays, steps: Steps, row: int) -> None:
         if unit.cell == unit.home:
             unit.left = unit.strayed = 0
         elif not _ends_well(arrays, steps, unit):
-            ask_for_route(arrays, unit)
+            ask_for_route(arrays.routes, unit)
     unit.doubts &= unit.left > 0 and unit.state == FOLLOWING
     unit.is_loose &= unit.left > 0 and unit.state == FOLLOWING
     if unit.home == NONE and unit.state <= WAITING and (unit.cell == unit.goal or (unit.within and not unit.left)):
@@ -255,13 +261,14 @@ def tick(arrays: CrowdArrays, steps: Steps) -> tuple[bool, bool]:
     for row in range(len(arrays.units)):
         _fetch(arrays, steps, min(row + _AHEAD, last), min(row + 2 * _AHEAD, last))
         _carry_out(arrays, steps, row)
-    clock = arrays.clock[0]
+    counters = arrays.counters[0]
     allowance = _CREDIT + min(len(arrays.units) // 2, _MOST_CREDIT)
-    clock.tick, clock.credit = clock.tick + 1, min(clock.credit + allowance, allowance)
-    needs, impatient = clock.vacated != 0, False
+    counters.credit = min(counters.credit + allowance, allowance)
+    arrays.routes.progress[0].tick += 1
+    needs, impatient = counters.vacated != 0, False
     for row in range(len(arrays.units)):
         unit = arrays.units[row]
         needs |= unit.state == WAITING or unit.state == CROWDED or unit.doubts | unit.is_loose != 0
         needs |= unit.leader != NONE
         impatient |= wants_detour(unit)
-    return needs, impatient and clock.credit > 0
+    return needs, impatient and counters.credit > 0

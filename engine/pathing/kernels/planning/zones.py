@@ -1,4 +1,4 @@
-"""Where a unit may stop, and whether it can get there."""
+"""Where a mover may stop, and whether it can get there."""
 
 from typing import Any, NamedTuple
 
@@ -14,7 +14,7 @@ FEW_EXITS = 64  # With more, asking whether one region leads to another is charg
 
 
 class Land(NamedTuple):
-    """The map as it is now, with tolls on the cells of units that stand fast."""
+    """The map as it is now, with tolls on the cells of movers that stand fast."""
 
     steps: Steps
     chunks: Chunks
@@ -41,14 +41,14 @@ def leads_to(land: Land, cell: int, other: int) -> bool:
 
 
 @inline
-def zone_of(unit: Any) -> Any:
-    """How many steps from its target a unit may stop."""
-    return i64(unit.within if unit.home == NONE else 0)
+def zone_of(route: Any) -> Any:
+    """How many steps from its target a mover may stop."""
+    return i64(route.within if route.home == NONE else 0)
 
 
 @inline
-def is_in_zone(steps: Steps, unit: Any, cell: int) -> bool:
-    return cell == unit.goal or (unit.within > 0 and fewest_steps(steps, cell, i64(unit.goal)) <= unit.within)
+def is_in_zone(steps: Steps, route: Any, cell: int) -> bool:
+    return cell == route.goal or (route.within > 0 and fewest_steps(steps, cell, i64(route.goal)) <= route.within)
 
 
 @inline
@@ -76,13 +76,13 @@ def list_zone(steps: Steps, goal: int, within: int, out: Any) -> int:
 
 
 @subroutine
-def way_in(land: Land, unit: Any, target: int, scratch: Any) -> tuple[int, int]:
-    """A cell at which a unit may stop and to which it has a route, or NONE; and the work of finding out."""
-    cell, best, work = i64(unit.cell), NONE, len(land.exits) // 16
+def way_in(land: Land, route: Any, target: int, scratch: Any) -> tuple[int, int]:
+    """A cell at which a mover may stop and to which it has a route, or NONE; and the work of finding out."""
+    cell, best, work = i64(route.cell), NONE, len(land.exits) // 16
     if leads_to(land, cell, target):
         return target, work
-    if zone_of(unit):
-        here, count = region_at(land, cell), list_zone(land.steps, target, zone_of(unit), scratch)
+    if zone_of(route):
+        here, count = region_at(land, cell), list_zone(land.steps, target, zone_of(route), scratch)
         least, refused = 1e300, 0
         for other in scratch[:count]:
             there = region_at(land, other)

@@ -1,7 +1,7 @@
-"""The crowd's own view of the costs, and what has changed in it since the routes were last reviewed.
+"""The planner's own view of the costs, and what has changed in it since the routes were last reviewed.
 
 The grid's log says where to look, but it is coarser on a restored grid. So the verdict comes from comparing costs and
-links, and is the same either way. A unit that stands fast is an edit too: a toll so high that routes go round it.
+links, and is the same either way. A mover that stands fast is an edit too: a toll so high that routes go round it.
 """
 
 from typing import Any
@@ -9,18 +9,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._core.saving import Record, pack
+from ..._core.saving import Record, pack, unpack
 from ..._core.types import NOWHERE, Nodes
-from ..._maps.edges import last_of_each, unsorted_edges
+from ..._maps.edges import ends_of, last_of_each, unsorted_edges
 from ..._maps.grid.boxes import differences, whole_map
 from ..._maps.grid.edge_set import EdgeSet
 from ..._maps.grid.links import link_changes
 from ..._maps.grid.space import GridSpace
 from ..._search.snapshot import Snapshot
-from ...kernels.crowd.arrays import NONE, CrowdArrays
-from ...kernels.crowd.edits import Edits, mark_edits, review
 from ...kernels.grid.lattice import DX, DY
 from ...kernels.grid.steps import Steps
+from ...kernels.planning.arrays import Routes
+from ...kernels.planning.edits import Edits, mark_edits, review
 from ...kernels.search.sources import CLOSED
 from .record import are_nodes, cells_and_values, lagging_from, lagging_record, links_from, links_record, require
 
@@ -32,7 +32,7 @@ def _some(pairs: NDArray[Any]) -> NDArray[np.int64]:
     return np.ascontiguousarray(pairs[:: len(pairs) // (_MOST_OPENINGS + 1) + 1], np.int64).reshape(-1, 2)
 
 
-def _tolled(edges: EdgeSet, held: Nodes, space: GridSpace) -> EdgeSet:
+def _tolled(edges: EdgeSet, held: Nodes, toll: float, space: GridSpace) -> EdgeSet:
     """A step with a price does not pay for the cell that it enters, so it needs a toll of its own."""
     if not edges.priced or not len(held):
         return edges
@@ -41,7 +41,7 @@ def _tolled(edges: EdgeSet, held: Nodes, space: GridSpace) -> EdgeSet:
     tolls = last_of_each(unsorted_edges(beside.reshape(-1), held.repeat(8), 0))
     prices = edges.costs(tolls)
     tolls = tolls[prices < CLOSED]
-    tolls["cost"] = (prices[prices < CLOSED] + 1) * space.size
+    tolls["cost"] = (prices[prices < CLOSED] + 1) * toll
     return edges.changed(tolls)
 
 
@@ -73,29 +73,37 @@ class _Batch:
 
 
 class EditTracker:
-    def __init__(self, space: GridSpace, snapshot: Snapshot) -> None:
-        self._space = space
-        self.version: int | None = snapshot.version  # None when only a look at the whole map can tell.
+    """Keeps the map's costs, links and edges as the planner last saw them, with tolls, and has routes reviewed."""
+
+    def __init__(self, space: GridSpace, snapshot: Snapshot, toll: float, record: Record | None) -> None:
+        self._space, self._toll = space, toll
+        self._version: int | None = snapshot.version  # None when only a look at the whole map can tell.
         self.costs, self.links = snapshot.forward.costs.copy(), snapshot.forward.links
         self.edges = self._untolled = snapshot.edges
-        self.held = NOWHERE  # The cells that have a toll
+        self.tolled = NOWHERE  # The cells that have a toll, in order
         self._in_review, self._next = _Batch(space.size), _Batch(space.size)
+        if record:
+            self._restore(record)
 
     @property
     def has_work(self) -> bool:
         return bool(self._in_review or self._next)
 
-    def catch_up(self, snapshot: Snapshot, arrays: CrowdArrays, holds_changed: bool) -> tuple[Nodes, bool]:
-        """Returns the cells whose costs have changed, and whether any link or edge has."""
+    def catch_up(self, snapshot: Snapshot, tolled: Nodes | None) -> tuple[Nodes, Nodes]:
+        """Take in edits, and new tolls if any are given.
+
+        Returns the cells whose costs have changed; and the places of edits, which are those whose tolls have not, and
+        the ends of changed links and edges.
+        """
         lattice, live, links = self._space.lattice, snapshot.forward.costs, snapshot.forward.links
-        boxes = None if self.version is None else self._space.tables.changes_since(self.version)
+        boxes = None if self._version is None else self._space.tables.changes_since(self._version)
         cells = differences(lattice, self.costs, live, whole_map(lattice) if boxes is None else boxes)
-        held = arrays.units["cell"][arrays.units["holds"] != 0] if holds_changed else self.held
-        cells = np.unique(np.concatenate([cells, self.held, held]) if holds_changed else cells)
+        is_same = tolled is None and self._version is not None and snapshot.edges is self._untolled
+        moved = NOWHERE if tolled is None else np.setxor1d(self.tolled, tolled, assume_unique=True)
+        cells, tolled = np.union1d(cells, moved), self.tolled if tolled is None else tolled
         new = live[cells]
-        if len(held):
-            occupants = arrays.reservations["occupant"][cells]
-            new[(occupants != NONE) & (arrays.units["holds"][occupants] != 0)] *= self._space.size
+        if len(tolled):
+            new[tolled.take(tolled.searchsorted(cells), mode="clip") == cells] *= self._toll
         old = self.costs[cells]
         dearer, cheaper = cells[new > old], cells[new < old]
         openings = np.column_stack([cheaper, cheaper])
@@ -106,8 +114,7 @@ class EditTracker:
             )
             opened = np.array([pair for pair, cost in changes.items() if cost < before[pair]], np.int32)
             openings = np.concatenate([_some(openings), _some(opened.reshape(-1, 2))])
-        is_same = snapshot.edges is self._untolled and not holds_changed
-        edges = self.edges if is_same else _tolled(snapshot.edges, held, self._space)
+        edges = self.edges if is_same else _tolled(snapshot.edges, tolled, self._toll, self._space)
         if len(news := self.edges.changes_to(edges)):
             dearer = np.append(dearer, news["head"][self.edges.costs(news) != CLOSED])
             eased = news[news["cost"] != CLOSED]
@@ -117,23 +124,28 @@ class EditTracker:
             batch.marked.append(marked[:count])
         if len(openings):
             batch.openings = _some(np.concatenate([batch.openings, _some(openings)]))
-        self.costs[cells], self.links, self.held, self.version = new, links, held, snapshot.version
+        self.costs[cells], self.links, self.tolled, self._version = new, links, tolled, snapshot.version
         self.edges, self._untolled = edges, snapshot.edges
-        return cells[new != old], bool(changes) or len(news) > 0
+        edited = cells = cells[new != old]
+        if len(moved) or changes or len(news):
+            edited = np.concatenate(
+                [np.setdiff1d(cells, moved), np.array(list(changes), np.int32).ravel(), ends_of(news)]
+            )
+        return cells, edited
 
-    def review(self, arrays: CrowdArrays, steps: Steps, budget: int) -> int:
+    def review(self, routes: Routes, steps: Steps, budget: int) -> int:
         """Go on checking the routes, a batch of edits at a time. Returns the budget left."""
         while self.has_work and budget > 0:
             if not self._in_review:
-                self._in_review, self._next, arrays.clock["next_review"] = self._next, self._in_review, 0
+                self._in_review, self._next, routes.progress["next_review"] = self._next, self._in_review, 0
             batch = self._in_review
-            budget = review(arrays, steps, Edits(batch.marks, batch.openings), bool(batch.marked), budget)
-            if arrays.clock["next_review"][0] >= len(arrays.units):
+            budget = review(routes, steps, Edits(batch.marks, batch.openings), bool(batch.marked), budget)
+            if routes.progress["next_review"][0] >= len(routes.records):
                 batch.clear()
         return budget
 
     def record(self, snapshot: Snapshot) -> Record:
-        """Its costs where they are not the map's, and its links and edges if they are not."""
+        """Save the costs where they are not the map's, and the links and edges if they are not."""
         cells = np.flatnonzero(self.costs != snapshot.forward.costs)
         moves = {
             "links": links_record(self.links, snapshot.forward.links),
@@ -141,14 +153,17 @@ class EditTracker:
         }
         return {
             "unseen": {"cells": pack(cells, "<i4"), "costs": pack(self.costs[cells], "<f8"), **moves},
+            "tolled": pack(self.tolled, "<i4"),
             "reviews": [self._in_review.record(), self._next.record()],
         }
 
-    def restore(self, record: Record) -> None:
+    def _restore(self, record: Record) -> None:
+        self.tolled, self._version = unpack(record["tolled"], "<i4").astype(np.int32), None
+        require(are_nodes(self.tolled, len(self.costs)) and (np.diff(self.tolled) > 0).all(), "edits")
         if unseen := record["unseen"]:
             cells, costs = cells_and_values(unseen, "costs", "<f8", len(self.costs))
             require((costs > 0).all(), "edits")
-            self.costs[cells], self.version = costs, None
+            self.costs[cells] = costs
             self.links = links_from(unseen["links"], self.links, len(self.costs))
             self.edges = lagging_from(unseen["edges"], self.edges, self._space)
         for batch, saved in zip((self._in_review, self._next), record["reviews"], strict=False):

@@ -1,4 +1,4 @@
-"""A rough way toward a goal, from door to door of the map's pieces, for a unit whose route is still to come."""
+"""A rough way toward a goal, from door to door of the map's pieces, for a mover whose route is still to come."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""What a unit can do on the map: single moves, and straight walks that need no search."""
+"""What a mover can do on the map: single moves, and straight walks that need no search."""
 
 from typing import Any
 
@@ -25,7 +25,7 @@ from ..runtime.intrinsics import lowest_bit
 from ..search.sources import listed_cost
 from ..search.workspace import NO_MOVE
 
-TRAP = 64.0  # Ground this many times dearer than its surroundings is entered only by a unit whose route lies there.
+TRAP = 64.0  # Ground this many times dearer than its surroundings is entered only by a mover whose route lies there.
 
 
 @inline
@@ -68,7 +68,7 @@ def stride(steps: Steps, tail: int, head: int) -> float:
 
 @inline
 def list_exits(steps: Steps, node: int, out: Any) -> int:
-    """Write the cells that a unit can move to and come back from, as many as fit, and return their number."""
+    """Write the cells that a mover can move to and come back from, as many as fit, and return their number."""
     x, y = cell_of(steps.lattice, node)
     moves, count = legal_moves(steps, node), 0
     while moves:

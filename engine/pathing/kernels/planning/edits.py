@@ -1,4 +1,4 @@
-"""Finding the units that an edit of the map affects."""
+"""Finding the movers that an edit of the map affects."""
 
 from typing import Any, NamedTuple
 
@@ -7,7 +7,7 @@ import numpy as np
 from ..grid.lattice import DX, DY, Lattice, cell_of, node_at
 from ..grid.steps import Steps
 from ..runtime.compiler import i64, inline, ix, kernel
-from .arrays import FOLLOWING, CrowdArrays, doubt, target_of
+from .arrays import FOLLOWING, Routes, doubt, target_of
 from .ground import span, stride
 
 NEARBY, DEARER = 1, 2
@@ -36,10 +36,10 @@ def mark_edits(lattice: Lattice, marks: Any, dearer: Any, out: Any) -> int:
 
 
 @inline
-def _is_worse(arrays: CrowdArrays, steps: Steps, unit: Any, marks: Any) -> bool:
-    tail = i64(unit.cell)
-    for at in range(unit.base + unit.left - 1, unit.base - 1, -1):
-        head = i64(arrays.pool[ix(at)])
+def _is_worse(routes: Routes, steps: Steps, route: Any, marks: Any) -> bool:
+    tail = i64(route.cell)
+    for at in range(route.base + route.left - 1, route.base - 1, -1):
+        head = i64(routes.pool[ix(at)])
         if marks[ix(head)] and (marks[ix(head)] == DEARER or stride(steps, tail, head) == np.inf):
             return True
         tail = head
@@ -47,23 +47,23 @@ def _is_worse(arrays: CrowdArrays, steps: Steps, unit: Any, marks: Any) -> bool:
 
 
 @inline
-def _may_gain(steps: Steps, unit: Any, openings: Any) -> bool:
+def _may_gain(steps: Steps, route: Any, openings: Any) -> bool:
     for index in range(len(openings)):
-        there = span(steps, i64(unit.cell), openings[index, 0])
-        if there + span(steps, openings[index, 1], target_of(unit)) < _WORTH_A_LOOK * unit.left:
+        there = span(steps, i64(route.cell), openings[index, 0])
+        if there + span(steps, openings[index, 1], target_of(route)) < _WORTH_A_LOOK * route.left:
             return True
     return False
 
 
 @kernel
-def review(arrays: CrowdArrays, steps: Steps, edits: Edits, has_marks: bool, budget: int) -> int:
-    """Go on round the units, casting doubt on the routes that are affected. Returns the budget left."""
-    clock = arrays.clock[0]
-    while clock.next_review < len(arrays.units) and budget > 0:
-        unit = arrays.units[ix(clock.next_review)]
-        clock.next_review += 1
-        if unit.left and unit.state == FOLLOWING and not unit.doubts:
-            budget -= 1 + len(edits.openings) // 2 + has_marks * unit.left // _CELLS
-            if (has_marks and _is_worse(arrays, steps, unit, edits.marks)) or _may_gain(steps, unit, edits.openings):
-                doubt(arrays, unit)
+def review(routes: Routes, steps: Steps, edits: Edits, has_marks: bool, budget: int) -> int:
+    """Go on round the movers, casting doubt on the routes that are affected. Returns the budget left."""
+    progress = routes.progress[0]
+    while progress.next_review < len(routes.records) and budget > 0:
+        route = routes.records[ix(progress.next_review)]
+        progress.next_review += 1
+        if route.left and route.state == FOLLOWING and not route.doubts:
+            budget -= 1 + len(edits.openings) // 2 + has_marks * route.left // _CELLS
+            if (has_marks and _is_worse(routes, steps, route, edits.marks)) or _may_gain(steps, route, edits.openings):
+                doubt(routes, route)
     return budget

@@ -1,4 +1,4 @@
-"""The searches for whole routes, and the copy of the map that they run on."""
+"""The searches that take many ticks, and the copy of the map that they run on."""
 
 import numpy as np
 
@@ -9,10 +9,10 @@ from ..._maps.grid.mirror import GridMirror
 from ..._maps.grid.space import GridSpace
 from ..._search.calls import call
 from ..._search.searcher import Searcher
-from ...kernels.crowd.arrays import FLOOD, NO_JOB, CrowdArrays
-from ...kernels.crowd.lanes import TRAFFIC_BITS
-from ...kernels.crowd.planning import OTHER, STALE, Searches, replay, work_by_jumps, work_on_jobs
-from ...kernels.crowd.zones import Land
+from ...kernels.planning.arrays import FLOOD, NO_JOB, Routes
+from ...kernels.planning.jobs import Searches, replay, work_on_jobs
+from ...kernels.planning.traffic import TRAFFIC_BITS
+from ...kernels.planning.zones import Land
 from .record import cells_and_values, lagging_from, lagging_record, links_from, links_record, require
 from .tracker import EditTracker
 
@@ -21,11 +21,13 @@ from .tracker import EditTracker
 _CELL, _BOX, _WALL, _JUMPS = 2, 15, 150, 500
 _COPYING = 1500  # And of doing so at all
 _MOST_KEPT_UP_WITH = 2048  # Up to so many edits in tick after tick, the copy gains on the map whatever the budget.
-_SWITCH = 200
 
 
 class Jobs:
-    """The copy is edited only between jobs. So edits cannot starve a job, and a saved one can be run again."""
+    """Runs jobs on a copy of the map that is edited only between them.
+
+    So edits cannot starve a job, and a saved one can be run again.
+    """
 
     def __init__(self, space: GridSpace, tracker: EditTracker, record: Record | None) -> None:
         self._tracker = tracker
@@ -44,40 +46,35 @@ class Jobs:
 
     @property
     def has_jumps(self) -> bool:
-        return self._by_jumps is not None
+        return self.snapshot.jumps is not None
+
+    def has_work(self, routes: Routes) -> bool:
+        return not self.is_current or routes.progress["job"][0] != NO_JOB
 
     def note(self, cells: Nodes) -> None:
-        """The tracker has changed these cells, and perhaps links and edges."""
+        """Hear that the tracker has changed these cells, and perhaps links and edges."""
         self._lag = np.union1d(self._lag, cells)
-        self._fresh_edits = len(cells)
+        self._fresh_edits += len(cells)
         self._check()
 
-    def work(self, arrays: CrowdArrays, land: Land, budget: int, whole: int) -> int:
-        """Returns the budget left."""
-        ws, outcome = self.searcher.ws, OTHER
-        while outcome in (OTHER, STALE) and budget > 0:
-            is_idle = arrays.clock["job"][0] == NO_JOB
-            if is_idle and not self.is_current:
-                budget = self._copy_edits(arrays, budget)
-                if not self.is_current:
-                    break
-                ws = self.searcher.ws
-            searches = Searches(*self._plans, self.is_current, self.has_jumps, whole)
-            if is_idle and self._by_jumps is not None:
-                outcome, budget = call(work_by_jumps, self._by_jumps, searches, ws, arrays, land, budget)
-                if outcome != OTHER:
-                    break
-                budget -= _SWITCH
-            outcome, budget = call(work_on_jobs, searches, ws, arrays, land, max(budget, 1))
-        return budget
+    def work(self, routes: Routes, land: Land, deferred: int, budget: int, whole: int) -> int:
+        """Call `work_on_jobs`, with a pause to copy edits when a job ends. Returns the budget left."""
+        while True:
+            searches, was_busy = Searches(*self._plans, self.is_current, whole), routes.progress["job"][0] != NO_JOB
+            budget = call(work_on_jobs, searches, self.searcher.ws, routes, land, deferred, budget)
+            if self.is_current or not was_busy or budget <= 0:
+                return budget
+            budget = self.copy_edits(routes, budget)
 
-    def _copy_edits(self, arrays: CrowdArrays, budget: int) -> int:
-        """Between jobs. It is charged at most half of the budget, and returns what is left."""
+    def copy_edits(self, routes: Routes, budget: int) -> int:
+        """Bring the copy nearer the map, unless a job is under way. It takes half the budget, and returns the rest."""
+        if self.is_current or routes.progress["job"][0] != NO_JOB:
+            return budget
         cells, costs, mirror = self._lag, self._tracker.costs, self._mirror
         flips = np.isinf(costs[cells]) != np.isinf(mirror.costs[cells])
         each = _BOX + _WALL * flips + _JUMPS * self.has_jumps
         work = _COPYING + np.cumsum(_CELL + (np.diff(cells, prepend=-2) != 1) * each)
-        usual = min(self._fresh_edits, int(arrays.clock["edits"][0]), _MOST_KEPT_UP_WITH)
+        usual = min(self._fresh_edits, int(routes.progress["edits"][0]), _MOST_KEPT_UP_WITH)
         count = max(int(work.searchsorted(budget // 2)), 2 * usual, 16)
         mirror.paste(cells[:count], costs[cells[:count]])
         mirror.paste_moves(self._tracker.links, self._tracker.edges)
@@ -85,31 +82,31 @@ class Jobs:
         self._bind()
         return budget - min(int(work[:count].max(initial=_COPYING)), budget // 2)
 
-    def end_tick(self, arrays: CrowdArrays) -> None:
+    def end_tick(self, routes: Routes) -> None:
         if self._fresh_edits:
-            arrays.clock["edits"], self._fresh_edits = self._fresh_edits, 0
+            routes.progress["edits"], self._fresh_edits = self._fresh_edits, 0
 
-    def record(self, arrays: CrowdArrays) -> Record:
-        costs, ws, clock = self._mirror.costs, self.searcher.ws, arrays.clock[0]
+    def record(self, routes: Routes) -> Record:
+        costs, ws, progress = self._mirror.costs, self.searcher.ws, routes.progress[0]
         cells = np.flatnonzero(costs != self._tracker.costs)
-        lanes = np.flatnonzero(ws.overlay >> TRAFFIC_BITS == clock["floods"]) if clock["job"] == FLOOD else NOWHERE
+        used = np.flatnonzero(ws.overlay >> TRAFFIC_BITS == progress["floods"]) if progress["job"] == FLOOD else NOWHERE
         return {
             "cells": pack(cells, "<i4"),
             "costs": pack(costs[cells], "<f8"),
             "links": links_record(self._mirror.links, self._tracker.links),
             "edges": lagging_record(self._mirror.edges, self._tracker.edges),
             "expanded": int(ws.run["expanded"][0]),
-            "traffic": {"cells": pack(lanes, "<i4"), "counts": pack(ws.overlay[lanes], "<u4")},
+            "traffic": {"cells": pack(used, "<i4"), "counts": pack(ws.overlay[used], "<u4")},
         }
 
-    def resume(self, arrays: CrowdArrays, record: Record) -> None:
+    def resume(self, routes: Routes, record: Record) -> None:
         ws = self.searcher.ws
         cells, counts = cells_and_values(record["traffic"], "counts", "<u4", len(ws.overlay))
         ws.overlay[cells] = counts
-        replay(Searches(*self._plans, False, False, 0), ws, arrays, int(record["expanded"]))
+        replay(Searches(*self._plans, False, 0), ws, routes, int(record["expanded"]))
 
     def _check(self) -> None:
-        """Keep only the cells that still differ, which is all that a restored crowd could know."""
+        """Keep only the cells that still differ, which is all that a restored game could know."""
         self._lag = self._lag[self._mirror.costs[self._lag] != self._tracker.costs[self._lag]]
         self.is_current = not (
             len(self._lag)
@@ -118,11 +115,11 @@ class Jobs:
         )
 
     def _bind(self) -> None:
-        snapshot, searcher = self._mirror.tables.fresh(), self.searcher
+        self.snapshot = snapshot = self._mirror.tables.fresh()
+        searcher = self.searcher
         searcher.fit(snapshot)
         heuristic = snapshot.multi_heuristic
         portals = heuristic.portals.copy()
         portals["tails"], portals["heads"] = heuristic.portals["heads"], heuristic.portals["tails"]
         aimed = snapshot.plan("cells")._replace(source=snapshot.backward, heuristic=heuristic._replace(portals=portals))
         self._plans = searcher.loop(aimed), searcher.loop(snapshot.flood(backward=True)), snapshot.forward
-        self._by_jumps = None if snapshot.jumps is None else searcher.loop(snapshot.plan("auto"))

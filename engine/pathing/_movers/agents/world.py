@@ -1,6 +1,7 @@
-"""The agents of about one size on one map, which are planned for together."""
+"""What agents need of a kind of map: a `World` for the map, and a `SizeClass` for each size of agent on it."""
 
 import abc
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import numpy as np
@@ -8,18 +9,20 @@ import numpy as np
 from ..._core.saving import Record, pack, unpack
 from ..._core.types import Floats
 from ..._search.calls import call
-from ...kernels.agents.arrays import Herd
+from ...kernels.agents.arrays import AgentArrays
 from ...kernels.agents.guidance import dispatch, guide
 from ...kernels.agents.terrain import WALL_PIECE
 from ...kernels.agents.walls import feel_walls
-from ..crowd.planner import usual_budget
-from ..crowd.record import are_nodes, require
+from ..planning.planner import usual_budget
+from ..planning.record import are_nodes, require
 from ..roster import Rows
 
 _MOST_COUNTED = 30_000
 
 
-class Squad(abc.ABC):
+class SizeClass(abc.ABC):
+    """The agents of about one size on one map, which are planned for together."""
+
     terrain: Any  # For the kernels; good from one `plan` to the next
 
     def __init__(self, record: Record | None) -> None:
@@ -30,48 +33,51 @@ class Squad(abc.ABC):
 
     @property
     def budget(self) -> int:
-        """For routes in one step. Finding places and taking aim may each use half as much again."""
+        """The work for routes in one step. Finding places and taking aim may each use half as much again."""
         return usual_budget(min(len(self.rows), _MOST_COUNTED) // 3)
 
-    def enlist(self, rows: Rows, points: Floats) -> None:
+    def add(self, rows: Rows, points: Floats) -> None:
         self.rows = np.append(self.rows, rows).astype(np.int32)
 
-    def discharge(self, stays: np.ndarray, renumbered: np.ndarray) -> None:
-        """Both are by row."""
+    def keep(self, stays: np.ndarray, renumbered: np.ndarray) -> None:
+        """Drop the agents that do not stay, and renumber the others. Both arrays have an item for every agent."""
         self.rows = renumbered[self.rows[stays[self.rows]]]
 
     @abc.abstractmethod
-    def plan(self, herd: Herd, is_edited: bool) -> None:
+    def plan(self, arrays: AgentArrays, is_edited: bool) -> None:
         """Take in edits, even with no agents, and spend a step's budget."""
 
     @abc.abstractmethod
-    def path(self, herd: Herd, row: int) -> Floats:
+    def path(self, arrays: AgentArrays, row: int) -> Floats:
         """The waypoints between an agent's aim and its destination."""
 
     def fits(self, agents: np.ndarray) -> bool:
         """Do these records from a saved game agree with its routes?"""
         return True
 
-    def guide(self, herd: Herd, seconds: float, shortest: float, is_first: bool) -> float:
-        return call(guide, self.terrain, herd, self.rows, self._cursors, seconds, shortest, self.budget // 2, is_first)
+    def guide(self, arrays: AgentArrays, seconds: float, shortest: float, is_first: bool) -> float:
+        return call(
+            guide, self.terrain, arrays, self.rows, self._cursors, seconds, shortest, self.budget // 2, is_first
+        )
 
-    def feel_walls(self, herd: Herd, seconds: float) -> None:
-        while needed := call(feel_walls, self.terrain, herd, self.rows, seconds, self._walls):
+    def feel_walls(self, arrays: AgentArrays, seconds: float) -> None:
+        while needed := call(feel_walls, self.terrain, arrays, self.rows, seconds, self._walls):
             self._walls = np.zeros(2 * needed, WALL_PIECE)
 
     def record(self) -> Record:
         return {"rows": pack(self.rows, "<i4"), "cursors": self._cursors.tolist()}
 
-    def _dispatch(self, herd: Herd, is_edited: bool) -> bool:
-        """True if any agent is on its way, or would be."""
-        return call(dispatch, self.terrain, herd, self.rows, self._cursors, is_edited, self.budget // 2)
+    def _dispatch(self, arrays: AgentArrays, is_edited: bool) -> bool:
+        """Turn orders into requests for routes. True if any agent is on its way, or would be."""
+        return call(dispatch, self.terrain, arrays, self.rows, self._cursors, is_edited, self.budget // 2)
 
 
 class World(abc.ABC):
-    """A map as agents see it. They keep their own copy, so that no edit on another thread can reach a kernel."""
+    """A map as agents see it."""
 
     source: Any  # The user's map
-    squads: dict[float, Any]  # By size
+    lock: AbstractContextManager[Any] = nullcontext()  # Keeps edits away, if kernels read the user's own map.
+    classes: dict[float, Any]  # By size
 
     @property
     @abc.abstractmethod
@@ -80,10 +86,10 @@ class World(abc.ABC):
 
     @abc.abstractmethod
     def sizes_for(self, radii: Floats) -> Floats:
-        """The size of each one's squad."""
+        """The size of each one's size class."""
 
     @abc.abstractmethod
-    def new_squad(self, size: float, record: Record | None = None) -> Squad: ...
+    def new_class(self, size: float, record: Record | None = None) -> SizeClass: ...
 
     @abc.abstractmethod
     def catch_up(self, holders: np.ndarray | None) -> bool:
@@ -93,4 +99,4 @@ class World(abc.ABC):
     def record(self) -> Record: ...
 
     def check_points(self, points: Floats, role: str) -> None:  # noqa: B027 - most worlds have no bounds
-        """Refuse those at which no agent can be put."""
+        """Refuse the points at which no agent can be put."""

@@ -6,14 +6,14 @@ from ..grid.steps import Steps
 from ..runtime.compiler import i64, inline, ix, subroutine
 from ..search.sources import successors
 from ..search.workspace import NO_MOVE, VIA_BITS, Workspace
-from .arrays import CrowdArrays
+from .arrays import Routes
 
 # The workspace's overlay counts the routes through each cell, under the number of the flood.
 TRAFFIC_BITS = 16
 _MOST_TRAFFIC = (1 << TRAFFIC_BITS) - 1
 _QUEUEING = 0.015  # What each earlier route through a cell adds, as a share of its cost
 _MOST_LOSS = 0.2  # The share by which keeping apart may make a route dearer
-_HEAVY = 128  # Where so many routes run, the lanes are settled, and a new one seldom looks aside.
+_HEAVY = 128  # Where so many routes run, the ways are settled, and a new one seldom looks aside.
 _LOOK = 2  # The work of doing so
 
 
@@ -28,41 +28,41 @@ def _downhill(ws: Workspace, node: int) -> Any:
 
 
 @inline
-def next_flood(arrays: CrowdArrays, ws: Workspace) -> None:
-    clock = arrays.clock[0]
-    if clock.floods == _MOST_TRAFFIC:
+def next_flood(routes: Routes, ws: Workspace) -> None:
+    progress = routes.progress[0]
+    if progress.floods == _MOST_TRAFFIC:
         for node in range(len(ws.overlay)):
             ws.overlay[node] = 0
-        clock.floods = 0
-    clock.floods += 1
+        progress.floods = 0
+    progress.floods += 1
 
 
 @inline
-def _traffic(arrays: CrowdArrays, ws: Workspace, node: int) -> Any:
+def _traffic(routes: Routes, ws: Workspace, node: int) -> Any:
     word = i64(ws.overlay[ix(node)])
-    return word & _MOST_TRAFFIC if word >> TRAFFIC_BITS == arrays.clock[0].floods else 0
+    return word & _MOST_TRAFFIC if word >> TRAFFIC_BITS == routes.progress[0].floods else 0
 
 
 @inline
-def draft_cheapest(arrays: CrowdArrays, ws: Workspace, node: int, count: int) -> int:
-    """Add the way from a node to the hub to the first cells of `arrays.draft`, and return how many there then are."""
-    while _downhill(ws, node) != node and count < len(arrays.draft):
-        node = arrays.draft[ix(count)] = _downhill(ws, node)
+def draft_cheapest(routes: Routes, ws: Workspace, node: int, count: int) -> int:
+    """Add the way from a node to the hub to the first cells of `routes.draft`, and return how many there then are."""
+    while _downhill(ws, node) != node and count < len(routes.draft):
+        node = routes.draft[ix(count)] = _downhill(ws, node)
         count += 1
     return count
 
 
 @subroutine
-def draft_lane(arrays: CrowdArrays, ws: Workspace, steps: Steps, node: int, parting: float) -> tuple[int, int]:
-    """The same by the emptiest cells that lead downhill, until the hub costs no more than `parting`.
+def draft_apart(routes: Routes, ws: Workspace, steps: Steps, node: int, parting: float) -> tuple[int, int]:
+    """Draft a way by the emptiest cells that lead downhill, until the hub costs no more than `parting`.
 
     Returns their number, and the work.
     """
     whole = ws.nodes[ix(node)].g
     count, looks, slack = 0, 0, _MOST_LOSS * whole
-    while _downhill(ws, node) != node and ws.nodes[ix(node)].g > parting and count < len(arrays.draft):
+    while _downhill(ws, node) != node and ws.nodes[ix(node)].g > parting and count < len(routes.draft):
         g, best, loss = ws.nodes[ix(node)].g, _downhill(ws, node), 0.0
-        traffic = _traffic(arrays, ws, best)
+        traffic = _traffic(routes, ws, best)
         least = _QUEUEING * traffic * steps.costs[ix(best)]
         is_looking = traffic > 0 and (traffic < _HEAVY or (count + traffic) % 8 == 0)
         looks += is_looking
@@ -71,11 +71,11 @@ def draft_lane(arrays: CrowdArrays, ws: Workspace, steps: Steps, node: int, part
             child = i64(ws.children[ix(index)].node)
             if is_reached(ws, child) and ws.nodes[ix(child)].g < g:
                 extra = ws.children[ix(index)].g + ws.nodes[ix(child)].g - g
-                score = extra + _QUEUEING * _traffic(arrays, ws, child) * steps.costs[ix(child)]
+                score = extra + _QUEUEING * _traffic(routes, ws, child) * steps.costs[ix(child)]
                 if score < least and extra <= spare:
                     best, least, loss = child, score, extra
         node, slack = best, slack - loss
-        traffic = min(_traffic(arrays, ws, node) + 1, _MOST_TRAFFIC)
-        arrays.draft[ix(count)], ws.overlay[ix(node)] = node, arrays.clock[0].floods << TRAFFIC_BITS | traffic
+        traffic = min(_traffic(routes, ws, node) + 1, _MOST_TRAFFIC)
+        routes.draft[ix(count)], ws.overlay[ix(node)] = node, routes.progress[0].floods << TRAFFIC_BITS | traffic
         count += 1
     return count, count // 3 + _LOOK * looks

@@ -1,0 +1,194 @@
+"""Finding routes for the movers that lack them, within a budget for each tick.
+
+The budget counts work, not time, so a run does not depend on the machine. Its unit is one expansion by cells.
+"""
+
+import numpy as np
+
+from ..._core.saving import Record
+from ..._core.types import NOWHERE, Integers, Nodes
+from ..._maps.grid.space import GridSpace
+from ..._maps.grid.tables import GridSnapshot
+from ..._search.calls import call
+from ..._search.router import Router
+from ..._search.snapshot import Snapshot
+from ...kernels.planning.arrays import AIMED, NO_JOB, NONE
+from ...kernels.planning.groups import INTERIM, JOBS, SEARCHES, survey
+from ...kernels.planning.interim import plan_interim
+from ...kernels.planning.jobs import WIDEST_ZONE, ask_router
+from ...kernels.planning.zones import Land
+from ...kernels.routing.arrays import ANY_REGION, TREE
+from ...kernels.search.landmarks import NO_LANDMARKS
+from ...kernels.search.workspace import NO_MOVE
+from .jobs import Jobs
+from .repairs import RepairDebt
+from .table import ROUND, RouteTable
+from .tracker import EditTracker
+
+# The default budget, and what each mover adds. The second pair is for a map that jumps: its edits take longer, and
+# its planning is sooner over.
+_BUDGETS, _MOST_BUDGET = ((16_000, 5), (10_000, 9)), 125_000
+_REVIEWS, _INTERIM = 0.25, 0.4  # The most of a round that each may take from the searches
+_BY_JUMPS, _BY_HIERARCHY, _LONG_WAIT = 1000, 200, 40  # Typical queries, and ticks
+
+
+def usual_budget(movers: int, has_jumps: bool = False) -> int:
+    least, each = _BUDGETS[has_jumps]
+    return min(least + each * movers, _MOST_BUDGET)
+
+
+def _scratch_for(snapshot: GridSnapshot) -> tuple[Integers, ...]:
+    pieces = len(snapshot.regions)
+    return np.zeros(pieces, np.int64), np.zeros(pieces, np.int32), np.empty(pieces, np.int32)
+
+
+class Planner:
+    """Serves the requests in a table of routes. It allocates all that it needs when it is made, so no tick stalls.
+
+    In each tick a client calls `follow_map`, and then `work` while it keeps edits of the map away. It may use `land`,
+    the map with its tolls, and between those calls the workspace of `router` with the plan `local`.
+
+    Args:
+        toll: What the cost of a cell that has a toll is multiplied by.
+        budget: The work for a tick, or None for the usual.
+    """
+
+    def __init__(
+        self, space: GridSpace, table: RouteTable, toll: float, budget: int | None, record: Record | None
+    ) -> None:
+        self.budget, self._space, self._table = budget, space, table
+        with space.tables.lock:
+            self._debt = RepairDebt(space, record)
+            snapshot = space.tables.plain()
+            self._tracker = EditTracker(space, snapshot, toll, record)
+            self._jobs = Jobs(space, self._tracker, record and record["search"])
+            self.router = Router(space.size, snapshot)
+            self.router.pose(NOWHERE, NOWHERE, NOWHERE, 0, min((2 * WIDEST_ZONE + 1) ** 2, space.size))
+            self._scratch = _scratch_for(snapshot)
+            # Pruning takes the ground's costs for granted, so where there are tolls every legal move is tried.
+            self._every_move = np.repeat(snapshot.forward.follow[NO_MOVE:], NO_MOVE + 1, axis=0)
+            self._bind(snapshot)
+            if snapshot.hierarchy:
+                self.router.link(self.router.bind(snapshot, "auto"), TREE)
+        self._has_news = record is not None
+        self._prepared: Snapshot | None = None  # The map, if its prepared tables may be used in this tick
+        progress = table.routes.progress[0]
+        self.allow_zone(max(int(table.records["within"].max(initial=0)), int(progress["within"])))
+        if record and progress["job"] != NO_JOB:
+            self._jobs.resume(table.routes, record["search"])
+
+    @property
+    def whole_budget(self) -> int:
+        return self.budget or usual_budget(len(self._table.records), self._jobs.has_jumps)
+
+    @property
+    def has_tolls(self) -> bool:
+        return len(self._tracker.tolled) > 0
+
+    def has_work(self) -> bool:
+        """Is there anything to do, even if no route is wanted?"""
+        return self._tracker.has_work or self._jobs.has_work(self._table.routes)
+
+    def allow_zone(self, within: int) -> None:
+        """Make room for the cells of a zone."""
+        for searcher in (self.router, self._jobs.searcher):
+            searcher.make_room(min((2 * within + 1) ** 2, self._space.size) + 1)
+
+    def follow_map(self, tolled: Nodes | None = None) -> bool:
+        """Take in edits, and the cells that have tolls if those have changed. True if any move's cost has."""
+        tables = self._space.tables
+        with tables.lock:
+            is_edited = self.take_in(tables.plain(), tolled)
+            self._prepared = self._debt.pay(3 * self.whole_budget // 4 + 1, self._table.routes)
+        return is_edited
+
+    def take_in(self, snapshot: GridSnapshot, tolled: Nodes | None = None) -> bool:
+        """Bring `land` up to date with a snapshot, as `follow_map` does, but repair nothing."""
+        if snapshot is self.snapshot and tolled is None and not self._has_news:
+            return False
+        cells, edited = self._tracker.catch_up(snapshot, tolled)
+        self._jobs.note(cells)
+        self._debt.note(edited)
+        self._bind(snapshot)
+        self._has_news = False
+        return len(cells) + len(edited) > 0
+
+    def work(self, spent: int = 0) -> int:
+        """Spend a tick's budget, less what the client has. Returns what is left of its last round."""
+        budget = self.whole_budget
+        while (left := self._work_a_round(min(budget, ROUND), spent)) <= 0 and budget > ROUND:
+            budget, spent = budget - ROUND, 0
+        self._jobs.end_tick(self._table.routes)
+        return left
+
+    def record(self) -> Record:
+        with self._space.tables.lock:
+            edits = self._tracker.record(self._space.tables.plain())
+        owed = self._debt.owed and list(self._debt.owed)
+        return {"budget": self.budget, "search": self._jobs.record(self._table.routes), "repairs": owed, **edits}
+
+    def _bind(self, snapshot: GridSnapshot) -> None:
+        connections, forward = snapshot.connections, snapshot.forward
+        self.router.fit(snapshot)
+        if len(self._scratch[0]) < len(snapshot.regions):  # The map has gained its first closed step.
+            self._scratch = _scratch_for(snapshot)
+        steps = forward._replace(costs=self._tracker.costs, even_cost=0.0 if self.has_tolls else forward.even_cost)
+        self.land = Land(steps, connections.chunks, connections.exits, *self._scratch)
+        tolled = steps._replace(even_cost=0.0, follow=self._every_move)
+        # These searches go on whether or not the landmarks are in repair, so they do without.
+        plan = snapshot.plan("cells", landmarks=NO_LANDMARKS)._replace(heuristic=snapshot.multi_heuristic)
+        self.local, self.snapshot = self.router.loop(plan._replace(source=tolled)), snapshot
+
+    def _work_a_round(self, whole: int, spent: int) -> int:
+        """Returns what is left of this budget."""
+        self._table.make_room()
+        routes, budget = self._table.routes, whole - spent
+        if self._tracker.has_work:
+            share = int(_REVIEWS * whole) + 1
+            budget -= share - self._tracker.review(routes, self.land.steps, share)
+        needs, kept = call(survey, routes), int(_INTERIM * whole) + 1
+        has_searches, left = needs & SEARCHES or self._jobs.has_work(routes), max(budget - kept, whole // 8 + 1)
+        if has_searches:
+            left = self._search(left, whole, needs)
+        budget = left + kept
+        if needs & INTERIM:
+            share, ws = max(budget, kept // 2 + 1), self.router.ws
+            budget -= share - call(plan_interim, self.local, ws, routes, self.land, share, whole, self._needs_guides())
+        if has_searches and left <= 0 < budget:
+            budget = self._search(budget, whole, needs)
+        return budget
+
+    def _map_for_router(self) -> Snapshot | None:
+        """The map itself if its prepared tables may be used; or the copy, which has the tolls, if that jumps."""
+        can_jump = self._jobs.has_jumps and self._jobs.is_current
+        live = self.snapshot
+        if self._prepared is live and (live.hierarchy or live.landmarks.live) and not (can_jump and self.has_tolls):
+            return live
+        return self._jobs.snapshot if can_jump else None
+
+    def _search(self, budget: int, whole: int, needs: int) -> int:
+        """Find whole routes, and return the budget left. The router and the jobs may each have half."""
+        routes, land, jobs = self._table.routes, self.land, self._jobs
+        budget = jobs.copy_edits(routes, budget)
+        if (snapshot := self._map_for_router()) is None:
+            return jobs.work(routes, land, NONE, budget, whole)
+        if needs & JOBS or routes.progress["job"][0] != NO_JOB:
+            budget = budget // 2 + jobs.work(routes, land, AIMED, budget - budget // 2, whole)
+        if needs & SEARCHES:
+            binding = self.router.bind(snapshot, "auto")
+            binding.reach[0] = ANY_REGION  # The planner has ruled out the goals that are cut off.
+            arguments = binding.solver, self.router.query.state, snapshot.forward.costs, binding.has_jumps, routes, land
+            while (outcome := call(ask_router, *arguments, budget, whole))[1]:
+                budget = outcome[0]
+                self.router.work(binding, 1)  # This supplies what the query lacked.
+            budget = outcome[0]
+        return jobs.work(routes, land, AIMED, budget, whole) if budget > 0 else budget
+
+    def _needs_guides(self) -> bool:
+        """A query by jumps or the hierarchy costs little more than a guide, so guides pay only in a long wait."""
+        snapshot, routes = self._map_for_router(), self._table.routes
+        if snapshot is None or not snapshot.has_shortcuts or routes.progress["job"][0] != NO_JOB:
+            return True
+        return (
+            len(routes.records) * (_BY_HIERARCHY if snapshot.hierarchy else _BY_JUMPS) > _LONG_WAIT * self.whole_budget
+        )

@@ -1,0 +1,133 @@
+"""The memory of a set of routes, as movers come and go."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._core.saving import Record, pack, unpack
+from ..._core.types import Mask, Nodes
+from ..._maps.grid.space import GridSpace
+from ...kernels.planning import arrays
+from ...kernels.planning.arrays import LONGEST_DRAFT, NONE, PROGRESS, ROUTE, SLACK, Routes
+from ...kernels.planning.routes import repack
+from .record import are_nodes, require
+
+ROUND = 1 << 17  # A larger budget is spent in several rounds, which bounds what one can take from the pool.
+_HEADROOM = 8 * (ROUND + 2 * LONGEST_DRAFT)
+_MOST_RESERVED, _MOST_TOUCHED = 1 << 27, 1 << 21  # Cells of routes
+_PAGE = 1024  # The cells in a page of memory
+_CURSORS = ("next_query", "next_search", "next_guide", "next_review")
+_UNSAVED = ("base", "capacity", "used", "next", "is_late", "spared")
+_SAVED_AS = {"stalled": "fuse"}
+
+
+class RouteTable:
+    """Owns a `Routes`. Its `records` may be of a client's own kind, which begins with the fields of a route."""
+
+    def __init__(self, space: GridSpace, kind: np.dtype = ROUTE) -> None:
+        self.records = self._memory = np.zeros(0, kind)  # The records are the start of this memory.
+        self._size, self._usual_route = space.size, 2 * (space.width + space.height)
+        progress = np.zeros(1, PROGRESS)
+        progress["client"], progress["uncounted"], progress["mended_at"] = NONE, arrays.UNMEASURED, -(1 << 20)
+        pool, line, draft = (np.zeros(cells, np.int32) for cells in (0, arrays.LONGEST_LINE, LONGEST_DRAFT))
+        out = np.zeros((LONGEST_DRAFT, 2), np.int32)
+        self.routes = Routes(self.records.view(ROUTE), pool, progress, line, draft, out)
+
+    def blank(self, cells: Nodes) -> NDArray[Any]:
+        """Records for `add`, of movers that stand on these cells and have nowhere to go."""
+        new = np.zeros(len(cells), self.records.dtype)
+        new["cell"], new["goal"], new["anchor"], new["home"], new["room"] = cells, cells, cells, NONE, SLACK
+        return new
+
+    def add(self, new: NDArray[Any]) -> None:
+        """Append records, each with as much of the pool as its `room` says."""
+        first, stop, wanted = len(self.records), len(self.records) + len(new), int(new["room"].sum())
+        reserved = min(stop * self._usual_route, _MOST_RESERVED)
+        self.make_room(wanted + max(reserved - int(self.routes.progress["used"][0]), 0))
+        memory, used = self._memory, self.routes.progress["used"]
+        new["base"], new["capacity"] = used + np.cumsum(new["room"], dtype=np.int64) - new["room"], new["room"]
+        # The first write to a page of memory can take longer than a small crowd's tick, so it is made now.
+        self.routes.pool[used[0] : min(reserved, _MOST_TOUCHED) + _HEADROOM : _PAGE] = 0
+        used += wanted
+        if stop > len(memory):
+            memory = np.concatenate([self.records, np.zeros(max(stop, 2 * first) - first, new.dtype)], dtype=new.dtype)
+        memory[first:stop] = new
+        self._replace(memory, stop)
+
+    def keep(self, stays: Mask, kept: NDArray[Any]) -> None:
+        """Drop the rows that do not stay. `kept` has the records of the others."""
+        progress = self.routes.progress.copy()
+        for cursor in _CURSORS:
+            progress[cursor] = np.count_nonzero(stays[: progress[cursor][0]])
+        if (client := progress["client"][0]) != NONE:
+            progress["client"] = np.count_nonzero(stays[:client]) if stays[client] else NONE
+        self._replace(kept, len(kept), progress=progress)
+
+    def make_room(self, wanted: int = 0) -> None:
+        """See that the pool has enough for a round of planning, and this much more. Replaced routes are dropped.
+
+        That takes time, so `add` sets aside enough for long routes. Pages that no route reaches cost nothing.
+        """
+        routes, count = self.routes, len(self.records)
+        if routes.progress["used"][0] + wanted + _HEADROOM > len(routes.pool):
+            room = max(2 * int(self.records["room"].sum()), min(count * self._usual_route, _MOST_RESERVED))
+            pool = np.empty(room + wanted + 2 * _HEADROOM, np.int32)
+            memory, progress = self._memory.copy(), routes.progress.copy()  # An interrupt must leave the old whole.
+            progress["used"] = repack(memory[:count].view(ROUTE), routes.pool, pool)
+            self._replace(memory, count, pool=pool, progress=progress)
+
+    def cells_of(self, row: int) -> Nodes:
+        route = self.records[row]
+        return self.routes.pool[route["base"] : route["base"] + route["left"]][::-1]
+
+    def record(self) -> Record:
+        """Each column is stored by name, so the layout may change."""
+        progress = self.routes.progress[0]
+        return {
+            "units": {key: pack(self.records[name], dtype) for name, key, dtype in self._columns()},
+            # Most steps are one of a few differences, which compress far better than the cells do.
+            "routes": pack(np.diff(self.routes.pool[self._places()], prepend=0), "<i4"),
+            "clock": {name: progress[name].tolist() for name in PROGRESS.names or () if name not in _UNSAVED},
+        }
+
+    def restore(self, record: Record) -> None:
+        size, cells = self._size, np.cumsum(unpack(record["routes"], "<i4"))
+        new = np.zeros(len(unpack(record["units"]["cell"], "<i4")), self.records.dtype)
+        for name, key, dtype in self._columns():
+            column = unpack(record["units"][key], dtype)
+            require(column.size == new[name].size, "units")
+            new[name] = column.reshape(new[name].shape)
+        require(are_nodes([new["cell"], new["goal"]], size) and are_nodes(new["home"], size, NONE), "units")
+        require(
+            are_nodes(new["state"], arrays.UNREACHABLE + 1) and are_nodes(new["deferred"], arrays.FLOOD + 1), "units"
+        )
+        require(are_nodes(new["anchor"], size, arrays.BEYOND_GUIDING), "routes")
+        require(are_nodes(new["left"], new["room"] + 1) and (new["room"] >= SLACK).all(), "routes")
+        require(len(cells) == new["left"].sum() and are_nodes(cells, size), "routes")
+        self.add(new)
+        self.routes.pool[self._places()], progress = cells, self.routes.progress[0]
+        for name, value in record["clock"].items():
+            require(name in (PROGRESS.names or ()) and name not in _UNSAVED, "plans")
+            progress[name] = value
+        require(are_nodes([progress["hub"], *progress["aims"]], size), "plans")
+        require(are_nodes([progress["client"] + 1, *(progress[name] for name in _CURSORS)], len(new) + 1), "plans")
+        require(
+            are_nodes([progress["job"], progress["aim_count"]], np.add([arrays.FLOOD, arrays.MOST_AIMS], 1)), "plans"
+        )
+        require(are_nodes(np.append(new["within"], progress["within"]), arrays.MOST_WITHIN + 1), "orders")
+
+    def _columns(self) -> list[tuple[str, str, str]]:
+        """The name of each field that is saved, its key in a record, and its type there."""
+        kind = self.records.dtype
+        names = [name for name in kind.names or () if name not in _UNSAVED]
+        return [(name, _SAVED_AS.get(name, name), kind[name].base.newbyteorder("<").str) for name in names]
+
+    def _places(self) -> NDArray[np.int64]:
+        """Where in the pool the cells of the routes are, one route after another."""
+        lengths = self.records["left"].astype(np.int64)
+        return np.repeat(self.records["base"] - (np.cumsum(lengths) - lengths), lengths) + np.arange(lengths.sum())
+
+    def _replace(self, memory: NDArray[Any], count: int, **parts: Any) -> None:
+        routes = self.routes._replace(records=memory[:count].view(ROUTE), **parts)
+        self._memory, self.records, self.routes = memory, memory[:count], routes

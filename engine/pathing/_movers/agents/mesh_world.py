@@ -154,10 +154,7 @@ class MeshSizeClass(SizeClass):
             > 0
         )
         kept, numbers = self._pool[: self._used][is_kept], np.append(0, np.cumsum(is_kept))
-        self._pool, self._used = (
-            np.concatenate([kept, np.zeros((len(kept) + 2 * wanted, 3))]),
-            len(kept),
-        )
+        self._pool, self._used = (np.concatenate([kept, np.zeros((len(kept) + 2 * wanted, 3))]), len(kept))
         arrays.agents["at"][self.rows], arrays.agents["stop"][self.rows] = numbers[ats], numbers[stops]
         self._bind()
 

@@ -26,7 +26,7 @@ class UnitStore:
         self.table, self.next_id = RouteTable(space, UNIT), 0
         self._is_in_flux = False  # Seen true only after an interrupt has cut a change short.
         reservations = np.full(space.size * RESERVATION.itemsize // 4, NONE, np.int32).view(RESERVATION)
-        scratch = np.zeros(0, FRAME), np.zeros(MOST_EXITS, np.int32), np.zeros(MOST_EXITS)
+        scratch = np.zeros(0, FRAME), np.zeros(0), np.zeros(MOST_EXITS, np.int32), np.zeros(2 * MOST_EXITS)
         order, counters = np.zeros(0, np.int32), np.zeros(1, COUNTERS)
         counters["seed"] = seed
         self._arrays = CrowdArrays(self.table.records, self.table.routes, order, reservations, counters, *scratch)
@@ -105,5 +105,7 @@ class UnitStore:
         rows, has_home = np.arange(first, len(order)), units["home"] != NONE
         arrays.reservations["occupant"][units["cell"]] = rows
         arrays.reservations["owner"][units["home"][has_home]] = rows[has_home]
-        frames = arrays.frames if len(arrays.frames) >= len(order) else np.zeros(max(len(order), 2 * first), FRAME)
-        self._arrays = arrays._replace(order=order, frames=frames)
+        if len(arrays.frames) < len(order):
+            room = max(len(order), 2 * first)
+            arrays = arrays._replace(frames=np.zeros(room, FRAME), untolled=np.zeros(room))
+        self._arrays = arrays._replace(order=order)

@@ -22,6 +22,14 @@ _UNSAVED = ("base", "capacity", "used", "next", "is_late", "spared")
 _SAVED_AS = {"stalled": "fuse"}
 
 
+def _copy_of(records: NDArray[Any], room: int) -> NDArray[Any]:
+    """Memory for so many records, which starts with these. Each is aligned, so that it spans the fewest cache lines."""
+    size, memory = records.itemsize, np.zeros((room + 1) * records.itemsize, np.uint8)
+    memory = memory[-memory.ctypes.data % size :][: room * size]
+    memory[: records.nbytes] = records.view(np.uint8)
+    return memory.view(records.dtype)
+
+
 class RouteTable:
     """Owns a `Routes`. Its `records` may be of a client's own kind, which begins with the fields of a route."""
 
@@ -51,7 +59,7 @@ class RouteTable:
         self.routes.pool[used[0] : min(reserved, _MOST_TOUCHED) + _HEADROOM : _PAGE] = 0
         used += wanted
         if stop > len(memory):
-            memory = np.concatenate([self.records, np.zeros(max(stop, 2 * first) - first, new.dtype)], dtype=new.dtype)
+            memory = _copy_of(self.records, max(stop, 2 * first))
         memory[first:stop] = new
         self._replace(memory, stop)
 
@@ -62,7 +70,7 @@ class RouteTable:
             progress[cursor] = np.count_nonzero(stays[: progress[cursor][0]])
         if (client := progress["client"][0]) != NONE:
             progress["client"] = np.count_nonzero(stays[:client]) if stays[client] else NONE
-        self._replace(kept, len(kept), progress=progress)
+        self._replace(_copy_of(kept, len(kept)), len(kept), progress=progress)
 
     def make_room(self, wanted: int = 0) -> None:
         """See that the pool has enough for a round of planning, and this much more. Replaced routes are dropped.
@@ -73,7 +81,7 @@ class RouteTable:
         if routes.progress["used"][0] + wanted + _HEADROOM > len(routes.pool):
             room = max(2 * int(self.records["room"].sum()), min(count * self._usual_route, _MOST_RESERVED))
             pool = np.empty(room + wanted + 2 * _HEADROOM, np.int32)
-            memory, progress = self._memory.copy(), routes.progress.copy()  # An interrupt must leave the old whole.
+            memory, progress = _copy_of(self.records, len(self._memory)), routes.progress.copy()  # In case of Ctrl-C
             progress["used"] = repack(memory[:count].view(ROUTE), routes.pool, pool)
             self._replace(memory, count, pool=pool, progress=progress)
 

@@ -17,18 +17,7 @@ from ..search.route import Loop
 from ..search.workspace import Workspace
 from .arrays import AgentArrays, destination, length, lose_way, needs_route
 from .guidance import NEXT_ROUTE
-from .terrain import (
-    IN_A_WALL,
-    SKIN,
-    ask_way,
-    drop_route,
-    find_place,
-    is_clear,
-    list_walls,
-    put_wall,
-    refuge,
-    take_aim,
-)
+from .terrain import IN_A_WALL, SKIN, ask_way, drop_route, find_place, is_clear, list_walls, put_wall, refuge, take_aim
 
 _RAY = 8  # The work of finding a point and looking from it
 _EXPANSION = 3  # The work of one, beside one by cells

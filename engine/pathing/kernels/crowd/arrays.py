@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..planning.arrays import NONE, ROUTE_FIELDS, Routes, restart, scrambled
-from ..runtime.compiler import inline
+from ..planning.arrays import NONE, ROUTE_FIELDS, Routes, ahead, restart, scrambled
+from ..runtime.compiler import i64, inline, ix
 
 # Besides the planner's states, a unit may be CROWDED out of its goal, and in need of a home nearby; or STUCK with no
 # way to go.
@@ -32,8 +32,10 @@ UNIT = np.dtype(
     align=True,
 )
 
-# Who stands on a cell, who will after this tick, and whose home it is.
-RESERVATION = np.dtype([("occupant", "i4"), ("taker", "i4"), ("owner", "i4")])
+# Who stands on a cell, who will after this tick, and whose home it is. Within a tick, `wish` spares a look at the
+# occupant. It is the next cell of its route, or NONE; or else it has DECIDED, has had that move PUT_OFF, or is LATE.
+RESERVATION = np.dtype([("occupant", "i4"), ("taker", "i4"), ("owner", "i4"), ("wish", "i4")])
+DECIDED, PUT_OFF, LATE = -2, -3, -4
 
 MOST_EXITS = 12  # Eight steps and a few links.
 
@@ -43,7 +45,6 @@ FRAME = np.dtype(
         *((field, "i4") for field in ("unit", "partner", "tried", "count")),
         ("late", "i4"),  # Not by depth: a list of the units whose moves are to be put off
         ("options", "i4", MOST_EXITS),
-        ("cost", "f8"),  # By row, not by depth: what a cell that has a toll costs without it
     ],
     align=True,
 )
@@ -52,8 +53,10 @@ COUNTERS = np.dtype(
     [
         ("seed", "i8"),
         ("chain", "i8"),  # Counts the chains of pushes.
+        ("sparing", "i8"),  # The last chain that had a follower in it
         ("patience", "f8"),  # The most ticks for which the present chain will wait for a unit to complete its step
         ("late", "i8"),  # The length of the list in `frames`
+        ("slowest", "f8"),  # Within a tick: the least speed, taking that of a unit that holds for 0
         ("credit", "i8"),  # Work that detours may spend. The last one may overdraw it.
         ("vacated", "i8"),  # Has a home been given up since the last survey?
     ]
@@ -70,8 +73,9 @@ class CrowdArrays(NamedTuple):
     reservations: Any  # RESERVATION for each cell
     counters: Any  # One COUNTERS
     frames: Any  # Scratch: a FRAME for each unit
+    untolled: Any  # Scratch: float64 for each unit
     exits: Any  # Scratch: int32 (MOST_EXITS,)
-    scores: Any  # Scratch: float64 (MOST_EXITS,)
+    scores: Any  # Scratch: float64 (2 * MOST_EXITS,)
 
 
 @inline
@@ -83,6 +87,19 @@ def now(arrays: CrowdArrays) -> int:
 def is_movable(arrays: CrowdArrays, unit: Any) -> bool:
     """Can the present chain still decide where this unit goes?"""
     return unit.next == NONE and (not unit.is_late or unit.busy < arrays.counters[0].patience)
+
+
+@inline
+def note_wish(arrays: CrowdArrays, unit: Any) -> None:
+    """Call this whenever a unit's route changes at the start of a tick."""
+    arrays.reservations[ix(unit.cell)].wish = LATE if unit.is_late else ahead(arrays.routes, unit, 1)
+
+
+@inline
+def wish_of(arrays: CrowdArrays, unit: Any) -> Any:
+    """Within a tick: the next cell of a unit's route, or NONE."""
+    wish = i64(arrays.reservations[ix(unit.cell)].wish)
+    return wish if wish >= NONE else ahead(arrays.routes, unit, 1)
 
 
 @inline

@@ -11,21 +11,12 @@ import numpy as np
 
 from ..grid.lattice import COMPASS, SEAM, SQUARE, cell_of, node_at
 from ..grid.steps import Steps
-from ..planning.arrays import (
-    NONE,
-    ahead,
-)
-from ..planning.ground import TRAP, fewest_steps, list_exits, short_offset, span, straight_walk, stride
+from ..planning.arrays import NONE, ahead
+from ..planning.ground import TRAP, cost_at, fewest_steps, list_exits, planned_cost, short_offset, span, straight_walk
 from ..planning.routes import LOOKAHEAD, cost_between, splice
 from ..runtime.compiler import i64, inline, ix
 from ..runtime.intrinsics import prefetch
-from .arrays import (
-    DETOUR_AFTER,
-    MOST_EXITS,
-    CrowdArrays,
-    chance,
-    is_movable,
-)
+from .arrays import DECIDED, DETOUR_AFTER, LATE, MOST_EXITS, PUT_OFF, CrowdArrays, chance, wish_of
 from .patience import pace, unrest
 
 _STANDING = 1.0
@@ -41,26 +32,20 @@ _MOST_STRAYS = 6  # After so many, a detour is likely to be better than the way 
 @inline
 def _heads_for(arrays: CrowdArrays, tail: int, head: int) -> bool:
     occupant = arrays.reservations[ix(tail)].occupant
-    return occupant != NONE and arrays.units[ix(occupant)].next == head
-
-
-@inline
-def _is_spared(arrays: CrowdArrays, row: int) -> bool:
-    """Is a follower of this unit in the chain that would push it?"""
-    return arrays.counters[0].chain == arrays.units[ix(row)].spared
+    return (occupant != NONE) & (arrays.reservations[ix(head)].taker == occupant)
 
 
 @inline
 def is_available(arrays: CrowdArrays, steps: Steps, cell: int, to: int) -> bool:
     """Given what has been decided, can the unit on `cell` move to `to` without meeting, swapping or crossing?"""
-    reservation, lattice = arrays.reservations[ix(to)], steps.lattice
-    if reservation.taker != NONE:
+    reservation, lattice, counters = arrays.reservations[ix(to)], steps.lattice, arrays.counters[0]
+    if (reservation.taker != NONE) | _heads_for(arrays, to, cell):
         return False
-    if reservation.occupant != NONE:
+    if (reservation.occupant != NONE) & ((reservation.wish == LATE) | (counters.sparing == counters.chain)):
         occupant = arrays.units[ix(reservation.occupant)]
-        if i64(occupant.next) in (to, cell):
+        if reservation.wish == LATE and not (counters.patience and occupant.busy < counters.patience):
             return False
-        if occupant.next == NONE and (_is_spared(arrays, reservation.occupant) or not is_movable(arrays, occupant)):
+        if occupant.next == NONE and occupant.spared == counters.chain:  # One of its followers is in the chain.
             return False
     dx, dy = short_offset(steps, cell, to)
     if lattice.layout != SQUARE or abs(dx * dy) != 1:
@@ -69,16 +54,17 @@ def is_available(arrays: CrowdArrays, steps: Steps, cell: int, to: int) -> bool:
     if steps.around[ix(cell)] & SEAM:
         x, y = cell_of(lattice, cell)
         one, other = node_at(lattice, x + dx, y), node_at(lattice, x, y + dy)
-    return not (_heads_for(arrays, one, other) or _heads_for(arrays, other, one))
+    return not _heads_for(arrays, one, other) | _heads_for(arrays, other, one)
 
 
 @inline
 def friction(arrays: CrowdArrays, cell: int, to: int) -> float:
     """What it costs others if the unit on `cell` takes `to`."""
-    occupant = arrays.reservations[ix(to)].occupant
-    if occupant == NONE or arrays.units[ix(occupant)].next != NONE:
+    occupant, wanted = arrays.reservations[ix(to)].occupant, i64(arrays.reservations[ix(to)].wish)
+    if (occupant == NONE) | (wanted == DECIDED) | (wanted == PUT_OFF):
         return 0.0
-    wanted = ahead(arrays.routes, arrays.units[ix(occupant)], 1)
+    if wanted == LATE:
+        wanted = ahead(arrays.routes, arrays.units[ix(occupant)], 1)
     return _SHOVING if wanted in (i64(NONE), cell) else _FOLLOWING
 
 
@@ -86,7 +72,7 @@ def friction(arrays: CrowdArrays, cell: int, to: int) -> float:
 def _with_wait(arrays: CrowdArrays, steps: Steps, unit: Any, to: int, score: float) -> float:
     """Add the wait for the occupant to complete its step. It orders the options, and rules none out."""
     occupant = arrays.reservations[ix(to)].occupant
-    if occupant == NONE or not arrays.units[ix(occupant)].is_late:
+    if (occupant == NONE) | (arrays.reservations[ix(to)].wish > PUT_OFF):
         return score
     return score + min(arrays.units[ix(occupant)].busy / pace(steps, unit), _WAITING)
 
@@ -112,7 +98,7 @@ def rejoin(arrays: CrowdArrays, steps: Steps, unit: Any, cell: int) -> tuple[int
     Returns the cells of the route that it replaces (0 if there is no such line), its own cells, and its extra cost.
     """
     depth = min(i64(unit.left), LOOKAHEAD if steps.even_cost else LOOKAHEAD // 2)
-    back = steps.costs[ix(unit.cell)] * steps.diagonal
+    back = cost_at(steps, i64(unit.cell)) * steps.diagonal
     while depth:
         count, cost = straight_walk(steps, cell, ahead(arrays.routes, unit, depth), arrays.routes.line[: LOOKAHEAD + 1])
         if cost < np.inf:
@@ -142,6 +128,7 @@ def follow(arrays: CrowdArrays, steps: Steps, unit: Any, cell: int) -> None:
 @inline
 def _insert(arrays: CrowdArrays, frame: Any, to: int, score: float) -> None:
     at = i64(frame.count)
+    prefetch(arrays.units, i64(arrays.reservations[ix(to)].occupant))
     while at and arrays.scores[ix(at - 1)] > score:
         arrays.scores[ix(at)], frame.options[ix(at)] = arrays.scores[ix(at - 1)], frame.options[ix(at - 1)]
         at -= 1
@@ -153,11 +140,10 @@ def _insert(arrays: CrowdArrays, frame: Any, to: int, score: float) -> None:
 def rank_options(arrays: CrowdArrays, steps: Steps, frame: Any, pusher: int) -> None:
     """List in a frame, best first, the moves that its unit prefers to standing still; all of them if it is pushed."""
     unit = arrays.units[ix(frame.unit)]
-    exits = list_exits(steps, i64(unit.cell), arrays.exits[: MOST_EXITS - 1])
-    for index in range(exits):
-        prefetch(arrays.units, i64(arrays.reservations[ix(arrays.exits[index])].occupant))
-    cell, wanted, waypoint = i64(unit.cell), ahead(arrays.routes, unit, 1), _waypoint(arrays, steps, unit)
-    per_cost, distance = 1 / steps.costs[ix(cell)], span(steps, cell, waypoint)
+    for side in (-1, 0, 1):
+        prefetch(steps.costs, 0 if steps.even_cost else unit.cell + side * steps.lattice.width)
+    cell, wanted, waypoint = i64(unit.cell), wish_of(arrays, unit), _waypoint(arrays, steps, unit)
+    per_cost, distance = 1 / cost_at(steps, cell), span(steps, cell, waypoint)
     retreats = frame.partner != NONE
     limit = TRAP if retreats or pusher != NONE else _STANDING
     noise = _NOISE + _WILD_NOISE * max(unrest(unit), unrest(arrays.units[ix(pusher)]) if pusher != NONE else 0.0)
@@ -169,20 +155,24 @@ def rank_options(arrays: CrowdArrays, steps: Steps, frame: Any, pusher: int) -> 
             wanted,
             np.inf if retreats else _with_wait(arrays, steps, unit, wanted, friction(arrays, cell, wanted)),
         )
-    for index in range(exits):
+    hopefuls = 0  # Most moves fail the first tests, which have no branches.
+    for index in range(list_exits(steps, cell, arrays.exits[: MOST_EXITS - 1])):
         to = i64(arrays.exits[index])
-        if to == wanted or arrays.reservations[ix(to)].taker != NONE:
-            continue
-        effort = stride(steps, cell, to) * per_cost
-        score = 0.0 if retreats else max(effort + span(steps, to, waypoint) - distance, 0.0)
-        if score >= limit or not is_available(arrays, steps, cell, to):
+        score = max(planned_cost(steps, cell, to) * per_cost + span(steps, to, waypoint) - distance, 0.0) * (
+            not retreats
+        )
+        arrays.exits[ix(hopefuls)], arrays.scores[ix(MOST_EXITS + hopefuls)] = to, score
+        hopefuls += (to != wanted) & (arrays.reservations[ix(to)].taker == NONE) & (score < limit)
+    for index in range(hopefuls):
+        to, score = i64(arrays.exits[index]), arrays.scores[MOST_EXITS + index]
+        if not is_available(arrays, steps, cell, to):
             continue
         rubbing = friction(arrays, cell, to)
         if score + rubbing >= limit:
             continue
         if score < _STANDING and not retreats and (steps.even_cost or steps.around[ix(to)] & COMPASS != COMPASS):
             # It looks like progress, but there may be a wall behind it. On open terrain that is too dear to find out.
-            score = max(effort + rejoin(arrays, steps, unit, to)[2] * per_cost, 0.0)
+            score = max(planned_cost(steps, cell, to) * per_cost + rejoin(arrays, steps, unit, to)[2] * per_cost, 0.0)
         score += rubbing + noise * chance(arrays, unit, to)
         score += _hindrance(arrays, i64(frame.partner) if retreats else pusher, to)
         if score < limit:

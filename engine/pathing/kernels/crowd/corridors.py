@@ -9,16 +9,10 @@ from typing import Any
 import numpy as np
 
 from ..grid.steps import Steps
-from ..planning.arrays import (
-    NONE,
-    ahead,
-)
+from ..planning.arrays import NONE, ahead
 from ..planning.ground import legal_moves, list_exits
 from ..runtime.compiler import i64, inline, ix
-from .arrays import (
-    CrowdArrays,
-    is_movable,
-)
+from .arrays import CrowdArrays, is_movable, wish_of
 from .patience import is_tempted
 
 _LONGEST_CORRIDOR = 256  # One that goes on for longer is taken to open out.
@@ -88,7 +82,7 @@ def _can_back_out(arrays: CrowdArrays, steps: Steps, behind: int, node: int) -> 
 @inline
 def swap_partner(arrays: CrowdArrays, steps: Steps, unit: Any) -> Any:
     """The unit that this one should back away from and draw after it, or NONE."""
-    cell, wanted = i64(unit.cell), ahead(arrays.routes, unit, 1)
+    cell, wanted = i64(unit.cell), wish_of(arrays, unit)
     if wanted == NONE or not is_narrow(steps, wanted) or is_tempted(arrays, unit, _BARGING, 1):
         return NONE
     partner = i64(arrays.reservations[ix(wanted)].occupant)
@@ -103,7 +97,7 @@ def swap_partner(arrays: CrowdArrays, steps: Steps, unit: Any) -> Any:
         index += 1
         if follower != NONE:
             other = arrays.units[ix(follower)]
-            follows = ahead(arrays.routes, other, 1) == cell and ahead(arrays.routes, other, 2) == wanted
+            follows = wish_of(arrays, other) == cell and ahead(arrays.routes, other, 2) == wanted
             if follows and _must_pass(arrays, steps, other, unit, 1, cell, wanted):
                 partner = follower
     return partner if partner != NONE and _can_back_out(arrays, steps, wanted, cell) else NONE

@@ -5,23 +5,18 @@ from typing import Any
 import numpy as np
 
 from ..grid.steps import Steps
-from ..planning.arrays import (
-    ahead,
-    in_turn,
-)
+from ..planning.arrays import ahead, in_turn
 from ..planning.routes import draft_path, redraw_start, renew_slack
 from ..runtime.compiler import i64, inline, ix, kernel
+from ..runtime.intrinsics import prefetch
 from ..search.plan import FOUND
 from ..search.route import Loop, route_by
 from ..search.workspace import Workspace
-from .arrays import (
-    CrowdArrays,
-    chance,
-    now,
-)
+from .arrays import CrowdArrays, chance, now
 from .corridors import is_narrow
 from .patience import wants_detour
 
+_AHEAD = 16  # Units between the start of a fetch and its use
 _NEAREST_AIM = 24  # Steps along its route at which a calm unit aims to rejoin it.
 
 
@@ -44,8 +39,9 @@ def detour(tolled: Loop, ws: Workspace, arrays: CrowdArrays, most: int) -> None:
     """
     units, counters, steps = arrays.units, arrays.counters[0], tolled.plan.source
     for row in range(len(units)):
+        prefetch(steps.costs, i64(units[min(row + _AHEAD, len(units) - 1)].cell))
         counters.credit -= renew_slack(arrays.routes, units[row]) if counters.credit > 0 else 0
-        arrays.frames[row].cost = steps.costs[ix(units[row].cell)]
+        arrays.untolled[row] = steps.costs[ix(units[row].cell)]
         steps.costs[ix(units[row].cell)] *= 1 + _toll(arrays, steps, units[row])
     first = i64(chance(arrays, units[0], now(arrays)) * len(units))
     for turn in range(len(units)):
@@ -63,4 +59,5 @@ def detour(tolled: Loop, ws: Workspace, arrays: CrowdArrays, most: int) -> None:
         unit.stalled = 0
         counters.credit -= expanded + length
     for row in range(len(units)):
-        steps.costs[ix(units[row].cell)] = arrays.frames[row].cost
+        prefetch(steps.costs, i64(units[min(row + _AHEAD, len(units) - 1)].cell))
+        steps.costs[ix(units[row].cell)] = arrays.untolled[row]

@@ -5,25 +5,14 @@ from typing import Any
 import numpy as np
 
 from ..grid.lattice import cell_of, node_at
-from ..planning.arrays import (
-    FOLLOWING,
-    NONE,
-    UNMEASURED,
-    ask_for_route,
-    give_up,
-)
+from ..planning.arrays import FOLLOWING, NONE, UNMEASURED, ask_for_route, give_up
 from ..planning.ground import TRAP, fewest_steps, span
 from ..planning.routes import adopt, redraw_start
 from ..planning.zones import FEW_EXITS, Land, is_in_zone, leads_to, list_zone, region_at
 from ..runtime.compiler import i64, inline, ix, kernel, subroutine
 from ..search.route import BEGIN, RESUME, Loop, route_by
 from ..search.workspace import DONE, VIA_BITS, Workspace, head_of, isolate, unlink
-from .arrays import (
-    CROWDED,
-    STUCK,
-    CrowdArrays,
-    start_afresh,
-)
+from .arrays import CROWDED, STUCK, CrowdArrays, start_afresh
 from .homes import are_mates, claim, release
 
 _RIVALS = 64  # How many units are compared for each home.

@@ -3,20 +3,11 @@
 from typing import Any
 
 from ..grid.steps import Steps
-from ..planning.arrays import (
-    FOLLOWING,
-    NONE,
-    UNMEASURED,
-    ahead,
-    end_of,
-)
+from ..planning.arrays import FOLLOWING, NONE, UNMEASURED, ahead, end_of
 from ..planning.routes import adopt
 from ..planning.zones import is_in_zone
 from ..runtime.compiler import i64, inline, ix
-from .arrays import (
-    CROWDED,
-    CrowdArrays,
-)
+from .arrays import CROWDED, CrowdArrays, note_wish
 
 _APPROACH = 4  # Steps from its zone at which a unit chooses its place
 
@@ -39,7 +30,8 @@ def evict(arrays: CrowdArrays, cell: int) -> None:
     if owner != NONE:
         arrays.reservations[ix(cell)].owner = NONE
         unit = arrays.units[ix(owner)]
-        unit.home, unit.left, unit.state = NONE, 0, CROWDED
+        unit.home, unit.left, unit.state, arrays.counters[0].vacated = NONE, 0, CROWDED, True
+        note_wish(arrays, unit)
 
 
 @inline
@@ -119,4 +111,6 @@ def trade_homes(arrays: CrowdArrays, row: int) -> None:
         unit.best = other.best = UNMEASURED
         if is_settled:
             arrays.routes.pool[ix(unit.base)], unit.left = other.cell, 1
+        note_wish(arrays, unit)
+        note_wish(arrays, other)
         row, unit = other_row, other

@@ -3,18 +3,11 @@
 from typing import Any
 
 from ..grid.steps import Steps
-from ..planning.arrays import (
-    FOLLOWING,
-    NONE,
-)
+from ..planning.arrays import FOLLOWING, NONE
 from ..planning.groups import keeps_route
 from ..planning.zones import is_in_zone
 from ..runtime.compiler import i64, ix, kernel, subroutine
-from .arrays import (
-    CROWDED,
-    CrowdArrays,
-    start_afresh,
-)
+from .arrays import CROWDED, CrowdArrays, start_afresh
 from .homes import claim, evict, release
 
 

@@ -7,36 +7,23 @@ free. So the longer a unit is held up, the more chance enters its choices, and t
 from typing import Any
 
 from ..grid.steps import Steps
-from ..planning.arrays import (
-    FOLLOWING,
-    NONE,
-    UNMEASURED,
-    ahead,
-)
-from ..runtime.compiler import inline, ix
-from .arrays import (
-    DETOUR_AFTER,
-    CrowdArrays,
-    chance,
-)
+from ..planning.arrays import FOLLOWING, NONE, UNMEASURED, ahead
+from ..planning.ground import cost_at
+from ..runtime.compiler import i64, inline, ix
+from .arrays import DETOUR_AFTER, CrowdArrays, chance
 
 # `held` moves by 2 a tick, and falls by 1 at home, so a unit that is put out of its home every other tick is noticed.
 _CALM, _FRANTIC, _MOST = 24, 88, 255
+_SLOWER = 0.75  # Below this share of its own speed, a unit is worth overtaking.
 _OVERTAKING = 2  # By then a unit behind a slower one has looked for a way round.
 _LONGEST_WAIT = 32  # In a unit's own steps: for another to complete its step
 _PUT_OFF = 16  # Likewise: how long a move may be put off before that counts as a turn
 
 
 @inline
-def _is_behind_a_slower(arrays: CrowdArrays, unit: Any) -> bool:
-    occupant = arrays.reservations[ix(ahead(arrays.routes, unit, 1))].occupant
-    return occupant != NONE and arrays.units[ix(occupant)].speed < 0.75 * unit.speed
-
-
-@inline
 def pace(steps: Steps, unit: Any) -> float:
     """The ticks that a unit takes for a step on ground like its own."""
-    return max(steps.costs[ix(unit.cell)] / unit.speed, 1.0)
+    return max(cost_at(steps, i64(unit.cell)) / unit.speed, 1.0)
 
 
 @inline
@@ -47,13 +34,13 @@ def patience_of(steps: Steps, unit: Any) -> float:
 
 @inline
 def has_stood_a_turn(steps: Steps, unit: Any) -> bool:
-    """For one that was free to move. So a slow unit is as patient, step for step, as a fast one."""
+    """Has a unit that was free to move stood for a turn? A slow unit is as patient, step for step, as a fast one."""
     return (unit.held or unit.left) != 0 and unit.waited + 0.5 > pace(steps, unit) * (_PUT_OFF if unit.is_late else 1)
 
 
 @inline
 def note_progress(arrays: CrowdArrays, unit: Any) -> None:
-    """After a unit's turn. Only a new best counts, so to and fro is no progress."""
+    """Update `held` and `stalled` after a unit's turn. Only a new best counts, so to and fro is no progress."""
     if unit.cell == unit.home:
         unit.best, unit.held = 0, max(unit.held - 1, 0)
         if not unit.held:
@@ -62,10 +49,13 @@ def note_progress(arrays: CrowdArrays, unit: Any) -> None:
         if unit.left < unit.best:
             unit.best, unit.held, unit.stalled = unit.left, max(unit.held - 2, 0), max(unit.stalled - 1, 0)
         else:
-            occupant = arrays.reservations[ix(ahead(arrays.routes, unit, 1))].occupant
-            is_barred = occupant != NONE and arrays.units[ix(occupant)].holds  # Fidgeting would get it nowhere.
+            is_barred = is_slowed = False
+            if arrays.counters[0].slowest < _SLOWER * unit.speed:
+                occupant = arrays.reservations[ix(ahead(arrays.routes, unit, 1))].occupant
+                is_barred = occupant != NONE and arrays.units[ix(occupant)].holds != 0  # Fidgeting would be no use.
+                is_slowed = occupant != NONE and arrays.units[ix(occupant)].speed < _SLOWER * unit.speed
             unit.held = min(unit.held + 2, _CALM if is_barred else _MOST)
-            unit.stalled = min(unit.stalled + (DETOUR_AFTER // 2 if _is_behind_a_slower(arrays, unit) else 2), _MOST)
+            unit.stalled = min(unit.stalled + (DETOUR_AFTER // 2 if is_slowed else 2), _MOST)
 
 
 @inline

@@ -2,23 +2,11 @@
 
 from typing import Any
 
-from ..planning.arrays import (
-    NONE,
-    WAITING,
-    ask_for_route,
-    give_up,
-    target_of,
-)
+from ..planning.arrays import NONE, WAITING, ask_for_route, give_up, target_of
 from ..planning.routes import adopt
 from ..planning.zones import FEW_EXITS, Land, region_at, way_in, zone_of
 from ..runtime.compiler import i64, inline, ix, kernel, subroutine
-from .arrays import (
-    CROWDED,
-    STUCK,
-    CrowdArrays,
-    now,
-    start_afresh,
-)
+from .arrays import CROWDED, STUCK, CrowdArrays, now, start_afresh
 from .gathering import refill_goals, refill_zones
 from .homes import release, seek_home
 from .orders import order

@@ -14,29 +14,14 @@ import numpy as np
 
 from ..grid.lattice import heading
 from ..grid.steps import Steps
-from ..planning.arrays import (
-    FOLLOWING,
-    NONE,
-    UNREACHABLE,
-    WAITING,
-    ahead,
-    ask_for_route,
-    doubt,
-    end_of,
-)
-from ..planning.ground import legal_moves, short_offset, stride
-from ..planning.routes import LOOKAHEAD, is_broken
+from ..planning.arrays import FOLLOWING, NONE, UNREACHABLE, WAITING, ahead, ask_for_route, doubt, end_of
+from ..planning.ground import is_move, legal_moves, short_offset, stride
+from ..planning.routes import LOOKAHEAD
 from ..planning.zones import is_in_zone
 from ..runtime.compiler import i64, inline, ix, kernel
 from ..runtime.intrinsics import prefetch
 from ..search.workspace import NO_MOVE
-from .arrays import (
-    CROWDED,
-    LONGEST_TURN,
-    STUCK,
-    CrowdArrays,
-    is_movable,
-)
+from .arrays import CROWDED, DECIDED, LONGEST_TURN, PUT_OFF, STUCK, CrowdArrays, is_movable, note_wish, wish_of
 from .choices import follow, friction, is_available, rank_options
 from .corridors import swap_partner
 from .homes import seek_home, trade_homes
@@ -46,22 +31,28 @@ from .survey import rule_out
 ALL_BUT = 1e-9  # Of a tick: what rounding may leave of a step that is over.
 _YIELDING = 0.1  # The odds that a restless unit gives up its priority.
 _CREDIT, _MOST_CREDIT = 5000, 20_000  # Expansions for detours in each tick, and one more for every two units up to this
+_READYING, _DECIDING, _MOVING = range(3)
 _AHEAD = 8  # Units between the start of a fetch and its use.
 
 
 @inline
-def _fetch(arrays: CrowdArrays, steps: Steps, soon: int, later: int) -> None:
+def _fetch(arrays: CrowdArrays, steps: Steps, soon: Any, later: Any, phase: int) -> None:
     """Start to load what two units will read. A large crowd is scattered over more memory than a cache holds."""
-    unit, other = arrays.units[ix(soon)], arrays.units[ix(later)]
-    prefetch(arrays.routes.pool, other.base + other.left - 1)
-    wanted = ahead(arrays.routes, unit, 1)
-    prefetch(arrays.reservations, wanted)
-    prefetch(arrays.reservations, i64(unit.cell))
-    prefetch(arrays.reservations, unit.cell + steps.lattice.width)
-    prefetch(arrays.reservations, unit.cell - steps.lattice.width)
-    prefetch(steps.around, wanted)
-    prefetch(steps.around, i64(unit.cell))
-    prefetch(steps.costs, wanted)
+    is_active, width = phase == _READYING or not soon.is_late or soon.held > 0, steps.lattice.width
+    prefetch(arrays.routes.pool, (later.base + later.left - 1) * (phase == _READYING or not later.is_late))
+    cell = soon.cell * is_active
+    if phase == _MOVING:
+        prefetch(arrays.reservations, i64(soon.next))
+        prefetch(steps.costs, 0 if steps.even_cost else max(i64(soon.next), cell))
+    elif phase == _READYING:
+        prefetch(arrays.reservations, ahead(arrays.routes, soon, 1))
+    else:
+        for node in (cell - width, cell + width):
+            prefetch(arrays.reservations, node)
+            prefetch(steps.around, node)
+    prefetch(arrays.reservations, cell)
+    if phase != _READYING:
+        prefetch(steps.around, cell)
 
 
 @inline
@@ -69,13 +60,17 @@ def _get_ready(arrays: CrowdArrays, steps: Steps, row: int) -> None:
     unit = arrays.units[ix(row)]
     # A unit may begin a step in the tick in which it completes the last, so no fraction of a tick is lost.
     unit.is_late = unit.busy > 1 - ALL_BUT
-    unit.next = unit.cell if unit.holds else NONE
+    unit.next = NONE
     if unit.state == UNREACHABLE:
         rule_out(arrays, unit)
     if unit.home != NONE:
         trade_homes(arrays, row)
     elif unit.state <= WAITING:
         seek_home(arrays, steps, row)
+    note_wish(arrays, unit)
+    arrays.counters[0].slowest = min(arrays.counters[0].slowest, unit.speed * (unit.holds == 0))
+    if unit.holds:
+        unit.next, arrays.reservations[ix(unit.cell)].taker = unit.cell, row
 
 
 @inline
@@ -84,12 +79,14 @@ def _take(arrays: CrowdArrays, row: int, cell: int) -> None:
     if unit.is_late and unit.next == NONE:
         _list_as_late(arrays, row)
     unit.next, arrays.reservations[ix(cell)].taker = cell, row
+    arrays.reservations[ix(unit.cell)].wish = PUT_OFF if unit.is_late else DECIDED
 
 
 @inline
 def _list_as_late(arrays: CrowdArrays, row: int) -> None:
     counters = arrays.counters[0]
     arrays.frames[ix(counters.late)].late, arrays.units[ix(row)].is_late = row, True
+    arrays.reservations[ix(arrays.units[ix(row)].cell)].wish = PUT_OFF
     counters.late += 1
 
 
@@ -111,7 +108,7 @@ def _next_option(arrays: CrowdArrays, steps: Steps, depth: int) -> Any:
     """The best cell that the unit of a frame has not yet tried, or else its own."""
     frame = arrays.frames[ix(depth)]
     unit = arrays.units[ix(frame.unit)]
-    cell, wanted = i64(unit.cell), ahead(arrays.routes, unit, 1)
+    cell, wanted = i64(unit.cell), wish_of(arrays, unit)
     if frame.count == NONE:
         # Most units simply take the next cell of their route, and never rank the others.
         if frame.tried == 0 and frame.partner == NONE and wanted != NONE:
@@ -134,7 +131,7 @@ def _draw_partners(arrays: CrowdArrays, steps: Steps, depth: int) -> None:
         frame = arrays.frames[index]
         if frame.partner != NONE:
             partner, cell = arrays.units[ix(frame.partner)], i64(arrays.units[ix(frame.unit)].cell)
-            can_come = is_movable(arrays, partner) and stride(steps, i64(partner.cell), cell) < np.inf
+            can_come = is_movable(arrays, partner) and is_move(steps, i64(partner.cell), cell)
             if can_come and is_available(arrays, steps, i64(partner.cell), cell):
                 _take(arrays, frame.partner, cell)
                 if partner.is_late and not arrays.units[ix(frame.unit)].is_late:
@@ -152,21 +149,21 @@ def _decide(arrays: CrowdArrays, steps: Steps, row: int) -> None:
             depth += 1
             frame = arrays.frames[ix(depth)]
             frame.unit, frame.tried, frame.count = newcomer, 0, NONE
-            frame.partner = NONE
-            unit = arrays.units[ix(newcomer)]
-            if is_broken(arrays.routes, steps, unit):  # An edit that the planner has yet to come to
+            unit, frame.partner = arrays.units[ix(newcomer)], NONE
+            prefetch(arrays.routes.pool, unit.base + unit.left - 1)
+            if unit.left and not is_move(steps, i64(unit.cell), wish_of(arrays, unit)):  # A new edit
                 frame.count = 0
                 doubt(arrays.routes, unit)
             else:
                 frame.partner = swap_partner(arrays, steps, unit)
             if unit.leader != NONE:
-                arrays.units[ix(unit.leader)].spared = arrays.counters[0].chain
+                arrays.units[ix(unit.leader)].spared = arrays.counters[0].sparing = arrays.counters[0].chain
         row, cell = i64(arrays.frames[ix(depth)].unit), _next_option(arrays, steps, depth)
         _take(arrays, row, cell)
         newcomer = i64(arrays.reservations[ix(cell)].occupant)
         if newcomer == row:
             depth, newcomer = depth - 1, NONE
-        elif newcomer == NONE or arrays.units[ix(newcomer)].next != NONE:
+        elif newcomer == NONE or PUT_OFF <= arrays.reservations[ix(cell)].wish <= DECIDED:
             _draw_partners(arrays, steps, depth)
             return
 
@@ -245,30 +242,28 @@ def _demote_the_settled(arrays: CrowdArrays) -> None:
 @kernel
 def tick(arrays: CrowdArrays, steps: Steps) -> tuple[bool, bool]:
     """Move every unit that can and should. Returns whether any then needs the planner, and whether any a detour."""
-    last = len(arrays.units) - 1
-    for row in range(len(arrays.units)):
-        _fetch(arrays, steps, min(row + _AHEAD, last), min(row + 2 * _AHEAD, last))
+    units, order, counters, last = arrays.units, arrays.order, arrays.counters[0], len(arrays.units) - 1
+    counters.slowest = np.inf
+    for row in range(len(units)):
+        _fetch(arrays, steps, units[min(row + _AHEAD, last)], units[min(row + 2 * _AHEAD, last)], _READYING)
         _get_ready(arrays, steps, row)
     _demote_the_settled(arrays)
-    order = arrays.order
     for place in range(len(order)):
-        prefetch(arrays.units, i64(order[ix(min(place + 3 * _AHEAD, last))]))
-        _fetch(arrays, steps, i64(order[ix(min(place + _AHEAD, last))]), i64(order[ix(min(place + 2 * _AHEAD, last))]))
-        unit = arrays.units[ix(order[place])]
+        prefetch(units, i64(order[ix(min(place + 3 * _AHEAD, last))]))
+        soon, later = order[ix(min(place + _AHEAD, last))], order[ix(min(place + 2 * _AHEAD, last))]
+        _fetch(arrays, steps, units[ix(soon)], units[ix(later)], _DECIDING)
+        unit = units[ix(order[place])]
         if unit.next == NONE and unit.left and (not unit.is_late or unit.busy < patience_of(steps, unit)):
             _decide(arrays, steps, i64(order[place]))
     _put_off_the_late(arrays)
-    for row in range(len(arrays.units)):
-        _fetch(arrays, steps, min(row + _AHEAD, last), min(row + 2 * _AHEAD, last))
+    needs = impatient = False
+    for row in range(len(units)):
+        _fetch(arrays, steps, units[min(row + _AHEAD, last)], units[min(row + 2 * _AHEAD, last)], _MOVING)
         _carry_out(arrays, steps, row)
-    counters = arrays.counters[0]
-    allowance = _CREDIT + min(len(arrays.units) // 2, _MOST_CREDIT)
+        unit = units[row]
+        needs |= (unit.state == WAITING) | (unit.state == CROWDED) | (unit.doubts | unit.is_loose != 0)
+        needs, impatient = needs | (unit.leader != NONE), impatient | wants_detour(unit)
+    allowance = _CREDIT + min(len(units) // 2, _MOST_CREDIT)
     counters.credit = min(counters.credit + allowance, allowance)
     arrays.routes.progress[0].tick += 1
-    needs, impatient = counters.vacated != 0, False
-    for row in range(len(arrays.units)):
-        unit = arrays.units[row]
-        needs |= unit.state == WAITING or unit.state == CROWDED or unit.doubts | unit.is_loose != 0
-        needs |= unit.leader != NONE
-        impatient |= wants_detour(unit)
-    return needs, impatient and counters.credit > 0
+    return needs or counters.vacated != 0, impatient and counters.credit > 0

@@ -9,6 +9,7 @@ from ..grid.lattice import (
     DX,
     DY,
     LINKED,
+    RULED,
     SEAM,
     SQUARE,
     Lattice,
@@ -51,6 +52,15 @@ def short_offset(steps: Steps, tail: int, head: int) -> tuple[int, int]:
 
 
 @inline
+def _neighbour(steps: Steps, node: int, d: int) -> int:
+    """The cell that a legal step leads to."""
+    if steps.around[ix(node)] & SEAM:
+        x, y = cell_of(steps.lattice, node)
+        return node_at(steps.lattice, x + DX[ix(d)], y + DY[ix(d)])
+    return node + DY[ix(d)] * steps.lattice.width + DX[ix(d)]
+
+
+@inline
 def _link_cost(steps: Steps, tail: int, head: int) -> float:
     is_open = max(steps.costs[ix(tail)], steps.costs[ix(head)]) < np.inf
     return listed_cost(steps.links, tail, head) if is_open else np.inf
@@ -67,14 +77,34 @@ def stride(steps: Steps, tail: int, head: int) -> float:
 
 
 @inline
+def is_move(steps: Steps, tail: int, head: int) -> bool:
+    """Is there a step or a link between two cells? Unlike `stride`, it seldom reads their costs."""
+    dx, dy = short_offset(steps, tail, head)
+    return legal_moves(steps, tail) >> heading(dx, dy) & 1 != 0 or stride(steps, tail, head) < np.inf
+
+
+@inline
+def cost_at(steps: Steps, cell: int) -> float:
+    return steps.even_cost if steps.even_cost else steps.costs[ix(cell)]
+
+
+@inline
+def planned_cost(steps: Steps, tail: int, head: int) -> float:
+    """The cost of a move that was legal when it was chosen. On ordinary ground, that is not checked again."""
+    if steps.around[ix(tail)] & (SEAM | LINKED | RULED) or steps.lattice.width < 3:
+        return stride(steps, tail, head)
+    is_slanting = (abs(head - tail) != 1) & (abs(head - tail) != steps.lattice.width)
+    return cost_at(steps, head) * (1 + (steps.diagonal - 1) * is_slanting)
+
+
+@inline
 def list_exits(steps: Steps, node: int, out: Any) -> int:
     """Write the cells that a mover can move to and come back from, as many as fit, and return their number."""
-    x, y = cell_of(steps.lattice, node)
     moves, count = legal_moves(steps, node), 0
     while moves:
         d = lowest_bit(moves)
         moves &= moves - 1
-        other = out[ix(count)] = node_at(steps.lattice, x + DX[ix(d)], y + DY[ix(d)])
+        other = out[ix(count)] = _neighbour(steps, node, d)
         count += other != node and (len(steps.rules) == 0 or legal_moves(steps, other) >> (d ^ 2) & 1 != 0)
     if steps.around[ix(node)] & LINKED:
         for index in range(first_link(steps.links, node), len(steps.links)):
@@ -87,41 +117,35 @@ def list_exits(steps: Steps, node: int, out: Any) -> int:
 
 
 @inline
-def _legs(steps: Steps, tail: int, head: int) -> tuple[Any, ...]:
-    """The way across an empty map as two kinds of step, each (how many, du, dv) in axial coordinates."""
+def _way_across(steps: Steps, tail: int, head: int) -> tuple[int, int, int]:
+    """The offset between two cells in axial coordinates, and how many steps of it may go along both axes at once."""
     lattice = steps.lattice
     (x, y), (to_x, to_y) = cell_of(lattice, tail), cell_of(lattice, head)
     (u, v), (to_u, to_v) = axial(lattice, x, y), axial(lattice, to_x, to_y)
     du, dv = shortest(to_u - u, lattice.width, lattice.wrap_x), shortest(to_v - v, lattice.height, lattice.wrap_y)
-    across, down, way_u, way_v = abs(du), abs(dv), np.sign(du), np.sign(dv)
     slants = steps.follow[NO_MOVE, COMPASS] == COMPASS if lattice.layout == SQUARE else du * dv < 0
-    if not slants:
-        return across, way_u, 0, down, 0, way_v
-    if across > down:
-        return down, way_u, way_v, across - down, way_u, 0
-    return across, way_u, way_v, down - across, 0, way_v
+    return du, dv, min(abs(du), abs(dv)) * slants
 
 
 @inline
 def span(steps: Steps, tail: int, head: int) -> float:
     """The length of the way between two cells across an empty map."""
-    first, du, dv, second, _, _ = _legs(steps, tail, head)
-    return first * (steps.diagonal if du * dv else 1.0) + second
+    du, dv, slanting = _way_across(steps, tail, head)
+    return slanting * steps.diagonal + (abs(du) + abs(dv) - 2 * slanting)
 
 
 @inline
 def fewest_steps(steps: Steps, tail: int, head: int) -> int:
-    legs = _legs(steps, tail, head)
-    return legs[0] + legs[3]
+    du, dv, slanting = _way_across(steps, tail, head)
+    return abs(du) + abs(dv) - slanting
 
 
 @inline
-def _axial_heading(lattice: Lattice, x: int, y: int, du: int, dv: int) -> Any:
-    if lattice.layout != SQUARE:
-        u, v = axial(lattice, x, y)
-        to_x, to_y = from_axial(lattice, u + du, v + dv)
-        du, dv = to_x - x, to_y - y
-    return heading(du, dv)
+def _hex_heading(lattice: Lattice, node: int, du: int, dv: int) -> Any:
+    x, y = cell_of(lattice, node)
+    u, v = axial(lattice, x, y)
+    to_x, to_y = from_axial(lattice, u + du, v + dv)
+    return heading(to_x - x, to_y - y)
 
 
 @inline
@@ -130,26 +154,27 @@ def straight_walk(steps: Steps, tail: int, head: int, out: Any) -> tuple[int, fl
 
     Returns their number and their cost. The cost is inf if a wall, or the end of `out`, came before `head` did.
     """
-    lattice = steps.lattice
-    firsts, first_u, first_v, seconds, second_u, second_v = _legs(steps, tail, head)
-    x, y = cell_of(lattice, tail)
+    lattice, (du, dv, slanting) = steps.lattice, _way_across(steps, tail, head)
+    # There are two kinds of step: along both axes and then the longer; or, with none of those, along each.
+    firsts, first_u, first_v = slanting if slanting else abs(du), np.sign(du), np.sign(dv) * (slanting > 0)
+    rest_u, rest_v = du - firsts * first_u, dv - firsts * first_v
+    seconds, second_u, second_v = abs(rest_u + rest_v), np.sign(rest_u), np.sign(rest_v)
+    first, second = heading(first_u, first_v), heading(second_u, second_v)
     node, taken, cost = tail, 0, 0.0
     for count in range(firsts + seconds):
+        if lattice.layout != SQUARE:
+            first, second = (
+                _hex_heading(lattice, node, first_u, first_v),
+                _hex_heading(lattice, node, second_u, second_v),
+            )
         moves = legal_moves(steps, node)
-        first = _axial_heading(lattice, x, y, first_u, first_v)
-        second = _axial_heading(lattice, x, y, second_u, second_v)
         can_first, can_second = (taken < firsts) & moves >> first, (count - taken < seconds) & moves >> second
         if not can_first | can_second or count == len(out):
             return count, np.inf
         is_due = (2 * taken + 1) * seconds < (2 * (count - taken) + 1) * firsts
         takes_first = can_first & (is_due | can_second ^ 1)
-        d = first if takes_first else second
-        taken += takes_first
-        x, y = x + DX[ix(d)], y + DY[ix(d)]
-        tail, node = node, y * lattice.width + x
-        if lattice.wrap_x or lattice.wrap_y:
-            node = node_at(lattice, x, y)
-            x, y = cell_of(lattice, node)
+        d, taken = second + (first - second) * takes_first, taken + takes_first
+        tail, node = node, _neighbour(steps, node, d)
         out[ix(count)] = node
         cost += step_cost(steps, tail, node, d)
     return firsts + seconds, cost

@@ -23,9 +23,9 @@ from .arrays import (
     in_turn,
     target_of,
 )
-from .ground import TRAP, fewest_steps, straight_walk
+from .ground import TRAP, fewest_steps, is_move, straight_walk
 from .guides import NO_SPREAD, count_hops, forget_hops, next_waypoint
-from .routes import adopt, draft_path, is_broken, redraw_end, redraw_start, set_off
+from .routes import adopt, draft_path, redraw_end, redraw_start, set_off
 from .zones import Land, region_at, way_in, zone_of
 
 _EXPANSION = 2  # The work of one, with no move pruned
@@ -143,7 +143,8 @@ def plan_interim(local: Loop, ws: Workspace, routes: Routes, land: Land, budget:
             continue
         if budget <= 0 and not is_short:
             progress.next_guide, is_short = row, True
-        if budget > 0 and (route.doubts or route.state == WAITING) and is_broken(routes, steps, route):
+        is_suspect = budget > 0 and route.left > 0 and (route.doubts != 0 or route.state == WAITING)
+        if is_suspect and not is_move(steps, i64(route.cell), ahead(routes, route, 1)):
             budget -= _bypass(local, ws, routes, land, route)
         if route.state == FOLLOWING:
             if route.is_loose and budget > 0:

@@ -7,7 +7,7 @@ import numpy as np
 from ..grid.steps import Steps
 from ..runtime.compiler import i64, inline, ix, kernel, subroutine
 from .arrays import FOLLOWING, LONGEST_LINE, SLACK, UNMEASURED, Routes, ahead, target_of
-from .ground import fewest_steps, straight_walk, stride
+from .ground import fewest_steps, is_move, planned_cost, straight_walk
 
 LOOKAHEAD = 8
 _MOST_STRAIGHTENING = 1 << 14  # Steps tried for one route
@@ -87,11 +87,6 @@ def adopt(route: Any, anchor: int) -> None:
 
 
 @inline
-def is_broken(routes: Routes, steps: Steps, route: Any) -> bool:
-    return route.left > 0 and stride(steps, i64(route.cell), ahead(routes, route, 1)) == np.inf
-
-
-@inline
 def splice(routes: Routes, route: Any, dropped: int, count: int) -> bool:
     """Replace the first cells of a route with the first `count` of `routes.line`. False if there is no room."""
     left = route.left - dropped + count
@@ -109,7 +104,7 @@ def cost_between(routes: Routes, steps: Steps, route: Any, first: int, last: int
     cost, tail = 0.0, ahead(routes, route, first) if first else i64(route.cell)
     for depth in range(first + 1, last + 1):
         head = ahead(routes, route, depth)
-        cost, tail = cost + stride(steps, tail, head), head
+        cost, tail = cost + planned_cost(steps, tail, head), head
     return cost
 
 
@@ -179,7 +174,7 @@ def repack(records: Any, pool: Any, into: Any) -> int:
 def count_walkable(routes: Routes, steps: Steps, row: int) -> int:
     route, tail = routes.records[row], i64(routes.records[row].cell)
     for depth in range(route.left):
-        if stride(steps, tail, ahead(routes, route, depth + 1)) == np.inf:
+        if not is_move(steps, tail, ahead(routes, route, depth + 1)):
             return depth
         tail = ahead(routes, route, depth + 1)
     return route.left

@@ -97,7 +97,7 @@ def rejoin(arrays: CrowdArrays, steps: Steps, unit: Any, cell: int) -> tuple[int
 
     Returns the cells of the route that it replaces (0 if there is no such line), its own cells, and its extra cost.
     """
-    depth = min(i64(unit.left), LOOKAHEAD if steps.even_cost else LOOKAHEAD // 2)
+    depth = min(i64(unit.left), LOOKAHEAD)
     back = cost_at(steps, i64(unit.cell)) * steps.diagonal
     while depth:
         count, cost = straight_walk(steps, cell, ahead(arrays.routes, unit, depth), arrays.routes.line[: LOOKAHEAD + 1])
@@ -140,8 +140,6 @@ def _insert(arrays: CrowdArrays, frame: Any, to: int, score: float) -> None:
 def rank_options(arrays: CrowdArrays, steps: Steps, frame: Any, pusher: int) -> None:
     """List in a frame, best first, the moves that its unit prefers to standing still; all of them if it is pushed."""
     unit = arrays.units[ix(frame.unit)]
-    for side in (-1, 0, 1):
-        prefetch(steps.costs, 0 if steps.even_cost else unit.cell + side * steps.lattice.width)
     cell, wanted, waypoint = i64(unit.cell), wish_of(arrays, unit), _waypoint(arrays, steps, unit)
     per_cost, distance = 1 / cost_at(steps, cell), span(steps, cell, waypoint)
     retreats = frame.partner != NONE
@@ -170,8 +168,8 @@ def rank_options(arrays: CrowdArrays, steps: Steps, frame: Any, pusher: int) -> 
         rubbing = friction(arrays, cell, to)
         if score + rubbing >= limit:
             continue
-        if score < _STANDING and not retreats and (steps.even_cost or steps.around[ix(to)] & COMPASS != COMPASS):
-            # It looks like progress, but there may be a wall behind it. On open terrain that is too dear to find out.
+        if score < _STANDING and not retreats and steps.around[ix(to)] & COMPASS != COMPASS:
+            # It looks like progress, but there may be a wall behind it. In the open that is too dear to find out.
             score = max(planned_cost(steps, cell, to) * per_cost + rejoin(arrays, steps, unit, to)[2] * per_cost, 0.0)
         score += rubbing + noise * chance(arrays, unit, to)
         score += _hindrance(arrays, i64(frame.partner) if retreats else pusher, to)

@@ -55,7 +55,7 @@ def note_progress(arrays: CrowdArrays, unit: Any) -> None:
                 is_barred = occupant != NONE and arrays.units[ix(occupant)].holds != 0  # Fidgeting would be no use.
                 is_slowed = occupant != NONE and arrays.units[ix(occupant)].speed < _SLOWER * unit.speed
             unit.held = min(unit.held + 2, _CALM if is_barred else _MOST)
-            unit.stalled = min(unit.stalled + (DETOUR_AFTER // 2 if is_slowed else 2), _MOST)
+            unit.stalled = min(unit.stalled + (DETOUR_AFTER // 2 if is_slowed else 3), _MOST)
 
 
 @inline

@@ -21,7 +21,7 @@ from ..planning.zones import is_in_zone
 from ..runtime.compiler import i64, inline, ix, kernel
 from ..runtime.intrinsics import prefetch
 from ..search.workspace import NO_MOVE
-from .arrays import CROWDED, DECIDED, LONGEST_TURN, PUT_OFF, STUCK, CrowdArrays, is_movable, note_wish, wish_of
+from .arrays import CROWDED, DECIDED, LATE, LONGEST_TURN, PUT_OFF, STUCK, CrowdArrays, is_movable, note_wish, wish_of
 from .choices import follow, friction, is_available, rank_options
 from .corridors import swap_partner
 from .homes import seek_home, trade_homes
@@ -31,28 +31,31 @@ from .survey import rule_out
 ALL_BUT = 1e-9  # Of a tick: what rounding may leave of a step that is over.
 _YIELDING = 0.1  # The odds that a restless unit gives up its priority.
 _CREDIT, _MOST_CREDIT = 5000, 20_000  # Expansions for detours in each tick, and one more for every two units up to this
-_READYING, _DECIDING, _MOVING = range(3)
 _AHEAD = 8  # Units between the start of a fetch and its use.
 
 
 @inline
-def _fetch(arrays: CrowdArrays, steps: Steps, soon: Any, later: Any, phase: int) -> None:
-    """Start to load what two units will read. A large crowd is scattered over more memory than a cache holds."""
-    is_active, width = phase == _READYING or not soon.is_late or soon.held > 0, steps.lattice.width
-    prefetch(arrays.routes.pool, (later.base + later.left - 1) * (phase == _READYING or not later.is_late))
-    cell = soon.cell * is_active
-    if phase == _MOVING:
-        prefetch(arrays.reservations, i64(soon.next))
-        prefetch(steps.costs, 0 if steps.even_cost else max(i64(soon.next), cell))
-    elif phase == _READYING:
-        prefetch(arrays.reservations, ahead(arrays.routes, soon, 1))
-    else:
-        for node in (cell - width, cell + width):
-            prefetch(arrays.reservations, node)
-            prefetch(steps.around, node)
-    prefetch(arrays.reservations, cell)
-    if phase != _READYING:
+def _fetch_route(arrays: CrowdArrays, unit: Any, depth: int, is_wanted: bool) -> None:
+    """Start to load a cell of a route. A large crowd is scattered over more memory than a cache holds."""
+    prefetch(arrays.routes.pool, (unit.base + unit.left - depth) * is_wanted)
+
+
+@inline
+def _fetch_choices(arrays: CrowdArrays, steps: Steps, soon: Any, later: Any) -> None:
+    """Start to load the cells round one unit, and what another will need if its next cell is taken."""
+    own = soon.cell * ((soon.is_late == 0) | (soon.held > 0))
+    wish = i64(arrays.reservations[ix(own)].wish)
+    rival = i64(arrays.reservations[ix(wish if wish >= 0 else own)].occupant)
+    is_hindered = (own > 0) & (rival != NONE) & ((wish >= 0) | (wish == LATE))
+    for side in range(-1, 2):
+        cell = (later.cell + side * steps.lattice.width) * ((later.is_late == 0) | (later.held > 0))
+        prefetch(arrays.reservations, cell - 1)
+        prefetch(arrays.reservations, cell + 1)
         prefetch(steps.around, cell)
+        prefetch(steps.costs, (soon.cell + side * steps.lattice.width) * (is_hindered & (steps.even_cost == 0)))
+    prefetch(arrays.units, rival * is_hindered)
+    _fetch_route(arrays, soon, 1, is_hindered)
+    _fetch_route(arrays, soon, LOOKAHEAD, is_hindered)
 
 
 @inline
@@ -150,7 +153,7 @@ def _decide(arrays: CrowdArrays, steps: Steps, row: int) -> None:
             frame = arrays.frames[ix(depth)]
             frame.unit, frame.tried, frame.count = newcomer, 0, NONE
             unit, frame.partner = arrays.units[ix(newcomer)], NONE
-            prefetch(arrays.routes.pool, unit.base + unit.left - 1)
+            _fetch_route(arrays, unit, 1, depth > 0)
             if unit.left and not is_move(steps, i64(unit.cell), wish_of(arrays, unit)):  # A new edit
                 frame.count = 0
                 doubt(arrays.routes, unit)
@@ -245,20 +248,28 @@ def tick(arrays: CrowdArrays, steps: Steps) -> tuple[bool, bool]:
     units, order, counters, last = arrays.units, arrays.order, arrays.counters[0], len(arrays.units) - 1
     counters.slowest = np.inf
     for row in range(len(units)):
-        _fetch(arrays, steps, units[min(row + _AHEAD, last)], units[min(row + 2 * _AHEAD, last)], _READYING)
+        soon = units[min(row + _AHEAD, last)]
+        _fetch_route(arrays, units[min(row + 2 * _AHEAD, last)], 1, True)
+        prefetch(arrays.reservations, ahead(arrays.routes, soon, 1))
+        prefetch(arrays.reservations, i64(soon.cell))
         _get_ready(arrays, steps, row)
     _demote_the_settled(arrays)
     for place in range(len(order)):
         prefetch(units, i64(order[ix(min(place + 3 * _AHEAD, last))]))
         soon, later = order[ix(min(place + _AHEAD, last))], order[ix(min(place + 2 * _AHEAD, last))]
-        _fetch(arrays, steps, units[ix(soon)], units[ix(later)], _DECIDING)
+        _fetch_choices(arrays, steps, units[ix(soon)], units[ix(later)])
         unit = units[ix(order[place])]
         if unit.next == NONE and unit.left and (not unit.is_late or unit.busy < patience_of(steps, unit)):
             _decide(arrays, steps, i64(order[place]))
     _put_off_the_late(arrays)
     needs = impatient = False
     for row in range(len(units)):
-        _fetch(arrays, steps, units[min(row + _AHEAD, last)], units[min(row + 2 * _AHEAD, last)], _MOVING)
+        soon = units[min(row + _AHEAD, last)]
+        _fetch_route(arrays, soon, 1, soon.next != NONE)
+        for cell in (soon.cell * (soon.next != NONE), i64(soon.next)):
+            prefetch(arrays.reservations, cell)
+            prefetch(steps.around, cell)
+            prefetch(steps.costs, 0 if steps.even_cost else cell)
         _carry_out(arrays, steps, row)
         unit = units[row]
         needs |= (unit.state == WAITING) | (unit.state == CROWDED) | (unit.doubts | unit.is_loose != 0)

@@ -89,7 +89,8 @@ def _with_private_grids(record: Record) -> Record:
 
     def replanned(saved: Record) -> Record:
         saved = _before_the_router(saved)
-        units = saved["units"] | {"doubts": pack(unpack(saved["units"]["left"], "<i4") > 0, "u1")}
+        states, lengths = unpack(saved["units"]["state"], "u1"), unpack(saved["units"]["left"], "<i4")
+        units = saved["units"] | {"state": pack(states == 1, "u1"), "doubts": pack(lengths > 0, "u1")}
         return saved | {"units": units, "clock": {"tick": saved["clock"]["tick"]}, "unseen": None, "search": None}
 
     def shared(world: Record) -> Record:

@@ -33,7 +33,7 @@ Holders = dict[int, tuple[float, float, float]]  # The x, y and radius of each, 
 
 
 def _restored(tolerance: float, saved: bytes) -> MeshSnapshot:
-    """A mesh's triangles depend on its edits, and settle ties. So a saved game keeps them."""
+    """A saved mesh. Its triangles depend on its edits, and settle ties. So a saved game keeps them."""
     check_range(points := unpack(saved, "<f8").reshape(-1, 2), "a saved mesh")
     return MeshSnapshot.of(tolerance, points.reshape(-1, 3, 2).copy())
 
@@ -122,7 +122,7 @@ class MeshSizeClass(SizeClass):
         return super().record() | tables | {"holders": self._solid, "is_busy": self._is_busy}
 
     def _next_holders(self) -> Holders:
-        """A few changes nearer to those of the world. One that has moved is first taken away."""
+        """The holders that are obstacles, a few changes nearer to the world's. One that has moved first goes."""
         solid, wanted = self._solid, self._world.holders
         if solid == wanted:
             return solid
@@ -145,7 +145,7 @@ class MeshSizeClass(SizeClass):
         return is_changed
 
     def _make_room(self, arrays: AgentArrays, wanted: int) -> None:
-        """The waypoints that no agent has ahead of it are dropped on the way."""
+        """Make room in the pool, dropping the waypoints that no agent has ahead of it."""
         if self._used + wanted <= len(self._pool):
             return
         ats, stops = arrays.agents["at"][self.rows], arrays.agents["stop"][self.rows]
@@ -162,9 +162,9 @@ class MeshSizeClass(SizeClass):
         surface = self._snapshot.surface
         if self._searcher.snapshot is not self._snapshot:
             self._searcher.bind(self._snapshot)
-        seats, others = np.empty((2, len(surface.regions)), np.int32)
+        found, others = np.empty((2, len(surface.regions)), np.int32)
         walls, has_ground = self._world.walls.surface, bool(surface.regions.any())
-        self.terrain = MeshTerrain(walls, surface, has_ground, seats, others, self._pool)
+        self.terrain = MeshTerrain(walls, surface, has_ground, found, others, self._pool)
 
 
 @functools.lru_cache(4 * _MOST_HOLDERS)

@@ -36,12 +36,10 @@ def store_of(record: Record, world_of: Callable[[Any, Record], World]) -> AgentS
         require(((agents[name] >= LEAST_AMOUNT) & (agents[name] <= MOST_AMOUNT)).all(), "agents")
     require(are_nodes(agents["leader"], len(agents), NONE) and (agents["mode"] <= STEERING).all(), "orders")
     for world, saved in zip(worlds, record["worlds"], strict=True):
-        world.classes = {size: world.new_class(size, size_class) for size, size_class in saved["squads"].items()}
+        world.classes = {size: world.new_class(size, each) for size, each in saved["squads"].items()}
     store.worlds, store.next_id = worlds, record["next_id"]
-    rows = np.concatenate([np.zeros(0, int), *(size_class.rows for size_class in store.classes)])
+    rows = np.concatenate([np.zeros(0, int), *(each.rows for each in store.classes)])
     require(np.array_equal(np.sort(rows), np.arange(len(agents))), "sizes")
-    store.worlds[1:] = [
-        world for world in worlds[1:] if any(len(size_class.rows) for size_class in world.classes.values())
-    ]
-    require(all(size_class.fits(agents[size_class.rows]) for size_class in store.classes), "routes")
+    store.worlds[1:] = [world for world in worlds[1:] if any(len(each.rows) for each in world.classes.values())]
+    require(all(each.fits(agents[each.rows]) for each in store.classes), "routes")
     return store

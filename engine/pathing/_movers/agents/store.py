@@ -39,7 +39,7 @@ def new_arrays(count: int, seed: int = 0) -> AgentArrays:
 
 
 def _check_paces(world: World, radii: Floats, speeds: Floats) -> None:
-    """A step takes time for each half radius that an agent moves, which is at most across its map."""
+    """Refuse speeds that would make steps too slow. One takes time for each half radius that an agent moves."""
     for index in np.flatnonzero(np.minimum(speeds, world.span) > MOST_RADII * radii):
         raise ValueError(
             f"a speed of {speeds[index]:g} is too great for a radius of {radii[index]:g}: an agent that small may "
@@ -59,7 +59,7 @@ class AgentStore:
 
     @property
     def classes(self) -> list[SizeClass]:
-        return [size_class for world in self.worlds for size_class in world.classes.values() if len(size_class.rows)]
+        return [each for world in self.worlds for each in world.classes.values() if len(each.rows)]
 
     def add(self, world: World, points: Floats, radii: Floats, speeds: Floats, masses: Floats) -> NDArray[np.int64]:
         new, first = np.zeros(len(points), AGENT), len(self.arrays.agents)
@@ -91,9 +91,7 @@ class AgentStore:
 
     def worlds_of(self, rows: Rows) -> Iterator[tuple[World, Mask]]:
         """Each world, with a mask of the rows that are on it; once for each size."""
-        return (
-            (world, np.isin(rows, size_class.rows)) for world in self.worlds for size_class in world.classes.values()
-        )
+        return ((world, np.isin(rows, each.rows)) for world in self.worlds for each in world.classes.values())
 
     def remove(self, rows: Rows) -> None:
         agents, stays = self.arrays.agents, np.ones(len(self.arrays.agents), bool)
@@ -111,21 +109,17 @@ class AgentStore:
 
     def _free_unused(self, emptied: list[SizeClass]) -> None:
         """Drop the sizes and worlds that have no agents. The first world keeps one size, for the next wave of it."""
-        idle = [size_class for size_class in self.worlds[0].classes.values() if not len(size_class.rows)]
-        spare = [size_class for size_class in emptied + idle if size_class in idle][:1]
+        idle = [each for each in self.worlds[0].classes.values() if not len(each.rows)]
+        spare = [each for each in emptied + idle if each in idle][:1]
         for world in self.worlds:
-            world.classes = {
-                size: size_class
-                for size, size_class in world.classes.items()
-                if len(size_class.rows) or size_class in spare
-            }
+            world.classes = {size: each for size, each in world.classes.items() if len(each.rows) or each in spare}
         self.worlds[1:] = [world for world in self.worlds[1:] if world.classes]
 
     def path(self, row: int) -> Floats:
         agent = self.arrays.agents[row]
         if agent["mode"] != GOING or agent["is_new"]:
             return np.zeros((0, 2))
-        (size_class,) = [size_class for size_class in self.classes if row in size_class.rows]
+        (size_class,) = [each for each in self.classes if row in each.rows]
         end = agent[["post_x", "post_y"] if agent["is_settled"] else ["place_x", "place_y"]].tolist()
         points = np.vstack(
             [agent[["x", "y"]].tolist(), agent[["aim_x", "aim_y"]].tolist(), size_class.path(self.arrays, row), end]
@@ -157,7 +151,7 @@ class AgentStore:
         """Move the agents for so many seconds, in moves short enough for the quickest. False if all are at rest."""
         classes, left, seconds, shortest, is_astir = self.classes, whole, whole, whole / _MOST_MOVES, True
         while left > 0 and is_astir:
-            longest = min([size_class.guide(self.arrays, seconds, shortest, left == whole) for size_class in classes])
+            longest = min([each.guide(self.arrays, seconds, shortest, left == whole) for each in classes])
             seconds = left / max(math.ceil(left / max(longest, shortest) - 1e-9), 1)
             for size_class in classes:
                 size_class.feel_walls(self.arrays, seconds)

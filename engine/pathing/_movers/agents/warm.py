@@ -31,11 +31,11 @@ def _use_grid(cost: float, linked: bool) -> None:
 
 
 def _use_mesh() -> None:
-    """With no `NavMesh`, so that it needs no Shapely."""
+    """Call the kernels for a mesh with no `NavMesh`, so that this needs no Shapely."""
     snapshot, arrays, rows, cursors = sample_mesh(), new_arrays(1), np.zeros(1, np.int32), np.zeros(3, np.int64)
     arrays.agents[["radius", "speed", "leader"]] = (0.1, 1, -1)
-    searcher, seats = MeshSearcher(snapshot), np.zeros((2, len(snapshot.triangles)), np.int32)
-    terrain = MeshTerrain(snapshot.surface, snapshot.surface, True, seats[0], seats[1], np.zeros((0, 3)))
+    searcher, found = MeshSearcher(snapshot), np.zeros((2, len(snapshot.triangles)), np.int32)
+    terrain = MeshTerrain(snapshot.surface, snapshot.surface, True, found[0], found[1], np.zeros((0, 3)))
     call(dispatch, terrain, arrays, rows, cursors, False, 0)
     call(plan_routes, terrain, searcher.loop(), searcher.ws, arrays, rows, cursors, searcher.out, 0, 0)
     call(guide, terrain, arrays, rows, cursors, 0.1, 0.1, 0, True)

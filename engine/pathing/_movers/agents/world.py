@@ -56,9 +56,8 @@ class SizeClass(abc.ABC):
         return True
 
     def guide(self, arrays: AgentArrays, seconds: float, shortest: float, is_first: bool) -> float:
-        return call(
-            guide, self.terrain, arrays, self.rows, self._cursors, seconds, shortest, self.budget // 2, is_first
-        )
+        limits = seconds, shortest, self.budget // 2, is_first
+        return call(guide, self.terrain, arrays, self.rows, self._cursors, *limits)
 
     def feel_walls(self, arrays: AgentArrays, seconds: float) -> None:
         while needed := call(feel_walls, self.terrain, arrays, self.rows, seconds, self._walls):
@@ -86,7 +85,7 @@ class World(abc.ABC):
 
     @abc.abstractmethod
     def sizes_for(self, radii: Floats) -> Floats:
-        """The size of each one's size class."""
+        """The size of the class for each radius."""
 
     @abc.abstractmethod
     def new_class(self, size: float, record: Record | None = None) -> SizeClass: ...

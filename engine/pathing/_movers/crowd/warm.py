@@ -1,4 +1,4 @@
-"""Steps that between them call every kernel that a crowd needs."""
+"""Steps that between them call every kernel that a crowd and its planner need."""
 
 import copy
 from collections.abc import Callable
@@ -6,8 +6,11 @@ from functools import partial
 
 import numpy as np
 
+from ..._maps.base import space_of
 from ..._maps.grid.grid import Grid
 from ..._queries.warm import sample_grid
+from ..._search.router import Router
+from ...kernels.routing.arrays import METHODS, TREE
 from .crowd import Crowd
 
 
@@ -23,6 +26,10 @@ def _use_crowd(cost: float, linked: bool) -> None:
     grid.set_cost([(5, 0)], 0)
     crowd.step()
     crowd.path(0)
+    snapshot = space_of(sample_grid(cost, linked)).tables.fresh()
+    router = Router(len(snapshot.pieces), snapshot)
+    for method in set(METHODS) - {TREE}:  # The hierarchy's kernels come with those that build it.
+        router.link(router.bind(snapshot, "auto"), method)
 
 
 def _use_jam() -> None:

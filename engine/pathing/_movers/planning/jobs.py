@@ -13,8 +13,8 @@ from ...kernels.planning.arrays import FLOOD, NO_JOB, Routes
 from ...kernels.planning.jobs import Searches, replay, work_on_jobs
 from ...kernels.planning.traffic import TRAFFIC_BITS
 from ...kernels.planning.zones import Land
-from .record import cells_and_values, lagging_from, lagging_record, links_from, links_record, require
-from .tracker import EditTracker
+from .record import Moves, cells_and_values
+from .tracker import EditTracker, merged
 
 # The work of copying a cell; more for one that does not follow the last; and more if that opens or shuts it, or
 # has jumps to mend
@@ -30,17 +30,9 @@ class Jobs:
     """
 
     def __init__(self, space: GridSpace, tracker: EditTracker, record: Record | None) -> None:
-        self._tracker = tracker
-        costs, links, self._lag = tracker.costs, tracker.links, NOWHERE
-        if record:
-            cells, values = cells_and_values(record, "costs", "<f8", space.size)
-            require((values > 0).all(), "plans")
-            costs, self._lag, links = costs.copy(), cells, links_from(record["links"], links, space.size)
-            costs[cells] = values
-        edges = lagging_from(record and record["edges"], tracker.edges, space)
-        self._mirror = GridMirror(space.tables, costs, links, edges)
-        self.searcher = Searcher(space.size, self._mirror.tables.fresh())
-        self._fresh_edits = 0
+        self._tracker, self._mirror = tracker, GridMirror(space.tables, *tracker.moves.restored(record, space))
+        self._lag = cells_and_values(record, "costs", "<f8", space.size)[0] if record else NOWHERE
+        self.searcher, self._fresh_edits = Searcher(space.size, self._mirror.tables.fresh()), 0
         self._bind()
         self._check()
 
@@ -53,7 +45,7 @@ class Jobs:
 
     def note(self, cells: Nodes) -> None:
         """Hear that the tracker has changed these cells, and perhaps links and edges."""
-        self._lag = np.union1d(self._lag, cells)
+        self._lag = merged(self._lag, cells)
         self._fresh_edits += len(cells)
         self._check()
 
@@ -70,14 +62,14 @@ class Jobs:
         """Bring the copy nearer the map, unless a job is under way. It takes half the budget, and returns the rest."""
         if self.is_current or routes.progress["job"][0] != NO_JOB:
             return budget
-        cells, costs, mirror = self._lag, self._tracker.costs, self._mirror
+        cells, (costs, links, edges), mirror = self._lag, self._tracker.moves, self._mirror
         flips = np.isinf(costs[cells]) != np.isinf(mirror.costs[cells])
         each = _BOX + _WALL * flips + _JUMPS * self.has_jumps
         work = _COPYING + np.cumsum(_CELL + (np.diff(cells, prepend=-2) != 1) * each)
         usual = min(self._fresh_edits, int(routes.progress["edits"][0]), _MOST_KEPT_UP_WITH)
         count = max(int(work.searchsorted(budget // 2)), 2 * usual, 16)
         mirror.paste(cells[:count], costs[cells[:count]])
-        mirror.paste_moves(self._tracker.links, self._tracker.edges)
+        mirror.paste_moves(links, edges)
         self._lag, self.is_current = cells[count:], count >= len(cells)
         self._bind()
         return budget - min(int(work[:count].max(initial=_COPYING)), budget // 2)
@@ -87,17 +79,11 @@ class Jobs:
             routes.progress["edits"], self._fresh_edits = self._fresh_edits, 0
 
     def record(self, routes: Routes) -> Record:
-        costs, ws, progress = self._mirror.costs, self.searcher.ws, routes.progress[0]
-        cells = np.flatnonzero(costs != self._tracker.costs)
+        mirror, ws, progress = self._mirror, self.searcher.ws, routes.progress[0]
         used = np.flatnonzero(ws.overlay >> TRAFFIC_BITS == progress["floods"]) if progress["job"] == FLOOD else NOWHERE
-        return {
-            "cells": pack(cells, "<i4"),
-            "costs": pack(costs[cells], "<f8"),
-            "links": links_record(self._mirror.links, self._tracker.links),
-            "edges": lagging_record(self._mirror.edges, self._tracker.edges),
-            "expanded": int(ws.run["expanded"][0]),
-            "traffic": {"cells": pack(used, "<i4"), "counts": pack(ws.overlay[used], "<u4")},
-        }
+        traffic = {"cells": pack(used, "<i4"), "counts": pack(ws.overlay[used], "<u4")}
+        lag = Moves(mirror.costs, mirror.links, mirror.edges).record(self._tracker.moves)
+        return lag | {"expanded": int(ws.run["expanded"][0]), "traffic": traffic}
 
     def resume(self, routes: Routes, record: Record) -> None:
         ws = self.searcher.ws
@@ -107,12 +93,10 @@ class Jobs:
 
     def _check(self) -> None:
         """Keep only the cells that still differ, which is all that a restored game could know."""
-        self._lag = self._lag[self._mirror.costs[self._lag] != self._tracker.costs[self._lag]]
-        self.is_current = not (
-            len(self._lag)
-            or len(changes_between(self._mirror.links, self._tracker.links))
-            or len(self._mirror.edges.changes_to(self._tracker.edges))
-        )
+        mirror, (costs, links, edges) = self._mirror, self._tracker.moves
+        self._lag = self._lag[mirror.costs[self._lag] != costs[self._lag]]
+        lags = self._lag, changes_between(mirror.links, links), mirror.edges.changes_to(edges)
+        self.is_current = not any(map(len, lags))
 
     def _bind(self) -> None:
         self.snapshot = snapshot = self._mirror.tables.fresh()

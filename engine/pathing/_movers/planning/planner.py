@@ -68,8 +68,9 @@ class Planner:
             # Pruning takes the ground's costs for granted, so where there are tolls every legal move is tried.
             self._every_move = np.repeat(snapshot.forward.follow[NO_MOVE:], NO_MOVE + 1, axis=0)
             self._bind(snapshot)
-            if snapshot.hierarchy:
+            if self._debt.owed and snapshot.hierarchy:  # The first query would find memory and touch its pages.
                 self.router.link(self.router.bind(snapshot, "auto"), TREE)
+                self.router.ws.nodes["marker"][::128] = 0
         self._has_news = record is not None
         self._prepared: Snapshot | None = None  # The map, if its prepared tables may be used in this tick
         progress = table.routes.progress[0]
@@ -132,7 +133,7 @@ class Planner:
         self.router.fit(snapshot)
         if len(self._scratch[0]) < len(snapshot.regions):  # The map has gained its first closed step.
             self._scratch = _scratch_for(snapshot)
-        steps = forward._replace(costs=self._tracker.costs, even_cost=0.0 if self.has_tolls else forward.even_cost)
+        steps = forward._replace(costs=self._tracker.moves.costs, even_cost=forward.even_cost * (not self.has_tolls))
         self.land = Land(steps, connections.chunks, connections.exits, *self._scratch)
         tolled = steps._replace(even_cost=0.0, follow=self._every_move)
         # These searches go on whether or not the landmarks are in repair, so they do without.
@@ -140,7 +141,7 @@ class Planner:
         self.local, self.snapshot = self.router.loop(plan._replace(source=tolled)), snapshot
 
     def _work_a_round(self, whole: int, spent: int) -> int:
-        """Returns what is left of this budget."""
+        """Share a budget among reviews, searches and interim routes. Returns what is left."""
         self._table.make_room()
         routes, budget = self._table.routes, whole - spent
         if self._tracker.has_work:

@@ -1,15 +1,14 @@
-"""The checks on a saved game, and how it holds the links and edges of a copy that lags behind its map."""
+"""The checks on a saved game, and how it holds a copy of a map that lags behind the map."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._core.saving import Record, unpack
-from ..._core.types import Nodes
+from ..._core.saving import Record, pack, unpack
+from ..._core.types import EdgeTable, Floats, Nodes
 from ..._maps.edges import changes_between, edge_table, edges_from, edges_record
 from ..._maps.grid.edge_set import EdgeSet
-from ..._maps.grid.links import link_changes
 from ..._maps.grid.space import GridSpace
 
 
@@ -28,26 +27,37 @@ def cells_and_values(record: Record, name: str, dtype: str, size: int) -> tuple[
     return cells.astype(np.int32), values
 
 
-def links_record(links: NDArray[Any], usual: NDArray[Any]) -> list[tuple[int, int, float]] | None:
-    """A copy's links, or None if they are the usual ones."""
-    return [(tail, head, cost) for cost, tail, head in links.tolist()] if link_changes(links, usual) else None
+class Moves(NamedTuple):
+    """The moves of a grid, or of a copy that lags behind it."""
 
+    costs: Floats
+    links: EdgeTable
+    edges: EdgeSet
 
-def links_from(saved: list[tuple[int, int, float]] | None, usual: NDArray[Any], size: int) -> NDArray[Any]:
-    if saved is None:
-        return usual
-    tails, heads, costs = np.array(saved).reshape(-1, 3).T
-    is_sound = are_nodes([tails, heads], size) and (tails != heads).all() and are_nodes(costs, 2**63)
-    require(is_sound and len({link[:2] for link in saved}) == len(saved), "links")
-    return edge_table(tails, heads, costs)
+    def record(self, usual: "Moves") -> Record:
+        """Save what differs from other moves, which the game saves too."""
+        cells = np.flatnonzero(self.costs != usual.costs)
+        links = [(tail, head, cost) for cost, tail, head in self.links.tolist()]
+        return {
+            "cells": pack(cells, "<i4"),
+            "costs": pack(self.costs[cells], "<f8"),
+            "links": links if len(changes_between(self.links, usual.links)) else None,
+            "edges": {"table": edges_record(self.edges.table())} if len(self.edges.changes_to(usual.edges)) else None,
+        }
 
-
-def lagging_record(edges: EdgeSet, usual: EdgeSet) -> Record | None:
-    """A copy's closed and priced steps, or None if they are the usual ones."""
-    return {"table": edges_record(edges.table())} if len(edges.changes_to(usual)) else None
-
-
-def lagging_from(saved: Record | None, usual: EdgeSet, space: GridSpace) -> EdgeSet:
-    if saved is None:
-        return usual
-    return usual.changed(changes_between(usual.table(), space.checked_steps(edges_from(saved["table"], space.size))))
+    def restored(self, saved: Record | None, space: GridSpace) -> "Moves":
+        """A copy of these moves, with the differences that were saved, if any were."""
+        costs, links, edges = self.costs.copy(), self.links, self.edges
+        if saved:
+            cells, values = cells_and_values(saved, "costs", "<f8", space.size)
+            require((values > 0).all(), "edits")
+            costs[cells] = values
+        if saved and saved["links"] is not None:
+            tails, heads, prices = np.array(saved["links"]).reshape(-1, 3).T
+            is_sound = are_nodes([tails, heads], space.size) and (tails != heads).all() and are_nodes(prices, 2**63)
+            require(is_sound and len({link[:2] for link in saved["links"]}) == len(tails), "links")
+            links = edge_table(tails, heads, prices)
+        if saved and saved["edges"] is not None:
+            table = space.checked_steps(edges_from(saved["edges"]["table"], space.size))
+            edges = edges.changed(changes_between(edges.table(), table))
+        return Moves(costs, links, edges)

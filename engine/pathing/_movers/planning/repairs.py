@@ -7,12 +7,13 @@ must not. So the planner goes by an estimate of the work, which it makes from th
 import numpy as np
 
 from ..._core.saving import Record
-from ..._core.types import Nodes
+from ..._core.types import NOWHERE, Nodes
 from ..._maps.grid.space import GridSpace
 from ..._search.accelerator import Allowance
 from ..._search.snapshot import Snapshot
 from ...kernels.planning.arrays import WAITING, Routes
 from .record import are_nodes, require
+from .tracker import merged
 
 _BLOCK = 16  # Edits in one square of this side are repaired together.
 _LIKELY, _WORST = 12_000, 3  # The work for one square: as a rule; and for each cell of the map, at most
@@ -36,7 +37,7 @@ class RepairDebt:
         """Add to the debt for edits at these cells."""
         if self.owed and len(cells):
             size, (y, x) = self._space.size, np.divmod(cells, self._space.width)
-            blocks = len(np.unique(y // _BLOCK * self._space.width + x // _BLOCK))
+            blocks = len(merged(y // _BLOCK * self._space.width + x // _BLOCK, NOWHERE))
             likely, worst = (min(each * blocks, _REBUILDING * size) for each in (min(_LIKELY, size), _WORST * size))
             self.owed = min(self.owed[0] + likely, _REBUILDING * size), min(self.owed[1] + worst, _REBUILDING * size)
 

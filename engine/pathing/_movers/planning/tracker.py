@@ -10,11 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._core.saving import Record, pack, unpack
-from ..._core.types import NOWHERE, Nodes
-from ..._maps.edges import ends_of, last_of_each, unsorted_edges
+from ..._core.types import NOWHERE, Mask, Nodes
+from ..._maps.edges import changes_between, ends_of, last_of_each, unsorted_edges
 from ..._maps.grid.boxes import differences, whole_map
 from ..._maps.grid.edge_set import EdgeSet
-from ..._maps.grid.links import link_changes
 from ..._maps.grid.space import GridSpace
 from ..._search.snapshot import Snapshot
 from ...kernels.grid.lattice import DX, DY
@@ -22,10 +21,24 @@ from ...kernels.grid.steps import Steps
 from ...kernels.planning.arrays import Routes
 from ...kernels.planning.edits import Edits, mark_edits, review
 from ...kernels.search.sources import CLOSED
-from .record import are_nodes, cells_and_values, lagging_from, lagging_record, links_from, links_record, require
+from .record import Moves, are_nodes, cells_and_values, require
 
 _MOST_OPENINGS = 16
 _NO_OPENINGS = np.zeros((0, 2), np.int64)
+
+
+def merged(one: Nodes, other: Nodes) -> Nodes:
+    """The distinct cells of two lists, in order. `np.union1d` takes several times as long."""
+    cells = np.sort(np.concatenate([one, other]))
+    return cells[np.diff(cells, prepend=-1) != 0]
+
+
+def _is_among(cells: Nodes, ordered: Nodes) -> Mask:
+    return ordered.searchsorted(cells, "right") > ordered.searchsorted(cells)
+
+
+def _moves_of(snapshot: Snapshot) -> Moves:
+    return Moves(snapshot.forward.costs, snapshot.forward.links, snapshot.edges)
 
 
 def _some(pairs: NDArray[Any]) -> NDArray[np.int64]:
@@ -48,10 +61,14 @@ def _tolled(edges: EdgeSet, held: Nodes, toll: float, space: GridSpace) -> EdgeS
 class _Batch:
     """Edits that the routes are to be checked against."""
 
-    def __init__(self, size: int) -> None:
-        self.marks = np.full(size, 0, np.uint8)
+    def __init__(self, size: int, record: Record | None = None) -> None:
+        self.marks, self.openings = np.full(size, 0, np.uint8), _NO_OPENINGS
         self.marked: list[Nodes] = []
-        self.openings = _NO_OPENINGS
+        if record:
+            cells, marks = cells_and_values(record, "marks", "u1", size)
+            self.marks[cells], self.marked = marks, [cells] if len(cells) else []
+            self.openings = np.array(record["openings"], np.int64).reshape(-1, 2)
+            require(are_nodes(self.openings, size), "edits")
 
     def __bool__(self) -> bool:
         return bool(self.marked) or len(self.openings) > 0
@@ -65,25 +82,18 @@ class _Batch:
         cells = np.flatnonzero(self.marks)
         return {"cells": pack(cells, "<i4"), "marks": pack(self.marks[cells], "u1"), "openings": self.openings.tolist()}
 
-    def restore(self, record: Record) -> None:
-        cells, marks = cells_and_values(record, "marks", "u1", len(self.marks))
-        self.marks[cells], self.marked = marks, [cells] if len(cells) else []
-        self.openings = np.array(record["openings"], np.int64).reshape(-1, 2)
-        require(are_nodes(self.openings, len(self.marks)), "edits")
-
 
 class EditTracker:
     """Keeps the map's costs, links and edges as the planner last saw them, with tolls, and has routes reviewed."""
 
     def __init__(self, space: GridSpace, snapshot: Snapshot, toll: float, record: Record | None) -> None:
-        self._space, self._toll = space, toll
-        self._version: int | None = snapshot.version  # None when only a look at the whole map can tell.
-        self.costs, self.links = snapshot.forward.costs.copy(), snapshot.forward.links
-        self.edges = self._untolled = snapshot.edges
-        self.tolled = NOWHERE  # The cells that have a toll, in order
-        self._in_review, self._next = _Batch(space.size), _Batch(space.size)
-        if record:
-            self._restore(record)
+        self._space, self._toll, self._edges_seen = space, toll, None if record else snapshot.edges
+        self._version = None if record else snapshot.version  # None when only a look at the whole map can tell.
+        self.moves = _moves_of(snapshot).restored(record and record["unseen"], space)
+        self.tolled = unpack(record["tolled"], "<i4").astype(np.int32) if record else NOWHERE  # Cells, in order
+        require(are_nodes(self.tolled, space.size) and (np.diff(self.tolled) > 0).all(), "edits")
+        reviews = (record and record["reviews"]) or (None, None)
+        self._in_review, self._next = (_Batch(space.size, saved) for saved in reviews)
 
     @property
     def has_work(self) -> bool:
@@ -95,43 +105,30 @@ class EditTracker:
         Returns the cells whose costs have changed; and the places of edits, which are those whose tolls have not, and
         the ends of changed links and edges.
         """
-        lattice, live, links = self._space.lattice, snapshot.forward.costs, snapshot.forward.links
+        (costs, links, edges), live, lattice = self.moves, _moves_of(snapshot), self._space.lattice
         boxes = None if self._version is None else self._space.tables.changes_since(self._version)
-        cells = differences(lattice, self.costs, live, whole_map(lattice) if boxes is None else boxes)
-        is_same = tolled is None and self._version is not None and snapshot.edges is self._untolled
+        if tolled is not None or live.edges is not self._edges_seen:
+            edges = _tolled(live.edges, self.tolled if tolled is None else tolled, self._toll, self._space)
         moved = NOWHERE if tolled is None else np.setxor1d(self.tolled, tolled, assume_unique=True)
-        cells, tolled = np.union1d(cells, moved), self.tolled if tolled is None else tolled
-        new = live[cells]
+        cells = merged(differences(lattice, costs, live.costs, whole_map(lattice) if boxes is None else boxes), moved)
+        tolled, old, new = self.tolled if tolled is None else tolled, costs[cells], live.costs[cells]
         if len(tolled):
-            new[tolled.take(tolled.searchsorted(cells), mode="clip") == cells] *= self._toll
-        old = self.costs[cells]
-        dearer, cheaper = cells[new > old], cells[new < old]
-        openings = np.column_stack([cheaper, cheaper])
-        if changes := link_changes(self.links, links):
-            before = link_changes(links, self.links)
-            dearer = np.append(dearer, [pair[1] for pair, cost in changes.items() if cost > before[pair]]).astype(
-                np.int32
-            )
-            opened = np.array([pair for pair, cost in changes.items() if cost < before[pair]], np.int32)
-            openings = np.concatenate([_some(openings), _some(opened.reshape(-1, 2))])
-        edges = self.edges if is_same else _tolled(snapshot.edges, tolled, self._toll, self._space)
-        if len(news := self.edges.changes_to(edges)):
-            dearer = np.append(dearer, news["head"][self.edges.costs(news) != CLOSED])
-            eased = news[news["cost"] != CLOSED]
-            openings = np.concatenate([_some(openings), _some(np.column_stack([eased["tail"], eased["head"]]))])
-        batch, marked = self._next, np.empty(min(9 * len(dearer), len(live)), np.int32)
+            new[_is_among(cells, tolled)] *= self._toll
+        dearer, openings, changed = cells[new > old], cells[new < old].repeat(2).reshape(-1, 2), cells[new != old]
+        edited = changed[~_is_among(changed, moved)] if len(moved) else changed
+        for news in (changes_between(links, live.links), self.moves.edges.changes_to(edges)):
+            if len(news):
+                eased, edited = news[news["cost"] != CLOSED], np.append(edited, ends_of(news))
+                dearer = np.append(dearer, news["head"])
+                openings = np.concatenate([_some(openings), _some(np.column_stack([eased["tail"], eased["head"]]))])
+        batch, marked = self._next, np.empty(min(9 * len(dearer), len(costs)), np.int32)
         if count := mark_edits(lattice, batch.marks, dearer, marked):
             batch.marked.append(marked[:count])
         if len(openings):
             batch.openings = _some(np.concatenate([batch.openings, _some(openings)]))
-        self.costs[cells], self.links, self.tolled, self._version = new, links, tolled, snapshot.version
-        self.edges, self._untolled = edges, snapshot.edges
-        edited = cells = cells[new != old]
-        if len(moved) or changes or len(news):
-            edited = np.concatenate(
-                [np.setdiff1d(cells, moved), np.array(list(changes), np.int32).ravel(), ends_of(news)]
-            )
-        return cells, edited
+        costs[cells], self.moves, self.tolled = new, Moves(costs, live.links, edges), tolled
+        self._version, self._edges_seen = snapshot.version, live.edges
+        return changed, edited
 
     def review(self, routes: Routes, steps: Steps, budget: int) -> int:
         """Go on checking the routes, a batch of edits at a time. Returns the budget left."""
@@ -145,26 +142,5 @@ class EditTracker:
         return budget
 
     def record(self, snapshot: Snapshot) -> Record:
-        """Save the costs where they are not the map's, and the links and edges if they are not."""
-        cells = np.flatnonzero(self.costs != snapshot.forward.costs)
-        moves = {
-            "links": links_record(self.links, snapshot.forward.links),
-            "edges": lagging_record(self.edges, snapshot.edges),
-        }
-        return {
-            "unseen": {"cells": pack(cells, "<i4"), "costs": pack(self.costs[cells], "<f8"), **moves},
-            "tolled": pack(self.tolled, "<i4"),
-            "reviews": [self._in_review.record(), self._next.record()],
-        }
-
-    def _restore(self, record: Record) -> None:
-        self.tolled, self._version = unpack(record["tolled"], "<i4").astype(np.int32), None
-        require(are_nodes(self.tolled, len(self.costs)) and (np.diff(self.tolled) > 0).all(), "edits")
-        if unseen := record["unseen"]:
-            cells, costs = cells_and_values(unseen, "costs", "<f8", len(self.costs))
-            require((costs > 0).all(), "edits")
-            self.costs[cells] = costs
-            self.links = links_from(unseen["links"], self.links, len(self.costs))
-            self.edges = lagging_from(unseen["edges"], self.edges, self._space)
-        for batch, saved in zip((self._in_review, self._next), record["reviews"], strict=False):
-            batch.restore(saved)
+        unseen, reviews = self.moves.record(_moves_of(snapshot)), [self._in_review.record(), self._next.record()]
+        return {"unseen": unseen, "tolled": pack(self.tolled, "<i4"), "reviews": reviews}

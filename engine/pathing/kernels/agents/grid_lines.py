@@ -37,7 +37,7 @@ def nearest_whole(value: float) -> int:
 
 @inline
 def node_under(steps: Steps, x: float, y: float) -> int:
-    """Or the nearest, off the map."""
+    """The cell under a point, or the nearest if the point is off the map."""
     width, height = steps.lattice.width, steps.lattice.height
     return nearest_whole(min(max(y, 0.0), height - 1.0)) * width + nearest_whole(min(max(x, 0.0), width - 1.0))
 
@@ -50,7 +50,7 @@ def _is_open(steps: Steps, x: int, y: int) -> bool:
 
 @inline
 def _is_roomy(steps: Steps, node: int) -> bool:
-    """If so, a square that is anchored within a cell of this one touches nothing."""
+    """Does every square that is anchored within a cell of this one touch nothing?"""
     return steps.around[ix(node)] & (_ROOMY | RULED) == _ROOMY
 
 
@@ -178,7 +178,7 @@ def _is_on_map(cells: Steps, x: float, y: float) -> bool:
 
 @subroutine
 def line_price(terrain: GridTerrain, agent: Any, line: Any, most: float) -> float:
-    """For a line (x, y, to_x, to_y) from where the disc fits. It is inf if the disc cannot walk it for `most`."""
+    """The cost of a line (x, y, to_x, to_y) from where the disc fits; inf if it cannot walk it for `most`."""
     if not _is_on_map(terrain.cells, line[2], line[3]):
         return np.inf
     return _walk(terrain, line, _width_of(agent), True, most)

@@ -30,50 +30,50 @@ class MeshTerrain(NamedTuple):
     walls: Surface  # The level itself
     ground: Surface  # Where the size class's centres may be
     has_ground: bool
-    seats: Any  # Scratch: int32 for each triangle of the ground,
+    found: Any  # Scratch: int32 for each triangle of the ground,
     others: Any  # twice
     pool: Any  # float64 (k, 3): the waypoints of all routes, each with the length that is left after it
 
 
 @subroutine
-def _seated(terrain: MeshTerrain, x: float, y: float) -> tuple[int, float, float]:
+def _on_ground(terrain: MeshTerrain, x: float, y: float) -> tuple[int, float, float]:
     """`locate`, for the nearest point of the ground. A disc that leans on a wall is just off it."""
-    count, at_x, at_y = locate(terrain.ground, x, y, terrain.seats)
+    count, at_x, at_y = locate(terrain.ground, x, y, terrain.found)
     if count or not terrain.has_ground:
         return count, at_x, at_y
-    at_x, at_y = moved_onto(terrain.ground, closest_of_all(terrain.ground, x, y, terrain.seats[:0])[1], x, y)
-    return locate(terrain.ground, at_x, at_y, terrain.seats)
+    at_x, at_y = moved_onto(terrain.ground, closest_of_all(terrain.ground, x, y, terrain.found[:0])[1], x, y)
+    return locate(terrain.ground, at_x, at_y, terrain.found)
 
 
 @inline
 def _viewpoint(terrain: MeshTerrain, agent: Any) -> tuple[int, float, float]:
-    """The same, a little way in from any wall, so that rounding cannot hide what lies along it."""
-    count, x, y = _seated(terrain, agent.x, agent.y)
+    """`locate` an agent, a little way in from any wall, so that rounding cannot hide what lies along that."""
+    count, x, y = _on_ground(terrain, agent.x, agent.y)
     if count == 0:
         return count, x, y
-    edges, first = terrain.ground.edges, 3 * terrain.seats[0]
+    edges, first = terrain.ground.edges, 3 * terrain.found[0]
     dx = (edges[first].x + edges[first + 1].x + edges[first + 2].x) / 3 - x
     dy = (edges[first].y + edges[first + 1].y + edges[first + 2].y) / 3 - y
     share = min(_HAIR * agent.radius / max(length(dx, dy), 1e-300), 0.5)
-    return _seated(terrain, x + share * dx, y + share * dy)
+    return _on_ground(terrain, x + share * dx, y + share * dy)
 
 
 @inline
-def _sees(terrain: MeshTerrain, agent: Any, seat: Any, x: float, y: float) -> bool:
-    share = walkable_share(terrain.ground, terrain.seats[: seat[0]], seat[1], seat[2], x, y)
-    return seat[0] > 0 and (1 - share) * length(x - seat[1], y - seat[2]) < _HAIR * agent.radius
+def _sees(terrain: MeshTerrain, agent: Any, view: Any, x: float, y: float) -> bool:
+    share = walkable_share(terrain.ground, terrain.found[: view[0]], view[1], view[2], x, y)
+    return view[0] > 0 and (1 - share) * length(x - view[1], y - view[2]) < _HAIR * agent.radius
 
 
 @implements(refuge, MeshTerrain)
 def _nearest_ground(terrain: MeshTerrain, agent: Any) -> tuple[float, float]:
-    _, x, y = _seated(terrain, agent.x, agent.y)
+    _, x, y = _on_ground(terrain, agent.x, agent.y)
     return x, y
 
 
 @implements(is_clear, MeshTerrain)
 def _is_clear(terrain: MeshTerrain, agent: Any, x: float, y: float, to_x: float, to_y: float) -> bool:
-    count, at_x, at_y = locate(terrain.ground, x, y, terrain.seats)
-    return count > 0 and walkable_share(terrain.ground, terrain.seats[:count], at_x, at_y, to_x, to_y) == 1
+    count, at_x, at_y = locate(terrain.ground, x, y, terrain.found)
+    return count > 0 and walkable_share(terrain.ground, terrain.found[:count], at_x, at_y, to_x, to_y) == 1
 
 
 @implements(list_walls, MeshTerrain)
@@ -96,16 +96,16 @@ def _edges_near(terrain: MeshTerrain, agent: Any, reach: float, out: Any) -> int
 
 @implements(find_place, MeshTerrain)
 def _place_by_goal(terrain: MeshTerrain, agent: Any) -> tuple[float, float, bool, int]:
-    ground, seats = terrain.ground, terrain.seats[: _seated(terrain, agent.x, agent.y)[0]]
-    if len(seats) == 0:
+    ground, found = terrain.ground, terrain.found[: _on_ground(terrain, agent.x, agent.y)[0]]
+    if len(found) == 0:
         return agent.x, agent.y, True, _RAY
     count, x, y = locate(ground, agent.goal_x, agent.goal_y, terrain.others)
-    for seat in terrain.others[:count]:
-        if shares_region(ground, seat, seats):
+    for other in terrain.others[:count]:
+        if shares_region(ground, other, found):
             return x, y, False, _RAY
-    far, triangle = closest_of_all(ground, x, y, seats)
+    far, triangle = closest_of_all(ground, x, y, found)
     to_x, to_y = moved_onto(ground, triangle, x, y)
-    return to_x, to_y, closest_of_all(ground, x, y, seats[:0])[0] < far - agent.radius, 8 * _RAY
+    return to_x, to_y, closest_of_all(ground, x, y, found[:0])[0] < far - agent.radius, 8 * _RAY
 
 
 @implements(ask_way, MeshTerrain)
@@ -126,11 +126,11 @@ def _forget_route(terrain: MeshTerrain, agent: Any, index: int) -> None:
 
 
 @inline
-def _join(terrain: MeshTerrain, agent: Any, seat: Any, at: int, stop: int) -> int:
+def _join(terrain: MeshTerrain, agent: Any, view: Any, at: int, stop: int) -> int:
     """The last of the next few waypoints that is in sight, and of those that follow it; or `stop`."""
     pool, best = terrain.pool, stop
     for point in range(at, stop):
-        if _sees(terrain, agent, seat, pool[ix(point), 0], pool[ix(point), 1]):
+        if _sees(terrain, agent, view, pool[ix(point), 0], pool[ix(point), 1]):
             best = point
         elif best < stop or point > at + 2:
             break
@@ -140,17 +140,17 @@ def _join(terrain: MeshTerrain, agent: Any, seat: Any, at: int, stop: int) -> in
 @implements(take_aim, MeshTerrain)
 def _aim_at_waypoint(terrain: MeshTerrain, agents: Any, row: int, index: int, is_rushed: bool) -> int:
     agent, pool = agents[ix(row)], terrain.pool
-    seat, (x, y), before = _viewpoint(terrain, agent), destination(agent), i64(agent.at)
+    view, (x, y), before = _viewpoint(terrain, agent), destination(agent), i64(agent.at)
     while (
         before < agent.stop - 1
         and length(pool[ix(before), 0] - agent.x, pool[ix(before), 1] - agent.y) < agent.reach / 2
     ):
         before += 1
-    is_passing, agent.at = before > agent.at, _join(terrain, agent, seat, before, i64(agent.stop))
+    is_passing, agent.at = before > agent.at, _join(terrain, agent, view, before, i64(agent.stop))
     if is_passing and agent.at == agent.stop:
         agent.at = before
     agent.aim_x, agent.aim_y, agent.beyond = agent.x, agent.y, length(x - agent.x, y - agent.y)
-    if agent.at >= agent.stop - 2 and _sees(terrain, agent, seat, x, y):
+    if agent.at >= agent.stop - 2 and _sees(terrain, agent, view, x, y):
         agent.aim_x, agent.aim_y, agent.beyond, agent.is_waiting, agent.at = x, y, 0.0, False, agent.stop
     elif agent.at < agent.stop:
         agent.aim_x, agent.aim_y, agent.beyond = pool[ix(agent.at), 0], pool[ix(agent.at), 1], pool[ix(agent.at), 2]
@@ -204,14 +204,14 @@ def plan_routes(
         if budget <= 0 or used + len(out) > len(pool):
             cursors[NEXT_ROUTE] = index
             break
-        seat, (x, y), at = _viewpoint(terrain, agent), destination(agent), used
+        view, (x, y), at = _viewpoint(terrain, agent), destination(agent), used
         if last < used and _may_share(pool, last, used, agent):
-            at = _join(terrain, agent, seat, last, used)
+            at = _join(terrain, agent, view, last, used)
             is_end_seen = is_clear(terrain, agent, pool[used - 1, 0], pool[used - 1, 1], x, y)
             at, budget = at if is_end_seen else used, budget - 3 * _RAY
         if at == used:
             like = (i64(0), 0.0, i64(0), i64(0), i64(0), i64(0))
-            arguments = (loop.plan, ws, i64(PAIR), seat[1], seat[2], x, y, np.inf, i64(1 << 60), out)
+            arguments = (loop.plan, ws, i64(PAIR), view[1], view[2], x, y, np.inf, i64(1 << 60), out)
             status, _, count, expanded, _, _ = call_at(loop.address, like, arguments)
             budget -= 2 * _RAY + _EXPANSION * expanded
             if status != FOUND:

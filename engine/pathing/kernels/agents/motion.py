@@ -74,7 +74,7 @@ def _body_of(arrays: AgentArrays, row: int) -> Any:
 
 @kernel
 def move(arrays: AgentArrays, seconds: float) -> tuple[int, bool]:
-    """Returns the number of contacts, and whether any agent is astir. Nothing moves if the contacts do not fit."""
+    """Make one move, if the contacts fit. Returns their number, and whether any agent is astir."""
     count, agents, is_astir = meet_all(arrays), arrays.agents, False
     if count > len(arrays.contacts):
         return count, True

@@ -60,7 +60,7 @@ def cost_under(terrain: Any, agent: Any) -> float:
 
 @inline
 def must_touch_aim(terrain: Any) -> bool:
-    """If not, aims come so close together that an agent may walk past one."""
+    """Must an agent reach each aim? If not, aims come so close together that it may walk past one."""
     return False
 
 

@@ -40,7 +40,7 @@ def send(arrays: CrowdArrays, steps: Steps, rows: Any, goals: Any, within: int, 
 
 @kernel
 def halt(arrays: CrowdArrays, rows: Any, holds: bool) -> None:
-    """A unit that stands fast takes its cell from any other that has claimed it. An idle one looks for another."""
+    """Drop orders. A unit that holds takes its cell from any other that has claimed it; an idle one looks about."""
     for row in rows:
         release(arrays, arrays.units[ix(row)])
     for row in rows:

@@ -41,7 +41,7 @@ _WAYPOINT, _SETTING_OFF = 60, 4  # The work of choosing one, and of a few straig
 
 @inline
 def _draft_search(local: Loop, ws: Workspace, routes: Routes, start: int, goal: int, most: int) -> tuple[int, int]:
-    """Returns the cells in the draft, or NONE if no way turned up, and the work."""
+    """Search a short way. Returns the cells in the draft, or NONE if no way turned up, and the work."""
     status, _, length, expanded, _, _ = route_by(local, ws, start, goal, np.inf, most, routes.out)
     is_found = status == FOUND and length <= len(routes.out)
     return draft_path(routes, local.plan.source, length) if is_found else NONE, _CALL + _EXPANSION * expanded
@@ -62,7 +62,7 @@ def _bypass(local: Loop, ws: Workspace, routes: Routes, land: Land, route: Any) 
 
 @subroutine
 def _mend_end(local: Loop, ws: Workspace, routes: Routes, land: Land, route: Any) -> int:
-    """A route that cannot be mended stays as it is, and its mover asks for another when it nears the end."""
+    """Lead the end of a route to its target. If that fails, its mover asks for another when it nears the end."""
     target, route.is_loose = target_of(route), False
     gap = fewest_steps(land.steps, end_of(routes, route), target)
     if gap > _WIDEST_GAP or gap <= zone_of(route) or not region_at(land, target):
@@ -88,7 +88,7 @@ def _try_direct(local: Loop, ws: Workspace, routes: Routes, route: Any) -> int:
 
 @inline
 def _draft_stretch(local: Loop, ws: Workspace, routes: Routes, start: int, goal: int, is_rushed: bool) -> Any:
-    """A straight walk will do on even ground, and in a rush on any that is no trap."""
+    """Draft the way to a waypoint. A straight walk will do on even ground, and in a rush on any that is no trap."""
     steps = local.plan.source
     count, cost = straight_walk(steps, start, goal, routes.draft[: 4 * _STRETCH])
     if cost <= (TRAP / 8 if is_rushed else 1.5) * count * min(steps.costs[ix(start)], steps.costs[ix(goal)]):
@@ -125,7 +125,7 @@ def _wants_guide(routes: Routes, route: Any) -> bool:
 
 @inline
 def _earn_mending(routes: Routes, whole: int) -> None:
-    """Goals that move in every tick would otherwise take the whole budget, for ends that are still far off."""
+    """Ration the mending of ends, or goals that move in every tick would take the whole budget."""
     progress = routes.progress[0]
     earned = (progress.tick - progress.mended_at) * (200 + len(routes.records) // 2)
     progress.mending, progress.mended_at = min(progress.mending + earned, whole // 4 + 1), progress.tick

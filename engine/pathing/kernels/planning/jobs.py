@@ -118,7 +118,7 @@ def _hand_over(searches: Searches, routes: Routes, land: Land, route: Any, count
 
 @subroutine
 def _finish_aimed(searches: Searches, ws: Workspace, routes: Routes, land: Land, status: int) -> int:
-    """The mover joins the search at the first cell of its present route that has been reached. Returns the work."""
+    """Join a mover to the search at the first cell of its present route that has been reached. Returns the work."""
     progress = routes.progress[0]
     route, most = routes.records[ix(progress.client)], 2 << progress.aim_count
     depth, node = 0, i64(route.cell)

@@ -32,7 +32,7 @@ def _reserve(routes: Routes, route: Any, length: int, kept: int) -> bool:
 
 @inline
 def renew_slack(routes: Routes, route: Any) -> int:
-    """A mover that is pushed back for long would run out of room, and lose its route. Returns the work."""
+    """Give a route more room, which a mover that is pushed back for long would run out of. Returns the work."""
     if route.left + SLACK // 2 <= route.room:
         return 0
     _reserve(routes, route, i64(route.left), i64(route.left))

@@ -17,7 +17,7 @@ STEPS: dict[str, list[Callable[[], None]]] = {
     "graph": GRAPH_STEPS + GRAPH_HIERARCHY_STEPS,
     "crowd": CROWD_STEPS,
     "mesh": MESH_STEPS,
-    "agents": CROWD_STEPS + AGENT_STEPS,  # The crowd's planner finds their routes.
+    "agents": CROWD_STEPS + AGENT_STEPS,  # They have the planner in common.
 }
 
 

@@ -105,6 +105,14 @@ def platforms(count: int) -> tuple[Floats, Cells]:
     return _costs((x % 5 == 4) | (y % 5 == 4)), np.concatenate([pairs, pairs[:, ::-1] + 1]).reshape(-1, 4)
 
 
+def floors(count: int, side: int) -> tuple[Floats, Cells]:
+    """Floors of rooms with terrain, one below another, and the `(x, y, x, y)` of two stairs from each to the next."""
+    costs, rng = patches(np.tile(rooms(side, 20), (count, 1))), np.random.default_rng(0)
+    stairs = rng.choice(np.argwhere(np.isfinite(costs[:side]))[:, ::-1], (count - 1, 2), replace=False)
+    stairs[:, :, 1] += side * np.arange(count - 1)[:, None]
+    return costs, np.concatenate([stairs, stairs + np.array([0, side])], axis=2).reshape(-1, 4)
+
+
 def spread(costs: Floats) -> Floats:
     """The same walls, with each cell's cost drawn log-uniformly from 0.001 to 1,000."""
     return costs * 10 ** np.random.default_rng(3).uniform(-3, 3, costs.shape)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.pathing import FlowField, Grid, NavMesh, Pathfinder, PathQueue
+from engine.pathing import Agents, FlowField, Grid, NavMesh, Pathfinder, PathQueue
 
 from ..agents.games import act, new_game
 from ..crowd.scenes import KINDS, marching, melee, rubble, scatter, swamp
@@ -80,6 +80,18 @@ def use_crowds():
                 (crowd := reloaded(crowd)).step()
 
 
+def use_prepared_movers():
+    for costs in rubble(40, 0.01), swamp(40), swamp(40) * np.pi:
+        for hierarchy in (False, True):
+            (grid := Grid(costs)).prepare(hierarchy=hierarchy)
+            crowd, agents = melee(grid, 30), Agents(grid)
+            crowd.hold(0), crowd.move_to([4, 5], (9, 9), within=2)
+            agents.move_to(agents.add([(3, 3), (9, 9)], radius=[0.4, 0.9]), (35, 35))
+            for turn in range(12):
+                grid.set_cost((5, turn), turn % 3)
+                crowd.step(), agents.step(0.1)
+
+
 def use_meshes():
     for seed in range(8):
         level = Level(seed, 40)
@@ -108,3 +120,4 @@ def use_everything():
     for seed in range(10):
         play_game(seed)
     use_crowds()
+    use_prepared_movers()

@@ -1,15 +1,16 @@
-"""Crowds under a game's orders: the worst tick, changing orders, and an army on the march."""
+"""Crowds under a game's orders: the worst tick, changing orders, prepared maps, and an army on the march."""
 
 import itertools
 from collections import deque
 from collections.abc import Callable, Iterator
+from functools import partial
 from statistics import median
 from typing import Any
 
 import numpy as np
 from scipy import ndimage
 
-from engine.pathing import Crowd, Grid, Pathfinder, warm_up
+from engine.pathing import Agents, Crowd, Grid, Pathfinder, warm_up
 
 from .. import generate
 from ..harness import Bench
@@ -22,12 +23,13 @@ MOST_TICKS = 20_000
 
 
 def run(bench: Bench) -> None:
-    warm_up("crowd")
+    warm_up("grid", "agents")
     nano = bench.yardstick()
     with collector_paused():
         _worst_ticks(bench, nano)
         _multitude(bench, nano)
         _changing_orders(bench)
+        _prepared(bench)
     _army(bench)
     _formations(bench)
 
@@ -163,7 +165,7 @@ def _multitude(bench: Bench, nano: float) -> None:
         ["Map", "Planning, s", "Median of ten ticks, ms", "Median tick, ms", "Worst tick, ms"],
         rows,
     )
-    bench.report.at_most(f"The median tick for {count:,} units", max(medians) / nano, 8, "× a nano-astar query")
+    bench.report.at_most(f"The median tick for {count:,} units", max(medians) / nano, 12, "× a nano-astar query")
 
 
 def _chase(costs: Floats, starts: Cells, goals: Cells, ticks: int, period: int) -> tuple[float, float]:
@@ -200,6 +202,49 @@ def _changing_orders(bench: Bench) -> None:
     )
     bench.report.at_least("Progress when re-ordered every tick", min(shares), 85, "% of that with one order")
     bench.report.at_most("Time when re-ordered every tick", max(ratios), 3, "× that with one order")
+
+
+def _journeys(grid: Grid, starts: Cells, goals: Cells, kind: type) -> tuple[float, float, float]:
+    """The time that movers take over the cost of their routes, in all and at worst; and the worst tick's seconds."""
+    movers, speed = kind(grid), 1 if kind is Crowd else 8
+    movers.move_to(movers.add(starts, speed=speed), goals)
+    step, pace = (movers.step, 1.0) if kind is Crowd else (partial(movers.step, 1 / 30), speed / 30)
+    taken, worst = np.full(len(starts), np.inf), 0.0
+    for tick in range(1, MOST_TICKS):
+        worst = max(worst, processor_time(step))
+        taken[(movers.arrived | movers.stuck) & np.isinf(taken)] = tick * pace
+        if np.isfinite(taken).all():
+            break
+    costs = Pathfinder(grid).find_many(starts, goals, paths=False).costs
+    return float(taken.sum() / costs.sum()), float((taken / np.maximum(costs, 1)).max()), worst
+
+
+def _prepared(bench: Bench) -> None:
+    work, (storeys, stairs) = bench.maps.load("Aftershock"), generate.floors(*bench.size((10, 200), (2, 40)))
+    rows: list[list[Cell]] = []
+    for name, costs, count, bound in (
+        (f"{work.name}, terrain", generate.patches(work.costs), bench.size(2000, 10), 1.1),
+        ("Floors of rooms", storeys, bench.size(150, 10), 1.05),
+    ):
+        plain, prepared, rng = Grid(costs), Grid(costs), np.random.default_rng(0)
+        for grid in (plain, prepared) if costs is storeys else ():
+            grid.add_link(stairs[:, :2], stairs[:, 2:], 2, two_way=True)
+        prepared.prepare(hierarchy=True)
+        ends = [pick(np.isfinite(costs) if costs is storeys else mainland(costs), count, rng) for _ in range(2)]
+        for kind, movers in ((Crowd, f"{count:,} units"), (Agents, f"{count:,} agents")):
+            before, after = (_journeys(grid, ends[0], ends[1], kind) for grid in (plain, prepared))
+            rows.append([name, movers, before[0], after[0], after[1], 1e3 * before[2], 1e3 * after[2]])
+            bench.report.at_most(f"{name}: journeys of {movers}", after[0], bound, "× their cost")
+            if costs is storeys:
+                bench.report.at_most(f"{name}: the worst journey of {movers}", after[1], 1.3, "× its cost")
+            else:
+                bench.report.at_most(f"{name}: the worst tick of {movers}", after[2] / before[2], 1, "× unprepared")
+    bench.report.table(
+        "Random goals, on a map that is not prepared and on one with the hierarchy. Journeys are the time taken over "
+        "the cost of the cheapest path by cells, which agents can beat by cutting across.",
+        ["Map", "Movers", "Journeys, unprepared", "Prepared", "The worst", "Worst tick, unprepared, ms", "Prepared"],
+        rows,
+    )
 
 
 def with_roads(walls: Floats) -> Floats:

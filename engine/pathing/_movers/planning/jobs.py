@@ -29,6 +29,8 @@ class Jobs:
     So edits cannot starve a job, and a saved one can be run again.
     """
 
+    is_current: bool  # Is the copy the same as the tracker's?
+
     def __init__(self, space: GridSpace, tracker: EditTracker, record: Record | None) -> None:
         self._tracker, self._mirror = tracker, GridMirror(space.tables, *tracker.moves.restored(record, space))
         self._lag = cells_and_values(record, "costs", "<f8", space.size)[0] if record else NOWHERE

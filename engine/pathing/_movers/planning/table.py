@@ -18,7 +18,7 @@ _HEADROOM = 8 * (ROUND + 2 * LONGEST_DRAFT)
 _MOST_RESERVED, _MOST_TOUCHED = 1 << 27, 1 << 21  # Cells of routes
 _PAGE = 1024  # The cells in a page of memory
 _CURSORS = ("next_query", "next_search", "next_guide", "next_review")
-_UNSAVED = ("base", "capacity", "used", "next", "is_late", "spared")
+_UNSAVED = ("base", "capacity", "spare", "used", "next", "is_late", "spared")
 _SAVED_AS = {"stalled": "fuse"}
 
 
@@ -34,7 +34,8 @@ class RouteTable:
     """Owns a `Routes`. Its `records` may be of a client's own kind, which begins with the fields of a route."""
 
     def __init__(self, space: GridSpace, kind: np.dtype = ROUTE) -> None:
-        self.records = self._memory = np.zeros(0, kind)  # The records are the start of this memory.
+        self.records: NDArray[Any] = np.zeros(0, kind)
+        self._memory = self.records  # The records are the start of this.
         self._size, self._usual_route = space.size, 2 * (space.width + space.height)
         progress = np.zeros(1, PROGRESS)
         progress["client"], progress["uncounted"], progress["mended_at"] = NONE, arrays.UNMEASURED, -(1 << 20)
@@ -44,7 +45,7 @@ class RouteTable:
 
     def blank(self, cells: Nodes) -> NDArray[Any]:
         """Records for `add`, of movers that stand on these cells and have nowhere to go."""
-        new = np.zeros(len(cells), self.records.dtype)
+        new: NDArray[Any] = np.zeros(len(cells), self.records.dtype)
         new["cell"], new["goal"], new["anchor"], new["home"], new["room"] = cells, cells, cells, NONE, SLACK
         return new
 
@@ -101,15 +102,13 @@ class RouteTable:
 
     def restore(self, record: Record) -> None:
         size, cells = self._size, np.cumsum(unpack(record["routes"], "<i4"))
-        new = np.zeros(len(unpack(record["units"]["cell"], "<i4")), self.records.dtype)
+        new: NDArray[Any] = np.zeros(len(unpack(record["units"]["cell"], "<i4")), self.records.dtype)
         for name, key, dtype in self._columns():
             column = unpack(record["units"][key], dtype)
             require(column.size == new[name].size, "units")
             new[name] = column.reshape(new[name].shape)
         require(are_nodes([new["cell"], new["goal"]], size) and are_nodes(new["home"], size, NONE), "units")
-        require(
-            are_nodes(new["state"], arrays.UNREACHABLE + 1) and are_nodes(new["deferred"], arrays.FLOOD + 1), "units"
-        )
+        require((new["state"] <= arrays.UNREACHABLE).all() and (new["deferred"] <= arrays.FLOOD).all(), "units")
         require(are_nodes(new["anchor"], size, arrays.BEYOND_GUIDING), "routes")
         require(are_nodes(new["left"], new["room"] + 1) and (new["room"] >= SLACK).all(), "routes")
         require(len(cells) == new["left"].sum() and are_nodes(cells, size), "routes")
@@ -120,9 +119,7 @@ class RouteTable:
             progress[name] = value
         require(are_nodes([progress["hub"], *progress["aims"]], size), "plans")
         require(are_nodes([progress["client"] + 1, *(progress[name] for name in _CURSORS)], len(new) + 1), "plans")
-        require(
-            are_nodes([progress["job"], progress["aim_count"]], np.add([arrays.FLOOD, arrays.MOST_AIMS], 1)), "plans"
-        )
+        require(0 <= progress["job"] <= arrays.FLOOD and 0 <= progress["aim_count"] <= arrays.MOST_AIMS, "plans")
         require(are_nodes(np.append(new["within"], progress["within"]), arrays.MOST_WITHIN + 1), "orders")
 
     def _columns(self) -> list[tuple[str, str, str]]:

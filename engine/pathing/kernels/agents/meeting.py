@@ -76,7 +76,7 @@ def _swerve(one: Any, other: Any, dx: float, dy: float, apart: float) -> None:
 
 @inline
 def _spread_out(one: Any, other: Any, dx: float, dy: float, apart: float) -> None:
-    """Those that go the same way keep some room at their sides. So a column takes a corner abreast."""
+    """Have two that go the same way keep some room at their sides, so a column takes a corner abreast."""
     far, x, y = length(dx, dy), one.way_x + other.way_x, one.way_y + other.way_y
     if x * x + y * y > 2 and far and not (one.is_near_end or other.is_near_end):
         push = (
@@ -94,7 +94,7 @@ def _spread_out(one: Any, other: Any, dx: float, dy: float, apart: float) -> Non
 
 @inline
 def _has_title(agent: Any) -> bool:
-    """One that was sent to a spot has a better right to it than one that merely stopped there."""
+    """Was an agent sent to its spot? It then has a better right to that than one that merely stopped there."""
     is_in_place = agent.spread > 0 and length(agent.post_x - agent.place_x, agent.post_y - agent.place_y) < agent.radius
     return is_in_place or not agent.is_settled or agent.mode == HOLDING
 

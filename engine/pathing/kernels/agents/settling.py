@@ -39,7 +39,7 @@ def _is_in_group(agent: Any) -> bool:
 
 @inline
 def _may_give_up(agent: Any) -> bool:
-    """Is an agent near enough to settle? One that has reached a spot of its own must be close to that."""
+    """May an agent settle where it is? One that has reached a spot of its own must be close to that."""
     near, x, y = _STRAYED * agent.radius, agent.place_x, agent.place_y
     has_spot = agent.spread > 0 and not _is_in_group(agent) and length(agent.post_x - x, agent.post_y - y) < near
     return not has_spot or length(agent.x - x, agent.y - y) < near

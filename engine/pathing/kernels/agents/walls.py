@@ -49,7 +49,7 @@ def _face(wall: Any, dx: float, dy: float) -> float:
 
 @subroutine
 def _keep_nearest(walls: Any, reach: float, planes: Any) -> tuple[int, float]:
-    """Returns how many planes there are, and the longest move for which they are enough.
+    """Turn the nearest walls into planes. Returns their number, and the longest move for which they are enough.
 
     Walls that lie behind a nearer one's plane are left out. Their ends would stop a slide along a straight wall.
     """

@@ -21,7 +21,7 @@ FOLLOWING, WAITING, UNREACHABLE = 0, 1, 4
 NO_JOB, AIMED, FLOOD = range(3)
 MOST_AIMS = 6
 
-ROUTE_FIELDS = [
+ROUTE_FIELDS: list[Any] = [
     ("base", "i8"),  # The route is the stack `pool[base : base + left]`, with the next cell on top.
     ("asked", "i8"),  # The tick since which it has been wanted
     ("left", "i4"),
@@ -41,9 +41,8 @@ ROUTE_FIELDS = [
     ("strayed", "u1"),  # Steps off the route that could only be mended by going back
 ]
 # A client may keep fields of its own in the rest of each record, so that one fetch from memory brings both.
-ROUTE = np.dtype(
-    {**dict(zip(("names", "formats"), zip(*ROUTE_FIELDS, strict=True), strict=True)), "itemsize": 128}, True
-)
+_SPARE = 128 - np.dtype(ROUTE_FIELDS).itemsize
+ROUTE = np.dtype([*ROUTE_FIELDS, ("spare", "u1", (_SPARE,))], align=True)
 
 PROGRESS = np.dtype(
     [
@@ -52,7 +51,7 @@ PROGRESS = np.dtype(
         ("mending", "i8"),  # The work that mending the ends of routes may spend, as it stood at the tick `mended_at`
         ("mended_at", "i8"),
         *((cursor, "i8") for cursor in ("next_query", "next_search", "next_guide", "next_review")),  # Rows
-        ("uncounted", "i8"),  # The work of searching since the planner last looked for a group
+        ("uncounted", "i8"),  # A share of the work of searching since the planner last looked for a group
         ("job", "i8"),
         ("client", "i8"),  # The row for which the job was begun, or NONE if that has gone
         ("began", "i8"),  # It serves those that asked before this tick.

@@ -80,7 +80,7 @@ def shares_hub(steps: Steps, route: Any, hub: int, within: int) -> bool:
 def is_worth_a_flood(routes: Routes, steps: Steps, client: Any, effort: int, whole: int) -> tuple[bool, int]:
     """Would one flood serve a client's group better than searches of this effort each? Also returns the work."""
     progress, hub, start = routes.progress[0], target_of(client), i64(client.cell)
-    if progress.uncounted < 1000 + len(routes.records):
+    if progress.uncounted < 1000 + len(routes.records) // 2:
         return False, 0
     progress.uncounted, way = 0, span(steps, start, hub)
     same = near = army = neighbours = waiting = 0

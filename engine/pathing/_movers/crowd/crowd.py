@@ -31,7 +31,7 @@ from ..planning.table import ROUND
 from ..roster import Ids, Rows, added_to, amounts_of, chase_rows, check_pairing, repeated, rows_of
 from .store import UnitStore
 
-_OWN = ("_grid", "_search_space", "_unit_store", "_lock", "_lease", "_planner", "_is_busy", "_holds_changed")
+_OWN = ("_grid", "_search_space", "_unit_store", "_lock", "_lease", "_planner", "_is_busy", "_holds_changed", "_floods")
 _NO_LEADER = np.array([NONE])
 _DETOURS = 8, 2  # One may take this fraction of the budget; the second if planning has left half of it.
 
@@ -66,6 +66,7 @@ class Crowd:
         self._planner = Planner(space, store.table, space.size, budget, record)
         self._is_busy = True  # False only if no unit needs anything of the planner
         self._holds_changed = record is not None
+        self._floods: tuple[Any, ...] = (None,)  # A plan of the planner's, and two floods over the same map
 
     def add(self, cells: CellsLike, speed: ArrayLike = 1.0) -> NDArray[np.int64]:
         """Put a unit on one open, empty cell or on each of many, and return their ids. No id is ever used again.
@@ -222,13 +223,14 @@ class Crowd:
         planner, store = self._planner, self._unit_store
         if not call(survey_units, store.arrays, planner.land, planner.router.ws.ends, is_edited):
             return 0
-        if not len(rows := np.flatnonzero(store.arrays.units["state"] == CROWDED)):
+        if not len(rows := np.flatnonzero((units := store.arrays.units)["state"] == CROWDED)):
             return 0
         store.table.make_room()
-        rows, router = rows[np.argsort(store.arrays.units["goal"][rows], kind="stable")], planner.router
-        back, out = planner.snapshot.flood(backward=True), planner.snapshot.flood()
-        floods = router.loop(back), router.loop(out._replace(source=planner.local.plan.source))
-        return budget - call(assign_homes, *floods, router.ws, store.arrays, planner.land, rows, budget)
+        rows, router, snapshot = rows[np.argsort(units["goal"][rows], kind="stable")], planner.router, planner.snapshot
+        if self._floods[0] is not planner.local:
+            out = snapshot.flood()._replace(source=planner.local.plan.source)
+            self._floods = planner.local, router.loop(snapshot.flood(backward=True)), router.loop(out)
+        return budget - call(assign_homes, *self._floods[1:], router.ws, store.arrays, planner.land, rows, budget)
 
     def _expect_orders(self) -> None:
         self._is_busy = True

@@ -13,7 +13,7 @@ from ..._search.calls import call
 from ..._search.router import Router
 from ..._search.snapshot import Snapshot
 from ...kernels.planning.arrays import AIMED, NO_JOB, NONE
-from ...kernels.planning.groups import INTERIM, JOBS, SEARCHES, survey
+from ...kernels.planning.groups import INTERIM, JOBS, QUERIES, survey
 from ...kernels.planning.interim import plan_interim
 from ...kernels.planning.jobs import WIDEST_ZONE, ask_router
 from ...kernels.planning.zones import Land
@@ -148,7 +148,7 @@ class Planner:
             share = int(_REVIEWS * whole) + 1
             budget -= share - self._tracker.review(routes, self.land.steps, share)
         needs, kept = call(survey, routes), int(_INTERIM * whole) + 1
-        has_searches, left = needs & SEARCHES or self._jobs.has_work(routes), max(budget - kept, whole // 8 + 1)
+        has_searches, left = needs & (QUERIES | JOBS) or self._jobs.has_work(routes), max(budget - kept, whole // 8 + 1)
         if has_searches:
             left = self._search(left, whole, needs)
         budget = left + kept
@@ -156,7 +156,7 @@ class Planner:
             share, ws = max(budget, kept // 2 + 1), self.router.ws
             budget -= share - call(plan_interim, self.local, ws, routes, self.land, share, whole, self._needs_guides())
         if has_searches and left <= 0 < budget:
-            budget = self._search(budget, whole, needs)
+            budget = self._search(budget, whole, call(survey, routes))
         return budget
 
     def _map_for_router(self) -> Snapshot | None:
@@ -173,17 +173,18 @@ class Planner:
         budget = jobs.copy_edits(routes, budget)
         if (snapshot := self._map_for_router()) is None:
             return jobs.work(routes, land, NONE, budget, whole)
+        if not needs & QUERIES:
+            return jobs.work(routes, land, AIMED, budget, whole)
         if needs & JOBS or routes.progress["job"][0] != NO_JOB:
             budget = budget // 2 + jobs.work(routes, land, AIMED, budget - budget // 2, whole)
-        if needs & SEARCHES:
-            binding = self.router.bind(snapshot, "auto")
-            binding.reach[0] = ANY_REGION  # The planner has ruled out the goals that are cut off.
-            arguments = binding.solver, self.router.query.state, snapshot.forward.costs, binding.has_jumps, routes, land
-            while (outcome := call(ask_router, *arguments, budget, whole))[1]:
-                budget = outcome[0]
-                self.router.work(binding, 1)  # This supplies what the query lacked.
+        binding = self.router.bind(snapshot, "auto")
+        binding.reach[0] = ANY_REGION  # The planner has ruled out the goals that are cut off.
+        arguments = binding.solver, self.router.query.state, snapshot.forward.costs, binding.has_jumps, routes, land
+        while (outcome := call(ask_router, *arguments, budget, whole))[1]:
             budget = outcome[0]
-        return jobs.work(routes, land, AIMED, budget, whole) if budget > 0 else budget
+            self.router.work(binding, 1)  # This supplies what the query lacked.
+        has_jobs = outcome[0] > 0 and call(survey, routes) & JOBS
+        return jobs.work(routes, land, AIMED, outcome[0], whole) if has_jobs else outcome[0]
 
     def _needs_guides(self) -> bool:
         """A query by jumps or the hierarchy costs little more than a guide, so guides pay only in a long wait."""

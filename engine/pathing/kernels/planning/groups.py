@@ -8,7 +8,7 @@ from .arrays import AIMED, FOLLOWING, NONE, UNMEASURED, WAITING, Routes, doubt, 
 from .ground import span
 from .zones import zone_of
 
-SEARCHES, JOBS, INTERIM = 1, 2, 4  # From `survey`
+QUERIES, JOBS, INTERIM = 1, 2, 4  # The kinds of work that `survey` finds
 _ARMY, _MARCH = 32, 48  # So many movers that go so many steps together share a flood, which keeps them apart,
 _LEAST_SHARE = 0.2  # unless they are just a few of those round about, which happen to be going the same way.
 _READING = 2  # The work of reading each step of a route out of a flood
@@ -63,7 +63,7 @@ def survey(routes: Routes) -> int:
     for row in range(len(routes.records)):
         route = routes.records[row]
         if wants_route(route):
-            needs |= SEARCHES | INTERIM | JOBS * (route.deferred == AIMED)
+            needs |= INTERIM | (JOBS if route.deferred else QUERIES)
         needs |= INTERIM if route.is_loose else 0
     return needs
 

@@ -98,8 +98,8 @@ def agents_game(dice, world):
 GAMES = {
     "grid": (grid_game, "02f5d8436f40073c"),
     "mesh": (mesh_game, "23e60a20543c16a9"),
-    "crowd": (crowd_game, "74515905828af7c4"),
-    "agents on a grid": (lambda dice: agents_game(dice, dice.terrain()), "fd49a74ee15e28a2"),
+    "crowd": (crowd_game, "0d3ff78458db45c0"),
+    "agents on a grid": (lambda dice: agents_game(dice, dice.terrain()), "8aaa7dd66ffdff8d"),
     "agents on a mesh": (lambda dice: agents_game(dice, dice.level()), "1f74b49bcadcc3b5"),
 }
 

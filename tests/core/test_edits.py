@@ -145,3 +145,19 @@ def test_a_refused_edit_changes_nothing(edit, message):
     with pytest.raises(ValueError, match=message):
         edit(grid)
     assert (grid.version, grid.links, grid.costs.tolist()) == (0, (), [[1] * 3] * 2)
+
+
+def test_links_that_come_and_go_one_by_one_leave_earlier_paths_their_costs():
+    case = random_case(4, side=16, kind="patches")
+    finder, kept = Pathfinder(case.grid), []
+    for turn in range(300):
+        if turn % 5 < 3 or not case.links:
+            case.link()
+        else:
+            case.grid.remove_link(*(pair := list(case.links)[turn % len(case.links)]))
+            del case.links[pair]
+        path = finder.find(*(ends := case.cells(2)))
+        case.oracle().check(path, *ends) if turn % 10 == 0 else None
+        kept += [path] * bool(path)
+    assert any(path.links.any() for path in kept)
+    assert [path.costs[-1] for path in kept] == pytest.approx([path.cost for path in kept])

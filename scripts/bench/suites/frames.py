@@ -183,5 +183,5 @@ def _link_job(side: int, count: int) -> Job:
 
 
 def _links(bench: Bench) -> None:
-    jobs = {f"among {count:,}": _link_job(bench.size(512, 64), count) for count in bench.size((30_000, 300), (300, 3))}
+    jobs = {f"among {count:,}": _link_job(bench.size(512, 64), count) for count in bench.size((160_000, 300), (300, 3))}
     bench.compare("One link added and removed, with a short query after each", jobs, 2)

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..._core.types import Box, Boxes, Floats, Integers, Nodes
 from ..._search.calls import call, listing
-from ...kernels.grid.boxes import grow_boxes, list_differences
+from ...kernels.grid.boxes import grow_boxes, join_runs, list_differences
 from ...kernels.grid.lattice import Lattice
 
 
@@ -25,9 +25,8 @@ def box_of(lattice: Lattice, node: int) -> Box:
 
 def boxes_of(lattice: Lattice, nodes: Integers) -> Boxes:
     """Boxes that cover just these nodes. Those that follow each other in a row share one."""
-    y, x = np.divmod(nodes.astype(np.int64), lattice.width)
-    firsts = np.flatnonzero((np.diff(nodes, prepend=-2) != 1) | (x == 0))
-    return np.column_stack([x[firsts], y[firsts], x[firsts] + np.diff(firsts, append=len(nodes)), y[firsts] + 1])
+    boxes = np.empty((len(nodes), 4), np.int64)
+    return boxes[: call(join_runs, lattice.width, nodes.astype(np.int64), boxes)].copy()
 
 
 def nodes_in(lattice: Lattice, box: Box) -> Integers:

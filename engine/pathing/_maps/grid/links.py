@@ -17,9 +17,12 @@ from ...kernels.grid.links import (
     list_heads,
     measure_links,
 )
-from ..edges import NO_EDGES, changes_between, edge_table, joined, merged
+from ...kernels.search.edge_tables import splice_edges
+from ...kernels.search.sources import EDGE
+from ..edges import NO_EDGES, costs_in, edge_table, joined, merged, unsorted_edges
 from .edge_set import NO_EDGE_SET, EdgeSet
 
+_FEW = 8  # Changes
 _NO_PORTALS = np.zeros(0, PORTAL)
 
 
@@ -38,9 +41,8 @@ def axial_coordinates(lattice: Lattice, nodes: Nodes) -> NDArray[Any]:
     return np.column_stack([x, y])
 
 
-def link_changes(old: NDArray[Any], new: NDArray[Any]) -> dict[tuple[int, int], float]:
-    """What turns one table of links into another. A cost of inf removes a link."""
-    return {(tail, head): cost for cost, tail, head in changes_between(old, new).tolist()}
+def costs_of_links(table: EdgeTable) -> dict[tuple[int, int], float]:
+    return {(tail, head): cost for cost, tail, head in table.tolist()}
 
 
 def table_of_links(costs: Mapping[tuple[int, int], float]) -> EdgeTable:
@@ -48,11 +50,30 @@ def table_of_links(costs: Mapping[tuple[int, int], float]) -> EdgeTable:
     return edge_table(tails, heads, list(costs.values()))
 
 
+class _SortedLinks:
+    """Links in order of their tails, which a few changes edit in place."""
+
+    def __init__(self) -> None:
+        self.table = self._room = NO_EDGES
+
+    def apply(self, changes: EdgeTable) -> int:
+        """Returns a number of links that no changed tail has more of."""
+        if len(changes) <= _FEW and len(self.table) + len(changes) <= len(self._room):
+            count, most = splice_edges(self._room, len(self.table), changes)
+        else:
+            table, _, most = merged(self.table, changes)
+            self._room, count = joined(table, np.zeros(len(table) // 8 + _FEW, EDGE)), len(table)
+        self.table = self._room[:count]
+        return most
+
+
 class LinkTables:
     """A set of links, in the forms that searches read. Those depend on the set alone, and not on its history."""
 
     def __init__(self, lattice: Lattice, diagonal: float, around: NDArray[np.uint16]) -> None:
+        self.links = NO_EDGE_SET  # Unlike `forward` and `backward`, this is replaced and never changed.
         self.forward = self.backward = NO_EDGES
+        self._by_tail, self._by_head = _SortedLinks(), _SortedLinks()
         self._edges = NO_EDGE_SET
         self._cheap: tuple[float, EdgeTable] | None = None  # A `unit`, and the edges that cost less than that a step
         self.fan_out = 0
@@ -63,12 +84,12 @@ class LinkTables:
         """A cost of inf removes a link. Returns the links that were set, and those that have gone."""
         ahead = table_of_links(changes)
         back = edge_table(ahead["head"], ahead["tail"], ahead["cost"])
-        self.forward, replaced, most_out = merged(self.forward, ahead)
-        self.backward, _, most_in = merged(self.backward, back)
-        self.fan_out = max(most_out, most_in)
+        replaced = unsorted_edges(ahead["tail"], ahead["head"], costs_in(self.forward, ahead))
+        self.fan_out = max(self.fan_out, self._by_tail.apply(ahead), self._by_head.apply(back))
+        self.links, self.forward, self.backward = self.links.changed(ahead), self._by_tail.table, self._by_head.table
         flag_ends(self._around, self.forward, self.backward, ahead)
         is_set = ahead["cost"] < np.inf
-        self._review(ahead[is_set], replaced)
+        self._review(ahead[is_set], replaced[replaced["cost"] < np.inf])
         return ahead[is_set], ahead[~is_set]
 
     def note_edges(self, edges: EdgeSet, changes: EdgeTable, replaced: EdgeTable) -> None:

@@ -1,22 +1,23 @@
 """A private copy of a grid, on which a long search can finish whatever happens to the real one."""
 
-from ..._core.types import EdgeTable, Floats, Integers
+from typing import Any
+
+from ..._core.types import Floats, Integers
 from ..._search.accelerator import Allowance, Backlog
-from ..._search.snapshot import Snapshot
 from ..space import Mirror
 from .boxes import differences, whole_map
 from .edge_set import EdgeSet
-from .links import link_changes
+from .links import costs_of_links
 from .tables import GridTables
 
 
 class GridMirror(Mirror):
     tables: GridTables
 
-    def __init__(self, original: GridTables, costs: Floats, links: EdgeTable, edges: EdgeSet) -> None:
+    def __init__(self, original: GridTables, costs: Floats, links: EdgeSet, edges: EdgeSet) -> None:
         """It starts with a copy of these flat costs, and with these links and edges."""
         self.costs, self.links, self.edges = costs.copy(), links, edges
-        self.tables = original.blank(self.costs).with_moves(link_changes(links[:0], links), edges)
+        self.tables = original.blank(self.costs).with_moves(costs_of_links(links.table()), edges)
         self.tables.fresh()
         self._original, self._version = original, original.version
         self._backlog = Backlog(0.1, 1)
@@ -26,8 +27,8 @@ class GridMirror(Mirror):
             self.tables.retire()
             self.tables.write_cells(nodes, costs)
 
-    def paste_moves(self, links: EdgeTable, edges: EdgeSet) -> None:
-        if changes := link_changes(self.links, links):
+    def paste_moves(self, links: EdgeSet, edges: EdgeSet) -> None:
+        if changes := costs_of_links(self.links.changes_to(links)):
             self.tables.retire()
             self.tables.set_links(changes)
         if len(news := self.edges.changes_to(edges)):
@@ -35,7 +36,7 @@ class GridMirror(Mirror):
             self.tables.set_edges(news)
         self.links, self.edges = links, edges
 
-    def copy(self, snapshot: Snapshot, allowance: Allowance) -> bool:
+    def copy(self, snapshot: Any, allowance: Allowance) -> bool:
         lattice, costs = self.tables.lattice, snapshot.forward.costs
         boxes = self._original.changes_since(self._version) if self._version >= 0 else None
         self._version = -1  # If this is interrupted, the next copy looks at every cell.
@@ -45,6 +46,6 @@ class GridMirror(Mirror):
         while self._backlog and allowance.left > 0:
             nodes = differences(lattice, self.costs, costs, self._backlog.take(allowance))
             self.paste(nodes, costs[nodes])
-        self.paste_moves(snapshot.forward.links, snapshot.edges)
+        self.paste_moves(snapshot.links, snapshot.edges)
         self._version = snapshot.version
         return not self._backlog

@@ -131,8 +131,8 @@ class GridSpace(SearchSpace):
     def spread_costs(self, nodes: Integers, costs: Floats) -> tuple[Integers, Floats]:
         return (nodes, costs) if self.unit_size == 1 else greatest_under(self.lattice, nodes, costs, self.unit_size)
 
-    def mirror(self, snapshot: Snapshot) -> GridMirror:
-        return GridMirror(self.tables, snapshot.forward.costs, snapshot.forward.links, snapshot.edges)
+    def mirror(self, snapshot: Any) -> GridMirror:
+        return GridMirror(self.tables, snapshot.forward.costs, snapshot.links, snapshot.edges)
 
     def for_size(self, n: int) -> "GridSpace":
         """The space of units of n×n cells, which follows this one's edits. For a holder of the lock."""

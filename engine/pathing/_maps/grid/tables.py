@@ -31,7 +31,7 @@ from .boxes import box_of, boxes_of, grown, nodes_in, room_to_grow, whole_map
 from .edge_set import NO_EDGE_SET, EdgeSet
 from .envelope import GridEnvelope
 from .jumps import JumpTable
-from .links import LinkTables, axial_coordinates, table_of_links
+from .links import LinkTables, axial_coordinates, costs_of_links, table_of_links
 from .moves import hex_moves, square_moves
 from .regions import Regions
 from .rules import EdgeRules
@@ -46,6 +46,7 @@ class GridSnapshot(Snapshot):
     has_cells = True
 
     connections: Regions = dataclasses.field(kw_only=True)
+    links: EdgeSet = dataclasses.field(kw_only=True)  # Later edits change those of `forward`, but not these.
 
     @property
     def width(self) -> int:
@@ -215,7 +216,7 @@ class GridTables(MapTables):
         if kind == CELLS:
             self.write_cells(changes["tail"], changes["cost"])
         elif kind == LINKS:
-            self.set_links({(tail, head): cost for cost, tail, head in changes.tolist()})
+            self.set_links(costs_of_links(changes))
         else:
             self.set_edges(changes)
         return grown(self.lattice, boxes_of(self.lattice, np.unique(ends_of(changes))))
@@ -266,7 +267,10 @@ class GridTables(MapTables):
             self._last = traits, self._new_snapshot()
         snapshot = object.__new__(GridSnapshot)  # Most edits change none of its parts, which searches then keep pinned.
         snapshot.__dict__ = self._last[1].__dict__.copy()
-        snapshot.version, snapshot.tariff = self.version, GridTariff(snapshot.forward, self._edges, self._ledger)
+        snapshot.version, snapshot.tariff = (
+            self.version,
+            GridTariff(snapshot.forward, snapshot.links, self._edges, self._ledger),
+        )
         return snapshot, self._changes()
 
     def _new_snapshot(self) -> GridSnapshot:
@@ -287,8 +291,9 @@ class GridTables(MapTables):
             fan_out=MAX_JUMPS + self._links.fan_out,
             version=self.version,
             connections=self._regions,
+            links=self._links.links,
             edges=self._edges,
-            tariff=GridTariff(forward, self._edges, self._ledger),
+            tariff=GridTariff(forward, self._links.links, self._edges, self._ledger),
         )
 
     def _repair_edges(self, allowance: Allowance) -> None:
@@ -316,7 +321,7 @@ class GridTables(MapTables):
             self._backlog.add(boxes_of(self.lattice, np.array(pairs).reshape(-1)))
             self._changed_links.difference_update(pairs)
             self._last = None
-            allowance.left -= 1000 + 10 * len(pairs) + len(self.link_costs) // 16
+            allowance.left -= 1000 + 10 * len(pairs) + len(self.link_costs) // 64
         return True
 
     def _repair_cells(self, allowance: Allowance) -> bool:

@@ -11,7 +11,7 @@ from ...kernels.grid.lattice import SQUARE
 from ...kernels.grid.rules import first_non_step
 from ...kernels.grid.steps import Steps
 from ...kernels.search.sources import CLOSED
-from ..edges import costs_in, unsorted_edges
+from ..edges import unsorted_edges
 from .edge_set import EdgeSet
 
 _LEAST_ROOM = 1 << 14
@@ -54,20 +54,20 @@ class Ledger:
 
 
 class GridTariff(MapTariff):
-    def __init__(self, steps: Steps, edges: EdgeSet, ledger: Ledger) -> None:
-        self._lattice, self._diagonal, self._ways, self._links = steps.lattice, steps.diagonal, steps.ways, steps.links
+    def __init__(self, steps: Steps, links: EdgeSet, edges: EdgeSet, ledger: Ledger) -> None:
+        self._lattice, self._diagonal, self._ways, self._links = steps.lattice, steps.diagonal, steps.ways, links
         self._edges, self._ledger, self._count = edges, ledger, ledger.count
 
     @property
     def minds_walls(self) -> bool:
         """They decide whether a diagonal move was the step or a link beside it."""
-        return len(self._links) > 0
+        return self._links.priced > 0
 
     def price_for(self, query: QueryTariff, tails: Nodes, heads: Nodes) -> Moves:
         width, is_slanted = self._lattice.width, (tails != heads).all(axis=1)
         pairs = unsorted_edges(tails[:, 1] * width + tails[:, 0], heads[:, 1] * width + heads[:, 0], 0)
         ground = self._ledger.costs_at(pairs["head"], self._count) + query.extra_at(pairs["head"])
-        steps, links = self._edges.costs(pairs), costs_in(self._links, pairs)
+        steps, links = self._edges.costs(pairs), self._links.costs(pairs)
         steps = np.where(steps < math.inf, steps, ground * np.where(is_slanted, self._diagonal, 1))
         for index in np.flatnonzero((steps <= links) & (links < math.inf)).tolist():
             _, tail, head = pairs[index].item()

@@ -11,7 +11,6 @@ from ..._core.types import NOWHERE, Floats, Nodes
 from ..._maps.grid.boxes import differences, whole_map
 from ..._maps.grid.footprints import anchors_over
 from ..._maps.grid.grid import Grid
-from ..._maps.grid.links import link_changes
 from ..._maps.grid.space import GridSpace, grid_space_of
 from ..._search.calls import call
 from ...kernels.agents.arrays import AgentArrays
@@ -97,9 +96,7 @@ class GridWorld(World):
         own, live = space.tables.plain(), snapshot.forward
         boxes = whole_map(space.lattice) if boxes is None else boxes
         cells = np.unique(differences(space.lattice, own.forward.costs, live.costs, boxes))
-        space.editor.add_links(
-            [(*pair, cost) for pair, cost in link_changes(own.forward.links, live.links).items()], False
-        )
+        space.editor.add_links([(a, b, cost) for cost, a, b in own.links.changes_to(snapshot.links).tolist()], False)
         space.editor.set_edges(own.edges.changes_to(snapshot.edges))
         space.editor.write_cells(cells, live.costs[cells])
         self._copied = snapshot.version

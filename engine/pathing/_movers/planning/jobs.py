@@ -4,7 +4,6 @@ import numpy as np
 
 from ..._core.saving import Record, pack
 from ..._core.types import NOWHERE, Nodes
-from ..._maps.edges import changes_between
 from ..._maps.grid.mirror import GridMirror
 from ..._maps.grid.space import GridSpace
 from ..._search.calls import call
@@ -97,7 +96,7 @@ class Jobs:
         """Keep only the cells that still differ, which is all that a restored game could know."""
         mirror, (costs, links, edges) = self._mirror, self._tracker.moves
         self._lag = self._lag[mirror.costs[self._lag] != costs[self._lag]]
-        lags = self._lag, changes_between(mirror.links, links), mirror.edges.changes_to(edges)
+        lags = self._lag, mirror.links.changes_to(links), mirror.edges.changes_to(edges)
         self.is_current = not any(map(len, lags))
 
     def _bind(self) -> None:

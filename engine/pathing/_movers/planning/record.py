@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._core.saving import Record, pack, unpack
-from ..._core.types import EdgeTable, Floats, Nodes
+from ..._core.types import Floats, Nodes
 from ..._maps.edges import changes_between, edge_table, edges_from, edges_record
 from ..._maps.grid.edge_set import EdgeSet
 from ..._maps.grid.space import GridSpace
@@ -31,17 +31,17 @@ class Moves(NamedTuple):
     """The moves of a grid, or of a copy that lags behind it."""
 
     costs: Floats
-    links: EdgeTable
+    links: EdgeSet
     edges: EdgeSet
 
     def record(self, usual: "Moves") -> Record:
         """Save what differs from other moves, which the game saves too."""
         cells = np.flatnonzero(self.costs != usual.costs)
-        links = [(tail, head, cost) for cost, tail, head in self.links.tolist()]
+        links = [(tail, head, cost) for cost, tail, head in self.links.table().tolist()]
         return {
             "cells": pack(cells, "<i4"),
             "costs": pack(self.costs[cells], "<f8"),
-            "links": links if len(changes_between(self.links, usual.links)) else None,
+            "links": links if len(self.links.changes_to(usual.links)) else None,
             "edges": {"table": edges_record(self.edges.table())} if len(self.edges.changes_to(usual.edges)) else None,
         }
 
@@ -56,7 +56,7 @@ class Moves(NamedTuple):
             tails, heads, prices = np.array(saved["links"]).reshape(-1, 3).T
             is_sound = are_nodes([tails, heads], space.size) and (tails != heads).all() and are_nodes(prices, 2**63)
             require(is_sound and len({link[:2] for link in saved["links"]}) == len(tails), "links")
-            links = edge_table(tails, heads, prices)
+            links = links.changed(changes_between(links.table(), edge_table(tails, heads, prices)))
         if saved and saved["edges"] is not None:
             table = space.checked_steps(edges_from(saved["edges"]["table"], space.size))
             edges = edges.changed(changes_between(edges.table(), table))

@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 
 from ..._core.saving import Record, pack, unpack
 from ..._core.types import NOWHERE, Mask, Nodes
-from ..._maps.edges import changes_between, ends_of, last_of_each, unsorted_edges
+from ..._maps.edges import ends_of, last_of_each, unsorted_edges
 from ..._maps.grid.boxes import differences, whole_map
 from ..._maps.grid.edge_set import EdgeSet
 from ..._maps.grid.space import GridSpace
-from ..._search.snapshot import Snapshot
+from ..._maps.grid.tables import GridSnapshot
 from ...kernels.grid.lattice import DX, DY
 from ...kernels.grid.steps import Steps
 from ...kernels.planning.arrays import Routes
@@ -37,8 +37,8 @@ def _is_among(cells: Nodes, ordered: Nodes) -> Mask:
     return ordered.searchsorted(cells, "right") > ordered.searchsorted(cells)
 
 
-def _moves_of(snapshot: Snapshot) -> Moves:
-    return Moves(snapshot.forward.costs, snapshot.forward.links, snapshot.edges)
+def _moves_of(snapshot: GridSnapshot) -> Moves:
+    return Moves(snapshot.forward.costs, snapshot.links, snapshot.edges)
 
 
 def _some(pairs: NDArray[Any]) -> NDArray[np.int64]:
@@ -86,7 +86,7 @@ class _Batch:
 class EditTracker:
     """Keeps the map's costs, links and edges as the planner last saw them, with tolls, and has routes reviewed."""
 
-    def __init__(self, space: GridSpace, snapshot: Snapshot, toll: float, record: Record | None) -> None:
+    def __init__(self, space: GridSpace, snapshot: GridSnapshot, toll: float, record: Record | None) -> None:
         self._space, self._toll, self._edges_seen = space, toll, None if record else snapshot.edges
         self._version = None if record else snapshot.version  # None when only a look at the whole map can tell.
         self.moves = _moves_of(snapshot).restored(record and record["unseen"], space)
@@ -99,7 +99,7 @@ class EditTracker:
     def has_work(self) -> bool:
         return bool(self._in_review or self._next)
 
-    def catch_up(self, snapshot: Snapshot, tolled: Nodes | None) -> tuple[Nodes, Nodes]:
+    def catch_up(self, snapshot: GridSnapshot, tolled: Nodes | None) -> tuple[Nodes, Nodes]:
         """Take in edits, and new tolls if any are given.
 
         Returns the cells whose costs have changed; and the places of edits, which are those whose tolls have not, and
@@ -116,7 +116,7 @@ class EditTracker:
             new[_is_among(cells, tolled)] *= self._toll
         dearer, openings, changed = cells[new > old], cells[new < old].repeat(2).reshape(-1, 2), cells[new != old]
         edited = changed[~_is_among(changed, moved)] if len(moved) else changed
-        for news in (changes_between(links, live.links), self.moves.edges.changes_to(edges)):
+        for news in (links.changes_to(live.links), self.moves.edges.changes_to(edges)):
             if len(news):
                 eased, edited = news[news["cost"] != CLOSED], np.append(edited, ends_of(news))
                 dearer = np.append(dearer, news["head"])
@@ -141,6 +141,6 @@ class EditTracker:
                 batch.clear()
         return budget
 
-    def record(self, snapshot: Snapshot) -> Record:
+    def record(self, snapshot: GridSnapshot) -> Record:
         unseen, reviews = self.moves.record(_moves_of(snapshot)), [self._in_review.record(), self._next.record()]
         return {"unseen": unseen, "tolled": pack(self.tolled, "<i4"), "reviews": reviews}

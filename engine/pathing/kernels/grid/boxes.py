@@ -38,6 +38,18 @@ def grow_boxes(lattice: Lattice, boxes: Any, out: Any) -> int:
 
 
 @kernel
+def join_runs(width: int, nodes: Any, out: Any) -> int:
+    """Write a box for each run of nodes that follow each other in a row, and count them."""
+    count = 0
+    for node in nodes:
+        x, y = node % width, node // width
+        if not (count and out[count - 1, 1] == y and out[count - 1, 2] == x):
+            out[count, 0], out[count, 1], out[count, 3], count = x, y, y + 1, count + 1
+        out[count - 1, 2] = x + 1
+    return count
+
+
+@kernel
 def count_boxes(boxes: Any, overhead: int, most: int) -> tuple[int, int]:
     """How many of the first boxes have at most so many cells, with an overhead for each box; and how many they have."""
     total = 0

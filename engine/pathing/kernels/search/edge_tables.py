@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..runtime.compiler import ix, kernel
+from ..runtime.compiler import i64, ix, kernel
 from .sources import first_edge, key_of, listed_cost
 
 
@@ -60,3 +60,26 @@ def mark_present(edges: Any, wanted: Any, found: Any) -> None:
     for index in range(len(wanted)):
         at = first_edge(edges, wanted[index].tail, wanted[index].head)
         found[index] = at < len(edges) and key_of(edges[at]) == key_of(wanted[index])
+
+
+@kernel
+def splice_edges(edges: Any, count: int, changes: Any) -> tuple[int, int]:
+    """Apply a few changes to the first `count` edges, in place. There must be room for all.
+
+    Returns the new count, and the most entries that the tail of any change now has.
+    """
+    most = 0
+    for change in changes:
+        at = first_edge(edges[:count], change.tail, change.head)
+        is_known, is_kept = at < count and key_of(edges[at]) == key_of(change), change.cost < np.inf
+        if is_kept and not is_known:
+            for index in range(count - at):
+                edges[ix(count - index)] = edges[ix(count - index - 1)]
+        elif is_known and not is_kept:
+            for index in range(at, count - 1):
+                edges[ix(index)] = edges[ix(index + 1)]
+        count += i64(is_kept) - i64(is_known)
+        if is_kept:
+            edges[at] = change
+        most = max(most, first_edge(edges[:count], change.tail + 1, 0) - first_edge(edges[:count], change.tail, 0))
+    return count, most

@@ -39,7 +39,7 @@ def has_stood_a_turn(steps: Steps, unit: Any) -> bool:
 
 
 @inline
-def note_progress(arrays: CrowdArrays, unit: Any) -> None:
+def note_progress(arrays: CrowdArrays, steps: Steps, unit: Any) -> None:
     """Update `held` and `stalled` after a unit's turn. Only a new best counts, so to and fro is no progress."""
     if unit.cell == unit.home:
         unit.best, unit.held = 0, max(unit.held - 1, 0)
@@ -55,7 +55,8 @@ def note_progress(arrays: CrowdArrays, unit: Any) -> None:
                 is_barred = occupant != NONE and arrays.units[ix(occupant)].holds != 0  # Fidgeting would be no use.
                 is_slowed = occupant != NONE and arrays.units[ix(occupant)].speed < _SLOWER * unit.speed
             unit.held = min(unit.held + 2, _CALM if is_barred else _MOST)
-            unit.stalled = min(unit.stalled + (DETOUR_AFTER // 2 if is_slowed else 3), _MOST)
+            rise = DETOUR_AFTER // 2 if is_slowed else 2 if steps.even_cost else 3  # Queues form on slow ground.
+            unit.stalled = min(unit.stalled + rise, _MOST)
 
 
 @inline

@@ -204,7 +204,7 @@ def _carry_out(arrays: CrowdArrays, steps: Steps, row: int) -> None:
         if unit.next != unit.cell:
             _move(arrays, steps, row)
     if is_turn:
-        note_progress(arrays, unit)
+        note_progress(arrays, steps, unit)
         unit.waited = 0
     share = 1 - 1 / unit.busy if unit.busy > 1 + ALL_BUT else 0.0
     unit.busy = unit.busy - 1 if share else 0.0

@@ -289,7 +289,8 @@ def ask_router(
         if status > RUNNING and status != NEEDS_ROWS:
             return budget, True
         effort = _CALL + i64(state.spent * (_CLIMB if state.method == TREE else pace))
-        budget, progress.uncounted = budget - work - effort, progress.uncounted + effort // 4
+        budget -= work + effort
+        progress.uncounted += effort // 4 if state.method == TREE else effort  # A flood seldom beats the hierarchy.
         progress.next_query = row + 1
         pays, work = is_worth_a_flood(routes, land.steps, route, effort + length, whole)
         budget -= work

@@ -108,7 +108,7 @@ class RouteTable:
             require(column.size == new[name].size, "units")
             new[name] = column.reshape(new[name].shape)
         require(are_nodes([new["cell"], new["goal"]], size) and are_nodes(new["home"], size, NONE), "units")
-        require((new["state"] <= arrays.UNREACHABLE).all() and (new["deferred"] <= arrays.FLOOD).all(), "units")
+        require((new["state"] <= arrays.UNREACHABLE).all() and (new["deferred"] < 4).all(), "units")
         require(are_nodes(new["anchor"], size, arrays.BEYOND_GUIDING), "routes")
         require(are_nodes(new["left"], new["room"] + 1) and (new["room"] >= SLACK).all(), "routes")
         require(len(cells) == new["left"].sum() and are_nodes(cells, size), "routes")

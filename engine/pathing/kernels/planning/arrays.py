@@ -17,7 +17,7 @@ UNGUIDED, GUIDED, BEYOND_GUIDING = -1, -2, -3
 # may find its target UNREACHABLE. It ignores a route in any other state, so a client may add states of its own.
 FOLLOWING, WAITING, UNREACHABLE = 0, 1, 4
 
-# The search that the planner has under way, or the kind to which the router has left a route
+# The search that the planner has under way. As bits of `deferred`, they ask for a job of its own, and for a flood.
 NO_JOB, AIMED, FLOOD = range(3)
 MOST_AIMS = 6
 
@@ -36,7 +36,7 @@ ROUTE_FIELDS: list[Any] = [
     ("state", "u1"),
     ("ordered", "u1"),  # Has it been given a goal?
     ("doubts", "u1"),  # Is a new route wanted, although there is one?
-    ("deferred", "u1"),  # The kind of job to which the router has left the present request, or NO_JOB
+    ("deferred", "u1"),  # Not NO_JOB if the router has left the present request to a job
     ("is_loose", "u1"),  # Has the goal moved since the end of the route was drawn?
     ("strayed", "u1"),  # Steps off the route that could only be mended by going back
 ]

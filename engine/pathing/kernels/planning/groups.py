@@ -4,7 +4,7 @@ from typing import Any
 
 from ..grid.steps import Steps
 from ..runtime.compiler import i64, inline, ix, kernel, subroutine
-from .arrays import AIMED, FOLLOWING, NONE, UNMEASURED, WAITING, Routes, doubt, in_turn, target_of
+from .arrays import AIMED, FOLLOWING, NO_JOB, NONE, UNMEASURED, WAITING, Routes, doubt, in_turn, target_of
 from .ground import span
 from .zones import zone_of
 
@@ -42,13 +42,14 @@ def wants_route(route: Any) -> bool:
 def next_client(routes: Routes, cursor: int, tier: int, deferred: int) -> tuple[int, int]:
     """The next row from a cursor that has no route (tier 0), or else one in doubt (1), or NONE; and its tier.
 
-    Unless `deferred` is NONE, only the requests that have been left to that kind of job count.
+    Unless `deferred` is NONE, only those count that want a job of their own (AIMED), or the router (NO_JOB).
     """
     records, first = routes.records, cursor % max(len(routes.records), 1)
     while tier < 2:
         for turn in range(len(records)):
             route = records[ix(in_turn(first, turn, len(records)))]
-            if wants_route(route) and (tier or route.state == WAITING) and deferred in (i64(NONE), i64(route.deferred)):
+            is_open = deferred == NONE or (route.deferred & AIMED != 0 if deferred else route.deferred == NO_JOB)
+            if is_open and wants_route(route) and (tier or route.state == WAITING):
                 return in_turn(first, turn, len(records)), tier
         tier += 1
     if deferred != AIMED:

@@ -92,16 +92,20 @@ def replay(searches: Searches, ws: Workspace, routes: Routes, expanded: int) -> 
 
 
 @inline
+def _begin_flood(searches: Searches, ws: Workspace, routes: Routes, client: Any) -> int:
+    progress = routes.progress[0]
+    progress.job, client.asked, progress.aim_count = FLOOD, min(client.asked, progress.began - 1), 1
+    next_flood(routes, ws)
+    return _begin(searches, ws, routes)
+
+
+@inline
 def _open_job(searches: Searches, ws: Workspace, routes: Routes, row: int) -> int:
     progress, route = routes.progress[0], routes.records[ix(row)]
     progress.job, progress.client, progress.began, progress.is_over = AIMED, row, progress.tick + 1, False
-    progress.hub, progress.within, progress.aims[0], progress.aim_count = (
-        target_of(route),
-        zone_of(route),
-        route.cell,
-        1,
-    )
-    return _begin(searches, ws, routes)
+    progress.hub, progress.within = target_of(route), zone_of(route)
+    progress.aims[0], progress.aim_count = route.cell, 1
+    return _begin_flood(searches, ws, routes, route) if route.deferred & FLOOD else _begin(searches, ws, routes)
 
 
 @inline
@@ -153,9 +157,7 @@ def _work_aimed(searches: Searches, ws: Workspace, routes: Routes, land: Land, b
     pays, work = is_worth_a_flood(routes, land.steps, route, run.expanded, searches.whole)
     budget -= work
     if pays:
-        progress.job, route.asked, progress.aim_count = FLOOD, min(route.asked, progress.began - 1), 1
-        next_flood(routes, ws)
-        return budget - _begin(searches, ws, routes)
+        return budget - _begin_flood(searches, ws, routes, route)
     return budget if status == RUNNING else budget - _finish_aimed(searches, ws, routes, land, status)
 
 
@@ -262,7 +264,7 @@ def ask_router(
 ) -> Any:
     """Serve requests by the router, whose QUERY and costs these are, and leave to jobs those that it does not suit.
 
-    A query cannot outlast the tick, so the last may overdraw the budget by half of the `whole`.
+    A query cannot outlast the tick, so the last may overdraw the budget by up to half of the `whole`.
     Returns the budget left, and whether the router needs a kernel or memory. That query is then charged nothing.
     """
     progress, tier, state, pace = routes.progress[0], 0, query[0], _JUMP if has_jumps else _STEP
@@ -295,10 +297,10 @@ def ask_router(
         pays, work = is_worth_a_flood(routes, land.steps, route, effort + length, whole)
         budget -= work
         if pays or status != FOUND:
-            route.deferred = AIMED
+            route.deferred = AIMED | FLOOD * pays
         else:
             budget -= _take_answer(routes, land, route, costs, length)
-        if pays:  # Its job will become that flood.
+        if pays:  # The rest of its group must wait for that flood.
             progress.uncounted = UNMEASURED
             break
     return budget, False

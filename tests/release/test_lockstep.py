@@ -96,7 +96,7 @@ def agents_game(dice, world):
 
 
 GAMES = {
-    "grid": (grid_game, "02f5d8436f40073c"),
+    "grid": (grid_game, "7c8e67ba4382ed04"),
     "mesh": (mesh_game, "23e60a20543c16a9"),
     "crowd": (crowd_game, "0d3ff78458db45c0"),
     "agents on a grid": (lambda dice: agents_game(dice, dice.terrain()), "8aaa7dd66ffdff8d"),

@@ -103,7 +103,7 @@ def test_a_kernel_that_another_process_has_open_is_left_in_place(tmp_path, monke
     monkeypatch.setattr(cache, "export_to", [tmp_path])
     (tmp_path / "kernel.nbc").write_bytes(b"code")
     monkeypatch.setattr(Path, "replace", refuse)
-    cache.KernelCache(refuse)._export("kernel.nbc", b"code")
+    cache.KernelCache(refuse, False)._export("kernel.nbc", b"code")
     assert cache.store("kernel.nbc", b"code") == tmp_path
     assert [file.name for file in tmp_path.iterdir()] == ["kernel.nbc"]
 

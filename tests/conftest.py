@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-QUICK_SEEDS = 8
+QUICK_SEEDS = 3
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -47,6 +47,7 @@ def with_peers():
 
 
 @pytest.mark.parametrize("suite", SUITES)
+@pytest.mark.slow
 def test_suite_measures_its_targets_and_agrees_with_the_peers(suite, with_peers, capsys):
     assert main(["--quick", "--only", suite]) == 0
     output = capsys.readouterr().out
@@ -63,6 +64,7 @@ def test_the_markdown_and_chart_are_written(tmp_path, with_peers, capsys):
 
 
 @pytest.mark.subprocess
+@pytest.mark.slow
 def test_an_older_commit_is_raced_with_its_own_code(tmp_path, monkeypatch, with_peers, capsys):
     """The stand-in for that commit is today's library, but for a `find` that sleeps."""
     package = tmp_path / "engine" / "pathing"

@@ -15,7 +15,7 @@ from .._maps.grid.hexgrid import HexGrid
 from .._search.lease import ReadLease
 from .._search.snapshot import METHODS
 from ..kernels.grid.steps import reopen
-from ..kernels.routing.arrays import BY_CELLS, BY_CELLS_TO_MANY, ESTIMATES, FLOOD, FLOOD_BACK, STRATEGY
+from ..kernels.routing.arrays import BY_CELLS, BY_CELLS_TO_MANY, BY_JUMPS, ESTIMATES, FLOOD, FLOOD_BACK, STRATEGY
 from .finder import Pathfinder
 from .flow import FlowField
 from .queue import PathQueue
@@ -42,7 +42,8 @@ def _use_finder(make: Callable[[], NodeMap[Any, Any]], start: object, goal: obje
     finder.find(start, goal)
     finder.find_many(start, goal)
     with (lease := ReadLease(space_of(finder.grid).tables)).hold() as snapshot:
-        for each in (BY_CELLS, BY_CELLS_TO_MANY, FLOOD, FLOOD_BACK, STRATEGY, *[ESTIMATES] * (method != "classic")):
+        others = [ESTIMATES] * (method != "classic") + [BY_JUMPS] * (method == "auto" and snapshot.jumps is not None)
+        for each in (BY_CELLS, BY_CELLS_TO_MANY, FLOOD, FLOOD_BACK, STRATEGY, *others):
             lease.searcher().link(lease.searcher().bind(snapshot, method), each)
 
 

@@ -195,3 +195,18 @@ def test_ctrl_c_during_a_repair_spoils_nothing(always_the_tree):
         case.costs, (start, goal) = np.array(grid.costs), case.cells(2)
         case.oracle().check(Pathfinder(grid).find(start, goal), start, goal)
     assert landed >= 50 and has_tree(grid)
+
+
+def test_an_edge_that_is_given_back_an_irregular_cost_is_weighed_exactly(always_the_tree):
+    """Two chains join the ends, and differ by far less than an integer weighting for costs of 1 can tell."""
+    chains = [(node, node + 1) for node in (*range(20), *range(21, 39))] + [(0, 21), (39, 20)]
+    for dearer in (10, 30):
+        costs = np.ones(40)
+        costs[[10, 30]] = np.pi
+        costs[dearer] += 1e-6
+        graph = Graph(chains, costs)
+        tails, heads = np.array(chains)[[10, 30]].T
+        graph.set_edge(tails, heads, 5000)
+        graph.prepare(hierarchy=True)
+        graph.set_edge(tails, heads, None)
+        assert Pathfinder(graph).find(0, 20).cost == pytest.approx(19 + np.pi, abs=1e-9)

@@ -64,9 +64,10 @@ class Envelope(abc.ABC):
         for edit in _edits_from(record["origin"], tables):
             origin.apply(edit)
         envelope: Envelope = origin.new_envelope()
+        for edit in _edits_from(record["lowerings"], tables):
+            envelope.take_in(edit)
         envelope.costs = dict.fromkeys(cost for cost in map(float, record["costs"]) if 0 <= cost < CLOSED)
-        # The last of these change nothing, unless the record is damaged. They make sure that it lies below the map.
-        for edit in _edits_from(record["lowerings"], tables) + origin.edits_to(tables):
+        for edit in origin.edits_to(tables):  # They change nothing, unless a damaged record lies above the map.
             envelope.take_in(edit)
         envelope.attach(tables)
         return envelope

@@ -93,12 +93,19 @@ class _GraphEnvelope(Envelope):
         yield 0
         return self._origin.copy()
 
+    def take_in(self, edit: Edit) -> None:
+        """An edge that is given back its first cost may bring one that the origin lacks, so that is written out."""
+        changes = edit.changes.copy()
+        changes["cost"] = self._costs_under(changes, changes)
+        super().take_in(Edit(EDGES, changes))
+
+    def _costs_under(self, edits: EdgeTable, pairs: EdgeTable) -> Floats:
+        return _GraphTariff(self._origin.original().forward.edges, edits).costs(pairs)
+
     def _lower(self, edit: Edit) -> Iterator[Lowering]:
-        original, changes = self._origin.original().forward.edges, edit.changes.copy()
-        before, after = (_GraphTariff(original, edges).costs(changes) for edges in (self._edges, changes))
-        changes["cost"] = after
-        if len(changes := changes[is_lower := after < before]):
-            yield Lowering(Edit(EDGES, changes), saving_of(before[is_lower], after[is_lower]))
+        before = self._costs_under(self._edges, changes := edit.changes)
+        if len(changes := changes[is_lower := changes["cost"] < before]):
+            yield Lowering(Edit(EDGES, changes), saving_of(before[is_lower], changes["cost"]))
             self._edges = merged(self._edges, changes)[0]
 
 

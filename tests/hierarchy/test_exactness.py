@@ -152,3 +152,16 @@ def test_a_map_of_one_leaf_prices_a_new_cost_exactly():
     grid.prepare(hierarchy=True)
     grid.set_cost((1, 0), math.pi)
     assert Pathfinder(grid).distances((0, 0), (2, 0)).item() == pytest.approx(1 + math.pi, rel=1e-9)
+
+
+def test_no_route_passes_by_links_through_a_cell_that_has_been_walled_up(always_the_tree):
+    case, start, goal = Case(np.random.default_rng(0), np.ones((14, 14)), {}), (0, 0), (13, 13)
+    dear = {(end, (x, y)): 99 for end in (start, goal) for x in (2, 6, 10) for y in (2, 6, 11)}  # So that both are high
+    for hub in [(x, y) for x in range(1, 13, 2) for y in range(1, 13, 3)]:
+        case.links = {(start, hub): 1, (hub, goal): 1} | dear
+        finder = Pathfinder(grid := case.rebuilt())
+        grid.prepare(hierarchy=True)
+        for cost in (0, 1):
+            grid.set_cost(hub, cost)
+            case.costs[hub[::-1]] = cost
+            check_queries(finder, case.oracle(), [start, (2, 0)], [goal, (13, 11)])

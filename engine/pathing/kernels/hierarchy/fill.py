@@ -60,6 +60,12 @@ def _mark_vertices(tree: Tree, work: FillScratch, branch: Any, is_on: bool) -> N
 
 
 @inline
+def _moves_of(tree: Tree, ws: Workspace, side: int, node: int) -> int:
+    """List the moves from a member, or into it. One that has been walled up has none, though its links remain."""
+    return all_moves(tree.backward if side else tree.forward, ws, node) if tree.pieces[ix(node)] else 0
+
+
+@inline
 def _lower(weights: Any, codes: Any, at: int, weight: Any, code: int) -> None:
     is_lower = weight < weights[ix(at)]
     weights[ix(at)], codes[ix(at)] = weight if is_lower else weights[ix(at)], code if is_lower else codes[ix(at)]
@@ -75,7 +81,7 @@ def _gather_leaf(tree: Tree, ws: Workspace, work: FillScratch, leaf: Any, stride
     for member in range(leaf.k):
         node, work.first_move[member], work.kept[member] = tree.lists[leaf.lists + member], count, False
         for side in range(2):
-            for index in range(all_moves(tree.backward if side else tree.forward, ws, node)):
+            for index in range(_moves_of(tree, ws, side, node)):
                 vertex = i64(work.marks[ix(ws.children[ix(index)].node)])
                 if vertex < (leaf.k if side else 0):  # An edit in a pause may have brought a move to no vertex.
                     continue
@@ -141,7 +147,7 @@ def _gather_moves(tree: Tree, ws: Workspace, work: FillScratch, branch: Any, str
     for member in range(branch.k):
         node = tree.lists[branch.lists + member]
         for side in range(2):
-            for index in range(all_moves(tree.backward if side else tree.forward, ws, node)):
+            for index in range(_moves_of(tree, ws, side, node)):
                 vertex = i64(work.marks[ix(ws.children[ix(index)].node)])
                 if vertex >= 0:
                     tail, head = (vertex, member) if side else (member, vertex)

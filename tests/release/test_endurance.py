@@ -7,7 +7,7 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from engine.pathing import Crowd, FlowField, Grid, HexGrid, Pathfinder, PathQueue
+from engine.pathing import Crowd, FlowField, Grid, HexGrid, Pathfinder, PathQueue, warm_up
 
 METHODS = ["auto", "cells", "classic"]
 
@@ -52,7 +52,8 @@ def test_memory_stays_flat_over_a_long_game(monkeypatch):
     grid.prepare()
 
     def play(turns):
-        for a, b, c in rng.integers(1, 24, size=(turns, 3, 2)):
+        for _ in range(turns):
+            a, b, c = rng.integers(1, 24, size=(3, 2))
             grid.set_cost(a, rng.choice([0, 1, 1, 1, 1, 2]))
             finder.find(b, c, blocked=[a], partial=True)
             queue.request(b, c)
@@ -65,11 +66,12 @@ def test_memory_stays_flat_over_a_long_game(monkeypatch):
         gc.collect()
         return tracemalloc.get_traced_memory()[0]
 
+    warm_up("grid", "crowd")  # A rare query would load its kernel late.
     play(200)
     tracemalloc.start()
     try:
         settled = play(600)
-        assert play(1000) - settled < 20_000
+        assert play(1000) - settled < 10_000
     finally:
         tracemalloc.stop()
 

@@ -31,6 +31,7 @@ def left_behind(action):
         with traced() as in_use:
             for turn in range(1, 5):
                 action(turn)
+            sys._clear_type_cache()  # Numba's dispatch leaves up to 4,096 strings there.
             return in_use()
     finally:
         gc.enable()

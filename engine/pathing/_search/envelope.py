@@ -51,7 +51,7 @@ class Envelope(abc.ABC):
             self.lowered += len(lowering.edit.changes)
 
     def record(self, tables: Any) -> Record:
-        """All that it is made of, given the map's tables as they are now."""
+        """The envelope as a saved game holds it, given the map's tables as they are now."""
         return {
             "origin": _edits_record(tables.edits_to(self.origin())),
             "lowerings": _edits_record([lowering.edit for lowering in self.lowerings]),

@@ -30,16 +30,15 @@ class _Tables:
 
     def follow(self, envelope: Envelope, allowance: Allowance) -> bool:
         """Go on taking in lowerings. True once there are none left."""
-        if self.replay is None and self._seen < len(envelope.lowerings):
-            self.replay = Repair(self._lower(envelope))
-        while self.replay is not None:
+        while self.replay or self._seen < len(envelope.lowerings):
+            self.replay = self.replay or Repair(self._lower(envelope))
             if not self.replay.run(allowance):
                 return False
-            self.replay = Repair(self._lower(envelope)) if self._seen < len(envelope.lowerings) else None
+            self.replay = None
         return True
 
     def _lower(self, envelope: Envelope) -> Chores:
-        """One cheaper cell can lower landmarks across the map, so small savings are taken off their bounds instead."""
+        """Apply new lowerings. One cheaper cell can lower landmarks everywhere, so small savings are held back."""
         landmarks, hierarchy = self.landmarks, self.hierarchy
         while self._seen < len(envelope.lowerings):
             self._saving, self._seen = self._saving + envelope.lowerings[self._seen].saving, self._seen + 1
@@ -113,7 +112,7 @@ class Preparation(Accelerator):
         self.has_landmarks, self.max_bytes, self.envelope = bool(record["prepared"]), max_bytes, envelope
 
     def before_edit(self, tables: Any, edit: Edit) -> None:
-        """A worn-out envelope has little in common with the map. A hierarchy is then built afresh; landmarks go."""
+        """Tell the envelope of an edit. If that wears it out, a hierarchy is built afresh, and lone landmarks go."""
         self.envelope = self.envelope or tables.new_envelope()
         self.envelope.take_in(edit)
         if self.envelope.lowered > max(tables.size // _WORN_OUT, _LEAST_WORN_OUT):

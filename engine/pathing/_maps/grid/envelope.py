@@ -20,7 +20,7 @@ _MOST_COPIED = 1 << 14  # Cells between two pauses
 
 
 class GridEnvelope(Envelope):
-    """Where a step has had both a price of its own and its ordinary cost, the envelope has the price as a link."""
+    """A grid's envelope. Where a step has had both a price and its ordinary cost, this has the price as a link."""
 
     def __init__(self, tables: Any) -> None:
         super().__init__()

@@ -35,9 +35,14 @@ class MeshSpace:
         return {"triangles": pack(snapshot.triangles, "<f8"), "landmarks": pack(snapshot.lanes, "<f8")}
 
 
+def restored_snapshot(tolerance: float, triangles: bytes) -> MeshSnapshot:
+    """A snapshot with the triangles that a saved game has kept, since those depend on edits and settle ties."""
+    check_range(points := unpack(triangles, "<f8").reshape(-1, 2), "a saved mesh")
+    return MeshSnapshot.of(tolerance, points.reshape(-1, 3, 2).copy())
+
+
 def _snapshot_from(record: Record, tolerance: float) -> MeshSnapshot:
-    check_range(points := unpack(record["triangles"], "<f8").reshape(-1, 2), "a saved mesh")
-    snapshot = MeshSnapshot.of(tolerance, points.reshape(-1, 3, 2).copy())
+    snapshot = restored_snapshot(tolerance, record["triangles"])
     lanes = unpack(record["landmarks"], "<f8").reshape(-1, LANES).copy()
     return relaxed(snapshot, lanes) if len(lanes) == len(snapshot.surface.corners) and (lanes >= 0).all() else snapshot
 

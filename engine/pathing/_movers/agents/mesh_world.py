@@ -13,10 +13,8 @@ from ..._core.saving import Record, pack, unpack
 from ..._core.types import Floats
 from ..._maps.mesh.level import Ground, Level
 from ..._maps.mesh.mesh import NavMesh, mesh_space_of
-from ..._maps.mesh.points import check_range
 from ..._maps.mesh.searcher import MeshSearcher
-from ..._maps.mesh.snapshot import MeshSnapshot
-from ..._maps.mesh.space import MeshSpace
+from ..._maps.mesh.space import MeshSpace, restored_snapshot
 from ..._search.calls import call
 from ...kernels.agents.arrays import GOING, AgentArrays
 from ...kernels.agents.mesh_routes import MeshTerrain, plan_routes, room_for
@@ -32,12 +30,6 @@ _OCTAGON = direction(math.tau * (np.arange(8) + 0.5) / 8) / direction(math.pi / 
 Holders = dict[int, tuple[float, float, float]]  # The x, y and radius of each, by id
 
 
-def _restored(tolerance: float, saved: bytes) -> MeshSnapshot:
-    """A saved mesh. Its triangles depend on its edits, and settle ties. So a saved game keeps them."""
-    check_range(points := unpack(saved, "<f8").reshape(-1, 2), "a saved mesh")
-    return MeshSnapshot.of(tolerance, points.reshape(-1, 3, 2).copy())
-
-
 class MeshWorld(World):
     def __init__(self, mesh: NavMesh, record: Record | None = None) -> None:
         if mesh.radius:
@@ -47,7 +39,7 @@ class MeshWorld(World):
         self.holders: Holders = {}
         if record:
             self.level = Level.from_record(record["level"])
-            self.walls = _restored(self.level.tolerance, record["triangles"])
+            self.walls = restored_snapshot(self.level.tolerance, record["triangles"])
         else:
             self.level, self.walls = self._space.with_level()
         self._ground = Ground.of(self.level, 0.0)
@@ -93,7 +85,9 @@ class MeshSizeClass(SizeClass):
         self._solid: Holders = record["holders"] if record else {}  # Those that are obstacles so far
         self._whole = self._with_holders(self._ground, self._solid)
         tolerance = world.level.tolerance
-        self._snapshot = _restored(tolerance, record["triangles"]) if record else self._whole.snapshot(tolerance)
+        self._snapshot = (
+            restored_snapshot(tolerance, record["triangles"]) if record else self._whole.snapshot(tolerance)
+        )
         self._pool = unpack(record["pool"], "<f8").reshape(-1, 3).copy() if record else np.zeros((0, 3))
         require(np.isfinite(self._pool).all(), "routes")
         self._used, self._is_busy = len(self._pool), bool(record and record["is_busy"])

@@ -5,7 +5,7 @@ from typing import Any
 from ..grid.steps import Steps
 from ..runtime.compiler import i64, inline, ix, subroutine
 from ..search.sources import successors
-from ..search.workspace import NO_MOVE, VIA_BITS, Workspace
+from ..search.workspace import NO_MOVE, VIA_BITS, Workspace, clear_overlay
 from .arrays import Routes
 
 # The workspace's overlay counts the routes through each cell, under the number of the flood.
@@ -31,8 +31,7 @@ def _downhill(ws: Workspace, node: int) -> Any:
 def next_flood(routes: Routes, ws: Workspace) -> None:
     progress = routes.progress[0]
     if progress.floods == _MOST_TRAFFIC:
-        for node in range(len(ws.overlay)):
-            ws.overlay[node] = 0
+        clear_overlay(ws)
         progress.floods = 0
     progress.floods += 1
 

@@ -167,12 +167,18 @@ def next_generation(ws: Workspace) -> None:
 
 
 @inline
+def clear_overlay(ws: Workspace) -> None:
+    """Zero the whole overlay, which a user of its stamps does when those run out."""
+    for node in range(len(ws.overlay)):
+        ws.overlay[node] = 0
+
+
+@inline
 def next_overlay(ws: Workspace) -> None:
     """Give this query a blank overlay."""
     run = ws.run[0]
     if run.stamp == LAST_STAMP:
-        for node in range(len(ws.overlay)):
-            ws.overlay[node] = 0
+        clear_overlay(ws)
         run.stamp = 0
     run.stamp += 1
     run.overlaid, run.mask = True, 0

@@ -25,8 +25,8 @@ def ground_of(costs, fences=()):
 class Referee:
     """Steps agents, and checks each step. None may be added or removed meanwhile."""
 
-    def __init__(self, agents, ground, cheapest=1.0):
-        self.agents, self.cheapest = agents, cheapest
+    def __init__(self, agents, ground, cheapest=1.0, links=()):
+        self.agents, self.cheapest, self.links = agents, cheapest, np.array(links, float).reshape(-1, 2, 2)
         self.trail, self.seconds, self.closest = [agents.positions], 0.0, np.inf
         self.use(ground)
 
@@ -53,16 +53,27 @@ class Referee:
         self.agents.step(dt)
         self.trail.append(self.agents.positions)
         self.seconds += dt
-        assert (np.hypot(*(self.trail[-1] - before).T) <= self.agents.speeds * dt / self.cheapest * (1 + 1e-6)).all()
+        has_leapt = np.hypot(*(self.trail[-1] - before).T) > self.agents.speeds * dt / self.cheapest * (1 + 1e-6)
+        for row in np.flatnonzero(has_leapt):
+            gaps = np.linalg.norm(self.links - (before[row], self.trail[-1][row]), axis=2)
+            assert (gaps < 1 + 3 * self.agents.radii[row]).all(axis=1).any(), "an agent went too fast"
         self.check()
 
-    def run(self, most):
-        """Until all have arrived, which must be within so many seconds. They must then stand still."""
-        began = self.seconds
+    def run(self, most, spare=0):
+        """Until all have arrived, which must be within so many seconds. They must then stand still.
+
+        So many may be `spare`, with no place to arrive at. Those must be stuck, and at rest too.
+        """
+        began, calm = self.seconds, 0
         while self.seconds == began or not self.agents.arrived.all():
+            arrived = self.agents.arrived
+            is_over = (~arrived).sum() <= spare and (arrived | self.agents.stuck).all()
+            calm = calm + 1 if is_over and not self.agents.velocities.any() else 0
+            if calm > 3 / DT:
+                break
             assert self.seconds - began < most, f"{(~self.agents.arrived).sum()} have not arrived"
             self.step()
-        taken = self.seconds - began
+        taken = self.seconds - began - calm * DT
         self.check_stillness()
         return taken
 

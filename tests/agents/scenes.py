@@ -9,14 +9,37 @@ from .referee import Referee, ground_of
 KINDS = ["grid", "mesh"]
 
 
-def stage(costs, kind="grid", fences=(), **options):
+def stage(costs, kind="grid", fences=(), links=(), **options):
     """The map, agents on it, and a function that starts refereeing once they have been added."""
     grid = Grid(costs, **options)
     for a, b in fences:
         grid.set_edge(a, b, np.inf, two_way=True)
+    for a, b, cost in links:
+        grid.add_link(a, b, cost)
     world = grid if kind == "grid" else NavMesh.from_grid(grid)
     agents = Agents(world)
-    return world, agents, lambda: Referee(agents, ground_of(grid.costs, fences), grid.costs.min())
+    ends = [link[:2] for link in links]
+    return world, agents, lambda: Referee(agents, ground_of(grid.costs, fences), grid.costs.min(), ends)
+
+
+class Turned:
+    """One of the eight ways to mirror and turn a scene, by number. It is called on points."""
+
+    def __init__(self, way, costs):
+        self._flips, self._is_swapped = np.array([way & 1, way & 2], bool), way & 4
+        self._last = np.array(costs.shape[::-1]) - 1
+        costs = costs[:: -1 if way & 2 else 1, :: -1 if way & 1 else 1]
+        self.costs = costs.T if way & 4 else costs
+
+    def __call__(self, points):
+        points = np.where(self._flips, self._last - np.asarray(points), points)
+        return points[..., ::-1] if self._is_swapped else points
+
+
+def turned_stage(costs, kind, way, links=()):
+    """As `stage`, and then the `Turned`."""
+    turn = Turned(way, np.asarray(costs, float))
+    return *stage(turn.costs, kind, links=[(turn(a), turn(b), cost) for a, b, cost in links]), turn
 
 
 def ranks(x, y, columns, rows, seed=0, gap=1.0):

@@ -8,7 +8,7 @@ from engine.pathing import Agents, Grid, NavMesh, Pathfinder
 
 from ..mesh.oracle import Oracle
 from .referee import ground_of
-from .scenes import KINDS, play, ranks, rubble, spots, stage, wall_with
+from .scenes import KINDS, play, ranks, rubble, spots, stage, turned_stage, wall_with
 
 
 def turning(trail):
@@ -248,3 +248,41 @@ def test_teams_with_their_own_gates_still_avoid_each_other():
     trail = np.array([play(agents, 1 / 30) for _ in range(450)])
     assert trail[:, 0, 1].max() < 7 and trail[:, 1, 1].max() > 23.5 and agents.arrived.all()
     assert np.hypot(*(trail[:, 0] - trail[:, 2]).T).min() > 0.75
+
+
+@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("costs", [[[1, 1], [1, 1000], [1, 1]], [[1, 1000], [1, 1000], [1000, 1]]])
+def test_no_corner_of_dear_ground_is_clipped(seed, costs):
+    _, agents, referee, turn = turned_stage(costs, "grid", seed)
+    agents.move_to(agents.add(turn((1, 2)), speed=8), turn((0, 0)))
+    referee().run(0.5)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_none_is_pushed_onto_ground_that_would_trap_it(seed):
+    rng = np.random.default_rng(seed)
+    costs = np.where(rng.random((20, 40)) < 0.12, 500.0, 1.0)
+    costs[:, :8] = costs[:, 32:] = 1
+    _, agents, referee = stage(costs)
+    ends = np.vstack([ranks(1, 4, 3, 6, gap=2), ranks(34, 4, 3, 6, gap=2)])
+    agents.move_to(agents.add(ends, speed=4), np.roll(ends, 18, axis=0))
+    referee().run(22)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize(("slope", "low", "high"), [(1, -3, 3), (1, -3, 4), (1, -1, 2), (2, -4, 4), (3, -7, 6)])
+def test_a_disc_passes_a_slanting_lane_only_if_it_fits(kind, seed, slope, low, high):
+    y, x = np.mgrid[:41, :60]
+    aside = (x - 30) - slope * (y - 20)
+    costs = ((x < 14) | (x > 45) | ((low <= aside) & (aside <= high))) * 1.0
+    ground, ends = ground_of(costs), [(5, 20), (54, 20)]
+    fits, jams = 0.5, 4.0
+    for _ in range(10):
+        parts = shapely.get_parts(ground.buffer(-(radius := (fits + jams) / 2), quad_segs=32))
+        fits, jams = (radius, jams) if shapely.covers(parts, shapely.MultiPoint(ends)).any() else (fits, radius)
+    for radius in (fits * 0.97, fits * 1.03):
+        _, agents, referee, turn = turned_stage(costs, kind, seed)
+        agents.move_to(agents.add(turn(ends[0]), radius=radius, speed=8), turn(ends[1]))
+        referee().run(16, spare=1)
+        assert agents.arrived[0] == (radius < fits) == (np.hypot(*(agents.positions[0] - turn(ends[1]))) < 0.01)

@@ -15,6 +15,11 @@ from numpy.typing import NDArray
 
 Record = dict[str, Any]
 
+# Those columns of the agents' format 2 that its migration reads
+_OLD_COLUMNS = {"mode": "u1", "is_settled": "u1", "is_cut_off": "u1", "leader": "<i4"} | dict.fromkeys(
+    ("stall", "swerve_x", "swerve_y", "lag", "spread", "toll", "offset_x", "offset_y", "within", "speed"), "<f8"
+)
+
 
 @dataclasses.dataclass
 class Format:
@@ -85,25 +90,48 @@ def _before_the_router(record: Record) -> Record:
 
 
 def _with_private_grids(record: Record) -> Record:
-    """In format 2, agents plan on the grid itself. It may have edits that they had not seen, so all plan again."""
+    """The agents' format 2 says whether a grid has edits that they have yet to see."""
+    return record | {
+        "worlds": [world | {"is_edited": True} if "ground" in world else world for world in record["worlds"]]
+    }
 
-    def replanned(saved: Record) -> Record:
-        saved = _before_the_router(saved)
-        states, lengths = unpack(saved["units"]["state"], "u1"), unpack(saved["units"]["left"], "<i4")
-        units = saved["units"] | {"state": pack(states == 1, "u1"), "doubts": pack(lengths > 0, "u1")}
-        return saved | {"units": units, "clock": {"tick": saved["clock"]["tick"]}, "unseen": None, "search": None}
 
-    def shared(world: Record) -> Record:
-        return world | {"is_edited": True, "squads": {size: replanned(each) for size, each in world["squads"].items()}}
+def _without_turns(record: Record) -> Record:
+    """The agents' format 3 has places, right of way and marching. On a grid they plan as discs, so all plan again."""
+    old = {name: unpack(record["agents"][name], dtype) for name, dtype in _OLD_COLUMNS.items()}
+    zeros, is_sent = np.zeros(len(old["mode"])), (old["mode"] <= 1) & (old["spread"] > 0)
+    is_formed, restarts = (old["offset_x"] != 0) | (old["offset_y"] != 0), is_sent & (old["is_settled"] == 0)
+    restarts |= is_sent & ((old["leader"] >= 0) | (old["within"] > 0) | (old["is_cut_off"] > 0))
+    columns = {
+        "<f4": {name: old[name] for name in ("stall", "swerve_x", "swerve_y", "lag", "spread", "toll")}
+        | dict.fromkeys(("due", "held", "pause", "turn", "futile", "calm", "delay", "patience", "worth"), zeros)
+        | dict.fromkeys(("since_choice", "record", "drift", "strain"), zeros),
+        "<f8": dict.fromkeys(("zone", "outranked", "aside_x", "aside_y"), zeros)
+        | {"march": old["speed"] * is_formed, "ticket": zeros + 1e300, "spent": zeros - 1e300, "gate": zeros.repeat(4)},
+        "<i4": dict.fromkeys(("giving_to", "marshal", "blocker"), zeros - 1),
+        "u1": dict.fromkeys(("room", "stage", "side", "is_barred", "has_ticket", "is_in_rank", "failures"), zeros)
+        | {"wants_detour": zeros, "is_escaping": zeros, "has_spot": is_formed, "is_new": restarts}
+        | {"is_settled": (old["is_settled"] > 0) & ~restarts, "mode": np.where(restarts, 1, old["mode"])},
+    }
+    agents = record["agents"] | {name: pack(each, dtype) for dtype in columns for name, each in columns[dtype].items()}
 
-    return record | {"worlds": [shared(world) if "ground" in world else world for world in record["worlds"]]}
+    def upgraded(world: Record) -> Record:
+        if "level" in world:
+            sizes = {
+                size: each | {"cursors": [*each["cursors"], 0], "bare": None} for size, each in world["squads"].items()
+            }
+            return world | {"squads": sizes}
+        rows = [unpack(each["rows"], "<i4") for each in world["squads"].values()]
+        return world | {"squads": {}, "unsorted": pack(np.concatenate([zeros[:0], *rows]), "<i4")}
+
+    return record | {"agents": agents, "worlds": list(map(upgraded, record["worlds"])), "clock": 0.0, "news": 0}
 
 
 GRID_FORMAT = Format((_without_hierarchy, _without_edges, _without_envelope))
 GRAPH_FORMAT = Format((_without_hierarchy, _without_edges, _without_envelope))
 MESH_FORMAT = Format((_without_tables,))
 CROWD_FORMAT = Format((_without_orders, _with_usual_edges, _before_the_router))
-AGENTS_FORMAT = Format((_with_private_grids,))
+AGENTS_FORMAT = Format((_with_private_grids, _without_turns))
 
 
 def pack(array: NDArray[Any], dtype: str) -> bytes:

@@ -1,4 +1,4 @@
-"""Edits of a grid, and of the grids for big units that follow it."""
+"""Edits of a grid, and of the derived grids that follow it."""
 
 import math
 import weakref
@@ -10,11 +10,20 @@ from ..._core.types import Box, EdgeTable, Floats, Integers
 from ..._search.hierarchy.table import TooBig
 from ..edges import ends_of
 from .boxes import box_of, boxes_of
-from .footprints import footprint_costs, footprint_edges
+from .derivation import Derivation
 from .tables import GridTables
 
 _SPARSE = 16  # If fewer than one cell in so many changes, they are written one by one,
 _MOST_PARTS = 256  # up to this number.
+
+
+def _changed_part(tables: GridTables, box: Box, costs: Floats) -> tuple[Box, Floats]:
+    """The least box that holds the cells to which these costs are new, and its costs. It may be empty."""
+    x, y, x1, y1 = box
+    differs = tables.costs[y:y1, x:x1] != costs
+    rows, columns = np.flatnonzero(differs.any(axis=1)), np.flatnonzero(differs.any(axis=0))
+    left, top, right, bottom = map(int, (columns[0], rows[0], columns[-1] + 1, rows[-1] + 1) if len(rows) else [0] * 4)
+    return (x + left, y + top, x + right, y + bottom), costs[top:bottom, left:right]
 
 
 class GridEditor:
@@ -22,23 +31,23 @@ class GridEditor:
 
     def __init__(self, tables: GridTables) -> None:
         self._tables = tables
-        # The tables for big units, each with its size, for as long as anything uses them
-        self._followers: weakref.WeakKeyDictionary[GridTables, int] = weakref.WeakKeyDictionary()
+        # The tables of derived grids, each with its rule, for as long as anything uses them
+        self._followers: weakref.WeakKeyDictionary[GridTables, Derivation] = weakref.WeakKeyDictionary()
         self._has_followers = False  # Has it ever had any? That is quicker to ask.
         self.two_way: set[tuple[int, int]] = set()  # Both directions of the links that were added as one.
 
-    def add_follower(self, n: int, follower: GridTables) -> None:
-        """Keep the tables for units of n×n cells in step from now on. They share the lock."""
+    def add_follower(self, follower: GridTables, derivation: Derivation) -> None:
+        """Keep the tables of a derived grid in step from now on. They share the lock."""
         tables = self._tables
         follower.lock, follower.edits = tables.lock, tables.edits
         follower.set_links(tables.link_costs)
-        if len(edges := footprint_edges(tables, follower, n, [(0, 0, tables.lattice.width, tables.lattice.height)])):
+        if len(edges := derivation.edges(tables, follower, [(0, 0, tables.lattice.width, tables.lattice.height)])):
             follower.set_edges(edges)
         follower.prepare_like(tables)
-        self._followers[follower], self._has_followers = n, True
+        self._followers[follower], self._has_followers = derivation, True
 
     def prepare_followers(self, hierarchy: bool, max_bytes: int) -> None:
-        """Prepare the tables for big units. One whose hierarchy would be too big does without."""
+        """Prepare the derived grids. One whose hierarchy would be too big does without."""
         for follower, _ in self._each_follower():
             try:
                 follower.prepare(hierarchy, max_bytes)
@@ -57,19 +66,18 @@ class GridEditor:
 
     def write(self, box: Box, costs: Floats) -> None:
         """Paste costs into a box. Only the cells that this changes count as edited."""
-        tables, (x, y, x1, y1) = self._tables, box
+        tables = self._tables
         with tables.lock:
+            box, costs = _changed_part(tables, box, costs)
+            x, y, x1, y1 = box
             differs = tables.costs[y:y1, x:x1] != costs
-            rows, columns = np.flatnonzero(differs.any(axis=1)), np.flatnonzero(differs.any(axis=0))
-            bounds = (columns[0], rows[0], columns[-1] + 1, rows[-1] + 1) if len(rows) else (0, 0, 0, 0)
-            left, top, right, bottom = map(int, bounds)
-            if np.count_nonzero(differs) <= min(_MOST_PARTS, (right - left) * (bottom - top) // _SPARSE):
+            if np.count_nonzero(differs) <= min(_MOST_PARTS, costs.size // _SPARSE):
                 rows, columns = np.nonzero(differs)
                 self.write_cells((rows + y) * tables.lattice.width + columns + x, costs[rows, columns])
                 return
             self._retire_all()
-            tables.write(part := (x + left, y + top, x + right, y + bottom), costs[top:bottom, left:right])
-            self._update_followers(part)
+            tables.write(box, costs)
+            self._update_followers(box)
             self._count_edit()
 
     def write_cells(self, nodes: Integers, costs: Floats) -> None:
@@ -103,15 +111,16 @@ class GridEditor:
             back = [(b, a) for a, b in pairs if (a, b) in self.two_way]
             self._set_links(dict.fromkeys(pairs + back, math.inf))
 
-    def _each_follower(self) -> list[tuple[GridTables, int]]:
+    def _each_follower(self) -> list[tuple[GridTables, Derivation]]:
         return list(self._followers.items()) if self._has_followers else []
 
     def _update_followers(self, box: Box) -> None:
-        for follower, n in self._each_follower():
-            patches = footprint_costs(self._tables, n, box)
-            for anchors, costs in patches:
-                follower.write(anchors, costs)
-            if len(edges := footprint_edges(self._tables, follower, n, [anchors for anchors, _ in patches])):
+        for follower, derivation in self._each_follower():
+            patches = derivation.costs(self._tables, box)
+            for part, costs in patches:
+                if (changed := _changed_part(follower, part, costs))[1].size:
+                    follower.write(*changed)
+            if len(edges := derivation.edges(self._tables, follower, [part for part, _ in patches])):
                 follower.set_edges(edges)
 
     def _update_followers_at(self, nodes: Integers) -> None:

@@ -1,5 +1,7 @@
 """The costs and obstacles that a unit of n×n cells meets."""
 
+import functools
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -7,8 +9,9 @@ from ..._core.checks import MAX_NODES
 from ..._core.types import Box, EdgeTable, Floats, Integers, Nodes
 from ...kernels.grid.footprints import derive_edges, wall_off
 from ...kernels.grid.lattice import Lattice
-from ..edges import NO_EDGES, last_of_each
+from ..edges import NO_EDGES
 from .boxes import grown
+from .derivation import Derivation, listed_edges
 from .tables import GridTables
 
 
@@ -90,25 +93,25 @@ def is_under(lattice: Lattice, nodes: Nodes, n: int, anchor: int) -> NDArray[np.
     return ((x - left) % lattice.width < n) & ((y - top) % lattice.height < n)
 
 
-def footprint_costs(tables: GridTables, n: int, box: Box) -> list[tuple[Box, Floats]]:
-    """The boxes in which a unit covers part of `box`, each with the greatest cost under the unit at each cell."""
-    lattice = tables.lattice
-    parts = [
-        (x0, y0, x1, y1)
-        for x0, x1 in _anchors(box[0], box[2], n, lattice.width, lattice.wrap_x)
-        for y0, y1 in _anchors(box[1], box[3], n, lattice.height, lattice.wrap_y)
-    ]
-    return [(part, _costs_in(tables, n, part)) for part in parts]
+class Square(Derivation):
+    """Gives each cell the greatest cost under a unit of n×n cells that stands on it."""
 
+    def __init__(self, n: int) -> None:
+        self._n = n
 
-def footprint_edges(tables: GridTables, big: GridTables, n: int, anchors: list[Box]) -> EdgeTable:
-    """The changes that a big unit's edges need in and beside these boxes, once its costs are right."""
-    if not len(tables.rules.cells):
-        return NO_EDGES
-    small, large = ((each.costs.reshape(-1), each.rules.cells, each.rules.prices) for each in (tables, big))
-    lattice, out = tables.lattice, np.empty(64, NO_EDGES.dtype)
-    boxes = grown(lattice, np.array(anchors))
-    arguments = (lattice, tables.rules.ways, (*small, tables.diagonal), large, min(n, MAX_NODES), boxes)
-    while (count := derive_edges(*arguments, out)) > len(out):
-        out = np.empty(count, NO_EDGES.dtype)
-    return last_of_each(out[:count])
+    def costs(self, source: GridTables, box: Box) -> list[tuple[Box, Floats]]:
+        lattice, n = source.lattice, self._n
+        parts = [
+            (x0, y0, x1, y1)
+            for x0, x1 in _anchors(box[0], box[2], n, lattice.width, lattice.wrap_x)
+            for y0, y1 in _anchors(box[1], box[3], n, lattice.height, lattice.wrap_y)
+        ]
+        return [(part, _costs_in(source, n, part)) for part in parts]
+
+    def edges(self, source: GridTables, derived: GridTables, boxes: list[Box]) -> EdgeTable:
+        if not len(source.rules.cells):
+            return NO_EDGES
+        small, large = ((each.costs.reshape(-1), each.rules.cells, each.rules.prices) for each in (source, derived))
+        lattice, n = source.lattice, min(self._n, MAX_NODES)
+        arguments = lattice, source.rules.ways, (*small, source.diagonal), large, n, grown(lattice, np.array(boxes))
+        return listed_edges(functools.partial(derive_edges, *arguments))

@@ -1,5 +1,6 @@
 """A grid as queries and crowds see it."""
 
+import math
 import weakref
 from collections.abc import Callable, Collection
 from typing import Any, Self, get_args
@@ -17,12 +18,15 @@ from ...kernels.grid.nearest import Eligible, measure_gaps
 from ..base import space_of
 from ..edges import edges_from, edges_record
 from ..space import SearchSpace
+from .derivation import Derivation
+from .discs import Disc
 from .editor import GridEditor
-from .footprints import anchors_over, footprint_costs, greatest_under, is_under
+from .footprints import Square, anchors_over, greatest_under, is_under
 from .mirror import GridMirror
 from .tables import GridSnapshot, GridTables
 
 _LAYOUTS = {"odd-r": ODD_R, "even-r": EVEN_R, "odd-q": ODD_Q, "even-q": EVEN_Q}
+DISC_OPTIONS = {"diagonal": "no_cut", "diagonal_cost": math.sqrt(2), "wrap": None}  # Whatever cells may do
 _FEW = 1024  # So many tuples are read sooner one by one than as an array.
 
 
@@ -40,6 +44,7 @@ class GridSpace(SearchSpace):
     """`options` are the keyword arguments of `Grid` or of `HexGrid`."""
 
     tables: GridTables
+    derivation: Derivation | None = None  # How it follows another grid, if it does
     rows_are_cells = True
 
     def __init__(self, costs: ArrayLike, options: Record, unit_size: int = 1) -> None:
@@ -54,7 +59,7 @@ class GridSpace(SearchSpace):
         super().__init__(table.shape, GridTables(self.lattice, table, self.rule, self.options.get("diagonal_cost", 1)))
         self.editor = GridEditor(self.tables)
         self._pricer: Searcher | None = None
-        self._sized: weakref.WeakValueDictionary[int, GridSpace] = weakref.WeakValueDictionary()
+        self._derived_spaces: weakref.WeakValueDictionary[object, GridSpace] = weakref.WeakValueDictionary()
 
     def cell(self, node: int) -> tuple[int, int]:
         return node % self.width, node // self.width
@@ -136,12 +141,19 @@ class GridSpace(SearchSpace):
 
     def for_size(self, n: int) -> "GridSpace":
         """The space of units of n×n cells, which follows this one's edits. For a holder of the lock."""
-        if (space := self._sized.get(n)) is None:
-            ((_, costs),) = footprint_costs(self.tables, n, (0, 0, self.width, self.height))
-            space = GridSpace(costs < np.inf, self.options, n)
-            space.tables.costs[...] = costs  # Unchecked, for agents' tolls may be past what a user can give.
-            self.editor.add_follower(n, space.tables)
-            self._sized[n] = space
+        return self._derived(n, lambda: Square(n), self.options, n)
+
+    def for_disc(self, radius: float) -> "GridSpace":
+        """The space in which a disc's routes are planned, likewise. Its `derivation` is a `Disc`."""
+        return self._derived(("disc", radius), lambda: Disc(radius, self.size), DISC_OPTIONS, 1)
+
+    def _derived(self, key: object, rule: Callable[[], Derivation], options: Record, unit_size: int) -> "GridSpace":
+        if (space := self._derived_spaces.get(key)) is None:
+            ((_, costs),) = (derivation := rule()).costs(self.tables, (0, 0, self.width, self.height))
+            space = GridSpace(costs < np.inf, options, unit_size)
+            space.tables.costs[...], space.derivation = costs, derivation  # Unchecked, since they are not a user's
+            self.editor.add_follower(space.tables, derivation)
+            self._derived_spaces[key] = space
         return space
 
     def route_costs(self, route: Nodes) -> Floats:

@@ -30,8 +30,8 @@ _BAND, _LANDMARK_BAND = 0.25, 0.02
 class MeshSearcher:
     """The memory for one search at a time. A path is written at the head of `out`."""
 
-    def __init__(self, snapshot: MeshSnapshot) -> None:
-        self._room, self._goals = -1, np.empty((1, 2))
+    def __init__(self, snapshot: MeshSnapshot, goals: int = 1) -> None:
+        self._room, self._goals = -1, np.empty((goals, 2))
         self.bind(snapshot)
         self.travel = self._located(entry_point)
 

@@ -15,9 +15,9 @@ from ..._maps.grid.grid import Grid
 from ..._maps.mesh.mesh import NavMesh
 from ..._maps.mesh.points import MAX_COORDINATE, point_of, points_of
 from ..._search.calls import call
-from ...kernels.agents.arrays import GOING, HOLDING, NONE, RESTING, STEERING
-from ...kernels.agents.orders import halt, put, send
-from ...kernels.agents.settling import STUCK_AFTER
+from ...kernels.agents.arrays import HOLDING, NONE, RESTING, STEERING
+from ...kernels.agents.guidance import ORDERED, VACATED
+from ...kernels.agents.orders import ARRIVED, STUCK, halt, list_states, put, send
 from ..roster import Ids, Rows, added_to, amounts_of, chase_rows, check_pairing, rows_of
 from .grid_world import GridWorld
 from .record import record_of, store_of
@@ -100,9 +100,12 @@ class Agents:
             check_pairing(rows := self._rows(ids), goals, "goal")
             orders, agents = np.zeros((len(rows), 5)), self._agent_store.arrays.agents
             orders[:, :2], orders[:, 4] = goals, _spreads(goals.view(np.complex128)[:, 0], agents["radius"][rows])
-            if formation and len(rows):
+            marshal = NONE
+            if formation and len(rows) > 1:
                 orders[:, 2:4] = (points := self.positions[rows]) - points.mean(axis=0)
-            self._send(rows, orders, np.full(len(rows), NONE), within)
+                radii = agents["radius"][rows]  # Where the biggest can go, all can.
+                marshal = int(rows[np.where(radii == radii.max(), length(*orders[:, 2:4].T), np.inf).argmin()])
+            self._send(rows, orders, np.full(len(rows), NONE), within, marshal)
 
     def follow(self, ids: Ids, targets: Ids, *, within: Number = 0.0) -> None:
         """Have agents chase one other agent, or one each, until the gap between their rims is `within`.
@@ -116,7 +119,7 @@ class Agents:
             orders = np.zeros((len(rows), 5))
             orders[:, 0], orders[:, 1] = agents["x"][leaders], agents["y"][leaders]
             orders[:, 4] = agents["radius"][rows]
-            self._send(rows, orders, np.resize(leaders, len(rows)), within)
+            self._send(rows, orders, np.resize(leaders, len(rows)), within, NONE)
 
     def steer(self, ids: Ids, velocities: PointsLike) -> None:
         """Give agents one velocity, or one each, until their next order. They slide along walls.
@@ -149,6 +152,7 @@ class Agents:
             for world, is_on in store.worlds_of(rows):
                 world.check_points(points[is_on], "points")
             call(put, store.arrays, rows, points)
+            store.news |= VACATED
 
     def set_speed(self, ids: Ids, speed: ArrayLike) -> None:
         """Give agents one speed, or one each."""
@@ -193,15 +197,13 @@ class Agents:
 
     @property
     def arrived(self) -> Mask:
-        """Is each at rest, with no order left to carry out?"""
-        columns = self._columns("mode", "vx", "vy", "is_cut_off", "is_buried", "is_waiting")
-        return ((columns[:, 0] == RESTING) | (columns[:, 0] == HOLDING)) & ~columns[:, 1:].any(axis=1)
+        """Is each at rest where its order is met, or at its place in a group, or with no order?"""
+        return self._states() == ARRIVED
 
     @property
     def stuck(self) -> Mask:
-        """Is each cut off from its goal, built over, or long held up?"""
-        mode, stall, is_cut_off, is_buried = self._columns("mode", "stall", "is_cut_off", "is_buried").T
-        return ((mode == GOING) & (stall > STUCK_AFTER)) | (is_cut_off + is_buried > 0)
+        """Is each cut off from its goal, built over, long held up, or waiting for a place? Its order still stands."""
+        return self._states() == STUCK
 
     def near(self, point: PointLike, distance: Number) -> NDArray[np.int64]:
         """The ids of the agents whose centres are within a distance of a point, ascending."""
@@ -235,11 +237,17 @@ class Agents:
         for name, value in record["added"].items():
             object.__setattr__(self, name, value)
 
-    def _send(self, rows: Rows, orders: Floats, leaders: Rows, within: float) -> None:
-        call(send, self._agent_store.arrays, rows, orders, leaders, within)
+    def _send(self, rows: Rows, orders: Floats, leaders: Rows, within: float, marshal: int) -> None:
+        self._agent_store.news |= ORDERED * call(send, self._agent_store.arrays, rows, orders, leaders, within, marshal)
 
     def _halt(self, rows: Rows, mode: int) -> None:
         call(halt, self._agent_store.arrays, rows, mode)
+        self._agent_store.news |= ORDERED
+
+    def _states(self) -> NDArray[np.uint8]:
+        with self._lock:
+            call(list_states, self._agent_store.arrays, states := np.empty(len(self), np.uint8))
+            return states
 
     def _columns(self, *names: str) -> NDArray[Any]:
         with self._lock:

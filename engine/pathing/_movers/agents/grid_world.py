@@ -8,47 +8,41 @@ import numpy as np
 
 from ..._core.saving import Record, pack, unpack
 from ..._core.types import NOWHERE, Floats, Nodes
-from ..._maps.grid.boxes import differences, whole_map
-from ..._maps.grid.footprints import anchors_over
+from ..._maps.grid.discs import Disc, widest_alike
 from ..._maps.grid.grid import Grid
-from ..._maps.grid.space import GridSpace, grid_space_of
+from ..._maps.grid.space import DISC_OPTIONS, GridSpace, grid_space_of
 from ..._search.calls import call
 from ...kernels.agents.arrays import AgentArrays
+from ...kernels.agents.grid_detours import find_detours
 from ...kernels.agents.grid_lines import GridTerrain
-from ...kernels.agents.grid_routes import FARTHEST_AIM, list_waypoints
+from ...kernels.agents.grid_routes import FARTHEST_AIM, WIDEST, list_waypoints
+from ...kernels.agents.guidance import EDITED
+from ...kernels.agents.terrain import SKIN
 from ...kernels.planning.arrays import NONE
 from ...kernels.planning.zones import Land
 from ..planning.planner import Planner
 from ..planning.record import are_nodes, require
 from ..planning.table import RouteTable
 from ..roster import Rows
-from .world import SizeClass, World
+from .world import EXACT_SIZES, SizeClass, World
 
-_RULES = {"diagonal": "no_cut", "diagonal_cost": math.sqrt(2), "wrap": None}  # What a disc can do, whatever cells may
 _TOLL = 200  # What an agent that holds multiplies the cost of the ground by
 _TOLLS_A_STEP = 96
-
-
-def _space_of(grid: Grid) -> GridSpace:
-    return cast(GridSpace, grid_space_of(grid))
+_NO_ROOM = np.zeros(0, np.uint8)
 
 
 class GridWorld(World):
-    """Agents plan on the user's own grid if its diagonals are a disc's, and otherwise on a copy with those."""
+    """A grid, and the cells on which its agents hold."""
 
     def __init__(self, grid: Grid, record: Record | None = None) -> None:
         self.source, self.classes = grid, {}
-        self._original = original = _space_of(grid)
-        if original.options["wrap"] or original.unit_size > 1:
-            kind = "wraps" if original.options["wrap"] else "comes from for_size(); give the agents a radius instead"
+        self.space = space = cast(GridSpace, grid_space_of(grid))
+        if space.options["wrap"] or space.unit_size > 1:
+            kind = "wraps" if space.options["wrap"] else "comes from for_size(); give the agents a radius instead"
             raise ValueError(f"agents cannot walk on a grid that {kind}")
-        with original.tables.lock:
-            self.lock, self._version = original.tables.lock, original.tables.version
-            self.grid = grid if original.options == _RULES else Grid(original.tables.costs)
-            self.space, self._copied = _space_of(self.grid), -1
-            self.copy_edits()
+        self.lock, self._version = space.tables.lock, space.tables.version
         self.tolled = unpack(record["tolled"], "<i4").astype(np.int32) if record else NOWHERE
-        require(are_nodes(self.tolled, original.size) and (np.diff(self.tolled) > 0).all(), "maps")
+        require(are_nodes(self.tolled, space.size) and (np.diff(self.tolled) > 0).all(), "maps")
         self._untaken = NOWHERE  # Cells whose tolls have yet to be raised or lifted
         self._version -= bool(record and record["is_edited"])
 
@@ -57,10 +51,13 @@ class GridWorld(World):
         return max(self.space.shape)
 
     def sizes_for(self, radii: Floats) -> Floats:
-        sizes = np.maximum(np.ceil(2 * radii - 1e-9), 1)
-        if sizes.max(initial=1) > min(self.space.shape):
+        rounded = np.maximum(np.ceil(2 * radii - 1e-9), 1) / 2
+        if 2 * rounded.max(initial=0) > min(self.space.shape):
             raise ValueError(f"a radius of {radii.max():g} does not fit on this grid; it is in cells, not pixels")
-        return sizes
+        sizes = widest_alike(radii)
+        if len(self.classes.keys() | set(np.unique(sizes).tolist())) <= EXACT_SIZES:
+            return sizes
+        return np.where(np.isin(sizes, list(self.classes)), sizes, rounded)
 
     def check_points(self, points: Floats, role: str) -> None:
         width, height = self.space.width, self.space.height
@@ -68,14 +65,16 @@ class GridWorld(World):
             raise ValueError(f"{role} has {tuple(outside[0].tolist())}, which is off the {width}x{height} grid")
 
     def new_class(self, size: float, record: Record | None = None) -> SizeClass:
-        require(size == int(size) and 1 <= size <= min(self.space.shape), "sizes")
+        require(1 <= 2 * size <= min(self.space.shape), "sizes")
         with self.lock:
-            self.copy_edits()
-            return GridSizeClass(self, self.grid.for_size(int(size)) if size > 1 else self.grid, record)
+            is_plain = size == 0.5 and self.space.options == DISC_OPTIONS
+            space = self.space if is_plain else self.space.for_disc(size * SKIN)
+            if record and not is_plain:
+                space.tables.restore_preparation(record["preparation"])
+            return GridSizeClass(self, space, size, record)
 
     def catch_up(self, holders: np.ndarray | None) -> bool:
-        self.copy_edits()
-        is_edited, self._version = self._version != self._original.tables.version, self._original.tables.version
+        is_edited, self._version = self._version != self.space.tables.version, self.space.tables.version
         if holders is not None:
             self._untaken = np.setxor1d(self.tolled, self._cells_under(holders), assume_unique=True)
         if not len(self._untaken):
@@ -85,21 +84,7 @@ class GridWorld(World):
         return True
 
     def record(self) -> Record:
-        return {"tolled": pack(self.tolled, "<i4"), "is_edited": self._version != self._original.tables.version}
-
-    def copy_edits(self) -> None:
-        """Bring the copy up to date, if there is one."""
-        space, tables = self.space, self._original.tables
-        if space is self._original or self._copied == tables.version:
-            return
-        snapshot, boxes = tables.plain(), tables.changes_since(self._copied)
-        own, live = space.tables.plain(), snapshot.forward
-        boxes = whole_map(space.lattice) if boxes is None else boxes
-        cells = np.unique(differences(space.lattice, own.forward.costs, live.costs, boxes))
-        space.editor.add_links([(a, b, cost) for cost, a, b in own.links.changes_to(snapshot.links).tolist()], False)
-        space.editor.set_edges(own.edges.changes_to(snapshot.edges))
-        space.editor.write_cells(cells, live.costs[cells])
-        self._copied = snapshot.version
+        return {"tolled": pack(self.tolled, "<i4"), "is_edited": self._version != self.space.tables.version}
 
     def _cells_under(self, holders: np.ndarray) -> Nodes:
         """The cells whose squares these agents reach well into, in order."""
@@ -117,12 +102,14 @@ class GridWorld(World):
 
 
 class GridSizeClass(SizeClass):
-    """Agents that plan as squares of n×n cells, on the grid for that size."""
+    """Agents that plan as discs of one radius, on the grid for that."""
 
-    def __init__(self, world: GridWorld, grid: Grid, record: Record | None) -> None:
+    def __init__(self, world: GridWorld, space: GridSpace, radius: float, record: Record | None) -> None:
         super().__init__(record)
         self._world = weakref.proxy(world)  # It owns this class, and a cycle would put off freeing both.
-        self._grid, self._space = grid, _space_of(grid)
+        self._space, self._spread = space, math.ceil(radius - 0.5)  # The cells by which a toll is widened
+        self._room = space.derivation.room if isinstance(space.derivation, Disc) and radius > 0.5 else _NO_ROOM
+        self._wants_detours = record is not None
         self._table, self._tolled = RouteTable(self._space), None
         if record:
             self._table.restore(record)
@@ -130,10 +117,10 @@ class GridSizeClass(SizeClass):
         require(len(routes) == len(self.rows) and (routes["home"] == NONE).all(), "units")
         self._planner = Planner(self._space, self._table, _TOLL, None, record)
         chunks = len(self._planner.land.chunks.stale)
-        self._scratch = np.zeros(FARTHEST_AIM + 1), np.zeros(chunks, np.uint8), np.zeros(4)
+        self._scratch = np.zeros(FARTHEST_AIM + 1), np.zeros(chunks, np.uint8), np.zeros(WIDEST + 1)
 
     def add(self, rows: Rows, points: Floats) -> None:
-        x, y = np.rint(points - (self._space.unit_size - 1) / 2).clip(0).astype(np.int32).T
+        x, y = np.rint(points).clip(0).astype(np.int32).T
         self._table.add(self._table.blank(np.minimum(y * self._space.width + x, self._space.size - 1)))
         super().add(rows, points)
 
@@ -143,37 +130,50 @@ class GridSizeClass(SizeClass):
         if not own.all():
             self._table.keep(own, self._table.records[: len(own)][own])
 
-    def plan(self, arrays: AgentArrays, is_edited: bool) -> None:
+    def plan(self, arrays: AgentArrays, news: int) -> None:
         if not len(self.rows):
             return
-        space, planner, tolled = self._space, self._planner, self._world.tolled
+        planner, tolled = self._planner, self._world.tolled
         planner.budget = self.budget
-        planner.follow_map(None if tolled is self._tolled else anchors_over(space.lattice, tolled, space.unit_size))
-        planner.take_in(space.tables.plain())
+        planner.follow_map(None if tolled is self._tolled else self._widened(tolled))
+        planner.take_in(self._space.tables.plain())
         self._table.make_room()
         self.terrain, self._tolled = self._terrain(planner.land), tolled
-        self.terrain.memo[:] = -1
-        if self._dispatch(arrays, is_edited) or is_edited or planner.has_work():
+        self.terrain.memo[:WIDEST] = -1
+        if self._dispatch(arrays, news) or news & EDITED or planner.has_work():
+            if self._wants_detours:
+                arguments = planner.local, planner.router.ws, arrays, self.rows, self._cursors, self.budget // 4
+                self._wants_detours = call(find_detours, self.terrain, *arguments)
+            planner.allow_zone(int(self.terrain.memo[WIDEST]))
             planner.work()
         self._table.routes.progress["tick"] += 1
         if self.terrain.routes is not self._table.routes:
             self.terrain = self.terrain._replace(routes=self._table.routes)
 
+    def look_round(self, arrays: AgentArrays) -> bool:
+        self._wants_detours |= super().look_round(arrays)
+        return self._wants_detours
+
     def path(self, arrays: AgentArrays, row: int) -> Floats:
         index, land = int(self.rows.searchsorted(row)), self._planner.land
         out = np.empty((self._table.records["left"][index] + 1, 2))
         with self._world.lock:  # The map may have been edited since the last step.
-            self._world.copy_edits()
             steps = self._space.tables.plain().forward._replace(costs=land.steps.costs, even_cost=land.steps.even_cost)
             return out[: call(list_waypoints, self._terrain(land._replace(steps=steps)), arrays, row, index, out)]
 
     def record(self) -> Record:
         with self._world.lock:
-            self._world.copy_edits()
-            planned = self._planner.record() | self._table.record()
-        # The grid for this size is saved for the sake of its prepared tables.
-        return super().record() | planned | {"map": self._grid if self._world.grid is self._world.source else None}
+            tables = self._space.tables
+            preparation = None if self._space is self._world.space else tables.preparation.record(tables)
+            return super().record() | self._planner.record() | self._table.record() | {"preparation": preparation}
+
+    def _widened(self, cells: Nodes) -> Nodes:
+        """The cells in which this disc would overlap any of these, in order."""
+        (y, x), offsets = np.divmod(cells, self._space.width), np.arange(-self._spread, self._spread + 1)
+        xs = (x[:, None, None] + offsets).clip(0, self._space.width - 1)
+        ys = (y[:, None, None] + offsets[:, None]).clip(0, self._space.height - 1)
+        return np.unique(ys * self._space.width + xs).astype(np.int32) if self._spread else cells
 
     def _terrain(self, land: Land) -> GridTerrain:
-        cells, shift = self._world.space.tables.plain().forward, (self._space.unit_size - 1) / 2
-        return GridTerrain(cells, land, self._table.routes, shift, *self._scratch)
+        cells = self._world.space.tables.plain().forward
+        return GridTerrain(cells, land, self._table.routes, self._room, *self._scratch)

@@ -3,6 +3,7 @@
 import contextlib
 import math
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,12 +17,17 @@ from ...kernels.agents.arrays import (
     DISC,
     GOING,
     HOLDING,
+    MOST_NEARBY,
     MOST_PLANES,
+    NO_TICKET,
     NONE,
     PLANE,
     RESTING,
+    ROW_FIELDS,
+    SCENE,
     AgentArrays,
 )
+from ...kernels.agents.guidance import EDITED, VACATED
 from ...kernels.agents.motion import move
 from ...kernels.agents.orders import halt
 from ..roster import Rows
@@ -31,11 +37,14 @@ MOST_RADII = 100_000  # That an agent may cover in a second; it takes two moves 
 _LONGEST_TURN = 1 / 15  # Seconds for which one budget of planning must do
 _MOST_MOVES = 1 << 18  # In one turn: enough for an agent within that limit to cross its whole map
 
+Sorting = dict[float, tuple[SizeClass, Mask]]  # By size: a class, and which of some agents belong to it
+
 
 def new_arrays(count: int, seed: int = 0) -> AgentArrays:
     scratch = np.empty((count, MOST_PLANES), PLANE), np.empty(count, BODY), np.empty(count, DISC)
     tables = np.empty(count, np.int32), np.empty(2 * count + 65, np.int32), np.empty(4 * count, CONTACT)
-    return AgentArrays(np.zeros(count, AGENT), *scratch, *tables, seed)
+    looks = np.zeros(1, SCENE), np.zeros(count, np.uint8), np.zeros((2, MOST_NEARBY), np.int32)
+    return AgentArrays(np.zeros(count, AGENT), *scratch, *tables, *looks, seed)
 
 
 def _check_paces(world: World, radii: Floats, speeds: Floats) -> None:
@@ -47,6 +56,21 @@ def _check_paces(world: World, radii: Floats, speeds: Floats) -> None:
         )
 
 
+def sorted_by_size(world: World, radii: Floats) -> Sorting:
+    """The classes that some radii belong to on a world. Any that are new are made, but nothing else is changed."""
+    sizes = world.sizes_for(radii)
+    return {
+        size: (world.classes.get(size) or world.new_class(size), sizes == size) for size in np.unique(sizes).tolist()
+    }
+
+
+def enrol(world: World, classes: Sorting, rows: Rows, agents: NDArray[Any]) -> None:
+    """Put the agents in some rows into the classes that they have been sorted into."""
+    for size, (size_class, is_member) in classes.items():
+        world.classes[size], own = size_class, rows[is_member]
+        size_class.add(own, np.column_stack([agents["x"][own], agents["y"][own]]))
+
+
 class AgentStore:
     """The agents' records, and the worlds that they are on. Callers check the arguments."""
 
@@ -55,6 +79,7 @@ class AgentStore:
         self.arrays = new_arrays(count, seed)
         self._room = self.arrays.agents  # The agents in use are the start of this.
         self.next_id = 0
+        self.news = 0  # What has happened since the last step, for `dispatch`
         self._held: bytes | None = None  # Those that hold, as the worlds last heard
 
     @property
@@ -63,24 +88,22 @@ class AgentStore:
 
     def add(self, world: World, points: Floats, radii: Floats, speeds: Floats, masses: Floats) -> NDArray[np.int64]:
         new, first = np.zeros(len(points), AGENT), len(self.arrays.agents)
-        new["x"], new["y"] = points.T
+        (new["x"], new["y"]), new["spent"] = points.T, -NO_TICKET
         new["radius"], new["speed"], new["mass"], new["id"] = radii, speeds, masses, self.next_id + np.arange(len(new))
-        sizes = world.sizes_for(new["radius"])
+        world.sizes_for(new["radius"])  # For its checks, which come before the next
         _check_paces(world, new["radius"], new["speed"])
-        classes = {size: world.classes.get(size) or world.new_class(size) for size in np.unique(sizes).tolist()}
+        classes = sorted_by_size(world, new["radius"])
         arrays, stop = self.arrays, first + len(new)
         if stop > len(self._room):
-            arrays = new_arrays(stop + first // 2, arrays.seed)
+            arrays = new_arrays(stop + first // 2, arrays.seed)._replace(scene=arrays.scene)
             arrays.agents[:first], self._room = self.arrays.agents, arrays.agents
         self._room[first:stop] = new
         arrays = arrays._replace(agents=self._room[:stop])
         call(halt, arrays, np.arange(first, stop), RESTING)
         self.arrays, self.next_id = arrays, self.next_id + len(new)
         self.worlds += [world] * (world not in self.worlds and len(new) > 0)
-        world.classes |= classes
         self._held = None
-        for size, size_class in classes.items():
-            size_class.add(first + np.flatnonzero(sizes == size), points[sizes == size])
+        enrol(world, classes, np.arange(first, stop), arrays.agents)
         return new["id"].copy()
 
     def set_speeds(self, rows: Rows, speeds: Floats) -> None:
@@ -101,7 +124,9 @@ class AgentStore:
         for size_class in (were_in_use := self.classes):
             size_class.keep(stays, renumbered)
         kept = agents.view(np.uint8).reshape(len(agents), -1)[stays].reshape(-1).view(AGENT)
-        kept["leader"] = np.append(renumbered, NONE)[kept["leader"]]
+        new_rows, self.news = np.append(np.where(stays, renumbered, NONE), NONE), self.news | VACATED
+        for name in ROW_FIELDS:
+            kept[name] = new_rows[kept[name]]
         self._room.view(np.uint8)[: kept.nbytes] = kept.view(np.uint8)
         self.arrays = self.arrays._replace(agents=self._room[: len(kept)])
         if emptied := [size_class for size_class in were_in_use if not len(size_class.rows)]:
@@ -142,10 +167,10 @@ class AgentStore:
         holders = agents.take(np.flatnonzero(agents["mode"] == HOLDING))
         held = b"".join(holders[name].tobytes() for name in ("id", "x", "y"))
         for world in self.worlds:
-            is_edited = world.catch_up(None if held == self._held else holders)
+            news = self.news | EDITED * world.catch_up(None if held == self._held else holders)
             for size_class in world.classes.values():
-                size_class.plan(self.arrays, is_edited)
-        self._held = held
+                size_class.plan(self.arrays, news)
+        self._held, self.news = held, 0
 
     def _walk(self, whole: float) -> bool:
         """Move the agents for so many seconds, in moves short enough for the quickest. False if all are at rest."""
@@ -157,5 +182,7 @@ class AgentStore:
                 size_class.feel_walls(self.arrays, seconds)
             while (outcome := call(move, self.arrays, seconds))[0] > len(self.arrays.contacts):
                 self.arrays = self.arrays._replace(contacts=np.empty(2 * outcome[0], CONTACT))
+            for size_class in classes if outcome[2] else ():
+                size_class.look_round(self.arrays)
             left, is_astir = left - seconds, outcome[1]
         return is_astir

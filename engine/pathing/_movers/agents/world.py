@@ -11,12 +11,14 @@ from ..._core.types import Floats
 from ..._search.calls import call
 from ...kernels.agents.arrays import AgentArrays
 from ...kernels.agents.guidance import dispatch, guide
+from ...kernels.agents.looks import look_round
 from ...kernels.agents.terrain import WALL_PIECE
 from ...kernels.agents.walls import feel_walls
 from ..planning.planner import usual_budget
 from ..planning.record import are_nodes, require
 from ..roster import Rows
 
+EXACT_SIZES = 6  # Each size has tables of its own, so further radii are rounded up.
 _MOST_COUNTED = 30_000
 
 
@@ -27,13 +29,13 @@ class SizeClass(abc.ABC):
 
     def __init__(self, record: Record | None) -> None:
         self.rows = np.array(unpack(record["rows"], "<i4") if record else [], np.int32)  # Ascending
-        self._cursors = np.array(record["cursors"] if record else [0, 0, 0], np.int64)
-        require(self._cursors.shape == (3,) and are_nodes(self._cursors, 2**31), "plans")
+        self._cursors = np.array(record["cursors"] if record else [0, 0, 0, 0], np.int64)
+        require(self._cursors.shape == (4,) and are_nodes(self._cursors, 2**31), "plans")
         self._walls = np.zeros(64, WALL_PIECE)
 
     @property
     def budget(self) -> int:
-        """The work for routes in one step. Finding places and taking aim may each use half as much again."""
+        """The work for routes in one step. Finding places, taking aim and looking round may each use half as much again."""
         return usual_budget(min(len(self.rows), _MOST_COUNTED) // 3)
 
     def add(self, rows: Rows, points: Floats) -> None:
@@ -44,7 +46,7 @@ class SizeClass(abc.ABC):
         self.rows = renumbered[self.rows[stays[self.rows]]]
 
     @abc.abstractmethod
-    def plan(self, arrays: AgentArrays, is_edited: bool) -> None:
+    def plan(self, arrays: AgentArrays, news: int) -> None:
         """Take in edits, even with no agents, and spend a step's budget."""
 
     @abc.abstractmethod
@@ -63,12 +65,16 @@ class SizeClass(abc.ABC):
         while needed := call(feel_walls, self.terrain, arrays, self.rows, seconds, self._walls):
             self._walls = np.zeros(2 * needed, WALL_PIECE)
 
+    def look_round(self, arrays: AgentArrays) -> bool:
+        """Serve the agents that called in the last move. True if any wants a detour."""
+        return call(look_round, self.terrain, arrays, self.rows, self._cursors, self.budget // 2)
+
     def record(self) -> Record:
         return {"rows": pack(self.rows, "<i4"), "cursors": self._cursors.tolist()}
 
-    def _dispatch(self, arrays: AgentArrays, is_edited: bool) -> bool:
+    def _dispatch(self, arrays: AgentArrays, news: int) -> bool:
         """Turn orders into requests for routes. True if any agent is on its way, or would be."""
-        return call(dispatch, self.terrain, arrays, self.rows, self._cursors, is_edited, self.budget // 2)
+        return call(dispatch, self.terrain, arrays, self.rows, self._cursors, news, self.budget // 2)
 
 
 class World(abc.ABC):

@@ -7,13 +7,22 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..runtime.compiler import inline
+from ..runtime.compiler import inline, ix
 
 NONE = -1
 RESTING, GOING, HOLDING, STEERING = range(4)
 
-# An agent is sent to a *goal*. Its *place* is the nearest to that which the map allows, and its *post* is where it came
-# to rest, and goes back to if it is pushed. Meanwhile it walks toward its *aim*, a point of its route that it can see.
+# What meets an order: one POINT; any point in RANGE of the goal; or any by the WALL that the goal is in.
+POINT, RANGE, WALL = range(3)
+# For the last two, an agent is FAR from those points; has come as NEAR as its route leads; has a free one as its place,
+# and so is PLACED; is QUEUING by one that is taken; or has come to rest IN_PLACE.
+FAR, NEAR, PLACED, QUEUING, IN_PLACE = range(5)
+NO_TICKET = 1e300
+TOUCHING = 0.02  # Radii by which a follower may be out of range, since two cannot stand exactly rim to rim
+
+# An agent is sent to a *goal*. Its *place* is where it means to stand, and its *post* is where it came to rest, and goes
+# back to if it is pushed. Meanwhile it walks toward its *aim*, a point of its route that it can see.
+# The fields that every move reads come first.
 AGENT = np.dtype(
     [
         *((name, "f8") for name in ("x", "y", "vx", "vy", "radius", "speed", "mass")),
@@ -21,46 +30,79 @@ AGENT = np.dtype(
         ("reach", "f8"),  # The longest move that it may now make
         ("want_x", "f8"),  # The velocity that it would have alone
         ("want_y", "f8"),
-        ("swerve_x", "f8"),  # What it adds to that to miss others
-        ("swerve_y", "f8"),
         ("aim_x", "f8"),
         ("aim_y", "f8"),
+        ("waited", "f8"),  # Seconds at the entrance of a link
         ("beyond", "f8"),  # The length of its route after the aim
-        ("due", "f8"),  # How far it may walk before it looks for a new aim
         ("way", "f8"),  # The length that is left,
         ("best", "f8"),  # the least that this has been,
-        ("stall", "f8"),  # and the beats since then
-        ("lag", "f8"),  # Beats that it has lately lost to others
-        ("goal_x", "f8"),  # For one that is steered, its velocity
-        ("goal_y", "f8"),
-        ("post_x", "f8"),
-        ("post_y", "f8"),
-        ("within", "f8"),
-        ("spread", "f8"),  # The radius of the disc that its group will fill
-        ("toll", "f8"),  # What a priced step costs for each unit of length, while it takes one; otherwise 0
-        ("leader", "i4"),  # The row of the agent that it follows, or NONE
+        ("stall", "f4"),  # and the beats since then
+        ("due", "f4"),  # How far it may walk before it looks for a new aim
+        ("swerve_x", "f4"),  # What it adds to its velocity to miss others
+        ("swerve_y", "f4"),
+        ("lag", "f4"),  # Beats that it has lately lost to those that come the other way
+        ("held", "f4"),  # Beats for which it has lately been all but stopped
+        ("pause", "f4"),  # Beats until it may next look round
+        ("spread", "f4"),  # The radius of the disc that its group will fill; 0 if it has no order
+        ("toll", "f4"),  # What a priced step costs for each unit of length, while it takes one; otherwise 0
+        ("leader", "i4"),  # The row of the agent that it follows, or NONE; likewise
+        ("giving_to", "i4"),  # of the one that it makes way for,
+        ("marshal", "i4"),  # and of the one on which its formation lines up
+        ("walls", "u1"),  # How many of its planes are in use
         ("mode", "u1"),
+        ("room", "u1"),  # POINT, RANGE or WALL
+        ("stage", "u1"),
+        ("side", "i1"),  # While it skirts those who stand in its way: 1 to the left with y up, or -1
         ("is_new", "u1"),  # Has it yet to be given a place for its goal?
         ("is_stale", "u1"),  # Might an edit have changed that place?
         ("is_settled", "u1"),  # Has it come to rest since its order?
         ("is_cut_off", "u1"),
+        ("is_barred", "u1"),  # Has it stopped trying to get past others, until something changes?
         ("is_buried", "u1"),  # Is it so far into a wall that it must first walk out?
         ("is_waiting", "u1"),  # For a route; or, at rest, for calm in which to go back to its post
-        ("returns", "u1"),  # How often it has set out for its post since anyone pushed past
         ("is_astray", "u1"),  # Does it need a route to get back to its post?
-        ("walls", "i4"),  # How many of its planes are in use
+        ("has_ticket", "u1"),
+        ("has_spot", "u1"),  # Is it in a formation, with room for it there?
+        ("is_in_rank", "u1"),  # Does it keep station on its marshal, and not to its own route?
+        ("returns", "u1"),  # How often it has set out for its post since anyone pushed past
+        ("failures", "u1"),  # How many tickets have got it no nearer than `record`
+        ("wants_detour", "u1"),
+        ("is_escaping", "u1"),  # Is it leaving a dead end, so that another can get in?
+        *((name, "f8") for name in ("goal_x", "goal_y")),  # For one that is steered, its velocity
+        *((name, "f8") for name in ("place_x", "place_y", "post_x", "post_y", "within")),
         ("at", "i4"),  # On a grid, the height of its aim in the route's stack. On a mesh, its row in the pool,
         ("stop", "i4"),  # and the cell there; or the end of its route in the pool
-        *((name, "f8") for name in ("place_x", "place_y", "offset_x", "offset_y")),  # The offset is in a formation.
-        ("waited", "f8"),  # Seconds at the entrance of a link
         ("id", "i8"),
+        ("zone", "f8"),  # How far from the goal its places are, at most
+        ("offset_x", "f8"),  # From the middle of its formation
+        ("offset_y", "f8"),
+        ("march", "f8"),  # The speed of the slowest in that
+        ("ticket", "f8"),  # Its right of way: the lower, the better
+        ("spent", "f8"),  # The last ticket that it gave up
+        ("outranked", "f8"),  # The ticket that it makes way for
+        ("gate", "f8", (4,)),  # The ends of a line across a jam, which its route goes round
+        ("aside_x", "f8"),  # The direction in which it makes way or skirts
+        ("aside_y", "f8"),
+        ("turn", "f4"),  # Beats for which its ticket has been in use,
+        ("futile", "f4"),  # for which that has moved nobody on,
+        ("calm", "f4"),  # and for which it has not been needed
+        ("delay", "f4"),  # Beats that it has lost in this jam,
+        ("patience", "f4"),  # and at how many it next looks for another way
+        ("worth", "f4"),  # How much longer that way may be
+        ("since_choice", "f4"),  # Looks since it last chose a place
+        ("record", "f4"),
+        ("drift", "f4"),  # How far its goal has moved since it chose its place
+        ("strain", "f4"),  # For a marshal, how far its formation's last straggler is behind
+        ("blocker", "i4"),  # The row of one that it last found in its way, or NONE
     ],
     align=True,
 )
+ROW_FIELDS = ("leader", "giving_to", "marshal", "blocker")
 
 # A move (dx, dy) keeps clear of a wall if `dx * x + dy * y >= -gap`.
 PLANE = np.dtype([("x", "f8"), ("y", "f8"), ("gap", "f8")])
 MOST_PLANES = 6
+MOST_NEARBY = 1024
 
 # An agent during one move. Bodies are sorted by where they stand.
 BODY = np.dtype(
@@ -80,17 +122,28 @@ BODY = np.dtype(
         ("is_near_end", "u1"),
         ("walls", "u1"),
         ("meets", "u1"),  # Flags
+        ("has_right", "u1"),  # Has it a ticket, or is it making way for one?
     ],
     align=True,
 )
 # What a body touches: anything; one of its group that is arriving, or at rest; one whose post is where it would be;
-# one that is passing through; one that has a long way back to its post; one that holds
-ANYBODY, NEWCOMER, MATE, RIVAL, PASSER, RETURNER, HOLDER = 1, 2, 4, 8, 16, 32, 64
+# one that is passing through; one that has a long way back to its post; one that stands firm. It may also be
+# swerving for one that comes the other way.
+ANYBODY, NEWCOMER, MATE, RIVAL, PASSER, RETURNER, FIRM, ONCOMING = 1, 2, 4, 8, 16, 32, 64, 128
 
 DISC = np.dtype([("x", "f8"), ("y", "f8"), ("radius", "f8")])
 
 # Two bodies that may touch during a move, how near they may end, and the share of any correction that the first makes
 CONTACT = np.dtype([("one", "i4"), ("other", "i4"), ("apart", "f8"), ("share", "f8")])
+
+# The spatial hash of the last move: its corner, its buckets in a unit of length and along each axis, and the extreme
+# radii. Also the seconds that have been played.
+SCENE = np.dtype(
+    [
+        *((name, "f8") for name in ("x", "y", "per_side", "least_radius", "most_radius", "clock")),
+        *((name, "i8") for name in ("columns", "rows")),
+    ]
+)
 
 LONGEST_MOVE = 0.5  # Radii. Two that meet head on can then never pass through each other.
 
@@ -103,6 +156,9 @@ class AgentArrays(NamedTuple):
     slots: Any  # int32 for each row: its bucket, and then the index of its body
     buckets: Any  # int32: where the bodies of each bucket of the spatial hash begin
     contacts: Any  # CONTACT
+    scene: Any  # One SCENE
+    calls: Any  # uint8 for each row: has the last move left it something to look round for?
+    nearby: Any  # Scratch: int32 (2, MOST_NEARBY)
     seed: int
 
 
@@ -116,6 +172,20 @@ def heading(tangent: float) -> tuple[float, float]:
     """The unit vector whose half angle has this tangent. Unlike `sin` and `cos`, it is the same on every machine."""
     scale = 1 / (1 + tangent * tangent)
     return (1 - tangent * tangent) * scale, 2 * tangent * scale
+
+
+@inline
+def turned(x: float, y: float, tangent: float) -> tuple[float, float]:
+    """A vector, turned to the left by the angle of `heading`."""
+    cos, sin = heading(tangent)
+    return x * cos - y * sin, y * cos + x * sin
+
+
+@inline
+def unit(x: float, y: float) -> tuple[float, float]:
+    """A vector's direction; along the x axis if it has none."""
+    far = length(x, y)
+    return (x / far, y / far) if far > 1e-150 else (1.0, 0.0)
 
 
 @inline
@@ -134,9 +204,53 @@ def lose_way(agent: Any) -> None:
     if agent.is_settled:
         agent.post_x, agent.post_y, agent.is_astray = agent.x, agent.y, False
     else:
-        agent.is_stale = True
+        agent.is_stale, agent.stage = True, FAR
 
 
 @inline
 def set_out(agent: Any) -> None:
     agent.mode, agent.best, agent.stall, agent.due, agent.waited = GOING, np.inf, 0.0, 0.0, 0.0
+    agent.held = agent.pause = agent.futile = agent.side = 0
+
+
+@inline
+def open_gate(agent: Any) -> None:
+    """Let an agent's route go through the jam that it has been kept from."""
+    agent.gate[0] = agent.gate[1] = agent.gate[2] = agent.gate[3] = 0.0
+
+
+@inline
+def start_afresh(agent: Any) -> None:
+    """Have an agent take up its order from where it stands, and forget the jams that it has been in."""
+    agent.is_new, agent.is_settled, agent.is_astray, agent.is_barred, agent.stage = True, False, False, False, FAR
+    agent.failures = agent.delay = agent.patience = agent.wants_detour = 0
+    open_gate(agent)
+    set_out(agent)
+
+
+@inline
+def shortfall(arrays: AgentArrays, agent: Any) -> float:
+    """How far an agent is from being in RANGE. It is negative inside."""
+    if agent.leader == NONE:
+        return length(agent.goal_x - agent.x, agent.goal_y - agent.y) - agent.within
+    leader = arrays.agents[ix(agent.leader)]
+    return length(leader.x - agent.x, leader.y - agent.y) - leader.radius - agent.radius - agent.within
+
+
+@inline
+def is_in_range(arrays: AgentArrays, agent: Any) -> bool:
+    return shortfall(arrays, agent) <= (TOUCHING * agent.radius if agent.leader != NONE else 0.0)
+
+
+@inline
+def depth_of(agent: Any) -> float:
+    """How far into RANGE an agent goes, so that a nudge does not take it out again."""
+    return min(agent.within / 2, 0.1 * agent.radius)
+
+
+@inline
+def is_firm(agent: Any) -> bool:
+    """Must others go round an agent? That is so if it holds, or has a place from which it has nowhere to give way to."""
+    return agent.mode == HOLDING or (
+        agent.stage == IN_PLACE and (agent.room == WALL or agent.within < 2 * agent.radius)
+    )

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..planning.arrays import scrambled
 from ..runtime.compiler import i64, inline
-from .arrays import GOING, HOLDING, NONE, RESTING, STEERING, heading, length
+from .arrays import GOING, HOLDING, NONE, ONCOMING, PLACED, RESTING, STEERING, is_firm, length, turned
 
 _IDLE_GIVE, _STEERED_GIVE = 6.0, 0.25  # Beside one of the same mass that is on its way
 _TURNING, _INERTIA = (
@@ -15,57 +15,61 @@ _TURNING, _INERTIA = (
 )  # Beats in which a swerve builds up, and in which one that is jostled regains its velocity
 _MOST_SWERVE = 1.5  # Of its pace
 
-# One that has lost so many beats bears right by this slope. That makes a roundabout of a knot, and lanes in a door.
+# One that has lost so many beats to oncomers bears right by this slope. That makes a roundabout of a knot, and lanes in a door.
 _PATIENCE, _VEER = 10.0, 0.3
 _USUAL_LOSS = 0.3
+_STOPPED = 0.6  # The share of its pace that one has lost if it is held
 
 # After so many beats with no progress, it takes chances for a spell at a time: it gives way, or tries another heading.
 _JAMMED, _SPELL, _YIELDING, _WOBBLE = 32.0, 8.0, 0.4, 0.78
 
 
 @inline
-def _take_a_chance(agent: Any, seed: int) -> bool:
-    """True if it gives way."""
+def _take_a_chance(agent: Any, seed: int) -> tuple[float, float]:
+    """The velocity that a jammed agent tries."""
     draw = scrambled(seed, agent.id, i64(agent.stall / _SPELL), 1)
-    cos, sin = heading(((draw - _YIELDING) / (1 - _YIELDING) - 0.5) * _WOBBLE)
-    is_going = draw >= _YIELDING
-    x, y = agent.want_x * is_going, agent.want_y * is_going
-    agent.want_x, agent.want_y = x * cos - y * sin, y * cos + x * sin
-    return not is_going
+    if draw < _YIELDING:
+        return 0.0, 0.0
+    return turned(agent.want_x, agent.want_y, ((draw - _YIELDING) / (1 - _YIELDING) - 0.5) * _WOBBLE)
+
+
+@inline
+def _is_free(agent: Any) -> bool:
+    """Is an agent on its way, and making way for nobody?"""
+    return agent.mode == GOING and agent.giving_to == NONE and not agent.is_buried
 
 
 @inline
 def embody(agent: Any, row: int, body: Any, seed: int) -> None:
+    """Describe an agent to those that it meets. This changes no agent, so a move may be begun again."""
+    x, y = agent.want_x, agent.want_y
     is_idle = agent.mode == RESTING or (agent.is_settled and agent.way < 2 * agent.radius)
-    if agent.mode == GOING and agent.stall > _JAMMED and not agent.is_buried:
-        is_idle |= _take_a_chance(agent, seed)
-    wanted = length(agent.want_x, agent.want_y)
+    is_idle = (is_idle and not (agent.is_escaping or is_firm(agent))) or agent.giving_to != NONE
+    if _is_free(agent) and min(agent.stall, 4 * agent.held) > _JAMMED:
+        x, y = _take_a_chance(agent, seed)
+        is_idle |= not (x or y)
+    wanted = length(x, y)
     per_wanted = 1 / wanted if wanted else 0.0
-    body.dx, body.dy, body.reach, body.pace, body.row, body.leader = (
-        0.0,
-        0.0,
-        agent.reach,
-        agent.pace,
-        row,
-        agent.leader,
-    )
+    body.dx, body.dy, body.reach, body.pace = 0.0, 0.0, agent.reach, agent.pace
+    body.row, body.leader, body.has_right = row, agent.leader, agent.has_ticket or agent.giving_to != NONE
     body.mode, body.is_buried, body.walls, body.meets = agent.mode, agent.is_buried, agent.walls, 0
-    body.is_near_end = agent.is_settled or agent.way < 1.5 * agent.spread + 4 * agent.radius
-    body.vx, body.vy = (agent.want_x + agent.vx) / 2, (agent.want_y + agent.vy) / 2
-    body.way_x, body.way_y = agent.want_x * per_wanted, agent.want_y * per_wanted
+    body.is_near_end = agent.is_settled or agent.stage >= PLACED or agent.way < 1.5 * agent.spread + 4 * agent.radius
+    body.vx, body.vy = (x + agent.vx) / 2, (y + agent.vy) / 2
+    body.way_x, body.way_y = x * per_wanted, y * per_wanted
     give = _STEERED_GIVE if agent.mode == STEERING else _IDLE_GIVE if is_idle else 1.0
     body.give = give / agent.mass * (agent.mode != HOLDING)
     body.group = agent.leader + 0.1234567 if agent.leader != NONE else agent.goal_x + agent.goal_y * 1.6180339887
-    if agent.mode > GOING or agent.offset_x or agent.offset_y:
+    if agent.mode > GOING or agent.has_spot:
         body.group = np.nan
 
 
 @inline
 def propose(agent: Any, body: Any, seconds: float) -> None:
     """Turn the swerves that have been added up in a body's move into the move that it would like."""
-    x, y, beats = agent.want_x, agent.want_y, seconds * agent.pace / agent.radius
-    if agent.mode == GOING and not agent.is_buried:
-        wanted, asked, share = length(x, y), length(body.dx, body.dy), min(beats / _TURNING, 1.0)
+    wanted, beats = length(agent.want_x, agent.want_y), seconds * agent.pace / agent.radius
+    x, y = body.way_x * wanted, body.way_y * wanted
+    if _is_free(agent):
+        asked, share = length(body.dx, body.dy), min(beats / _TURNING, 1.0)
         scale = min(_MOST_SWERVE * wanted / asked, 1.0) * min(agent.way / (6 * agent.radius), 1.0) if asked else 0.0
         agent.swerve_x += (body.dx * scale - agent.swerve_x) * share
         agent.swerve_y += (body.dy * scale - agent.swerve_y) * share
@@ -75,7 +79,7 @@ def propose(agent: Any, body: Any, seconds: float) -> None:
         x, y = x + agent.swerve_x - y * veer, y + agent.swerve_y + x * veer
         share = min(wanted / max(length(x, y), 1e-300), 1.0)
         x, y = x * share, y * share
-        if body.meets:
+        if body.meets & ~ONCOMING:
             share = min(beats / _INERTIA, 1.0)
             x, y = agent.vx + (x - agent.vx) * share, agent.vy + (y - agent.vy) * share
     else:
@@ -84,7 +88,10 @@ def propose(agent: Any, body: Any, seconds: float) -> None:
 
 
 @inline
-def note_lag(agent: Any, seconds: float) -> None:
+def note_lag(agent: Any, meets: int, beats: float) -> None:
+    """Count the time that an agent has lost in its last move."""
     wanted = agent.want_x**2 + agent.want_y**2
     lost = 1 - (agent.vx * agent.want_x + agent.vy * agent.want_y) / wanted if wanted else 0.0
-    agent.lag = min(max(agent.lag + (lost - _USUAL_LOSS) * seconds * agent.pace / agent.radius, 0.0), 1.5 * _PATIENCE)
+    change = lost - _USUAL_LOSS if meets & ONCOMING else min(lost - _USUAL_LOSS, -_USUAL_LOSS / 2)
+    agent.lag = min(max(agent.lag + change * beats, 0.0), 1.5 * _PATIENCE)
+    agent.held = min(max(agent.held + (beats if lost > _STOPPED else -beats), 0.0), 12.0)

@@ -4,30 +4,32 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..grid.lattice import COMPASS, DX, DY, OPEN, RULED, E, N, S, W
+from ..grid.discs import AMPLE, ANYWHERE
+from ..grid.lattice import COMPASS, DX, DY, OPEN, PLAIN, RULED, E, N, S, W
 from ..grid.rules import FENCE, OUT
 from ..grid.steps import Steps
 from ..mesh.predicates import foot
 from ..planning.arrays import Routes
 from ..planning.zones import Land
 from ..runtime.compiler import i64, implements, inline, ix, subroutine
-from .arrays import length
-from .terrain import IN_A_WALL, SKIN, cost_under, is_clear, list_walls, put_wall
+from .arrays import GOING, STEERING, length
+from .terrain import IN_A_WALL, SKIN, SNUG, cost_under, fits, is_clear, is_walled, list_walls, put_wall
 
 _ROOMY = OPEN | COMPASS
+TRAP = 6.0  # Agents are kept from straying onto ground that is more than so many times dearer.
 _BRINK = 0.01  # Radii that a centre keeps from a side which it may cross only the other way
 
 
 class GridTerrain(NamedTuple):
-    """A size class plans as squares of n×n cells, each known by its *anchor*: the cell of least x and y."""
+    """A size class plans on the grid for its disc. Routes lead through the spot in each cell at which that fits."""
 
-    cells: Steps  # The walls, fences and costs of single cells, without the tolls on agents that hold
-    land: Land  # For anchors
+    cells: Steps  # The walls, fences and costs of the map itself
+    land: Land  # The grid for the disc, with tolls on agents that hold
     routes: Routes  # One for each agent. Its start is kept abreast of the agent.
-    shift: float  # From an anchor to the middle of its square, along each axis
+    room: Any  # That of each cell, as in `grid/discs.py`; or empty for a disc that fits in one cell
     sums: Any  # Scratch: float64, the cost of a route up to each cell
     verdicts: Any  # Scratch: uint8 for each chunk
-    memo: Any  # float64: the last look for a cell near a goal, as (goal, region, cell, is cut off)
+    memo: Any  # float64: the last look for a cell near a goal, as (goal, region, cell, is cut off); the widest zone
 
 
 @inline
@@ -49,9 +51,10 @@ def _is_open(steps: Steps, x: int, y: int) -> bool:
 
 
 @inline
-def _is_roomy(steps: Steps, node: int) -> bool:
-    """Does every square that is anchored within a cell of this one touch nothing?"""
-    return steps.around[ix(node)] & (_ROOMY | RULED) == _ROOMY
+def _is_roomy(terrain: GridTerrain, node: int, room: int) -> bool:
+    """Is a cell far from all walls and closed steps? For a big disc, it must have so much `room`."""
+    is_plain = terrain.cells.around[ix(node)] & (_ROOMY | RULED) == _ROOMY
+    return is_plain and (len(terrain.room) == 0 or terrain.room[ix(node)] >= room)
 
 
 @inline
@@ -72,10 +75,24 @@ def _span(at: float, reach: float, size: int) -> tuple[int, int]:
     return nearest_whole(max(at - reach, 0.0)), nearest_whole(min(at + reach, size - 1.0)) + 1
 
 
+@inline
+def _is_trap(cells: Steps, agent: Any, u: int, v: int, d: int) -> bool:
+    """Does a side of a cell lead onto far dearer ground, which an agent is not heading for?"""
+    node, x, y = v * cells.lattice.width + u, agent.x - u, agent.y - v
+    if cells.costs[ix(node + DY[ix(d)] * cells.lattice.width + DX[ix(d)])] <= TRAP * cells.costs[ix(node)]:
+        return False
+    dx, dy = agent.aim_x - agent.x, agent.aim_y - agent.y
+    toward, height = dx * DX[ix(d)] + dy * DY[ix(d)], 0.5 - x * DX[ix(d)] - y * DY[ix(d)]
+    aside = (x * DY[ix(d)] - y * DX[ix(d)]) * toward + (dx * DY[ix(d)] - dy * DX[ix(d)]) * height
+    return not (agent.mode == GOING and toward >= height and abs(aside) <= 0.52 * toward)
+
+
 @implements(list_walls, GridTerrain)
 def _sides_near(terrain: GridTerrain, agent: Any, reach: float, out: Any) -> int:
-    cells, sized, x, y, count = terrain.cells, terrain.land.steps, agent.x, agent.y, 0
-    if reach <= terrain.shift + 1 and _is_roomy(sized, node_under(sized, x - terrain.shift, y - terrain.shift)):
+    cells, x, y, count = terrain.cells, agent.x, agent.y, 0
+    own = node_under(cells, x, y)
+    heeds_costs = agent.mode != STEERING and not cells.around[ix(own)] & PLAIN
+    if _is_roomy(terrain, own, AMPLE) and not heeds_costs:
         return 0
     if not _is_open(cells, nearest_whole(x), nearest_whole(y)):
         return IN_A_WALL
@@ -85,9 +102,10 @@ def _sides_near(terrain: GridTerrain, agent: Any, reach: float, out: Any) -> int
             node = v * cells.lattice.width + u
             shut = _shut_sides(cells, node)
             barred = i64(cells.rules[ix(node)].closed[OUT]) if cells.around[ix(node)] & RULED else 0
-            for d in range(E, 8 if shut | barred else E):
+            for d in range(E, 8 if shut | barred or heeds_costs else E):
                 height = 0.5 - (x - u) * DX[d] - (y - v) * DY[d]
-                if (shut | barred) >> d & 1 and 0 <= height < reach:
+                is_trap = heeds_costs and height < reach - 0.9 * agent.radius and cells.around[ix(node)] >> d & 1 != 0
+                if 0 <= height < reach and ((shut | barred) >> d & 1 or (is_trap and _is_trap(cells, agent, u, v, d))):
                     ax, ay, bx, by = _side(u, v, d)
                     count = put_wall(out, count, ax, ay, bx, by, agent.radius * (SKIN if shut >> d & 1 else _BRINK))
     return count
@@ -122,15 +140,17 @@ def _grazes(cells: Steps, at_x: float, at_y: float, line: Any, radius: float) ->
 
 
 @inline
-def _walk(terrain: GridTerrain, line: Any, radius: float, is_sized: bool, most: float) -> float:
-    """The cost of a line over anchors or over cells; inf if it is stopped or passes `most`."""
-    steps, shift = terrain.land.steps, terrain.shift * is_sized
-    around, rules, width = (steps.around, steps.rules, steps.lattice.width)
-    if not is_sized:
-        around, rules = terrain.cells.around, terrain.cells.rules
-    x, y, dx, dy = line[0] - shift, line[1] - shift, line[2] - line[0], line[3] - line[1]
+def _walk(terrain: GridTerrain, line: Any, radius: float, is_priced: bool, most: float) -> float:
+    """The cost of a line, or 0 if it is not to be priced; inf if it is stopped or passes `most`."""
+    steps, around, rules, width = (
+        terrain.land.steps,
+        terrain.cells.around,
+        terrain.cells.rules,
+        terrain.cells.lattice.width,
+    )
+    x, y, dx, dy = line[0], line[1], line[2] - line[0], line[3] - line[1]
     u, v, far = nearest_whole(x), nearest_whole(y), length(dx, dy)
-    columns, rows = abs(nearest_whole(line[2] - shift) - u), abs(nearest_whole(line[3] - shift) - v)
+    columns, rows = abs(nearest_whole(line[2]) - u), abs(nearest_whole(line[3]) - v)
     way_x, way_y, per_column, per_row = 1 if dx > 0 else -1, 1 if dy > 0 else -1, 1 / abs(dx), 1 / abs(dy)
     next_column = (0.5 - (x - u) * way_x) * per_column if columns else np.inf
     next_row = (0.5 - (y - v) * way_y) * per_row if rows else np.inf
@@ -139,25 +159,25 @@ def _walk(terrain: GridTerrain, line: Any, radius: float, is_sized: bool, most: 
         node = min(max(v, 0), steps.lattice.height - 1) * width + min(max(u, 0), width - 1)
         leaves, bits = min(next_column, next_row, 1.0), i64(around[ix(node)])
         to_column = next_column <= next_row
-        if bits & (_ROOMY | RULED) != _ROOMY or radius > shift + 1:
-            if not bits & OPEN and not (is_sized and shift):
+        if not _is_roomy(terrain, node, ANYWHERE):
+            if not bits & OPEN:
                 return np.inf
-            if radius and _grazes(terrain.cells, u + shift, v + shift, line, radius):
+            if radius and _grazes(terrain.cells, float(u), float(v), line, radius):
                 return np.inf
             d = (E if dx > 0 else W) if to_column else (S if dy > 0 else N)
             if (
                 bits & RULED
                 and columns | rows
-                and (rules[ix(node)].closed[OUT] | rules[ix(node)].priced[OUT] * is_sized) >> d & 1
+                and (rules[ix(node)].closed[OUT] | rules[ix(node)].priced[OUT] * is_priced) >> d & 1
             ):
                 return np.inf
-        if not steps.even_cost and bits & OPEN:
-            cost = steps.costs[ix(node)]
+        if is_priced and not steps.even_cost:
+            cost = steps.costs[ix(node)] if steps.costs[ix(node)] < np.inf else terrain.cells.costs[ix(node)]
         total += (leaves - time) * cost * far
-        if is_sized and total > most:
+        if is_priced and total > most:
             return np.inf
         if not columns | rows:
-            return total if is_sized else 0.0
+            return total if is_priced else 0.0
         time = leaves
         if to_column:
             u, columns, next_column = u + way_x, columns - 1, next_column + per_column if columns > 1 else np.inf
@@ -194,3 +214,18 @@ def sees(terrain: GridTerrain, line: Any) -> bool:
 def _is_clear(terrain: GridTerrain, agent: Any, x: float, y: float, to_x: float, to_y: float) -> bool:
     line = (x, y, to_x, to_y)
     return _is_on_map(terrain.cells, to_x, to_y) and _walk(terrain, line, _width_of(agent), False, np.inf) < np.inf
+
+
+@implements(fits, GridTerrain)
+def _fits(terrain: GridTerrain, agent: Any, x: float, y: float) -> bool:
+    cells = terrain.cells
+    if not _is_on_map(cells, x, y) or not cells.around[ix(node_under(cells, x, y))] & OPEN:
+        return False
+    return _is_roomy(terrain, node_under(cells, x, y), ANYWHERE) or not _grazes(
+        cells, x, y, (x, y, x, y), agent.radius * SNUG
+    )
+
+
+@implements(is_walled, GridTerrain)
+def _is_in_wall(terrain: GridTerrain, x: float, y: float) -> bool:
+    return _is_on_map(terrain.cells, x, y) and not terrain.cells.around[ix(node_under(terrain.cells, x, y))] & OPEN

@@ -7,56 +7,77 @@ from typing import Any
 
 import numpy as np
 
+from ..grid.discs import MIDDLE, SPOT_X, SPOT_Y
 from ..grid.lattice import LINKED, OPEN, RULED, cell_of, heading
 from ..grid.linked_regions import spread_marks
 from ..grid.nearest import look_outward
 from ..grid.rules import OUT
 from ..grid.steps import Steps, moves_from, step_cost
-from ..planning.arrays import FOLLOWING, NONE, UNREACHABLE, WAITING, ahead, ask_for_route, end_of, restart
-from ..planning.ground import short_offset, stride
+from ..mesh.predicates import crosses, is_line
+from ..planning.arrays import FOLLOWING, MOST_WITHIN, NONE, UNREACHABLE, WAITING, ahead, ask_for_route, end_of, restart
+from ..planning.ground import fewest_steps, short_offset, stride
 from ..planning.groups import keeps_route
-from ..planning.zones import leads_to, region_at
+from ..planning.zones import is_in_zone, leads_to, region_at
 from ..runtime.compiler import i64, implements, inline, ix, kernel, subroutine
 from ..search.workspace import NO_MOVE
-from .arrays import AgentArrays, destination, length, lose_way
-from .grid_lines import GridTerrain, line_price, node_under, sees
-from .terrain import ask_way, drop_route, find_place, is_clear, must_touch_aim, refuge, take_aim
+from .arrays import FAR, NEAR, POINT, AgentArrays, destination, length, lose_way, open_gate
+from .grid_lines import TRAP, GridTerrain, line_price, node_under, sees
+from .terrain import (
+    ask_way,
+    can_reach,
+    drop_route,
+    find_place,
+    fits,
+    is_clear,
+    link_exit,
+    must_touch_aim,
+    pass_link,
+    refuge,
+    take_aim,
+)
 
 FARTHEST_AIM = 192  # Cells
 _RUSHED_AIM, _HUGGING = 6, 2
 _NO_DEARER = 1 + 1e-6
 _LEEWAY = 0.5  # Cells by which the line that an agent is on may be dearer than its route
-_LONG_WAIT = 100  # Beats at a link, after which an agent lands on whoever is in the way
+WIDEST = 4  # In `memo`
 _LOOKS = 8  # On the way to an aim
 _CELLS = 4  # Those of a line that are checked in the time of an expansion
 _PLAIN, _PRICED, _LINK, _BROKEN = range(4)
 
 
 @inline
-def middle_of(terrain: GridTerrain, anchor: int) -> tuple[float, float]:
-    x, y = cell_of(terrain.land.steps.lattice, anchor)
-    return x + terrain.shift, y + terrain.shift
+def middle_of(terrain: GridTerrain, cell: int) -> tuple[float, float]:
+    """The point of a cell through which routes lead."""
+    (x, y), spot = (
+        cell_of(terrain.land.steps.lattice, cell),
+        ix(terrain.room[ix(cell)] if len(terrain.room) else MIDDLE),
+    )
+    return x + SPOT_X[spot], y + SPOT_Y[spot]
 
 
 @subroutine
-def _anchor_by(terrain: GridTerrain, x: float, y: float) -> int:
-    """The nearest open anchor for a disc at a point, among those close by on its side of any wall; or NONE."""
+def cell_by(terrain: GridTerrain, agent: Any, x: float, y: float) -> int:
+    """The open cell for a disc at a point: its own, or the nearest beside that on its side of any wall; or NONE."""
     steps, best, least = terrain.land.steps, NONE, np.inf
-    own = node_under(steps, x - terrain.shift, y - terrain.shift)
-    if steps.around[ix(own)] & OPEN:
+    own = node_under(steps, x, y)
+    bits = steps.around[ix(own)]
+    if bits & OPEN and not (bits & RULED and len(terrain.room)):
         return own
-    (u, v), lattice, most = cell_of(steps.lattice, own), steps.lattice, 1 + i64(terrain.shift)
-    for row in range(max(v - most, 0), min(v + most + 1, lattice.height)):
-        for column in range(max(u - most, 0), min(u + most + 1, lattice.width)):
-            to_x, to_y, node = column + terrain.shift, row + terrain.shift, row * lattice.width + column
-            far = length(to_x - x, to_y - y)
-            if far < least and steps.around[ix(node)] & OPEN and sees(terrain, (x, y, to_x, to_y)):
-                best, least = node, far
-    return best
+    (u, v), lattice = cell_of(steps.lattice, own), steps.lattice
+    for row in range(max(v - 1, 0), min(v + 2, lattice.height)):
+        for column in range(max(u - 1, 0), min(u + 2, lattice.width)):
+            node = row * lattice.width + column
+            to_x, to_y = middle_of(terrain, node)
+            if steps.around[ix(node)] & OPEN and sees(terrain, (x, y, to_x, to_y)):
+                far = length(to_x - x, to_y - y) * (node != own) + 8 * (not is_clear(terrain, agent, x, y, to_x, to_y))
+                if far < least:
+                    best, least = node, far
+    return own if best == NONE and bits & OPEN else best
 
 
 @subroutine
-def _nearest_anchor(terrain: GridTerrain, target: int, regions: Any) -> int:
+def _nearest_cell(terrain: GridTerrain, target: int, regions: Any) -> int:
     land = terrain.land
     for chunk in range(len(terrain.verdicts)):
         terrain.verdicts[chunk] = 0
@@ -65,16 +86,16 @@ def _nearest_anchor(terrain: GridTerrain, target: int, regions: Any) -> int:
 
 @implements(refuge, GridTerrain)
 def _nearest_room(terrain: GridTerrain, agent: Any) -> tuple[float, float]:
-    anchor = _anchor_by(terrain, agent.x, agent.y)
-    if anchor == NONE:
-        own = node_under(terrain.land.steps, agent.x - terrain.shift, agent.y - terrain.shift)
-        anchor = _nearest_anchor(terrain, own, terrain.land.queue[:0])
-    return middle_of(terrain, anchor) if anchor != NONE else (agent.x, agent.y)
+    cell = cell_by(terrain, agent, agent.x, agent.y)
+    if cell == NONE:
+        own = node_under(terrain.land.steps, agent.x, agent.y)
+        cell = _nearest_cell(terrain, own, terrain.land.queue[:0])
+    return middle_of(terrain, cell) if cell != NONE else (agent.x, agent.y)
 
 
 @subroutine
 def _nearest_in_reach(terrain: GridTerrain, start: int, target: int) -> tuple[int, bool, int]:
-    """The anchor nearest a target that a start leads to, whether a nearer is open, and the work."""
+    """The cell nearest a target that a start leads to, whether a nearer is open, and the work."""
     land, memo, region = terrain.land, terrain.memo, region_at(terrain.land, start)
     if memo[0] == target and memo[1] == region:
         return i64(memo[2]), memo[3] != 0, 1
@@ -86,9 +107,9 @@ def _nearest_in_reach(terrain: GridTerrain, start: int, target: int) -> tuple[in
         for other in range(1, max(region, _most_in(land.exits)) + 1):
             land.queue[ix(count)] = other
             count += land.marks[other] == land.marks[0]
-    best = _nearest_anchor(terrain, target, land.queue[:count])
+    best = _nearest_cell(terrain, target, land.queue[:count])
     (x, y), (to_x, to_y) = middle_of(terrain, target), middle_of(terrain, best)
-    open_x, open_y = middle_of(terrain, _nearest_anchor(terrain, target, land.queue[:0]))
+    open_x, open_y = middle_of(terrain, _nearest_cell(terrain, target, land.queue[:0]))
     far = length(to_x - x, to_y - y)
     is_cut_off = length(open_x - x, open_y - y) < far
     memo[0], memo[1], memo[2], memo[3] = target, region, best, is_cut_off
@@ -105,14 +126,16 @@ def _most_in(pairs: Any) -> int:
 
 @implements(find_place, GridTerrain)
 def _place_by_goal(terrain: GridTerrain, agent: Any) -> tuple[float, float, bool, int]:
-    land, start = terrain.land, _anchor_by(terrain, agent.x, agent.y)
+    land, start = terrain.land, cell_by(terrain, agent, agent.x, agent.y)
     if start == NONE:
         return agent.x, agent.y, True, 8
-    target = node_under(land.steps, agent.goal_x - terrain.shift, agent.goal_y - terrain.shift)
-    anchor, is_cut_off, work = target, False, 1
+    target = node_under(land.steps, agent.goal_x, agent.goal_y)
+    if len(terrain.room) and land.steps.around[ix(target)] & RULED and fits(terrain, agent, agent.goal_x, agent.goal_y):
+        target = max(cell_by(terrain, agent, agent.goal_x, agent.goal_y), 0)
+    cell, is_cut_off, work = target, False, 1
     if not leads_to(land, start, target):
-        anchor, is_cut_off, work = _nearest_in_reach(terrain, start, target)
-    (x, y), most = middle_of(terrain, anchor), terrain.shift + 1
+        cell, is_cut_off, work = _nearest_in_reach(terrain, start, target)
+    (x, y), most = middle_of(terrain, cell), 1.0
     to_x, to_y = min(max(agent.goal_x, x - most), x + most), min(max(agent.goal_y, y - most), y + most)
     if is_clear(terrain, agent, x, y, to_x, to_y):
         return to_x, to_y, is_cut_off, work + 3 + len(land.exits) // 16
@@ -123,13 +146,24 @@ def _place_by_goal(terrain: GridTerrain, agent: Any) -> tuple[float, float, bool
     return x, y, is_cut_off, work + 40
 
 
+@implements(can_reach, GridTerrain)
+def _can_reach(terrain: GridTerrain, agent: Any, x: float, y: float) -> bool:
+    here, there = cell_by(terrain, agent, agent.x, agent.y), cell_by(terrain, agent, x, y)
+    return here != NONE and there != NONE and leads_to(terrain.land, here, there)
+
+
 @implements(ask_way, GridTerrain)
 def _request_route(terrain: GridTerrain, agent: Any, index: int, is_fresh: bool) -> None:
     routes, (x, y) = terrain.routes, destination(agent)
-    route, goal = routes.records[ix(index)], _anchor_by(terrain, x, y)
-    if goal != NONE and not (route.ordered and route.goal == goal):
-        old_goal, route.goal = i64(route.goal), goal
-        if not (route.ordered and keeps_route(routes, terrain.land.steps, route, old_goal)):
+    route, goal, within = routes.records[ix(index)], cell_by(terrain, agent, x, y), 0
+    if agent.room != POINT and agent.stage == FAR and not (agent.is_settled or agent.is_cut_off) and agent.zone >= 2:
+        centre = node_under(terrain.cells, agent.goal_x, agent.goal_y)
+        if goal != NONE and fewest_steps(terrain.land.steps, goal, centre) <= agent.zone:
+            goal, within = centre, i64(min(agent.zone, MOST_WITHIN))
+    if goal != NONE and not (route.ordered and route.goal == goal and route.within == within):
+        is_alike, old_goal = route.ordered and route.within == within, i64(route.goal)
+        route.goal, route.within, terrain.memo[WIDEST] = goal, within, max(terrain.memo[WIDEST], within)
+        if not (is_alike and keeps_route(routes, terrain.land.steps, route, old_goal)):
             restart(routes, route)
         route.ordered = True
     if is_fresh or (route.state == WAITING and route.left == 0):
@@ -140,14 +174,15 @@ def _request_route(terrain: GridTerrain, agent: Any, index: int, is_fresh: bool)
 @inline
 def _recall(terrain: GridTerrain, agent: Any, route: Any) -> None:
     """Begin the route again from where the agent is."""
-    anchor = _anchor_by(terrain, agent.x, agent.y)
-    if anchor != NONE:
-        route.cell = anchor
+    cell = cell_by(terrain, agent, agent.x, agent.y)
+    if cell != NONE:
+        route.cell = cell
     if route.state == WAITING:
         route.left = 0
     else:
         restart(terrain.routes, route)
     agent.at = NONE
+    open_gate(agent)
 
 
 @implements(drop_route, GridTerrain)
@@ -155,7 +190,7 @@ def _cancel_route(terrain: GridTerrain, agent: Any, index: int) -> None:
     route = terrain.routes.records[ix(index)]
     if not agent.is_new and (route.ordered or route.state != FOLLOWING):
         route.state, route.goal, route.left = FOLLOWING, route.cell, 0
-        route.ordered = route.doubts = route.is_loose = False
+        route.ordered = route.doubts = route.is_loose = route.within = 0
 
 
 @inline
@@ -215,6 +250,8 @@ def _sum_route(terrain: GridTerrain, route: Any, summed: int, depth: int) -> int
 def _saving(terrain: GridTerrain, agent: Any, route: Any, depth: int, least: float) -> float:
     """How much less than the route a line to one of its cells costs. It is -inf if that is under `least`."""
     (x, y), whole = middle_of(terrain, _cell_at(terrain, route, depth)), terrain.sums[ix(depth)]
+    if is_line(agent.gate) and crosses(agent.gate, agent.x, agent.y, x, y) and depth > 1:
+        return -np.inf
     return whole - line_price(terrain, agent, (agent.x, agent.y, x, y), whole * _NO_DEARER - least)
 
 
@@ -222,9 +259,11 @@ def _saving(terrain: GridTerrain, agent: Any, route: Any, depth: int, least: flo
 def _farthest_aim(terrain: GridTerrain, agent: Any, route: Any, most: int) -> tuple[int, int]:
     """The depth of the farthest cell worth a straight line, or NONE, and the work. It gallops on from the last aim."""
     steps, (x, y) = terrain.land.steps, middle_of(terrain, i64(route.cell))
-    own = node_under(steps, agent.x - terrain.shift, agent.y - terrain.shift)
+    own = node_under(steps, agent.x, agent.y)
     costs = steps.costs[ix(route.cell)], steps.costs[ix(own if steps.around[ix(own)] & OPEN else route.cell)]
     terrain.sums[0] = length(x - agent.x, y - agent.y) * min(max(costs), 1e300)
+    if max(costs) > TRAP * min(costs):
+        terrain.sums[0] = min(terrain.sums[0], line_price(terrain, agent, (agent.x, agent.y, x, y), np.inf))
     summed = _sum_route(terrain, route, 0, min(max(route.left - agent.at, 0) if agent.at != NONE else 0, most))
     good, work, saving, loss = summed + 1, 2 * summed, -np.inf, -_LEEWAY * min(costs)
     while saving == -np.inf and good > 0:
@@ -245,46 +284,55 @@ def _farthest_aim(terrain: GridTerrain, agent: Any, route: Any, most: int) -> tu
 
 
 @subroutine
-def _leap(terrain: GridTerrain, agents: Any, row: int, route: Any) -> int:
-    """Take a link, if there is room at or beside its other end. Returns the work."""
-    agent, head = agents[ix(row)], ahead(terrain.routes, route, 1)
+def _is_direct(terrain: GridTerrain, agent: Any, x: float, y: float) -> bool:
+    """Can an agent go straight to a point near its aim, for no more than it would pay by way of that?"""
+    steps, aim_x, aim_y = terrain.land.steps, agent.aim_x, agent.aim_y
+    if steps.even_cost:
+        return is_clear(terrain, agent, agent.x, agent.y, x, y)
+    costs = terrain.land.steps.costs
+    dearest = max(costs[ix(node_under(steps, aim_x, aim_y))], costs[ix(node_under(steps, x, y))])
+    onward = length(x - aim_x, y - aim_y) * dearest
+    before = min(line_price(terrain, agent, (agent.x, agent.y, aim_x, aim_y), np.inf), 1e300)
+    return line_price(terrain, agent, (agent.x, agent.y, x, y), (before + onward) * _NO_DEARER) < np.inf
+
+
+@implements(link_exit, GridTerrain)
+def _end_of_link(terrain: GridTerrain, agent: Any, index: int) -> tuple[bool, float, float]:
+    route, steps = terrain.routes.records[ix(index)], terrain.land.steps
+    tail, head = i64(route.cell), ahead(terrain.routes, route, 1)
+    if head == NONE or _kind_of_move(steps, tail, head)[0] != _LINK:
+        return False, agent.x, agent.y
     x, y = middle_of(terrain, head)
-    is_overdue = (
-        agent.waited * agent.speed > stride(terrain.land.steps, i64(route.cell), head) + _LONG_WAIT * agent.radius
-    )
-    for turn in range(9):
-        to_x, to_y = x + ((turn + 1) % 3 - 1) * 2 * agent.radius, y + ((turn // 3 + 1) % 3 - 1) * 2 * agent.radius
-        is_free = is_clear(terrain, agent, x, y, to_x, to_y)
-        for other in range(len(agents) if is_free and not is_overdue else 0):
-            far = length(agents[other].x - to_x, agents[other].y - to_y)
-            is_free &= other == row or far >= 0.95 * (agents[other].radius + agent.radius)
-        if is_free:
-            agent.x, agent.y, agent.aim_x, agent.aim_y, agent.waited, agent.best = to_x, to_y, to_x, to_y, 0.0, np.inf
-            route.cell, route.left, agent.at = head, route.left - 1, NONE
-            return (turn + 1) * len(agents) // 16
-    return len(agents) // 2
+    return agent.waited * agent.speed >= stride(steps, tail, head), x, y
+
+
+@implements(pass_link, GridTerrain)
+def _pass_link(terrain: GridTerrain, agent: Any, index: int) -> None:
+    route = terrain.routes.records[ix(index)]
+    route.cell, route.left, agent.at = ahead(terrain.routes, route, 1), route.left - 1, NONE
 
 
 @subroutine
-def _take_odd_move(terrain: GridTerrain, agents: Any, row: int, route: Any) -> int:
-    """Deal with a link, a priced step or a broken one, at the start of a route. Returns the work."""
-    agent, steps, tail, head = agents[ix(row)], terrain.land.steps, i64(route.cell), ahead(terrain.routes, route, 1)
+def _take_odd_move(terrain: GridTerrain, agent: Any, route: Any) -> None:
+    """Deal with a link, a priced step, a broken one or one round a corner, at the start of a route."""
+    steps, tail, head = terrain.land.steps, i64(route.cell), ahead(terrain.routes, route, 1)
     (kind, far), (x, y) = _kind_of_move(steps, tail, head), middle_of(terrain, head)
     away = length(agent.aim_x - agent.x, agent.aim_y - agent.y)
-    agent.waited = max(agent.waited, 1e-300) if kind == _LINK and away < 0.5 + agent.radius else 0.0
-    if kind == _LINK:
-        if agent.waited:
-            agent.stall = 0.0
-            if agent.waited * agent.speed >= stride(steps, tail, head):
-                return _leap(terrain, agents, row, route)
+    is_at_link = kind == _LINK and away < 0.5 + agent.radius and agent.giving_to == NONE
+    agent.waited = max(agent.waited, 1e-30) if is_at_link else 0.0
+    if is_at_link:
+        agent.aside_x, agent.aside_y = x, y
     elif kind == _BROKEN:
         if not route.doubts:
             _recall(terrain, agent, route)
-    elif away < 0.75 and (kind == _PRICED or agent.stall > 2 or is_clear(terrain, agent, agent.x, agent.y, x, y)):
+    elif (
+        kind != _LINK
+        and away < 0.75
+        and (kind == _PRICED or agent.stall > 2 or away < 0.02 or _is_direct(terrain, agent, x, y))
+    ):
         agent.aim_x, agent.aim_y, agent.at = x, y, route.left - 1
         if kind == _PRICED:
             agent.toll = max(stride(steps, tail, head) / far, 1e-3 * terrain.cells.costs[ix(head)])
-    return 1
 
 
 @subroutine
@@ -298,12 +346,12 @@ def _hug_corner(terrain: GridTerrain, agent: Any, route: Any, depth: int, before
     x, y = middle_of(terrain, head)
     gain, whole = length(before[0] - agent.aim_x, before[1] - agent.aim_y), length(x - agent.aim_x, y - agent.aim_y)
     is_between = gain + length(x - before[0], y - before[1]) < whole * _NO_DEARER
-    if gain and is_between and is_clear(terrain, agent, agent.x, agent.y, before[0], before[1]):
+    if gain and is_between and _is_direct(terrain, agent, before[0], before[1]):
         agent.aim_x, agent.aim_y, agent.beyond = before[0], before[1], agent.beyond - gain
     dx, dy = x - agent.aim_x, y - agent.aim_y
     for _ in range(3):
         dx, dy = dx / 2, dy / 2
-        if is_clear(terrain, agent, agent.x, agent.y, agent.aim_x + dx, agent.aim_y + dy):
+        if _is_direct(terrain, agent, agent.aim_x + dx, agent.aim_y + dy):
             agent.aim_x, agent.aim_y, agent.beyond = agent.aim_x + dx, agent.aim_y + dy, agent.beyond - length(dx, dy)
     return 6
 
@@ -314,8 +362,8 @@ def _touches_cells(terrain: GridTerrain) -> bool:
 
 
 @implements(take_aim, GridTerrain)
-def _aim_along_cells(terrain: GridTerrain, agents: Any, row: int, index: int, is_rushed: bool) -> int:
-    agent, routes = agents[ix(row)], terrain.routes
+def _aim_along_cells(terrain: GridTerrain, agent: Any, index: int, is_rushed: bool) -> int:
+    routes, steps = terrain.routes, terrain.land.steps
     route, (to_x, to_y) = routes.records[ix(index)], destination(agent)
     if not route.ordered:
         ask_way(terrain, agent, index, True)
@@ -323,13 +371,14 @@ def _aim_along_cells(terrain: GridTerrain, agents: Any, row: int, index: int, is
         agent.at = NONE
     before = agent.aim_x, agent.aim_y
     _keep_abreast(terrain, agent, route)
-    if route.state == FOLLOWING and route.left < 8 and not route.is_loose and end_of(routes, route) != route.goal:
-        ask_for_route(routes, route)
+    if route.state == FOLLOWING and route.left < 8 and not route.is_loose:
+        if not is_in_zone(steps, route, end_of(routes, route)):
+            ask_for_route(routes, route)
     depth, work = _farthest_aim(terrain, agent, route, min(route.left, _RUSHED_AIM if is_rushed else FARTHEST_AIM))
     agent.aim_x, agent.aim_y = middle_of(terrain, _cell_at(terrain, route, max(depth, 0)))
     if depth == NONE:
         depth, far = 0, length(agent.aim_x - agent.x, agent.aim_y - agent.y)
-        if far > 1.5 + terrain.shift or not sees(terrain, (agent.x, agent.y, agent.aim_x, agent.aim_y)):
+        if far > 1.5 + agent.radius or not sees(terrain, (agent.x, agent.y, agent.aim_x, agent.aim_y)):
             _recall(terrain, agent, route)
             agent.aim_x, agent.aim_y = middle_of(terrain, i64(route.cell))
     if route.state == UNREACHABLE:
@@ -339,18 +388,21 @@ def _aim_along_cells(terrain: GridTerrain, agents: Any, row: int, index: int, is
     end = end_of(routes, route)
     end_x, end_y = middle_of(terrain, end)
     agent.at, agent.toll = route.left - depth, 0.0
-    agent.waited *= depth == 0
+    agent.waited *= depth == 0 and route.left > 0
     agent.beyond = agent.at + length(to_x - end_x, to_y - end_y)
-    agent.is_waiting = route.state != FOLLOWING and route.cell != route.goal
+    agent.is_waiting = route.state != FOLLOWING and not is_in_zone(steps, route, i64(route.cell))
     if depth == 0 and route.left:
-        work += _take_odd_move(terrain, agents, row, route)
+        _take_odd_move(terrain, agent, route)
     elif agent.at == 0:
         allowed = terrain.sums[ix(depth)] + (2 * agent.beyond + _LEEWAY) * terrain.land.steps.costs[ix(end)]
         is_there = depth == 0 and route.cell == route.goal and length(end_x - agent.x, end_y - agent.y) < 0.75
-        if is_there or line_price(terrain, agent, (agent.x, agent.y, to_x, to_y), allowed) < np.inf:
+        is_gated = is_line(agent.gate) and depth > 0 and crosses(agent.gate, agent.x, agent.y, to_x, to_y)
+        if is_there or (not is_gated and line_price(terrain, agent, (agent.x, agent.y, to_x, to_y), allowed) < np.inf):
             agent.aim_x, agent.aim_y, agent.beyond, agent.is_waiting = to_x, to_y, 0.0, False
         elif depth == 0 and agent.is_waiting:
             agent.aim_x, agent.aim_y = agent.x, agent.y
+        elif route.within and not agent.is_waiting and agent.stage == FAR and depth <= _HUGGING:
+            agent.stage = NEAR
     if 0 < agent.at == route.left - depth and depth <= _HUGGING:
         work += _hug_corner(terrain, agent, route, depth, before)
     agent.stop = _cell_at(terrain, route, route.left - min(max(agent.at, 0), route.left))

@@ -6,98 +6,134 @@ import numpy as np
 
 from ..planning.arrays import in_turn
 from ..runtime.compiler import i64, inline, ix, kernel, subroutine
-from .arrays import GOING, LONGEST_MOVE, NONE, STEERING, AgentArrays, destination, length, needs_route, set_out
-from .terrain import ask_way, cost_under, drop_route, find_place, is_clear, must_touch_aim, refuge, take_aim
+from .arrays import (
+    FAR,
+    GOING,
+    IN_PLACE,
+    LONGEST_MOVE,
+    NONE,
+    PLACED,
+    POINT,
+    QUEUING,
+    RANGE,
+    STEERING,
+    WALL,
+    AgentArrays,
+    depth_of,
+    destination,
+    length,
+    needs_route,
+    set_out,
+    shortfall,
+    start_afresh,
+)
+from .formations import LINE, find_spot, march
+from .places import keeps_place, wall_zone
+from .terrain import ask_way, cost_under, drop_route, find_place, fits, is_walled, must_touch_aim, refuge, take_aim
+from .turns import back_off
 
-NEXT_PLACE, NEXT_AIM, NEXT_ROUTE = range(3)  # A size class's cursors: where its rounds go on once a budget has run out
-_LINE = 8  # The work of checking a short one
-_SLACK = 0.25  # Radii that a leader may move before those at rest round it take notice
+# A size class's cursors: where its rounds go on once a budget has run out
+NEXT_PLACE, NEXT_AIM, NEXT_ROUTE, NEXT_LOOK = range(4)
+# What has happened since the last step: to the map or those that hold, to where agents are, and to their orders
+EDITED, VACATED, ORDERED = 1, 2, 4
+_SLACK = 0.25  # Radii that a leader may move before those who wait round it take notice
 
 
 @inline
-def _can_go_round(terrain: Any, agent: Any, x: float, y: float, dx: float, dy: float) -> bool:
-    """Straight, or with one bend, as round a tree."""
-    for turn in range(5):
-        aside = (turn + 1 >> 1) * (0.35 if turn & 1 else -0.35)
-        by_x, by_y = x + dx / 2 - aside * dy, y + dy / 2 + aside * dx
-        if is_clear(terrain, agent, x, y, by_x, by_y) and is_clear(terrain, agent, by_x, by_y, x + dx, y + dy):
-            return True
-    return False
+def _find_room(terrain: Any, arrays: AgentArrays, agent: Any, nearest: float) -> None:
+    """Say what meets an agent's order, given how near it can get to the goal."""
+    agent.room, agent.zone = POINT, agent.within
+    if agent.leader != NONE:
+        agent.room, agent.zone = RANGE, agent.within + agent.radius + arrays.agents[ix(agent.leader)].radius
+    elif agent.march:
+        return
+    elif agent.within and (nearest <= agent.within or fits(terrain, agent, agent.goal_x, agent.goal_y)):
+        agent.room = RANGE
+    elif nearest and not agent.is_cut_off and is_walled(terrain, agent.goal_x, agent.goal_y):
+        agent.room, agent.zone = WALL, wall_zone(agent, nearest)
+    agent.is_cut_off &= agent.room != RANGE or nearest > agent.zone
 
 
 @subroutine
-def _in_formation(terrain: Any, agent: Any, x: float, y: float) -> tuple[float, float, int]:
-    """An agent's place, given that of the middle of its group, and the work. With no room, it is nearer the middle."""
-    dx, dy = agent.offset_x, agent.offset_y
-    if _can_go_round(terrain, agent, x, y, dx, dy):
-        return x + dx, y + dy, 2 * _LINE
-    share, stride = 0.0, 0.5
-    for _ in range(6):
-        if is_clear(terrain, agent, x, y, x + (share + stride) * dx, y + (share + stride) * dy):
-            share += stride
-        stride /= 2
-    return x + share * dx, y + share * dy, 12 * _LINE
-
-
-@subroutine
-def _give_place(terrain: Any, agent: Any, index: int) -> int:
-    was_cut_off = agent.is_cut_off != 0
-    x, y, agent.is_cut_off, work = find_place(terrain, agent)
-    if agent.offset_x or agent.offset_y:
-        x, y, more = _in_formation(terrain, agent, x, y)
-        work += more
-    moved, is_fresh = length(x - agent.place_x, y - agent.place_y), agent.is_new != 0
+def _give_place(terrain: Any, arrays: AgentArrays, agent: Any, index: int) -> int:
+    """Find where an agent is to go, and ask for a route if that has changed. Returns the work."""
+    was_cut_off, is_fresh, room = agent.is_cut_off != 0, agent.is_new != 0, agent.room
     agent.is_new = agent.is_stale = False
+    x, y, agent.is_cut_off, work = find_place(terrain, agent)
+    _find_room(terrain, arrays, agent, length(x - agent.goal_x, y - agent.goal_y))
+    if agent.room == room and not is_fresh and (agent.stage == IN_PLACE or keeps_place(terrain, agent)):
+        agent.is_cut_off &= was_cut_off
+        return work + LINE
+    if agent.march:
+        x, y, more = find_spot(terrain, agent, x, y)
+        work += more
+    moved = length(x - agent.place_x, y - agent.place_y)
     is_content = agent.is_settled and (
         moved < agent.radius or length(agent.goal_x - agent.x, agent.goal_y - agent.y) <= agent.within
     )
-    if is_fresh or (moved > 0 and not is_content) or (was_cut_off and not agent.is_cut_off):
+    is_changed = (moved > 0 or agent.room != room or agent.stage != FAR) and not is_content
+    if is_fresh or is_changed or (was_cut_off and not agent.is_cut_off):
         if agent.is_settled:
             set_out(agent)
-        agent.place_x, agent.place_y, agent.is_settled = x, y, False
+        agent.place_x, agent.place_y, agent.is_settled, agent.stage, agent.drift = x, y, False, FAR, 0.0
         ask_way(terrain, agent, index, is_fresh)
-        work += _LINE * is_fresh
+        work += LINE * is_fresh
     return work
 
 
 @inline
-def gap_to_leader(arrays: AgentArrays, agent: Any) -> float:
-    """How much farther apart their rims are than was asked."""
+def _watch_leader(arrays: AgentArrays, agent: Any) -> None:
+    """Have a follower that has no place yet, or waits for one, take notice of where its leader now is."""
     leader = arrays.agents[ix(agent.leader)]
-    return length(leader.x - agent.x, leader.y - agent.y) - leader.radius - agent.radius - agent.within
+    moved = length(leader.x - agent.goal_x, leader.y - agent.goal_y)
+    if agent.is_settled and agent.stage != IN_PLACE and moved > _SLACK * agent.radius:
+        start_afresh(agent)
+    if moved and not agent.is_settled and agent.stage < PLACED:
+        agent.goal_x, agent.goal_y, agent.is_stale = leader.x, leader.y, True
 
 
 @inline
-def _watch_leader(arrays: AgentArrays, agent: Any) -> None:
-    leader, slack = arrays.agents[ix(agent.leader)], _SLACK * agent.radius
-    if length(leader.x - agent.goal_x, leader.y - agent.goal_y) > (slack if agent.is_settled else 0):
-        if agent.is_settled and gap_to_leader(arrays, agent) > slack:
-            agent.is_settled, agent.is_new = False, True
-            set_out(agent)
-        if not agent.is_settled:
-            agent.goal_x, agent.goal_y, agent.is_stale = leader.x, leader.y, True
+def _take_news(agent: Any, news: int) -> None:
+    if agent.is_barred and news & (EDITED | VACATED):
+        start_afresh(agent)
+    if news & EDITED and (agent.is_cut_off or (agent.mode == GOING and not agent.is_settled)):
+        agent.is_stale = True
+    if agent.is_settled and (agent.stage == QUEUING or agent.stage == PLACED):
+        agent.pause, agent.stall = min(agent.pause, 2.0), min(agent.stall, 8.0)
+        agent.stage = QUEUING if news & (EDITED | VACATED) else agent.stage
 
 
 @kernel
-def dispatch(terrain: Any, arrays: AgentArrays, rows: Any, cursors: Any, is_edited: bool, budget: int) -> bool:
+def dispatch(terrain: Any, arrays: AgentArrays, rows: Any, cursors: Any, news: int, budget: int) -> bool:
     """Find places for new goals and for those that have moved, and ask for routes there. True if any needs one."""
     first, is_short, is_any = cursors[NEXT_PLACE] % len(rows), False, False
     for turn in range(len(rows)):
         index = in_turn(first, turn, len(rows))
         agent = arrays.agents[ix(rows[ix(index)])]
+        if news:
+            _take_news(agent, news)
         if agent.leader != NONE:
             _watch_leader(arrays, agent)
-        if is_edited and (agent.is_cut_off or (agent.mode == GOING and not agent.is_settled)):
-            agent.is_stale = True
         is_any |= agent.mode == GOING or agent.is_cut_off != 0
         if (agent.is_new or agent.is_stale) and not agent.is_buried:
             if budget > 0:
-                budget -= _give_place(terrain, agent, index)
+                budget -= _give_place(terrain, arrays, agent, index)
             elif not is_short:
                 cursors[NEXT_PLACE], is_short = index, True
         if not needs_route(agent):
             drop_route(terrain, agent, index)
     return is_any
+
+
+@inline
+def _trail_leader(arrays: AgentArrays, agent: Any) -> None:
+    """Move a follower's place along with its leader."""
+    leader = arrays.agents[ix(agent.leader)]
+    dx, dy = leader.x - agent.goal_x, leader.y - agent.goal_y
+    agent.goal_x, agent.goal_y, agent.drift = leader.x, leader.y, agent.drift + length(dx, dy)
+    agent.place_x, agent.place_y = agent.place_x + dx, agent.place_y + dy
+    if not agent.beyond:
+        agent.aim_x, agent.aim_y, agent.best = agent.aim_x + dx, agent.aim_y + dy, agent.best + length(dx, dy)
 
 
 @inline
@@ -117,13 +153,21 @@ def _head_for_aim(arrays: AgentArrays, agent: Any, seconds: float, touches: bool
     far = length(dx, dy)
     agent.way = far + agent.beyond
     left = far if touches else agent.way
-    if not agent.is_settled and not agent.is_buried:
-        if agent.leader != NONE:
-            left = min(left, max(gap_to_leader(arrays, agent), 0.0))
-        elif agent.within:
-            left = min(left, max(length(agent.goal_x - agent.x, agent.goal_y - agent.y) - agent.within * 0.999, 0.0))
+    if (agent.room == RANGE or agent.within) and not (agent.is_settled or agent.is_buried):
+        left = min(left, max(shortfall(arrays, agent) + depth_of(agent), 0.0))
     speed = min(agent.pace, left / seconds) / far if far > 1e-9 * agent.radius else 0.0
     agent.want_x, agent.want_y = dx * speed, dy * speed
+
+
+@inline
+def _leave_route(arrays: AgentArrays, agent: Any, row: int, seconds: float) -> None:
+    """Change the velocity that an agent wants, if it has anything more pressing than its route."""
+    if agent.giving_to != NONE:
+        back_off(arrays, agent)
+    elif agent.is_escaping or (agent.side and (agent.want_x or agent.want_y)):
+        agent.want_x, agent.want_y = agent.aside_x * agent.pace, agent.aside_y * agent.pace
+    elif agent.marshal != NONE:
+        march(arrays, row, seconds)
 
 
 @kernel
@@ -152,11 +196,13 @@ def guide(
             agent.aim_x, agent.aim_y = refuge(terrain, agent)
             agent.beyond = agent.toll = 0.0
         elif needs_route(agent):
+            if agent.leader != NONE and agent.stage >= PLACED:
+                _trail_leader(arrays, agent)
             if agent.due <= 0 and budget <= 0 and not is_short:
                 cursors[NEXT_AIM], is_short = index, True
             if agent.due <= 0 and (budget > 0 or _has_run_out(agent)):
                 before = _way_of(agent)
-                budget -= take_aim(terrain, arrays.agents, row, index, budget <= 0)
+                budget -= take_aim(terrain, agent, index, budget <= 0)
                 agent.best += _way_of(agent) - before  # A new aim is neither progress nor a setback.
         else:
             agent.aim_x, agent.aim_y = destination(agent) if agent.is_settled else (agent.x, agent.y)
@@ -169,6 +215,8 @@ def guide(
         elif agent.mode == STEERING:
             share = min(agent.pace / max(length(agent.goal_x, agent.goal_y), 1e-300), 1 / cost)
             agent.want_x, agent.want_y = agent.goal_x * share, agent.goal_y * share
+        if not agent.is_buried:
+            _leave_route(arrays, agent, row, seconds)
         is_blocked = not is_first and agent.mode == STEERING and not (agent.vx or agent.vy or agent.is_buried)
         if (agent.want_x or agent.want_y) and not is_blocked:
             longest = min(longest, LONGEST_MOVE * agent.radius / agent.pace)

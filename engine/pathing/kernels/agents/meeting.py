@@ -10,17 +10,19 @@ import numpy as np
 from ..runtime.compiler import inline, ix, subroutine
 from .arrays import (
     ANYBODY,
+    FIRM,
     GOING,
-    HOLDER,
     HOLDING,
     MATE,
     NEWCOMER,
+    ONCOMING,
     PASSER,
     RETURNER,
     RIVAL,
     STEERING,
     AgentArrays,
     destination,
+    is_firm,
     length,
 )
 
@@ -38,13 +40,17 @@ _EASE = 0.5  # The share of their longest moves by which an overlap lessens
 
 
 @inline
-def _gives(one: Any, other: Any) -> tuple[float, float]:
-    """How readily each gives way to the other. None pushes its leader, or stops one that is walking out of a wall."""
+def _gives(one: Any, other: Any, dx: float, dy: float) -> tuple[float, float]:
+    """How readily each gives way to the other, which is (dx, dy) from the first.
+
+    None stops one that is walking out of a wall, or pushes its leader unless that is walking into it.
+    """
     if one.is_buried != other.is_buried:
         return (0.0, other.give) if one.is_buried else (one.give, 0.0)
     if one.is_buried:
         return 1.0, 1.0
-    mine, theirs = one.give * (other.leader != one.row), other.give * (one.leader != other.row)
+    mine = one.give * (other.leader != one.row or one.way_x * dx + one.way_y * dy > 0)
+    theirs = other.give * (one.leader != other.row or other.way_x * dx + other.way_y * dy < 0)
     return (mine, theirs) if mine + theirs else (one.give, other.give)
 
 
@@ -60,9 +66,10 @@ def _swerve(one: Any, other: Any, dx: float, dy: float, apart: float) -> None:
         return
     speed, facing = np.sqrt(squared), -(one.way_x * other.way_x + one.way_y * other.way_y)
     aside, ahead = aside / speed, closing / speed
+    one.meets, other.meets = one.meets | ONCOMING * (facing > 0), other.meets | ONCOMING * (facing > 0)
     side = 1.0 if aside < _KEEP_RIGHT * apart * max(facing, 1e-3) else -1.0
     slope = min((_BERTH * apart + side * aside) / max(ahead - apart / 2, apart / 2), 1.0)
-    mine, theirs = _gives(one, other)
+    mine, theirs = _gives(one, other, dx, dy)
     mine, theirs = mine * (one.mode == GOING), theirs * (other.mode == GOING)
     if mine + theirs:
         x, y = -vy * side * slope / (mine + theirs), vx * side * slope / (mine + theirs)
@@ -82,7 +89,7 @@ def _spread_out(one: Any, other: Any, dx: float, dy: float, apart: float) -> Non
         push = (
             (x * dy - y * dx) / far / (x * x + y * y) * _SPREADING * min((_ELBOWS - far / apart) / (_ELBOWS - 1), 1.0)
         )
-        mine, theirs = _gives(one, other)
+        mine, theirs = _gives(one, other, dx, dy)
         mine, theirs = 2 * push * mine / (mine + theirs) * one.pace, 2 * push * theirs / (mine + theirs) * other.pace
         one.dx, one.dy, other.dx, other.dy = (
             one.dx + y * mine,
@@ -95,6 +102,8 @@ def _spread_out(one: Any, other: Any, dx: float, dy: float, apart: float) -> Non
 @inline
 def _has_title(agent: Any) -> bool:
     """Was an agent sent to its spot? It then has a better right to that than one that merely stopped there."""
+    if agent.offset_x or agent.offset_y:
+        return agent.has_spot != 0
     is_in_place = agent.spread > 0 and length(agent.post_x - agent.place_x, agent.post_y - agent.place_y) < agent.radius
     return is_in_place or not agent.is_settled or agent.mode == HOLDING
 
@@ -104,13 +113,16 @@ def _notice(arrays: AgentArrays, body: Any, other: Any) -> None:
     """A body touches another."""
     agent, them = arrays.agents[ix(body.row)], arrays.agents[ix(other.row)]
     (x, y), apart = destination(agent), agent.radius + them.radius
-    body.meets |= HOLDER * (other.mode == HOLDING)
+    body.meets |= FIRM * (is_firm(them) or body.leader == other.row)
     if them.is_settled and other.mode != STEERING and length(them.post_x - x, them.post_y - y) < _CLASH * apart:
         is_taken = them.mode == HOLDING or length(them.place_x - x, them.place_y - y) < _CLASH * apart
         body.meets |= RIVAL * ((is_taken and _has_title(them)) or not _has_title(agent))
-    if other.group == body.group and not them.is_settled:
+    is_mate = other.group == body.group or (
+        agent.has_spot != them.has_spot and agent.goal_x == them.goal_x and agent.goal_y == them.goal_y
+    )
+    if is_mate and not them.is_settled:
         body.meets |= NEWCOMER
-    elif other.group == body.group and agent.way < length(them.post_x - x, them.post_y - y) * 2 + 4 * apart:
+    elif is_mate and agent.way < length(them.post_x - x, them.post_y - y) * 2 + 4 * apart:
         body.meets |= MATE
     elif other.mode == STEERING or not them.is_settled:
         body.meets |= PASSER
@@ -134,7 +146,7 @@ def meet(arrays: AgentArrays, first: int, second: int, dx: float, dy: float, cou
         if one.is_near_end or other.is_near_end:
             _notice(arrays, one, other)
             _notice(arrays, other, one)
-    mine, theirs = _gives(one, other)
+    mine, theirs = _gives(one, other, dx, dy)
     if one.way_x * other.way_x + one.way_y * other.way_y > 0:
         if (one.way_x + other.way_x) * dx + (one.way_y + other.way_y) * dy > 0:
             mine *= _REAR

@@ -7,7 +7,8 @@ from ..runtime.compiler import i64, inline, ix, kernel, subroutine
 from .arrays import GOING, AgentArrays, heading, length
 from .bodies import note_lag, propose
 from .pairs import AHEAD, fetch_body, meet_all
-from .settling import settle
+from .settling import is_expectant, settle, wants_look
+from .turns import settle_right_of_way
 from .walls import confine
 
 _ROUNDS = 4
@@ -73,11 +74,12 @@ def _body_of(arrays: AgentArrays, row: int) -> Any:
 
 
 @kernel
-def move(arrays: AgentArrays, seconds: float) -> tuple[int, bool]:
-    """Make one move, if the contacts fit. Returns their number, and whether any agent is astir."""
-    count, agents, is_astir = meet_all(arrays), arrays.agents, False
+def move(arrays: AgentArrays, seconds: float) -> tuple[int, bool, bool]:
+    """Make one move, if the contacts fit. Returns their number, whether any agent is astir, and whether any calls."""
+    count, agents, is_astir, is_called = meet_all(arrays), arrays.agents, False, False
     if count > len(arrays.contacts):
-        return count, True
+        return count, True, False
+    arrays.scene[0].clock += seconds
     for row in range(len(agents)):
         body = _body_of(arrays, row)
         propose(agents[row], body, seconds)
@@ -89,6 +91,10 @@ def move(arrays: AgentArrays, seconds: float) -> tuple[int, bool]:
         for body in arrays.bodies[: len(agents)]:
             confine(body, arrays.planes[ix(body.row)])
     _forbid_crushes(arrays, contacts)
+    for contact in contacts:
+        one, other = arrays.bodies[ix(contact.one)], arrays.bodies[ix(contact.other)]
+        if one.has_right or other.has_right:
+            settle_right_of_way(arrays, i64(one.row), i64(other.row))
     for row in range(len(agents)):
         agent, body = agents[row], _body_of(arrays, row)
         if abs(body.dx) + abs(body.dy) < 1e-6 * body.reach and agent.mode != GOING:
@@ -99,12 +105,15 @@ def move(arrays: AgentArrays, seconds: float) -> tuple[int, bool]:
             body.dx / seconds,
             body.dy / seconds,
         )
-        note_lag(agent, seconds)
+        note_lag(agent, body.meets, seconds * agent.pace / agent.radius)
         settle(arrays, agent, body.meets, seconds)
+        arrays.calls[row] = agent.pause <= 0 and wants_look(arrays, agent, body.meets)
+        is_called |= arrays.calls[row] != 0
         is_astir |= (
             body.dx != 0
             or body.dy != 0
             or agent.mode == GOING
             or agent.is_stale | agent.is_waiting | agent.is_buried != 0
+            or is_expectant(agent)
         )
-    return count, is_astir
+    return count, is_astir, is_called

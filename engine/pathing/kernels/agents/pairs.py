@@ -1,10 +1,12 @@
 """Finding the agents that are near each other, with a spatial hash that keeps neighbours together in memory."""
 
+from typing import Any
+
 import numpy as np
 
 from ..runtime.compiler import i64, inline, ix, subroutine
 from ..runtime.intrinsics import prefetch
-from .arrays import AgentArrays
+from .arrays import LONGEST_MOVE, AgentArrays
 from .bodies import embody
 from .meeting import LOOK, meet
 
@@ -19,20 +21,29 @@ def _line_of(at: float, per_side: float) -> int:
 
 
 @inline
-def _layout(arrays: AgentArrays) -> tuple[float, float, float, int, int]:
-    """The corner of the hash, its buckets in a unit of length, and its columns and rows. Beyond those it repeats."""
-    x0, y0, x1, y1, radii = np.inf, np.inf, -np.inf, -np.inf, 0.0
+def _lay_out(arrays: AgentArrays) -> None:
+    """Fit the hash to the agents. Beyond its columns and rows it repeats."""
+    x0, y0, x1, y1, radii, least, greatest = np.inf, np.inf, -np.inf, -np.inf, 0.0, np.inf, 0.0
     for row in range(len(arrays.agents)):
         agent, disc = arrays.agents[row], arrays.discs[row]
         disc.x, disc.y = agent.x, agent.y  # By row for now, which spares `_sort` a pass over the big records.
         x0, y0, x1, y1 = min(x0, agent.x), min(y0, agent.y), max(x1, agent.x), max(y1, agent.y)
-        radii += 1 / agent.radius
+        radii, least, greatest = radii + 1 / agent.radius, min(least, agent.radius), max(greatest, agent.radius)
     per_side, most = radii / len(arrays.agents) / (1 + LOOK / 2), 2 * len(arrays.agents) + 64
     columns, rows = _line_of(x1 - x0, per_side) + 1, _line_of(y1 - y0, per_side) + 1
     if float(columns) * rows > most:
         columns = min(columns, max(i64(np.sqrt(most)), most // rows))
         rows = min(rows, most // columns)
-    return x0, y0, per_side, columns, rows
+    scene = arrays.scene[0]
+    scene.x, scene.y, scene.per_side, scene.columns, scene.rows = x0, y0, per_side, columns, rows
+    scene.least_radius, scene.most_radius = least, greatest
+
+
+@inline
+def _span(at: float, reach: float, per_side: float, count: int) -> tuple[int, int]:
+    """The first of the lines of buckets that are within reach of a coordinate, and their number."""
+    first = max(_line_of(at - reach, per_side), 0)
+    return first, min(_line_of(at + reach, per_side) - first + 1, count)
 
 
 @inline
@@ -75,20 +86,21 @@ def meet_all(arrays: AgentArrays) -> int:
 
     The bigger of two finds the other, so that one giant does not widen everybody's look.
     """
-    x0, y0, per_side, columns, rows = _layout(arrays)
+    _lay_out(arrays)
+    scene = arrays.scene[0]
+    x0, y0, per_side, columns, rows = scene.x, scene.y, scene.per_side, scene.columns, scene.rows
     _sort(arrays, x0, y0, per_side, columns, rows)
     discs, buckets, count = arrays.discs, arrays.buckets, 0
     for one in range(len(arrays.agents)):
         x, y, radius, piled = discs[one].x, discs[one].y, discs[one].radius, 0
         look = (2 + LOOK) * radius
-        left, top = max(_line_of(x - look - x0, per_side), 0), max(_line_of(y - look - y0, per_side), 0)
-        across = min(_line_of(x + look - x0, per_side) - left + 1, columns)
-        left = _wrapped(left, columns)
-        for line in range(top, min(_line_of(y + look - y0, per_side) + 1, top + rows)):
+        (left, across), (top, down) = _span(x - x0, look, per_side, columns), _span(y - y0, look, per_side, rows)
+        left, lowest = _wrapped(left, columns), one + 1 if radius == scene.least_radius else 0
+        for line in range(top, top + down):
             base = _wrapped(line, rows) * columns
             for part in range(1 + (left + across > columns)):
                 first, stop = (0, left + across - columns) if part else (left, min(left + across, columns))
-                for other in range(buckets[ix(base + first)], buckets[ix(base + stop)]):
+                for other in range(max(buckets[ix(base + first)], lowest), buckets[ix(base + stop)]):
                     disc = discs[ix(other)]
                     dx, dy = disc.x - x, disc.y - y
                     squared = dx * dx + dy * dy
@@ -98,4 +110,23 @@ def meet_all(arrays: AgentArrays) -> int:
                         piled += squared < radius * radius / 4 and disc.radius * 4 > radius
                         if piled > _PILE:
                             break
+    return count
+
+
+@subroutine
+def list_near(arrays: AgentArrays, x: float, y: float, reach: float, out: Any) -> int:
+    """After a move, write the rows of the agents whose rims are about so near a point, as many as fit, and count those."""
+    scene, count = arrays.scene[0], 0
+    look = reach + (1 + LONGEST_MOVE) * scene.most_radius
+    left, across = _span(x - scene.x, look, scene.per_side, scene.columns)
+    top, down = _span(y - scene.y, look, scene.per_side, scene.rows)
+    for line in range(top, top + down):
+        for column in range(left, left + across):
+            bucket = _wrapped(line, scene.rows) * scene.columns + _wrapped(column, scene.columns)
+            for body in range(arrays.buckets[ix(bucket)], arrays.buckets[ix(bucket + 1)]):
+                disc = arrays.discs[ix(body)]
+                if (disc.x - x) ** 2 + (disc.y - y) ** 2 < (reach + (1 + LONGEST_MOVE) * disc.radius) ** 2:
+                    if count == len(out):
+                        return count
+                    out[count], count = arrays.bodies[ix(body)].row, count + 1
     return count

@@ -1,117 +1,241 @@
-"""When an agent comes to rest, and when it goes back to where it rested.
+"""When an agent comes to rest, and when it sets out again.
 
 One that is pushed off its post waits until the way is calm. If it went back at once, ranks of them would be a wall.
 """
 
 from typing import Any
 
-from ..runtime.compiler import inline
+from ..runtime.compiler import inline, ix, subroutine
 from .arrays import (
+    ANYBODY,
+    FAR,
+    FIRM,
     GOING,
-    HOLDER,
+    IN_PLACE,
     MATE,
     NEWCOMER,
     NONE,
     PASSER,
+    PLACED,
+    POINT,
+    QUEUING,
+    RANGE,
     RESTING,
     RETURNER,
     RIVAL,
+    WALL,
     AgentArrays,
+    depth_of,
     destination,
+    is_in_range,
     length,
     set_out,
+    shortfall,
+    start_afresh,
 )
-from .guidance import gap_to_leader
+from .turns import drop_ticket
 
-STUCK_AFTER = 40.0  # Beats with no progress
-_PROGRESS, _THERE, _BLOCKED = 0.5, 1e-4, 0.3  # Radii. The last will do if others leave no room.
-_DISPLACED, _STRAYED, _FAR = 0.1, 1.5, 6.0  # Radii from its post: it goes back; rejoins its group; needs a route
-_HOPELESS = 400.0  # Beats with no progress, after which it counts as cut off
-_CALM = 4.0  # Beats since anyone pushed past
-_BY_MATES, _BY_RIVAL = 3.0, 6.0  # Beats for which it goes on trying
+# In beats
+STUCK_AFTER = 40.0  # With no progress
+HELD, STALLED = 2.0, 10.0  # All but stopped, or with no progress, after which it needs a ticket
+_CALM = 4.0  # Since anyone pushed past
+_BY_MATES, _BY_RIVAL, _FOR_PLACE = 3.0, 6.0, 48.0  # For which it goes on trying
+
+# In radii
+IN_SIGHT = 8.0  # From its zone, at which it looks for a place
+_PROGRESS, _THERE, _BLOCKED = 0.5, 1e-4, 0.3  # The last will do if others leave no room.
+_DISPLACED, _STRAYED, _FAR = 0.1, 1.5, 6.0  # From its post: it goes back; rejoins its group; needs a route
+_GONE = 4.0  # Between its rim and that of one which no longer bars its way
+
+MOST_FAILURES = 4  # After which it is barred
 _MOST_RETURNS = 12  # With nobody passing, after which it stays where it is
 
 
 @inline
 def _is_in_group(agent: Any) -> bool:
-    return agent.spread > 1.25 * agent.radius and not (agent.offset_x or agent.offset_y)
+    """Does an agent share its goal, with no spot of its own there?"""
+    return agent.spread > 1.25 * agent.radius and not agent.has_spot and agent.stage != IN_PLACE
 
 
 @inline
 def _may_give_up(agent: Any) -> bool:
     """May an agent settle where it is? One that has reached a spot of its own must be close to that."""
     near, x, y = _STRAYED * agent.radius, agent.place_x, agent.place_y
-    has_spot = agent.spread > 0 and not _is_in_group(agent) and length(agent.post_x - x, agent.post_y - y) < near
-    return not has_spot or length(agent.x - x, agent.y - y) < near
-
-
-@inline
-def _is_near_enough(arrays: AgentArrays, agent: Any) -> bool:
-    if agent.leader != NONE:
-        return gap_to_leader(arrays, agent) <= 0.02 * agent.radius
-    return agent.within > 0 and length(agent.goal_x - agent.x, agent.goal_y - agent.y) <= agent.within
+    is_sent = agent.spread > 0 and not (_is_in_group(agent) or agent.has_spot or agent.room != POINT)
+    return not (is_sent and length(agent.post_x - x, agent.post_y - y) < near <= length(agent.x - x, agent.y - y))
 
 
 @inline
 def _has_arrived(arrays: AgentArrays, agent: Any, meets: int) -> bool:
+    """Has an agent got as near as it is going to?"""
+    if agent.room == RANGE and is_in_range(arrays, agent):
+        is_there = (
+            shortfall(arrays, agent) <= -0.999 * depth_of(agent) or agent.held > 1 or agent.way < 1e-4 * agent.radius
+        )
+        return (is_there or not depth_of(agent)) and not _is_led(arrays, agent)
+    if agent.stage == PLACED and not agent.is_settled:
+        return (
+            agent.stall > _FOR_PLACE and meets & (MATE | FIRM) != 0
+            if agent.room == RANGE
+            else _is_by_wall(agent, meets)
+        )
     x, y = destination(agent)
     far = length(x - agent.x, y - agent.y)
     if far <= _THERE * agent.radius or (meets & RIVAL and agent.stall > _BY_RIVAL):
-        return True
-    if meets and far < _BLOCKED * agent.radius and agent.stall > 2 * _BY_RIVAL:
+        return not _is_led(arrays, agent)
+    if meets & ANYBODY and far < _BLOCKED * agent.radius and agent.stall > 2 * _BY_RIVAL:
         return True
     if agent.is_settled:
-        return agent.stall > 2 * STUCK_AFTER and _may_give_up(agent)
+        return agent.stall > (STUCK_AFTER / 2 if agent.has_spot else 2 * STUCK_AFTER) and _may_give_up(agent)
     if meets & NEWCOMER and agent.way < agent.radius:
         return True
-    patience = _BY_MATES if agent.way < 3 * agent.spread + 12 * agent.radius else 8 * _BY_MATES
-    if meets & MATE and (agent.stall > patience or max(far, agent.way / 1.5) < agent.spread):
-        return True
-    return _is_near_enough(arrays, agent)
+    patience = _BY_MATES if agent.way < 3 * agent.spread + 12 * agent.radius and not agent.has_spot else 8 * _BY_MATES
+    is_inside = max(far, agent.way / 1.5) < agent.spread and not agent.has_spot and agent.room == POINT
+    if meets & MATE and (agent.stall > patience or is_inside or agent.stage == QUEUING):
+        return not _is_led(arrays, agent)
+    return agent.room == POINT and agent.within > 0 and is_in_range(arrays, agent)
 
 
 @inline
-def _stay(agent: Any, meets: int, beats: float) -> None:
+def _is_by_wall(agent: Any, meets: int) -> bool:
+    near = _BLOCKED if meets & ANYBODY and agent.held > 1 else _THERE
+    is_there = length(agent.place_x - agent.x, agent.place_y - agent.y) <= near * agent.radius
+    return is_there or (agent.stall > _FOR_PLACE and meets & (MATE | FIRM) != 0)
+
+
+@inline
+def _is_led(arrays: AgentArrays, agent: Any) -> bool:
+    """Is a follower's leader walking away from it? It then keeps pace, where it would otherwise stop and start."""
+    if agent.leader == NONE:
+        return False
+    leader = arrays.agents[ix(agent.leader)]
+    return leader.want_x * (leader.x - agent.x) + leader.want_y * (leader.y - agent.y) > 0 and leader.held < HELD
+
+
+@inline
+def _rest(arrays: AgentArrays, agent: Any) -> None:
+    if agent.room == RANGE:
+        is_met = is_in_range(arrays, agent)
+        agent.stage = IN_PLACE if is_met else PLACED if agent.stage == PLACED else QUEUING
+        agent.is_cut_off &= not is_met
+    elif agent.room == WALL and agent.stage != IN_PLACE:
+        is_met = length(agent.place_x - agent.x, agent.place_y - agent.y) <= _BLOCKED * agent.radius
+        agent.stage = (IN_PLACE if is_met else PLACED) if agent.stage == PLACED else QUEUING
+    agent.mode, agent.is_settled, agent.is_astray, agent.is_waiting, agent.side = RESTING, True, False, False, 0
+    agent.post_x, agent.post_y, agent.stall, agent.marshal, agent.is_in_rank = agent.x, agent.y, _CALM, NONE, False
+    agent.waited = agent.wants_detour = 0
+    drop_ticket(agent)
+
+
+@subroutine
+def _stay_barred(arrays: AgentArrays, agent: Any) -> None:
+    """Have one that could not get past another try again once that has gone."""
+    if agent.blocker != NONE:
+        other = arrays.agents[ix(agent.blocker)]
+        if length(other.x - agent.x, other.y - agent.y) > other.radius + (1 + _GONE) * agent.radius:
+            start_afresh(agent)
+
+
+@inline
+def _stay(arrays: AgentArrays, agent: Any, meets: int, beats: float) -> None:
+    is_pushed = meets & (PASSER | RETURNER) or agent.giving_to != NONE or agent.is_escaping
     far = length(agent.x - agent.post_x, agent.y - agent.post_y) / agent.radius
-    agent.stall = 0.0 if meets & (PASSER | RETURNER) else agent.stall + beats
+    agent.stall = 0.0 if is_pushed else agent.stall + beats
     is_crowded_out = meets & (NEWCOMER | RIVAL) and (agent.stall > _CALM or not _is_in_group(agent))
+    is_crowded_out = is_crowded_out and agent.stage != IN_PLACE and not (agent.has_spot and not meets & RIVAL)
     is_weary = agent.returns >= _MOST_RETURNS * (1 if _may_give_up(agent) else 5)
-    if is_crowded_out or agent.leader != NONE or is_weary:
+    agent.is_waiting = False
+    if agent.is_barred:
+        agent.post_x, agent.post_y = agent.x, agent.y
+        _stay_barred(arrays, agent)
+    elif agent.room == RANGE:
+        agent.post_x, agent.post_y = agent.x, agent.y
+        if is_in_range(arrays, agent):
+            agent.stage, agent.is_cut_off = IN_PLACE, False
+        elif agent.stage == IN_PLACE:
+            agent.is_waiting = agent.giving_to != NONE or agent.is_escaping
+            if not agent.is_waiting:
+                start_afresh(agent)
+    elif is_crowded_out or is_weary or agent.stage == QUEUING or agent.stage == PLACED:
+        agent.is_barred = is_weary and not _may_give_up(agent)
         agent.post_x, agent.post_y = agent.x, agent.y
     elif far > (_STRAYED if _is_in_group(agent) else _DISPLACED):
         agent.is_waiting = agent.stall <= _CALM
         if not agent.is_waiting:
             agent.is_settled, agent.returns = not _is_in_group(agent), agent.returns + 1
             set_out(agent)
-        return
-    agent.is_waiting = False
+
+
+@inline
+def _note_progress(agent: Any, beats: float) -> None:
+    is_moved_on = agent.way < agent.best - _PROGRESS * agent.radius
+    if is_moved_on:
+        agent.best, agent.stall = agent.way, 0.0
+    elif not agent.is_waiting:
+        agent.stall += beats / 4 if agent.side and not agent.held else beats
+    if agent.has_ticket:
+        is_idle = is_moved_on or agent.giving_to != NONE or agent.is_waiting or (agent.side and not agent.held)
+        agent.futile = 0.0 if is_idle else agent.futile + beats
+        agent.turn += beats * (agent.giving_to == NONE and agent.held < HELD)
+        agent.calm = 0.0 if agent.held > HELD or agent.giving_to != NONE else agent.calm + beats
+        agent.delay += beats if agent.held > 1 or agent.giving_to != NONE or agent.stall > HELD else 0.0
 
 
 @inline
 def _go_on(arrays: AgentArrays, agent: Any, meets: int, seconds: float) -> None:
     walked = agent.pace * seconds
     agent.due, agent.waited = agent.due - walked, agent.waited + seconds * (agent.waited > 0)
-    if agent.way < agent.best - _PROGRESS * agent.radius:
-        agent.best, agent.stall = agent.way, 0.0
-    elif not agent.is_waiting:
-        agent.stall += walked / agent.radius
+    _note_progress(agent, walked / agent.radius)
     agent.is_astray |= agent.is_settled and (agent.way > _FAR * agent.radius or agent.stall > 3 * _BY_RIVAL)
-    is_barred = agent.stall > (2 * STUCK_AFTER if meets & HOLDER else _HOPELESS)
-    agent.is_cut_off |= is_barred and agent.spread > 0
-    if is_barred or _has_arrived(arrays, agent, meets):
-        agent.mode, agent.is_settled, agent.is_astray, agent.is_waiting = RESTING, True, False, False
-        agent.post_x, agent.post_y, agent.stall = agent.x, agent.y, _CALM
-    elif meets & (PASSER | RETURNER) and agent.way < agent.radius * (2 if agent.is_settled else 1):
-        agent.post_x, agent.post_y = destination(agent)
-        agent.mode, agent.is_settled, agent.is_astray, agent.is_waiting, agent.stall = RESTING, True, False, True, 0.0
+    if agent.giving_to != NONE or agent.is_escaping:
+        return
+    if not (meets & ANYBODY or agent.room != POINT or agent.way < agent.radius or agent.stall or agent.within):
+        return
+    if agent.failures >= MOST_FAILURES or _has_arrived(arrays, agent, meets):
+        agent.is_barred = agent.failures >= MOST_FAILURES and agent.spread > 0
+        _rest(arrays, agent)
+    elif (
+        meets & (PASSER | RETURNER)
+        and agent.room == POINT
+        and agent.way < agent.radius * (2 if agent.is_settled else 1)
+    ):
+        x, y = destination(agent)
+        _rest(arrays, agent)
+        agent.post_x, agent.post_y, agent.is_waiting, agent.stall = x, y, True, 0.0
 
 
 @inline
 def settle(arrays: AgentArrays, agent: Any, meets: int, seconds: float) -> None:
     """Let an agent come to rest, or set out again, after its move."""
+    beats = seconds * agent.pace / agent.radius
+    agent.pause = max(agent.pause - beats, 0.0)
     if meets & PASSER:
         agent.returns = 0
     if agent.mode == RESTING and not agent.is_buried:
-        _stay(agent, meets, seconds * agent.pace / agent.radius)
+        _stay(arrays, agent, meets, beats)
     elif agent.mode == GOING and not (agent.is_new or agent.is_buried):
         _go_on(arrays, agent, meets, seconds)
+
+
+@inline
+def is_expectant(agent: Any) -> bool:
+    """Is an agent at rest, but about to look again for a place?"""
+    return (agent.stage == QUEUING or agent.stage == PLACED) and agent.stall < STUCK_AFTER
+
+
+@inline
+def wants_look(arrays: AgentArrays, agent: Any, meets: int) -> bool:
+    """Has an agent any reason to look round?"""
+    if agent.is_new or agent.is_buried or agent.mode > GOING:
+        return False
+    if agent.giving_to != NONE or agent.has_ticket or FAR < agent.stage < IN_PLACE:
+        return True
+    if agent.mode != GOING:
+        return False
+    if (
+        agent.room != POINT
+        and length(agent.goal_x - agent.x, agent.goal_y - agent.y) < agent.zone + IN_SIGHT * agent.radius
+    ):
+        return True
+    is_held = agent.held > HELD or agent.stall > STALLED or (meets & FIRM != 0 and agent.held > 0)
+    return is_held or agent.side != 0 or agent.waited > 0 or agent.marshal != NONE

@@ -9,6 +9,7 @@ from ..runtime.compiler import abstract, inline
 # A wall with the open side on its left when y is up, and how far a centre must keep from it
 WALL_PIECE = np.dtype([(name, "f8") for name in ("ax", "ay", "bx", "by", "keep", "gap", "x", "y")])
 SKIN = 0.995  # The share of a radius that walls stop, so that a disc can enter a gap of just its width
+SNUG = 0.998  # The share that a place keeps from them
 IN_A_WALL = -1
 
 
@@ -25,8 +26,26 @@ def is_clear(terrain: Any, agent: Any, x: float, y: float, to_x: float, to_y: fl
 
 
 @abstract
+def fits(terrain: Any, agent: Any, x: float, y: float) -> bool:
+    """Would it be clear of walls at this point?"""
+    raise NotImplementedError
+
+
+@abstract
+def can_reach(terrain: Any, agent: Any, x: float, y: float) -> bool:
+    """Does any route lead it to this point, at which it fits?"""
+    raise NotImplementedError
+
+
+@abstract
+def is_walled(terrain: Any, x: float, y: float) -> bool:
+    """Is a point inside a wall, and not off the map?"""
+    raise NotImplementedError
+
+
+@abstract
 def ask_way(terrain: Any, agent: Any, index: int, is_fresh: bool) -> None:
-    """See that it gets a route to its destination, which is new or has moved."""
+    """See that it gets a route to its destination, which is new or has moved; or, if it is FAR, to its `zone`."""
     raise NotImplementedError
 
 
@@ -36,7 +55,7 @@ def drop_route(terrain: Any, agent: Any, index: int) -> None:
 
 
 @abstract
-def take_aim(terrain: Any, agents: Any, row: int, index: int, is_rushed: bool) -> int:
+def take_aim(terrain: Any, agent: Any, index: int, is_rushed: bool) -> int:
     """Set an agent's aim, what lies `beyond` it and when the next is `due`. Returns the work."""
     raise NotImplementedError
 
@@ -56,6 +75,17 @@ def refuge(terrain: Any, agent: Any) -> tuple[float, float]:
 @inline
 def cost_under(terrain: Any, agent: Any) -> float:
     return 1.0
+
+
+@inline
+def link_exit(terrain: Any, agent: Any, index: int) -> tuple[bool, float, float]:
+    """Whether an agent has waited at a link for as long as that takes, and where the link leads."""
+    return False, 0.0, 0.0
+
+
+@inline
+def pass_link(terrain: Any, agent: Any, index: int) -> None:
+    """Move an agent's route on to the other end of that link."""
 
 
 @inline

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..runtime.compiler import i64, implements, inline, ix
+from ..runtime.compiler import i64, implements, inline, ix, subroutine
 from ..runtime.intrinsics import LANES, prefetch
 from ..runtime.vectors import least, lesser, load, minus
 from ..search.heuristics import estimate
 from ..search.sources import look_ahead, place, successors
 from ..search.workspace import NO_MOVE, VIA_BITS, Workspace, put_child
-from .predicates import distance
+from .predicates import crosses, distance, is_line
 from .sights import LEFT, NOT_TANGENT, ROUGHNESS, side_toward
 from .sweep import ALL_ROUND, Lookout, sweep
 from .triangles import Surface
@@ -41,6 +41,7 @@ TRIP = np.dtype(
         ("y0", "f8"),
         ("x1", "f8"),
         ("y1", "f8"),
+        ("gate", "f8", (4,)),  # The ends of a line that the route may not cross, unless they are the same
         ("work", "i8"),  # What the sweeps were worth in expansions
     ]
 )
@@ -80,11 +81,27 @@ def _seen_from_start(source: Corners, ws: Workspace) -> int:
     return count
 
 
+@subroutine
+def _drop_gated(source: Corners, ws: Workspace, x: float, y: float, count: int) -> int:
+    corners, kept = source.surface.corners, 0
+    for index in range(count):
+        node = i64(ws.children[index].node)
+        ws.children[kept] = ws.children[index]
+        kept += node >= len(corners) or not crosses(source.trip[0].gate, x, y, corners[ix(node)].x, corners[ix(node)].y)
+    return kept
+
+
+@inline
+def _short_of_gate(source: Corners, ws: Workspace, x: float, y: float, count: int) -> int:
+    """Keep the children of a point that no gate hides, and count them. The goal has been joined with it in mind."""
+    return _drop_gated(source, ws, x, y, count) if is_line(source.trip[0].gate) else count
+
+
 @implements(successors, Corners)
 def _taut_from(source: Corners, ws: Workspace, node: int, via: int, flags: int, g: float) -> int:
     corners, trip, count = source.surface.corners, source.trip[0], 0
     if node == len(corners):
-        return _seen_from_start(source, ws)
+        return _short_of_gate(source, ws, trip.x, trip.y, _seen_from_start(source, ws))
     own, parent = corners[ix(node)], i64(ws.nodes[ix(node)].parent >> VIA_BITS)
     if source.exits[ix(node)].stamp == trip.stamp:
         count = put_child(ws, count, len(corners) + 1, 0, 0, NO_MOVE, g + source.exits[ix(node)].length)
@@ -97,7 +114,7 @@ def _taut_from(source: Corners, ws: Workspace, node: int, via: int, flags: int, 
             break
         prefetch(ws.nodes, i64(sight.end >> 1))
         count = put_child(ws, count, sight.end >> 1, 0, 0, sight.end & 1, g + sight.length)
-    return count
+    return _short_of_gate(source, ws, own.x, own.y, count)
 
 
 @implements(look_ahead, Corners)

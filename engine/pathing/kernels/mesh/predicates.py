@@ -1,5 +1,7 @@
 """Which side of a line a point is on. Every decision about visibility rests on this, so it must not round."""
 
+from typing import Any
+
 import numpy as np
 
 from ..runtime.compiler import inline, subroutine
@@ -64,3 +66,17 @@ def foot(ax: float, ay: float, bx: float, by: float, x: float, y: float) -> tupl
         return bx, by
     share = max(along / whole, 0.0)
     return ax + share * (bx - ax), ay + share * (by - ay)
+
+
+@inline
+def is_line(ends: Any) -> bool:
+    """Do the two points (x, y, x, y) differ?"""
+    return ends[0] != ends[2] or ends[1] != ends[3]
+
+
+@subroutine
+def crosses(ends: Any, x: float, y: float, to_x: float, to_y: float) -> bool:
+    """Does a line lead from one side of a segment (x, y, x, y) to the other?"""
+    ax, ay, bx, by = float(ends[0]), float(ends[1]), float(ends[2]), float(ends[3])
+    is_across = (turn(ax, ay, bx, by, x, y) > 0) != (turn(ax, ay, bx, by, to_x, to_y) > 0)
+    return is_across and (turn(x, y, to_x, to_y, ax, ay) > 0) != (turn(x, y, to_x, to_y, bx, by) > 0)

@@ -13,7 +13,7 @@ from ..search.workspace import VIA_BITS, Workspace
 from .corner_search import Corners
 from .lanes import UNREACHED
 from .locate import locate, shares_region
-from .predicates import distance, turn
+from .predicates import crosses, distance, is_line, turn
 from .rays import walkable_share
 from .sweep import ALL_ROUND, sweep
 from .triangles import WALL
@@ -35,7 +35,8 @@ def _note_exits(source: Corners, goal: int, x: float, y: float, seats: Any) -> N
         fans += cone.edge == WALL
         if cone.corner >= 0:
             way, length = source.exits[ix(cone.corner)], distance(x, y, cone.right_x, cone.right_y)
-            if way.stamp != trip.stamp or length < way.length:
+            is_gated = is_line(trip.gate) and crosses(trip.gate, cone.right_x, cone.right_y, x, y)
+            if (way.stamp != trip.stamp or length < way.length) and not is_gated:
                 way.length, way.stamp, way.goal = length, trip.stamp, goal
             if len(source.lanes):
                 values = lesser(values, plus(load(source.lanes, i64(cone.corner) * LANES), length))
@@ -70,7 +71,8 @@ def _join_goal(source: Corners, goal: int) -> None:
     trip.status, length = TOO_FAR, distance(trip.x, trip.y, x, y)
     if length >= trip.bound:
         return
-    if walkable_share(source.surface, source.seats[: trip.seats], trip.x, trip.y, x, y) == 1:
+    is_gated = is_line(trip.gate) and crosses(trip.gate, trip.x, trip.y, x, y)
+    if not is_gated and walkable_share(source.surface, source.seats[: trip.seats], trip.x, trip.y, x, y) == 1:
         trip.direct, trip.bound = goal, length
     else:
         _note_exits(source, goal, x, y, source.lookout.seats[:count])

@@ -53,15 +53,22 @@ class _HelperLibrary(codegen.JITCodeLibrary):
         self._finalized = True
 
 
+def _callees_first(caller: Any, found: dict[Any, None]) -> dict[Any, None]:
+    """All the libraries that one needs. LLVM links a helper only if it is called already, so they go in backward."""
+    for library in caller._linking_libraries:
+        if library not in found:
+            if isinstance(library, _HelperLibrary):
+                _callees_first(library, found)
+            found[library] = None
+    return found
+
+
 class _KernelLibrary(_HelperLibrary):
     def finalize(self) -> None:
         module = self._final_module
         exported = {function.name for function in module.functions if not function.is_declaration}
-        libraries = list(dict.fromkeys(self._linking_libraries))
-        for library in libraries:  # It grows, and a callee that is shared is linked again after each of its callers.
+        for library in reversed(_callees_first(self, {})):
             module.link_in(library._get_module_for_linking(), preserve=True)
-            if isinstance(library, _HelperLibrary):
-                libraries += [callee for callee in dict.fromkeys(library._linking_libraries) if callee not in libraries]
         for function in module.functions:
             if not function.is_declaration and function.name not in exported:
                 function.linkage = "internal"

@@ -1,0 +1,162 @@
+"""What an agent does about being held up: it takes a ticket, waits its turn at a link, or asks for another way."""
+
+from typing import Any
+
+import numpy as np
+
+from ..runtime.compiler import i64, ix, subroutine
+from .arrays import GOING, NONE, PLACED, AgentArrays, length, turned, unit
+from .pairs import list_near
+from .settling import HELD, STALLED
+from .sidesteps import RAY, choose_retreat, is_in_narrows, keep_heading
+from .terrain import is_clear, link_exit, pass_link
+from .turns import can_make_way, drop_ticket, line_of, make_way, take_ticket
+
+# In beats
+_FUTILE = 24.0  # After which a ticket that moves nobody on is given up
+_NEEDLESS = 12.0  # After which one that is not needed is, once there is room
+_CORNERED = 8.0  # For which one that makes way is pressed against a dead end before it walks out of that
+_FIRST_DETOUR = 8.0  # Of delay
+
+_LONGEST_QUEUE = 48  # That an agent counts
+_GAIN = 4.0  # Radii by which it must have got nearer, or a ticket that it gives up is a failure
+
+
+@subroutine
+def mind_ticket(terrain: Any, arrays: AgentArrays, agent: Any) -> int:
+    """Have an agent that is on its way take a ticket, or give one up. Returns the work."""
+    x, y = line_of(agent)
+    if not agent.has_ticket:
+        if agent.held > HELD or agent.stall > STALLED:
+            is_narrow = is_in_narrows(terrain, agent, x, y)
+            is_gathering = agent.way < 1.5 * agent.spread + 4 * agent.radius or agent.stage >= PLACED
+            if agent.stall > STALLED or is_narrow or (agent.walls and not is_gathering):
+                take_ticket(arrays, agent, is_narrow)
+            return 2 * RAY
+    elif agent.futile > _FUTILE:
+        is_nearer = not agent.failures or agent.way < agent.record - _GAIN * agent.radius
+        agent.failures, agent.record = 1 if is_nearer else agent.failures + 1, agent.way if is_nearer else agent.record
+        agent.spent, agent.pause = agent.ticket, 2.0
+        drop_ticket(agent)
+    elif agent.calm > _NEEDLESS and not agent.waited:
+        if not is_in_narrows(terrain, agent, x, y):
+            agent.delay = agent.patience = 0.0
+            drop_ticket(agent)
+        return 2 * RAY
+    return 0
+
+
+@subroutine
+def retreat(terrain: Any, arrays: AgentArrays, row: int) -> int:
+    """Point one that makes way. If it is idle in a dead end, it walks out and the other backs off. Returns the work."""
+    agent = arrays.agents[ix(row)]
+    if (
+        not choose_retreat(terrain, arrays, row)
+        and agent.held > _CORNERED
+        and (agent.is_settled or agent.way < 16 * agent.radius)
+    ):
+        pusher = arrays.agents[ix(agent.giving_to)]
+        take_ticket(arrays, agent, False)
+        agent.ticket = agent.outranked - 1e-3 * agent.radius / agent.speed - 1e-15 * abs(agent.outranked)
+        agent.aside_x, agent.aside_y = unit(pusher.x - agent.x, pusher.y - agent.y)
+        agent.giving_to, agent.is_escaping, agent.held = NONE, True, 0.0
+    return 16 * RAY
+
+
+@subroutine
+def escape(terrain: Any, agent: Any) -> int:
+    """Lead an agent on out of a dead end, until it has had room at its sides for a while. Returns the work."""
+    keep_heading(terrain, agent)
+    agent.calm = 0.0 if is_in_narrows(terrain, agent, agent.aside_x, agent.aside_y) else agent.calm + 1
+    if agent.calm > 5 or agent.held > 10:
+        agent.due, agent.best = 0.0, np.inf
+        drop_ticket(agent)
+    return 6 * RAY
+
+
+@subroutine
+def take_link(terrain: Any, arrays: AgentArrays, row: int, index: int, landed: int) -> tuple[int, int]:
+    """Put an agent at the other end of its link, if it is due and there is room; or else claim the right of way there.
+
+    `arrays.nearby[1]` lists so many that have `landed` since the move. Returns their number, and the work.
+    """
+    agent, just_landed = arrays.agents[ix(row)], arrays.nearby[1]
+    is_due, x, y = link_exit(terrain, agent, index)
+    agent.aside_x, agent.aside_y = x, y
+    if not is_due or landed == len(just_landed):
+        agent.futile = agent.stall = 0.0
+        return landed, 1
+    near = arrays.nearby[0][: list_near(arrays, x, y, 4 * agent.radius, arrays.nearby[0][:128])]
+    for turn in range(9):
+        to_x, to_y = x + ((turn + 1) % 3 - 1) * 2 * agent.radius, y + ((turn // 3 + 1) % 3 - 1) * 2 * agent.radius
+        is_free = is_clear(terrain, agent, x, y, to_x, to_y)
+        for rows in (near, just_landed[:landed]):
+            for other_row in rows[: len(rows) * is_free]:
+                other = arrays.agents[ix(other_row)]
+                is_free &= other_row == row or length(other.x - to_x, other.y - to_y) >= 0.95 * (
+                    other.radius + agent.radius
+                )
+        if is_free:
+            pass_link(terrain, agent, index)
+            agent.x, agent.y, agent.aim_x, agent.aim_y, agent.waited, agent.best = to_x, to_y, to_x, to_y, 0.0, np.inf
+            agent.due, just_landed[landed] = 0.0, row
+            return landed + 1, (turn + 1) * (RAY + len(near) // 8)
+    if not agent.has_ticket:
+        take_ticket(arrays, agent, False)
+    agent.calm = 0.0
+    for other_row in near:
+        other = arrays.agents[ix(other_row)]
+        if other_row != row and length(other.x - x, other.y - y) < other.radius + agent.radius:
+            agent.blocker = other_row
+            if other.ticket == agent.ticket or other.giving_to != NONE:
+                agent.futile = min(agent.futile, other.futile + 1) if other.ticket == agent.ticket else agent.futile
+            if can_make_way(other, agent, other_row) and (other.waited or other.held > 1 or other.mode != GOING):
+                make_way(other, agent, row)
+            elif other.ticket < agent.ticket:
+                agent.futile = 0.0
+    return landed, 9 * (RAY + len(near) // 8)
+
+
+@subroutine
+def _set_gate(terrain: Any, agent: Any, head: Any) -> bool:
+    """Give an agent the shortest line from wall to wall that is just ahead of another. False on open ground."""
+    way_x, way_y = unit(head.aim_x - head.x, head.aim_y - head.y)
+    for size in range(3):
+        half = (2 + 3 * size + size * size) * agent.radius
+        for step in range(3):
+            x, y = head.x + way_x * (1 + 2 * step) * agent.radius, head.y + way_y * (1 + 2 * step) * agent.radius
+            if not is_clear(terrain, agent, head.x, head.y, x, y):
+                break
+            for tangent in (0.0, 0.27, -0.27):
+                u, v = turned(-way_y * half, way_x * half, tangent)
+                if not is_clear(terrain, agent, x, y, x + u, y + v) and not is_clear(
+                    terrain, agent, x, y, x - u, y - v
+                ):
+                    agent.gate[0], agent.gate[1], agent.gate[2], agent.gate[3] = x + u, y + v, x - u, y - v
+                    return True
+    return False
+
+
+@subroutine
+def weigh_detour(terrain: Any, arrays: AgentArrays, agent: Any) -> int:
+    """Once an agent has lost enough time, find the narrow place that holds it up, and ask for a way round. Returns the work."""
+    if agent.delay < max(agent.patience, _FIRST_DETOUR) or agent.wants_detour or agent.is_settled or agent.waited:
+        return 0
+    head, queue = agent, 0
+    while head.giving_to == NONE and head.blocker != NONE and queue < _LONGEST_QUEUE:
+        ahead = arrays.agents[ix(head.blocker)]
+        is_queuing = ahead.mode == GOING and length(ahead.x - head.x, ahead.y - head.y) < 2 * (
+            ahead.radius + head.radius
+        )
+        if (
+            not is_queuing
+            or (ahead.x - agent.x) * (head.aim_x - head.x) + (ahead.y - agent.y) * (head.aim_y - head.y) < 0
+        ):
+            break
+        if (ahead.aim_x - ahead.x) * (head.aim_x - head.x) + (ahead.aim_y - ahead.y) * (head.aim_y - head.y) <= 0:
+            break
+        head, queue = ahead, queue + 1
+    agent.patience, agent.wants_detour = 1.5 * agent.delay + _FIRST_DETOUR, _set_gate(terrain, agent, head)
+    # It expects to wait as long again, and for those before it; and for a whole turn if it is being driven back.
+    agent.worth = (agent.delay + 4 * queue + queue * queue / 2 + 64 * (head.giving_to != NONE)) * agent.radius
+    return i64(40 * RAY + queue)

@@ -1,0 +1,147 @@
+"""Choosing a direction that leaves the route: to make way, to leave a dead end, or to skirt those who stand firm."""
+
+from typing import Any
+
+import numpy as np
+
+from ..runtime.compiler import i64, inline, ix, subroutine
+from .arrays import FAR, GOING, NONE, AgentArrays, is_firm, length, turned, unit
+from .pairs import list_near
+from .terrain import is_clear
+from .turns import BERTH, bearing_from
+
+_SIXTEENTH, _NOTCH = 0.198912367, 0.131652498  # The tangents of half of 22.5° and of 15°
+RAY = 2  # The work of checking a short line
+
+# In radii
+_STRIDE = 2.0  # How far ahead a sidestep must be clear of walls
+_NOTICE, _SURVEY = 4.0, 20.0  # How far ahead an agent heeds those who stand firm: as it goes, and to choose a side
+_SQUEEZE = 0.85  # In sums of radii: it walks straight on past one that is this far from its line.
+
+
+@inline
+def is_open(terrain: Any, agent: Any, x: float, y: float, far: float) -> bool:
+    """Could an agent walk so far in a direction?"""
+    return is_clear(terrain, agent, agent.x, agent.y, agent.x + x * far, agent.y + y * far)
+
+
+@subroutine
+def is_in_narrows(terrain: Any, agent: Any, x: float, y: float) -> bool:
+    """Is there too little room, on either side of this direction, to let another pass?"""
+    far = 1.5 * agent.radius
+    return not is_open(terrain, agent, -y, x, far) and not is_open(terrain, agent, y, -x, far)
+
+
+@inline
+def _crowding(arrays: AgentArrays, rows: Any, row: int, x: float, y: float) -> float:
+    """By how much the agent in a row would overlap the others at a point. Those that cannot move count for more."""
+    agent, total = arrays.agents[ix(row)], 0.0
+    for other_row in rows:
+        other = arrays.agents[ix(other_row)]
+        over = other.radius + agent.radius - length(other.x - x, other.y - y)
+        if over > 0 and other_row != row:
+            total += over * (4.0 if other.mode > GOING else 0.25 if other.giving_to != NONE else 0.5)
+    return total
+
+
+@subroutine
+def choose_retreat(terrain: Any, arrays: AgentArrays, row: int) -> bool:
+    """Point an agent out of the way of another, or along that way if it must. False if walls leave it neither."""
+    agent = arrays.agents[ix(row)]
+    pusher = arrays.agents[ix(agent.giving_to)]
+    (dx, dy, line_x, line_y), berth = bearing_from(pusher, agent), 1.1 * BERTH * (agent.radius + pusher.radius)
+    far = _STRIDE * agent.radius
+    near = arrays.nearby[0][: list_near(arrays, agent.x, agent.y, far + agent.radius, arrays.nearby[0][:32])]
+    (away_x, away_y), x, y, most = unit(dx, dy), line_x, line_y, -np.inf
+    best_x, best_y = unit(away_x + 2 * line_x, away_y + 2 * line_y)
+    for _ in range(16):
+        if x * away_x + y * away_y > -0.45:
+            aside = min(abs((dx + x * far) * line_y - (dy + y * far) * line_x), berth)
+            score = 2 * aside + far * (0.3 * (x * away_x + y * away_y) + 0.1 * (x * agent.aside_x + y * agent.aside_y))
+            if score > most and is_open(terrain, agent, x, y, far):
+                score -= _crowding(arrays, near, row, agent.x + x * far, agent.y + y * far)
+                if score > most:
+                    best_x, best_y, most = x, y, score
+        x, y = turned(x, y, _SIXTEENTH)
+    agent.aside_x, agent.aside_y = best_x, best_y
+    return most > -np.inf
+
+
+@subroutine
+def keep_heading(terrain: Any, agent: Any) -> None:
+    """Turn an agent that follows a passage by as little as its walls allow."""
+    left = right = agent.aside_x, agent.aside_y
+    for _ in range(6):
+        for x, y in (left, right):
+            if is_open(terrain, agent, x, y, _STRIDE * agent.radius):
+                agent.aside_x, agent.aside_y = x, y
+                return
+        left, right = turned(left[0], left[1], _SIXTEENTH), turned(right[0], right[1], -_SIXTEENTH)
+
+
+@inline
+def _list_firm(arrays: AgentArrays, row: int, reach: float) -> int:
+    """Write to `arrays.nearby[0]` the rows of those within reach of an agent that it must go round, and count them."""
+    agent, rows, count = arrays.agents[ix(row)], arrays.nearby[0], 0
+    for index in range(list_near(arrays, agent.x, agent.y, reach + agent.radius, rows)):
+        rows[count] = rows[index]
+        count += rows[index] != row and (rows[index] == agent.leader or is_firm(arrays.agents[ix(rows[index])]))
+    return count
+
+
+@subroutine
+def _first_in_way(arrays: AgentArrays, firm: Any, agent: Any, x: float, y: float, far: float, share: float) -> int:
+    """The row of one that an agent would come too near if it walked so far in a direction, or NONE."""
+    for row in firm:
+        other = arrays.agents[ix(row)]
+        dx, dy = other.x - agent.x, other.y - agent.y
+        along = min(dx * x + dy * y, far)
+        if along > 0 and length(dx - along * x, dy - along * y) < share * (other.radius + agent.radius):
+            return i64(row)
+    return NONE
+
+
+@subroutine
+def _way_round(
+    terrain: Any, arrays: AgentArrays, firm: Any, agent: Any, side: int, far: float
+) -> tuple[int, float, float]:
+    """The first direction to one side of its aim that is free for so far, and the notches to it; 0 if a wall is there."""
+    x, y = unit(agent.aim_x - agent.x, agent.aim_y - agent.y)
+    for notches in range(1, 15):
+        x, y = turned(x, y, side * _NOTCH)
+        if _first_in_way(arrays, firm, agent, x, y, far, 1.02) == NONE:
+            return notches * is_open(terrain, agent, x, y, min(far, _STRIDE * agent.radius)), x, y
+    return 0, x, y
+
+
+@subroutine
+def skirt(terrain: Any, arrays: AgentArrays, row: int) -> int:
+    """Lead an agent along the edge of those who stand firm before its aim, keeping to one side. Returns the work."""
+    agent = arrays.agents[ix(row)]
+    (x, y), whole = (
+        unit(agent.aim_x - agent.x, agent.aim_y - agent.y),
+        length(agent.aim_x - agent.x, agent.aim_y - agent.y),
+    )
+    far = min(whole, _NOTICE * agent.radius)
+    firm = arrays.nearby[0][: _list_firm(arrays, row, far)]
+    blocker = _first_in_way(arrays, firm, agent, x, y, far, _SQUEEZE)
+    if blocker == NONE or (blocker == agent.leader and agent.stage == FAR):
+        agent.side = 0
+        return 4
+    agent.blocker, side, work = blocker, i64(agent.side), 12 + 2 * len(firm)
+    if not side:
+        survey = min(whole, _SURVEY * agent.radius)
+        firm = arrays.nearby[0][: _list_firm(arrays, row, survey)]
+        left, right = (
+            _way_round(terrain, arrays, firm, agent, 1, survey)[0],
+            _way_round(terrain, arrays, firm, agent, -1, survey)[0],
+        )
+        side, work = 1 if left and (left <= right or not right) else -1, work + 4 * len(firm)
+    for _ in range(2):
+        notches, x, y = _way_round(terrain, arrays, firm, agent, side, far)
+        if notches:
+            agent.side, agent.aside_x, agent.aside_y = side, x, y
+            return work
+        side = -side
+    agent.side = 0
+    return work

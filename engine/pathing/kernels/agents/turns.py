@@ -1,0 +1,138 @@
+"""Right of way, by which agents take turns where they cannot pass each other.
+
+One that is held up takes a *ticket*, and the oldest ticket goes first. It is shared with those that go the same way, so
+a column moves as one. Any other in its way backs off, and has those behind it do the same: this is the priority
+inheritance that crowds use. A ticket that moves nobody on is given up, and then the other side has the oldest.
+"""
+
+from typing import Any
+
+from ..planning.arrays import scrambled
+from ..runtime.compiler import inline, ix, subroutine
+from .arrays import GOING, HOLDING, NO_TICKET, NONE, RESTING, STEERING, AgentArrays, length, unit
+
+# In beats
+TURN = 240.0  # After so long in use a ticket is shared no further, or a stream would keep the way for ever.
+_HOP = 1.0  # What news of progress ages by, from one agent to the next
+_HEAD_START = 16.0  # That of one which is already in a narrow place
+_TIED = 6.0  # How long two with the same ticket stand in each other's way before one takes a new one
+
+_SAME_WAY = 0.7  # The cosine of the angle between two routes
+BERTH = 1.1  # In sums of radii: how far from another's line an agent is out of its way
+_OUT_OF_MIND = 6.0  # Radii between rims, beyond which none makes way
+
+
+@inline
+def take_ticket(arrays: AgentArrays, agent: Any, is_in_narrows: bool) -> None:
+    beat = agent.radius / agent.speed
+    early = _HEAD_START * is_in_narrows + scrambled(arrays.seed, agent.id, agent.failures, 2)
+    agent.ticket = arrays.scene[0].clock + _HEAD_START * beat - early * beat
+    agent.has_ticket, agent.turn, agent.futile, agent.calm = True, 0.0, 0.0, 0.0
+
+
+@inline
+def drop_ticket(agent: Any) -> None:
+    agent.has_ticket, agent.is_escaping, agent.ticket = False, False, NO_TICKET
+
+
+@inline
+def rank_of(agent: Any) -> float:
+    """The ticket on the strength of which an agent now moves."""
+    return agent.outranked if agent.giving_to != NONE else agent.ticket
+
+
+@inline
+def line_of(agent: Any) -> tuple[float, float]:
+    """The direction in which an agent needs others to make way."""
+    if agent.giving_to != NONE or agent.is_escaping or agent.side:
+        return agent.aside_x, agent.aside_y
+    return unit(agent.aim_x - agent.x, agent.aim_y - agent.y)
+
+
+@inline
+def bearing_from(pusher: Any, agent: Any) -> tuple[float, float, float, float]:
+    """The vector to an agent from the one that it makes way for, and that one's line. At a link, it is from the exit."""
+    if pusher.waited and pusher.giving_to == NONE:
+        dx, dy = agent.x - pusher.aside_x, agent.y - pusher.aside_y
+        x, y = unit(dx, dy)
+        return dx, dy, x, y
+    x, y = line_of(pusher)
+    return agent.x - pusher.x, agent.y - pusher.y, x, y
+
+
+@inline
+def can_make_way(agent: Any, pusher: Any, row: int) -> bool:
+    """Would an agent, which is in this row, back off for another?"""
+    is_bound = agent.mode == HOLDING or agent.mode == STEERING or agent.is_buried or pusher.leader == row
+    return not is_bound and rank_of(pusher) < rank_of(agent)
+
+
+@inline
+def make_way(agent: Any, pusher: Any, row: int) -> None:
+    """Have an agent back off for another, which is in this row."""
+    _, _, agent.aside_x, agent.aside_y = bearing_from(pusher, agent)
+    agent.giving_to, agent.outranked, agent.pause, agent.side, agent.waited = row, rank_of(pusher), 0.0, 0, 0.0
+
+
+@inline
+def _stop_making_way(agent: Any) -> None:
+    agent.giving_to, agent.futile, agent.due, agent.best = NONE, 0.0, 0.0, agent.way
+
+
+@inline
+def _go_alike(one: Any, other: Any) -> bool:
+    if one.mode != GOING or other.mode != GOING or one.is_escaping or other.is_escaping:
+        return False
+    (x, y), (u, v) = unit(one.aim_x - one.x, one.aim_y - one.y), unit(other.aim_x - other.x, other.aim_y - other.y)
+    return x * u + y * v > _SAME_WAY or length(one.aim_x - other.aim_x, one.aim_y - other.aim_y) < one.radius
+
+
+@inline
+def _is_in_way(pusher: Any, agent: Any) -> bool:
+    dx, dy, x, y = bearing_from(pusher, agent)
+    apart = pusher.radius + agent.radius
+    return dx * x + dy * y > 0.3 * apart and abs(dx * y - dy * x) < apart
+
+
+@inline
+def _press(arrays: AgentArrays, row: int, other_row: int) -> None:
+    """Let one agent bring its right of way to bear on another that it touches."""
+    agent, other = arrays.agents[ix(row)], arrays.agents[ix(other_row)]
+    if rank_of(agent) == NO_TICKET:
+        return
+    is_in_way, is_alike = _is_in_way(agent, other), _go_alike(agent, other)
+    if is_in_way and agent.giving_to == NONE:
+        agent.blocker = other_row
+    if is_alike and other.spent < agent.ticket < other.ticket and agent.turn < TURN:
+        other.has_ticket, other.ticket, other.turn, other.futile = True, agent.ticket, agent.turn, agent.futile
+        other.calm = 0.0
+    if agent.has_ticket and other.ticket == agent.ticket:
+        other.futile = min(other.futile, agent.futile + _HOP)
+        if is_in_way and _is_in_way(other, agent) and not is_alike and min(agent.held, other.held) > _TIED:
+            other.spent = other.ticket
+            drop_ticket(other)
+    if is_in_way and (agent.giving_to != NONE or not is_alike) and can_make_way(other, agent, other_row):
+        agent.calm = 0.0
+        if agent.giving_to != NONE or agent.held > 0.5 or other.mode != RESTING:
+            make_way(other, agent, row)
+
+
+@subroutine
+def settle_right_of_way(arrays: AgentArrays, one: int, other: int) -> None:
+    """Deal with a contact between the agents in two rows."""
+    _press(arrays, one, other)
+    _press(arrays, other, one)
+
+
+@subroutine
+def back_off(arrays: AgentArrays, agent: Any) -> None:
+    """Set the velocity of one that makes way: just enough to keep ahead, and none once it is clear."""
+    pusher = arrays.agents[ix(agent.giving_to)]
+    (dx, dy, x, y), apart = bearing_from(pusher, agent), agent.radius + pusher.radius
+    gap, is_passing = length(dx, dy) - apart, pusher.mode == GOING or pusher.giving_to != NONE or pusher.is_escaping
+    is_due = is_passing and rank_of(pusher) <= agent.outranked < agent.ticket
+    if not is_due or dx * x + dy * y < -0.3 * apart or gap > _OUT_OF_MIND * agent.radius:
+        _stop_making_way(agent)
+        return
+    urge = min(max(1.5 - gap / agent.radius, 0.0), 1.0) if abs(dx * y - dy * x) < BERTH * apart else 0.0
+    agent.want_x, agent.want_y = agent.aside_x * urge * agent.pace, agent.aside_y * urge * agent.pace

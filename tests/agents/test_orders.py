@@ -58,7 +58,7 @@ def test_a_pack_closes_round_its_prey_and_never_pushes_it(kind):
     _, agents, referee = stage(np.ones((40, 40)), kind)
     (prey,) = agents.add((30, 20), speed=5)
     agents.follow(agents.add(ranks(2, 10, 5, 10), speed=4), prey)
-    (judge := referee()).run(20)
+    (judge := referee()).run(20, spare=45)
     assert agents.positions[0].tolist() == [30, 20] and len(agents.near((30, 20), 6)) == 51
     agents.steer(prey, (-5, 0))
     for _ in range(240):

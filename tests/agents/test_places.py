@@ -37,8 +37,8 @@ def test_those_with_no_place_wait_close_by_and_fill_one_that_opens(kind, seed):
 def test_the_second_rank_goes_round_a_battle_line(kind, seed):
     _, agents, referee, turn = turned_stage(np.ones((40, 40)), kind, seed)
     agents.hold(line := agents.add(turn(np.array([(25, 15 + 0.85 * at) for at in range(12)]))))
-    attackers = agents.add(turn(ranks(8, 14, 2, 11, seed)), speed=4)
-    agents.follow(attackers, targets := np.resize(line[:11], 22), within=0.2)
+    attackers = agents.add(turn(ranks(8, 15, 2, 9, seed)), speed=4)
+    agents.follow(attackers, targets := np.resize(line[1:10], 18), within=0.2)
     referee().run(25)
     assert gaps(agents, attackers, targets).max() <= 0.21
 

@@ -18,6 +18,7 @@ POINT, RANGE, WALL = range(3)
 # and so is PLACED; is QUEUING by one that is taken; or has come to rest IN_PLACE.
 FAR, NEAR, PLACED, QUEUING, IN_PLACE = range(5)
 NO_TICKET = 1e300
+ONWARD = 14.0
 TOUCHING = 0.02  # Radii by which a follower may be out of range, since two cannot stand exactly rim to rim
 
 # An agent is sent to a *goal*. Its *place* is where it means to stand, and its *post* is where it came to rest, and goes
@@ -40,8 +41,10 @@ AGENT = np.dtype(
         ("due", "f4"),  # How far it may walk before it looks for a new aim
         ("swerve_x", "f4"),  # What it adds to its velocity to miss others
         ("swerve_y", "f4"),
-        ("lag", "f4"),  # Beats that it has lately lost to those that come the other way
+        ("lag", "f4"),  # Beats that it has lately lost to others
+        ("opposed", "f4"),  # Beats for which it keeps right, since it has met one that came the other way
         ("held", "f4"),  # Beats for which it has lately been all but stopped
+        ("defers", "f4"),  # Beats for which it lets the one before it in a queue go first
         ("pause", "f4"),  # Beats until it may next look round
         ("spread", "f4"),  # The radius of the disc that its group will fill; 0 if it has no order
         ("toll", "f4"),  # What a priced step costs for each unit of length, while it takes one; otherwise 0
@@ -53,6 +56,7 @@ AGENT = np.dtype(
         ("room", "u1"),  # POINT, RANGE or WALL
         ("stage", "u1"),
         ("side", "i1"),  # While it skirts those who stand in its way: 1 to the left with y up, or -1
+        ("bend", "i1"),  # Likewise, the way that its route turns at its aim
         ("is_new", "u1"),  # Has it yet to be given a place for its goal?
         ("is_stale", "u1"),  # Might an edit have changed that place?
         ("is_settled", "u1"),  # Has it come to rest since its order?
@@ -77,10 +81,13 @@ AGENT = np.dtype(
         ("offset_x", "f8"),  # From the middle of its formation
         ("offset_y", "f8"),
         ("march", "f8"),  # The speed of the slowest in that
+        ("dearest", "f8"),  # The greatest cost of the ground that its route is about to cross
         ("ticket", "f8"),  # Its right of way: the lower, the better
         ("spent", "f8"),  # The last ticket that it gave up
         ("outranked", "f8"),  # The ticket that it makes way for
         ("gate", "f8", (4,)),  # The ends of a line across a jam, which its route goes round
+        ("onward_x", "f8"),  # A point of its route that is at least ONWARD radii off, if it has one
+        ("onward_y", "f8"),
         ("aside_x", "f8"),  # The direction in which it makes way or skirts
         ("aside_y", "f8"),
         ("turn", "f4"),  # Beats for which its ticket has been in use,
@@ -141,6 +148,7 @@ CONTACT = np.dtype([("one", "i4"), ("other", "i4"), ("apart", "f8"), ("share", "
 SCENE = np.dtype(
     [
         *((name, "f8") for name in ("x", "y", "per_side", "least_radius", "most_radius", "clock")),
+        ("k", "f8", (8,)),
         *((name, "i8") for name in ("columns", "rows")),
     ]
 )
@@ -254,3 +262,11 @@ def is_firm(agent: Any) -> bool:
     return agent.mode == HOLDING or (
         agent.stage == IN_PLACE and (agent.room == WALL or agent.within < 2 * agent.radius)
     )
+
+
+@inline
+def bend_toward(agent: Any, x: float, y: float) -> int:
+    """The `bend` of a route that goes on from an agent's aim to a point."""
+    (u, v), dx, dy = unit(agent.aim_x - agent.x, agent.aim_y - agent.y), x - agent.aim_x, y - agent.aim_y
+    aside = u * dy - v * dx
+    return 0 if abs(aside) <= 0.05 * length(dx, dy) else 1 if aside > 0 else -1

@@ -15,8 +15,9 @@ _TURNING, _INERTIA = (
 )  # Beats in which a swerve builds up, and in which one that is jostled regains its velocity
 _MOST_SWERVE = 1.5  # Of its pace
 
-# One that has lost so many beats to oncomers bears right by this slope. That makes a roundabout of a knot, and lanes in a door.
-_PATIENCE, _VEER = 10.0, 0.3
+# One that has lost so many beats bears right by this slope, which makes a roundabout of a knot and lanes in a door.
+# It bears wide of a corner instead, unless it has lately met an oncomer.
+_PATIENCE, _VEER, _WARY = 10.0, 0.3, 16.0
 _USUAL_LOSS = 0.3
 _STOPPED = 0.6  # The share of its pace that one has lost if it is held
 
@@ -40,12 +41,12 @@ def _is_free(agent: Any) -> bool:
 
 
 @inline
-def embody(agent: Any, row: int, body: Any, seed: int) -> None:
+def embody(agent: Any, row: int, body: Any, seed: int, k: Any) -> None:
     """Describe an agent to those that it meets. This changes no agent, so a move may be begun again."""
     x, y = agent.want_x, agent.want_y
     is_idle = agent.mode == RESTING or (agent.is_settled and agent.way < 2 * agent.radius)
-    is_idle = (is_idle and not (agent.is_escaping or is_firm(agent))) or agent.giving_to != NONE
-    if _is_free(agent) and min(agent.stall, 4 * agent.held) > _JAMMED:
+    is_idle = (is_idle and not (agent.is_escaping or is_firm(agent))) or agent.giving_to != NONE or agent.defers > 0
+    if _is_free(agent) and agent.stall > _JAMMED and not (k[3] == 1 and agent.has_ticket):
         x, y = _take_a_chance(agent, seed)
         is_idle |= not (x or y)
     wanted = length(x, y)
@@ -75,7 +76,7 @@ def propose(agent: Any, body: Any, seconds: float) -> None:
         agent.swerve_y += (body.dy * scale - agent.swerve_y) * share
         if not scale and abs(agent.swerve_x) + abs(agent.swerve_y) < 1e-3 * agent.pace:
             agent.swerve_x = agent.swerve_y = 0.0
-        veer = _VEER * min(agent.lag / _PATIENCE, 1.0) * (not body.is_near_end)
+        veer = _VEER * min(agent.lag / _PATIENCE, 1.0) * (not body.is_near_end) * (-1 if agent.bend > 0 and not agent.opposed else 1)
         x, y = x + agent.swerve_x - y * veer, y + agent.swerve_y + x * veer
         share = min(wanted / max(length(x, y), 1e-300), 1.0)
         x, y = x * share, y * share
@@ -92,6 +93,6 @@ def note_lag(agent: Any, meets: int, beats: float) -> None:
     """Count the time that an agent has lost in its last move."""
     wanted = agent.want_x**2 + agent.want_y**2
     lost = 1 - (agent.vx * agent.want_x + agent.vy * agent.want_y) / wanted if wanted else 0.0
-    change = lost - _USUAL_LOSS if meets & ONCOMING else min(lost - _USUAL_LOSS, -_USUAL_LOSS / 2)
-    agent.lag = min(max(agent.lag + change * beats, 0.0), 1.5 * _PATIENCE)
+    agent.lag = min(max(agent.lag + (lost - _USUAL_LOSS) * beats, 0.0), 1.5 * _PATIENCE)
+    agent.opposed = _WARY if meets & ONCOMING else max(agent.opposed - beats, 0.0)
     agent.held = min(max(agent.held + (beats if lost > _STOPPED else -beats), 0.0), 12.0)

@@ -5,18 +5,19 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..grid.discs import AMPLE, ANYWHERE
-from ..grid.lattice import COMPASS, DX, DY, OPEN, PLAIN, RULED, E, N, S, W
+from ..grid.lattice import COMPASS, DX, DY, OPEN, PLAIN, RULED, E, N, S, W, cell_of
 from ..grid.rules import FENCE, OUT
 from ..grid.steps import Steps
 from ..mesh.predicates import foot
 from ..planning.arrays import Routes
 from ..planning.zones import Land
 from ..runtime.compiler import i64, implements, inline, ix, subroutine
-from .arrays import GOING, STEERING, length
-from .terrain import IN_A_WALL, SKIN, SNUG, cost_under, fits, is_clear, is_walled, list_walls, put_wall
+from .arrays import STEERING, length
+from .terrain import IN_A_WALL, SKIN, SNUG, cost_under, fits, is_clear, is_trap, is_walled, list_walls, put_wall
 
 _ROOMY = OPEN | COMPASS
 TRAP = 6.0  # Agents are kept from straying onto ground that is more than so many times dearer.
+_MARGIN = 0.02  # In cells
 _BRINK = 0.01  # Radii that a centre keeps from a side which it may cross only the other way
 
 
@@ -76,24 +77,75 @@ def _span(at: float, reach: float, size: int) -> tuple[int, int]:
 
 
 @inline
-def _is_trap(cells: Steps, agent: Any, u: int, v: int, d: int) -> bool:
-    """Does a side of a cell lead onto far dearer ground, which an agent is not heading for?"""
-    node, x, y = v * cells.lattice.width + u, agent.x - u, agent.y - v
-    if cells.costs[ix(node + DY[ix(d)] * cells.lattice.width + DX[ix(d)])] <= TRAP * cells.costs[ix(node)]:
-        return False
-    dx, dy = agent.aim_x - agent.x, agent.aim_y - agent.y
-    toward, height = dx * DX[ix(d)] + dy * DY[ix(d)], 0.5 - x * DX[ix(d)] - y * DY[ix(d)]
-    aside = (x * DY[ix(d)] - y * DX[ix(d)]) * toward + (dx * DY[ix(d)] - dy * DX[ix(d)]) * height
-    return not (agent.mode == GOING and toward >= height and abs(aside) <= 0.52 * toward)
+def _cost_beside(cells: Steps, node: int, d: int) -> float:
+    beside = node + DY[ix(d)] * cells.lattice.width + DX[ix(d)]
+    return cells.costs[ix(beside)] if cells.around[ix(node)] >> d & 1 else np.inf
+
+
+@inline
+def _core(cells: Steps, node: int) -> tuple[float, float, float, float]:
+    """The box of a cell, less a margin beside far cheaper ground. A line through its very corner misses that."""
+    (u, v), cheap = cell_of(cells.lattice, node), cells.costs[ix(node)] / TRAP
+    left, top = _MARGIN * (_cost_beside(cells, node, W) < cheap), _MARGIN * (_cost_beside(cells, node, N) < cheap)
+    right, bottom = _MARGIN * (_cost_beside(cells, node, E) < cheap), _MARGIN * (_cost_beside(cells, node, S) < cheap)
+    return u - 0.5 + left, v - 0.5 + top, u + 0.5 - right, v + 0.5 - bottom
+
+
+@inline
+def _is_in(box: Any, x: float, y: float) -> bool:
+    return box[0] <= x <= box[2] and box[1] <= y <= box[3]
+
+
+@subroutine
+def _cost_by_border(cells: Steps, agent: Any, node: int) -> float:
+    """The cost of a cell; or that of its neighbour, for an agent that only brushes its margin."""
+    cost = least = cells.costs[ix(node)]
+    for d in range(E, 8):
+        least = min(least, _cost_beside(cells, node, d))
+    is_meant = cost <= max(least * TRAP, agent.dearest) or agent.mode == STEERING
+    return cost if is_meant or _is_in(_core(cells, node), agent.x, agent.y) else least
+
+
+@implements(cost_under, GridTerrain)
+def _cost_of_cell(terrain: GridTerrain, agent: Any) -> float:
+    node = node_under(terrain.cells, agent.x, agent.y)
+    bits = terrain.cells.around[ix(node)]
+    if not bits & OPEN:
+        return 1.0
+    return terrain.cells.costs[ix(node)] if bits & PLAIN else _cost_by_border(terrain.cells, agent, node)
+
+
+@implements(is_trap, GridTerrain)
+def _is_dear(terrain: GridTerrain, agent: Any, x: float, y: float) -> bool:
+    return terrain.cells.costs[ix(node_under(terrain.cells, x, y))] * agent.pace > TRAP * agent.speed
+
+
+@subroutine
+def _list_traps(cells: Steps, agent: Any, reach: float, out: Any) -> int:
+    """`list_walls` for the far dearer ground that an agent is not heading into."""
+    (left, right), (top, bottom) = _span(agent.x, reach, cells.lattice.width), _span(agent.y, reach, cells.lattice.height)
+    count, keep = 0, min(agent.radius * _BRINK, _MARGIN / 4)
+    for v in range(top, bottom):
+        for node in range(v * cells.lattice.width + left, v * cells.lattice.width + right):
+            if max(TRAP * agent.speed / agent.pace, agent.dearest) < cells.costs[ix(node)] < np.inf:
+                x0, y0, x1, y1 = _core(cells, node)
+                if agent.x < x0 or agent.x > x1:
+                    x, y, to_y = (x0, y0, y1) if agent.x < x0 else (x1, y1, y0)
+                    count = put_wall(out, count, x, y, x, to_y, keep)
+                if agent.y < y0 or agent.y > y1:
+                    y, x, to_x = (y0, x1, x0) if agent.y < y0 else (y1, x0, x1)
+                    count = put_wall(out, count, x, y, to_x, y, keep)
+    return count
 
 
 @implements(list_walls, GridTerrain)
 def _sides_near(terrain: GridTerrain, agent: Any, reach: float, out: Any) -> int:
     cells, x, y, count = terrain.cells, agent.x, agent.y, 0
     own = node_under(cells, x, y)
-    heeds_costs = agent.mode != STEERING and not cells.around[ix(own)] & PLAIN
-    if _is_roomy(terrain, own, AMPLE) and not heeds_costs:
-        return 0
+    if not cells.around[ix(own)] & PLAIN and agent.mode != STEERING and not cells.even_cost:
+        count = _list_traps(cells, agent, reach - 0.98 * agent.radius, out)
+    if _is_roomy(terrain, own, AMPLE):
+        return count
     if not _is_open(cells, nearest_whole(x), nearest_whole(y)):
         return IN_A_WALL
     (left, right), (top, bottom) = _span(x, reach, cells.lattice.width), _span(y, reach, cells.lattice.height)
@@ -102,19 +154,12 @@ def _sides_near(terrain: GridTerrain, agent: Any, reach: float, out: Any) -> int
             node = v * cells.lattice.width + u
             shut = _shut_sides(cells, node)
             barred = i64(cells.rules[ix(node)].closed[OUT]) if cells.around[ix(node)] & RULED else 0
-            for d in range(E, 8 if shut | barred or heeds_costs else E):
+            for d in range(E, 8 if shut | barred else E):
                 height = 0.5 - (x - u) * DX[d] - (y - v) * DY[d]
-                is_trap = heeds_costs and height < reach - 0.9 * agent.radius and cells.around[ix(node)] >> d & 1 != 0
-                if 0 <= height < reach and ((shut | barred) >> d & 1 or (is_trap and _is_trap(cells, agent, u, v, d))):
+                if (shut | barred) >> d & 1 and 0 <= height < reach:
                     ax, ay, bx, by = _side(u, v, d)
                     count = put_wall(out, count, ax, ay, bx, by, agent.radius * (SKIN if shut >> d & 1 else _BRINK))
     return count
-
-
-@implements(cost_under, GridTerrain)
-def _cost_of_cell(terrain: GridTerrain, agent: Any) -> float:
-    cost = terrain.cells.costs[ix(node_under(terrain.cells, agent.x, agent.y))]
-    return cost if cost < np.inf else 1.0
 
 
 @subroutine

@@ -20,7 +20,7 @@ from ..planning.groups import keeps_route
 from ..planning.zones import is_in_zone, leads_to, region_at
 from ..runtime.compiler import i64, implements, inline, ix, kernel, subroutine
 from ..search.workspace import NO_MOVE
-from .arrays import FAR, NEAR, POINT, AgentArrays, destination, length, lose_way, open_gate
+from .arrays import FAR, NEAR, ONWARD, POINT, AgentArrays, bend_toward, destination, length, lose_way, open_gate
 from .grid_lines import TRAP, GridTerrain, line_price, node_under, sees
 from .terrain import (
     ask_way,
@@ -296,6 +296,13 @@ def _is_direct(terrain: GridTerrain, agent: Any, x: float, y: float) -> bool:
     return line_price(terrain, agent, (agent.x, agent.y, x, y), (before + onward) * _NO_DEARER) < np.inf
 
 
+@inline
+def _is_past(terrain: GridTerrain, agent: Any, x: float, y: float) -> bool:
+    """May an agent leave its aim for the next point? If it has got as near as that, it slides round any corner."""
+    is_nearer = length(x - agent.x, y - agent.y) <= length(x - agent.aim_x, y - agent.aim_y) + 0.01
+    return (is_nearer and len(terrain.room) > 0) or _is_direct(terrain, agent, x, y)
+
+
 @implements(link_exit, GridTerrain)
 def _end_of_link(terrain: GridTerrain, agent: Any, index: int) -> tuple[bool, float, float]:
     route, steps = terrain.routes.records[ix(index)], terrain.land.steps
@@ -325,11 +332,7 @@ def _take_odd_move(terrain: GridTerrain, agent: Any, route: Any) -> None:
     elif kind == _BROKEN:
         if not route.doubts:
             _recall(terrain, agent, route)
-    elif (
-        kind != _LINK
-        and away < 0.75
-        and (kind == _PRICED or agent.stall > 2 or away < 0.02 or _is_direct(terrain, agent, x, y))
-    ):
+    elif kind != _LINK and away < 0.75 and (kind == _PRICED or agent.stall > 2 or _is_past(terrain, agent, x, y)):
         agent.aim_x, agent.aim_y, agent.at = x, y, route.left - 1
         if kind == _PRICED:
             agent.toll = max(stride(steps, tail, head) / far, 1e-3 * terrain.cells.costs[ix(head)])
@@ -354,6 +357,16 @@ def _hug_corner(terrain: GridTerrain, agent: Any, route: Any, depth: int, before
         if _is_direct(terrain, agent, agent.aim_x + dx, agent.aim_y + dy):
             agent.aim_x, agent.aim_y, agent.beyond = agent.aim_x + dx, agent.aim_y + dy, agent.beyond - length(dx, dy)
     return 6
+
+
+@inline
+def _dearest_ahead(terrain: GridTerrain, agent: Any, route: Any, depth: int) -> float:
+    """The greatest cost at an agent's aim, or on as much of its route up to a depth as it may walk before it next looks."""
+    costs = terrain.cells.costs
+    dearest = costs[ix(node_under(terrain.cells, agent.aim_x, agent.aim_y))]
+    for at in range(min(depth, 2 + depth // _LOOKS) + 1):
+        dearest = max(dearest, costs[ix(_cell_at(terrain, route, at))])
+    return min(dearest, 1e300)
 
 
 @implements(must_touch_aim, GridTerrain)
@@ -407,6 +420,12 @@ def _aim_along_cells(terrain: GridTerrain, agent: Any, index: int, is_rushed: bo
         work += _hug_corner(terrain, agent, route, depth, before)
     agent.stop = _cell_at(terrain, route, route.left - min(max(agent.at, 0), route.left))
     far = length(agent.aim_x - agent.x, agent.aim_y - agent.y)
+    agent.onward_x, agent.onward_y, onward = agent.aim_x, agent.aim_y, min(i64(ONWARD * agent.radius) + 1, route.left)
+    x, y = middle_of(terrain, _cell_at(terrain, route, min(depth + onward, i64(route.left))))
+    agent.dearest = 0.0 if terrain.cells.even_cost else _dearest_ahead(terrain, agent, route, min(depth + 1, route.left))
+    agent.bend = bend_toward(agent, x, y) if depth < route.left else 0
+    if depth < onward:
+        agent.onward_x, agent.onward_y = middle_of(terrain, _cell_at(terrain, route, onward))
     agent.due = min(far / _LOOKS, 0.25 if agent.is_waiting or route.doubts else np.inf) * (depth > 0)
     return work
 

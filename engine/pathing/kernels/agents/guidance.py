@@ -166,6 +166,8 @@ def _leave_route(arrays: AgentArrays, agent: Any, row: int, seconds: float) -> N
         back_off(arrays, agent)
     elif agent.is_escaping or (agent.side and (agent.want_x or agent.want_y)):
         agent.want_x, agent.want_y = agent.aside_x * agent.pace, agent.aside_y * agent.pace
+    elif agent.defers:
+        agent.want_x, agent.want_y = agent.want_x * arrays.scene[0].k[2], agent.want_y * arrays.scene[0].k[2]
     elif agent.marshal != NONE:
         march(arrays, row, seconds)
 
@@ -206,7 +208,8 @@ def guide(
                 agent.best += _way_of(agent) - before  # A new aim is neither progress nor a setback.
         else:
             agent.aim_x, agent.aim_y = destination(agent) if agent.is_settled else (agent.x, agent.y)
-            agent.beyond = agent.toll = 0.0
+            agent.onward_x, agent.onward_y, agent.beyond, agent.toll = agent.aim_x, agent.aim_y, 0.0, 0.0
+            agent.dearest = 0.0
             agent.is_waiting &= agent.mode != GOING
         cost = agent.toll if agent.toll else cost_under(terrain, agent)
         agent.pace = min(agent.speed / cost, LONGEST_MOVE * agent.radius / shortest)

@@ -4,21 +4,23 @@ from typing import Any
 
 import numpy as np
 
-from ..runtime.compiler import i64, ix, subroutine
-from .arrays import GOING, NONE, PLACED, AgentArrays, length, turned, unit
+from ..runtime.compiler import i64, inline, ix, subroutine
+from .arrays import GOING, NONE, AgentArrays, is_firm, length, turned, unit
 from .pairs import list_near
 from .settling import HELD, STALLED
 from .sidesteps import RAY, choose_retreat, is_in_narrows, keep_heading
 from .terrain import is_clear, link_exit, pass_link
-from .turns import can_make_way, drop_ticket, line_of, make_way, take_ticket
+from .turns import TURN, can_make_way, drop_ticket, line_of, make_way, take_ticket
 
 # In beats
+_JAMMED = 300.0  # With no progress, after which an agent takes a ticket for itself alone even where there is room
 _FUTILE = 24.0  # After which a ticket that moves nobody on is given up
 _NEEDLESS = 12.0  # After which one that is not needed is, once there is room
 _CORNERED = 8.0  # For which one that makes way is pressed against a dead end before it walks out of that
 _FIRST_DETOUR = 8.0  # Of delay
+_TURN_LOST = 100.0
 
-_LONGEST_QUEUE = 48  # That an agent counts
+_LONGEST_QUEUE = 40.0  # Radii
 _GAIN = 4.0  # Radii by which it must have got nearer, or a ticket that it gives up is a failure
 
 
@@ -29,18 +31,17 @@ def mind_ticket(terrain: Any, arrays: AgentArrays, agent: Any) -> int:
     if not agent.has_ticket:
         if agent.held > HELD or agent.stall > STALLED:
             is_narrow = is_in_narrows(terrain, agent, x, y)
-            is_gathering = agent.way < 1.5 * agent.spread + 4 * agent.radius or agent.stage >= PLACED
-            if agent.stall > STALLED or is_narrow or (agent.walls and not is_gathering):
+            if is_narrow or (agent.stall > _JAMMED and (agent.is_astray or not agent.is_settled)):
                 take_ticket(arrays, agent, is_narrow)
+                agent.turn = 0.0 if is_narrow else TURN
             return 2 * RAY
     elif agent.futile > _FUTILE:
-        is_nearer = not agent.failures or agent.way < agent.record - _GAIN * agent.radius
+        is_nearer = not agent.failures or not is_in_narrows(terrain, agent, x, y) or agent.way < agent.record - _GAIN * agent.radius
         agent.failures, agent.record = 1 if is_nearer else agent.failures + 1, agent.way if is_nearer else agent.record
         agent.spent, agent.pause = agent.ticket, 2.0
         drop_ticket(agent)
     elif agent.calm > _NEEDLESS and not agent.waited:
         if not is_in_narrows(terrain, agent, x, y):
-            agent.delay = agent.patience = 0.0
             drop_ticket(agent)
         return 2 * RAY
     return 0
@@ -64,9 +65,9 @@ def retreat(terrain: Any, arrays: AgentArrays, row: int) -> int:
 
 
 @subroutine
-def escape(terrain: Any, agent: Any) -> int:
+def escape(terrain: Any, agent: Any, planes: Any) -> int:
     """Lead an agent on out of a dead end, until it has had room at its sides for a while. Returns the work."""
-    keep_heading(terrain, agent)
+    keep_heading(terrain, agent, planes)
     agent.calm = 0.0 if is_in_narrows(terrain, agent, agent.aside_x, agent.aside_y) else agent.calm + 1
     if agent.calm > 5 or agent.held > 10:
         agent.due, agent.best = 0.0, np.inf
@@ -118,45 +119,36 @@ def take_link(terrain: Any, arrays: AgentArrays, row: int, index: int, landed: i
 
 
 @subroutine
-def _set_gate(terrain: Any, agent: Any, head: Any) -> bool:
-    """Give an agent the shortest line from wall to wall that is just ahead of another. False on open ground."""
-    way_x, way_y = unit(head.aim_x - head.x, head.aim_y - head.y)
+def _set_gate(terrain: Any, agent: Any, x: float, y: float, way_x: float, way_y: float) -> bool:
+    """Give an agent the shortest line from wall to wall across its way, at or just past a point. False if there is none."""
     for size in range(3):
         half = (2 + 3 * size + size * size) * agent.radius
         for step in range(3):
-            x, y = head.x + way_x * (1 + 2 * step) * agent.radius, head.y + way_y * (1 + 2 * step) * agent.radius
-            if not is_clear(terrain, agent, head.x, head.y, x, y):
+            at_x, at_y = x + way_x * 2 * step * agent.radius, y + way_y * 2 * step * agent.radius
+            if not is_clear(terrain, agent, x, y, at_x, at_y):
                 break
             for tangent in (0.0, 0.27, -0.27):
                 u, v = turned(-way_y * half, way_x * half, tangent)
-                if not is_clear(terrain, agent, x, y, x + u, y + v) and not is_clear(
-                    terrain, agent, x, y, x - u, y - v
-                ):
-                    agent.gate[0], agent.gate[1], agent.gate[2], agent.gate[3] = x + u, y + v, x - u, y - v
-                    return True
+                ends = at_x + u, at_y + v, at_x - u, at_y - v
+                if not is_clear(terrain, agent, at_x, at_y, ends[0], ends[1]):
+                    if not is_clear(terrain, agent, at_x, at_y, ends[2], ends[3]):
+                        agent.gate[0], agent.gate[1], agent.gate[2], agent.gate[3] = ends
+                        return True
     return False
 
 
 @subroutine
-def weigh_detour(terrain: Any, arrays: AgentArrays, agent: Any) -> int:
+def weigh_detour(terrain: Any, agent: Any) -> int:
     """Once an agent has lost enough time, find the narrow place that holds it up, and ask for a way round. Returns the work."""
     if agent.delay < max(agent.patience, _FIRST_DETOUR) or agent.wants_detour or agent.is_settled or agent.waited:
         return 0
-    head, queue = agent, 0
-    while head.giving_to == NONE and head.blocker != NONE and queue < _LONGEST_QUEUE:
-        ahead = arrays.agents[ix(head.blocker)]
-        is_queuing = ahead.mode == GOING and length(ahead.x - head.x, ahead.y - head.y) < 2 * (
-            ahead.radius + head.radius
-        )
-        if (
-            not is_queuing
-            or (ahead.x - agent.x) * (head.aim_x - head.x) + (ahead.y - agent.y) * (head.aim_y - head.y) < 0
-        ):
-            break
-        if (ahead.aim_x - ahead.x) * (head.aim_x - head.x) + (ahead.aim_y - ahead.y) * (head.aim_y - head.y) <= 0:
-            break
-        head, queue = ahead, queue + 1
-    agent.patience, agent.wants_detour = 1.5 * agent.delay + _FIRST_DETOUR, _set_gate(terrain, agent, head)
-    # It expects to wait as long again, and for those before it; and for a whole turn if it is being driven back.
-    agent.worth = (agent.delay + 4 * queue + queue * queue / 2 + 64 * (head.giving_to != NONE)) * agent.radius
-    return i64(40 * RAY + queue)
+    (x, y), far = unit(agent.aim_x - agent.x, agent.aim_y - agent.y), length(agent.aim_x - agent.x, agent.aim_y - agent.y)
+    queue, agent.patience = 0.0, 1.25 * agent.delay + _FIRST_DETOUR
+    agent.wants_detour = _set_gate(terrain, agent, agent.x + x * min(far, agent.radius), agent.y + y * min(far, agent.radius), x, y)
+    if not agent.wants_detour and far < _LONGEST_QUEUE * agent.radius and agent.beyond:
+        onward_x, onward_y = agent.onward_x - agent.aim_x, agent.onward_y - agent.aim_y
+        x, y = unit(onward_x, onward_y) if onward_x or onward_y else (x, y)
+        queue, agent.wants_detour = far / agent.radius, _set_gate(terrain, agent, agent.aim_x, agent.aim_y, x, y)
+    # It expects to wait as long again, and for the half disc of those before it; or for a turn, if it is driven back.
+    agent.worth = (agent.delay + queue * queue / 2 + _TURN_LOST * (agent.giving_to != NONE)) * agent.radius
+    return 60 * RAY

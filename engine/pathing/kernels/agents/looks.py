@@ -20,9 +20,9 @@ def _look(terrain: Any, arrays: AgentArrays, row: int, index: int) -> int:
     agent, work = arrays.agents[ix(row)], 2
     agent.pause = _LOOK
     if agent.is_escaping:
-        return escape(terrain, agent)
+        return escape(terrain, agent, arrays.planes[ix(row)])
     if agent.mode == GOING:
-        work += mind_ticket(terrain, arrays, agent) + weigh_detour(terrain, arrays, agent)
+        work += mind_ticket(terrain, arrays, agent) + weigh_detour(terrain, agent)
     if agent.giving_to != NONE:
         return work + retreat(terrain, arrays, row)
     if agent.room != POINT and agent.stage != IN_PLACE and not agent.is_barred:

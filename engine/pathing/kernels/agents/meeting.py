@@ -66,7 +66,8 @@ def _swerve(one: Any, other: Any, dx: float, dy: float, apart: float) -> None:
         return
     speed, facing = np.sqrt(squared), -(one.way_x * other.way_x + one.way_y * other.way_y)
     aside, ahead = aside / speed, closing / speed
-    one.meets, other.meets = one.meets | ONCOMING * (facing > 0), other.meets | ONCOMING * (facing > 0)
+    oncoming = ONCOMING * (facing > 0 and one.group != other.group)
+    one.meets, other.meets = one.meets | oncoming, other.meets | oncoming
     side = 1.0 if aside < _KEEP_RIGHT * apart * max(facing, 1e-3) else -1.0
     slope = min((_BERTH * apart + side * aside) / max(ahead - apart / 2, apart / 2), 1.0)
     mine, theirs = _gives(one, other, dx, dy)

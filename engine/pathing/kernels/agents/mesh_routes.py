@@ -17,9 +17,11 @@ from ..search.workspace import Workspace
 from .arrays import (
     FAR,
     NEAR,
+    ONWARD,
     PLACED,
     POINT,
     AgentArrays,
+    bend_toward,
     depth_of,
     destination,
     length,
@@ -171,7 +173,7 @@ def _is_in_wall(terrain: MeshTerrain, x: float, y: float) -> bool:
 def _target(terrain: MeshTerrain, agent: Any) -> tuple[float, float]:
     """Where an agent's route ends. A place beside a wall, or beside one that holds, may be just off the ground."""
     x, y = destination(agent)
-    if agent.stage >= PLACED or agent.is_settled:
+    if agent.stage >= PLACED or agent.is_settled or agent.march:
         _, x, y = _on_ground(terrain, x, y)
     return x, y
 
@@ -257,6 +259,15 @@ def _aim_at_waypoint(terrain: MeshTerrain, agent: Any, index: int, is_rushed: bo
                 agent.stage = NEAR
     else:
         agent.is_waiting = True
+    agent.onward_x, agent.onward_y, left = agent.aim_x, agent.aim_y, ONWARD * agent.radius
+    left -= length(agent.aim_x - agent.x, agent.aim_y - agent.y)
+    agent.bend = bend_toward(agent, pool[agent.at + 1, 0], pool[agent.at + 1, 1]) if agent.at + 1 < agent.stop else 0
+    for point in range(agent.at + 1, agent.stop):
+        if left <= 0:
+            break
+        dx, dy = pool[ix(point), 0] - agent.onward_x, pool[ix(point), 1] - agent.onward_y
+        share, left = min(left / max(length(dx, dy), 1e-300), 1.0), left - length(dx, dy)
+        agent.onward_x, agent.onward_y = agent.onward_x + share * dx, agent.onward_y + share * dy
     agent.due = min(length(agent.aim_x - agent.x, agent.aim_y - agent.y) / _LOOKS, 8 * agent.radius)
     return _RAY * 4
 

@@ -38,6 +38,7 @@ from .turns import drop_ticket
 # In beats
 STUCK_AFTER = 40.0  # With no progress
 HELD, STALLED = 2.0, 10.0  # All but stopped, or with no progress, after which it needs a ticket
+_HOPELESS = 600.0  # With no progress, after which it is barred unless its column is moving
 _CALM = 4.0  # Since anyone pushed past
 _BY_MATES, _BY_RIVAL, _FOR_PLACE = 3.0, 6.0, 48.0  # For which it goes on trying
 
@@ -84,6 +85,8 @@ def _has_arrived(arrays: AgentArrays, agent: Any, meets: int) -> bool:
     if far <= _THERE * agent.radius or (meets & RIVAL and agent.stall > _BY_RIVAL):
         return not _is_led(arrays, agent)
     if meets & ANYBODY and far < _BLOCKED * agent.radius and agent.stall > 2 * _BY_RIVAL:
+        return True
+    if agent.is_settled and meets & MATE and agent.has_spot and agent.stall > _BY_MATES:
         return True
     if agent.is_settled:
         return agent.stall > (STUCK_AFTER / 2 if agent.has_spot else 2 * STUCK_AFTER) and _may_give_up(agent)
@@ -142,7 +145,7 @@ def _stay(arrays: AgentArrays, agent: Any, meets: int, beats: float) -> None:
     far = length(agent.x - agent.post_x, agent.y - agent.post_y) / agent.radius
     agent.stall = 0.0 if is_pushed else agent.stall + beats
     is_crowded_out = meets & (NEWCOMER | RIVAL) and (agent.stall > _CALM or not _is_in_group(agent))
-    is_crowded_out = is_crowded_out and agent.stage != IN_PLACE and not (agent.has_spot and not meets & RIVAL)
+    is_crowded_out = is_crowded_out and agent.stage != IN_PLACE
     is_weary = agent.returns >= _MOST_RETURNS * (1 if _may_give_up(agent) else 5)
     agent.is_waiting = False
     if agent.is_barred:
@@ -156,7 +159,7 @@ def _stay(arrays: AgentArrays, agent: Any, meets: int, beats: float) -> None:
             agent.is_waiting = agent.giving_to != NONE or agent.is_escaping
             if not agent.is_waiting:
                 start_afresh(agent)
-    elif is_crowded_out or is_weary or agent.stage == QUEUING or agent.stage == PLACED:
+    elif is_crowded_out or is_weary or (agent.march and not agent.has_spot) or agent.stage == QUEUING or agent.stage == PLACED:
         agent.is_barred = is_weary and not _may_give_up(agent)
         agent.post_x, agent.post_y = agent.x, agent.y
     elif far > (_STRAYED if _is_in_group(agent) else _DISPLACED):
@@ -178,7 +181,10 @@ def _note_progress(agent: Any, beats: float) -> None:
         agent.futile = 0.0 if is_idle else agent.futile + beats
         agent.turn += beats * (agent.giving_to == NONE and agent.held < HELD)
         agent.calm = 0.0 if agent.held > HELD or agent.giving_to != NONE else agent.calm + beats
-        agent.delay += beats if agent.held > 1 or agent.giving_to != NONE or agent.stall > HELD else 0.0
+    if agent.held > 1 or agent.giving_to != NONE or agent.stall > HELD:
+        agent.delay += beats
+    elif agent.delay:
+        agent.delay, agent.patience = max(agent.delay - beats, 0.0), max(agent.patience - beats, 0.0)
 
 
 @inline
@@ -191,8 +197,10 @@ def _go_on(arrays: AgentArrays, agent: Any, meets: int, seconds: float) -> None:
         return
     if not (meets & ANYBODY or agent.room != POINT or agent.way < agent.radius or agent.stall or agent.within):
         return
-    if agent.failures >= MOST_FAILURES or _has_arrived(arrays, agent, meets):
-        agent.is_barred = agent.failures >= MOST_FAILURES and agent.spread > 0
+    is_hopeless = agent.stall > (2 * STUCK_AFTER if meets & FIRM and agent.room == POINT else _HOPELESS)
+    is_barred = agent.failures >= MOST_FAILURES or (is_hopeless and (agent.futile > _CALM or not agent.has_ticket))
+    if is_barred or _has_arrived(arrays, agent, meets):
+        agent.is_barred = is_barred and agent.spread > 0
         _rest(arrays, agent)
     elif (
         meets & (PASSER | RETURNER)
@@ -208,7 +216,7 @@ def _go_on(arrays: AgentArrays, agent: Any, meets: int, seconds: float) -> None:
 def settle(arrays: AgentArrays, agent: Any, meets: int, seconds: float) -> None:
     """Let an agent come to rest, or set out again, after its move."""
     beats = seconds * agent.pace / agent.radius
-    agent.pause = max(agent.pause - beats, 0.0)
+    agent.pause, agent.defers = max(agent.pause - beats, 0.0), max(agent.defers - beats, 0.0)
     if meets & PASSER:
         agent.returns = 0
     if agent.mode == RESTING and not agent.is_buried:

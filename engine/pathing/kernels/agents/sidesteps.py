@@ -7,7 +7,7 @@ import numpy as np
 from ..runtime.compiler import i64, inline, ix, subroutine
 from .arrays import FAR, GOING, NONE, AgentArrays, is_firm, length, turned, unit
 from .pairs import list_near
-from .terrain import is_clear
+from .terrain import is_clear, is_trap
 from .turns import BERTH, bearing_from
 
 _SIXTEENTH, _NOTCH = 0.198912367, 0.131652498  # The tangents of half of 22.5° and of 15°
@@ -15,21 +15,48 @@ RAY = 2  # The work of checking a short line
 
 # In radii
 _STRIDE = 2.0  # How far ahead a sidestep must be clear of walls
+_ELBOW_ROOM = 1.7  # What it needs on its two sides together, to let another pass
 _NOTICE, _SURVEY = 4.0, 20.0  # How far ahead an agent heeds those who stand firm: as it goes, and to choose a side
 _SQUEEZE = 0.85  # In sums of radii: it walks straight on past one that is this far from its line.
 
 
 @inline
 def is_open(terrain: Any, agent: Any, x: float, y: float, far: float) -> bool:
-    """Could an agent walk so far in a direction?"""
-    return is_clear(terrain, agent, agent.x, agent.y, agent.x + x * far, agent.y + y * far)
+    """Could an agent walk so far in a direction, and keep off ground that would trap it?"""
+    to_x, to_y = agent.x + x * far, agent.y + y * far
+    is_firm_ground = not is_trap(terrain, agent, to_x, to_y) and not is_trap(terrain, agent, to_x - x * far / 2, to_y - y * far / 2)
+    return is_firm_ground and is_clear(terrain, agent, agent.x, agent.y, to_x, to_y)
+
+
+@inline
+def _along_walls(agent: Any, planes: Any, x: float, y: float) -> tuple[float, float]:
+    """Turn a direction that leads slightly into a wall beside an agent so that it runs along that."""
+    for plane in planes[: agent.walls]:
+        into = -(x * plane.x + y * plane.y)
+        if 0 < into < 0.4:
+            x, y = unit(x + into * plane.x, y + into * plane.y)
+    return x, y
+
+
+@subroutine
+def _is_narrow_at(terrain: Any, agent: Any, at_x: float, at_y: float, x: float, y: float) -> bool:
+    sides = 0
+    for side in (1.0, -1.0):
+        for far in (_ELBOW_ROOM * side * agent.radius / 2, _ELBOW_ROOM * side * agent.radius):
+            to_x, to_y = at_x - y * far, at_y + x * far
+            if is_trap(terrain, agent, to_x, to_y) or not is_clear(terrain, agent, at_x, at_y, to_x, to_y):
+                break
+            sides += 1
+    return sides < 2
 
 
 @subroutine
 def is_in_narrows(terrain: Any, agent: Any, x: float, y: float) -> bool:
-    """Is there too little room, on either side of this direction, to let another pass?"""
-    far = 1.5 * agent.radius
-    return not is_open(terrain, agent, -y, x, far) and not is_open(terrain, agent, y, -x, far)
+    """Is there too little room for another of its size to pass an agent, where it is or just ahead in a direction?"""
+    far = _STRIDE * agent.radius
+    if _is_narrow_at(terrain, agent, agent.x, agent.y, x, y):
+        return True
+    return is_open(terrain, agent, x, y, far) and _is_narrow_at(terrain, agent, agent.x + x * far, agent.y + y * far, x, y)
 
 
 @inline
@@ -52,9 +79,10 @@ def choose_retreat(terrain: Any, arrays: AgentArrays, row: int) -> bool:
     (dx, dy, line_x, line_y), berth = bearing_from(pusher, agent), 1.1 * BERTH * (agent.radius + pusher.radius)
     far = _STRIDE * agent.radius
     near = arrays.nearby[0][: list_near(arrays, agent.x, agent.y, far + agent.radius, arrays.nearby[0][:32])]
-    (away_x, away_y), x, y, most = unit(dx, dy), line_x, line_y, -np.inf
+    (away_x, away_y), way, most = unit(dx, dy), (line_x, line_y), -np.inf
     best_x, best_y = unit(away_x + 2 * line_x, away_y + 2 * line_y)
     for _ in range(16):
+        (x, y), way = _along_walls(agent, arrays.planes[ix(row)], way[0], way[1]), turned(way[0], way[1], _SIXTEENTH)
         if x * away_x + y * away_y > -0.45:
             aside = min(abs((dx + x * far) * line_y - (dy + y * far) * line_x), berth)
             score = 2 * aside + far * (0.3 * (x * away_x + y * away_y) + 0.1 * (x * agent.aside_x + y * agent.aside_y))
@@ -62,17 +90,17 @@ def choose_retreat(terrain: Any, arrays: AgentArrays, row: int) -> bool:
                 score -= _crowding(arrays, near, row, agent.x + x * far, agent.y + y * far)
                 if score > most:
                     best_x, best_y, most = x, y, score
-        x, y = turned(x, y, _SIXTEENTH)
     agent.aside_x, agent.aside_y = best_x, best_y
     return most > -np.inf
 
 
 @subroutine
-def keep_heading(terrain: Any, agent: Any) -> None:
+def keep_heading(terrain: Any, agent: Any, planes: Any) -> None:
     """Turn an agent that follows a passage by as little as its walls allow."""
     left = right = agent.aside_x, agent.aside_y
     for _ in range(6):
-        for x, y in (left, right):
+        for way in (left, right):
+            x, y = _along_walls(agent, planes, way[0], way[1])
             if is_open(terrain, agent, x, y, _STRIDE * agent.radius):
                 agent.aside_x, agent.aside_y = x, y
                 return

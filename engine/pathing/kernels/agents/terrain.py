@@ -78,6 +78,12 @@ def cost_under(terrain: Any, agent: Any) -> float:
 
 
 @inline
+def is_trap(terrain: Any, agent: Any, x: float, y: float) -> bool:
+    """Is the ground at a point so much dearer than an agent's own that it must not stray there?"""
+    return False
+
+
+@inline
 def link_exit(terrain: Any, agent: Any, index: int) -> tuple[bool, float, float]:
     """Whether an agent has waited at a link for as long as that takes, and where the link leads."""
     return False, 0.0, 0.0

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..planning.arrays import scrambled
 from ..runtime.compiler import inline, ix, subroutine
-from .arrays import GOING, HOLDING, NO_TICKET, NONE, RESTING, STEERING, AgentArrays, length, unit
+from .arrays import GOING, HOLDING, NO_TICKET, NONE, POINT, RESTING, STEERING, AgentArrays, length, unit
 
 # In beats
 TURN = 240.0  # After so long in use a ticket is shared no further, or a stream would keep the way for ever.
@@ -17,7 +17,7 @@ _HOP = 1.0  # What news of progress ages by, from one agent to the next
 _HEAD_START = 16.0  # That of one which is already in a narrow place
 _TIED = 6.0  # How long two with the same ticket stand in each other's way before one takes a new one
 
-_SAME_WAY = 0.7  # The cosine of the angle between two routes
+_SAME_WAY = 0.5  # The cosine of the angle between two routes
 BERTH = 1.1  # In sums of radii: how far from another's line an agent is out of its way
 _OUT_OF_MIND = 6.0  # Radii between rims, beyond which none makes way
 
@@ -80,18 +80,37 @@ def _stop_making_way(agent: Any) -> None:
 
 
 @inline
-def _go_alike(one: Any, other: Any) -> bool:
-    if one.mode != GOING or other.mode != GOING or one.is_escaping or other.is_escaping:
-        return False
-    (x, y), (u, v) = unit(one.aim_x - one.x, one.aim_y - one.y), unit(other.aim_x - other.x, other.aim_y - other.y)
-    return x * u + y * v > _SAME_WAY or length(one.aim_x - other.aim_x, one.aim_y - other.aim_y) < one.radius
+def _agreement(one: Any, other: Any, x: float, y: float, to_x: float, to_y: float) -> float:
+    """The cosine of the angle between the ways from two agents to a point each."""
+    (x, y), (u, v) = unit(x - one.x, y - one.y), unit(to_x - other.x, to_y - other.y)
+    return x * u + y * v
+
+
+@inline
+def _compare_ways(one: Any, other: Any) -> tuple[bool, bool]:
+    """Are two agents in one column? And do they go alike for now, so that neither need make way?"""
+    if one.is_escaping or other.is_escaping:
+        return False, False
+    is_mate = one.spread > 0 and one.goal_x == other.goal_x and one.goal_y == other.goal_y
+    is_mate &= one.room == POINT and not (one.has_spot and other.has_spot and other.is_settled)
+    if one.mode != GOING or other.mode != GOING:
+        return False, is_mate
+    is_column = _agreement(one, other, one.onward_x, one.onward_y, other.onward_x, other.onward_y) > _SAME_WAY
+    return is_column, is_mate or is_column or _agreement(one, other, one.aim_x, one.aim_y, other.aim_x, other.aim_y) > _SAME_WAY
+
+
+@inline
+def _is_wedged(pusher: Any, dx: float, dy: float) -> bool:
+    """Is an agent held up with another, so far from it, round the next bend of its route?"""
+    is_free = pusher.giving_to == NONE and not pusher.is_escaping
+    return is_free and pusher.held > 1 and dx * (pusher.onward_x - pusher.x) + dy * (pusher.onward_y - pusher.y) > 0
 
 
 @inline
 def _is_in_way(pusher: Any, agent: Any) -> bool:
     dx, dy, x, y = bearing_from(pusher, agent)
     apart = pusher.radius + agent.radius
-    return dx * x + dy * y > 0.3 * apart and abs(dx * y - dy * x) < apart
+    return (dx * x + dy * y > 0.3 * apart and abs(dx * y - dy * x) < apart) or _is_wedged(pusher, dx, dy)
 
 
 @inline
@@ -100,12 +119,16 @@ def _press(arrays: AgentArrays, row: int, other_row: int) -> None:
     agent, other = arrays.agents[ix(row)], arrays.agents[ix(other_row)]
     if rank_of(agent) == NO_TICKET:
         return
-    is_in_way, is_alike = _is_in_way(agent, other), _go_alike(agent, other)
+    is_in_way, (is_column, is_alike) = _is_in_way(agent, other), _compare_ways(agent, other)
     if is_in_way and agent.giving_to == NONE:
         agent.blocker = other_row
-    if is_alike and other.spent < agent.ticket < other.ticket and agent.turn < TURN:
+    if is_column and other.spent < agent.ticket < other.ticket and agent.turn < TURN:
         other.has_ticket, other.ticket, other.turn, other.futile = True, agent.ticket, agent.turn, agent.futile
         other.calm = 0.0
+    if is_column and agent.held > arrays.scene[0].k[0] and agent.giving_to == NONE:
+        x, y = (agent.onward_x + other.onward_x) / 2, (agent.onward_y + other.onward_y) / 2
+        if length(other.x - x, other.y - y) > length(agent.x - x, agent.y - y):
+            other.defers = arrays.scene[0].k[1]
     if agent.has_ticket and other.ticket == agent.ticket:
         other.futile = min(other.futile, agent.futile + _HOP)
         if is_in_way and _is_in_way(other, agent) and not is_alike and min(agent.held, other.held) > _TIED:
@@ -131,8 +154,9 @@ def back_off(arrays: AgentArrays, agent: Any) -> None:
     (dx, dy, x, y), apart = bearing_from(pusher, agent), agent.radius + pusher.radius
     gap, is_passing = length(dx, dy) - apart, pusher.mode == GOING or pusher.giving_to != NONE or pusher.is_escaping
     is_due = is_passing and rank_of(pusher) <= agent.outranked < agent.ticket
-    if not is_due or dx * x + dy * y < -0.3 * apart or gap > _OUT_OF_MIND * agent.radius:
+    is_wedged = gap < agent.radius and _is_wedged(pusher, dx, dy)
+    if not is_due or (dx * x + dy * y < -0.3 * apart and not is_wedged) or gap > _OUT_OF_MIND * agent.radius:
         _stop_making_way(agent)
         return
-    urge = min(max(1.5 - gap / agent.radius, 0.0), 1.0) if abs(dx * y - dy * x) < BERTH * apart else 0.0
+    urge = min(max(1.5 - gap / agent.radius, 0.0), 1.0) if abs(dx * y - dy * x) < BERTH * apart or is_wedged else 0.0
     agent.want_x, agent.want_y = agent.aside_x * urge * agent.pace, agent.aside_y * urge * agent.pace

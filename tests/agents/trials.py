@@ -9,7 +9,7 @@ import itertools
 import numpy as np
 import shapely
 from scipy import ndimage, sparse
-from scipy.sparse.csgraph import dijkstra
+from scipy.sparse.csgraph import connected_components, dijkstra
 
 from .referee import DT, ground_of
 from .scenes import rubble, stage
@@ -156,14 +156,14 @@ class Trial:
         """Send each to a spot of its own that it can reach; or the small ones to gather, in two groups."""
         agents, radii = self.agents, self.agents.radii
         masks = [np.isfinite(self._ways_for(r).from_(at)[0]) for r, at in zip(radii, agents.positions, strict=True)]
-        self.goals, self.slack = self._spots(radii, masks), 0.5 * radii
+        self.goals = self._spots(radii, masks)
         is_gathering = (radii <= 0.5) & (self._rng.random() < 0.35)
         is_west = agents.positions[:, 0] < self.level.costs.shape[1] / 2
         for is_member, others in ((is_gathering & is_west, ~is_west), (is_gathering & ~is_west, is_west)):
             if (others & is_gathering).any():
                 goal = agents.positions[others & is_gathering][0].round()
                 is_member = is_member & [mask[self._ways[1].node(goal)] for mask in masks]
-                self.goals[is_member], self.slack[is_member] = goal, 2 + 1.3 * np.sqrt(is_member.sum())
+                self.goals[is_member] = goal
         agents.move_to(agents.ids, self.goals)
 
     def _shut_a_door(self):
@@ -197,6 +197,15 @@ class Trial:
         columns = [np.array(each).T for each in uses.values()]
         return max([slowest, *(before.min() + own.sum() + after.min() for before, own, after in columns)])
 
+    def have_stopped_short(self):
+        """Which are neither on their goals, nor joined to them by a chain of others with the same goal?"""
+        points, radii = self.agents.positions, self.agents.radii
+        is_mate = (self.goals[:, None] == self.goals).all(axis=2)
+        is_beside = is_mate & (np.linalg.norm(points[:, None] - points, axis=2) < 3 * (radii[:, None] + radii))
+        is_there = np.hypot(*(points - self.goals).T) <= radii * np.where(is_mate.sum(axis=1) > 1, 5, 0.5)
+        chains = connected_components(is_beside)[1]
+        return ~np.isin(chains, chains[is_there])
+
     def play(self):
         """Returns the time from the last change until all have arrived, over the need; inf if they do not."""
         self._order()
@@ -212,5 +221,5 @@ class Trial:
             self.referee.step()
         taken = self.referee.seconds - began
         self.referee.check_stillness()
-        assert (np.hypot(*(self.agents.positions - self.goals).T) <= self.slack).all(), "an agent has stopped short"
+        assert not self.have_stopped_short().any(), "an agent has stopped short"
         return taken / self.need

@@ -109,7 +109,7 @@ def _without_turns(record: Record) -> Record:
         "<f8": dict.fromkeys(("zone", "dearest", "outranked", "aside_x", "aside_y", "onward_x", "onward_y"), zeros)
         | {"march": old["speed"] * is_formed, "ticket": zeros + 1e300, "spent": zeros - 1e300, "gate": zeros.repeat(4)},
         "<i4": dict.fromkeys(("giving_to", "marshal", "blocker"), zeros - 1),
-        "u1": dict.fromkeys(("room", "stage", "side", "bend", "is_barred", "has_ticket", "is_in_rank", "failures"), zeros)
+        "u1": dict.fromkeys(("room", "stage", "has_been_there", "side", "bend", "tier", "is_barred", "has_ticket", "is_in_rank", "failures"), zeros)
         | {"wants_detour": zeros, "is_escaping": zeros, "has_spot": is_formed, "is_new": restarts}
         | {"is_settled": (old["is_settled"] > 0) & ~restarts, "mode": np.where(restarts, 1, old["mode"])},
     }

@@ -60,6 +60,7 @@ AGENT = np.dtype(
         ("is_new", "u1"),  # Has it yet to be given a place for its goal?
         ("is_stale", "u1"),  # Might an edit have changed that place?
         ("is_settled", "u1"),  # Has it come to rest since its order?
+        ("has_been_there", "u1"),  # Has it, at any time since then? It is then the last to go through a lane.
         ("is_cut_off", "u1"),
         ("is_barred", "u1"),  # Has it stopped trying to get past others, until something changes?
         ("is_buried", "u1"),  # Is it so far into a wall that it must first walk out?
@@ -70,6 +71,7 @@ AGENT = np.dtype(
         ("is_in_rank", "u1"),  # Does it keep station on its marshal, and not to its own route?
         ("returns", "u1"),  # How often it has set out for its post since anyone pushed past
         ("failures", "u1"),  # How many tickets have got it no nearer than `record`
+        ("tier", "u1"),  # How many make way in a chain from the holder of a ticket, up to and with this one
         ("wants_detour", "u1"),
         ("is_escaping", "u1"),  # Is it leaving a dead end, so that another can get in?
         *((name, "f8") for name in ("goal_x", "goal_y")),  # For one that is steered, its velocity
@@ -270,3 +272,10 @@ def bend_toward(agent: Any, x: float, y: float) -> int:
     (u, v), dx, dy = unit(agent.aim_x - agent.x, agent.aim_y - agent.y), x - agent.aim_x, y - agent.aim_y
     aside = u * dy - v * dx
     return 0 if abs(aside) <= 0.05 * length(dx, dy) else 1 if aside > 0 else -1
+
+
+@inline
+def take_detour(agent: Any) -> None:
+    """Note that an agent has left its jam for another way, which it will not give up lightly."""
+    agent.has_ticket, agent.ticket, agent.giving_to, agent.due = False, NO_TICKET, NONE, 0.0
+    agent.delay, agent.patience = 0.0, 2 * agent.patience + 3 * agent.worth / agent.radius

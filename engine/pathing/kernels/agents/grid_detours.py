@@ -10,7 +10,7 @@ from ..runtime.compiler import i64, inline, ix, kernel
 from ..search.plan import FOUND
 from ..search.route import BEGIN, Loop, route_by
 from ..search.workspace import Workspace
-from .arrays import NONE, AgentArrays, length, open_gate
+from .arrays import NONE, AgentArrays, length, open_gate, take_detour
 from .grid_lines import GridTerrain, node_under
 from .guidance import NEXT_ROUTE
 
@@ -54,7 +54,8 @@ def find_detours(
             budget -= 16 + depth // 4 + _EXPANSION * expanded
             if status == FOUND and count <= len(routes.out):
                 budget -= redraw_start(routes, route, depth, draft_path(routes, steps, count))
-                agent.at, agent.due = NONE, 0.0
+                agent.at = NONE
+                take_detour(agent)
         if status != FOUND:
             open_gate(agent)
     return False

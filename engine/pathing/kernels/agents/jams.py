@@ -7,16 +7,16 @@ import numpy as np
 from ..runtime.compiler import i64, inline, ix, subroutine
 from .arrays import GOING, NONE, AgentArrays, is_firm, length, turned, unit
 from .pairs import list_near
-from .settling import HELD, STALLED
-from .sidesteps import RAY, choose_retreat, is_in_narrows, keep_heading
+from .settling import HELD, STALLED, SWAP
+from .sidesteps import RAY, choose_retreat, is_in_narrows, keep_heading, way_to_room
 from .terrain import is_clear, link_exit, pass_link
-from .turns import TURN, can_make_way, drop_ticket, line_of, make_way, take_ticket
+from .turns import TURN, can_make_way, drop_ticket, go_before, line_of, make_way, take_ticket
 
 # In beats
 _JAMMED = 300.0  # With no progress, after which an agent takes a ticket for itself alone even where there is room
 _FUTILE = 24.0  # After which a ticket that moves nobody on is given up
 _NEEDLESS = 12.0  # After which one that is not needed is, once there is room
-_CORNERED = 8.0  # For which one that makes way is pressed against a dead end before it walks out of that
+_CORNERED = 4.0  # For which one that makes way is pressed against a dead end before it walks out of that
 _FIRST_DETOUR = 8.0  # Of delay
 _TURN_LOST = 100.0
 
@@ -24,12 +24,31 @@ _LONGEST_QUEUE = 40.0  # Radii
 _GAIN = 4.0  # Radii by which it must have got nearer, or a ticket that it gives up is a failure
 
 
+@inline
+def _is_shunting(arrays: AgentArrays, agent: Any) -> bool:
+    """Is an agent pushing another off its post, on the way back to its own?"""
+    other = arrays.agents[ix(max(agent.blocker, 0))]
+    is_pushed = agent.blocker != NONE and other.giving_to != NONE and other.outranked == agent.ticket
+    return is_pushed and agent.is_settled != 0 and other.is_settled != 0 and other.spread > 0
+
+
+@inline
+def _change_places(terrain: Any, arrays: AgentArrays, agent: Any, planes: Any, x: float, y: float) -> None:
+    """Have an agent and the one before it leave their lane by its nearer end. The one that went first then goes back first."""
+    other = arrays.agents[ix(agent.blocker)]
+    agent.returns = other.returns = 0
+    if way_to_room(terrain, agent, planes, x, y) > way_to_room(terrain, agent, planes, -x, -y):
+        go_before(other, agent.ticket)
+        other.giving_to, agent, x, y = NONE, other, -x, -y
+    agent.aside_x, agent.aside_y, agent.is_escaping, agent.calm = x, y, True, 0.0
+
+
 @subroutine
-def mind_ticket(terrain: Any, arrays: AgentArrays, agent: Any) -> int:
+def mind_ticket(terrain: Any, arrays: AgentArrays, agent: Any, planes: Any) -> int:
     """Have an agent that is on its way take a ticket, or give one up. Returns the work."""
     x, y = line_of(agent)
     if not agent.has_ticket:
-        if agent.held > HELD or agent.stall > STALLED:
+        if agent.held > HELD or agent.stall > STALLED or agent.returns > SWAP:
             is_narrow = is_in_narrows(terrain, agent, x, y)
             if is_narrow or (agent.stall > _JAMMED and (agent.is_astray or not agent.is_settled)):
                 take_ticket(arrays, agent, is_narrow)
@@ -40,6 +59,9 @@ def mind_ticket(terrain: Any, arrays: AgentArrays, agent: Any) -> int:
         agent.failures, agent.record = 1 if is_nearer else agent.failures + 1, agent.way if is_nearer else agent.record
         agent.spent, agent.pause = agent.ticket, 2.0
         drop_ticket(agent)
+    elif agent.returns > SWAP and _is_shunting(arrays, agent) and is_in_narrows(terrain, agent, x, y):
+        _change_places(terrain, arrays, agent, planes, x, y)
+        return 400 * RAY
     elif agent.calm > _NEEDLESS and not agent.waited:
         if not is_in_narrows(terrain, agent, x, y):
             drop_ticket(agent)
@@ -49,18 +71,13 @@ def mind_ticket(terrain: Any, arrays: AgentArrays, agent: Any) -> int:
 
 @subroutine
 def retreat(terrain: Any, arrays: AgentArrays, row: int) -> int:
-    """Point one that makes way. If it is idle in a dead end, it walks out and the other backs off. Returns the work."""
+    """Point one that makes way. One that is driven into a dead end must be let out first. Returns the work."""
     agent = arrays.agents[ix(row)]
-    if (
-        not choose_retreat(terrain, arrays, row)
-        and agent.held > _CORNERED
-        and (agent.is_settled or agent.way < 16 * agent.radius)
-    ):
-        pusher = arrays.agents[ix(agent.giving_to)]
-        take_ticket(arrays, agent, False)
-        agent.ticket = agent.outranked - 1e-3 * agent.radius / agent.speed - 1e-15 * abs(agent.outranked)
+    pusher = arrays.agents[ix(agent.giving_to)]
+    if not choose_retreat(terrain, arrays, row) and agent.held > _CORNERED and not pusher.waited:
+        go_before(agent, agent.outranked)
         agent.aside_x, agent.aside_y = unit(pusher.x - agent.x, pusher.y - agent.y)
-        agent.giving_to, agent.is_escaping, agent.held = NONE, True, 0.0
+        agent.giving_to, agent.is_escaping = NONE, agent.is_settled or agent.way < _LONGEST_QUEUE * agent.radius / 4
     return 16 * RAY
 
 

@@ -4,11 +4,11 @@ from typing import Any
 
 from ..planning.arrays import in_turn
 from ..runtime.compiler import i64, inline, ix, kernel
-from .arrays import GOING, IN_PLACE, NEAR, NONE, POINT, RANGE, AgentArrays, is_in_range
+from .arrays import GOING, IN_PLACE, NEAR, NONE, POINT, QUEUING, RANGE, AgentArrays, is_in_range
 from .formations import check_rank
 from .guidance import NEXT_LOOK
 from .jams import escape, mind_ticket, retreat, take_link, weigh_detour
-from .places import choose_place
+from .places import choose_place, close_up
 from .sidesteps import skirt
 
 _LOOK, _LONGEST_PAUSE = 1.0, 256.0  # Beats between looks; one that waits for a place looks ever less often.
@@ -22,7 +22,7 @@ def _look(terrain: Any, arrays: AgentArrays, row: int, index: int) -> int:
     if agent.is_escaping:
         return escape(terrain, agent, arrays.planes[ix(row)])
     if agent.mode == GOING:
-        work += mind_ticket(terrain, arrays, agent) + weigh_detour(terrain, agent)
+        work += mind_ticket(terrain, arrays, agent, arrays.planes[ix(row)]) + weigh_detour(terrain, agent)
     if agent.giving_to != NONE:
         return work + retreat(terrain, arrays, row)
     if agent.room != POINT and agent.stage != IN_PLACE and not agent.is_barred:
@@ -32,6 +32,8 @@ def _look(terrain: Any, arrays: AgentArrays, row: int, index: int) -> int:
             agent.since_choice = 0
             work += choose_place(terrain, arrays, row, index)
     if agent.mode != GOING:
+        if agent.room == POINT and agent.stage == QUEUING and not (agent.is_barred or agent.is_cut_off):
+            work += close_up(arrays, row)
         agent.pause = min(max(agent.stall / 2, 2 * _LOOK), _LONGEST_PAUSE)
         return work
     if agent.marshal != NONE:
@@ -59,6 +61,6 @@ def look_round(terrain: Any, arrays: AgentArrays, rows: Any, cursors: Any, budge
     for index in range(len(rows)):  # Last, since those that land are no longer where the hash has them.
         row = i64(rows[ix(index)])
         if arrays.calls[ix(row)] and arrays.agents[ix(row)].waited:
-            mind_ticket(terrain, arrays, arrays.agents[ix(row)])
+            mind_ticket(terrain, arrays, arrays.agents[ix(row)], arrays.planes[ix(row)])
             landed, _ = take_link(terrain, arrays, row, index, landed)
     return is_any

@@ -28,6 +28,7 @@ from .arrays import (
     lose_way,
     needs_route,
     open_gate,
+    take_detour,
     turned,
     unit,
 )
@@ -349,6 +350,8 @@ def plan_routes(
             at, budget = at if is_end_seen else used, budget - 3 * _RAY
         if at == used:
             count, work = _search(terrain, loop, ws, agent, view, out)
+            if count and agent.wants_detour:
+                take_detour(agent)
             budget, agent.wants_detour = budget - work, False
             if not count:
                 if not is_line(agent.gate):

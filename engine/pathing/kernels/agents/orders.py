@@ -62,6 +62,7 @@ def send(arrays: AgentArrays, rows: Any, orders: Any, leaders: Any, within: floa
         agent.within, agent.spread, agent.leader, agent.is_stale = within, spread, leaders[index], True
         if not is_on_way:
             agent.is_cut_off, agent.returns, agent.room, agent.has_spot = False, 0, POINT, marshal != NONE
+            agent.has_been_there = False
             start_afresh(agent)
             is_news = True
     return is_news
@@ -75,6 +76,7 @@ def _halt(agent: Any, mode: int) -> None:
     agent.goal_x, agent.goal_y, agent.post_x, agent.post_y = agent.x, agent.y, agent.x, agent.y
     agent.offset_x = agent.offset_y = agent.within = agent.spread = agent.march = 0.0
     agent.leader = agent.giving_to = agent.marshal = agent.blocker = NONE
+    agent.has_been_there = True
     agent.returns = agent.has_spot = agent.is_in_rank = 0
     agent.is_new = agent.is_stale = agent.is_cut_off = agent.is_waiting = False
 

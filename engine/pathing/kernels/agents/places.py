@@ -23,6 +23,7 @@ from .arrays import (
     depth_of,
     length,
     set_out,
+    start_afresh,
     turned,
     unit,
 )
@@ -224,3 +225,16 @@ def keeps_place(terrain: Any, agent: Any) -> bool:
         and fits(terrain, agent, agent.place_x, agent.place_y)
         and can_reach(terrain, agent, agent.place_x, agent.place_y)
     )
+
+
+@subroutine
+def close_up(arrays: AgentArrays, row: int) -> int:
+    """Have one that rests in a queue for its group's goal go on, if none of its group is just before it. Returns the work."""
+    agent, near = arrays.agents[ix(row)], arrays.nearby[0]
+    for other_row in near[: list_near(arrays, agent.x, agent.y, 2 * agent.radius, near[:32])]:
+        other = arrays.agents[ix(other_row)]
+        is_mate = other.goal_x == agent.goal_x and other.goal_y == agent.goal_y and other.mode != GOING
+        if is_mate and not (other.is_waiting or other.is_barred) and (other.stage != QUEUING or other.record < agent.record):
+            return 4
+    start_afresh(agent)
+    return 4

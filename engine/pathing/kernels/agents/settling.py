@@ -48,6 +48,7 @@ _PROGRESS, _THERE, _BLOCKED = 0.5, 1e-4, 0.3  # The last will do if others leave
 _DISPLACED, _STRAYED, _FAR = 0.1, 1.5, 6.0  # From its post: it goes back; rejoins its group; needs a route
 _GONE = 4.0  # Between its rim and that of one which no longer bars its way
 
+SWAP = 1  # Returns to its post, after which one in a lane changes places with another that keeps it from there
 MOST_FAILURES = 4  # After which it is barred
 _MOST_RETURNS = 12  # With nobody passing, after which it stays where it is
 
@@ -124,9 +125,12 @@ def _rest(arrays: AgentArrays, agent: Any) -> None:
     elif agent.room == WALL and agent.stage != IN_PLACE:
         is_met = length(agent.place_x - agent.x, agent.place_y - agent.y) <= _BLOCKED * agent.radius
         agent.stage = (IN_PLACE if is_met else PLACED) if agent.stage == PLACED else QUEUING
+    elif _is_in_group(agent) and not agent.is_settled:
+        agent.stage, agent.record = QUEUING if agent.way > agent.spread + agent.radius else FAR, agent.way
     agent.mode, agent.is_settled, agent.is_astray, agent.is_waiting, agent.side = RESTING, True, False, False, 0
     agent.post_x, agent.post_y, agent.stall, agent.marshal, agent.is_in_rank = agent.x, agent.y, _CALM, NONE, False
     agent.waited = agent.wants_detour = 0
+    agent.has_been_there |= agent.room == POINT and not agent.is_barred
     drop_ticket(agent)
 
 
@@ -143,7 +147,7 @@ def _stay_barred(arrays: AgentArrays, agent: Any) -> None:
 def _stay(arrays: AgentArrays, agent: Any, meets: int, beats: float) -> None:
     is_pushed = meets & (PASSER | RETURNER) or agent.giving_to != NONE or agent.is_escaping
     far = length(agent.x - agent.post_x, agent.y - agent.post_y) / agent.radius
-    agent.stall = 0.0 if is_pushed else agent.stall + beats
+    agent.stall, agent.pause = (0.0, min(agent.pause, _CALM)) if is_pushed else (agent.stall + beats, agent.pause)
     is_crowded_out = meets & (NEWCOMER | RIVAL) and (agent.stall > _CALM or not _is_in_group(agent))
     is_crowded_out = is_crowded_out and agent.stage != IN_PLACE
     is_weary = agent.returns >= _MOST_RETURNS * (1 if _may_give_up(agent) else 5)
@@ -161,9 +165,13 @@ def _stay(arrays: AgentArrays, agent: Any, meets: int, beats: float) -> None:
                 start_afresh(agent)
     elif is_crowded_out or is_weary or (agent.march and not agent.has_spot) or agent.stage == QUEUING or agent.stage == PLACED:
         agent.is_barred = is_weary and not _may_give_up(agent)
+        if far and agent.room == POINT and _is_in_group(agent):
+            away = length(agent.place_x - agent.x, agent.place_y - agent.y)
+            if away > agent.spread + agent.radius:
+                agent.stage, agent.record = QUEUING, max(agent.record, away)
         agent.post_x, agent.post_y = agent.x, agent.y
     elif far > (_STRAYED if _is_in_group(agent) else _DISPLACED):
-        agent.is_waiting = agent.stall <= _CALM
+        agent.is_waiting = agent.stall <= _CALM * (1 + arrays.scene[0].k[4] * (far > _FAR))
         if not agent.is_waiting:
             agent.is_settled, agent.returns = not _is_in_group(agent), agent.returns + 1
             set_out(agent)
@@ -245,5 +253,5 @@ def wants_look(arrays: AgentArrays, agent: Any, meets: int) -> bool:
         and length(agent.goal_x - agent.x, agent.goal_y - agent.y) < agent.zone + IN_SIGHT * agent.radius
     ):
         return True
-    is_held = agent.held > HELD or agent.stall > STALLED or (meets & FIRM != 0 and agent.held > 0)
+    is_held = agent.returns > SWAP or agent.held > HELD or agent.stall > STALLED or (meets & FIRM != 0 and agent.held > 0)
     return is_held or agent.side != 0 or agent.waited > 0 or agent.marshal != NONE

@@ -8,13 +8,14 @@ from ..runtime.compiler import i64, inline, ix, subroutine
 from .arrays import FAR, GOING, NONE, AgentArrays, is_firm, length, turned, unit
 from .pairs import list_near
 from .terrain import is_clear, is_trap
-from .turns import BERTH, bearing_from
+from .turns import BERTH, bearing_from, is_at_link
 
 _SIXTEENTH, _NOTCH = 0.198912367, 0.131652498  # The tangents of half of 22.5° and of 15°
 RAY = 2  # The work of checking a short line
 
 # In radii
 _STRIDE = 2.0  # How far ahead a sidestep must be clear of walls
+_LONGEST_LANE = 100
 _ELBOW_ROOM = 1.7  # What it needs on its two sides together, to let another pass
 _NOTICE, _SURVEY = 4.0, 20.0  # How far ahead an agent heeds those who stand firm: as it goes, and to choose a side
 _SQUEEZE = 0.85  # In sums of radii: it walks straight on past one that is this far from its line.
@@ -83,8 +84,9 @@ def choose_retreat(terrain: Any, arrays: AgentArrays, row: int) -> bool:
     best_x, best_y = unit(away_x + 2 * line_x, away_y + 2 * line_y)
     for _ in range(16):
         (x, y), way = _along_walls(agent, arrays.planes[ix(row)], way[0], way[1]), turned(way[0], way[1], _SIXTEENTH)
-        if x * away_x + y * away_y > -0.45:
+        if x * away_x + y * away_y > -0.45 or is_at_link(pusher):
             aside = min(abs((dx + x * far) * line_y - (dy + y * far) * line_x), berth)
+            aside = length(dx + x * far, dy + y * far) if is_at_link(pusher) else aside
             score = 2 * aside + far * (0.3 * (x * away_x + y * away_y) + 0.1 * (x * agent.aside_x + y * agent.aside_y))
             if score > most and is_open(terrain, agent, x, y, far):
                 score -= _crowding(arrays, near, row, agent.x + x * far, agent.y + y * far)
@@ -95,16 +97,38 @@ def choose_retreat(terrain: Any, arrays: AgentArrays, row: int) -> bool:
 
 
 @subroutine
-def keep_heading(terrain: Any, agent: Any, planes: Any) -> None:
-    """Turn an agent that follows a passage by as little as its walls allow."""
-    left = right = agent.aside_x, agent.aside_y
+def _along_passage(terrain: Any, agent: Any, planes: Any, at: Any, x: float, y: float) -> tuple[float, float]:
+    """The direction nearest this one in which a passage goes on from a point; zero at a dead end."""
+    left = right = x, y
     for _ in range(6):
         for way in (left, right):
             x, y = _along_walls(agent, planes, way[0], way[1])
-            if is_open(terrain, agent, x, y, _STRIDE * agent.radius):
-                agent.aside_x, agent.aside_y = x, y
-                return
+            if is_clear(terrain, agent, at[0], at[1], at[0] + x * _STRIDE * agent.radius, at[1] + y * _STRIDE * agent.radius):
+                return x, y
         left, right = turned(left[0], left[1], _SIXTEENTH), turned(right[0], right[1], -_SIXTEENTH)
+    return 0.0, 0.0
+
+
+@inline
+def keep_heading(terrain: Any, agent: Any, planes: Any) -> None:
+    """Turn an agent that follows a passage by as little as its walls allow."""
+    x, y = _along_passage(terrain, agent, planes, (agent.x, agent.y), agent.aside_x, agent.aside_y)
+    if x or y:
+        agent.aside_x, agent.aside_y = x, y
+
+
+@subroutine
+def way_to_room(terrain: Any, agent: Any, planes: Any, x: float, y: float) -> int:
+    """How many radii an agent must follow a passage, from this direction on, until it has room; at most _LONGEST_LANE."""
+    at = agent.x, agent.y
+    for step in range(_LONGEST_LANE):
+        x, y = _along_passage(terrain, agent, planes, at, x, y)
+        at = at[0] + x * agent.radius, at[1] + y * agent.radius
+        if not (x or y):
+            break
+        if not _is_narrow_at(terrain, agent, at[0], at[1], x, y):
+            return step
+    return _LONGEST_LANE
 
 
 @inline

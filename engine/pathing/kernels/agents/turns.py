@@ -15,8 +15,10 @@ from .arrays import GOING, HOLDING, NO_TICKET, NONE, POINT, RESTING, STEERING, A
 TURN = 240.0  # After so long in use a ticket is shared no further, or a stream would keep the way for ever.
 _HOP = 1.0  # What news of progress ages by, from one agent to the next
 _HEAD_START = 16.0  # That of one which is already in a narrow place
-_TIED = 6.0  # How long two with the same ticket stand in each other's way before one takes a new one
+_LAST = 600.0  # The handicap of one that is only going back to where it has been
+_TIED = 6.0  # How long one is held up by another with the same ticket before it claims to go first
 
+_LONGEST_CHAIN = 200  # A longer one is a loop.
 _SAME_WAY = 0.5  # The cosine of the angle between two routes
 BERTH = 1.1  # In sums of radii: how far from another's line an agent is out of its way
 _OUT_OF_MIND = 6.0  # Radii between rims, beyond which none makes way
@@ -26,8 +28,15 @@ _OUT_OF_MIND = 6.0  # Radii between rims, beyond which none makes way
 def take_ticket(arrays: AgentArrays, agent: Any, is_in_narrows: bool) -> None:
     beat = agent.radius / agent.speed
     early = _HEAD_START * is_in_narrows + scrambled(arrays.seed, agent.id, agent.failures, 2)
-    agent.ticket = arrays.scene[0].clock + _HEAD_START * beat - early * beat
+    agent.ticket = arrays.scene[0].clock + (_HEAD_START - early + _LAST * agent.has_been_there) * beat
     agent.has_ticket, agent.turn, agent.futile, agent.calm = True, 0.0, 0.0, 0.0
+
+
+@inline
+def go_before(agent: Any, ticket: float) -> None:
+    """Give an agent a ticket that is just older than another."""
+    agent.ticket = ticket - 1e-3 * agent.radius / agent.speed - 1e-15 * abs(ticket)
+    agent.has_ticket, agent.turn, agent.futile, agent.calm, agent.held = True, 0.0, 0.0, 0.0, 0.0
 
 
 @inline
@@ -50,9 +59,14 @@ def line_of(agent: Any) -> tuple[float, float]:
 
 
 @inline
+def is_at_link(pusher: Any) -> bool:
+    return pusher.waited > 0 and pusher.giving_to == NONE
+
+
+@inline
 def bearing_from(pusher: Any, agent: Any) -> tuple[float, float, float, float]:
     """The vector to an agent from the one that it makes way for, and that one's line. At a link, it is from the exit."""
-    if pusher.waited and pusher.giving_to == NONE:
+    if is_at_link(pusher):
         dx, dy = agent.x - pusher.aside_x, agent.y - pusher.aside_y
         x, y = unit(dx, dy)
         return dx, dy, x, y
@@ -64,7 +78,8 @@ def bearing_from(pusher: Any, agent: Any) -> tuple[float, float, float, float]:
 def can_make_way(agent: Any, pusher: Any, row: int) -> bool:
     """Would an agent, which is in this row, back off for another?"""
     is_bound = agent.mode == HOLDING or agent.mode == STEERING or agent.is_buried or pusher.leader == row
-    return not is_bound and rank_of(pusher) < rank_of(agent)
+    is_idling = agent.giving_to != NONE and pusher.giving_to not in (NONE, row) and not (agent.want_x or agent.want_y)
+    return not is_bound and (rank_of(pusher) < rank_of(agent) or (is_idling and pusher.outranked == agent.outranked))
 
 
 @inline
@@ -72,6 +87,9 @@ def make_way(agent: Any, pusher: Any, row: int) -> None:
     """Have an agent back off for another, which is in this row."""
     _, _, agent.aside_x, agent.aside_y = bearing_from(pusher, agent)
     agent.giving_to, agent.outranked, agent.pause, agent.side, agent.waited = row, rank_of(pusher), 0.0, 0, 0.0
+    agent.tier = 0
+    if agent.is_escaping:
+        drop_ticket(agent)
 
 
 @inline
@@ -92,7 +110,7 @@ def _compare_ways(one: Any, other: Any) -> tuple[bool, bool]:
     if one.is_escaping or other.is_escaping:
         return False, False
     is_mate = one.spread > 0 and one.goal_x == other.goal_x and one.goal_y == other.goal_y
-    is_mate &= one.room == POINT and not (one.has_spot and other.has_spot and other.is_settled)
+    is_mate &= one.room == POINT and not other.is_barred and not (one.has_spot and other.has_spot and other.is_settled)
     if one.mode != GOING or other.mode != GOING:
         return False, is_mate
     is_column = _agreement(one, other, one.onward_x, one.onward_y, other.onward_x, other.onward_y) > _SAME_WAY
@@ -122,7 +140,7 @@ def _press(arrays: AgentArrays, row: int, other_row: int) -> None:
     is_in_way, (is_column, is_alike) = _is_in_way(agent, other), _compare_ways(agent, other)
     if is_in_way and agent.giving_to == NONE:
         agent.blocker = other_row
-    if is_column and other.spent < agent.ticket < other.ticket and agent.turn < TURN:
+    if is_column and not (other.has_been_there and not agent.has_been_there) and other.spent < agent.ticket < other.ticket and agent.turn < TURN:
         other.has_ticket, other.ticket, other.turn, other.futile = True, agent.ticket, agent.turn, agent.futile
         other.calm = 0.0
     if is_column and agent.held > arrays.scene[0].k[0] and agent.giving_to == NONE:
@@ -131,12 +149,14 @@ def _press(arrays: AgentArrays, row: int, other_row: int) -> None:
             other.defers = arrays.scene[0].k[1]
     if agent.has_ticket and other.ticket == agent.ticket:
         other.futile = min(other.futile, agent.futile + _HOP)
-        if is_in_way and _is_in_way(other, agent) and not is_alike and min(agent.held, other.held) > _TIED:
-            other.spent = other.ticket
-            drop_ticket(other)
+        if is_in_way and not is_alike and agent.giving_to == NONE and agent.held > _TIED:
+            go_before(agent, agent.ticket)
+    if is_in_way and agent.giving_to not in (NONE, other_row) and agent.outranked == other.ticket and agent.held > _TIED:
+        other.spent = other.ticket  # It stands in the way of its own column.
+        drop_ticket(other)
     if is_in_way and (agent.giving_to != NONE or not is_alike) and can_make_way(other, agent, other_row):
         agent.calm = 0.0
-        if agent.giving_to != NONE or agent.held > 0.5 or other.mode != RESTING:
+        if agent.giving_to != NONE or agent.held > 0.5 or other.mode != RESTING or agent.is_settled:
             make_way(other, agent, row)
 
 
@@ -153,7 +173,8 @@ def back_off(arrays: AgentArrays, agent: Any) -> None:
     pusher = arrays.agents[ix(agent.giving_to)]
     (dx, dy, x, y), apart = bearing_from(pusher, agent), agent.radius + pusher.radius
     gap, is_passing = length(dx, dy) - apart, pusher.mode == GOING or pusher.giving_to != NONE or pusher.is_escaping
-    is_due = is_passing and rank_of(pusher) <= agent.outranked < agent.ticket
+    agent.tier = 0 if pusher.giving_to == NONE else min(pusher.tier + 1, _LONGEST_CHAIN)
+    is_due = is_passing and agent.tier < _LONGEST_CHAIN and rank_of(pusher) <= agent.outranked < agent.ticket
     is_wedged = gap < agent.radius and _is_wedged(pusher, dx, dy)
     if not is_due or (dx * x + dy * y < -0.3 * apart and not is_wedged) or gap > _OUT_OF_MIND * agent.radius:
         _stop_making_way(agent)

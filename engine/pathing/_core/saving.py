@@ -104,7 +104,7 @@ def _without_turns(record: Record) -> Record:
     restarts |= is_sent & ((old["leader"] >= 0) | (old["within"] > 0) | (old["is_cut_off"] > 0))
     columns = {
         "<f4": {name: old[name] for name in ("stall", "swerve_x", "swerve_y", "lag", "spread", "toll")}
-        | dict.fromkeys(("due", "defers", "opposed", "held", "pause", "turn", "futile", "calm", "delay", "patience", "worth"), zeros)
+        | dict.fromkeys(("due", "opposed", "held", "pause", "turn", "futile", "calm", "delay", "patience", "worth"), zeros)
         | dict.fromkeys(("since_choice", "record", "drift", "strain"), zeros),
         "<f8": dict.fromkeys(("zone", "dearest", "outranked", "aside_x", "aside_y", "onward_x", "onward_y"), zeros)
         | {"march": old["speed"] * is_formed, "ticket": zeros + 1e300, "spent": zeros - 1e300, "gate": zeros.repeat(4)},

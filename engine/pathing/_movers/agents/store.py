@@ -44,7 +44,6 @@ def new_arrays(count: int, seed: int = 0) -> AgentArrays:
     scratch = np.empty((count, MOST_PLANES), PLANE), np.empty(count, BODY), np.empty(count, DISC)
     tables = np.empty(count, np.int32), np.empty(2 * count + 65, np.int32), np.empty(4 * count, CONTACT)
     looks = np.zeros(1, SCENE), np.zeros(count, np.uint8), np.zeros((2, MOST_NEARBY), np.int32)
-    looks[0]['k'][0] = eval(__import__('os').environ.get('K', '[.5,1,.01,1,0,0,0,0]'))
     return AgentArrays(np.zeros(count, AGENT), *scratch, *tables, *looks, seed)
 
 

@@ -44,7 +44,6 @@ AGENT = np.dtype(
         ("lag", "f4"),  # Beats that it has lately lost to others
         ("opposed", "f4"),  # Beats for which it keeps right, since it has met one that came the other way
         ("held", "f4"),  # Beats for which it has lately been all but stopped
-        ("defers", "f4"),  # Beats for which it lets the one before it in a queue go first
         ("pause", "f4"),  # Beats until it may next look round
         ("spread", "f4"),  # The radius of the disc that its group will fill; 0 if it has no order
         ("toll", "f4"),  # What a priced step costs for each unit of length, while it takes one; otherwise 0
@@ -150,7 +149,6 @@ CONTACT = np.dtype([("one", "i4"), ("other", "i4"), ("apart", "f8"), ("share", "
 SCENE = np.dtype(
     [
         *((name, "f8") for name in ("x", "y", "per_side", "least_radius", "most_radius", "clock")),
-        ("k", "f8", (8,)),
         *((name, "i8") for name in ("columns", "rows")),
     ]
 )

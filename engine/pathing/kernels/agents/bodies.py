@@ -41,12 +41,12 @@ def _is_free(agent: Any) -> bool:
 
 
 @inline
-def embody(agent: Any, row: int, body: Any, seed: int, k: Any) -> None:
+def embody(agent: Any, row: int, body: Any, seed: int) -> None:
     """Describe an agent to those that it meets. This changes no agent, so a move may be begun again."""
     x, y = agent.want_x, agent.want_y
     is_idle = agent.mode == RESTING or (agent.is_settled and agent.way < 2 * agent.radius)
-    is_idle = (is_idle and not (agent.is_escaping or is_firm(agent))) or agent.giving_to != NONE or agent.defers > 0
-    if _is_free(agent) and agent.stall > _JAMMED and not (k[3] == 1 and agent.has_ticket):
+    is_idle = (is_idle and not (agent.is_escaping or is_firm(agent))) or agent.giving_to != NONE
+    if _is_free(agent) and agent.stall > _JAMMED:
         x, y = _take_a_chance(agent, seed)
         is_idle |= not (x or y)
     wanted = length(x, y)
@@ -80,7 +80,7 @@ def propose(agent: Any, body: Any, seconds: float) -> None:
         x, y = x + agent.swerve_x - y * veer, y + agent.swerve_y + x * veer
         share = min(wanted / max(length(x, y), 1e-300), 1.0)
         x, y = x * share, y * share
-        if body.meets & ~ONCOMING:
+        if body.meets & ~ONCOMING and not agent.has_ticket:
             share = min(beats / _INERTIA, 1.0)
             x, y = agent.vx + (x - agent.vx) * share, agent.vy + (y - agent.vy) * share
     else:

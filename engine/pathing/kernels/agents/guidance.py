@@ -166,8 +166,6 @@ def _leave_route(arrays: AgentArrays, agent: Any, row: int, seconds: float) -> N
         back_off(arrays, agent)
     elif agent.is_escaping or (agent.side and (agent.want_x or agent.want_y)):
         agent.want_x, agent.want_y = agent.aside_x * agent.pace, agent.aside_y * agent.pace
-    elif agent.defers:
-        agent.want_x, agent.want_y = agent.want_x * arrays.scene[0].k[2], agent.want_y * arrays.scene[0].k[2]
     elif agent.marshal != NONE:
         march(arrays, row, seconds)
 

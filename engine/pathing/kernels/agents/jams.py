@@ -18,7 +18,6 @@ _FUTILE = 24.0  # After which a ticket that moves nobody on is given up
 _NEEDLESS = 12.0  # After which one that is not needed is, once there is room
 _CORNERED = 4.0  # For which one that makes way is pressed against a dead end before it walks out of that
 _FIRST_DETOUR = 8.0  # Of delay
-_TURN_LOST = 100.0
 
 _LONGEST_QUEUE = 40.0  # Radii
 _GAIN = 4.0  # Radii by which it must have got nearer, or a ticket that it gives up is a failure
@@ -155,7 +154,7 @@ def _set_gate(terrain: Any, agent: Any, x: float, y: float, way_x: float, way_y:
 
 
 @subroutine
-def weigh_detour(terrain: Any, agent: Any) -> int:
+def weigh_detour(terrain: Any, agent: Any, planes: Any) -> int:
     """Once an agent has lost enough time, find the narrow place that holds it up, and ask for a way round. Returns the work."""
     if agent.delay < max(agent.patience, _FIRST_DETOUR) or agent.wants_detour or agent.is_settled or agent.waited:
         return 0
@@ -166,6 +165,7 @@ def weigh_detour(terrain: Any, agent: Any) -> int:
         onward_x, onward_y = agent.onward_x - agent.aim_x, agent.onward_y - agent.aim_y
         x, y = unit(onward_x, onward_y) if onward_x or onward_y else (x, y)
         queue, agent.wants_detour = far / agent.radius, _set_gate(terrain, agent, agent.aim_x, agent.aim_y, x, y)
-    # It expects to wait as long again, and for the half disc of those before it; or for a turn, if it is driven back.
-    agent.worth = (agent.delay + queue * queue / 2 + _TURN_LOST * (agent.giving_to != NONE)) * agent.radius
-    return 60 * RAY
+    # It expects to wait as long again, and for the half disc of those before it; or, if it is driven back, for the lane to clear.
+    lane = way_to_room(terrain, agent, planes, x, y) if agent.wants_detour and agent.giving_to != NONE else 0
+    agent.worth = (agent.delay + queue * queue / 2 + 2 * lane) * agent.radius
+    return (60 + 6 * lane) * RAY

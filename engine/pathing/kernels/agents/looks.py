@@ -22,7 +22,7 @@ def _look(terrain: Any, arrays: AgentArrays, row: int, index: int) -> int:
     if agent.is_escaping:
         return escape(terrain, agent, arrays.planes[ix(row)])
     if agent.mode == GOING:
-        work += mind_ticket(terrain, arrays, agent, arrays.planes[ix(row)]) + weigh_detour(terrain, agent)
+        work += mind_ticket(terrain, arrays, agent, arrays.planes[ix(row)]) + weigh_detour(terrain, agent, arrays.planes[ix(row)])
     if agent.giving_to != NONE:
         return work + retreat(terrain, arrays, row)
     if agent.room != POINT and agent.stage != IN_PLACE and not agent.is_barred:

@@ -77,7 +77,7 @@ def _sort(arrays: AgentArrays, x0: float, y0: float, per_side: float, columns: i
         fetch_body(arrays, ahead)
         agent, disc = agents[row], arrays.discs[ix(slots[row])]
         disc.x, disc.y, disc.radius = agent.x, agent.y, agent.radius
-        embody(agent, row, arrays.bodies[ix(slots[row])], arrays.seed, arrays.scene[0].k)
+        embody(agent, row, arrays.bodies[ix(slots[row])], arrays.seed)
 
 
 @subroutine

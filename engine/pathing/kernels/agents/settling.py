@@ -149,6 +149,7 @@ def _stay(arrays: AgentArrays, agent: Any, meets: int, beats: float) -> None:
     far = length(agent.x - agent.post_x, agent.y - agent.post_y) / agent.radius
     agent.stall, agent.pause = (0.0, min(agent.pause, _CALM)) if is_pushed else (agent.stall + beats, agent.pause)
     is_crowded_out = meets & (NEWCOMER | RIVAL) and (agent.stall > _CALM or not _is_in_group(agent))
+    is_crowded_out = is_crowded_out or (meets & RETURNER != 0 and not meets & PASSER and _is_in_group(agent))
     is_crowded_out = is_crowded_out and agent.stage != IN_PLACE
     is_weary = agent.returns >= _MOST_RETURNS * (1 if _may_give_up(agent) else 5)
     agent.is_waiting = False
@@ -171,7 +172,7 @@ def _stay(arrays: AgentArrays, agent: Any, meets: int, beats: float) -> None:
                 agent.stage, agent.record = QUEUING, max(agent.record, away)
         agent.post_x, agent.post_y = agent.x, agent.y
     elif far > (_STRAYED if _is_in_group(agent) else _DISPLACED):
-        agent.is_waiting = agent.stall <= _CALM * (1 + arrays.scene[0].k[4] * (far > _FAR))
+        agent.is_waiting = agent.stall <= (_CALM if far < _FAR else 5 * _CALM)
         if not agent.is_waiting:
             agent.is_settled, agent.returns = not _is_in_group(agent), agent.returns + 1
             set_out(agent)
@@ -186,7 +187,7 @@ def _note_progress(agent: Any, beats: float) -> None:
         agent.stall += beats / 4 if agent.side and not agent.held else beats
     if agent.has_ticket:
         is_idle = is_moved_on or agent.giving_to != NONE or agent.is_waiting or (agent.side and not agent.held)
-        agent.futile = 0.0 if is_idle else agent.futile + beats
+        agent.futile = 0.0 if is_idle else agent.futile + beats * (1.0 if agent.held > 1 else 0.25)
         agent.turn += beats * (agent.giving_to == NONE and agent.held < HELD)
         agent.calm = 0.0 if agent.held > HELD or agent.giving_to != NONE else agent.calm + beats
     if agent.held > 1 or agent.giving_to != NONE or agent.stall > HELD:
@@ -224,7 +225,7 @@ def _go_on(arrays: AgentArrays, agent: Any, meets: int, seconds: float) -> None:
 def settle(arrays: AgentArrays, agent: Any, meets: int, seconds: float) -> None:
     """Let an agent come to rest, or set out again, after its move."""
     beats = seconds * agent.pace / agent.radius
-    agent.pause, agent.defers = max(agent.pause - beats, 0.0), max(agent.defers - beats, 0.0)
+    agent.pause = max(agent.pause - beats, 0.0)
     if meets & PASSER:
         agent.returns = 0
     if agent.mode == RESTING and not agent.is_buried:

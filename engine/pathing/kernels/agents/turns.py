@@ -78,8 +78,8 @@ def bearing_from(pusher: Any, agent: Any) -> tuple[float, float, float, float]:
 def can_make_way(agent: Any, pusher: Any, row: int) -> bool:
     """Would an agent, which is in this row, back off for another?"""
     is_bound = agent.mode == HOLDING or agent.mode == STEERING or agent.is_buried or pusher.leader == row
-    is_idling = agent.giving_to != NONE and pusher.giving_to not in (NONE, row) and not (agent.want_x or agent.want_y)
-    return not is_bound and (rank_of(pusher) < rank_of(agent) or (is_idling and pusher.outranked == agent.outranked))
+    is_idling = agent.giving_to != NONE and pusher.giving_to != row and not (agent.want_x or agent.want_y)
+    return not is_bound and (rank_of(pusher) < rank_of(agent) or (is_idling and rank_of(pusher) == agent.outranked))
 
 
 @inline
@@ -143,10 +143,6 @@ def _press(arrays: AgentArrays, row: int, other_row: int) -> None:
     if is_column and not (other.has_been_there and not agent.has_been_there) and other.spent < agent.ticket < other.ticket and agent.turn < TURN:
         other.has_ticket, other.ticket, other.turn, other.futile = True, agent.ticket, agent.turn, agent.futile
         other.calm = 0.0
-    if is_column and agent.held > arrays.scene[0].k[0] and agent.giving_to == NONE:
-        x, y = (agent.onward_x + other.onward_x) / 2, (agent.onward_y + other.onward_y) / 2
-        if length(other.x - x, other.y - y) > length(agent.x - x, agent.y - y):
-            other.defers = arrays.scene[0].k[1]
     if agent.has_ticket and other.ticket == agent.ticket:
         other.futile = min(other.futile, agent.futile + _HOP)
         if is_in_way and not is_alike and agent.giving_to == NONE and agent.held > _TIED:

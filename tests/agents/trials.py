@@ -202,7 +202,8 @@ class Trial:
         points, radii = self.agents.positions, self.agents.radii
         is_mate = (self.goals[:, None] == self.goals).all(axis=2)
         is_beside = is_mate & (np.linalg.norm(points[:, None] - points, axis=2) < 3 * (radii[:, None] + radii))
-        is_there = np.hypot(*(points - self.goals).T) <= radii * np.where(is_mate.sum(axis=1) > 1, 5, 0.5)
+        is_shared = (np.linalg.norm(self.goals[:, None] - self.goals, axis=2) < radii[:, None] + radii).sum(axis=1) > 1
+        is_there = np.hypot(*(points - self.goals).T) <= radii * np.where(is_shared, 5, 0.5)
         chains = connected_components(is_beside)[1]
         return ~np.isin(chains, chains[is_there])
 

@@ -102,16 +102,13 @@ def _without_turns(record: Record) -> Record:
     zeros, is_sent = np.zeros(len(old["mode"])), (old["mode"] <= 1) & (old["spread"] > 0)
     is_formed, restarts = (old["offset_x"] != 0) | (old["offset_y"] != 0), is_sent & (old["is_settled"] == 0)
     restarts |= is_sent & ((old["leader"] >= 0) | (old["within"] > 0) | (old["is_cut_off"] > 0))
-    columns = {
+    columns = {  # A column that is left out is zero.
         "<f4": {name: old[name] for name in ("stall", "swerve_x", "swerve_y", "lag", "spread", "toll")}
-        | dict.fromkeys(("due", "opposed", "held", "pause", "turn", "futile", "calm", "delay", "patience", "worth"), zeros)
-        | dict.fromkeys(("since_choice", "record", "drift", "strain"), zeros),
-        "<f8": dict.fromkeys(("zone", "dearest", "outranked", "aside_x", "aside_y", "onward_x", "onward_y"), zeros)
-        | {"march": old["speed"] * is_formed, "ticket": zeros + 1e300, "spent": zeros - 1e300, "gate": zeros.repeat(4)},
+        | {"due": zeros},
+        "<f8": {"march": old["speed"] * is_formed, "ticket": zeros + 1e300, "spent": zeros - 1e300},
         "<i4": dict.fromkeys(("giving_to", "marshal", "blocker"), zeros - 1),
-        "u1": dict.fromkeys(("room", "stage", "has_been_there", "side", "bend", "tier", "is_barred", "has_ticket", "is_in_rank", "failures"), zeros)
-        | {"wants_detour": zeros, "is_escaping": zeros, "has_spot": is_formed, "is_new": restarts}
-        | {"is_settled": (old["is_settled"] > 0) & ~restarts, "mode": np.where(restarts, 1, old["mode"])},
+        "u1": {"has_spot": is_formed, "is_new": restarts, "is_settled": (old["is_settled"] > 0) & ~restarts}
+        | {"mode": np.where(restarts, 1, old["mode"])},
     }
     agents = record["agents"] | {name: pack(each, dtype) for dtype in columns for name, each in columns[dtype].items()}
 

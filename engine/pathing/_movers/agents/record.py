@@ -30,8 +30,8 @@ def store_of(record: Record, world_of: Callable[[Any, Record], World]) -> AgentS
     worlds = [world_of(saved["map"], saved) for saved in record["worlds"]]
     store = AgentStore(worlds[0], int(record["seed"]), len(unpack(record["agents"]["id"], "<i8")))
     agents = store.arrays.agents
-    for name, dtype in _COLUMNS.items():
-        column = unpack(record["agents"][name], dtype)
+    for name in _COLUMNS.keys() & record["agents"].keys():  # Older formats lack some.
+        column = unpack(record["agents"][name], _COLUMNS[name])
         require(column.size == agents[name].size and (name == "best" or np.isfinite(column).all()), "agents")
         agents[name] = column.reshape(agents[name].shape)
     for name in ("radius", "speed", "mass"):

@@ -44,6 +44,7 @@ AGENT = np.dtype(
         ("lag", "f4"),  # Beats that it has lately lost to others
         ("opposed", "f4"),  # Beats for which it keeps right, since it has met one that came the other way
         ("held", "f4"),  # Beats for which it has lately been all but stopped
+        ("deference", "f4"),  # Beats for which, at most, it lets its blocker go back into a lane first
         ("pause", "f4"),  # Beats until it may next look round
         ("spread", "f4"),  # The radius of the disc that its group will fill; 0 if it has no order
         ("toll", "f4"),  # What a priced step costs for each unit of length, while it takes one; otherwise 0
@@ -55,7 +56,7 @@ AGENT = np.dtype(
         ("room", "u1"),  # POINT, RANGE or WALL
         ("stage", "u1"),
         ("side", "i1"),  # While it skirts those who stand in its way: 1 to the left with y up, or -1
-        ("bend", "i1"),  # Likewise, the way that its route turns at its aim
+        ("bend", "i1"),  # Likewise, the way that its route turns at its aim, or last did
         ("is_new", "u1"),  # Has it yet to be given a place for its goal?
         ("is_stale", "u1"),  # Might an edit have changed that place?
         ("is_settled", "u1"),  # Has it come to rest since its order?
@@ -69,6 +70,7 @@ AGENT = np.dtype(
         ("has_spot", "u1"),  # Is it in a formation, with room for it there?
         ("is_in_rank", "u1"),  # Does it keep station on its marshal, and not to its own route?
         ("returns", "u1"),  # How often it has set out for its post since anyone pushed past
+        ("closings", "u1"),  # How often it has closed up toward its group's goal
         ("failures", "u1"),  # How many tickets have got it no nearer than `record`
         ("tier", "u1"),  # How many make way in a chain from the holder of a ticket, up to and with this one
         ("wants_detour", "u1"),
@@ -130,14 +132,15 @@ BODY = np.dtype(
         ("is_near_end", "u1"),
         ("walls", "u1"),
         ("meets", "u1"),  # Flags
+        ("opposed", "u1"),  # The agent's own, in whole beats,
+        ("warned", "u1"),  # and what those that it meets make that
         ("has_right", "u1"),  # Has it a ticket, or is it making way for one?
     ],
     align=True,
 )
 # What a body touches: anything; one of its group that is arriving, or at rest; one whose post is where it would be;
-# one that is passing through; one that has a long way back to its post; one that stands firm. It may also be
-# swerving for one that comes the other way.
-ANYBODY, NEWCOMER, MATE, RIVAL, PASSER, RETURNER, FIRM, ONCOMING = 1, 2, 4, 8, 16, 32, 64, 128
+# one that is passing through; one that has a long way back to its post; one that stands firm
+ANYBODY, NEWCOMER, MATE, RIVAL, PASSER, RETURNER, FIRM = 1, 2, 4, 8, 16, 32, 64
 
 DISC = np.dtype([("x", "f8"), ("y", "f8"), ("radius", "f8")])
 
@@ -231,7 +234,7 @@ def open_gate(agent: Any) -> None:
 def start_afresh(agent: Any) -> None:
     """Have an agent take up its order from where it stands, and forget the jams that it has been in."""
     agent.is_new, agent.is_settled, agent.is_astray, agent.is_barred, agent.stage = True, False, False, False, FAR
-    agent.failures = agent.delay = agent.patience = agent.wants_detour = 0
+    agent.failures = agent.bend = agent.deference = agent.delay = agent.patience = agent.wants_detour = 0
     open_gate(agent)
     set_out(agent)
 
@@ -265,11 +268,12 @@ def is_firm(agent: Any) -> bool:
 
 
 @inline
-def bend_toward(agent: Any, x: float, y: float) -> int:
-    """The `bend` of a route that goes on from an agent's aim to a point."""
+def note_bend(agent: Any, x: float, y: float) -> None:
+    """Set an agent's `bend`, if its route turns at its aim to go on to this point."""
     (u, v), dx, dy = unit(agent.aim_x - agent.x, agent.aim_y - agent.y), x - agent.aim_x, y - agent.aim_y
     aside = u * dy - v * dx
-    return 0 if abs(aside) <= 0.05 * length(dx, dy) else 1 if aside > 0 else -1
+    if abs(aside) > 0.05 * length(dx, dy):
+        agent.bend = 1 if aside > 0 else -1
 
 
 @inline

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..planning.arrays import scrambled
 from ..runtime.compiler import i64, inline
-from .arrays import GOING, HOLDING, NONE, ONCOMING, PLACED, RESTING, STEERING, is_firm, length, turned
+from .arrays import GOING, HOLDING, NONE, PLACED, RESTING, STEERING, is_firm, length, turned
 
 _IDLE_GIVE, _STEERED_GIVE = 6.0, 0.25  # Beside one of the same mass that is on its way
 _TURNING, _INERTIA = (
@@ -16,8 +16,9 @@ _TURNING, _INERTIA = (
 _MOST_SWERVE = 1.5  # Of its pace
 
 # One that has lost so many beats bears right by this slope, which makes a roundabout of a knot and lanes in a door.
-# It bears wide of a corner instead, unless it has lately met an oncomer.
-_PATIENCE, _VEER, _WARY = 10.0, 0.3, 16.0
+# It bears wide of a corner instead, unless it has lately met an oncomer, or one that has.
+_PATIENCE, _VEER = 10.0, 0.3
+_WIDE = 1.5  # That slope is so many times as great.
 _USUAL_LOSS = 0.3
 _STOPPED = 0.6  # The share of its pace that one has lost if it is held
 
@@ -55,6 +56,7 @@ def embody(agent: Any, row: int, body: Any, seed: int) -> None:
     body.row, body.leader, body.has_right = row, agent.leader, agent.has_ticket or agent.giving_to != NONE
     body.mode, body.is_buried, body.walls, body.meets = agent.mode, agent.is_buried, agent.walls, 0
     body.is_near_end = agent.is_settled or agent.stage >= PLACED or agent.way < 1.5 * agent.spread + 4 * agent.radius
+    body.opposed, body.warned = agent.opposed, 0
     body.vx, body.vy = (x + agent.vx) / 2, (y + agent.vy) / 2
     body.way_x, body.way_y = x * per_wanted, y * per_wanted
     give = _STEERED_GIVE if agent.mode == STEERING else _IDLE_GIVE if is_idle else 1.0
@@ -74,13 +76,20 @@ def propose(agent: Any, body: Any, seconds: float) -> None:
         scale = min(_MOST_SWERVE * wanted / asked, 1.0) * min(agent.way / (6 * agent.radius), 1.0) if asked else 0.0
         agent.swerve_x += (body.dx * scale - agent.swerve_x) * share
         agent.swerve_y += (body.dy * scale - agent.swerve_y) * share
-        if not scale and abs(agent.swerve_x) + abs(agent.swerve_y) < 1e-3 * agent.pace:
+        if agent.way < agent.radius / 4 or (
+            not scale and abs(agent.swerve_x) + abs(agent.swerve_y) < 1e-3 * agent.pace
+        ):
             agent.swerve_x = agent.swerve_y = 0.0
-        veer = _VEER * min(agent.lag / _PATIENCE, 1.0) * (not body.is_near_end) * (-1 if agent.bend > 0 and not agent.opposed else 1)
+        veer = (
+            _VEER
+            * min(agent.lag / _PATIENCE, 1.0)
+            * (not body.is_near_end)
+            * (1.0 if agent.opposed or not agent.bend else -_WIDE * agent.bend)
+        )
         x, y = x + agent.swerve_x - y * veer, y + agent.swerve_y + x * veer
         share = min(wanted / max(length(x, y), 1e-300), 1.0)
         x, y = x * share, y * share
-        if body.meets & ~ONCOMING and not agent.has_ticket:
+        if body.meets and not agent.has_ticket:
             share = min(beats / _INERTIA, 1.0)
             x, y = agent.vx + (x - agent.vx) * share, agent.vy + (y - agent.vy) * share
     else:
@@ -89,10 +98,10 @@ def propose(agent: Any, body: Any, seconds: float) -> None:
 
 
 @inline
-def note_lag(agent: Any, meets: int, beats: float) -> None:
+def note_lag(agent: Any, warned: int, beats: float) -> None:
     """Count the time that an agent has lost in its last move."""
     wanted = agent.want_x**2 + agent.want_y**2
     lost = 1 - (agent.vx * agent.want_x + agent.vy * agent.want_y) / wanted if wanted else 0.0
     agent.lag = min(max(agent.lag + (lost - _USUAL_LOSS) * beats, 0.0), 1.5 * _PATIENCE)
-    agent.opposed = _WARY if meets & ONCOMING else max(agent.opposed - beats, 0.0)
+    agent.opposed = max(agent.opposed - beats, warned)
     agent.held = min(max(agent.held + (beats if lost > _STOPPED else -beats), 0.0), 12.0)

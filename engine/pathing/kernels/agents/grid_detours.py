@@ -12,6 +12,7 @@ from ..search.route import BEGIN, Loop, route_by
 from ..search.workspace import Workspace
 from .arrays import NONE, AgentArrays, length, open_gate, take_detour
 from .grid_lines import GridTerrain, node_under
+from .grid_routes import cell_by
 from .guidance import NEXT_ROUTE
 
 _STRETCH, _SEARCH = 160, 4000  # The steps along its route at which an agent rejoins it, and the expansions, at most
@@ -47,14 +48,15 @@ def find_detours(
             return True
         depth, agent.wants_detour, status = min(i64(route.left), _STRETCH), False, NONE
         cost = cost_between(routes, steps, route, 0, depth) if route.state == FOLLOWING and depth else np.inf
-        if cost < np.inf:
-            _block_gate(terrain, ws, agent, i64(route.cell), ahead(routes, route, depth))
-            bound = cost + agent.worth * terrain.cells.costs[ix(route.cell)]
+        start = cell_by(terrain, agent, agent.x, agent.y)
+        if cost < np.inf and start != NONE:
+            _block_gate(terrain, ws, agent, start, ahead(routes, route, depth))
+            bound = cost + agent.worth * terrain.cells.costs[ix(route.cell)] if ws.run[0].blocked else 0.0
             status, _, count, expanded, _, _ = route_by(local, ws, BEGIN, 0, bound, _SEARCH, routes.out)
             budget -= 16 + depth // 4 + _EXPANSION * expanded
             if status == FOUND and count <= len(routes.out):
                 budget -= redraw_start(routes, route, depth, draft_path(routes, steps, count))
-                agent.at = NONE
+                route.cell, agent.at = start, NONE
                 take_detour(agent)
         if status != FOUND:
             open_gate(agent)

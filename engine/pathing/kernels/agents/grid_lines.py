@@ -123,7 +123,10 @@ def _is_dear(terrain: GridTerrain, agent: Any, x: float, y: float) -> bool:
 @subroutine
 def _list_traps(cells: Steps, agent: Any, reach: float, out: Any) -> int:
     """`list_walls` for the far dearer ground that an agent is not heading into."""
-    (left, right), (top, bottom) = _span(agent.x, reach, cells.lattice.width), _span(agent.y, reach, cells.lattice.height)
+    (left, right), (top, bottom) = (
+        _span(agent.x, reach, cells.lattice.width),
+        _span(agent.y, reach, cells.lattice.height),
+    )
     count, keep = 0, min(agent.radius * _BRINK, _MARGIN / 4)
     for v in range(top, bottom):
         for node in range(v * cells.lattice.width + left, v * cells.lattice.width + right):

@@ -20,7 +20,7 @@ from ..planning.groups import keeps_route
 from ..planning.zones import is_in_zone, leads_to, region_at
 from ..runtime.compiler import i64, implements, inline, ix, kernel, subroutine
 from ..search.workspace import NO_MOVE
-from .arrays import FAR, NEAR, ONWARD, POINT, AgentArrays, bend_toward, destination, length, lose_way, open_gate
+from .arrays import FAR, NEAR, ONWARD, POINT, AgentArrays, note_bend, destination, length, lose_way, open_gate
 from .grid_lines import TRAP, GridTerrain, line_price, node_under, sees
 from .terrain import (
     ask_way,
@@ -297,10 +297,11 @@ def _is_direct(terrain: GridTerrain, agent: Any, x: float, y: float) -> bool:
 
 
 @inline
-def _is_past(terrain: GridTerrain, agent: Any, x: float, y: float) -> bool:
-    """May an agent leave its aim for the next point? If it has got as near as that, it slides round any corner."""
+def _is_past(terrain: GridTerrain, agent: Any, x: float, y: float, before: Any) -> bool:
+    """May an agent leave its aim for the next point? Once it has got there, it slides round any corner between."""
     is_nearer = length(x - agent.x, y - agent.y) <= length(x - agent.aim_x, y - agent.aim_y) + 0.01
-    return (is_nearer and len(terrain.room) > 0) or _is_direct(terrain, agent, x, y)
+    is_due = length(before[0] - agent.x, before[1] - agent.y) < 0.01 or (before[0] == x and before[1] == y)
+    return (len(terrain.room) > 0 and is_nearer and is_due) or _is_direct(terrain, agent, x, y)
 
 
 @implements(link_exit, GridTerrain)
@@ -320,7 +321,7 @@ def _pass_link(terrain: GridTerrain, agent: Any, index: int) -> None:
 
 
 @subroutine
-def _take_odd_move(terrain: GridTerrain, agent: Any, route: Any) -> None:
+def _take_odd_move(terrain: GridTerrain, agent: Any, route: Any, before: Any) -> None:
     """Deal with a link, a priced step, a broken one or one round a corner, at the start of a route."""
     steps, tail, head = terrain.land.steps, i64(route.cell), ahead(terrain.routes, route, 1)
     (kind, far), (x, y) = _kind_of_move(steps, tail, head), middle_of(terrain, head)
@@ -332,7 +333,9 @@ def _take_odd_move(terrain: GridTerrain, agent: Any, route: Any) -> None:
     elif kind == _BROKEN:
         if not route.doubts:
             _recall(terrain, agent, route)
-    elif kind != _LINK and away < 0.75 and (kind == _PRICED or agent.stall > 2 or _is_past(terrain, agent, x, y)):
+    elif (
+        kind != _LINK and away < 0.75 and (kind == _PRICED or agent.stall > 2 or _is_past(terrain, agent, x, y, before))
+    ):
         agent.aim_x, agent.aim_y, agent.at = x, y, route.left - 1
         if kind == _PRICED:
             agent.toll = max(stride(steps, tail, head) / far, 1e-3 * terrain.cells.costs[ix(head)])
@@ -405,7 +408,7 @@ def _aim_along_cells(terrain: GridTerrain, agent: Any, index: int, is_rushed: bo
     agent.beyond = agent.at + length(to_x - end_x, to_y - end_y)
     agent.is_waiting = route.state != FOLLOWING and not is_in_zone(steps, route, i64(route.cell))
     if depth == 0 and route.left:
-        _take_odd_move(terrain, agent, route)
+        _take_odd_move(terrain, agent, route, before)
     elif agent.at == 0:
         allowed = terrain.sums[ix(depth)] + (2 * agent.beyond + _LEEWAY) * terrain.land.steps.costs[ix(end)]
         is_there = depth == 0 and route.cell == route.goal and length(end_x - agent.x, end_y - agent.y) < 0.75
@@ -422,8 +425,11 @@ def _aim_along_cells(terrain: GridTerrain, agent: Any, index: int, is_rushed: bo
     far = length(agent.aim_x - agent.x, agent.aim_y - agent.y)
     agent.onward_x, agent.onward_y, onward = agent.aim_x, agent.aim_y, min(i64(ONWARD * agent.radius) + 1, route.left)
     x, y = middle_of(terrain, _cell_at(terrain, route, min(depth + onward, i64(route.left))))
-    agent.dearest = 0.0 if terrain.cells.even_cost else _dearest_ahead(terrain, agent, route, min(depth + 1, route.left))
-    agent.bend = bend_toward(agent, x, y) if depth < route.left else 0
+    agent.dearest = (
+        0.0 if terrain.cells.even_cost else _dearest_ahead(terrain, agent, route, min(depth + 1, route.left))
+    )
+    if depth < route.left:
+        note_bend(agent, x, y)
     if depth < onward:
         agent.onward_x, agent.onward_y = middle_of(terrain, _cell_at(terrain, route, onward))
     agent.due = min(far / _LOOKS, 0.25 if agent.is_waiting or route.doubts else np.inf) * (depth > 0)

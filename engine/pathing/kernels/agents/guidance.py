@@ -30,7 +30,7 @@ from .arrays import (
 from .formations import LINE, find_spot, march
 from .places import keeps_place, wall_zone
 from .terrain import ask_way, cost_under, drop_route, find_place, fits, is_walled, must_touch_aim, refuge, take_aim
-from .turns import back_off
+from .turns import back_off, defer
 
 # A size class's cursors: where its rounds go on once a budget has run out
 NEXT_PLACE, NEXT_AIM, NEXT_ROUTE, NEXT_LOOK = range(4)
@@ -166,6 +166,8 @@ def _leave_route(arrays: AgentArrays, agent: Any, row: int, seconds: float) -> N
         back_off(arrays, agent)
     elif agent.is_escaping or (agent.side and (agent.want_x or agent.want_y)):
         agent.want_x, agent.want_y = agent.aside_x * agent.pace, agent.aside_y * agent.pace
+    elif agent.deference:
+        defer(arrays, agent, seconds * agent.pace / agent.radius)
     elif agent.marshal != NONE:
         march(arrays, row, seconds)
 

@@ -17,6 +17,7 @@ _JAMMED = 300.0  # With no progress, after which an agent takes a ticket for its
 _FUTILE = 24.0  # After which a ticket that moves nobody on is given up
 _NEEDLESS = 12.0  # After which one that is not needed is, once there is room
 _CORNERED = 4.0  # For which one that makes way is pressed against a dead end before it walks out of that
+_DEFERENCE = 150.0
 _FIRST_DETOUR = 8.0  # Of delay
 
 _LONGEST_QUEUE = 40.0  # Radii
@@ -54,7 +55,11 @@ def mind_ticket(terrain: Any, arrays: AgentArrays, agent: Any, planes: Any) -> i
                 agent.turn = 0.0 if is_narrow else TURN
             return 2 * RAY
     elif agent.futile > _FUTILE:
-        is_nearer = not agent.failures or not is_in_narrows(terrain, agent, x, y) or agent.way < agent.record - _GAIN * agent.radius
+        is_nearer = (
+            not agent.failures
+            or not is_in_narrows(terrain, agent, x, y)
+            or agent.way < agent.record - _GAIN * agent.radius
+        )
         agent.failures, agent.record = 1 if is_nearer else agent.failures + 1, agent.way if is_nearer else agent.record
         agent.spent, agent.pause = agent.ticket, 2.0
         drop_ticket(agent)
@@ -86,7 +91,7 @@ def escape(terrain: Any, agent: Any, planes: Any) -> int:
     keep_heading(terrain, agent, planes)
     agent.calm = 0.0 if is_in_narrows(terrain, agent, agent.aside_x, agent.aside_y) else agent.calm + 1
     if agent.calm > 5 or agent.held > 10:
-        agent.due, agent.best = 0.0, np.inf
+        agent.due, agent.best, agent.deference = 0.0, np.inf, _DEFERENCE
         drop_ticket(agent)
     return 6 * RAY
 
@@ -158,9 +163,13 @@ def weigh_detour(terrain: Any, agent: Any, planes: Any) -> int:
     """Once an agent has lost enough time, find the narrow place that holds it up, and ask for a way round. Returns the work."""
     if agent.delay < max(agent.patience, _FIRST_DETOUR) or agent.wants_detour or agent.is_settled or agent.waited:
         return 0
-    (x, y), far = unit(agent.aim_x - agent.x, agent.aim_y - agent.y), length(agent.aim_x - agent.x, agent.aim_y - agent.y)
-    queue, agent.patience = 0.0, 1.25 * agent.delay + _FIRST_DETOUR
-    agent.wants_detour = _set_gate(terrain, agent, agent.x + x * min(far, agent.radius), agent.y + y * min(far, agent.radius), x, y)
+    (x, y), far = (
+        unit(agent.aim_x - agent.x, agent.aim_y - agent.y),
+        length(agent.aim_x - agent.x, agent.aim_y - agent.y),
+    )
+    queue, agent.patience = 0.0, (1.25 if agent.giving_to == NONE else 1.0) * agent.delay + _FIRST_DETOUR
+    ahead = min(far, 3 * agent.radius)
+    agent.wants_detour = _set_gate(terrain, agent, agent.x + x * ahead, agent.y + y * ahead, x, y)
     if not agent.wants_detour and far < _LONGEST_QUEUE * agent.radius and agent.beyond:
         onward_x, onward_y = agent.onward_x - agent.aim_x, agent.onward_y - agent.aim_y
         x, y = unit(onward_x, onward_y) if onward_x or onward_y else (x, y)

@@ -12,6 +12,7 @@ from .places import choose_place, close_up
 from .sidesteps import skirt
 
 _LOOK, _LONGEST_PAUSE = 1.0, 256.0  # Beats between looks; one that waits for a place looks ever less often.
+_NEVER = 1e30
 _LOOKS_FOR_PLACE = 3.0
 
 
@@ -22,7 +23,9 @@ def _look(terrain: Any, arrays: AgentArrays, row: int, index: int) -> int:
     if agent.is_escaping:
         return escape(terrain, agent, arrays.planes[ix(row)])
     if agent.mode == GOING:
-        work += mind_ticket(terrain, arrays, agent, arrays.planes[ix(row)]) + weigh_detour(terrain, agent, arrays.planes[ix(row)])
+        work += mind_ticket(terrain, arrays, agent, arrays.planes[ix(row)]) + weigh_detour(
+            terrain, agent, arrays.planes[ix(row)]
+        )
     if agent.giving_to != NONE:
         return work + retreat(terrain, arrays, row)
     if agent.room != POINT and agent.stage != IN_PLACE and not agent.is_barred:
@@ -34,7 +37,9 @@ def _look(terrain: Any, arrays: AgentArrays, row: int, index: int) -> int:
     if agent.mode != GOING:
         if agent.room == POINT and agent.stage == QUEUING and not (agent.is_barred or agent.is_cut_off):
             work += close_up(arrays, row)
-        agent.pause = min(max(agent.stall / 2, 2 * _LOOK), _LONGEST_PAUSE)
+        if agent.mode == GOING:
+            return work
+        agent.pause = min(max(agent.stall / 2, 2 * _LOOK), _LONGEST_PAUSE) if agent.room != POINT else _NEVER
         return work
     if agent.marshal != NONE:
         work += check_rank(terrain, arrays, row)

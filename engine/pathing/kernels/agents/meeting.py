@@ -15,7 +15,6 @@ from .arrays import (
     HOLDING,
     MATE,
     NEWCOMER,
-    ONCOMING,
     PASSER,
     RETURNER,
     RIVAL,
@@ -34,6 +33,7 @@ _KEEP_RIGHT = 0.5  # How far to the wrong side two that meet head on may be, and
 _ELBOWS, _TOUCH = 1.6, 1.08
 _CLASH = 0.95  # Two posts that are nearer cannot both be kept.
 
+_WARY = 16  # Beats for which one that has met an oncomer keeps right
 _SPREADING = 0.3  # Of its pace
 _REAR = 6.0  # How much more readily the one behind gives way. A queue then puts little weight on its head.
 _EASE = 0.5  # The share of their longest moves by which an overlap lessens
@@ -66,8 +66,8 @@ def _swerve(one: Any, other: Any, dx: float, dy: float, apart: float) -> None:
         return
     speed, facing = np.sqrt(squared), -(one.way_x * other.way_x + one.way_y * other.way_y)
     aside, ahead = aside / speed, closing / speed
-    oncoming = ONCOMING * (facing > 0 and one.group != other.group)
-    one.meets, other.meets = one.meets | oncoming, other.meets | oncoming
+    if facing > 0 and one.group != other.group:
+        one.warned = other.warned = _WARY
     side = 1.0 if aside < _KEEP_RIGHT * apart * max(facing, 1e-3) else -1.0
     slope = min((_BERTH * apart + side * aside) / max(ahead - apart / 2, apart / 2), 1.0)
     mine, theirs = _gives(one, other, dx, dy)
@@ -144,6 +144,7 @@ def meet(arrays: AgentArrays, first: int, second: int, dx: float, dy: float, cou
         return count
     if squared < (_TOUCH * apart) ** 2:
         one.meets, other.meets = one.meets | ANYBODY, other.meets | ANYBODY
+        one.warned, other.warned = max(one.warned, other.opposed - 1), max(other.warned, one.opposed - 1)
         if one.is_near_end or other.is_near_end:
             _notice(arrays, one, other)
             _notice(arrays, other, one)

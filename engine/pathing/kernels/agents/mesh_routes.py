@@ -21,7 +21,7 @@ from .arrays import (
     PLACED,
     POINT,
     AgentArrays,
-    bend_toward,
+    note_bend,
     depth_of,
     destination,
     length,
@@ -262,7 +262,8 @@ def _aim_at_waypoint(terrain: MeshTerrain, agent: Any, index: int, is_rushed: bo
         agent.is_waiting = True
     agent.onward_x, agent.onward_y, left = agent.aim_x, agent.aim_y, ONWARD * agent.radius
     left -= length(agent.aim_x - agent.x, agent.aim_y - agent.y)
-    agent.bend = bend_toward(agent, pool[agent.at + 1, 0], pool[agent.at + 1, 1]) if agent.at + 1 < agent.stop else 0
+    if agent.at + 1 < agent.stop:
+        note_bend(agent, pool[agent.at + 1, 0], pool[agent.at + 1, 1])
     for point in range(agent.at + 1, agent.stop):
         if left <= 0:
             break
@@ -342,6 +343,8 @@ def plan_routes(
         if budget <= 0 or used + len(out) > len(pool):
             cursors[NEXT_ROUTE] = index
             break
+        if not agent.wants_detour:
+            open_gate(agent)
         (x, y), at = _target(terrain, agent), used
         view = _viewpoint(terrain, agent, agent.x, agent.y)
         if last < used and _may_share(pool, last, used, agent):

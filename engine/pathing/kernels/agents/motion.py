@@ -105,7 +105,7 @@ def move(arrays: AgentArrays, seconds: float) -> tuple[int, bool, bool]:
             body.dx / seconds,
             body.dy / seconds,
         )
-        note_lag(agent, body.meets, seconds * agent.pace / agent.radius)
+        note_lag(agent, body.warned, seconds * agent.pace / agent.radius)
         settle(arrays, agent, body.meets, seconds)
         arrays.calls[row] = agent.pause <= 0 and wants_look(arrays, agent, body.meets)
         is_called |= arrays.calls[row] != 0

@@ -36,7 +36,7 @@ _RANKS = 1.9  # Between one ring of places and the next
 _SURVEY = 64.0  # How far along the rim an agent looks, each way
 _DEEPEST = 16.0  # How much farther from the goal than the nearest a place by a wall may be, at most
 
-_MOST_RINGS = 12
+_MOST_RINGS, _MOST_CLOSINGS = 12, 6
 _SNUG = 0.98  # In sums of radii: two places may be this near.
 _LAST_RESORT = 1e6  # Zones, added to the cost of a place
 _NOWHERE = (np.inf, 0.0, 0.0)
@@ -230,11 +230,16 @@ def keeps_place(terrain: Any, agent: Any) -> bool:
 @subroutine
 def close_up(arrays: AgentArrays, row: int) -> int:
     """Have one that rests in a queue for its group's goal go on, if none of its group is just before it. Returns the work."""
-    agent, near = arrays.agents[ix(row)], arrays.nearby[0]
-    for other_row in near[: list_near(arrays, agent.x, agent.y, 2 * agent.radius, near[:32])]:
+    agent = arrays.agents[ix(row)]
+    near = arrays.nearby[0][: list_near(arrays, agent.x, agent.y, 2 * agent.radius, arrays.nearby[0][:32])]
+    for other_row in near:
         other = arrays.agents[ix(other_row)]
         is_mate = other.goal_x == agent.goal_x and other.goal_y == agent.goal_y and other.mode != GOING
-        if is_mate and not (other.is_waiting or other.is_barred) and (other.stage != QUEUING or other.record < agent.record):
+        if is_mate and not other.is_barred and (other.stage != QUEUING or other.record < agent.record):
             return 4
-    start_afresh(agent)
+    if agent.closings < _MOST_CLOSINGS:
+        agent.closings += 1
+        start_afresh(agent)
+        for other_row in near:
+            arrays.agents[ix(other_row)].pause = 0.0
     return 4

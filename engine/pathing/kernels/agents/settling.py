@@ -129,7 +129,7 @@ def _rest(arrays: AgentArrays, agent: Any) -> None:
         agent.stage, agent.record = QUEUING if agent.way > agent.spread + agent.radius else FAR, agent.way
     agent.mode, agent.is_settled, agent.is_astray, agent.is_waiting, agent.side = RESTING, True, False, False, 0
     agent.post_x, agent.post_y, agent.stall, agent.marshal, agent.is_in_rank = agent.x, agent.y, _CALM, NONE, False
-    agent.waited = agent.wants_detour = 0
+    agent.waited = agent.wants_detour = agent.pause = 0
     agent.has_been_there |= agent.room == POINT and not agent.is_barred
     drop_ticket(agent)
 
@@ -147,7 +147,7 @@ def _stay_barred(arrays: AgentArrays, agent: Any) -> None:
 def _stay(arrays: AgentArrays, agent: Any, meets: int, beats: float) -> None:
     is_pushed = meets & (PASSER | RETURNER) or agent.giving_to != NONE or agent.is_escaping
     far = length(agent.x - agent.post_x, agent.y - agent.post_y) / agent.radius
-    agent.stall, agent.pause = (0.0, min(agent.pause, _CALM)) if is_pushed else (agent.stall + beats, agent.pause)
+    agent.stall, agent.pause = (0.0, min(agent.pause, 1.0)) if is_pushed else (agent.stall + beats, agent.pause)
     is_crowded_out = meets & (NEWCOMER | RIVAL) and (agent.stall > _CALM or not _is_in_group(agent))
     is_crowded_out = is_crowded_out or (meets & RETURNER != 0 and not meets & PASSER and _is_in_group(agent))
     is_crowded_out = is_crowded_out and agent.stage != IN_PLACE
@@ -164,12 +164,18 @@ def _stay(arrays: AgentArrays, agent: Any, meets: int, beats: float) -> None:
             agent.is_waiting = agent.giving_to != NONE or agent.is_escaping
             if not agent.is_waiting:
                 start_afresh(agent)
-    elif is_crowded_out or is_weary or (agent.march and not agent.has_spot) or agent.stage == QUEUING or agent.stage == PLACED:
+    elif (
+        is_crowded_out
+        or is_weary
+        or (agent.march and not agent.has_spot)
+        or agent.stage == QUEUING
+        or agent.stage == PLACED
+    ):
         agent.is_barred = is_weary and not _may_give_up(agent)
         if far and agent.room == POINT and _is_in_group(agent):
             away = length(agent.place_x - agent.x, agent.place_y - agent.y)
             if away > agent.spread + agent.radius:
-                agent.stage, agent.record = QUEUING, max(agent.record, away)
+                agent.stage, agent.record, agent.pause = QUEUING, max(agent.record, away), 0.0
         agent.post_x, agent.post_y = agent.x, agent.y
     elif far > (_STRAYED if _is_in_group(agent) else _DISPLACED):
         agent.is_waiting = agent.stall <= (_CALM if far < _FAR else 5 * _CALM)
@@ -204,6 +210,8 @@ def _go_on(arrays: AgentArrays, agent: Any, meets: int, seconds: float) -> None:
     agent.is_astray |= agent.is_settled and (agent.way > _FAR * agent.radius or agent.stall > 3 * _BY_RIVAL)
     if agent.giving_to != NONE or agent.is_escaping:
         return
+    if agent.has_spot and meets & (MATE | NEWCOMER) and agent.held > HELD:  # Those with no room have taken its own.
+        agent.has_spot = False
     if not (meets & ANYBODY or agent.room != POINT or agent.way < agent.radius or agent.stall or agent.within):
         return
     is_hopeless = agent.stall > (2 * STUCK_AFTER if meets & FIRM and agent.room == POINT else _HOPELESS)
@@ -237,7 +245,7 @@ def settle(arrays: AgentArrays, agent: Any, meets: int, seconds: float) -> None:
 @inline
 def is_expectant(agent: Any) -> bool:
     """Is an agent at rest, but about to look again for a place?"""
-    return (agent.stage == QUEUING or agent.stage == PLACED) and agent.stall < STUCK_AFTER
+    return (agent.stage == QUEUING or agent.stage == PLACED) and max(agent.stall, agent.pause) < STUCK_AFTER
 
 
 @inline
@@ -254,5 +262,7 @@ def wants_look(arrays: AgentArrays, agent: Any, meets: int) -> bool:
         and length(agent.goal_x - agent.x, agent.goal_y - agent.y) < agent.zone + IN_SIGHT * agent.radius
     ):
         return True
-    is_held = agent.returns > SWAP or agent.held > HELD or agent.stall > STALLED or (meets & FIRM != 0 and agent.held > 0)
+    is_held = (
+        agent.returns > SWAP or agent.held > HELD or agent.stall > STALLED or (meets & FIRM != 0 and agent.held > 0)
+    )
     return is_held or agent.side != 0 or agent.waited > 0 or agent.marshal != NONE

@@ -25,7 +25,9 @@ _SQUEEZE = 0.85  # In sums of radii: it walks straight on past one that is this 
 def is_open(terrain: Any, agent: Any, x: float, y: float, far: float) -> bool:
     """Could an agent walk so far in a direction, and keep off ground that would trap it?"""
     to_x, to_y = agent.x + x * far, agent.y + y * far
-    is_firm_ground = not is_trap(terrain, agent, to_x, to_y) and not is_trap(terrain, agent, to_x - x * far / 2, to_y - y * far / 2)
+    is_firm_ground = not is_trap(terrain, agent, to_x, to_y) and not is_trap(
+        terrain, agent, to_x - x * far / 2, to_y - y * far / 2
+    )
     return is_firm_ground and is_clear(terrain, agent, agent.x, agent.y, to_x, to_y)
 
 
@@ -57,7 +59,9 @@ def is_in_narrows(terrain: Any, agent: Any, x: float, y: float) -> bool:
     far = _STRIDE * agent.radius
     if _is_narrow_at(terrain, agent, agent.x, agent.y, x, y):
         return True
-    return is_open(terrain, agent, x, y, far) and _is_narrow_at(terrain, agent, agent.x + x * far, agent.y + y * far, x, y)
+    return is_open(terrain, agent, x, y, far) and _is_narrow_at(
+        terrain, agent, agent.x + x * far, agent.y + y * far, x, y
+    )
 
 
 @inline
@@ -103,7 +107,9 @@ def _along_passage(terrain: Any, agent: Any, planes: Any, at: Any, x: float, y: 
     for _ in range(6):
         for way in (left, right):
             x, y = _along_walls(agent, planes, way[0], way[1])
-            if is_clear(terrain, agent, at[0], at[1], at[0] + x * _STRIDE * agent.radius, at[1] + y * _STRIDE * agent.radius):
+            if is_clear(
+                terrain, agent, at[0], at[1], at[0] + x * _STRIDE * agent.radius, at[1] + y * _STRIDE * agent.radius
+            ):
                 return x, y
         left, right = turned(left[0], left[1], _SIXTEENTH), turned(right[0], right[1], -_SIXTEENTH)
     return 0.0, 0.0

@@ -114,7 +114,9 @@ def _compare_ways(one: Any, other: Any) -> tuple[bool, bool]:
     if one.mode != GOING or other.mode != GOING:
         return False, is_mate
     is_column = _agreement(one, other, one.onward_x, one.onward_y, other.onward_x, other.onward_y) > _SAME_WAY
-    return is_column, is_mate or is_column or _agreement(one, other, one.aim_x, one.aim_y, other.aim_x, other.aim_y) > _SAME_WAY
+    return is_column, is_mate or is_column or _agreement(
+        one, other, one.aim_x, one.aim_y, other.aim_x, other.aim_y
+    ) > _SAME_WAY
 
 
 @inline
@@ -140,14 +142,24 @@ def _press(arrays: AgentArrays, row: int, other_row: int) -> None:
     is_in_way, (is_column, is_alike) = _is_in_way(agent, other), _compare_ways(agent, other)
     if is_in_way and agent.giving_to == NONE:
         agent.blocker = other_row
-    if is_column and not (other.has_been_there and not agent.has_been_there) and other.spent < agent.ticket < other.ticket and agent.turn < TURN:
+    if (
+        is_column
+        and not (other.has_been_there and not agent.has_been_there)
+        and other.spent < agent.ticket < other.ticket
+        and agent.turn < TURN
+    ):
         other.has_ticket, other.ticket, other.turn, other.futile = True, agent.ticket, agent.turn, agent.futile
         other.calm = 0.0
     if agent.has_ticket and other.ticket == agent.ticket:
         other.futile = min(other.futile, agent.futile + _HOP)
         if is_in_way and not is_alike and agent.giving_to == NONE and agent.held > _TIED:
             go_before(agent, agent.ticket)
-    if is_in_way and agent.giving_to not in (NONE, other_row) and agent.outranked == other.ticket and agent.held > _TIED:
+    if (
+        is_in_way
+        and agent.giving_to not in (NONE, other_row)
+        and agent.outranked == other.ticket
+        and agent.held > _TIED
+    ):
         other.spent = other.ticket  # It stands in the way of its own column.
         drop_ticket(other)
     if is_in_way and (agent.giving_to != NONE or not is_alike) and can_make_way(other, agent, other_row):
@@ -177,3 +189,13 @@ def back_off(arrays: AgentArrays, agent: Any) -> None:
         return
     urge = min(max(1.5 - gap / agent.radius, 0.0), 1.0) if abs(dx * y - dy * x) < BERTH * apart or is_wedged else 0.0
     agent.want_x, agent.want_y = agent.aside_x * urge * agent.pace, agent.aside_y * urge * agent.pace
+
+
+@subroutine
+def defer(arrays: AgentArrays, agent: Any, beats: float) -> None:
+    """Keep one that has left a lane out of it, until the other that it changes places with has got where it is going."""
+    other = arrays.agents[ix(max(agent.blocker, 0))]
+    is_due = agent.blocker != NONE and (other.mode == GOING or other.is_waiting) and not other.deference
+    is_gone = length(other.x - agent.x, other.y - agent.y) > 16 * (agent.radius + other.radius)
+    agent.deference = max(agent.deference - beats, 0.0) if is_due and not is_gone else 0.0
+    agent.want_x = agent.want_y = agent.stall = 0.0

@@ -87,7 +87,7 @@ def test_workers_spread_round_a_building(count):
     crowd = Checked(Grid(costs))
     crowd.move_to(crowd.add(np.argwhere(np.ones((5, 8)))[:count]), (30, 15), within=2)
     assert (steps_apart(crowd.finish(300)[-1], (30, 15)) == 2).sum() == 16
-    assert crowd.arrived.all() and (crowd.run(20) == crowd.cells).all()
+    assert crowd.arrived.sum() == 16 and (crowd.run(20) == crowd.cells).all()
 
 
 def test_a_zone_with_no_way_in_leaves_a_unit_stuck():

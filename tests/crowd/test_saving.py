@@ -11,6 +11,7 @@ from engine.pathing import Crowd, Grid, HexGrid
 
 from ..worlds import reloaded
 from .scenes import KINDS, marching, melee, rubble, scatter, sketch, swamp
+from .trials import two_nooks
 from .validator import Checked
 
 SAMPLE = Path(__file__).parents[1] / "release" / "samples" / "crowd-v1.pickle"
@@ -91,7 +92,7 @@ def test_a_version_2_save_opens_with_its_orders():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format": 5}, "format 5"),
+        ({"format": 6}, "format 6"),
         ({"grid": Grid([[1]])}, "damaged"),
         ({"order": zlib.compress(bytes(8))}, "damaged"),
         ({"routes": zlib.compress(b"")}, "damaged"),
@@ -157,3 +158,19 @@ def test_random_calls_break_no_rule_and_saving_between_them_changes_nothing(seed
 
 def _walkers(crowd):
     return zip(crowd.ids[~crowd.stuck], crowd.cells[~crowd.stuck], strict=True)
+
+
+def test_a_version_5_crowd_opens_with_its_queue_at_a_lane():
+    crowd = pickle.loads(SAMPLE.with_name("crowd-v5.pickle").read_bytes())
+    for _ in range(40):
+        crowd.step()
+    assert crowd.arrived.all() and crowd.cells.tolist() == [[29, 0], [29, 1], [2, 0], [2, 1]]
+
+
+def test_a_crowd_saved_while_it_queues_carries_on():
+    scene = two_nooks()
+    grid = Grid(scene.costs)
+    grid.add_link(*scene.links[0], 1, two_way=True)
+    crowd = marching(grid, scene.starts, scene.goals)
+    for _ in range(10):
+        assert_same_future(crowd, reloaded(crowd), 12)

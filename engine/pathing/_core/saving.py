@@ -84,6 +84,11 @@ def _before_the_router(record: Record) -> Record:
     return record | {"units": units | {"deferred": pack(is_held * 0, "u1")}, "repairs": None, "tolled": tolled}
 
 
+def _without_queues(record: Record) -> Record:
+    """A crowd's format 5 has how long each unit has queued for a lane."""
+    return record | {"units": record["units"] | {"queued": pack(unpack(record["units"]["holds"], "u1") * 0, "<u2")}}
+
+
 def _with_private_grids(record: Record) -> Record:
     """In format 2, agents plan on the grid itself. It may have edits that they had not seen, so all plan again."""
 
@@ -102,7 +107,7 @@ def _with_private_grids(record: Record) -> Record:
 GRID_FORMAT = Format((_without_hierarchy, _without_edges, _without_envelope))
 GRAPH_FORMAT = Format((_without_hierarchy, _without_edges, _without_envelope))
 MESH_FORMAT = Format((_without_tables,))
-CROWD_FORMAT = Format((_without_orders, _with_usual_edges, _before_the_router))
+CROWD_FORMAT = Format((_without_orders, _with_usual_edges, _before_the_router, _without_queues))
 AGENTS_FORMAT = Format((_with_private_grids,))
 
 

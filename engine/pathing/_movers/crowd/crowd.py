@@ -18,11 +18,11 @@ from ..._maps.grid.tables import GridSnapshot
 from ..._maps.grid.tiles import TileMap
 from ..._search.calls import call
 from ..._search.lease import ReadLease
-from ...kernels.crowd.arrays import CROWDED, STUCK
+from ...kernels.crowd.arrays import CROWDED
 from ...kernels.crowd.detours import detour
 from ...kernels.crowd.gathering import assign_homes
 from ...kernels.crowd.orders import halt, send
-from ...kernels.crowd.survey import survey_units
+from ...kernels.crowd.survey import report, survey_units
 from ...kernels.crowd.tick import tick
 from ...kernels.planning.arrays import MOST_WITHIN, NONE
 from ...kernels.planning.routes import count_walkable
@@ -167,15 +167,13 @@ class Crowd:
 
     @property
     def arrived(self) -> NDArray[np.bool_]:
-        """Is each unit at rest on its goal, or on its place in the group around it?"""
-        with self._lock:
-            units = self._unit_store.arrays.units
-            return (units["cell"] == units["home"]) & (units["busy"] == 0) & (units["state"] != STUCK)
+        """Is each unit at rest on its goal, in the reach that it was given, or on its place in the group?"""
+        return self._report()[0]
 
     @property
     def stuck(self) -> NDArray[np.bool_]:
-        """At the last tick, was each unit built over, or without a route to its goal?"""
-        return self._column("state") == STUCK
+        """At the last tick, was each unit built over, without a route, or waiting for a place in reach of its goal?"""
+        return self._report()[1]
 
     def positions(self, fraction: float = 1.0) -> Floats:
         """`(n, 2)` cell coordinates at which to draw the units, from the start of the last tick (0) to its end (1)."""
@@ -226,7 +224,8 @@ class Crowd:
         if not len(rows := np.flatnonzero((units := store.arrays.units)["state"] == CROWDED)):
             return 0
         store.table.make_room()
-        rows, router, snapshot = rows[np.argsort(units["goal"][rows], kind="stable")], planner.router, planner.snapshot
+        rows = rows[np.lexsort((units["goal"][rows], units["home"][rows] != NONE))]  # Those with no home go first.
+        router, snapshot = planner.router, planner.snapshot
         if self._floods[0] is not planner.local:
             out = snapshot.flood()._replace(source=planner.local.plan.source)
             self._floods = planner.local, router.loop(snapshot.flood(backward=True)), router.loop(out)
@@ -247,6 +246,12 @@ class Crowd:
             self._expect_orders()
             self._holds_changed |= holds
             halt(self._unit_store.arrays, rows, holds)
+
+    def _report(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+        with self._lock:
+            arrived, stuck = np.empty(len(self), bool), np.empty(len(self), bool)
+            call(report, self._unit_store.arrays.units, self._planner.land.steps, arrived, stuck)
+            return arrived, stuck
 
     def _column(self, field: str) -> NDArray[Any]:
         with self._lock:

@@ -27,6 +27,7 @@ UNIT = np.dtype(
         ("leader", "i4"),  # The unit that it follows, or NONE.
         ("stalled", "u1"),  # Like `held`, but only since it last looked for a detour.
         ("holds", "u1"),  # Has it been told to stand fast?
+        ("queued", "u2"),  # One more than the turns for which it has queued; 0 if it is not waiting.
         ("id", "i8"),
     ],
     align=True,
@@ -63,6 +64,7 @@ COUNTERS = np.dtype(
 )
 
 LONGEST_TURN = 1 << 30
+BARRED, OUT_OF_PATIENCE = 0xFFFE, 0xFFFF  # The `queued` of a unit with no way through; of one that will wait no longer
 DETOUR_AFTER = 8  # The `stalled` at which a unit looks for a detour.
 
 
@@ -90,6 +92,18 @@ def is_movable(arrays: CrowdArrays, unit: Any) -> bool:
 
 
 @inline
+def is_queuing(unit: Any) -> bool:
+    return 0 < unit.queued < OUT_OF_PATIENCE
+
+
+@inline
+def is_guarded(arrays: CrowdArrays, cell: int) -> bool:
+    """Does a unit hold this cell? Its toll is so high that a search comes to it only when there is nowhere else."""
+    occupant = arrays.reservations[ix(cell)].occupant
+    return occupant != NONE and arrays.units[ix(occupant)].holds != 0
+
+
+@inline
 def note_wish(arrays: CrowdArrays, unit: Any) -> None:
     """Call this whenever a unit's route changes at the start of a tick."""
     arrays.reservations[ix(unit.cell)].wish = LATE if unit.is_late else ahead(arrays.routes, unit, 1)
@@ -109,5 +123,5 @@ def chance(arrays: CrowdArrays, unit: Any, salt: int) -> float:
 
 @inline
 def start_afresh(arrays: CrowdArrays, unit: Any) -> None:
-    unit.held = unit.stalled = 0
+    unit.held = unit.stalled = unit.queued = 0
     restart(arrays.routes, unit)

@@ -16,7 +16,7 @@ from ..planning.ground import TRAP, cost_at, fewest_steps, list_exits, planned_c
 from ..planning.routes import LOOKAHEAD, cost_between, splice
 from ..runtime.compiler import i64, inline, ix
 from ..runtime.intrinsics import prefetch
-from .arrays import DECIDED, DETOUR_AFTER, LATE, MOST_EXITS, PUT_OFF, CrowdArrays, chance, wish_of
+from .arrays import DECIDED, DETOUR_AFTER, LATE, MOST_EXITS, PUT_OFF, CrowdArrays, chance, is_queuing, wish_of
 from .patience import pace, unrest
 
 _STANDING = 1.0
@@ -143,6 +143,7 @@ def rank_options(arrays: CrowdArrays, steps: Steps, frame: Any, pusher: int) -> 
     cell, wanted, waypoint = i64(unit.cell), wish_of(arrays, unit), _waypoint(arrays, steps, unit)
     per_cost, distance = 1 / cost_at(steps, cell), span(steps, cell, waypoint)
     retreats = frame.partner != NONE
+    holds_back = retreats or is_queuing(unit)
     limit = TRAP if retreats or pusher != NONE else _STANDING
     noise = _NOISE + _WILD_NOISE * max(unrest(unit), unrest(arrays.units[ix(pusher)]) if pusher != NONE else 0.0)
     frame.count = frame.tried = 0
@@ -151,7 +152,7 @@ def rank_options(arrays: CrowdArrays, steps: Steps, frame: Any, pusher: int) -> 
             arrays,
             frame,
             wanted,
-            np.inf if retreats else _with_wait(arrays, steps, unit, wanted, friction(arrays, cell, wanted)),
+            np.inf if holds_back else _with_wait(arrays, steps, unit, wanted, friction(arrays, cell, wanted)),
         )
     hopefuls = 0  # Most moves fail the first tests, which have no branches.
     for index in range(list_exits(steps, cell, arrays.exits[: MOST_EXITS - 1])):

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ..grid.lattice import LINKED
 from ..grid.steps import Steps
 from ..planning.arrays import NONE, ahead
 from ..planning.ground import legal_moves, list_exits
@@ -15,10 +16,15 @@ from ..runtime.compiler import i64, inline, ix
 from .arrays import CrowdArrays, is_movable, wish_of
 from .patience import is_tempted
 
-_LONGEST_CORRIDOR = 256  # One that goes on for longer is taken to open out.
+LONGEST_CORRIDOR = 256  # One that goes on for longer is taken to open out.
 _JUNCTION = -2
 _BARGING = 0.5  # The odds that a restless unit ignores this rule.
 _BITS = np.array([moves.bit_count() for moves in range(256)], np.uint8)
+
+
+@inline
+def is_lane(steps: Steps, node: int) -> bool:
+    return _BITS[ix(legal_moves(steps, node))] + (steps.around[ix(node)] & LINKED != 0) <= 2
 
 
 @inline
@@ -56,7 +62,7 @@ def _must_pass(arrays: CrowdArrays, steps: Steps, rear: Any, front: Any, lead: i
     `lead` is how many steps of their routes it takes them to get there.
     """
     goes_along = True  # Has the route of `front` led the same way so far?
-    for depth in range(lead + 1, lead + _LONGEST_CORRIDOR):
+    for depth in range(lead + 1, lead + LONGEST_CORRIDOR):
         if ahead(arrays.routes, rear, depth) != node:
             return depth > rear.left and not goes_along
         onward = _way_on(arrays, steps, behind, node)
@@ -72,10 +78,24 @@ def _must_pass(arrays: CrowdArrays, steps: Steps, rear: Any, front: Any, lead: i
 @inline
 def _can_back_out(arrays: CrowdArrays, steps: Steps, behind: int, node: int) -> bool:
     start = behind
-    for _ in range(_LONGEST_CORRIDOR):
+    for _ in range(LONGEST_CORRIDOR):
         behind, node = node, _way_on(arrays, steps, behind, node)
         if node < 0 or node == start:
             return node == _JUNCTION
+    return True
+
+
+@inline
+def is_shut_in(arrays: CrowdArrays, steps: Steps, one: int, other: int) -> bool:
+    """Are two neighbours in a lane that has a dead end each way?"""
+    for behind, node in ((one, other), (other, one)):
+        for _ in range(LONGEST_CORRIDOR):
+            if node >= 0 and is_lane(steps, node):
+                behind, node = node, _way_on(arrays, steps, behind, node)
+            else:
+                break
+        if node != NONE:
+            return False
     return True
 
 
@@ -84,6 +104,8 @@ def swap_partner(arrays: CrowdArrays, steps: Steps, unit: Any) -> Any:
     """The unit that this one should back away from and draw after it, or NONE."""
     cell, wanted = i64(unit.cell), wish_of(arrays, unit)
     if wanted == NONE or not is_narrow(steps, wanted) or is_tempted(arrays, unit, _BARGING, 1):
+        return NONE
+    if _way_on(arrays, steps, cell, wanted) == _JUNCTION:
         return NONE
     partner = i64(arrays.reservations[ix(wanted)].occupant)
     if partner != NONE:

@@ -12,8 +12,9 @@ from ..runtime.intrinsics import prefetch
 from ..search.plan import FOUND
 from ..search.route import Loop, route_by
 from ..search.workspace import Workspace
-from .arrays import CrowdArrays, chance, now
+from .arrays import CrowdArrays, chance, is_guarded, now
 from .corridors import is_narrow
+from .lanes import QUEUE, oncoming
 from .patience import wants_detour
 
 _AHEAD = 16  # Units between the start of a fetch and its use
@@ -29,6 +30,15 @@ def _toll(arrays: CrowdArrays, steps: Steps, unit: Any) -> float:
     if unit.busy > 1:
         toll += 4.0
     return toll * (0.5 + chance(arrays, unit, -now(arrays)))
+
+
+@inline
+def _passes_guard(arrays: CrowdArrays, count: int) -> bool:
+    """Is the draft no way round at all? A unit that took those would wander from one guard to another."""
+    is_barred = False
+    for cell in arrays.routes.draft[: max(count - 1, 0) if arrays.counters[0].slowest == 0 else 0]:
+        is_barred |= is_guarded(arrays, cell)
+    return is_barred
 
 
 @kernel
@@ -50,12 +60,19 @@ def detour(tolled: Loop, ws: Workspace, arrays: CrowdArrays, most: int) -> None:
             break
         if not wants_detour(unit):
             continue
-        depth = min(i64(unit.left), _NEAREST_AIM + 3 * i64(unit.held) // 2)
+        entrance, last, wait = oncoming(arrays, steps, unit, QUEUE if unit.queued else 0)
+        depth = min(i64(unit.left), last + _NEAREST_AIM + 3 * i64(unit.held) // 2)
+        gate = ahead(arrays.routes, unit, max(entrance, 1))
+        usual = steps.costs[ix(gate)]
+        steps.costs[ix(gate)] *= 1 + wait  # A lane is of no use until the last that comes the other way has left it.
         status, _, length, expanded, _, _ = route_by(
             tolled, ws, i64(unit.cell), ahead(arrays.routes, unit, depth), np.inf, most, arrays.routes.out
         )
+        steps.costs[ix(gate)] = usual
         if status == FOUND and length <= len(arrays.routes.out):
-            counters.credit -= redraw_start(arrays.routes, unit, depth, draft_path(arrays.routes, steps, length)) // 2
+            count = draft_path(arrays.routes, steps, length)
+            if not _passes_guard(arrays, count):
+                counters.credit -= redraw_start(arrays.routes, unit, depth, count) // 2
         unit.stalled = 0
         counters.credit -= expanded + length
     for row in range(len(units)):

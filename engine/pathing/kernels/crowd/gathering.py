@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..grid.lattice import cell_of, node_at
+from ..grid.steps import Steps
 from ..planning.arrays import FOLLOWING, NONE, UNMEASURED, ask_for_route, give_up
 from ..planning.ground import TRAP, fewest_steps, span
 from ..planning.routes import adopt, redraw_start
@@ -12,8 +13,8 @@ from ..planning.zones import FEW_EXITS, Land, is_in_zone, leads_to, list_zone, r
 from ..runtime.compiler import i64, inline, ix, kernel, subroutine
 from ..search.route import BEGIN, RESUME, Loop, route_by
 from ..search.workspace import DONE, VIA_BITS, Workspace, head_of, isolate, unlink
-from .arrays import CROWDED, STUCK, CrowdArrays, start_afresh
-from .homes import are_mates, claim, release
+from .arrays import BARRED, CROWDED, STUCK, CrowdArrays, is_guarded, start_afresh
+from .homes import are_mates, claim, evict, is_free_place, lacks_place, release
 
 _RIVALS = 64  # How many units are compared for each home.
 _MIXED = 0.1  # Strangers for each member, above which a group counts as mixed.
@@ -23,9 +24,10 @@ _EXPANSION = 3  # The work of one, with a look at its cell
 
 
 @inline
-def _begin(flood: Loop, ws: Workspace, arrays: CrowdArrays, start: int, blocked: int) -> None:
+def _begin(flood: Loop, ws: Workspace, arrays: CrowdArrays, starts: int, blocked: int) -> None:
+    """Begin a flood from the first so many of `ws.ends`."""
     run = ws.run[0]
-    ws.ends[0], ws.ends[1], run.starts, run.goals, run.blocked, run.keeps = start, blocked, 1, 0, blocked != NONE, True
+    ws.ends[ix(starts)], run.starts, run.goals, run.blocked, run.keeps = blocked, starts, 0, blocked != NONE, True
     run.primed = False  # The router, which shares the workspace, may have left a query unfinished.
     route_by(flood, ws, BEGIN, 0, np.inf, -1, arrays.routes.out)
 
@@ -70,7 +72,8 @@ def _gather(flood: Loop, ws: Workspace, arrays: CrowdArrays, land: Land, rows: A
     goal, costs = i64(arrays.units[ix(rows[0])].goal), flood.plan.source.costs
     assigned, work, cell = 0, 0, goal if region_at(land, goal) else NONE
     if cell != NONE:
-        _begin(flood, ws, arrays, goal, NONE)
+        ws.ends[0] = goal
+        _begin(flood, ws, arrays, 1, NONE)
     # Getting past the cells that are taken is paid for however small the budget, or a large group could never grow.
     while assigned < len(rows) and cell != NONE and (work < budget or not assigned):
         cell = _next_cell(flood, ws, arrays)
@@ -82,39 +85,103 @@ def _gather(flood: Loop, ws: Workspace, arrays: CrowdArrays, land: Land, rows: A
     return work + _EXPANSION * ws.run[0].expanded
 
 
+@inline
+def _parent(ws: Workspace, cell: int) -> Any:
+    return i64(ws.nodes[ix(cell)].parent >> VIA_BITS)
+
+
+@inline
+def _list_free_places(arrays: CrowdArrays, land: Land, unit: Any, out: Any) -> tuple[int, int]:
+    """Write the free cells of a unit's zone that are in its region. Returns their number, and the zone's size."""
+    count, size = 0, list_zone(land.steps, i64(unit.goal), i64(unit.within), out)
+    for cell in out[:size]:
+        out[ix(count)] = cell
+        is_joined = region_at(land, cell) == region_at(land, i64(unit.cell))
+        count += is_joined and is_free_place(arrays, land.steps, unit, cell)
+    return count, size
+
+
+@subroutine
+def _look_round(flood: Loop, ws: Workspace, arrays: CrowdArrays, steps: Steps, row: int) -> tuple[int, int, bool]:
+    """Flood a short way from a unit, for a free place or else the free cell nearest its goal.
+
+    Returns that cell or NONE; the length of the way there, which is in the draft; and whether the unit is shut in.
+    """
+    unit, draft = arrays.units[ix(row)], arrays.routes.draft
+    goal, best, least, is_shut_in = i64(unit.goal), NONE, UNMEASURED, False
+    ws.ends[0] = unit.cell
+    _begin(flood, ws, arrays, 1, goal if unit.leader != NONE and goal != unit.cell else NONE)
+    while least > unit.within and (best == NONE or ws.run[0].expanded < min(16 * (unit.within + 4) ** 2, _WIDEST_LOOK)):
+        cell = _next_cell(flood, ws, arrays)
+        is_shut_in = cell == NONE or (best != NONE and is_guarded(arrays, cell))
+        if is_shut_in:
+            break
+        distance, owner = fewest_steps(steps, cell, goal), arrays.reservations[ix(cell)].owner
+        is_free = owner in (np.int32(NONE), np.int32(row))
+        if distance < least and (is_free or (distance <= unit.within and is_free_place(arrays, steps, unit, cell))):
+            fair = TRAP * steps.costs[ix(unit.cell)] * (1 + span(steps, i64(unit.cell), cell))
+            if ws.nodes[ix(cell)].g <= fair or best == NONE:
+                best, least = cell, distance
+    count, cell = 0, best
+    while best != NONE and cell != unit.cell and count < len(draft):
+        draft[count], cell, count = cell, _parent(ws, cell), count + 1
+    for index in range(count // 2):
+        draft[index], draft[count - 1 - index] = draft[count - 1 - index], draft[index]
+    return best, count * (cell == unit.cell), is_shut_in
+
+
+@subroutine
+def _look_from_places(flood: Loop, ws: Workspace, arrays: CrowdArrays, steps: Steps, unit: Any, places: int) -> Any:
+    """Flood toward a unit from the free places in `ws.ends`, which soon ends if guards shut them in.
+
+    Returns the place that seems nearest or NONE, and the length of the way in the draft: 0 if none has turned up.
+    """
+    start, nearest, least = i64(unit.cell), NONE, np.inf
+    _begin(flood, ws, arrays, places, i64(unit.goal) if unit.leader != NONE else NONE)
+    while nearest != start and ws.run[0].expanded < places + _WIDEST_LOOK:
+        cell = _next_cell(flood, ws, arrays)
+        if cell == NONE or is_guarded(arrays, cell):
+            return i64(NONE), 0
+        if span(steps, cell, start) < least:
+            nearest, least = cell, span(steps, cell, start)
+    if nearest != start and unit.leader != NONE and not is_guarded(arrays, i64(unit.goal)):
+        return i64(NONE), 0  # The planner might route it through its leader.
+    count, cell = 0, nearest
+    while _parent(ws, cell) != cell:
+        cell = _parent(ws, cell)
+        if nearest == start and count < len(arrays.routes.draft):
+            arrays.routes.draft[count], count = cell, count + 1
+    return cell, count
+
+
 @subroutine
 def _place(flood: Loop, ws: Workspace, arrays: CrowdArrays, land: Land, row: int) -> int:
     """Give a unit the free cell of its zone that it can reach soonest, or else one close by. Returns the work."""
     unit, steps = arrays.units[ix(row)], land.steps
-    goal, best, least = i64(unit.goal), NONE, UNMEASURED
-    _begin(flood, ws, arrays, i64(unit.cell), goal if unit.leader != NONE and goal != unit.cell else NONE)
-    while least > unit.within and (best == NONE or ws.run[0].expanded < min(16 * (unit.within + 4) ** 2, _WIDEST_LOOK)):
-        cell = _next_cell(flood, ws, arrays)
-        if cell == NONE:
-            break
-        is_free = i64(arrays.reservations[ix(cell)].owner) in (i64(NONE), row)
-        if is_free and fewest_steps(steps, cell, goal) < least:
-            fair = TRAP * steps.costs[ix(unit.cell)] * (1 + span(steps, i64(unit.cell), cell))
-            if ws.nodes[ix(cell)].g <= fair or best == NONE:
-                best, least = cell, fewest_steps(steps, cell, goal)
+    best, count, is_shut_in = _look_round(flood, ws, arrays, steps, row)
+    work = _EXPANSION * ws.run[0].expanded
     if best == NONE:
         give_up(unit, STUCK)
-        return _EXPANSION * ws.run[0].expanded
+        return work
+    if not is_shut_in and not is_in_zone(steps, unit, best):
+        places, size = _list_free_places(arrays, land, unit, ws.ends)
+        work += size // 2
+        if places:
+            place, length = _look_from_places(flood, ws, arrays, steps, unit, places)
+            work += _EXPANSION * ws.run[0].expanded
+            if place != NONE:
+                best, count = place, length
     if unit.home != best:
         release(arrays, unit)
+        evict(arrays, best)
         claim(arrays, row, best)
+        unit.queued = 0
     adopt(unit, best)
-    count, cell = 0, best
-    while cell != unit.cell and count < len(arrays.routes.draft):
-        arrays.routes.draft[count], cell, count = cell, i64(ws.nodes[ix(cell)].parent >> VIA_BITS), count + 1
-    for index in range(count // 2):
-        arrays.routes.draft[index], arrays.routes.draft[count - 1 - index] = (
-            arrays.routes.draft[count - 1 - index],
-            arrays.routes.draft[index],
-        )
-    return _EXPANSION * ws.run[0].expanded + redraw_start(
-        arrays.routes, unit, i64(unit.left), count * (cell == unit.cell)
-    )
+    if not count and best != unit.cell:
+        if unit.queued == BARRED:  # The planner would find the same route again.
+            return work
+        ask_for_route(arrays.routes, unit)
+    return work + redraw_start(arrays.routes, unit, i64(unit.left), count)
 
 
 @kernel
@@ -201,19 +268,9 @@ def refill_zones(arrays: CrowdArrays, land: Land, scratch: Any) -> None:
     goal, within, free = NONE, 0, 0
     for row in range(len(arrays.units)):
         unit = arrays.units[row]
-        if (
-            not unit.within
-            or unit.home == NONE
-            or unit.state != FOLLOWING
-            or is_in_zone(land.steps, unit, i64(unit.home))
-        ):
+        if unit.state != FOLLOWING or not lacks_place(land.steps, unit):
             continue
         if unit.goal != goal or unit.within != within:
-            goal, within, free = i64(unit.goal), i64(unit.within), 0
-            for cell in scratch[: list_zone(land.steps, goal, within, scratch)]:
-                is_open = region_at(land, cell) == region_at(land, i64(unit.cell)) and (
-                    cell != goal or unit.leader == NONE
-                )
-                free += is_open and arrays.reservations[ix(cell)].owner == NONE
+            goal, within, free = i64(unit.goal), i64(unit.within), _list_free_places(arrays, land, unit, scratch)[0]
         if free:
             unit.state, free = CROWDED, free - 1

@@ -35,6 +35,19 @@ def evict(arrays: CrowdArrays, cell: int) -> None:
 
 
 @inline
+def lacks_place(steps: Steps, unit: Any) -> bool:
+    """Is a unit's home only somewhere to wait, outside its zone?"""
+    return unit.within > 0 and unit.home != NONE and not is_in_zone(steps, unit, i64(unit.home))
+
+
+@inline
+def is_free_place(arrays: CrowdArrays, steps: Steps, unit: Any, cell: int) -> bool:
+    """May a unit have this cell of its zone? It has a better right than one that only waits there."""
+    owner = arrays.reservations[ix(cell)].owner
+    return (owner == NONE or lacks_place(steps, arrays.units[ix(owner)])) and (cell != unit.goal or unit.leader == NONE)
+
+
+@inline
 def are_mates(unit: Any, other: Any) -> bool:
     return other.goal == unit.goal and other.within == unit.within and other.ordered == unit.ordered and not other.holds
 
@@ -86,6 +99,24 @@ def seek_home(arrays: CrowdArrays, steps: Steps, row: int) -> None:
         claim(arrays, row, unit.goal)
         arrays.routes.pool[ix(unit.base)], unit.left = unit.goal, unit.cell != unit.goal
         adopt(unit, i64(unit.goal))
+
+
+@inline
+def _is_easily_pleased(unit: Any) -> bool:
+    return unit.within > 0 or unit.ordered == 0
+
+
+@inline
+def settle_here(arrays: CrowdArrays, row: int) -> None:
+    """Let a unit that cannot get to its home have the cell where it stands, unless it or the owner needs its own."""
+    unit = arrays.units[ix(row)]
+    owner = arrays.reservations[ix(unit.cell)].owner
+    if _is_easily_pleased(unit) and (owner == NONE or _is_easily_pleased(arrays.units[ix(owner)])):
+        release(arrays, unit)
+        evict(arrays, i64(unit.cell))
+        claim(arrays, row, i64(unit.cell))
+        adopt(unit, i64(unit.cell))
+        unit.left = unit.held = unit.stalled = 0
 
 
 @inline

@@ -10,10 +10,10 @@ from ..grid.steps import Steps
 from ..planning.arrays import FOLLOWING, NONE, UNMEASURED, ahead
 from ..planning.ground import cost_at
 from ..runtime.compiler import i64, inline, ix
-from .arrays import DETOUR_AFTER, CrowdArrays, chance
+from .arrays import BARRED, DETOUR_AFTER, CrowdArrays, chance, is_queuing
 
 # `held` moves by 2 a tick, and falls by 1 at home, so a unit that is put out of its home every other tick is noticed.
-_CALM, _FRANTIC, _MOST = 24, 88, 255
+CALM, _FRANTIC, MOST_HELD = 24, 88, 255
 _SLOWER = 0.75  # Below this share of its own speed, a unit is worth overtaking.
 _OVERTAKING = 2  # By then a unit behind a slower one has looked for a way round.
 _LONGEST_WAIT = 32  # In a unit's own steps: for another to complete its step
@@ -41,6 +41,7 @@ def has_stood_a_turn(steps: Steps, unit: Any) -> bool:
 @inline
 def note_progress(arrays: CrowdArrays, steps: Steps, unit: Any) -> None:
     """Update `held` and `stalled` after a unit's turn. Only a new best counts, so to and fro is no progress."""
+    unit.queued += 0 < unit.queued < BARRED
     if unit.cell == unit.home:
         unit.best, unit.held = 0, max(unit.held - 1, 0)
         if not unit.held:
@@ -49,14 +50,13 @@ def note_progress(arrays: CrowdArrays, steps: Steps, unit: Any) -> None:
         if unit.left < unit.best:
             unit.best, unit.held, unit.stalled = unit.left, max(unit.held - 2, 0), max(unit.stalled - 1, 0)
         else:
-            is_barred = is_slowed = False
+            is_slowed = False
             if arrays.counters[0].slowest < _SLOWER * unit.speed:
                 occupant = arrays.reservations[ix(ahead(arrays.routes, unit, 1))].occupant
-                is_barred = occupant != NONE and arrays.units[ix(occupant)].holds != 0  # Fidgeting would be no use.
                 is_slowed = occupant != NONE and arrays.units[ix(occupant)].speed < _SLOWER * unit.speed
-            unit.held = min(unit.held + 2, _CALM if is_barred else _MOST)
+            unit.held = min(unit.held + 2, CALM if is_queuing(unit) else MOST_HELD)  # Fidgeting would be no use.
             rise = DETOUR_AFTER // 2 if is_slowed else 2 if steps.even_cost else 3  # Queues form on slow ground.
-            unit.stalled = min(unit.stalled + rise, _MOST)
+            unit.stalled = min(unit.stalled + rise, MOST_HELD)
 
 
 @inline
@@ -67,10 +67,10 @@ def wants_detour(unit: Any) -> bool:
 @inline
 def unrest(unit: Any) -> float:
     """From 0, for a unit that has been held up no longer than is usual, to 1."""
-    return min(max(unit.held - _CALM, 0) / (_FRANTIC - _CALM), 1.0)
+    return min(max(unit.held - CALM, 0) / (_FRANTIC - CALM), 1.0)
 
 
 @inline
 def is_tempted(arrays: CrowdArrays, unit: Any, odds: float, salt: int) -> bool:
     """Does a unit break a rule in this tick? `odds` are for the most restless."""
-    return unit.held > _CALM and chance(arrays, unit, salt) < odds * unrest(unit)
+    return unit.held > CALM and chance(arrays, unit, salt) < odds * unrest(unit)

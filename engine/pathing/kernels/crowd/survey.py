@@ -1,14 +1,16 @@
-"""One look at every unit before a tick, for leaders that have moved, goals that are cut off and homes that are free."""
+"""One look at every unit: for leaders that have moved, goals that are cut off, homes that are free, and arrivals."""
 
 from typing import Any
 
+from ..grid.steps import Steps
 from ..planning.arrays import NONE, WAITING, ask_for_route, give_up, target_of
+from ..planning.ground import fewest_steps
 from ..planning.routes import adopt
 from ..planning.zones import FEW_EXITS, Land, region_at, way_in, zone_of
 from ..runtime.compiler import i64, inline, ix, kernel, subroutine
-from .arrays import CROWDED, STUCK, CrowdArrays, now, start_afresh
+from .arrays import BARRED, CROWDED, STUCK, CrowdArrays, now, start_afresh
 from .gathering import refill_goals, refill_zones
-from .homes import release, seek_home
+from .homes import lacks_place, release, seek_home
 from .orders import order
 
 _SMALL_ZONE = 4
@@ -81,3 +83,15 @@ def survey_units(arrays: CrowdArrays, land: Land, scratch: Any, is_edited: bool)
         refill_zones(arrays, land, scratch)
         counters.vacated, is_crowded = False, True
     return is_crowded
+
+
+@kernel
+def report(units: Any, steps: Steps, arrived: Any, stuck: Any) -> None:
+    """Write for each unit whether it has arrived, and whether it is stuck."""
+    for row in range(len(units)):
+        unit = units[row]
+        is_at_rest = unit.cell == unit.home and unit.busy == 0
+        stuck[row] = unit.state == STUCK or unit.queued == BARRED or (is_at_rest and lacks_place(steps, unit))
+        arrived[row] = is_at_rest and not stuck[row]
+        if arrived[row] and unit.leader != NONE:  # That may have moved since its goal was set.
+            arrived[row] = fewest_steps(steps, i64(unit.cell), i64(units[ix(unit.leader)].cell)) <= unit.within

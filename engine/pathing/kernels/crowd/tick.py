@@ -21,14 +21,30 @@ from ..planning.zones import is_in_zone
 from ..runtime.compiler import i64, inline, ix, kernel
 from ..runtime.intrinsics import prefetch
 from ..search.workspace import NO_MOVE
-from .arrays import CROWDED, DECIDED, LATE, LONGEST_TURN, PUT_OFF, STUCK, CrowdArrays, is_movable, note_wish, wish_of
+from .arrays import (
+    CROWDED,
+    DECIDED,
+    LATE,
+    LONGEST_TURN,
+    OUT_OF_PATIENCE,
+    PUT_OFF,
+    STUCK,
+    CrowdArrays,
+    is_movable,
+    is_queuing,
+    note_wish,
+    wish_of,
+)
 from .choices import follow, friction, is_available, rank_options
 from .corridors import swap_partner
-from .homes import seek_home, trade_homes
-from .patience import has_stood_a_turn, is_tempted, note_progress, patience_of, wants_detour
+from .homes import seek_home, settle_here, trade_homes
+from .lanes import must_queue
+from .patience import MOST_HELD, has_stood_a_turn, is_tempted, note_progress, patience_of, wants_detour
 from .survey import rule_out
 
 ALL_BUT = 1e-9  # Of a tick: what rounding may leave of a step that is over.
+_DAWDLING = 4  # A follower's step may take so many times as long as it need.
+_REACTION = 2  # Ticks from the end of a leader's step until its follower can answer the next
 _YIELDING = 0.1  # The odds that a restless unit gives up its priority.
 _CREDIT, _MOST_CREDIT = 5000, 20_000  # Expansions for detours in each tick, and one more for every two units up to this
 _AHEAD = 8  # Units between the start of a fetch and its use.
@@ -67,6 +83,8 @@ def _get_ready(arrays: CrowdArrays, steps: Steps, row: int) -> None:
     if unit.state == UNREACHABLE:
         rule_out(arrays, unit)
     if unit.home != NONE:
+        if unit.held == MOST_HELD:
+            settle_here(arrays, row)
         trade_homes(arrays, row)
     elif unit.state <= WAITING:
         seek_home(arrays, steps, row)
@@ -114,7 +132,7 @@ def _next_option(arrays: CrowdArrays, steps: Steps, depth: int) -> Any:
     cell, wanted = i64(unit.cell), wish_of(arrays, unit)
     if frame.count == NONE:
         # Most units simply take the next cell of their route, and never rank the others.
-        if frame.tried == 0 and frame.partner == NONE and wanted != NONE:
+        if frame.tried == 0 and frame.partner == NONE and wanted != NONE and not is_queuing(unit):
             frame.tried = 1
             if is_available(arrays, steps, cell, wanted) and friction(arrays, cell, wanted) < 0.5:
                 return wanted
@@ -157,8 +175,10 @@ def _decide(arrays: CrowdArrays, steps: Steps, row: int) -> None:
             if unit.left and not is_move(steps, i64(unit.cell), wish_of(arrays, unit)):  # A new edit
                 frame.count = 0
                 doubt(arrays.routes, unit)
-            else:
+            elif not (unit.left and must_queue(arrays, steps, unit)):
                 frame.partner = swap_partner(arrays, steps, unit)
+            elif not depth:
+                return  # It stays undecided, so that those that leave the lane can push it aside.
             if unit.leader != NONE:
                 arrays.units[ix(unit.leader)].spared = arrays.counters[0].sparing = arrays.counters[0].chain
         row, cell = i64(arrays.frames[ix(depth)].unit), _next_option(arrays, steps, depth)
@@ -176,7 +196,10 @@ def _move(arrays: CrowdArrays, steps: Steps, row: int) -> None:
     unit = arrays.units[ix(row)]
     cell, to = i64(unit.cell), i64(unit.next)
     follow(arrays, steps, unit, to)
-    unit.busy += max(stride(steps, cell, to) / unit.speed, 1.0)
+    ticks = max(stride(steps, cell, to) / unit.speed, 1.0)
+    if unit.leader != NONE and to == unit.home and arrays.units[ix(unit.leader)].busy:  # It keeps its leader's pace.
+        ticks = max(ticks, min(arrays.units[ix(unit.leader)].busy + _REACTION, _DAWDLING * ticks))
+    unit.busy += ticks
     dx, dy = short_offset(steps, cell, to)
     if heading(dx, dy) != NO_MOVE and legal_moves(steps, cell) >> heading(dx, dy) & 1:
         unit.lag[0], unit.lag[1] = unit.lag[0] - dx, unit.lag[1] - dy
@@ -216,6 +239,7 @@ def _carry_out(arrays: CrowdArrays, steps: Steps, row: int) -> None:
             unit.left = unit.strayed = 0
         elif not _ends_well(arrays, steps, unit):
             ask_for_route(arrays.routes, unit)
+    unit.queued *= unit.left > 0
     unit.doubts &= unit.left > 0 and unit.state == FOLLOWING
     unit.is_loose &= unit.left > 0 and unit.state == FOLLOWING
     if unit.home == NONE and unit.state <= WAITING and (unit.cell == unit.goal or (unit.within and not unit.left)):
@@ -223,23 +247,32 @@ def _carry_out(arrays: CrowdArrays, steps: Steps, row: int) -> None:
 
 
 @inline
-def _demote_the_settled(arrays: CrowdArrays) -> None:
-    """Move the units with nowhere to go to the end of the order, so the one longest on its way comes first."""
-    active = settled = 0
+def _set_priorities(arrays: CrowdArrays) -> None:
+    """Move the units that stand to the end of the order, so the one longest on its way comes first.
+
+    Only those that have queued too long go before it.
+    """
+    active = settled = urgent = 0
     for row in arrays.order:
         unit = arrays.units[ix(row)]
         if (
             unit.cell == unit.home
             or unit.state == STUCK
+            or is_queuing(unit)
             or (not unit.waited and is_tempted(arrays, unit, _YIELDING, 2))
         ):
             arrays.frames[ix(settled)].unit = row
             settled += 1
+        elif unit.queued == OUT_OF_PATIENCE:
+            arrays.frames[ix(urgent)].partner = row
+            urgent += 1
         else:
             arrays.order[ix(active)] = row
             active += 1
+    for index in range(active + urgent - 1 if urgent else -1, -1, -1):
+        arrays.order[ix(index)] = arrays.order[ix(index - urgent)] if index >= urgent else arrays.frames[index].partner
     for index in range(settled):
-        arrays.order[ix(active + index)] = arrays.frames[index].unit
+        arrays.order[ix(urgent + active + index)] = arrays.frames[index].unit
 
 
 @kernel
@@ -253,7 +286,7 @@ def tick(arrays: CrowdArrays, steps: Steps) -> tuple[bool, bool]:
         prefetch(arrays.reservations, ahead(arrays.routes, soon, 1))
         prefetch(arrays.reservations, i64(soon.cell))
         _get_ready(arrays, steps, row)
-    _demote_the_settled(arrays)
+    _set_priorities(arrays)
     for place in range(len(order)):
         prefetch(units, i64(order[ix(min(place + 3 * _AHEAD, last))]))
         soon, later = order[ix(min(place + _AHEAD, last))], order[ix(min(place + 2 * _AHEAD, last))]

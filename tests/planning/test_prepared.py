@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from engine.pathing import Agents, Crowd, Grid, Pathfinder, PathQueue
+from engine.pathing._search.hierarchy.weights import TreeWeights
 from scripts.bench import generate
 
 from ..crowd.scenes import KINDS, marching, patchy, rubble, scatter
@@ -194,3 +195,24 @@ def test_a_version_4_crowd_and_version_2_agents_open_with_their_orders():
         crowd.step(), agents.step(0.1)
     assert grid.costs[7, 9] == np.inf and crowd.cells.tolist() == [[12, 3], [22, 3], [22, 20]]
     assert agents.positions == pytest.approx(np.array([(12, 3), (22, 3), (20, 20)]), abs=0.1)
+
+
+@pytest.mark.parametrize("period", [1, 10])
+def test_no_tick_is_left_with_a_long_repair(period, monkeypatch):
+    grid, spent, fill = prepared(Grid(costs := patchy(200))), [], TreeWeights.fill
+
+    def counted(self, present):
+        for work in fill(self, present):
+            spent[-1] += work
+            yield work
+
+    monkeypatch.setattr(TreeWeights, "fill", counted)
+    crowd = Crowd(grid, budget=4000)
+    ids, walls = crowd.add(scatter(grid, 100)), np.random.default_rng(0).permutation(np.argwhere(costs == 0))
+    for tick in range(200):
+        if tick % period == 0 and tick < 100:
+            grid.set_cost(walls[tick, ::-1], 1)
+            crowd.move_to(ids, scatter(grid, 100, tick + 1))
+        spent.append(0)
+        crowd.step()
+    assert max(spent) < 50_000 < sum(spent) / 4, "six ticks at this budget are worth 45,000"

@@ -84,6 +84,10 @@ class Preparation(Accelerator):
         """A count that changes whenever the values of the landmarks do."""
         return self._tables.landmarks.lowerings if self._tables and self._tables.landmarks else -1
 
+    @property
+    def hierarchy(self) -> HierarchyTable | None:
+        return self._tables.hierarchy if self._tables else None
+
     def is_fresh(self, hierarchy: bool, max_bytes: int) -> bool:
         """Would `prepare` with these options change nothing?"""
         return self.envelope is None and (self.max_bytes == max_bytes if hierarchy else self.has_landmarks)

@@ -43,6 +43,7 @@ class Hierarchy(NamedTuple):
     vertices: int  # At least as many as there are on the way from any leaf to the root
     near: int = -1  # The fringe is tried first on ends that are no farther apart than this along either axis,
     probe: int = 0  # for this many expansions.
+    refill: int = 0  # In expansions: the most that filling a leaf and its ancestors took when the tree was new
 
 
 @dataclasses.dataclass(eq=False)

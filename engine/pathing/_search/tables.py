@@ -85,6 +85,14 @@ class MapTables(abc.ABC):
                 self.preparation.prepare(snapshot, hierarchy, max_bytes)
             self.fresh()
 
+    def expect_edits(self) -> None:
+        """Give a hierarchy room to grow, for a reader that cannot pause while its tables are moved together."""
+        with self.lock:
+            self.fresh()
+            if (hierarchy := self.preparation.hierarchy) and not hierarchy.is_roomy:
+                self.retire()
+                hierarchy.make_roomy()
+
     def prepare_like(self, source: "MapTables") -> None:
         """Have the map prepared as another is, by the time that it is next searched."""
         wanted = source.preparation

@@ -2,6 +2,7 @@
 
 After an edit those must be repaired. Whether they have been depends on who else has asked the map for paths, and a run
 must not. So the planner goes by an estimate of the work, which it makes from the edits alone and pays off tick by tick.
+Whatever the estimate misses must be done within one tick, so it allows for the worst that an edit does to this tree.
 """
 
 import numpy as np
@@ -16,41 +17,50 @@ from .record import are_nodes, require
 from .tracker import merged
 
 _BLOCK = 16  # Edits in one square of this side are repaired together.
-_LIKELY, _WORST = 12_000, 3  # The work for one square: as a rule; and for each cell of the map, at most
-_REBUILDING = 12  # That of new tables, for each cell
+_LEAST = 12_000  # The most work for one square, besides filling branches of the tree
+_REFILLS = 1.5  # An edit may lie in two leaves, which share the branches nearest the root.
+_LIKELY = 6  # So many squares take as much, as a rule, as the worst one does.
+_REBUILDING = 12  # The work of new tables, for each cell
 _PACE = 2.5  # The map's units of work in one of the planner's
-_MANY = 16  # Once so many movers lack routes, jobs would take longer than the worst repair is likely to.
+_MANY, _HASTE = 16, 6  # Once so many movers lack routes, a debt of so many ticks is paid at once.
 
 
 class RepairDebt:
-    """The repairs that a map is likely to owe, and the most that it may. `owed` is None until it is prepared."""
+    """The repairs that a map may owe. `owed` is that work and the most for one square, or None until it is prepared."""
 
     def __init__(self, space: GridSpace, record: Record | None) -> None:
         """Make a prepared map's tables ready now, so that no tick need. For a holder of the map's lock."""
-        saved = record["repairs"] if record else [0, 0] if space.tables.preparation else None
-        require(saved is None or (len(saved) == 2 and are_nodes(saved, 2**62)), "plans")
-        self._space, self.owed = space, (int(saved[0]), int(saved[1])) if saved else None
+        self._space = space
+        self.owed: tuple[int, int] | None = None
         if space.tables.preparation:
-            space.tables.fresh()
+            space.tables.expect_edits()
+            self._settle()
+        if record:
+            saved = record["repairs"]
+            require(saved is None or (len(saved) == 2 and are_nodes(saved, 2**62)), "plans")
+            self.owed = (int(saved[0]), int(saved[1])) if saved else None
 
     def note(self, cells: Nodes) -> None:
-        """Add to the debt for edits at these cells."""
+        """Add to the debt for edits at these cells. Few are as bad as the worst, so it allows for one that is."""
         if self.owed and len(cells):
-            size, (y, x) = self._space.size, np.divmod(cells, self._space.width)
+            (work, worst), (y, x) = self.owed, np.divmod(cells, self._space.width)
             blocks = len(merged(y // _BLOCK * self._space.width + x // _BLOCK, NOWHERE))
-            likely, worst = (min(each * blocks, _REBUILDING * size) for each in (min(_LIKELY, size), _WORST * size))
-            self.owed = min(self.owed[0] + likely, _REBUILDING * size), min(self.owed[1] + worst, _REBUILDING * size)
+            work = max(work, worst - worst // _LIKELY) + blocks * (worst // _LIKELY)
+            self.owed = min(work, _REBUILDING * self._space.size), worst
 
-    def pay(self, work: int, routes: Routes) -> Snapshot | None:
+    def pay(self, share: int, routes: Routes) -> Snapshot | None:
         """Do a tick's share of the repairs. If the tables may be used, finish those and return the snapshot."""
-        tables = self._space.tables
-        if not self.owed:
-            if not tables.preparation:
-                return None
-            self.owed = 0, 0
-        likely, worst = self.owed = max(self.owed[0] - work, 0), max(self.owed[1] - work, 0)
-        if likely or (worst and np.count_nonzero(routes.records["state"] == WAITING) < _MANY):
-            tables.catch_up(Allowance(_PACE * work), accelerators=True)
+        if not self._space.tables.preparation and not self.owed:
             return None
-        self.owed = 0, 0
-        return tables.fresh()
+        work, worst = self.owed or (0, 0)
+        if work <= share or (work <= _HASTE * share and np.count_nonzero(routes.records["state"] == WAITING) >= _MANY):
+            return self._settle()
+        self.owed = work - share, worst
+        self._space.tables.catch_up(Allowance(_PACE * share), accelerators=True)
+        return None
+
+    def _settle(self) -> Snapshot:
+        """Finish the repairs, and note the most that one square may take."""
+        snapshot = self._space.tables.fresh()
+        self.owed = 0, _LEAST + int(_REFILLS * snapshot.hierarchy.refill / _PACE if snapshot.hierarchy else 0)
+        return snapshot

@@ -13,6 +13,19 @@ _COPYING, _BYTES = 20, 100  # What a block is worth in expansions, and the bytes
 _SPARE = 1 / 32  # Of what is in use: room for blocks that outgrow their place.
 
 
+def _new_pool(items: float, dtype: np.dtype[Any]) -> NDArray[Any]:
+    size = int(items + 2 * TAIL) * dtype.itemsize // _LINE * _LINE
+    memory = np.empty(size + _LINE, np.uint8)
+    return memory[-memory.ctypes.data % _LINE :][:size].view(dtype)
+
+
+def widened(pool: NDArray[Any], used: int, share: float) -> NDArray[Any]:
+    """A pool that is longer by this share, with the blocks where they were."""
+    new = _new_pool(len(pool) * (1 + share), pool.dtype)
+    new[:used] = pool[:used]
+    return new
+
+
 def repacked(pool: NDArray[Any], starts: NDArray[Any], rooms: NDArray[Any], wanted: int) -> Generator[float, None, Any]:
     """Chores that return a pool with no gaps and room for `wanted` more, and how much is in use. They change `starts`.
 
@@ -21,9 +34,7 @@ def repacked(pool: NDArray[Any], starts: NDArray[Any], rooms: NDArray[Any], want
     used, new = int(rooms.sum()), pool
     if (used + wanted) * (1 + _SPARE / 4) + TAIL > len(pool):
         spare = _SPARE * (4 if used else 1)  # A pool that has had to grow will again.
-        size = int((used + wanted) * (1 + spare) + 2 * TAIL) * pool.itemsize // _LINE * _LINE
-        memory = np.empty(size + _LINE, np.uint8)
-        new = memory[-memory.ctypes.data % _LINE :][:size].view(pool.dtype)
+        new = _new_pool((used + wanted) * (1 + spare), pool.dtype)
     kept = np.flatnonzero(rooms)
     kept = kept[np.argsort(starts[kept], kind="stable")]
     moved = np.cumsum(rooms[kept]) - rooms[kept]

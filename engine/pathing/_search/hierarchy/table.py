@@ -15,9 +15,10 @@ from ..envelope import MOST_COSTS
 from ..searcher import Searcher, SearchSpec
 from ..snapshot import Hierarchy, Snapshot
 from .calibration import calibrate
+from .pool import widened
 from .shape import TreeShape
 from .weighting import FLOATS, choose_weighting, suits
-from .weights import TreeWeights
+from .weights import TreeWeights, refill_work
 
 DEFAULT_MAX_BYTES = 2**31
 _MOST_SETBACKS, _LULL, _REST = 8, 8, 1024  # In passes or edits, and in turns
@@ -89,14 +90,21 @@ class HierarchyTable:
         self._envelope: Snapshot | None = None  # Set while the tree has yet to be laid out for it
         self._backlog, self._pursuit = Backlog(2, 2), _Pursuit()
         self._pass: Repair | None = None
-        self._snapshot, self.nbytes = snapshot, 0
+        self._snapshot, self.nbytes, self.is_roomy = snapshot, 0, False
         finish(self._fill())
+        self._refill = refill_work(self._shape.branches)
 
     def calibrate(self, snapshot: Snapshot, landmarks: Landmarks | None) -> None:
         """Decide which queries go to the fringe, which has these landmarks."""
         if hierarchy := self.usable(snapshot):
             rival = dataclasses.replace(snapshot, landmarks=landmarks or NO_LANDMARKS)
             self._near, self._probe = calibrate(rival, hierarchy)
+
+    def make_roomy(self) -> None:
+        """Double the pools, as far as `max_bytes` allows. Pages that no table reaches cost nothing."""
+        share, self.is_roomy = min(self._max_bytes / self.nbytes - 1, 1), True
+        self._weights.widen(share)
+        self._shape.lists = widened(self._shape.lists, len(self._shape.lists), share)
 
     def reshape(self, envelope: Snapshot, boxes: Boxes) -> Chores:
         """Take in one edit that has given the envelope new moves."""
@@ -145,7 +153,8 @@ class HierarchyTable:
         if self._shape.branches["children"][0, 0] == NO_BRANCH:
             return None
         near = min(self._near, _NEAR_BY_CELLS) if self._had_jumps and snapshot.jumps is None else self._near
-        return Hierarchy(self._weights.tree(snapshot), len(self._widest), int(self._widest.sum()), near, self._probe)
+        depth, vertices = len(self._widest), int(self._widest.sum())
+        return Hierarchy(self._weights.tree(snapshot), depth, vertices, near, self._probe, self._refill)
 
     def _reweigh(self, costs: Collection[float]) -> None:
         """Choose another weighting at each new cost that the present one does not suit."""

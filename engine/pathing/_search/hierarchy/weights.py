@@ -13,7 +13,7 @@ from ...kernels.runtime.vectors import WIDTH
 from ...kernels.search.workspace import Workspace
 from ..accelerator import Chores
 from ..snapshot import Snapshot
-from .pool import TAIL, repacked
+from .pool import TAIL, repacked, widened
 from .shape import TreeShape
 from .weighting import Weighting
 
@@ -27,6 +27,15 @@ def table_bytes(branches: NDArray[Any], dtype: Any) -> NDArray[np.int64]:
     n = k + b
     inner = (k * (n + b + 4) + b * b * (branches["depth"] % 2 == 0)) * np.dtype(dtype).itemsize + 2 * (2 * k + n * n)
     return -(-np.where(branches["children"][:, 0] == NO_BRANCH, b * n, inner) // 64) * 64
+
+
+def refill_work(branches: NDArray[Any]) -> int:
+    """The most, in expansions, that it takes to fill a leaf and the branches above it."""
+    k, b, parents = branches["k"].astype(np.int64), branches["b"].astype(np.int64), branches["parent"]
+    work = k * (k + b) ** 2
+    for depth in range(1, branches["depth"].max() + 1):
+        work[branches["depth"] == depth] += work[parents[branches["depth"] == depth]]
+    return int(work.max()) // _COMPARISONS
 
 
 class TreeWeights:
@@ -43,6 +52,9 @@ class TreeWeights:
         moves = (snapshot.forward, snapshot.backward, snapshot.pieces, snapshot.regions, snapshot.sealed)
         may_loop = dtype is np.float64 or not snapshot.has_only_steps  # Edges and links may be free.
         return Tree(*tables, *moves, scale, far, error, snapshot.width, may_loop)
+
+    def widen(self, share: float) -> None:
+        self._memory = widened(self._memory, self._used, share)
 
     def bytes_wanted(self) -> int:
         """The size of the tables once the pending branches have room."""

@@ -71,6 +71,8 @@ AGENT = np.dtype(
         ("is_in_rank", "u1"),  # Does it keep station on its marshal, and not to its own route?
         ("returns", "u1"),  # How often it has set out for its post since anyone pushed past
         ("closings", "u1"),  # How often it has closed up toward its group's goal
+        ("retries", "u1"),  # How often it has tried again, though barred, with nothing changed
+        ("met", "u1"),  # At rest, what it touched in the last move
         ("failures", "u1"),  # How many tickets have got it no nearer than `record`
         ("tier", "u1"),  # How many make way in a chain from the holder of a ticket, up to and with this one
         ("wants_detour", "u1"),

@@ -297,11 +297,21 @@ def _is_direct(terrain: GridTerrain, agent: Any, x: float, y: float) -> bool:
 
 
 @inline
-def _is_past(terrain: GridTerrain, agent: Any, x: float, y: float, before: Any) -> bool:
-    """May an agent leave its aim for the next point? Once it has got there, it slides round any corner between."""
+def _is_past(terrain: GridTerrain, agent: Any, x: float, y: float) -> bool:
+    """May an agent leave its aim for the next point? A big disc must once it is as near, since a corner may hide that."""
     is_nearer = length(x - agent.x, y - agent.y) <= length(x - agent.aim_x, y - agent.aim_y) + 0.01
-    is_due = length(before[0] - agent.x, before[1] - agent.y) < 0.01 or (before[0] == x and before[1] == y)
-    return (len(terrain.room) > 0 and is_nearer and is_due) or _is_direct(terrain, agent, x, y)
+    return (len(terrain.room) > 0 and is_nearer) or _is_direct(terrain, agent, x, y)
+
+
+@subroutine
+def _wide_of_corner(terrain: GridTerrain, agent: Any, x: float, y: float) -> tuple[float, float]:
+    """A point beside one that is near, to which an agent has a clear line; or that point itself."""
+    for turn in range(9 if len(terrain.room) else 0):
+        aside = (turn + 1 >> 1) * (0.08 if turn & 1 else -0.08)
+        to_x, to_y = x - aside * (y - agent.y), y + aside * (x - agent.x)
+        if is_clear(terrain, agent, agent.x, agent.y, to_x, to_y):
+            return to_x, to_y
+    return x, y
 
 
 @implements(link_exit, GridTerrain)
@@ -321,7 +331,7 @@ def _pass_link(terrain: GridTerrain, agent: Any, index: int) -> None:
 
 
 @subroutine
-def _take_odd_move(terrain: GridTerrain, agent: Any, route: Any, before: Any) -> None:
+def _take_odd_move(terrain: GridTerrain, agent: Any, route: Any) -> None:
     """Deal with a link, a priced step, a broken one or one round a corner, at the start of a route."""
     steps, tail, head = terrain.land.steps, i64(route.cell), ahead(terrain.routes, route, 1)
     (kind, far), (x, y) = _kind_of_move(steps, tail, head), middle_of(terrain, head)
@@ -333,10 +343,8 @@ def _take_odd_move(terrain: GridTerrain, agent: Any, route: Any, before: Any) ->
     elif kind == _BROKEN:
         if not route.doubts:
             _recall(terrain, agent, route)
-    elif (
-        kind != _LINK and away < 0.75 and (kind == _PRICED or agent.stall > 2 or _is_past(terrain, agent, x, y, before))
-    ):
-        agent.aim_x, agent.aim_y, agent.at = x, y, route.left - 1
+    elif kind != _LINK and away < 0.75 and (kind == _PRICED or agent.stall > 2 or _is_past(terrain, agent, x, y)):
+        (agent.aim_x, agent.aim_y), agent.at = _wide_of_corner(terrain, agent, x, y), route.left - 1
         if kind == _PRICED:
             agent.toll = max(stride(steps, tail, head) / far, 1e-3 * terrain.cells.costs[ix(head)])
 
@@ -392,6 +400,8 @@ def _aim_along_cells(terrain: GridTerrain, agent: Any, index: int, is_rushed: bo
             ask_for_route(routes, route)
     depth, work = _farthest_aim(terrain, agent, route, min(route.left, _RUSHED_AIM if is_rushed else FARTHEST_AIM))
     agent.aim_x, agent.aim_y = middle_of(terrain, _cell_at(terrain, route, max(depth, 0)))
+    if depth <= 0:
+        open_gate(agent)
     if depth == NONE:
         depth, far = 0, length(agent.aim_x - agent.x, agent.aim_y - agent.y)
         if far > 1.5 + agent.radius or not sees(terrain, (agent.x, agent.y, agent.aim_x, agent.aim_y)):
@@ -408,7 +418,7 @@ def _aim_along_cells(terrain: GridTerrain, agent: Any, index: int, is_rushed: bo
     agent.beyond = agent.at + length(to_x - end_x, to_y - end_y)
     agent.is_waiting = route.state != FOLLOWING and not is_in_zone(steps, route, i64(route.cell))
     if depth == 0 and route.left:
-        _take_odd_move(terrain, agent, route, before)
+        _take_odd_move(terrain, agent, route)
     elif agent.at == 0:
         allowed = terrain.sums[ix(depth)] + (2 * agent.beyond + _LEEWAY) * terrain.land.steps.costs[ix(end)]
         is_there = depth == 0 and route.cell == route.goal and length(end_x - agent.x, end_y - agent.y) < 0.75

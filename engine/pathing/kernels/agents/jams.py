@@ -10,7 +10,7 @@ from .pairs import list_near
 from .settling import HELD, STALLED, SWAP
 from .sidesteps import RAY, choose_retreat, is_in_narrows, keep_heading, way_to_room
 from .terrain import is_clear, link_exit, pass_link
-from .turns import TURN, can_make_way, drop_ticket, go_before, line_of, make_way, take_ticket
+from .turns import TURN, can_make_way, drop_ticket, go_first, line_of, make_way, take_ticket
 
 # In beats
 _JAMMED = 300.0  # With no progress, after which an agent takes a ticket for itself alone even where there is room
@@ -37,10 +37,12 @@ def _change_places(terrain: Any, arrays: AgentArrays, agent: Any, planes: Any, x
     """Have an agent and the one before it leave their lane by its nearer end. The one that went first then goes back first."""
     other = arrays.agents[ix(agent.blocker)]
     agent.returns = other.returns = 0
-    if way_to_room(terrain, agent, planes, x, y) > way_to_room(terrain, agent, planes, -x, -y):
-        go_before(other, agent.ticket)
-        other.giving_to, agent, x, y = NONE, other, -x, -y
-    agent.aside_x, agent.aside_y, agent.is_escaping, agent.calm = x, y, True, 0.0
+    ahead, behind = way_to_room(terrain, agent, planes, x, y), way_to_room(terrain, agent, planes, -x, -y)
+    far = min(ahead, behind) * agent.radius
+    if ahead > behind:
+        go_first(arrays, other)
+        other.giving_to, agent, x, y, far = NONE, other, -x, -y, far + agent.radius + other.radius
+    agent.aside_x, agent.aside_y, agent.is_escaping, agent.calm = x, y, True, -far / agent.radius
 
 
 @subroutine
@@ -79,7 +81,7 @@ def retreat(terrain: Any, arrays: AgentArrays, row: int) -> int:
     agent = arrays.agents[ix(row)]
     pusher = arrays.agents[ix(agent.giving_to)]
     if not choose_retreat(terrain, arrays, row) and agent.held > _CORNERED and not pusher.waited:
-        go_before(agent, agent.outranked)
+        go_first(arrays, agent)
         agent.aside_x, agent.aside_y = unit(pusher.x - agent.x, pusher.y - agent.y)
         agent.giving_to, agent.is_escaping = NONE, agent.is_settled or agent.way < _LONGEST_QUEUE * agent.radius / 4
     return 16 * RAY
@@ -89,9 +91,11 @@ def retreat(terrain: Any, arrays: AgentArrays, row: int) -> int:
 def escape(terrain: Any, agent: Any, planes: Any) -> int:
     """Lead an agent on out of a dead end, until it has had room at its sides for a while. Returns the work."""
     keep_heading(terrain, agent, planes)
-    agent.calm = 0.0 if is_in_narrows(terrain, agent, agent.aside_x, agent.aside_y) else agent.calm + 1
-    if agent.calm > 5 or agent.held > 10:
-        agent.due, agent.best, agent.deference = 0.0, np.inf, _DEFERENCE
+    is_narrow = is_in_narrows(terrain, agent, agent.aside_x, agent.aside_y)
+    agent.calm = min(agent.calm + (agent.held < 1), 0.0 if is_narrow else np.inf)
+    agent.futile = agent.futile + 1 if agent.held > 4 else 0.0
+    if agent.calm > 5 or agent.futile > _FUTILE:
+        agent.due, agent.best, agent.deference = 0.0, np.inf, _DEFERENCE * (agent.calm > 5)
         drop_ticket(agent)
     return 6 * RAY
 
@@ -132,6 +136,8 @@ def take_link(terrain: Any, arrays: AgentArrays, row: int, index: int, landed: i
             agent.blocker = other_row
             if other.ticket == agent.ticket or other.giving_to != NONE:
                 agent.futile = min(agent.futile, other.futile + 1) if other.ticket == agent.ticket else agent.futile
+            if other.ticket == agent.ticket and other.waited:
+                go_first(arrays, agent)
             if can_make_way(other, agent, other_row) and (other.waited or other.held > 1 or other.mode != GOING):
                 make_way(other, agent, row)
             elif other.ticket < agent.ticket:

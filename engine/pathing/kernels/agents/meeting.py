@@ -127,7 +127,7 @@ def _notice(arrays: AgentArrays, body: Any, other: Any) -> None:
         body.meets |= MATE
     elif other.mode == STEERING or not them.is_settled:
         body.meets |= PASSER
-    elif other.mode == GOING and them.way >= 2 * them.radius:
+    elif other.mode == GOING and them.way >= 2 * them.radius and not them.deference:
         body.meets |= RETURNER
 
 

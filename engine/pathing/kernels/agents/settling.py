@@ -27,6 +27,7 @@ from .arrays import (
     AgentArrays,
     depth_of,
     destination,
+    is_firm,
     is_in_range,
     length,
     set_out,
@@ -50,6 +51,7 @@ _GONE = 4.0  # Between its rim and that of one which no longer bars its way
 
 SWAP = 1  # Returns to its post, after which one in a lane changes places with another that keeps it from there
 MOST_FAILURES = 4  # After which it is barred
+_MOST_RETRIES = 2
 _MOST_RETURNS = 12  # With nobody passing, after which it stays where it is
 
 
@@ -62,7 +64,7 @@ def _is_in_group(agent: Any) -> bool:
 @inline
 def _may_give_up(agent: Any) -> bool:
     """May an agent settle where it is? One that has reached a spot of its own must be close to that."""
-    near, x, y = _STRAYED * agent.radius, agent.place_x, agent.place_y
+    near, x, y = 1.5 * _BLOCKED * agent.radius, agent.place_x, agent.place_y
     is_sent = agent.spread > 0 and not (_is_in_group(agent) or agent.has_spot or agent.room != POINT)
     return not (is_sent and length(agent.post_x - x, agent.post_y - y) < near <= length(agent.x - x, agent.y - y))
 
@@ -136,11 +138,14 @@ def _rest(arrays: AgentArrays, agent: Any) -> None:
 
 @subroutine
 def _stay_barred(arrays: AgentArrays, agent: Any) -> None:
-    """Have one that could not get past another try again once that has gone."""
-    if agent.blocker != NONE:
-        other = arrays.agents[ix(agent.blocker)]
-        if length(other.x - agent.x, other.y - agent.y) > other.radius + (1 + _GONE) * agent.radius:
-            start_afresh(agent)
+    """Have one that could not get past another try again once that has gone; and, a few times, once all is calm."""
+    other = arrays.agents[ix(max(agent.blocker, 0))]
+    is_gone = length(other.x - agent.x, other.y - agent.y) > other.radius + (1 + _GONE) * agent.radius
+    may_retry = agent.retries < _MOST_RETRIES and not (is_firm(other) or other.is_barred or other.mode == GOING)
+    agent.is_waiting = agent.blocker != NONE and may_retry
+    if agent.blocker != NONE and (is_gone or (may_retry and agent.stall > STUCK_AFTER)):
+        start_afresh(agent)
+        agent.retries, agent.returns, agent.failures = agent.retries + (not is_gone), 0, MOST_FAILURES // 2
 
 
 @inline
@@ -152,7 +157,7 @@ def _stay(arrays: AgentArrays, agent: Any, meets: int, beats: float) -> None:
     is_crowded_out = is_crowded_out or (meets & RETURNER != 0 and not meets & PASSER and _is_in_group(agent))
     is_crowded_out = is_crowded_out and agent.stage != IN_PLACE
     is_weary = agent.returns >= _MOST_RETURNS * (1 if _may_give_up(agent) else 5)
-    agent.is_waiting = False
+    agent.is_waiting, agent.pause, agent.met = False, agent.pause * (agent.met & ~meets == 0), meets
     if agent.is_barred:
         agent.post_x, agent.post_y = agent.x, agent.y
         _stay_barred(arrays, agent)
@@ -191,7 +196,7 @@ def _note_progress(agent: Any, beats: float) -> None:
         agent.best, agent.stall = agent.way, 0.0
     elif not agent.is_waiting:
         agent.stall += beats / 4 if agent.side and not agent.held else beats
-    if agent.has_ticket:
+    if agent.has_ticket and not agent.is_escaping:
         is_idle = is_moved_on or agent.giving_to != NONE or agent.is_waiting or (agent.side and not agent.held)
         agent.futile = 0.0 if is_idle else agent.futile + beats * (1.0 if agent.held > 1 else 0.25)
         agent.turn += beats * (agent.giving_to == NONE and agent.held < HELD)
@@ -235,7 +240,7 @@ def settle(arrays: AgentArrays, agent: Any, meets: int, seconds: float) -> None:
     beats = seconds * agent.pace / agent.radius
     agent.pause = max(agent.pause - beats, 0.0)
     if meets & PASSER:
-        agent.returns = 0
+        agent.returns = agent.closings = 0
     if agent.mode == RESTING and not agent.is_buried:
         _stay(arrays, agent, meets, beats)
     elif agent.mode == GOING and not (agent.is_new or agent.is_buried):

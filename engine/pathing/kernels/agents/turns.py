@@ -16,6 +16,7 @@ TURN = 240.0  # After so long in use a ticket is shared no further, or a stream 
 _HOP = 1.0  # What news of progress ages by, from one agent to the next
 _HEAD_START = 16.0  # That of one which is already in a narrow place
 _LAST = 600.0  # The handicap of one that is only going back to where it has been
+_ARCHED = 5.0  # How long two lean together in a gap before one steps back
 _TIED = 6.0  # How long one is held up by another with the same ticket before it claims to go first
 
 _LONGEST_CHAIN = 200  # A longer one is a loop.
@@ -33,9 +34,10 @@ def take_ticket(arrays: AgentArrays, agent: Any, is_in_narrows: bool) -> None:
 
 
 @inline
-def go_before(agent: Any, ticket: float) -> None:
-    """Give an agent a ticket that is just older than another."""
-    agent.ticket = ticket - 1e-3 * agent.radius / agent.speed - 1e-15 * abs(ticket)
+def go_first(arrays: AgentArrays, agent: Any) -> None:
+    """Give an agent a ticket that outranks all so far."""
+    beat = agent.radius / agent.speed
+    agent.ticket = -arrays.scene[0].clock - 1e-3 * beat * scrambled(arrays.seed, agent.id, 0, 2)
     agent.has_ticket, agent.turn, agent.futile, agent.calm, agent.held = True, 0.0, 0.0, 0.0, 0.0
 
 
@@ -111,7 +113,7 @@ def _compare_ways(one: Any, other: Any) -> tuple[bool, bool]:
         return False, False
     is_mate = one.spread > 0 and one.goal_x == other.goal_x and one.goal_y == other.goal_y
     is_mate &= one.room == POINT and not other.is_barred and not (one.has_spot and other.has_spot and other.is_settled)
-    if one.mode != GOING or other.mode != GOING:
+    if one.mode != GOING or other.mode != GOING or one.is_waiting or other.is_waiting:
         return False, is_mate
     is_column = _agreement(one, other, one.onward_x, one.onward_y, other.onward_x, other.onward_y) > _SAME_WAY
     return is_column, is_mate or is_column or _agreement(
@@ -134,6 +136,21 @@ def _is_in_way(pusher: Any, agent: Any) -> bool:
 
 
 @inline
+def _may_join(agent: Any, holder: Any) -> bool:
+    """May an agent take the ticket of another in its column? Never one that it has given up, or has made way for."""
+    is_new = holder.ticket < agent.ticket and holder.ticket != agent.spent and holder.ticket != agent.outranked
+    return is_new and holder.turn < TURN and (holder.has_been_there or not agent.has_been_there)
+
+
+@inline
+def _lean_together(one: Any, other: Any) -> bool:
+    """Are two stuck side by side in the mouth of a gap, each walking into the other?"""
+    dx, dy, (x, y), (u, v) = other.x - one.x, other.y - one.y, line_of(one), line_of(other)
+    is_stuck = min(one.held, other.held) > _ARCHED and one.walls > 0 and other.walls > 0
+    return is_stuck and one.giving_to == other.giving_to == NONE and dx * x + dy * y > 0 > dx * u + dy * v
+
+
+@inline
 def _press(arrays: AgentArrays, row: int, other_row: int) -> None:
     """Let one agent bring its right of way to bear on another that it touches."""
     agent, other = arrays.agents[ix(row)], arrays.agents[ix(other_row)]
@@ -142,18 +159,17 @@ def _press(arrays: AgentArrays, row: int, other_row: int) -> None:
     is_in_way, (is_column, is_alike) = _is_in_way(agent, other), _compare_ways(agent, other)
     if is_in_way and agent.giving_to == NONE:
         agent.blocker = other_row
-    if (
-        is_column
-        and not (other.has_been_there and not agent.has_been_there)
-        and other.spent < agent.ticket < other.ticket
-        and agent.turn < TURN
-    ):
+    if is_column and _may_join(other, agent):
         other.has_ticket, other.ticket, other.turn, other.futile = True, agent.ticket, agent.turn, agent.futile
         other.calm = 0.0
+    if is_alike and other.ticket == agent.ticket and _lean_together(agent, other):
+        if length(agent.aim_x - agent.x, agent.aim_y - agent.y) <= length(agent.aim_x - other.x, agent.aim_y - other.y):
+            other.has_ticket, other.ticket, agent.held = False, NO_TICKET, 0.0
+            make_way(other, agent, row)
     if agent.has_ticket and other.ticket == agent.ticket:
         other.futile = min(other.futile, agent.futile + _HOP)
         if is_in_way and not is_alike and agent.giving_to == NONE and agent.held > _TIED:
-            go_before(agent, agent.ticket)
+            go_first(arrays, agent)
     if (
         is_in_way
         and agent.giving_to not in (NONE, other_row)
@@ -163,7 +179,7 @@ def _press(arrays: AgentArrays, row: int, other_row: int) -> None:
         other.spent = other.ticket  # It stands in the way of its own column.
         drop_ticket(other)
     if is_in_way and (agent.giving_to != NONE or not is_alike) and can_make_way(other, agent, other_row):
-        agent.calm = 0.0
+        agent.calm = min(agent.calm, 0.0)
         if agent.giving_to != NONE or agent.held > 0.5 or other.mode != RESTING or agent.is_settled:
             make_way(other, agent, row)
 

@@ -8,7 +8,7 @@ from ..runtime.compiler import i64, inline, ix, subroutine
 from .arrays import GOING, NONE, AgentArrays, is_firm, length, turned, unit
 from .pairs import list_near
 from .settling import HELD, STALLED, SWAP
-from .sidesteps import RAY, choose_retreat, is_in_narrows, keep_heading, way_to_room
+from .sidesteps import RAY, choose_retreat, is_in_narrows, is_narrow_at, keep_heading, way_to_room
 from .terrain import is_clear, link_exit, pass_link
 from .turns import TURN, can_make_way, drop_ticket, go_first, line_of, make_way, take_ticket
 
@@ -174,6 +174,8 @@ def weigh_detour(terrain: Any, agent: Any, planes: Any) -> int:
         length(agent.aim_x - agent.x, agent.aim_y - agent.y),
     )
     queue, agent.patience = 0.0, (1.25 if agent.giving_to == NONE else 1.0) * agent.delay + _FIRST_DETOUR
+    if agent.giving_to == NONE and is_narrow_at(terrain, agent, agent.x, agent.y, x, y):  # Its column is behind it.
+        return 4 * RAY
     ahead = min(far, 3 * agent.radius)
     agent.wants_detour = _set_gate(terrain, agent, agent.x + x * ahead, agent.y + y * ahead, x, y)
     if not agent.wants_detour and far < _LONGEST_QUEUE * agent.radius and agent.beyond:

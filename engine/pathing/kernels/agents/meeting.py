@@ -16,6 +16,7 @@ from .arrays import (
     MATE,
     NEWCOMER,
     PASSER,
+    POINT,
     RETURNER,
     RIVAL,
     STEERING,
@@ -121,6 +122,10 @@ def _notice(arrays: AgentArrays, body: Any, other: Any) -> None:
     is_mate = other.group == body.group or (
         agent.has_spot != them.has_spot and agent.goal_x == them.goal_x and agent.goal_y == them.goal_y
     )
+    is_in_midst = (
+        them.is_settled and them.spread > 0 and length(them.post_x - x, them.post_y - y) < agent.spread - agent.radius
+    )
+    body.meets |= MATE * (is_in_midst and not agent.has_spot and agent.room == POINT)
     if is_mate and not them.is_settled:
         body.meets |= NEWCOMER
     elif is_mate and agent.way < length(them.post_x - x, them.post_y - y) * 2 + 4 * apart:

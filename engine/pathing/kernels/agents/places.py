@@ -37,6 +37,7 @@ _SURVEY = 64.0  # How far along the rim an agent looks, each way
 _DEEPEST = 16.0  # How much farther from the goal than the nearest a place by a wall may be, at most
 
 _MOST_RINGS, _MOST_CLOSINGS = 12, 6
+_TOUCH = 1.1  # In sums of radii
 _SNUG = 0.98  # In sums of radii: two places may be this near.
 _LAST_RESORT = 1e6  # Zones, added to the cost of a place
 _NOWHERE = (np.inf, 0.0, 0.0)
@@ -234,8 +235,16 @@ def close_up(arrays: AgentArrays, row: int) -> int:
     near = arrays.nearby[0][: list_near(arrays, agent.x, agent.y, 2 * agent.radius, arrays.nearby[0][:32])]
     for other_row in near:
         other = arrays.agents[ix(other_row)]
-        is_mate = other.goal_x == agent.goal_x and other.goal_y == agent.goal_y and other.mode != GOING
-        if is_mate and not other.is_barred and (other.stage != QUEUING or other.record < agent.record):
+        is_mate = other.goal_x == agent.goal_x and other.goal_y == agent.goal_y
+        if is_mate:
+            is_before = other.mode != GOING and (other.stage != QUEUING or other.record < agent.record)
+        else:  # One that has a spot of its own in the midst of the group
+            is_before = (
+                other.is_settled != 0
+                and length(other.post_x - agent.place_x, other.post_y - agent.place_y) < agent.spread
+            )
+        is_touching = length(other.x - agent.x, other.y - agent.y) < _TOUCH * (other.radius + agent.radius)
+        if is_before and is_touching and not other.is_barred:
             return 4
     if agent.closings < _MOST_CLOSINGS:
         agent.closings += 1

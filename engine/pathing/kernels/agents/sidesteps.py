@@ -15,6 +15,7 @@ RAY = 2  # The work of checking a short line
 
 # In radii
 _STRIDE = 2.0  # How far ahead a sidestep must be clear of walls
+_RIVALRY = 2  # Returns to its post
 _LONGEST_LANE = 100
 _ELBOW_ROOM = 1.7  # What it needs on its two sides together, to let another pass
 _NOTICE, _SURVEY = 4.0, 20.0  # How far ahead an agent heeds those who stand firm: as it goes, and to choose a side
@@ -42,7 +43,7 @@ def _along_walls(agent: Any, planes: Any, x: float, y: float) -> tuple[float, fl
 
 
 @subroutine
-def _is_narrow_at(terrain: Any, agent: Any, at_x: float, at_y: float, x: float, y: float) -> bool:
+def is_narrow_at(terrain: Any, agent: Any, at_x: float, at_y: float, x: float, y: float) -> bool:
     sides = 0
     for side in (1.0, -1.0):
         for far in (_ELBOW_ROOM * side * agent.radius / 2, _ELBOW_ROOM * side * agent.radius):
@@ -57,9 +58,9 @@ def _is_narrow_at(terrain: Any, agent: Any, at_x: float, at_y: float, x: float, 
 def is_in_narrows(terrain: Any, agent: Any, x: float, y: float) -> bool:
     """Is there too little room for another of its size to pass an agent, where it is or just ahead in a direction?"""
     far = _STRIDE * agent.radius
-    if _is_narrow_at(terrain, agent, agent.x, agent.y, x, y):
+    if is_narrow_at(terrain, agent, agent.x, agent.y, x, y):
         return True
-    return is_open(terrain, agent, x, y, far) and _is_narrow_at(
+    return is_open(terrain, agent, x, y, far) and is_narrow_at(
         terrain, agent, agent.x + x * far, agent.y + y * far, x, y
     )
 
@@ -132,7 +133,7 @@ def way_to_room(terrain: Any, agent: Any, planes: Any, x: float, y: float) -> in
         at = at[0] + x * agent.radius, at[1] + y * agent.radius
         if not (x or y):
             break
-        if not _is_narrow_at(terrain, agent, at[0], at[1], x, y):
+        if not is_narrow_at(terrain, agent, at[0], at[1], x, y):
             return step
     return _LONGEST_LANE
 
@@ -143,7 +144,11 @@ def _list_firm(arrays: AgentArrays, row: int, reach: float) -> int:
     agent, rows, count = arrays.agents[ix(row)], arrays.nearby[0], 0
     for index in range(list_near(arrays, agent.x, agent.y, reach + agent.radius, rows)):
         rows[count] = rows[index]
-        count += rows[index] != row and (rows[index] == agent.leader or is_firm(arrays.agents[ix(rows[index])]))
+        other = arrays.agents[ix(rows[index])]
+        is_rival = (
+            agent.returns > _RIVALRY and other.is_settled != 0 and other.spread > 0
+        )  # Each has pushed the other off.
+        count += rows[index] != row and (rows[index] == agent.leader or is_firm(other) or is_rival)
     return count
 
 

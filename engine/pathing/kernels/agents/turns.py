@@ -115,6 +115,7 @@ def _compare_ways(one: Any, other: Any) -> tuple[bool, bool]:
     is_mate &= one.room == POINT and not other.is_barred and not (one.has_spot and other.has_spot and other.is_settled)
     if one.mode != GOING or other.mode != GOING or one.is_waiting or other.is_waiting:
         return False, is_mate
+    is_mate &= min(one.way, other.way) < 1.5 * one.spread + 4 * one.radius  # Farther off, one may be on a detour.
     is_column = _agreement(one, other, one.onward_x, one.onward_y, other.onward_x, other.onward_y) > _SAME_WAY
     return is_column, is_mate or is_column or _agreement(
         one, other, one.aim_x, one.aim_y, other.aim_x, other.aim_y
@@ -146,7 +147,7 @@ def _may_join(agent: Any, holder: Any) -> bool:
 def _lean_together(one: Any, other: Any) -> bool:
     """Are two stuck side by side in the mouth of a gap, each walking into the other?"""
     dx, dy, (x, y), (u, v) = other.x - one.x, other.y - one.y, line_of(one), line_of(other)
-    is_stuck = min(one.held, other.held) > _ARCHED and one.walls > 0 and other.walls > 0
+    is_stuck = min(one.held, other.held) > _ARCHED
     return is_stuck and one.giving_to == other.giving_to == NONE and dx * x + dy * y > 0 > dx * u + dy * v
 
 

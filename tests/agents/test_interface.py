@@ -147,3 +147,13 @@ def test_another_thread_may_edit_the_map():
         agents.step(1 / 30)
     play(agents, 12)
     assert agents.arrived.all() and agents.positions.min() > 30
+
+
+@pytest.mark.parametrize("version", [2, 3])
+def test_a_game_with_every_kind_of_order_opens_whole(version):
+    file = Path(__file__).parents[1] / f"release/samples/agents-v{version}.pickle"
+    for agents in pickle.loads(file.read_bytes()):
+        ends = play(agents, 25)
+        assert agents.arrived.all() and ends[:3] == pytest.approx(np.array([(35, 20), (22, 5), (12, 25)]), abs=0.1)
+        assert np.hypot(*(ends[3] - ends[0])) < 1.9 and 2.5 < np.hypot(*(ends[4] - (36, 4))) <= 3
+        assert ends[5:] == pytest.approx(np.array([(29, 26), (31, 26)]), abs=0.1)

@@ -131,7 +131,11 @@ class Trial:
             level.costs[y : y + 8, x : x + 8] = cost * (level.costs[y : y + 8, x : x + 8] > 0)
         self.world, self.agents, referee = stage(level.costs, self.kind, links=level.links)
         count, is_mixed = rng.integers(8, 60), rng.random() < 0.5
-        radii = np.sort(rng.choice([0.3, 0.4, 0.5, 0.9], count, p=[0.3, 0.4, 0.2, 0.1]))[::-1] if is_mixed else [0.4] * count
+        radii = (
+            np.sort(rng.choice([0.3, 0.4, 0.5, 0.9], count, p=[0.3, 0.4, 0.2, 0.1]))[::-1]
+            if is_mixed
+            else [0.4] * count
+        )
         self._survey()
         starts = self._spots(radii, [np.isfinite(self._ways_for(radius).costs).ravel() for radius in radii])
         self.agents.add(starts, radius=radii, speed=rng.uniform(3, 6, count) if is_mixed else 4)
@@ -170,7 +174,10 @@ class Trial:
         """One that every agent can do without, and that none is in."""
         for x0, y0, x1, y1, _ in self.level.spare:
             points = np.vstack([self.agents.positions, self.goals])
-            if self.agents.radii.max() <= 0.5 and not ((points > (x0 - 2, y0 - 2)) & (points < (x1 + 1, y1 + 1))).all(axis=1).any():
+            if (
+                self.agents.radii.max() <= 0.5
+                and not ((points > (x0 - 2, y0 - 2)) & (points < (x1 + 1, y1 + 1))).all(axis=1).any()
+            ):
                 self.level.costs[y0:y1, x0:x1] = 0
                 if self.kind == "grid":
                     self.world.set_region((x0, y0), self.level.costs[y0:y1, x0:x1])
@@ -182,7 +189,9 @@ class Trial:
     def _need(self):
         """The seconds that the slowest agent would take alone, or the users of one door or link, nose to tail."""
         slowest, uses = 1.0, {}
-        for start, goal, radius, speed in zip(self.agents.positions, self.goals, self.agents.radii, self.agents.speeds, strict=True):
+        for start, goal, radius, speed in zip(
+            self.agents.positions, self.goals, self.agents.radii, self.agents.speeds, strict=True
+        ):
             points, totals = self._ways_for(radius).route(start, goal)
             times, slowest = totals / speed, max(slowest, totals[-1] / speed)
             for door in self.level.doors:
@@ -192,7 +201,10 @@ class Trial:
                     own = 2 * radius * max(cost, 1) / speed / max(door[4] // (2 * radius), 1)
                     uses.setdefault(door, []).append((times[inside[0]], own, times[-1] - times[inside[0]]))
             for at in np.flatnonzero(np.abs(np.diff(points, axis=0)).max(axis=1, initial=0) > 1):
-                own = max(times[at + 1] - times[at], 2 * radius * self.level.costs[tuple(points[at, ::-1].astype(int))] / speed)
+                own = max(
+                    times[at + 1] - times[at],
+                    2 * radius * self.level.costs[tuple(points[at, ::-1].astype(int))] / speed,
+                )
                 uses.setdefault(points[at, 1], []).append((times[at], own, times[-1] - times[at + 1]))
         columns = [np.array(each).T for each in uses.values()]
         return max([slowest, *(before.min() + own.sum() + after.min() for before, own, after in columns)])

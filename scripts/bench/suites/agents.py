@@ -1,5 +1,6 @@
 """Agents: the time of a step, and how soon they get through each other's way."""
 
+import contextlib
 import math
 from collections.abc import Callable
 from statistics import median
@@ -26,6 +27,7 @@ def run(bench: Bench) -> None:
         _worst_steps(bench)
     _meetings(bench)
     _army(bench)
+    _trials(bench)
 
 
 def _field(count: int) -> tuple[int, Floats, Floats]:
@@ -181,3 +183,24 @@ def _army(bench: Bench) -> None:
         rows,
     )
     bench.report.at_most("The army's last arrival", max(ratios), 1.4, "× its slowest agent's alone")
+
+
+def _trials(bench: Bench) -> None:
+    """Play the scenes that the tests take a sample of, with the tests' referee."""
+    from tests.agents.trials import FAMILIES, MOST, Trial
+
+    ratios = np.full(bench.size(300, 4), math.inf)
+    for seed in range(len(ratios)):
+        with contextlib.suppress(AssertionError):
+            ratios[seed] = Trial(seed).play()
+    rows: list[list[Cell]] = []
+    for first, family in enumerate(FAMILIES):
+        own = ratios[first :: len(FAMILIES)]
+        rows.append([family, median(own), int((own > MOST).sum()), int(np.isinf(own).sum())])
+    bench.report.table(
+        f"{len(ratios)} generated scenes, against the time that the slowest agent or the busiest door would need.",
+        ["Scenes", "Median", f"Over {MOST} times", "Of those, not finished in 10 times"],
+        rows,
+    )
+    bench.report.at_most("Scenes in which an agent does not arrive", int(np.isinf(ratios).sum()), 0, " scenes")
+    bench.report.at_most(f"Scenes that take over {MOST} times their need", int((ratios > MOST).sum()), 0, " scenes")

@@ -109,7 +109,7 @@ class GridSizeClass(SizeClass):
         self._world = weakref.proxy(world)  # It owns this class, and a cycle would put off freeing both.
         self._space, self._spread = space, math.ceil(radius - 0.5)  # The cells by which a toll is widened
         self._room = space.derivation.room if isinstance(space.derivation, Disc) and radius > 0.5 else _NO_ROOM
-        self._wants_detours = record is not None
+        self._wants_detours = True  # The first step then loads the kernel, which a later one would wait for.
         self._table, self._tolled = RouteTable(self._space), None
         if record:
             self._table.restore(record)
@@ -140,10 +140,10 @@ class GridSizeClass(SizeClass):
         self._table.make_room()
         self.terrain, self._tolled = self._terrain(planner.land), tolled
         self.terrain.memo[:WIDEST] = -1
+        if self._wants_detours:
+            arguments = planner.local, planner.router.ws, arrays, self.rows, self._cursors, self.budget // 4
+            self._wants_detours = call(find_detours, self.terrain, *arguments)
         if self._dispatch(arrays, news) or news & EDITED or planner.has_work():
-            if self._wants_detours:
-                arguments = planner.local, planner.router.ws, arrays, self.rows, self._cursors, self.budget // 4
-                self._wants_detours = call(find_detours, self.terrain, *arguments)
             planner.allow_zone(int(self.terrain.memo[WIDEST]))
             planner.work()
         self._table.routes.progress["tick"] += 1

@@ -182,7 +182,7 @@ class AgentStore:
                 size_class.feel_walls(self.arrays, seconds)
             while (outcome := call(move, self.arrays, seconds))[0] > len(self.arrays.contacts):
                 self.arrays = self.arrays._replace(contacts=np.empty(2 * outcome[0], CONTACT))
-            for size_class in classes if outcome[2] else ():
+            for size_class in classes:
                 size_class.look_round(self.arrays)
             left, is_astir = left - seconds, outcome[1]
         return is_astir

@@ -5,7 +5,6 @@ from functools import partial
 
 import numpy as np
 
-from ..._maps.grid.grid import Grid
 from ..._maps.mesh.searcher import MeshSearcher
 from ..._queries.mesh.warm import sample_mesh
 from ..._queries.warm import sample_grid
@@ -33,20 +32,21 @@ def _use_grid(cost: float, linked: bool) -> None:
     agents.path(ids[0])
 
 
-def _use_lane() -> None:
-    """Two meet where they cannot pass, and look for another way."""
-    agents = Agents(Grid(np.ones((1, 24))))
-    agents.move_to(agents.add([(8, 0), (15, 0)], speed=4), [(23, 0), (0, 0)])
-    while not agents.stuck.any():
-        agents.step(1)
-
-
 def _use_mesh() -> None:
     """Call the kernels for a mesh with no `NavMesh`, so that this needs no Shapely."""
     snapshot, arrays, rows, cursors = sample_mesh(), new_arrays(1), np.zeros(1, np.int32), np.zeros(4, np.int64)
     arrays.agents[["radius", "speed", *ROW_FIELDS]] = (0.1, 1, *[NONE] * len(ROW_FIELDS))
     searcher, found = MeshSearcher(snapshot), np.zeros((3, len(snapshot.triangles)), np.int32)
-    terrain = MeshTerrain(snapshot.surface, snapshot.surface, True, *found, np.zeros(0, WALL_PIECE), np.zeros((0, 3)))
+    terrain = MeshTerrain(
+        snapshot.surface,
+        snapshot.surface,
+        True,
+        found[0],
+        found[1],
+        found[2],
+        np.zeros(0, WALL_PIECE),
+        np.zeros((0, 3)),
+    )
     call(dispatch, terrain, arrays, rows, cursors, 0, 0)
     call(look_round, terrain, arrays, rows, cursors, 0)
     call(plan_routes, terrain, searcher.loop(), searcher.ws, arrays, rows, cursors, searcher.out, 0, 0)
@@ -56,6 +56,5 @@ def _use_mesh() -> None:
 
 AGENT_STEPS: list[Callable[[], None]] = [
     *(partial(_use_grid, cost, linked) for cost, linked in ((1, False), (1, True), (2, False))),
-    _use_lane,
     _use_mesh,
 ]

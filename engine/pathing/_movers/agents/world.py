@@ -35,7 +35,7 @@ class SizeClass(abc.ABC):
 
     @property
     def budget(self) -> int:
-        """The work for routes in one step. Finding places, taking aim and looking round may each use half as much again."""
+        """The work for routes in one step. Finding places, taking aim and looking round each get half as much."""
         return usual_budget(min(len(self.rows), _MOST_COUNTED) // 3)
 
     def add(self, rows: Rows, points: Floats) -> None:

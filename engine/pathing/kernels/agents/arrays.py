@@ -21,8 +21,8 @@ NO_TICKET = 1e300
 ONWARD = 14.0
 TOUCHING = 0.02  # Radii by which a follower may be out of range, since two cannot stand exactly rim to rim
 
-# An agent is sent to a *goal*. Its *place* is where it means to stand, and its *post* is where it came to rest, and goes
-# back to if it is pushed. Meanwhile it walks toward its *aim*, a point of its route that it can see.
+# An agent is sent to a *goal*. Its *place* is where it means to stand, and its *post* is where it came to rest, and
+# goes back to if it is pushed. Meanwhile it walks toward its *aim*, a point of its route that it can see.
 # The fields that every move reads come first.
 AGENT = np.dtype(
     [
@@ -45,6 +45,7 @@ AGENT = np.dtype(
         ("opposed", "f4"),  # Beats for which it keeps right, since it has met one that came the other way
         ("held", "f4"),  # Beats for which it has lately been all but stopped
         ("deference", "f4"),  # Beats for which, at most, it lets its blocker go back into a lane first
+        ("delay", "f4"),  # Beats that it has lost in this jam
         ("pause", "f4"),  # Beats until it may next look round
         ("spread", "f4"),  # The radius of the disc that its group will fill; 0 if it has no order
         ("toll", "f4"),  # What a priced step costs for each unit of length, while it takes one; otherwise 0
@@ -75,6 +76,7 @@ AGENT = np.dtype(
         ("met", "u1"),  # At rest, what it touched in the last move
         ("failures", "u1"),  # How many tickets have got it no nearer than `record`
         ("tier", "u1"),  # How many make way in a chain from the holder of a ticket, up to and with this one
+        ("since_choice", "u1"),  # Looks since it last chose a place
         ("wants_detour", "u1"),
         ("is_escaping", "u1"),  # Is it leaving a dead end, so that another can get in?
         *((name, "f8") for name in ("goal_x", "goal_y")),  # For one that is steered, its velocity
@@ -98,10 +100,8 @@ AGENT = np.dtype(
         ("turn", "f4"),  # Beats for which its ticket has been in use,
         ("futile", "f4"),  # for which that has moved nobody on,
         ("calm", "f4"),  # and for which it has not been needed
-        ("delay", "f4"),  # Beats that it has lost in this jam,
-        ("patience", "f4"),  # and at how many it next looks for another way
+        ("patience", "f4"),  # The `delay` at which it next looks for another way
         ("worth", "f4"),  # How much longer that way may be
-        ("since_choice", "f4"),  # Looks since it last chose a place
         ("record", "f4"),
         ("drift", "f4"),  # How far its goal has moved since it chose its place
         ("strain", "f4"),  # For a marshal, how far its formation's last straggler is behind
@@ -263,7 +263,7 @@ def depth_of(agent: Any) -> float:
 
 @inline
 def is_firm(agent: Any) -> bool:
-    """Must others go round an agent? That is so if it holds, or has a place from which it has nowhere to give way to."""
+    """Must others go round an agent? They must if it holds, or would be out of place if it gave way."""
     return agent.mode == HOLDING or (
         agent.stage == IN_PLACE and (agent.room == WALL or agent.within < 2 * agent.radius)
     )

@@ -36,7 +36,7 @@ def _can_go_round(terrain: Any, agent: Any, x: float, y: float, dx: float, dy: f
 
 @subroutine
 def find_spot(terrain: Any, agent: Any, x: float, y: float) -> tuple[float, float, int]:
-    """A member's place, given that of its formation's middle, and the work. With no room, it gathers nearer the middle."""
+    """A member's place, given that of the middle, and the work. With no room there, it gathers nearer the middle."""
     dx, dy = agent.offset_x, agent.offset_y
     agent.has_spot = not (dx or dy) or _can_go_round(terrain, agent, x, y, dx, dy)
     if agent.has_spot:

@@ -20,7 +20,7 @@ from ..planning.groups import keeps_route
 from ..planning.zones import is_in_zone, leads_to, region_at
 from ..runtime.compiler import i64, implements, inline, ix, kernel, subroutine
 from ..search.workspace import NO_MOVE
-from .arrays import FAR, NEAR, ONWARD, POINT, AgentArrays, note_bend, destination, length, lose_way, open_gate
+from .arrays import FAR, NEAR, ONWARD, POINT, AgentArrays, destination, length, lose_way, note_bend, open_gate
 from .grid_lines import TRAP, GridTerrain, line_price, node_under, sees
 from .terrain import (
     ask_way,
@@ -298,9 +298,9 @@ def _is_direct(terrain: GridTerrain, agent: Any, x: float, y: float) -> bool:
 
 @inline
 def _is_past(terrain: GridTerrain, agent: Any, x: float, y: float) -> bool:
-    """May an agent leave its aim for the next point? A big disc must once it is as near, since a corner may hide that."""
+    """May an agent leave its aim for the next point? Once it is as near to that, it slides round any corner between."""
     is_nearer = length(x - agent.x, y - agent.y) <= length(x - agent.aim_x, y - agent.aim_y) + 0.01
-    return (len(terrain.room) > 0 and is_nearer) or _is_direct(terrain, agent, x, y)
+    return is_nearer or _is_direct(terrain, agent, x, y)
 
 
 @subroutine
@@ -372,7 +372,7 @@ def _hug_corner(terrain: GridTerrain, agent: Any, route: Any, depth: int, before
 
 @inline
 def _dearest_ahead(terrain: GridTerrain, agent: Any, route: Any, depth: int) -> float:
-    """The greatest cost at an agent's aim, or on as much of its route up to a depth as it may walk before it next looks."""
+    """The greatest cost at an agent's aim, or on the part of its route that it may walk before it next looks."""
     costs = terrain.cells.costs
     dearest = costs[ix(node_under(terrain.cells, agent.aim_x, agent.aim_y))]
     for at in range(min(depth, 2 + depth // _LOOKS) + 1):
@@ -395,9 +395,9 @@ def _aim_along_cells(terrain: GridTerrain, agent: Any, index: int, is_rushed: bo
         agent.at = NONE
     before = agent.aim_x, agent.aim_y
     _keep_abreast(terrain, agent, route)
-    if route.state == FOLLOWING and route.left < 8 and not route.is_loose:
-        if not is_in_zone(steps, route, end_of(routes, route)):
-            ask_for_route(routes, route)
+    is_running_out = route.state == FOLLOWING and route.left < 8 and not route.is_loose
+    if is_running_out and not is_in_zone(steps, route, end_of(routes, route)):
+        ask_for_route(routes, route)
     depth, work = _farthest_aim(terrain, agent, route, min(route.left, _RUSHED_AIM if is_rushed else FARTHEST_AIM))
     agent.aim_x, agent.aim_y = middle_of(terrain, _cell_at(terrain, route, max(depth, 0)))
     if depth <= 0:

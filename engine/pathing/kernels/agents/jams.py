@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ..runtime.compiler import i64, inline, ix, subroutine
-from .arrays import GOING, NONE, AgentArrays, is_firm, length, turned, unit
+from ..runtime.compiler import inline, ix, subroutine
+from .arrays import GOING, NONE, AgentArrays, length, turned, unit
 from .pairs import list_near
 from .settling import HELD, STALLED, SWAP
 from .sidesteps import RAY, choose_retreat, is_in_narrows, is_narrow_at, keep_heading, way_to_room
@@ -34,7 +34,7 @@ def _is_shunting(arrays: AgentArrays, agent: Any) -> bool:
 
 @inline
 def _change_places(terrain: Any, arrays: AgentArrays, agent: Any, planes: Any, x: float, y: float) -> None:
-    """Have an agent and the one before it leave their lane by its nearer end. The one that went first then goes back first."""
+    """Have an agent and the one before it leave their lane by its nearer end, and go back in the other order."""
     other = arrays.agents[ix(agent.blocker)]
     agent.returns = other.returns = 0
     ahead, behind = way_to_room(terrain, agent, planes, x, y), way_to_room(terrain, agent, planes, -x, -y)
@@ -147,7 +147,7 @@ def take_link(terrain: Any, arrays: AgentArrays, row: int, index: int, landed: i
 
 @subroutine
 def _set_gate(terrain: Any, agent: Any, x: float, y: float, way_x: float, way_y: float) -> bool:
-    """Give an agent the shortest line from wall to wall across its way, at or just past a point. False if there is none."""
+    """Make an agent's gate the shortest line from wall to wall at or just past a point. False if there is none."""
     for size in range(3):
         half = (2 + 3 * size + size * size) * agent.radius
         for step in range(3):
@@ -157,16 +157,16 @@ def _set_gate(terrain: Any, agent: Any, x: float, y: float, way_x: float, way_y:
             for tangent in (0.0, 0.27, -0.27):
                 u, v = turned(-way_y * half, way_x * half, tangent)
                 ends = at_x + u, at_y + v, at_x - u, at_y - v
-                if not is_clear(terrain, agent, at_x, at_y, ends[0], ends[1]):
-                    if not is_clear(terrain, agent, at_x, at_y, ends[2], ends[3]):
-                        agent.gate[0], agent.gate[1], agent.gate[2], agent.gate[3] = ends
-                        return True
+                is_open = is_clear(terrain, agent, at_x, at_y, ends[0], ends[1])
+                if not (is_open or is_clear(terrain, agent, at_x, at_y, ends[2], ends[3])):
+                    agent.gate[0], agent.gate[1], agent.gate[2], agent.gate[3] = ends
+                    return True
     return False
 
 
 @subroutine
 def weigh_detour(terrain: Any, agent: Any, planes: Any) -> int:
-    """Once an agent has lost enough time, find the narrow place that holds it up, and ask for a way round. Returns the work."""
+    """Once an agent has lost enough time, ask for a way round the narrows that hold it up. Returns the work."""
     if agent.delay < max(agent.patience, _FIRST_DETOUR) or agent.wants_detour or agent.is_settled or agent.waited:
         return 0
     (x, y), far = (
@@ -182,7 +182,7 @@ def weigh_detour(terrain: Any, agent: Any, planes: Any) -> int:
         onward_x, onward_y = agent.onward_x - agent.aim_x, agent.onward_y - agent.aim_y
         x, y = unit(onward_x, onward_y) if onward_x or onward_y else (x, y)
         queue, agent.wants_detour = far / agent.radius, _set_gate(terrain, agent, agent.aim_x, agent.aim_y, x, y)
-    # It expects to wait as long again, and for the half disc of those before it; or, if it is driven back, for the lane to clear.
+    # It expects to wait as long again, and for the half disc of those before it, or for the lane to clear.
     lane = way_to_room(terrain, agent, planes, x, y) if agent.wants_detour and agent.giving_to != NONE else 0
     agent.worth = (agent.delay + queue * queue / 2 + 2 * lane) * agent.radius
     return (60 + 6 * lane) * RAY

@@ -13,7 +13,7 @@ from .sidesteps import skirt
 
 _LOOK, _LONGEST_PAUSE = 1.0, 256.0  # Beats between looks; one that waits for a place looks ever less often.
 _NEVER = 1e30
-_LOOKS_FOR_PLACE = 3.0
+_LOOKS_FOR_PLACE = 3
 
 
 @inline
@@ -29,7 +29,7 @@ def _look(terrain: Any, arrays: AgentArrays, row: int, index: int) -> int:
     if agent.giving_to != NONE:
         return work + retreat(terrain, arrays, row)
     if agent.room != POINT and agent.stage != IN_PLACE and not agent.is_barred:
-        agent.since_choice += 1
+        agent.since_choice = min(agent.since_choice + 1, _LOOKS_FOR_PLACE)
         is_due = agent.since_choice >= _LOOKS_FOR_PLACE or agent.mode != GOING or agent.stage <= NEAR
         if is_due and not (agent.room == RANGE and is_in_range(arrays, agent)):
             agent.since_choice = 0

@@ -21,12 +21,12 @@ from .arrays import (
     PLACED,
     POINT,
     AgentArrays,
-    note_bend,
     depth_of,
     destination,
     length,
     lose_way,
     needs_route,
+    note_bend,
     open_gate,
     take_detour,
     turned,
@@ -88,7 +88,7 @@ def _on_ground(terrain: MeshTerrain, x: float, y: float) -> tuple[int, float, fl
 
 @inline
 def _viewpoint(terrain: MeshTerrain, agent: Any, x: float, y: float) -> tuple[int, float, float]:
-    """`locate` an agent at a point, a little way in from any wall, so that rounding cannot hide what lies along that."""
+    """`locate` a point, a little way in from any wall, so that rounding cannot hide what lies along that."""
     count, x, y = _on_ground(terrain, x, y)
     if count == 0:
         return count, x, y
@@ -291,7 +291,7 @@ def _may_share(pool: Any, first: int, stop: int, agent: Any) -> bool:
 
 @subroutine
 def _list_goals(terrain: MeshTerrain, agent: Any, goals: Any) -> int:
-    """Write the points that a route may lead to, and count them. Those of a zone that its middle sees need no place there."""
+    """Write the points that a route may lead to, and count them: its end, and those of its zone that walls hide."""
     (x, y), count = _target(terrain, agent), 1
     goals[0, 0], goals[0, 1] = x, y
     way_x, way_y = unit(agent.x - agent.goal_x, agent.y - agent.goal_y)

@@ -74,11 +74,11 @@ def _body_of(arrays: AgentArrays, row: int) -> Any:
 
 
 @kernel
-def move(arrays: AgentArrays, seconds: float) -> tuple[int, bool, bool]:
-    """Make one move, if the contacts fit. Returns their number, whether any agent is astir, and whether any calls."""
-    count, agents, is_astir, is_called = meet_all(arrays), arrays.agents, False, False
+def move(arrays: AgentArrays, seconds: float) -> tuple[int, bool]:
+    """Make one move, if the contacts fit. Returns their number, and whether any agent is astir."""
+    count, agents, is_astir = meet_all(arrays), arrays.agents, False
     if count > len(arrays.contacts):
-        return count, True, False
+        return count, True
     arrays.scene[0].clock += seconds
     for row in range(len(agents)):
         body = _body_of(arrays, row)
@@ -108,7 +108,6 @@ def move(arrays: AgentArrays, seconds: float) -> tuple[int, bool, bool]:
         note_lag(agent, body.warned, seconds * agent.pace / agent.radius)
         settle(arrays, agent, body.meets, seconds)
         arrays.calls[row] = agent.pause <= 0 and wants_look(arrays, agent, body.meets)
-        is_called |= arrays.calls[row] != 0
         is_astir |= (
             body.dx != 0
             or body.dy != 0
@@ -116,4 +115,4 @@ def move(arrays: AgentArrays, seconds: float) -> tuple[int, bool, bool]:
             or agent.is_stale | agent.is_waiting | agent.is_buried != 0
             or is_expectant(agent)
         )
-    return count, is_astir, is_called
+    return count, is_astir

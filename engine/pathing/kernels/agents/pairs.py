@@ -115,7 +115,7 @@ def meet_all(arrays: AgentArrays) -> int:
 
 @subroutine
 def list_near(arrays: AgentArrays, x: float, y: float, reach: float, out: Any) -> int:
-    """After a move, write the rows of the agents whose rims are about so near a point, as many as fit, and count those."""
+    """After a move, write the rows of agents whose rims may be so near a point, as many as fit, and count those."""
     scene, count = arrays.scene[0], 0
     look = reach + (1 + LONGEST_MOVE) * scene.most_radius
     left, across = _span(x - scene.x, look, scene.per_side, scene.columns)

@@ -107,7 +107,7 @@ def _list_claims(arrays: AgentArrays, row: int) -> int:
 
 @subroutine
 def _overlap(arrays: AgentArrays, claims: Any, row: int, x: float, y: float) -> float:
-    """By how much a place overlaps one that is taken, or that another is nearer to. Idle agents can be pushed off it."""
+    """By how much a place overlaps one that is taken, or that another is bound for and is nearer to."""
     agent, near, most = arrays.agents[ix(row)], arrays.nearby[0], 0.0
     for other_row in near[: list_near(arrays, x, y, agent.radius, near[:32])]:
         other = arrays.agents[ix(other_row)]
@@ -230,7 +230,7 @@ def keeps_place(terrain: Any, agent: Any) -> bool:
 
 @subroutine
 def close_up(arrays: AgentArrays, row: int) -> int:
-    """Have one that rests in a queue for its group's goal go on, if none of its group is just before it. Returns the work."""
+    """Have one that queues for its group's goal go on, if nobody is just before it. Returns the work."""
     agent = arrays.agents[ix(row)]
     near = arrays.nearby[0][: list_near(arrays, agent.x, agent.y, 2 * agent.radius, arrays.nearby[0][:32])]
     for other_row in near:

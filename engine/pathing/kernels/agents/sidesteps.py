@@ -126,7 +126,7 @@ def keep_heading(terrain: Any, agent: Any, planes: Any) -> None:
 
 @subroutine
 def way_to_room(terrain: Any, agent: Any, planes: Any, x: float, y: float) -> int:
-    """How many radii an agent must follow a passage, from this direction on, until it has room; at most _LONGEST_LANE."""
+    """How many radii an agent must follow a passage from this direction on, until it has room."""
     at = agent.x, agent.y
     for step in range(_LONGEST_LANE):
         x, y = _along_passage(terrain, agent, planes, at, x, y)
@@ -168,7 +168,7 @@ def _first_in_way(arrays: AgentArrays, firm: Any, agent: Any, x: float, y: float
 def _way_round(
     terrain: Any, arrays: AgentArrays, firm: Any, agent: Any, side: int, far: float
 ) -> tuple[int, float, float]:
-    """The first direction to one side of its aim that is free for so far, and the notches to it; 0 if a wall is there."""
+    """The notches to the first direction that is free on one side, or 0 for a wall; and that direction."""
     x, y = unit(agent.aim_x - agent.x, agent.aim_y - agent.y)
     for notches in range(1, 15):
         x, y = turned(x, y, side * _NOTCH)

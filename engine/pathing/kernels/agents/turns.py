@@ -67,7 +67,7 @@ def is_at_link(pusher: Any) -> bool:
 
 @inline
 def bearing_from(pusher: Any, agent: Any) -> tuple[float, float, float, float]:
-    """The vector to an agent from the one that it makes way for, and that one's line. At a link, it is from the exit."""
+    """The vector to an agent from the one that it makes way for, or from that one's link's exit; and its line."""
     if is_at_link(pusher):
         dx, dy = agent.x - pusher.aside_x, agent.y - pusher.aside_y
         x, y = unit(dx, dy)
@@ -145,9 +145,10 @@ def _may_join(agent: Any, holder: Any) -> bool:
 
 @inline
 def _lean_together(one: Any, other: Any) -> bool:
-    """Are two stuck side by side in the mouth of a gap, each walking into the other?"""
+    """Are two stuck side by side in the mouth of a gap, each walking into the other? The first must be nearer."""
     dx, dy, (x, y), (u, v) = other.x - one.x, other.y - one.y, line_of(one), line_of(other)
     is_stuck = min(one.held, other.held) > _ARCHED
+    is_stuck &= length(one.aim_x - one.x, one.aim_y - one.y) <= length(one.aim_x - other.x, one.aim_y - other.y)
     return is_stuck and one.giving_to == other.giving_to == NONE and dx * x + dy * y > 0 > dx * u + dy * v
 
 
@@ -164,9 +165,9 @@ def _press(arrays: AgentArrays, row: int, other_row: int) -> None:
         other.has_ticket, other.ticket, other.turn, other.futile = True, agent.ticket, agent.turn, agent.futile
         other.calm = 0.0
     if is_alike and other.ticket == agent.ticket and _lean_together(agent, other):
-        if length(agent.aim_x - agent.x, agent.aim_y - agent.y) <= length(agent.aim_x - other.x, agent.aim_y - other.y):
-            other.has_ticket, other.ticket, agent.held = False, NO_TICKET, 0.0
-            make_way(other, agent, row)
+        agent.held = 0.0
+        drop_ticket(other)
+        make_way(other, agent, row)
     if agent.has_ticket and other.ticket == agent.ticket:
         other.futile = min(other.futile, agent.futile + _HOP)
         if is_in_way and not is_alike and agent.giving_to == NONE and agent.held > _TIED:
@@ -210,7 +211,7 @@ def back_off(arrays: AgentArrays, agent: Any) -> None:
 
 @subroutine
 def defer(arrays: AgentArrays, agent: Any, beats: float) -> None:
-    """Keep one that has left a lane out of it, until the other that it changes places with has got where it is going."""
+    """Keep one that has left a lane out of it, until the other that it changes places with has gone back in."""
     other = arrays.agents[ix(max(agent.blocker, 0))]
     is_due = agent.blocker != NONE and (other.mode == GOING or other.is_waiting) and not other.deference
     is_gone = length(other.x - agent.x, other.y - agent.y) > 16 * (agent.radius + other.radius)

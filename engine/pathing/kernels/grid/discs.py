@@ -135,7 +135,7 @@ def _is_barred(walls: Walls, radius: float, room: Any, tail: int, head: int) -> 
 
 @kernel
 def derive_disc_edges(walls: Walls, own: Walls, radius: float, room: Any, boxes: Any, out: Any) -> int:
-    """Write the changes that the steps of a disc's `own` grid need inside some boxes, as many as fit, and count them."""
+    """Write the changes that the steps of a disc's `own` grid need in some boxes, as many as fit, and count them."""
     count, width = 0, walls.lattice.width
     for box in range(len(boxes)):
         for y in range(boxes[box, 1], boxes[box, 3]):

@@ -41,6 +41,7 @@ _RUSHED_AIM, _HUGGING = 6, 2
 _NO_DEARER = 1 + 1e-6
 _LEEWAY = 0.5  # Cells by which the line that an agent is on may be dearer than its route
 WIDEST = 4  # In `memo`
+_FILLS_CELL = 0.45  # A radius above which hardly any line into a gap of one cell is clear
 _LOOKS = 8  # On the way to an aim
 _CELLS = 4  # Those of a line that are checked in the time of an expansion
 _PLAIN, _PRICED, _LINK, _BROKEN = range(4)
@@ -298,9 +299,9 @@ def _is_direct(terrain: GridTerrain, agent: Any, x: float, y: float) -> bool:
 
 @inline
 def _is_past(terrain: GridTerrain, agent: Any, x: float, y: float) -> bool:
-    """May an agent leave its aim for the next point? Once it is as near to that, it slides round any corner between."""
+    """May an agent leave its aim for the next point? A big one slides round any corner, once it is as near."""
     is_nearer = length(x - agent.x, y - agent.y) <= length(x - agent.aim_x, y - agent.aim_y) + 0.01
-    return is_nearer or _is_direct(terrain, agent, x, y)
+    return (is_nearer and agent.radius > _FILLS_CELL) or _is_direct(terrain, agent, x, y)
 
 
 @subroutine

@@ -43,7 +43,7 @@ def _look(terrain: Any, arrays: AgentArrays, row: int, index: int) -> int:
         return work
     if agent.marshal != NONE:
         work += check_rank(terrain, arrays, row)
-    if agent.side or agent.held > 0 or agent.stage > NEAR or agent.returns:
+    if agent.side or agent.held > 0 or agent.stage > NEAR:
         work += skirt(terrain, arrays, row)
     else:
         agent.pause = 3 * _LOOK

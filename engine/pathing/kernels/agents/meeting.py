@@ -29,7 +29,7 @@ from .arrays import (
 LOOK = 5.0  # Radii between rims
 
 # In sums of two radii
-_BERTH = 1.1  # How far apart they try to pass
+_BERTH = 1.15  # How far apart they try to pass
 _KEEP_RIGHT = 0.5  # How far to the wrong side two that meet head on may be, and still both turn right
 _ELBOWS, _TOUCH = 1.6, 1.08
 _CLASH = 0.95  # Two posts that are nearer cannot both be kept.

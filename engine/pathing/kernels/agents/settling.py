@@ -97,7 +97,7 @@ def _has_arrived(arrays: AgentArrays, agent: Any, meets: int) -> bool:
         return True
     patience = _BY_MATES if agent.way < 3 * agent.spread + 12 * agent.radius and not agent.has_spot else 8 * _BY_MATES
     is_inside = max(far, agent.way / 1.5) < agent.spread and not agent.has_spot and agent.room == POINT
-    if meets & MATE and (agent.stall > patience or is_inside or agent.stage == QUEUING):
+    if meets & MATE and (agent.stall > patience or is_inside):
         return not _is_led(arrays, agent)
     return agent.room == POINT and agent.within > 0 and is_in_range(arrays, agent)
 

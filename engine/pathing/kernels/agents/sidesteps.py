@@ -15,7 +15,6 @@ RAY = 2  # The work of checking a short line
 
 # In radii
 _STRIDE = 2.0  # How far ahead a sidestep must be clear of walls
-_RIVALRY = 2  # Returns to its post
 _LONGEST_LANE = 100
 _ELBOW_ROOM = 1.7  # What it needs on its two sides together, to let another pass
 _NOTICE, _SURVEY = 4.0, 20.0  # How far ahead an agent heeds those who stand firm: as it goes, and to choose a side
@@ -144,11 +143,7 @@ def _list_firm(arrays: AgentArrays, row: int, reach: float) -> int:
     agent, rows, count = arrays.agents[ix(row)], arrays.nearby[0], 0
     for index in range(list_near(arrays, agent.x, agent.y, reach + agent.radius, rows)):
         rows[count] = rows[index]
-        other = arrays.agents[ix(rows[index])]
-        is_rival = (
-            agent.returns > _RIVALRY and other.is_settled != 0 and other.spread > 0
-        )  # Each has pushed the other off.
-        count += rows[index] != row and (rows[index] == agent.leader or is_firm(other) or is_rival)
+        count += rows[index] != row and (rows[index] == agent.leader or is_firm(arrays.agents[ix(rows[index])]))
     return count
 
 

@@ -373,9 +373,9 @@ def _hug_corner(terrain: GridTerrain, agent: Any, route: Any, depth: int, before
 
 @inline
 def _dearest_ahead(terrain: GridTerrain, agent: Any, route: Any, depth: int) -> float:
-    """The greatest cost at an agent's aim, or on the part of its route that it may walk before it next looks."""
+    """The greatest cost on the part of its route that an agent may walk before it next looks."""
     costs = terrain.cells.costs
-    dearest = costs[ix(node_under(terrain.cells, agent.aim_x, agent.aim_y))]
+    dearest = 0.0 if agent.beyond else costs[ix(node_under(terrain.cells, agent.aim_x, agent.aim_y))]
     for at in range(min(depth, 2 + depth // _LOOKS) + 1):
         dearest = max(dearest, costs[ix(_cell_at(terrain, route, at))])
     return min(dearest, 1e300)

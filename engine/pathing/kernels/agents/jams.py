@@ -16,7 +16,7 @@ from .turns import TURN, can_make_way, drop_ticket, go_first, line_of, make_way,
 _JAMMED = 300.0  # With no progress, after which an agent takes a ticket for itself alone even where there is room
 _FUTILE = 24.0  # After which a ticket that moves nobody on is given up
 _NEEDLESS = 12.0  # After which one that is not needed is, once there is room
-_CORNERED = 4.0  # For which one that makes way is pressed against a dead end before it walks out of that
+_CORNERED = 8.0  # For which one that makes way is pressed against a dead end before it walks out of that
 _DEFERENCE = 150.0
 _FIRST_DETOUR = 8.0  # Of delay
 
@@ -25,11 +25,14 @@ _GAIN = 4.0  # Radii by which it must have got nearer, or a ticket that it gives
 
 
 @inline
-def _is_shunting(arrays: AgentArrays, agent: Any) -> bool:
-    """Is an agent pushing another off its post, on the way back to its own?"""
+def _is_out_of_order(arrays: AgentArrays, agent: Any, x: float, y: float) -> bool:
+    """Has an agent, on its way back to its post in a direction, run into another whose post is not beyond its own?"""
     other = arrays.agents[ix(max(agent.blocker, 0))]
-    is_pushed = agent.blocker != NONE and other.giving_to != NONE and other.outranked == agent.ticket
-    return is_pushed and agent.is_settled != 0 and other.is_settled != 0 and other.spread > 0
+    dx, dy, apart = other.x - agent.x, other.y - agent.y, agent.radius + other.radius
+    is_ahead = agent.blocker != NONE and dx * x + dy * y > 0 and length(dx, dy) < 1.5 * apart
+    is_before = (other.post_x - agent.post_x) * x + (other.post_y - agent.post_y) * y < 0
+    is_before &= agent.spread < 1.25 * agent.radius or other.spread < 1.25 * other.radius  # A group has no order.
+    return is_ahead and is_before and agent.is_settled != 0 and other.is_settled != 0 and other.spread > 0
 
 
 @inline
@@ -40,15 +43,19 @@ def _change_places(terrain: Any, arrays: AgentArrays, agent: Any, planes: Any, x
     ahead, behind = way_to_room(terrain, agent, planes, x, y), way_to_room(terrain, agent, planes, -x, -y)
     far = min(ahead, behind) * agent.radius
     if ahead > behind:
-        go_first(arrays, other)
-        other.giving_to, agent, x, y, far = NONE, other, -x, -y, far + agent.radius + other.radius
-    agent.aside_x, agent.aside_y, agent.is_escaping, agent.calm = x, y, True, -far / agent.radius
+        agent, x, y, far = other, -x, -y, far + agent.radius + other.radius
+    go_first(arrays, agent)
+    agent.aside_x, agent.aside_y, agent.giving_to = x, y, NONE
+    agent.is_escaping, agent.calm = True, -far / agent.radius
 
 
 @subroutine
 def mind_ticket(terrain: Any, arrays: AgentArrays, agent: Any, planes: Any) -> int:
     """Have an agent that is on its way take a ticket, or give one up. Returns the work."""
     x, y = line_of(agent)
+    if agent.returns > SWAP and _is_out_of_order(arrays, agent, x, y) and is_in_narrows(terrain, agent, x, y):
+        _change_places(terrain, arrays, agent, planes, x, y)
+        return 400 * RAY
     if not agent.has_ticket:
         if agent.held > HELD or agent.stall > STALLED or agent.returns > SWAP:
             is_narrow = is_in_narrows(terrain, agent, x, y)
@@ -65,9 +72,6 @@ def mind_ticket(terrain: Any, arrays: AgentArrays, agent: Any, planes: Any) -> i
         agent.failures, agent.record = 1 if is_nearer else agent.failures + 1, agent.way if is_nearer else agent.record
         agent.spent, agent.pause = agent.ticket, 2.0
         drop_ticket(agent)
-    elif agent.returns > SWAP and _is_shunting(arrays, agent) and is_in_narrows(terrain, agent, x, y):
-        _change_places(terrain, arrays, agent, planes, x, y)
-        return 400 * RAY
     elif agent.calm > _NEEDLESS and not agent.waited:
         if not is_in_narrows(terrain, agent, x, y):
             drop_ticket(agent)

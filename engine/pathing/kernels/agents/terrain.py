@@ -11,6 +11,7 @@ WALL_PIECE = np.dtype([(name, "f8") for name in ("ax", "ay", "bx", "by", "keep",
 SKIN = 0.995  # The share of a radius that walls stop, so that a disc can enter a gap of just its width
 SNUG = 0.998  # The share that a place keeps from them
 IN_A_WALL = -1
+_ROUNDING = 1 + 2e-7  # Makes up for the tolerance with which walls become planes
 
 
 @abstract
@@ -104,5 +105,5 @@ def must_touch_aim(terrain: Any) -> bool:
 def put_wall(out: Any, count: int, ax: float, ay: float, bx: float, by: float, keep: float) -> int:
     if count < len(out):
         wall = out[count]
-        wall.ax, wall.ay, wall.bx, wall.by, wall.keep = ax, ay, bx, by, keep
+        wall.ax, wall.ay, wall.bx, wall.by, wall.keep = ax, ay, bx, by, keep * _ROUNDING
     return count + 1

@@ -14,7 +14,7 @@ from .turns import TURN, can_make_way, drop_ticket, go_first, line_of, make_way,
 
 # In beats
 _JAMMED = 300.0  # With no progress, after which an agent takes a ticket for itself alone even where there is room
-_FUTILE = 24.0  # After which a ticket that moves nobody on is given up
+_FUTILE = 40.0  # After which a ticket that moves nobody on is given up
 _NEEDLESS = 12.0  # After which one that is not needed is, once there is room
 _CORNERED = 8.0  # For which one that makes way is pressed against a dead end before it walks out of that
 _DEFERENCE = 150.0

@@ -17,7 +17,7 @@ _HOP = 1.0  # What news of progress ages by, from one agent to the next
 _HEAD_START = 16.0  # That of one which is already in a narrow place
 _LAST = 600.0  # The handicap of one that is only going back to where it has been
 _ARCHED = 5.0  # How long two lean together in a gap before one steps back
-_TIED = 6.0  # How long one is held up by another with the same ticket before that one loses it
+_TIED = 10.0  # How long one is held up by another with the same ticket before that one loses it
 
 _LONGEST_CHAIN = 200  # A longer one is a loop.
 _SAME_WAY = 0.5  # The cosine of the angle between two routes
@@ -179,7 +179,7 @@ def _press(arrays: AgentArrays, row: int, other_row: int) -> None:
         other.futile = min(other.futile, agent.futile + _HOP)
         if is_in_way and not is_alike and agent.giving_to == NONE and agent.held > _TIED:
             _expel(other)
-    if is_in_way and agent.giving_to not in (NONE, other_row) and agent.outranked == other.ticket and agent.held > 1:
+    if is_in_way and agent.giving_to not in (NONE, other_row) and agent.outranked == other.ticket and agent.held > _TIED:
         _expel(other)
     if is_in_way and (agent.giving_to != NONE or not is_alike) and can_make_way(other, agent, other_row):
         agent.calm = min(agent.calm, 0.0)

@@ -127,6 +127,18 @@ def test_a_long_queue_spills_over_to_another_door(kind, seed):
 
 
 @each_kind
+def test_one_that_is_barred_by_a_player_goes_on_when_that_walks_away(kind):
+    _, agents, _ = stage(wall_with((15, 1)), kind)
+    player, walker = agents.add([(20, 15), (15, 15)], mass=[1e9, 1], speed=4)
+    agents.steer(player, (0, 0))
+    agents.move_to(walker, (25, 10))
+    agents.step(200)
+    assert agents.stuck[walker] and not agents.velocities.any()
+    agents.steer(player, (4, 0))
+    assert play(agents, 5)[walker] == pytest.approx((25, 10))
+
+
+@each_kind
 def test_mass_counts_when_a_leader_walks_into_its_follower(kind):
     _, agents, _ = stage(np.ones((1, 30)), kind)
     leader, follower = agents.add([(10, 0), (11, 0)], mass=[1, 1e6], speed=4)
@@ -214,6 +226,8 @@ def test_a_thousand_with_random_goals_among_rooms_all_arrive(data_dir):
 @pytest.mark.parametrize("family", range(len(FAMILIES)))
 @pytest.mark.parametrize("seed", range(12))
 def test_a_sample_of_the_generated_scenes(seed, family):
-    if (number := seed * len(FAMILIES) + family) in GOALS_IN_LANES:
-        pytest.xfail("many goals lie in a lane that others must pass")
-    assert Trial(number).play() <= MOST
+    ratio = Trial(number := seed * len(FAMILIES) + family).play()
+    assert ratio < np.inf
+    if ratio > MOST and number in GOALS_IN_LANES:
+        pytest.xfail("all arrive, but late: many goals lie in a lane that others must pass")
+    assert ratio <= MOST

@@ -99,8 +99,8 @@ GAMES = {
     "grid": (grid_game, "7c8e67ba4382ed04"),
     "mesh": (mesh_game, "23e60a20543c16a9"),
     "crowd": (crowd_game, "0d3ff78458db45c0"),
-    "agents on a grid": (lambda dice: agents_game(dice, dice.terrain()), "8aaa7dd66ffdff8d"),
-    "agents on a mesh": (lambda dice: agents_game(dice, dice.level()), "1f74b49bcadcc3b5"),
+    "agents on a grid": (lambda dice: agents_game(dice, dice.terrain()), "15cdcc463cbe3ff4"),
+    "agents on a mesh": (lambda dice: agents_game(dice, dice.level()), "45c67bb2b7005987"),
 }
 
 

@@ -113,7 +113,7 @@ def _without_turns(record: Record) -> Record:
         "<f8": {"march": old["speed"] * is_formed, "ticket": zeros + 1e300, "spent": zeros - 1e300},
         "<i4": dict.fromkeys(("giving_to", "marshal", "blocker"), zeros - 1),
         "u1": {"has_spot": is_formed, "is_new": restarts, "is_settled": (old["is_settled"] > 0) & ~restarts}
-        | {"mode": np.where(restarts, 1, old["mode"])},
+        | {"mode": np.where(restarts, 1, old["mode"]), "is_ousted": ~restarts},
     }
     agents = record["agents"] | {name: pack(each, dtype) for dtype in columns for name, each in columns[dtype].items()}
 

@@ -62,6 +62,7 @@ AGENT = np.dtype(
         ("is_stale", "u1"),  # Might an edit have changed that place?
         ("is_settled", "u1"),  # Has it come to rest since its order?
         ("has_been_there", "u1"),  # Has it, at any time since then? It is then the last to go through a lane.
+        ("is_ousted", "u1"),  # Has it found another with as good a right to its place?
         ("is_cut_off", "u1"),
         ("is_barred", "u1"),  # Has it stopped trying to get past others, until something changes?
         ("is_buried", "u1"),  # Is it so far into a wall that it must first walk out?
@@ -204,6 +205,12 @@ def unit(x: float, y: float) -> tuple[float, float]:
 @inline
 def destination(agent: Any) -> tuple[float, float]:
     return (agent.post_x, agent.post_y) if agent.is_settled else (agent.place_x, agent.place_y)
+
+
+@inline
+def shares_goal(agent: Any) -> bool:
+    """Was an agent sent to its goal with others?"""
+    return agent.spread > 1.25 * agent.radius
 
 
 @inline

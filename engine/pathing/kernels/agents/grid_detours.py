@@ -12,7 +12,7 @@ from ..search.route import BEGIN, Loop, route_by
 from ..search.workspace import Workspace
 from .arrays import NONE, AgentArrays, length, open_gate, take_detour
 from .grid_lines import GridTerrain, node_under
-from .grid_routes import cell_by
+from .grid_places import cell_by
 from .guidance import NEXT_ROUTE
 
 _STRETCH, _SEARCH = 160, 4000  # The steps along its route at which an agent rejoins it, and the expansions, at most

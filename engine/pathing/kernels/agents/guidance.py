@@ -94,7 +94,8 @@ def _watch_leader(arrays: AgentArrays, agent: Any) -> None:
 
 @inline
 def _take_news(agent: Any, news: int) -> None:
-    if agent.is_barred and news & (EDITED | VACATED):
+    """Have an agent that is waiting for something to change take notice that something has."""
+    if agent.is_barred and (news & (EDITED | VACATED) or agent.blocker == NONE):
         start_afresh(agent)
     if news & EDITED and (agent.is_cut_off or (agent.mode == GOING and not agent.is_settled)):
         agent.is_stale = True

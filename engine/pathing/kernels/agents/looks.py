@@ -5,27 +5,28 @@ from typing import Any
 from ..planning.arrays import in_turn
 from ..runtime.compiler import i64, inline, ix, kernel
 from .arrays import GOING, IN_PLACE, NEAR, NONE, POINT, QUEUING, RANGE, AgentArrays, is_in_range
+from .detours import weigh_detour
 from .formations import check_rank
 from .guidance import NEXT_LOOK
-from .jams import escape, mind_ticket, retreat, take_link, weigh_detour
+from .jams import escape, mind_ticket, retreat
+from .links import take_link
 from .places import choose_place, close_up
 from .sidesteps import skirt
 
 _LOOK, _LONGEST_PAUSE = 1.0, 256.0  # Beats between looks; one that waits for a place looks ever less often.
-_NEVER = 1e30
+_NEVER = 1e30  # Until something wakes it
 _LOOKS_FOR_PLACE = 3
 
 
 @inline
 def _look(terrain: Any, arrays: AgentArrays, row: int, index: int) -> int:
-    agent, work = arrays.agents[ix(row)], 2
+    """Let an agent look round, and say when it may next. Returns the work."""
+    agent, planes, work = arrays.agents[ix(row)], arrays.planes[ix(row)], 2
     agent.pause = _LOOK
     if agent.is_escaping:
-        return escape(terrain, agent, arrays.planes[ix(row)])
+        return escape(terrain, agent, planes)
     if agent.mode == GOING:
-        work += mind_ticket(terrain, arrays, agent, arrays.planes[ix(row)]) + weigh_detour(
-            terrain, agent, arrays.planes[ix(row)]
-        )
+        work += mind_ticket(terrain, arrays, agent, planes) + weigh_detour(terrain, agent, planes)
     if agent.giving_to != NONE:
         return work + retreat(terrain, arrays, row)
     if agent.room != POINT and agent.stage != IN_PLACE and not agent.is_barred:
@@ -67,5 +68,5 @@ def look_round(terrain: Any, arrays: AgentArrays, rows: Any, cursors: Any, budge
         row = i64(rows[ix(index)])
         if arrays.calls[ix(row)] and arrays.agents[ix(row)].waited:
             mind_ticket(terrain, arrays, arrays.agents[ix(row)], arrays.planes[ix(row)])
-            landed, _ = take_link(terrain, arrays, row, index, landed)
+            landed = take_link(terrain, arrays, row, index, landed)
     return is_any

@@ -24,6 +24,7 @@ from .arrays import (
     destination,
     is_firm,
     length,
+    shares_goal,
 )
 
 LOOK = 5.0  # Radii between rims
@@ -115,6 +116,8 @@ def _notice(arrays: AgentArrays, body: Any, other: Any) -> None:
     """A body touches another."""
     agent, them = arrays.agents[ix(body.row)], arrays.agents[ix(other.row)]
     (x, y), apart = destination(agent), agent.radius + them.radius
+    if other.mode > GOING and (them.x - agent.x) * body.way_x + (them.y - agent.y) * body.way_y > 0:
+        agent.blocker = other.row
     body.meets |= FIRM * (is_firm(them) or body.leader == other.row)
     if them.is_settled and other.mode != STEERING and length(them.post_x - x, them.post_y - y) < _CLASH * apart:
         is_taken = them.mode == HOLDING or length(them.place_x - x, them.place_y - y) < _CLASH * apart
@@ -125,7 +128,7 @@ def _notice(arrays: AgentArrays, body: Any, other: Any) -> None:
     is_in_midst = (
         them.is_settled and them.spread > 0 and length(them.post_x - x, them.post_y - y) < agent.spread - agent.radius
     )
-    body.meets |= MATE * (is_in_midst and not agent.has_spot and agent.room == POINT)
+    body.meets |= MATE * (is_in_midst and shares_goal(agent) and not agent.has_spot and agent.room == POINT)
     if is_mate and not them.is_settled:
         body.meets |= NEWCOMER
     elif is_mate and agent.way < length(them.post_x - x, them.post_y - y) * 2 + 4 * apart:

@@ -62,7 +62,7 @@ def send(arrays: AgentArrays, rows: Any, orders: Any, leaders: Any, within: floa
         agent.within, agent.spread, agent.leader, agent.is_stale = within, spread, leaders[index], True
         if not is_on_way:
             agent.is_cut_off, agent.returns, agent.room, agent.has_spot = False, 0, POINT, marshal != NONE
-            agent.has_been_there = agent.retries = agent.closings = 0
+            agent.has_been_there = agent.is_ousted = agent.retries = agent.closings = 0
             start_afresh(agent)
             is_news = True
     return is_news

@@ -246,8 +246,8 @@ def close_up(arrays: AgentArrays, row: int) -> int:
         is_touching = length(other.x - agent.x, other.y - agent.y) < _TOUCH * (other.radius + agent.radius)
         if is_before and is_touching and not other.is_barred:
             return 4
-    if agent.closings < _MOST_CLOSINGS:
-        agent.closings += 1
+    if agent.closings < _MOST_CLOSINGS or not agent.met:
+        agent.closings = min(agent.closings + 1, _MOST_CLOSINGS)
         start_afresh(agent)
         for other_row in near:
             arrays.agents[ix(other_row)].pause = 0.0

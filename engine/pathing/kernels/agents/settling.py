@@ -31,6 +31,7 @@ from .arrays import (
     is_in_range,
     length,
     set_out,
+    shares_goal,
     shortfall,
     start_afresh,
 )
@@ -47,6 +48,7 @@ _BY_MATES, _BY_RIVAL, _FOR_PLACE = 3.0, 6.0, 48.0  # For which it goes on trying
 IN_SIGHT = 8.0  # From its zone, at which it looks for a place
 _PROGRESS, _THERE, _BLOCKED = 0.5, 1e-4, 0.3  # The last will do if others leave no room.
 _DISPLACED, _STRAYED, _FAR = 0.1, 1.5, 6.0  # From its post: it goes back; rejoins its group; needs a route
+_CLOSE = 0.4  # From a spot of its own, within which it may settle in a press
 _GONE = 4.0  # Between its rim and that of one which no longer bars its way
 
 SWAP = 1  # Returns to its post, after which one in a lane changes places with another that keeps it from there
@@ -58,31 +60,25 @@ _MOST_RETURNS = 12  # With nobody passing, after which it stays where it is
 @inline
 def _is_in_group(agent: Any) -> bool:
     """Does an agent share its goal, with no spot of its own there?"""
-    return agent.spread > 1.25 * agent.radius and not agent.has_spot and agent.stage != IN_PLACE
+    return shares_goal(agent) and not agent.has_spot and agent.stage != IN_PLACE
 
 
 @inline
-def _may_give_up(agent: Any) -> bool:
-    """May an agent settle where it is? One that has reached a spot of its own must be close to that."""
-    near, x, y = 1.5 * _BLOCKED * agent.radius, agent.place_x, agent.place_y
-    is_sent = agent.spread > 0 and not (_is_in_group(agent) or agent.has_spot or agent.room != POINT)
-    return not (is_sent and length(agent.post_x - x, agent.post_y - y) < near <= length(agent.x - x, agent.y - y))
+def _may_give_up(agent: Any, x: float, y: float) -> bool:
+    """May an agent settle on a point? One that has a spot to itself must be close to that."""
+    is_shared = agent.is_ousted or _is_in_group(agent) or agent.has_spot or agent.room != POINT or agent.within > 0
+    return is_shared or not agent.spread or length(x - agent.place_x, y - agent.place_y) < _CLOSE * agent.radius
 
 
 @inline
 def _has_arrived(arrays: AgentArrays, agent: Any, meets: int) -> bool:
     """Has an agent got as near as it is going to?"""
     if agent.room == RANGE and is_in_range(arrays, agent):
-        is_there = (
-            shortfall(arrays, agent) <= -0.999 * depth_of(agent) or agent.held > 1 or agent.way < 1e-4 * agent.radius
-        )
-        return (is_there or not depth_of(agent)) and not _is_led(arrays, agent)
+        is_deep = shortfall(arrays, agent) <= -0.999 * depth_of(agent) or not depth_of(agent)
+        return (is_deep or agent.held > 1 or agent.way < _THERE * agent.radius) and not _is_led(arrays, agent)
     if agent.stage == PLACED and not agent.is_settled:
-        return (
-            agent.stall > _FOR_PLACE and meets & (MATE | FIRM) != 0
-            if agent.room == RANGE
-            else _is_by_wall(agent, meets)
-        )
+        is_shut_out = agent.stall > _FOR_PLACE and meets & (MATE | FIRM) != 0
+        return is_shut_out or (agent.room == WALL and _is_on_place(agent, meets))
     x, y = destination(agent)
     far = length(x - agent.x, y - agent.y)
     if far <= _THERE * agent.radius or (meets & RIVAL and agent.stall > _BY_RIVAL):
@@ -92,7 +88,8 @@ def _has_arrived(arrays: AgentArrays, agent: Any, meets: int) -> bool:
     if agent.is_settled and meets & MATE and agent.has_spot and agent.stall > _BY_MATES:
         return True
     if agent.is_settled:
-        return agent.stall > (STUCK_AFTER / 2 if agent.has_spot else 2 * STUCK_AFTER) and _may_give_up(agent)
+        is_weary = agent.stall > (STUCK_AFTER / 2 if agent.has_spot else 2 * STUCK_AFTER)
+        return is_weary and _may_give_up(agent, agent.x, agent.y)
     if meets & NEWCOMER and agent.way < agent.radius:
         return True
     patience = _BY_MATES if agent.way < 3 * agent.spread + 12 * agent.radius and not agent.has_spot else 8 * _BY_MATES
@@ -103,10 +100,9 @@ def _has_arrived(arrays: AgentArrays, agent: Any, meets: int) -> bool:
 
 
 @inline
-def _is_by_wall(agent: Any, meets: int) -> bool:
+def _is_on_place(agent: Any, meets: int) -> bool:
     near = _BLOCKED if meets & ANYBODY and agent.held > 1 else _THERE
-    is_there = length(agent.place_x - agent.x, agent.place_y - agent.y) <= near * agent.radius
-    return is_there or (agent.stall > _FOR_PLACE and meets & (MATE | FIRM) != 0)
+    return length(agent.place_x - agent.x, agent.place_y - agent.y) <= near * agent.radius
 
 
 @inline
@@ -120,6 +116,7 @@ def _is_led(arrays: AgentArrays, agent: Any) -> bool:
 
 @inline
 def _rest(arrays: AgentArrays, agent: Any) -> None:
+    """Bring an agent to rest where it stands, and note whether it has a place there or queues for one."""
     if agent.room == RANGE:
         is_met = is_in_range(arrays, agent)
         agent.stage = IN_PLACE if is_met else PLACED if agent.stage == PLACED else QUEUING
@@ -150,13 +147,16 @@ def _stay_barred(arrays: AgentArrays, agent: Any) -> None:
 
 @inline
 def _stay(arrays: AgentArrays, agent: Any, meets: int, beats: float) -> None:
+    """Decide whether one at rest goes back to its post, moves its post to where it stands, or sets out again."""
+    if not (agent.is_barred or _may_give_up(agent, agent.post_x, agent.post_y)):
+        agent.post_x, agent.post_y = agent.place_x, agent.place_y
     is_pushed = meets & (PASSER | RETURNER) or agent.giving_to != NONE or agent.is_escaping
     far = length(agent.x - agent.post_x, agent.y - agent.post_y) / agent.radius
     agent.stall, agent.pause = (0.0, min(agent.pause, 1.0)) if is_pushed else (agent.stall + beats, agent.pause)
     is_crowded_out = meets & (NEWCOMER | RIVAL) and (agent.stall > _CALM or not _is_in_group(agent))
     is_crowded_out = is_crowded_out or (meets & RETURNER != 0 and not meets & PASSER and _is_in_group(agent))
     is_crowded_out = is_crowded_out and agent.stage != IN_PLACE
-    is_weary = agent.returns >= _MOST_RETURNS * (1 if _may_give_up(agent) else 5)
+    is_weary = agent.returns >= _MOST_RETURNS * (1 if _may_give_up(agent, agent.x, agent.y) else 5)
     agent.is_waiting, agent.pause, agent.met = False, agent.pause * (agent.met & ~meets == 0), meets
     if agent.is_barred:
         agent.post_x, agent.post_y = agent.x, agent.y
@@ -169,14 +169,8 @@ def _stay(arrays: AgentArrays, agent: Any, meets: int, beats: float) -> None:
             agent.is_waiting = agent.giving_to != NONE or agent.is_escaping
             if not agent.is_waiting:
                 start_afresh(agent)
-    elif (
-        is_crowded_out
-        or is_weary
-        or (agent.march and not agent.has_spot)
-        or agent.stage == QUEUING
-        or agent.stage == PLACED
-    ):
-        agent.is_barred = is_weary and not _may_give_up(agent)
+    elif is_crowded_out or is_weary or (agent.march and not agent.has_spot) or agent.stage in (PLACED, QUEUING):
+        agent.is_barred = is_weary and not _may_give_up(agent, agent.x, agent.y)
         if far and agent.room == POINT and _is_in_group(agent):
             away = length(agent.place_x - agent.x, agent.place_y - agent.y)
             if away > agent.spread + agent.radius:
@@ -191,6 +185,7 @@ def _stay(arrays: AgentArrays, agent: Any, meets: int, beats: float) -> None:
 
 @inline
 def _note_progress(agent: Any, beats: float) -> None:
+    """Bring up to date the timers of an agent that is on its way."""
     is_moved_on = agent.way < agent.best - _PROGRESS * agent.radius
     if is_moved_on:
         agent.best, agent.stall = agent.way, 0.0
@@ -239,6 +234,7 @@ def settle(arrays: AgentArrays, agent: Any, meets: int, seconds: float) -> None:
     """Let an agent come to rest, or set out again, after its move."""
     beats = seconds * agent.pace / agent.radius
     agent.pause = max(agent.pause - beats, 0.0)
+    agent.is_ousted |= meets & (RIVAL | NEWCOMER | MATE) != 0
     if meets & PASSER:
         agent.returns = agent.closings = 0
     if agent.mode == RESTING and not agent.is_buried:
@@ -262,12 +258,8 @@ def wants_look(arrays: AgentArrays, agent: Any, meets: int) -> bool:
         return True
     if agent.mode != GOING:
         return False
-    if (
-        agent.room != POINT
-        and length(agent.goal_x - agent.x, agent.goal_y - agent.y) < agent.zone + IN_SIGHT * agent.radius
-    ):
+    reach = agent.zone + IN_SIGHT * agent.radius if agent.room != POINT else 0.0
+    if reach and length(agent.goal_x - agent.x, agent.goal_y - agent.y) < reach:
         return True
-    is_held = (
-        agent.returns > SWAP or agent.held > HELD or agent.stall > STALLED or (meets & FIRM != 0 and agent.held > 0)
-    )
+    is_held = agent.held > (0.0 if meets & FIRM else HELD) or agent.stall > STALLED or agent.returns > SWAP
     return is_held or agent.side != 0 or agent.waited > 0 or agent.marshal != NONE

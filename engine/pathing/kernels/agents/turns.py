@@ -179,7 +179,12 @@ def _press(arrays: AgentArrays, row: int, other_row: int) -> None:
         other.futile = min(other.futile, agent.futile + _HOP)
         if is_in_way and not is_alike and agent.giving_to == NONE and agent.held > _TIED:
             _expel(other)
-    if is_in_way and agent.giving_to not in (NONE, other_row) and agent.outranked == other.ticket and agent.held > _TIED:
+    if (
+        is_in_way
+        and agent.giving_to not in (NONE, other_row)
+        and agent.outranked == other.ticket
+        and agent.held > _TIED
+    ):
         _expel(other)
     if is_in_way and (agent.giving_to != NONE or not is_alike) and can_make_way(other, agent, other_row):
         agent.calm = min(agent.calm, 0.0)

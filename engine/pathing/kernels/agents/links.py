@@ -1,0 +1,71 @@
+"""Taking a link, and taking turns at one."""
+
+from typing import Any
+
+import numpy as np
+
+from ..runtime.compiler import inline, ix, subroutine
+from .arrays import GOING, AgentArrays, length
+from .pairs import list_near
+from .terrain import is_clear, link_exit, pass_link
+from .turns import can_make_way, go_first, make_way, take_ticket
+
+_ROOM = 0.95  # In sums of radii: how near another an agent may land
+
+
+@inline
+def _is_free(arrays: AgentArrays, rows: Any, row: int, x: float, y: float) -> bool:
+    """Could the agent in a row land on a point, for all that those in some other rows do?"""
+    for other_row in rows:
+        other = arrays.agents[ix(other_row)]
+        apart = _ROOM * (other.radius + arrays.agents[ix(row)].radius)
+        if other_row != row and length(other.x - x, other.y - y) < apart:
+            return False
+    return True
+
+
+@inline
+def _clear_exit(arrays: AgentArrays, near: Any, row: int, x: float, y: float) -> None:
+    """Have those who stand on the exit of an agent's link make way, if it has the older ticket."""
+    agent = arrays.agents[ix(row)]
+    if not agent.has_ticket:
+        take_ticket(arrays, agent, False)
+    agent.calm = 0.0
+    for other_row in near:
+        other = arrays.agents[ix(other_row)]
+        if other_row == row or length(other.x - x, other.y - y) >= other.radius + agent.radius:
+            continue
+        agent.blocker = other_row
+        if other.ticket == agent.ticket:
+            agent.futile = min(agent.futile, other.futile + 1)
+            if other.waited:
+                go_first(arrays, agent)
+        if can_make_way(other, agent, other_row) and (other.waited or other.held > 1 or other.mode != GOING):
+            make_way(other, agent, row)
+        elif other.ticket < agent.ticket:
+            agent.futile = 0.0
+
+
+@subroutine
+def take_link(terrain: Any, arrays: AgentArrays, row: int, index: int, landed: int) -> int:
+    """Put an agent at or beside the exit of its link, if it is due and there is room.
+
+    `arrays.nearby[1]` lists so many that have `landed` since the move. Returns their number.
+    """
+    agent, just_landed = arrays.agents[ix(row)], arrays.nearby[1]
+    is_due, x, y = link_exit(terrain, agent, index)
+    agent.aside_x, agent.aside_y = x, y
+    if not is_due or landed == len(just_landed):
+        agent.futile = agent.stall = 0.0
+        return landed
+    near = arrays.nearby[0][: list_near(arrays, x, y, 4 * agent.radius, arrays.nearby[0][:128])]
+    for turn in range(9):
+        to_x, to_y = x + ((turn + 1) % 3 - 1) * 2 * agent.radius, y + ((turn // 3 + 1) % 3 - 1) * 2 * agent.radius
+        is_free = _is_free(arrays, near, row, to_x, to_y) and _is_free(arrays, just_landed[:landed], row, to_x, to_y)
+        if is_free and is_clear(terrain, agent, x, y, to_x, to_y):
+            pass_link(terrain, agent, index)
+            agent.x, agent.y, agent.aim_x, agent.aim_y, agent.waited, agent.best = to_x, to_y, to_x, to_y, 0.0, np.inf
+            agent.due, just_landed[landed] = 0.0, row
+            return landed + 1
+    _clear_exit(arrays, near, row, x, y)
+    return landed

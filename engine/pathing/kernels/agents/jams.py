@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..runtime.compiler import inline, ix, subroutine
-from .arrays import NONE, AgentArrays, length, shares_goal, unit
+from .arrays import GOING, NONE, AgentArrays, length, shares_goal, unit
 from .settling import HELD, STALLED, SWAP
 from .sidesteps import RAY, choose_retreat, is_in_narrows, keep_heading, way_to_room
 from .turns import TURN, drop_ticket, go_first, line_of, take_ticket
@@ -61,9 +61,11 @@ def mind_ticket(terrain: Any, arrays: AgentArrays, agent: Any, planes: Any) -> i
                 agent.turn = 0.0 if is_narrow else TURN
             return 2 * RAY
     elif agent.futile > _FUTILE:
-        is_nearer = agent.way < agent.record - _GAIN * agent.radius or not is_in_narrows(terrain, agent, x, y)
-        is_nearer |= agent.failures == 0
-        agent.failures, agent.record = 1 if is_nearer else agent.failures + 1, agent.way if is_nearer else agent.record
+        if not agent.failures or agent.way < agent.record - _GAIN * agent.radius:
+            agent.failures, agent.record = 1, agent.way
+        else:  # With room at its sides, it has not yet found that there is no way past.
+            is_immovable = agent.blocker != NONE and arrays.agents[ix(agent.blocker)].mode > GOING
+            agent.failures += is_immovable or is_in_narrows(terrain, agent, x, y)
         agent.spent, agent.pause = agent.ticket, 2.0
         drop_ticket(agent)
     elif agent.calm > _NEEDLESS and not agent.waited:

@@ -90,8 +90,8 @@ class Agents:
         """Send agents to gather at one goal, or to one each. If a goal is out of reach, they go as near as they can.
 
         Args:
-            within: They stop once their centres are so near the goal.
-            formation: The group keeps its shape round the one goal, where there is room.
+            within: They stop once their centres are so near the goal. Any that find no room there are `stuck`.
+            formation: The group keeps its shape, on the way and round the one goal, at the pace of its slowest.
         """
         goals, within = points_of(goals, "goals"), checks.number(within, "within", 0, MAX_COORDINATE)
         if checks.flag(formation, "formation") and len(goals) != 1:
@@ -110,7 +110,7 @@ class Agents:
     def follow(self, ids: Ids, targets: Ids, *, within: Number = 0.0) -> None:
         """Have agents chase one other agent, or one each, until the gap between their rims is `within`.
 
-        They never push it. If it is removed, they stop.
+        They surround it, and never push it. Any that find no room are `stuck`. If it is removed, they stop.
         """
         within = checks.number(within, "within", 0, MAX_COORDINATE)
         with self._lock:

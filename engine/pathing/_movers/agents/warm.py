@@ -30,6 +30,9 @@ def _use_grid(cost: float, linked: bool) -> None:
     grid.set_cost([(5, 0)], 0)
     agents.step(0.1)
     agents.path(ids[0])
+    agents.place(ids[0], (0, 0))
+    agents.move_to(ids[0], (grid.width - 1, grid.height - 1), within=2)
+    agents.step(0.1)
 
 
 def _use_mesh() -> None:

@@ -25,6 +25,7 @@ def test_ids_last_and_arrays_are_the_callers():
     assert agents.add([(1, 1), (3, 1), (5, 1)], radius=[0.2, 0.9, 0.4]).tolist() == [0, 1, 2]
     agents.remove([1])
     assert agents.add((7, 1)).tolist() == [3] and agents.ids.tolist() == [0, 2, 3] and len(agents) == 3
+    assert agents.rows([3, 0]).tolist() == [2, 0] and agents.rows(2).tolist() == [1]
     agents.positions[:] = agents.radii[:] = 0
     assert agents.radii.tolist() == [0.2, 0.4, 0.4] and agents.near((6, 1), 1).tolist() == [2, 3]
     agents.move_to([], (1, 1), formation=True)
@@ -59,6 +60,7 @@ def test_ids_last_and_arrays_are_the_callers():
         (lambda a: a.place([0, 1], [(1, 1), (-3, 1)]), ValueError, "off the"),
         (lambda a: a.set_speed([0, 1], [1, -1]), ValueError, "speed"),
         (lambda a: a.hold(a.arrived), TypeError, r"agents.ids\[mask\]"),
+        (lambda a: a.rows([0, 7]), ValueError, "no agent with id 7"),
         (lambda a: a.remove([1, 2]), ValueError, "id 2"),
         (lambda a: a.step(NAN), ValueError, "dt"),
         (lambda a: a.step(-1), ValueError, "dt"),

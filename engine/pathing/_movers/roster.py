@@ -23,7 +23,7 @@ def repeated(values: NDArray[Any]) -> int | None:
 
 
 def rows_of(known: NDArray[np.int64], ids: Any, role: str, member: str, owner: str) -> Rows:
-    """Where some ids are among the ascending ones that are known. Only targets may be given twice."""
+    """Where some ids are among the ascending ones that are known. Those in the role "ids" may not be given twice."""
     wanted = f"an id from add(), or a list of them (for a mask, pass {owner}.ids[mask])"
     given = checks.integers_of(checks.listed(ids), role, wanted)
     if given.ndim > 1:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._core.types import EdgeTable, Nodes
+from ..._core.types import EdgeTable, Mask, Nodes
 from ..._search.accelerator import Allowance
 from ..._search.calls import call, listing
 from ...kernels.grid.lattice import Lattice
@@ -85,6 +85,16 @@ class Regions:
             reached = functools.partial(_reached_from, self.exits, self._count)
             self._reached = functools.lru_cache(_MOST_REMEMBERED)(reached)
         return self._reached(region)
+
+    def leads(self, starts: Nodes, goals: Nodes) -> Mask:
+        """For each pair of cells, is there a route from the first to the second?"""
+        here, there = self.of(starts), self.of(goals)
+        is_joined = (here == there) & (here != 0)
+        apart = np.flatnonzero(~is_joined & np.isin(here, self.exits))
+        apart = apart[here[apart].argsort(kind="stable")]
+        for pairs in np.split(apart, np.flatnonzero(np.diff(here[apart])) + 1) if len(apart) else ():
+            is_joined[pairs] = np.isin(there[pairs], self.reached_from(int(here[pairs[0]])))
+        return is_joined
 
     def components(self) -> Nodes:
         """For each cell, a label that is equal wherever a route leads, in either direction; 0 on walls."""

@@ -3,7 +3,7 @@
 import dataclasses
 import math
 from collections.abc import Iterable, Sequence
-from typing import ClassVar, overload
+from typing import ClassVar, cast, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,6 +18,7 @@ from .editor import GridEditor
 from .placement import Placed, Placement
 from .sight import each_sees, field_of_view, sees
 from .space import GridSpace
+from .surroundings import within_steps
 
 
 class TileMap(Placed, NodeMap[Cell, CellLike]):
@@ -107,6 +108,62 @@ class TileMap(Placed, NodeMap[Cell, CellLike]):
                 if (tail, head) not in space.tables.link_costs:
                     raise ValueError(f"there is no link from {space.cell(tail)} to {space.cell(head)}")
             self._grid_editor().remove_links(pairs)
+
+    @property
+    def regions(self) -> Nodes:
+        """The number of each cell's region, indexed `[y, x]`, and -1 on walls.
+
+        Two cells are in one region if each can reach the other. Regions are numbered from 0 as they first appear.
+        """
+        space = self._search_space
+        with space.tables.lock:
+            labels = space.tables.plain().region_of(slice(None))
+        firsts = np.full(int(labels.max()) + 1, space.size)
+        np.minimum.at(firsts, labels, np.arange(space.size))
+        numbers = np.append(-1, firsts[1:].argsort(kind="stable").argsort(kind="stable")).astype(np.int32)
+        return numbers[labels].reshape(space.shape)
+
+    @overload  # type: ignore[override]
+    def connected(self, a: Sequence[Integer], b: Sequence[Integer]) -> bool: ...  # type: ignore[overload-overlap]
+    @overload
+    def connected(self, a: CellsLike, b: CellsLike) -> Mask: ...
+    def connected(self, a: CellsLike, b: CellsLike) -> bool | Mask:
+        """Is there a route from `a` to `b`? Many pairs give a mask."""
+        space = self._search_space
+        if space.is_one(a) and space.is_one(b):
+            return super().connected(cast(CellLike, a), cast(CellLike, b))
+        starts, goals = space.pairs(a, b, ("a", "b")).T
+        with space.tables.lock:
+            return space.tables.plain().connections.leads(starts, goals)
+
+    def around(self, cells: CellsLike, steps: Integer = 1) -> Mask:
+        """A mask, indexed `[y, x]`, of the cells within so many steps of one cell or of many.
+
+        Steps are counted as `within` counts them, as on an empty map, so the mask includes walls.
+        """
+        space = self._search_space
+        return within_steps(space, space.nodes(cells, "cells"), checks.integer(steps, "steps", 0))
+
+    def random_cells(self, n: Integer, *, reachable_from: CellLike | None = None, seed: Integer | None = None) -> Nodes:
+        """`(n, 2)` open cells, each equally likely. A cell may come up more than once.
+
+        Args:
+            reachable_from: Choose only among the cells that have a route from this one.
+            seed: The same seed and map give the same cells.
+        """
+        space, n = self._search_space, checks.integer(n, "n", 0)
+        if n > checks.MAX_NODES:
+            raise ValueError(f"n must be at most {checks.MAX_NODES:,}, not {n:,}")
+        start = None if reachable_from is None else space.node(reachable_from, "reachable_from")
+        rng = np.random.default_rng(None if seed is None else checks.integer(seed, "seed", 0))
+        with space.tables.lock:
+            labels = (snapshot := space.tables.plain()).region_of(slice(None))
+            is_chosen = labels != 0 if start is None else (labels != 0) & np.isin(labels, snapshot.regions_from(start))
+        if n and not is_chosen.any():
+            raise ValueError(
+                "the map is all wall" if start is None else f"reachable_from {space.cell(start)} is a wall"
+            )
+        return space.cells(rng.choice(np.flatnonzero(is_chosen), n).astype(np.int32))
 
     def would_disconnect(self, cells: CellsLike, sources: CellsLike, targets: CellsLike) -> bool:
         """Would walls on `cells` leave some source with no route to any target? The map is not changed."""

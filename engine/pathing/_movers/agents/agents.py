@@ -205,6 +205,11 @@ class Agents:
         """Is each cut off from its goal, built over, long held up, or waiting for a place? Its order still stands."""
         return self._states() == STUCK
 
+    def rows(self, ids: Ids) -> Rows:
+        """Where one agent, or each of many, is in the arrays. That changes when agents are removed."""
+        with self._lock:
+            return rows_of(self._agent_store.arrays.agents["id"], ids, "the ids", "agent", "agents")
+
     def near(self, point: PointLike, distance: Number) -> NDArray[np.int64]:
         """The ids of the agents whose centres are within a distance of a point, ascending."""
         (x, y), distance = point_of(point, "point"), checks.number(distance, "distance", 0)

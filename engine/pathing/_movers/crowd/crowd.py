@@ -182,6 +182,11 @@ class Crowd:
             units = self._unit_store.arrays.units
             return self.cells + units["lag_before"] * np.float64(1 - fraction) + units["lag"] * np.float64(fraction)
 
+    def rows(self, ids: Ids) -> Rows:
+        """Where one unit, or each of many, is in the arrays. That changes when units are removed."""
+        with self._lock:
+            return rows_of(self._unit_store.arrays.units["id"], ids, "the ids", "unit", "crowd")
+
     def path(self, id: Integer | Integers) -> Nodes:
         """`(k, 2)`: the cells that one unit means to enter, as far as they have been planned."""
         with self._lock, self._hold() as snapshot:

@@ -33,6 +33,7 @@ def _use_grid(cost: float, linked: bool) -> None:
     agents.place(ids[0], (0, 0))
     agents.move_to(ids[0], (grid.width - 1, grid.height - 1), within=2)
     agents.step(0.1)
+    agents.stop(ids[agents.arrived])
 
 
 def _use_mesh() -> None:

@@ -15,11 +15,6 @@ from numpy.typing import NDArray
 
 Record = dict[str, Any]
 
-# Those columns of the agents' format 2 that its migration reads
-_OLD_COLUMNS = {"mode": "u1", "is_settled": "u1", "is_cut_off": "u1", "leader": "<i4"} | dict.fromkeys(
-    ("stall", "swerve_x", "swerve_y", "lag", "spread", "toll", "offset_x", "offset_y", "within", "speed"), "<f8"
-)
-
 
 @dataclasses.dataclass
 class Format:
@@ -66,74 +61,9 @@ def _without_tables(record: Record) -> Record:
     return record | {"tables": None}
 
 
-def _without_orders(record: Record) -> Record:
-    """A crowd's format 2 has zones, leaders, holds and a budget. A search that was under way is begun again."""
-    units = record["units"]
-    zeros = np.zeros(len(unpack(units["cell"], "<i4")))
-    units = units | dict.fromkeys(("doubts", "holds", "is_loose"), pack(zeros, "u1"))
-    units |= dict.fromkeys(("within", "waited"), pack(zeros, "<i4"))
-    units |= dict.fromkeys(("leader", "anchor"), pack(zeros - 1, "<i4"))
-    clock = {name: record[name] for name in ("tick", "seed", "credit")} | {"vacated": 1}
-    return record | {"units": units, "clock": clock, "budget": None, "search": None, "reviews": []}
-
-
-def _with_usual_edges(record: Record) -> Record:
-    """A crowd's format 3 has how its copies of the map's edges lag behind."""
-    return record | {name: record[name] and record[name] | {"edges": None} for name in ("unseen", "search")}
-
-
-def _before_the_router(record: Record) -> Record:
-    """A crowd's format 4 has which requests the router has deferred, the repairs that are owed, and the tolls."""
-    units, is_held = record["units"], unpack(record["units"]["holds"], "u1") != 0
-    tolled = pack(np.sort(unpack(units["cell"], "<i4")[is_held]), "<i4")
-    return record | {"units": units | {"deferred": pack(is_held * 0, "u1")}, "repairs": None, "tolled": tolled}
-
-
-def _without_queues(record: Record) -> Record:
-    """A crowd's format 5 has how long each unit has queued for a lane."""
-    return record | {"units": record["units"] | {"queued": pack(unpack(record["units"]["holds"], "u1") * 0, "<u2")}}
-
-
-def _with_private_grids(record: Record) -> Record:
-    """The agents' format 2 says whether a grid has edits that they have yet to see."""
-    return record | {
-        "worlds": [world | {"is_edited": True} if "ground" in world else world for world in record["worlds"]]
-    }
-
-
-def _without_turns(record: Record) -> Record:
-    """The agents' format 3 has places, right of way and marching. On a grid they plan as discs, so all plan again."""
-    old = {name: unpack(record["agents"][name], dtype) for name, dtype in _OLD_COLUMNS.items()}
-    zeros, is_sent = np.zeros(len(old["mode"])), (old["mode"] <= 1) & (old["spread"] > 0)
-    is_formed, restarts = (old["offset_x"] != 0) | (old["offset_y"] != 0), is_sent & (old["is_settled"] == 0)
-    restarts |= is_sent & ((old["leader"] >= 0) | (old["within"] > 0) | (old["is_cut_off"] > 0))
-    columns = {  # A column that is left out is zero.
-        "<f4": {name: old[name] for name in ("stall", "swerve_x", "swerve_y", "lag", "spread", "toll")}
-        | {"due": zeros},
-        "<f8": {"march": old["speed"] * is_formed, "ticket": zeros + 1e300, "spent": zeros - 1e300},
-        "<i4": dict.fromkeys(("giving_to", "marshal", "blocker"), zeros - 1),
-        "u1": {"has_spot": is_formed, "is_new": restarts, "is_settled": (old["is_settled"] > 0) & ~restarts}
-        | {"mode": np.where(restarts, 1, old["mode"]), "is_ousted": ~restarts},
-    }
-    agents = record["agents"] | {name: pack(each, dtype) for dtype in columns for name, each in columns[dtype].items()}
-
-    def upgraded(world: Record) -> Record:
-        if "level" in world:
-            sizes = {
-                size: each | {"cursors": [*each["cursors"], 0], "bare": None} for size, each in world["squads"].items()
-            }
-            return world | {"squads": sizes}
-        rows = [unpack(each["rows"], "<i4") for each in world["squads"].values()]
-        return world | {"squads": {}, "unsorted": pack(np.concatenate([zeros[:0], *rows]), "<i4")}
-
-    return record | {"agents": agents, "worlds": list(map(upgraded, record["worlds"])), "clock": 0.0, "news": 0}
-
-
 GRID_FORMAT = Format((_without_hierarchy, _without_edges, _without_envelope))
 GRAPH_FORMAT = Format((_without_hierarchy, _without_edges, _without_envelope))
 MESH_FORMAT = Format((_without_tables,))
-CROWD_FORMAT = Format((_without_orders, _with_usual_edges, _before_the_router, _without_queues))
-AGENTS_FORMAT = Format((_with_private_grids, _without_turns))
 
 
 def pack(array: NDArray[Any], dtype: str) -> bytes:

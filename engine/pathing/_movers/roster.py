@@ -22,8 +22,8 @@ def repeated(values: NDArray[Any]) -> int | None:
     return int(repeats[0]) if len(repeats) else None
 
 
-def rows_of(known: NDArray[np.int64], ids: Any, role: str, member: str, owner: str) -> Rows:
-    """Where some ids are among the ascending ones that are known. Those in the role "ids" may not be given twice."""
+def rows_of(known: NDArray[np.int64], ids: Any, role: str, member: str, owner: str, *, repeats: bool = False) -> Rows:
+    """Where some ids are among the ascending ones that are known. `repeats` allows one to be given twice."""
     wanted = f"an id from add(), or a list of them (for a mask, pass {owner}.ids[mask])"
     given = checks.integers_of(checks.listed(ids), role, wanted)
     if given.ndim > 1:
@@ -33,7 +33,7 @@ def rows_of(known: NDArray[np.int64], ids: Any, role: str, member: str, owner: s
     is_missing = known.take(rows, mode="clip") != numbers if len(known) else rows == 0
     if is_missing.any():
         raise ValueError(f"there is no {member} with id {given.reshape(-1)[is_missing][0]}")
-    if role == "ids" and (twice := repeated(numbers)) is not None:
+    if not repeats and (twice := repeated(numbers)) is not None:
         raise ValueError(f"id {twice} is given more than once")
     return rows
 
@@ -45,7 +45,8 @@ def check_pairing(rows: Rows, others: NDArray[Any], kind: str) -> None:
 
 def chase_rows(known: NDArray[np.int64], ids: Any, targets: Any, member: str, owner: str) -> tuple[Rows, Rows]:
     """The rows of followers, and of the one leader or the one each that they have."""
-    rows, leaders = rows_of(known, ids, "ids", member, owner), rows_of(known, targets, "targets", member, owner)
+    rows = rows_of(known, ids, "ids", member, owner)
+    leaders = rows_of(known, targets, "targets", member, owner, repeats=True)
     check_pairing(rows, leaders, "target")
     if len(selfish := rows[rows == leaders]):
         raise ValueError(f"{member} {known[selfish[0]]} cannot follow itself")

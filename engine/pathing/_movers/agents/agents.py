@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from ..._core import checks
 from ..._core.checks import show
 from ..._core.portable import length
-from ..._core.saving import AGENTS_FORMAT, Record
+from ..._core.saving import Record
 from ..._core.types import Floats, Integer, Integers, Mask, Number, PointLike, PointsLike
 from ..._maps.grid.grid import Grid
 from ..._maps.mesh.mesh import NavMesh
@@ -20,6 +20,7 @@ from ...kernels.agents.guidance import ORDERED, VACATED
 from ...kernels.agents.orders import ARRIVED, STUCK, halt, list_states, put, send
 from ..roster import Ids, Rows, added_to, amounts_of, chase_rows, check_pairing, rows_of
 from .grid_world import GridWorld
+from .migrations import AGENTS_FORMAT
 from .record import record_of, store_of
 from .store import AgentStore
 from .world import World
@@ -208,7 +209,7 @@ class Agents:
     def rows(self, ids: Ids) -> Rows:
         """Where one agent, or each of many, is in the arrays. That changes when agents are removed."""
         with self._lock:
-            return rows_of(self._agent_store.arrays.agents["id"], ids, "the ids", "agent", "agents")
+            return rows_of(self._agent_store.arrays.agents["id"], ids, "ids", "agent", "agents", repeats=True)
 
     def near(self, point: PointLike, distance: Number) -> NDArray[np.int64]:
         """The ids of the agents whose centres are within a distance of a point, ascending."""

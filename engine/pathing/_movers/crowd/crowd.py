@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..._core import checks
 from ..._core.checks import show
-from ..._core.saving import CROWD_FORMAT, Record
+from ..._core.saving import Record
 from ..._core.types import CellsLike, Floats, Integer, Integers, Nodes
 from ..._maps.grid.grid import Grid
 from ..._maps.grid.hexgrid import HexGrid
@@ -29,6 +29,7 @@ from ...kernels.planning.routes import count_walkable
 from ..planning.planner import Planner
 from ..planning.table import ROUND
 from ..roster import Ids, Rows, added_to, amounts_of, chase_rows, check_pairing, repeated, rows_of
+from .migrations import CROWD_FORMAT
 from .store import UnitStore
 
 _OWN = ("_grid", "_search_space", "_unit_store", "_lock", "_lease", "_planner", "_is_busy", "_holds_changed", "_floods")
@@ -185,7 +186,7 @@ class Crowd:
     def rows(self, ids: Ids) -> Rows:
         """Where one unit, or each of many, is in the arrays. That changes when units are removed."""
         with self._lock:
-            return rows_of(self._unit_store.arrays.units["id"], ids, "the ids", "unit", "crowd")
+            return rows_of(self._unit_store.arrays.units["id"], ids, "ids", "unit", "crowd", repeats=True)
 
     def path(self, id: Integer | Integers) -> Nodes:
         """`(k, 2)`: the cells that one unit means to enter, as far as they have been planned."""

@@ -1,0 +1,48 @@
+"""How the record of agents that an earlier release saved is brought up to date."""
+
+import numpy as np
+
+from ..._core.saving import Format, Record, pack, unpack
+
+# Those columns of the agents' format 2 that its migration reads
+_OLD_COLUMNS = {"mode": "u1", "is_settled": "u1", "is_cut_off": "u1", "leader": "<i4"} | dict.fromkeys(
+    ("stall", "swerve_x", "swerve_y", "lag", "spread", "toll", "offset_x", "offset_y", "within", "speed"), "<f8"
+)
+
+
+def _with_unseen_edits(record: Record) -> Record:
+    """The agents' format 2 says whether a grid has edits that they have yet to see."""
+    return record | {
+        "worlds": [world | {"is_edited": True} if "ground" in world else world for world in record["worlds"]]
+    }
+
+
+def _without_turns(record: Record) -> Record:
+    """The agents' format 3 has places, right of way and marching. On a grid they plan as discs, so all plan again."""
+    old = {name: unpack(record["agents"][name], dtype) for name, dtype in _OLD_COLUMNS.items()}
+    zeros, is_sent = np.zeros(len(old["mode"])), (old["mode"] <= 1) & (old["spread"] > 0)
+    is_formed, restarts = (old["offset_x"] != 0) | (old["offset_y"] != 0), is_sent & (old["is_settled"] == 0)
+    restarts |= is_sent & ((old["leader"] >= 0) | (old["within"] > 0) | (old["is_cut_off"] > 0))
+    columns = {  # A column that is left out is zero.
+        "<f4": {name: old[name] for name in ("stall", "swerve_x", "swerve_y", "lag", "spread", "toll")}
+        | {"due": zeros},
+        "<f8": {"march": old["speed"] * is_formed, "ticket": zeros + 1e300, "spent": zeros - 1e300},
+        "<i4": dict.fromkeys(("giving_to", "marshal", "blocker"), zeros - 1),
+        "u1": {"has_spot": is_formed, "is_new": restarts, "is_settled": (old["is_settled"] > 0) & ~restarts}
+        | {"mode": np.where(restarts, 1, old["mode"]), "is_ousted": ~restarts},
+    }
+    agents = record["agents"] | {name: pack(each, dtype) for dtype in columns for name, each in columns[dtype].items()}
+
+    def upgraded(world: Record) -> Record:
+        if "level" in world:
+            sizes = {
+                size: each | {"cursors": [*each["cursors"], 0], "bare": None} for size, each in world["squads"].items()
+            }
+            return world | {"squads": sizes}
+        rows = [unpack(each["rows"], "<i4") for each in world["squads"].values()]
+        return world | {"squads": {}, "unsorted": pack(np.concatenate([zeros[:0], *rows]), "<i4")}
+
+    return record | {"agents": agents, "worlds": list(map(upgraded, record["worlds"])), "clock": 0.0, "news": 0}
+
+
+AGENTS_FORMAT = Format((_with_unseen_edits, _without_turns))

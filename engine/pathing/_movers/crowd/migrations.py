@@ -1,0 +1,36 @@
+"""How the record of a crowd that an earlier release saved is brought up to date."""
+
+import numpy as np
+
+from ..._core.saving import Format, Record, pack, unpack
+
+
+def _without_orders(record: Record) -> Record:
+    """A crowd's format 2 has zones, leaders, holds and a budget. A search that was under way is begun again."""
+    units = record["units"]
+    zeros = np.zeros(len(unpack(units["cell"], "<i4")))
+    units = units | dict.fromkeys(("doubts", "holds", "is_loose"), pack(zeros, "u1"))
+    units |= dict.fromkeys(("within", "waited"), pack(zeros, "<i4"))
+    units |= dict.fromkeys(("leader", "anchor"), pack(zeros - 1, "<i4"))
+    clock = {name: record[name] for name in ("tick", "seed", "credit")} | {"vacated": 1}
+    return record | {"units": units, "clock": clock, "budget": None, "search": None, "reviews": []}
+
+
+def _with_usual_edges(record: Record) -> Record:
+    """A crowd's format 3 has how its copies of the map's edges lag behind."""
+    return record | {name: record[name] and record[name] | {"edges": None} for name in ("unseen", "search")}
+
+
+def _before_the_router(record: Record) -> Record:
+    """A crowd's format 4 has which requests the router has deferred, the repairs that are owed, and the tolls."""
+    units, is_held = record["units"], unpack(record["units"]["holds"], "u1") != 0
+    tolled = pack(np.sort(unpack(units["cell"], "<i4")[is_held]), "<i4")
+    return record | {"units": units | {"deferred": pack(is_held * 0, "u1")}, "repairs": None, "tolled": tolled}
+
+
+def _without_queues(record: Record) -> Record:
+    """A crowd's format 5 has how long each unit has queued for a lane."""
+    return record | {"units": record["units"] | {"queued": pack(unpack(record["units"]["holds"], "u1") * 0, "<u2")}}
+
+
+CROWD_FORMAT = Format((_without_orders, _with_usual_edges, _before_the_router, _without_queues))

@@ -120,7 +120,7 @@ class Ways:
 class Trial:
     """One scene. Of each family, some have terrain, mixed sizes and speeds, an edit, or a change of orders."""
 
-    def __init__(self, seed):
+    def __init__(self, seed, **traits):
         self._rng = rng = np.random.default_rng([25, seed])
         self.family = FAMILIES[seed % 4]
         makers = _rooms, _lanes, _links, lambda _: Level(rubble(seed))
@@ -138,7 +138,7 @@ class Trial:
         )
         self._survey()
         starts = self._spots(radii, [np.isfinite(self._ways_for(radius).costs).ravel() for radius in radii])
-        self.agents.add(starts, radius=radii, speed=rng.uniform(3, 6, count) if is_mixed else 4)
+        self.agents.add(starts, radius=radii, speed=rng.uniform(3, 6, count) if is_mixed else 4, **traits)
         self.referee = referee()
 
     def _survey(self):

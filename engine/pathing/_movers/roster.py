@@ -53,15 +53,17 @@ def chase_rows(known: NDArray[np.int64], ids: Any, targets: Any, member: str, ow
     return rows, leaders
 
 
-def amounts_of(values: ArrayLike, name: str, count: int, members: str) -> Floats:
-    """One positive number for all, or one for each."""
+def amounts_of(
+    values: ArrayLike, name: str, count: int, members: str, least: float = LEAST_AMOUNT, most: float = MOST_AMOUNT
+) -> Floats:
+    """One number for all, or one for each."""
     wanted = f"a number, or one for each of the {count} {members}"
     amounts = checks.array_of(values, name, wanted)
     if amounts.shape not in ((), (count,)):
         raise ValueError(f"{name} must be {wanted}, but its shape is {amounts.shape}")
     amounts = checks.numbers_of(amounts.reshape(-1), name)
     for extreme in (amounts.min(initial=1), amounts.max(initial=1)):
-        checks.number(extreme, name, LEAST_AMOUNT, MOST_AMOUNT)
+        checks.number(extreme, name, least, most)
     return amounts
 
 

@@ -1,5 +1,6 @@
 """Discs that follow routes at any angle, and keep clear of walls and of each other."""
 
+import math
 import threading
 from typing import Any
 
@@ -8,42 +9,26 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..._core import checks
 from ..._core.checks import show
-from ..._core.portable import length
-from ..._core.saving import Record
+from ..._core.portable import angle_of, length
 from ..._core.types import Floats, Integer, Integers, Mask, Number, PointLike, PointsLike
 from ..._maps.grid.grid import Grid
 from ..._maps.mesh.mesh import NavMesh
 from ..._maps.mesh.points import MAX_COORDINATE, point_of, points_of
 from ..._search.calls import call
-from ...kernels.agents.arrays import HOLDING, NONE, RESTING, STEERING
-from ...kernels.agents.guidance import ORDERED, VACATED
-from ...kernels.agents.orders import ARRIVED, STUCK, halt, list_states, put, send
+from ...kernels.agents.arrays import HOLDING, RESTING, STEERING
+from ...kernels.agents.guidance import VACATED
+from ...kernels.agents.orders import ARRIVED, ORDER, STUCK, list_states, put, shove
 from ..roster import Ids, Rows, added_to, amounts_of, chase_rows, check_pairing, rows_of
-from .grid_world import GridWorld
+from .itineraries import orders_for
 from .migrations import AGENTS_FORMAT
 from .record import record_of, store_of
 from .store import AgentStore
-from .world import World
+from .traits import columns_of, whole_numbers_of
+from .world import Faction
+from .worlds import MOST_RADII, Worlds
 
 _OWN = ("_agent_store", "_lock")
-_LONGEST_STEP = 3600
-_PACKING = 0.7  # The share of the ground that a group covers once it has gathered
-
-
-def _world_of(source: object, record: Record | None = None) -> World:
-    if isinstance(source, Grid):
-        return GridWorld(source, record)
-    if not isinstance(source, NavMesh):
-        raise TypeError(f"world must be a square Grid or a NavMesh, not {show(source)}; on hexes, use a Crowd")
-    from .mesh_world import MeshWorld
-
-    return MeshWorld(source, record)
-
-
-def _spreads(keys: NDArray[Any], radii: Floats) -> Floats:
-    """The radius of the disc that each agent's group fills. A group has one key."""
-    groups = np.unique(keys, return_inverse=True)[1] if len(keys) > 1 else np.zeros(len(radii), int)
-    return np.sqrt(np.bincount(groups, radii**2) / _PACKING)[groups]
+_LONGEST_STEP, _SHORTEST_PUSH = 3600, 1e-3  # Seconds
 
 
 class Agents:
@@ -59,7 +44,9 @@ class Agents:
 
     def __init__(self, world: Grid | NavMesh, *, seed: Integer = 0) -> None:
         seed = checks.integer(seed, "seed", 0) % 2**63
-        self._agent_store, self._lock = AgentStore(_world_of(world), seed), threading.RLock()
+        worlds = Worlds()
+        worlds.all.append(worlds.new_world(world, Faction()))
+        self._agent_store, self._lock = AgentStore(worlds, seed), threading.RLock()
 
     def add(
         self,
@@ -69,44 +56,74 @@ class Agents:
         speed: ArrayLike = 1.0,
         mass: ArrayLike = 1.0,
         world: Grid | NavMesh | None = None,
+        team: ArrayLike = 0,
+        layers: ArrayLike = 1,
+        acceleration: ArrayLike = math.inf,
+        turn_rate: ArrayLike = math.inf,
+        heading: ArrayLike = 0.0,
     ) -> NDArray[np.int64]:
         """Put an agent at one point or at each of many, and return their ids. No id is ever used again.
 
         Args:
-            radius: One for all or one each, as are the next two.
-            speed: The distance that it walks in a second, on ground that costs 1.
+            radius: One for all or one each, as are the other numbers.
+            speed: The distance that it walks in a second, on ground that costs 1. At 0 it stays, and keeps its order.
             mass: The heavier of two gives way less.
             world: Another map of the same place, for these agents alone. They still avoid all the others.
+            team: None pushes an agent of another team, and those that stand still are gone round.
+            layers: A bit mask. Two agents avoid each other only if they share a bit.
+            acceleration: The most that its own velocity changes in a second. It brakes in time for its goal.
+            turn_rate: Radians a second. With a finite rate it drives only forward, and turns on the spot if it must.
+            heading: The way that it faces, in radians from +x toward +y.
         """
         points = points_of(points, "points")
-        traits = {"radius": radius, "speed": speed, "mass": mass}
-        amounts = [amounts_of(values, name, len(points), "agents") for name, values in traits.items()]
+        traits = {"radius": radius, "speed": speed, "mass": mass, "team": team, "layers": layers, "heading": heading}
+        columns = columns_of(traits | {"acceleration": acceleration, "turn_rate": turn_rate}, len(points))
         with self._lock:
-            worlds = self._agent_store.worlds
-            known = [each for each in worlds if world is None or each.source is world]
-            (chosen := known[0] if known else _world_of(world)).check_points(points, "points")
-            return self._agent_store.add(chosen, points, *amounts)
+            store = self._agent_store
+            return store.add(store.worlds.main_map if world is None else world, points, columns)
 
-    def move_to(self, ids: Ids, goals: PointsLike, *, within: Number = 0.0, formation: bool = False) -> None:
+    def move_to(
+        self, ids: Ids, goals: PointsLike, *, within: Number = 0.0, formation: bool = False, queue: bool = False
+    ) -> None:
         """Send agents to gather at one goal, or to one each. If a goal is out of reach, they go as near as they can.
 
         Args:
             within: They stop once their centres are so near the goal. Any that find no room there are `stuck`.
             formation: The group keeps its shape, on the way and round the one goal, at the pace of its slowest.
+            queue: They go after the orders that they have, instead of dropping those.
         """
         goals, within = points_of(goals, "goals"), checks.number(within, "within", 0, MAX_COORDINATE)
-        if checks.flag(formation, "formation") and len(goals) != 1:
+        formation, queue = checks.flag(formation, "formation"), checks.flag(queue, "queue")
+        if formation and len(goals) != 1:
             raise ValueError(f"a formation takes one goal, not {len(goals)}")
         with self._lock:
             check_pairing(rows := self._rows(ids), goals, "goal")
-            orders, agents = np.zeros((len(rows), 5)), self._agent_store.arrays.agents
-            orders[:, :2], orders[:, 4] = goals, _spreads(goals.view(np.complex128)[:, 0], agents["radius"][rows])
-            marshal = NONE
-            if formation and len(rows) > 1:
-                orders[:, 2:4] = (points := self.positions[rows]) - points.mean(axis=0)
-                radii = agents["radius"][rows]  # Where the biggest can go, all can.
-                marshal = int(rows[np.where(radii == radii.max(), length(*orders[:, 2:4].T), np.inf).argmin()])
-            self._send(rows, orders, np.full(len(rows), NONE), within, marshal)
+            store, formation = self._agent_store, formation and len(rows) > 1
+            orders = orders_for(store.arrays.agents, rows, goals, within, formation)
+            if queue:
+                store.itineraries.append(store.arrays.agents, rows, orders, formation)
+            else:
+                store.itineraries.cancel(store.arrays.agents, rows)
+                store.send(rows, orders, formation)
+
+    def patrol(self, ids: Ids, points: PointsLike, *, queue: bool = False) -> None:
+        """Have agents go to each of some points in turn, and round again, until their next order.
+
+        Args:
+            queue: They begin after the orders that they have, instead of dropping those.
+        """
+        points, queue = points_of(points, "points"), checks.flag(queue, "queue")
+        if not len(points):
+            raise ValueError("a patrol needs at least one point")
+        if (points == points[0]).all():
+            return self.move_to(ids, points[0], queue=queue)
+        with self._lock:
+            rows, store, agents = self._rows(ids), self._agent_store, self._agent_store.arrays.agents
+            spreads = orders_for(agents, rows, points[:1], 0.0, False)[:, 4]
+            is_new = ~store.itineraries.are_on(agents, rows, points)
+            if not queue and is_new.any():
+                store.halt(rows[is_new], RESTING)
+            store.itineraries.patrol(agents, rows[is_new], points, spreads[is_new])
 
     def follow(self, ids: Ids, targets: Ids, *, within: Number = 0.0) -> None:
         """Have agents chase one other agent, or one each, until the gap between their rims is `within`.
@@ -117,10 +134,11 @@ class Agents:
         with self._lock:
             agents = self._agent_store.arrays.agents
             rows, leaders = chase_rows(agents["id"], ids, targets, "agent", "agents")
-            orders = np.zeros((len(rows), 5))
+            orders = np.zeros((len(rows), len(ORDER)))
             orders[:, 0], orders[:, 1] = agents["x"][leaders], agents["y"][leaders]
-            orders[:, 4] = agents["radius"][rows]
-            self._send(rows, orders, np.resize(leaders, len(rows)), within, NONE)
+            orders[:, 4], orders[:, 5] = agents["radius"][rows], within
+            self._agent_store.itineraries.cancel(agents, rows)
+            self._agent_store.send(rows, orders, leaders=np.resize(leaders, len(rows)))
 
     def steer(self, ids: Ids, velocities: PointsLike) -> None:
         """Give agents one velocity, or one each, until their next order. They slide along walls.
@@ -130,19 +148,19 @@ class Agents:
         velocities = points_of(velocities, "velocities")
         with self._lock:
             check_pairing(rows := self._rows(ids), velocities, "velocity vector")
-            self._halt(rows, STEERING)
+            self._agent_store.halt(rows, STEERING)
             agents = self._agent_store.arrays.agents
             agents["goal_x"][rows], agents["goal_y"][rows] = velocities.T
 
     def hold(self, ids: Ids) -> None:
         """Have agents stand fast until their next order. Nothing pushes them, and routes go round."""
         with self._lock:
-            self._halt(self._rows(ids), HOLDING)
+            self._agent_store.halt(self._rows(ids), HOLDING)
 
     def stop(self, ids: Ids) -> None:
         """Have agents drop their orders and stand idle. They make way for others, and then go back."""
         with self._lock:
-            self._halt(self._rows(ids), RESTING)
+            self._agent_store.halt(self._rows(ids), RESTING)
 
     def place(self, ids: Ids, points: PointsLike) -> None:
         """Move agents at once to one point, or to one each. Those that are on their way go on from there."""
@@ -150,16 +168,35 @@ class Agents:
         with self._lock:
             check_pairing(rows := self._rows(ids), points, "point")
             points, store = np.resize(points, (len(rows), 2)), self._agent_store
-            for world, is_on in store.worlds_of(rows):
+            for world, _, is_on in store.worlds.holding(rows):
                 world.check_points(points[is_on], "points")
             call(put, store.arrays, rows, points)
             store.news |= VACATED
 
     def set_speed(self, ids: Ids, speed: ArrayLike) -> None:
         """Give agents one speed, or one each."""
+        self.change(ids, speed=speed)
+
+    def change(self, ids: Ids, **traits: Any) -> None:
+        """Give agents new values for any keywords of `add`. They keep their ids and their orders."""
         with self._lock:
-            rows = self._rows(ids)
-            self._agent_store.set_speeds(rows, amounts_of(speed, "speed", len(rows), "agents"))
+            rows, store = self._rows(ids), self._agent_store
+            is_moving, source = "world" in traits, traits.pop("world", None)
+            if is_moving and source is None:
+                source = store.worlds.main_map
+            store.change(rows, columns_of(traits, len(rows)), source)
+
+    def push(self, ids: Ids, offsets: PointsLike, *, seconds: Number = 0.2) -> None:
+        """Shove agents by one offset, or one each, over so many seconds. Walls stop them, and their orders carry on."""
+        offsets, seconds = points_of(offsets, "offsets"), checks.number(seconds, "seconds", 0, _LONGEST_STEP)
+        with self._lock:
+            check_pairing(rows := self._rows(ids), offsets, "offset")
+            offsets, arrays = np.resize(offsets, (len(rows), 2)), self._agent_store.arrays
+            for far in offsets[length(*offsets.T) > MOST_RADII * arrays.agents["radius"][rows]]:
+                raise ValueError(
+                    f"the offset {tuple(far.tolist())} is too long; a push is at most {MOST_RADII:,} radii"
+                )
+            call(shove, arrays, rows, offsets, max(seconds, _SHORTEST_PUSH))
 
     def remove(self, ids: Ids) -> None:
         """Take agents off the map. The others keep their ids."""
@@ -197,8 +234,17 @@ class Agents:
         return self._columns("speed")[:, 0]
 
     @property
+    def headings(self) -> Floats:
+        """The way that each faces, from -pi to pi. It turns smoothly, to where the agent goes or to whom it follows."""
+        return angle_of(*self._columns("facing_x", "facing_y").T)
+
+    @property
+    def teams(self) -> NDArray[np.int64]:
+        return self._columns("team")[:, 0].astype(np.int64)
+
+    @property
     def arrived(self) -> Mask:
-        """Is each at rest where its order is met, or at its place in a group, or with no order?"""
+        """Is each at rest where its last order is met, or at its place in a group, or with no order?"""
         return self._states() == ARRIVED
 
     @property
@@ -218,6 +264,18 @@ class Agents:
             agents = self._agent_store.arrays.agents
             return agents["id"][length(agents["x"] - x, agents["y"] - y) <= distance]
 
+    def nearest_enemy(self, ids: Ids, distance: ArrayLike, *, layers: Integer | None = None) -> NDArray[np.int64]:
+        """For each of some agents, the id of the nearest on another team, or -1. Of two as near, the older counts.
+
+        Args:
+            distance: The greatest gap between their rims: one for all, or one each.
+            layers: Count only enemies that are on one of these.
+        """
+        mask = -1 if layers is None else int(whole_numbers_of(checks.integer(layers, "layers", 0), "layers", 1)[0])
+        with self._lock:
+            distances = amounts_of(distance, "distance", len(rows := self.rows(ids)), "agents", 0, math.inf)
+            return self._agent_store.nearest_enemies(rows, distances, mask)
+
     def path(self, id: Integer | Integers) -> Floats:
         """`(k, 2)`: the waypoints that one agent has ahead of it, as far as they have been planned."""
         with self._lock:
@@ -229,7 +287,7 @@ class Agents:
         return len(self._agent_store.arrays.agents)
 
     def __repr__(self) -> str:
-        return f"<{len(self):,} Agents on {self._agent_store.worlds[0].source!r}>"
+        return f"<{len(self):,} Agents on {self._agent_store.worlds.main_map!r}>"
 
     def __getstate__(self) -> dict[str, Any]:
         with self._lock:
@@ -239,16 +297,9 @@ class Agents:
 
     def __setstate__(self, record: dict[str, Any]) -> None:
         record = AGENTS_FORMAT.upgrade(record, "Agents")
-        self._agent_store, self._lock = store_of(record, _world_of), threading.RLock()
+        self._agent_store, self._lock = store_of(record), threading.RLock()
         for name, value in record["added"].items():
             object.__setattr__(self, name, value)
-
-    def _send(self, rows: Rows, orders: Floats, leaders: Rows, within: float, marshal: int) -> None:
-        self._agent_store.news |= ORDERED * call(send, self._agent_store.arrays, rows, orders, leaders, within, marshal)
-
-    def _halt(self, rows: Rows, mode: int) -> None:
-        call(halt, self._agent_store.arrays, rows, mode)
-        self._agent_store.news |= ORDERED
 
     def _states(self) -> NDArray[np.uint8]:
         with self._lock:

@@ -8,6 +8,12 @@ from ..._core.saving import Format, Record, pack, unpack
 _OLD_COLUMNS = {"mode": "u1", "is_settled": "u1", "is_cut_off": "u1", "leader": "<i4"} | dict.fromkeys(
     ("stall", "swerve_x", "swerve_y", "lag", "spread", "toll", "offset_x", "offset_y", "within", "speed"), "<f8"
 )
+_ZERO_IN_3 = """
+    opposed held deference delay pause room stage side bend has_been_there is_barred has_ticket is_in_rank closings
+    retries met failures tier since_choice wants_detour is_escaping zone dearest outranked gate onward_x onward_y
+    aside_x aside_y turn futile calm patience worth record drift strain
+"""
+_ZERO_IN_4 = "team is_vehicle is_shoved is_paused resumes has_more own_x own_y sharpness shove_x shove_y shove_time"
 
 
 def _with_unseen_edits(record: Record) -> Record:
@@ -23,7 +29,7 @@ def _without_turns(record: Record) -> Record:
     zeros, is_sent = np.zeros(len(old["mode"])), (old["mode"] <= 1) & (old["spread"] > 0)
     is_formed, restarts = (old["offset_x"] != 0) | (old["offset_y"] != 0), is_sent & (old["is_settled"] == 0)
     restarts |= is_sent & ((old["leader"] >= 0) | (old["within"] > 0) | (old["is_cut_off"] > 0))
-    columns = {  # A column that is left out is zero.
+    columns = {
         "<f4": {name: old[name] for name in ("stall", "swerve_x", "swerve_y", "lag", "spread", "toll")}
         | {"due": zeros},
         "<f8": {"march": old["speed"] * is_formed, "ticket": zeros + 1e300, "spent": zeros - 1e300},
@@ -31,7 +37,8 @@ def _without_turns(record: Record) -> Record:
         "u1": {"has_spot": is_formed, "is_new": restarts, "is_settled": (old["is_settled"] > 0) & ~restarts}
         | {"mode": np.where(restarts, 1, old["mode"]), "is_ousted": ~restarts},
     }
-    agents = record["agents"] | {name: pack(each, dtype) for dtype in columns for name, each in columns[dtype].items()}
+    agents = dict.fromkeys(_ZERO_IN_3.split(), 0) | record["agents"]
+    agents |= {name: pack(each, dtype) for dtype in columns for name, each in columns[dtype].items()}
 
     def upgraded(world: Record) -> Record:
         if "level" in world:
@@ -45,4 +52,13 @@ def _without_turns(record: Record) -> Record:
     return record | {"agents": agents, "worlds": list(map(upgraded, record["worlds"])), "clock": 0.0, "news": 0}
 
 
-AGENTS_FORMAT = Format((_with_unseen_edits, _without_turns))
+def _without_traits(record: Record) -> Record:
+    """The agents' format 4 has teams, layers, vehicles, headings, pushes and queued orders."""
+    old = record["agents"]
+    columns = dict.fromkeys(_ZERO_IN_4.split(), 0) | {"layers": 1, "facing_x": 1, "facing_y": 0}
+    columns |= {"acceleration": np.inf, "turn_rate": np.inf, "is_obstacle": pack(unpack(old["mode"], "u1") == 2, "u1")}
+    worlds = [world | {"faction": (0, 1)} for world in record["worlds"]]
+    return record | {"agents": old | columns, "worlds": worlds, "itineraries": {}}
+
+
+AGENTS_FORMAT = Format((_with_unseen_edits, _without_turns, _without_traits))

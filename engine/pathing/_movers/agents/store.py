@@ -2,7 +2,6 @@
 
 import contextlib
 import math
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -16,7 +15,7 @@ from ...kernels.agents.arrays import (
     CONTACT,
     DISC,
     GOING,
-    HOLDING,
+    GROUP_SPREAD,
     MOST_NEARBY,
     MOST_PLANES,
     NO_TICKET,
@@ -27,17 +26,18 @@ from ...kernels.agents.arrays import (
     SCENE,
     AgentArrays,
 )
-from ...kernels.agents.guidance import EDITED, VACATED
+from ...kernels.agents.enemies import NODE, SPOT, find_enemies
+from ...kernels.agents.guidance import EDITED, ORDERED, VACATED
 from ...kernels.agents.motion import move
-from ...kernels.agents.orders import halt
+from ...kernels.agents.orders import adapt, halt, list_finished, send
 from ..roster import Rows
-from .world import SizeClass, World
+from .itineraries import Itineraries, marshal_of
+from .traits import Columns
+from .worlds import Placing, Worlds, check_paces
 
-MOST_RADII = 100_000  # That an agent may cover in a second; it takes two moves for each.
 _LONGEST_TURN = 1 / 15  # Seconds for which one budget of planning must do
 _MOST_MOVES = 1 << 18  # In one turn: enough for an agent within that limit to cross its whole map
-
-Sorting = dict[float, tuple[SizeClass, Mask]]  # By size: a class, and which of some agents belong to it
+_SORTED_BY = {"radius", "team", "layers"}
 
 
 def new_arrays(count: int, seed: int = 0) -> AgentArrays:
@@ -47,104 +47,152 @@ def new_arrays(count: int, seed: int = 0) -> AgentArrays:
     return AgentArrays(np.zeros(count, AGENT), *scratch, *tables, *looks, seed)
 
 
-def _check_paces(world: World, radii: Floats, speeds: Floats) -> None:
-    """Refuse speeds that would make steps too slow. One takes time for each half radius that an agent moves."""
-    for index in np.flatnonzero(np.minimum(speeds, world.span) > MOST_RADII * radii):
-        raise ValueError(
-            f"a speed of {speeds[index]:g} is too great for a radius of {radii[index]:g}: an agent that small may "
-            f"cover at most {MOST_RADII:,} radii a second"
-        )
-
-
-def sorted_by_size(world: World, radii: Floats) -> Sorting:
-    """The classes that some radii belong to on a world. Any that are new are made, but nothing else is changed."""
-    sizes = world.sizes_for(radii)
-    return {
-        size: (world.classes.get(size) or world.new_class(size), sizes == size) for size in np.unique(sizes).tolist()
-    }
-
-
-def enrol(world: World, classes: Sorting, rows: Rows, agents: NDArray[Any]) -> None:
-    """Put the agents in some rows into the classes that they have been sorted into."""
-    for size, (size_class, is_member) in classes.items():
-        world.classes[size], own = size_class, rows[is_member]
-        size_class.add(own, np.column_stack([agents["x"][own], agents["y"][own]]))
-
-
 class AgentStore:
-    """The agents' records, and the worlds that they are on. Callers check the arguments."""
+    """The agents' records, their orders, and the worlds that they are on. Callers check the arguments."""
 
-    def __init__(self, world: World, seed: int, count: int = 0) -> None:
-        self.worlds = [world]
+    def __init__(self, worlds: Worlds, seed: int, count: int = 0) -> None:
+        self.worlds, self.itineraries = worlds, Itineraries()
         self.arrays = new_arrays(count, seed)
         self._room = self.arrays.agents  # The agents in use are the start of this.
         self.next_id = 0
         self.news = 0  # What has happened since the last step, for `dispatch`
-        self._held: bytes | None = None  # Those that hold, as the worlds last heard
+        self._obstacles: bytes | None = None  # Those that routes go round, as the worlds last heard
+        self._has_vehicles: bool | None = None  # None until the next step looks
 
-    @property
-    def classes(self) -> list[SizeClass]:
-        return [each for world in self.worlds for each in world.classes.values() if len(each.rows)]
-
-    def add(self, world: World, points: Floats, radii: Floats, speeds: Floats, masses: Floats) -> NDArray[np.int64]:
+    def add(self, source: object, points: Floats, traits: Columns) -> NDArray[np.int64]:
         new, first = np.zeros(len(points), AGENT), len(self.arrays.agents)
-        (new["x"], new["y"]), new["spent"] = points.T, -NO_TICKET
-        new["radius"], new["speed"], new["mass"], new["id"] = radii, speeds, masses, self.next_id + np.arange(len(new))
-        world.sizes_for(new["radius"])  # For its checks, which come before the next
-        _check_paces(world, new["radius"], new["speed"])
-        classes = sorted_by_size(world, new["radius"])
+        (new["x"], new["y"]), new["spent"], new["id"] = points.T, -NO_TICKET, self.next_id + np.arange(len(new))
+        for name, column in traits.items():
+            new[name] = column
+        placings = self.worlds.sort(source, new)
         arrays, stop = self.arrays, first + len(new)
         if stop > len(self._room):
             arrays = new_arrays(stop + first // 2, arrays.seed)._replace(scene=arrays.scene)
             arrays.agents[:first], self._room = self.arrays.agents, arrays.agents
         self._room[first:stop] = new
-        arrays = arrays._replace(agents=self._room[:stop])
-        call(halt, arrays, np.arange(first, stop), RESTING)
+        arrays, rows = arrays._replace(agents=self._room[:stop]), np.arange(first, stop)
+        call(halt, arrays, rows, RESTING)
+        call(adapt, arrays, rows, np.zeros(len(rows), bool))
         self.arrays, self.next_id = arrays, self.next_id + len(new)
-        self.worlds += [world] * (world not in self.worlds and len(new) > 0)
-        self._held = None
-        enrol(world, classes, np.arange(first, stop), arrays.agents)
+        self._obstacles = self._has_vehicles = None
+        for placing in placings:
+            self.worlds.enrol(placing, first + placing.indices, arrays.agents)
         return new["id"].copy()
 
-    def set_speeds(self, rows: Rows, speeds: Floats) -> None:
-        speeds = np.broadcast_to(speeds, len(rows))
-        for world, is_on in self.worlds_of(rows):
-            _check_paces(world, self.arrays.agents["radius"][rows[is_on]], speeds[is_on])
-        self.arrays.agents["speed"][rows] = speeds
+    def change(self, rows: Rows, traits: Columns, source: object) -> None:
+        """Give agents new traits, and another map unless `source` is None."""
+        agents, has_moved = self.arrays.agents, np.zeros(len(rows), bool)
+        moves = self._moves_for(rows, traits, source)
+        if "radius" in traits:
+            radii, spreads = agents["radius"][rows], agents["spread"][rows]
+            has_moved |= radii != traits["radius"]
+            is_alone = spreads <= GROUP_SPREAD * radii
+            agents["spread"][rows] = spreads * np.where(
+                is_alone, traits["radius"] / radii, np.maximum(traits["radius"] / radii, 1)
+            )
+        for name, column in traits.items():
+            agents[name][rows] = column
+        for placing in moves:
+            has_moved[placing.indices] = True
+        self._move_between_classes(rows, moves)
+        call(adapt, self.arrays, rows, has_moved)
+        if "speed" in traits:
+            self._pace_formations(rows)
+        if has_moved.any():
+            self.news, self._obstacles = self.news | VACATED, None
+        if traits.keys() & {"acceleration", "turn_rate"}:
+            self._has_vehicles = None
 
-    def worlds_of(self, rows: Rows) -> Iterator[tuple[World, Mask]]:
-        """Each world, with a mask of the rows that are on it; once for each size."""
-        return ((world, np.isin(rows, each.rows)) for world in self.worlds for each in world.classes.values())
+    def _moves_for(self, rows: Rows, traits: Columns, source: object) -> list[Placing]:
+        """Check a change, and find the classes of the agents that it takes out of theirs."""
+        agents, homes = self.arrays.agents, list(self.worlds.holding(rows))
+        new = np.empty(len(rows), [(name, AGENT[name]) for name in ("x", "y", "speed", *sorted(_SORTED_BY))])
+        for name in new.dtype.names or ():
+            new[name] = traits[name] if name in traits else agents[name][rows]
+        if source is None and not traits.keys() & _SORTED_BY:
+            for world, _, is_member in homes:
+                check_paces(world, new["radius"][is_member], new["speed"][is_member])
+            return []
+        by_map: dict[Any, Mask] = {} if source is None else {id(source): np.ones(len(rows), bool)}
+        maps = {id(world.source): world.source for world in self.worlds} | {id(source): source}
+        for world, _, is_member in homes * (source is None):
+            by_map[id(world.source)] = by_map.get(id(world.source), False) | is_member
+        moves = []
+        for key, is_on in by_map.items():
+            for placing in self.worlds.sort(maps[key], new[is_on]):
+                indices = np.flatnonzero(is_on)[placing.indices]
+                moves.append(placing._replace(indices=indices[~np.isin(rows[indices], placing.size_class.rows)]))
+        return [placing for placing in moves if len(placing.indices)]
+
+    def _move_between_classes(self, rows: Rows, moves: list[Placing]) -> None:
+        if moves:
+            stays, were_in_use = np.ones(len(self.arrays.agents), bool), self.worlds.classes
+            stays[rows[np.concatenate([placing.indices for placing in moves])]] = False
+            for size_class in were_in_use:
+                size_class.keep(stays, np.arange(len(stays), dtype=np.int32))
+            for placing in moves:
+                self.worlds.enrol(placing, rows[placing.indices], self.arrays.agents)
+            self.worlds.free_unused(were_in_use)
+
+    def _pace_formations(self, rows: Rows) -> None:
+        """Have the formations of some agents go at the pace of their slowest that can move."""
+        agents = self.arrays.agents
+        if len(marshals := np.setdiff1d(agents["marshal"][rows], NONE)):
+            members = np.flatnonzero(np.isin(agents["marshal"], marshals) & (agents["speed"] > 0))
+            paces, own = np.full(len(agents), np.inf), agents["marshal"][members]
+            np.minimum.at(paces, own, agents["speed"][members])
+            agents["march"][members] = paces[own]
+
+    def send(self, rows: Rows, orders: Floats, is_formation: bool = False, leaders: Rows | None = None) -> None:
+        """Have agents begin some orders now. Those that they have queued are kept."""
+        marshal = marshal_of(self.arrays.agents, rows, orders) if is_formation else NONE
+        leaders = np.full(len(rows), NONE) if leaders is None else leaders
+        self.news |= ORDERED * call(send, self.arrays, rows, orders, leaders, marshal)
+
+    def halt(self, rows: Rows, mode: int) -> None:
+        """Have agents drop all their orders, and take a mode in which they have no goal."""
+        self.itineraries.cancel(self.arrays.agents, rows)
+        call(halt, self.arrays, rows, mode)
+        self.news |= ORDERED
+
+    def advance(self) -> None:
+        """Have those that have finished an order begin their next."""
+        if self.itineraries:
+            rows = np.empty(len(self.arrays.agents), np.intp)
+            for party in self.itineraries.advance(self.arrays.agents, rows[: call(list_finished, self.arrays, rows)]):
+                self.send(*party)
 
     def remove(self, rows: Rows) -> None:
         agents, stays = self.arrays.agents, np.ones(len(self.arrays.agents), bool)
         stays[rows] = False
+        self.itineraries.cancel(agents, rows)
         call(halt, self.arrays, np.flatnonzero(np.isin(agents["leader"], rows)), RESTING)
         renumbered = np.cumsum(stays, dtype=np.int32) - np.int32(1)
-        for size_class in (were_in_use := self.classes):
+        for size_class in (were_in_use := self.worlds.classes):
             size_class.keep(stays, renumbered)
         kept = agents.view(np.uint8).reshape(len(agents), -1)[stays].reshape(-1).view(AGENT)
         new_rows, self.news = np.append(np.where(stays, renumbered, NONE), NONE), self.news | VACATED
         for name in ROW_FIELDS:
             kept[name] = new_rows[kept[name]]
         self._room.view(np.uint8)[: kept.nbytes] = kept.view(np.uint8)
-        self.arrays = self.arrays._replace(agents=self._room[: len(kept)])
-        if emptied := [size_class for size_class in were_in_use if not len(size_class.rows)]:
-            self._free_unused(emptied)
+        self.arrays, self._has_vehicles = (
+            self.arrays._replace(agents=self._room[: len(kept)]),
+            self._has_vehicles and None,
+        )
+        self.worlds.free_unused(were_in_use)
 
-    def _free_unused(self, emptied: list[SizeClass]) -> None:
-        """Drop the sizes and worlds that have no agents. The first world keeps one size, for the next wave of it."""
-        idle = [each for each in self.worlds[0].classes.values() if not len(each.rows)]
-        spare = [each for each in emptied + idle if each in idle][:1]
-        for world in self.worlds:
-            world.classes = {size: each for size, each in world.classes.items() if len(each.rows) or each in spare}
-        self.worlds[1:] = [world for world in self.worlds[1:] if world.classes]
+    def nearest_enemies(self, rows: Rows, distances: Floats, layers: int) -> NDArray[np.int64]:
+        count, out = len(self.arrays.agents), np.empty(len(rows), np.int64)
+        if len(rows):
+            scratch = np.empty(count, SPOT), np.empty(2 * count, NODE), np.empty((2, count), np.int32)
+            call(find_enemies, self.arrays.agents, rows, np.resize(distances, len(rows)), layers, *scratch, out)
+        return out
 
     def path(self, row: int) -> Floats:
         agent = self.arrays.agents[row]
         if agent["mode"] != GOING or agent["is_new"]:
             return np.zeros((0, 2))
-        (size_class,) = [each for each in self.classes if row in each.rows]
+        (size_class,) = [each for each in self.worlds.classes if row in each.rows]
         end = agent[["post_x", "post_y"] if agent["is_settled"] else ["place_x", "place_y"]].tolist()
         points = np.vstack(
             [agent[["x", "y"]].tolist(), agent[["aim_x", "aim_y"]].tolist(), size_class.path(self.arrays, row), end]
@@ -156,33 +204,38 @@ class AgentStore:
         turns = math.ceil(seconds / _LONGEST_TURN - 1e-9) or 1
         for _ in range(turns if seconds and len(self.arrays.agents) else 0):
             with contextlib.ExitStack() as stack:
-                for lock in sorted([world.lock for world in self.worlds], key=id):  # In one order on every thread
+                for lock in sorted({world.lock for world in self.worlds}, key=id):  # In one order on every thread
                     stack.enter_context(lock)
+                self.advance()
                 self._plan()
-                if not self._walk(seconds / turns):
+                if not self._walk(seconds / turns) and not self.itineraries:
                     return
 
     def _plan(self) -> None:
         agents = self.arrays.agents
-        holders = agents.take(np.flatnonzero(agents["mode"] == HOLDING))
-        held = b"".join(holders[name].tobytes() for name in ("id", "x", "y"))
+        obstacles = agents.take(np.flatnonzero(agents["is_obstacle"]))
+        summary = b"".join(obstacles[name].tobytes() for name in ("id", "x", "y", "mode"))
         for world in self.worlds:
-            news = self.news | EDITED * world.catch_up(None if held == self._held else holders)
+            own = None if summary == self._obstacles else world.faction.obstacles_among(obstacles)
+            news = self.news | EDITED * world.catch_up(own)
             for size_class in world.classes.values():
                 size_class.plan(self.arrays, news)
-        self._held, self.news = held, 0
+        self._obstacles, self.news = summary, 0
+        if self._has_vehicles is None:
+            self._has_vehicles = bool(agents["is_vehicle"].any())
 
     def _walk(self, whole: float) -> bool:
         """Move the agents for so many seconds, in moves short enough for the quickest. False if all are at rest."""
-        classes, left, seconds, shortest, is_astir = self.classes, whole, whole, whole / _MOST_MOVES, True
+        classes, left, seconds, shortest, is_astir = self.worlds.classes, whole, whole, whole / _MOST_MOVES, True
         while left > 0 and is_astir:
             longest = min([each.guide(self.arrays, seconds, shortest, left == whole) for each in classes])
             seconds = left / max(math.ceil(left / max(longest, shortest) - 1e-9), 1)
             for size_class in classes:
                 size_class.feel_walls(self.arrays, seconds)
+            turned = [each.drive(self.arrays, seconds) for each in classes if self._has_vehicles]
             while (outcome := call(move, self.arrays, seconds))[0] > len(self.arrays.contacts):
                 self.arrays = self.arrays._replace(contacts=np.empty(2 * outcome[0], CONTACT))
             for size_class in classes:
                 size_class.look_round(self.arrays)
-            left, is_astir = left - seconds, outcome[1]
+            left, is_astir = left - seconds, outcome[1] or any(turned)
         return is_astir

@@ -14,6 +14,7 @@ from ...kernels.agents.guidance import dispatch, guide
 from ...kernels.agents.looks import look_round
 from ...kernels.agents.mesh_routes import MeshTerrain, plan_routes
 from ...kernels.agents.terrain import WALL_PIECE
+from ...kernels.agents.vehicles import drive
 from ...kernels.agents.walls import feel_walls
 from .agents import Agents
 from .store import new_arrays
@@ -22,9 +23,11 @@ from .store import new_arrays
 def _use_grid(cost: float, linked: bool) -> None:
     grid = sample_grid(cost, linked)
     agents = Agents(grid)
-    ids = agents.add([(0, 1), (8, 8)], radius=[0.4, 0.9])
+    ids = agents.add([(0, 1), (8, 8)], radius=[0.4, 0.9], turn_rate=[np.inf, 3])
+    agents.push(ids, (0.1, 0))
+    agents.nearest_enemy(ids, 1)
     agents.place(ids[0], (0, 2))
-    agents.move_to(ids, (3, 3))
+    agents.move_to(ids, (3, 3), queue=True)
     agents.step(0.1)
     grid.set_edge((0, 0), (1, 0), np.inf)
     grid.set_cost([(5, 0)], 0)
@@ -56,6 +59,7 @@ def _use_mesh() -> None:
     call(plan_routes, terrain, searcher.loop(), searcher.ws, arrays, rows, cursors, searcher.out, 0, 0)
     call(guide, terrain, arrays, rows, cursors, 0.1, 0.1, 0, True)
     call(feel_walls, terrain, arrays, rows, 0.1, np.zeros(8, WALL_PIECE))
+    call(drive, terrain, arrays, rows, 0.1)
 
 
 AGENT_STEPS: list[Callable[[], None]] = [

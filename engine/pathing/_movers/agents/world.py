@@ -2,17 +2,18 @@
 
 import abc
 from contextlib import AbstractContextManager, nullcontext
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..._core.saving import Record, pack, unpack
 from ..._core.types import Floats
 from ..._search.calls import call
-from ...kernels.agents.arrays import AgentArrays
+from ...kernels.agents.arrays import HOLDING, AgentArrays
 from ...kernels.agents.guidance import dispatch, guide
 from ...kernels.agents.looks import look_round
 from ...kernels.agents.terrain import WALL_PIECE
+from ...kernels.agents.vehicles import drive
 from ...kernels.agents.walls import feel_walls
 from ..planning.planner import usual_budget
 from ..planning.record import are_nodes, require
@@ -20,6 +21,19 @@ from ..roster import Rows
 
 EXACT_SIZES = 6  # Each size has tables of its own, so further radii are rounded up.
 _MOST_COUNTED = 30_000
+ANY_TEAM = -1
+
+
+class Faction(NamedTuple):
+    """The team and the layers that the agents of a world have in common. Those decide whom their routes go round."""
+
+    team: int = 0
+    layers: int = 1
+
+    def obstacles_among(self, agents: np.ndarray) -> np.ndarray:
+        """Those of some agents, each an obstacle to somebody, that are obstacles to this faction."""
+        is_enemy = (agents["team"] != self.team) & (self.team != ANY_TEAM)
+        return agents[(agents["layers"] & self.layers != 0) & (is_enemy | (agents["mode"] == HOLDING))]
 
 
 class SizeClass(abc.ABC):
@@ -28,7 +42,7 @@ class SizeClass(abc.ABC):
     terrain: Any  # For the kernels; good from one `plan` to the next
 
     def __init__(self, record: Record | None) -> None:
-        self.rows = np.array(unpack(record["rows"], "<i4") if record else [], np.int32)  # Ascending
+        self.rows = np.array(unpack(record["rows"], "<i4") if record else [], np.int32)
         self._cursors = np.array(record["cursors"] if record else [0, 0, 0, 0], np.int64)
         require(self._cursors.shape == (4,) and are_nodes(self._cursors, 2**31), "plans")
         self._walls = np.zeros(64, WALL_PIECE)
@@ -65,6 +79,10 @@ class SizeClass(abc.ABC):
         while needed := call(feel_walls, self.terrain, arrays, self.rows, seconds, self._walls):
             self._walls = np.zeros(2 * needed, WALL_PIECE)
 
+    def drive(self, arrays: AgentArrays, seconds: float) -> bool:
+        """Set the velocities of vehicles. True if any has turned."""
+        return call(drive, self.terrain, arrays, self.rows, seconds)
+
     def look_round(self, arrays: AgentArrays) -> bool:
         """Serve the agents that called in the last move. True if any wants a detour."""
         return call(look_round, self.terrain, arrays, self.rows, self._cursors, self.budget // 2)
@@ -78,11 +96,12 @@ class SizeClass(abc.ABC):
 
 
 class World(abc.ABC):
-    """A map as agents see it."""
+    """A map as the agents of one faction see it."""
 
     source: Any  # The user's map
     lock: AbstractContextManager[Any] = nullcontext()  # Keeps edits away, if kernels read the user's own map.
     classes: dict[float, Any]  # By size
+    faction = Faction()
 
     @property
     @abc.abstractmethod
@@ -98,7 +117,7 @@ class World(abc.ABC):
 
     @abc.abstractmethod
     def catch_up(self, holders: np.ndarray | None) -> bool:
-        """Take in edits, and the records of the agents that hold if those have changed. True if anything has."""
+        """Take in edits, and the records of agents that are obstacles, if those have changed. True if anything has."""
 
     @abc.abstractmethod
     def record(self) -> Record: ...

@@ -1,6 +1,7 @@
 """The records of agents. Lengths are reckoned in radii and times in *beats*, so that no scale is built in.
 
-A beat is the time in which an agent walks its own radius.
+A beat is the time in which an agent walks its own radius. A *vehicle* is an agent with a limit on its acceleration
+or its turns, and has a longer beat if those make it clumsy.
 """
 
 from typing import Any, NamedTuple
@@ -19,6 +20,8 @@ POINT, RANGE, WALL = range(3)
 FAR, NEAR, PLACED, QUEUING, IN_PLACE = range(5)
 NO_TICKET = 1e300
 ONWARD = 14.0
+FULL_STOP = 1e30
+GROUP_SPREAD = 1.25  # Radii. An agent with a greater spread shares its goal.
 TOUCHING = 0.02  # Radii by which a follower may be out of range, since two cannot stand exactly rim to rim
 
 # An agent is sent to a *goal*. Its *place* is where it means to stand, and its *post* is where it came to rest, and
@@ -36,8 +39,12 @@ AGENT = np.dtype(
         ("waited", "f8"),  # Seconds at the entrance of a link
         ("beyond", "f8"),  # The length of its route after the aim
         ("way", "f8"),  # The length that is left,
-        ("best", "f8"),  # the least that this has been,
-        ("stall", "f4"),  # and the beats since then
+        ("best", "f8"),  # and the least that this has been
+        ("facing_x", "f8"),  # Its heading, as a unit vector
+        ("facing_y", "f8"),
+        ("team", "i4"),
+        ("layers", "u4"),
+        ("stall", "f4"),  # Beats since its way was last at its best
         ("due", "f4"),  # How far it may walk before it looks for a new aim
         ("swerve_x", "f4"),  # What it adds to its velocity to miss others
         ("swerve_y", "f4"),
@@ -80,6 +87,12 @@ AGENT = np.dtype(
         ("since_choice", "u1"),  # Looks since it last chose a place
         ("wants_detour", "u1"),
         ("is_escaping", "u1"),  # Is it leaving a dead end, so that another can get in?
+        ("is_vehicle", "u1"),
+        ("is_shoved", "u1"),  # Is a `push` under way?
+        ("is_obstacle", "u1"),  # Do routes go round it? All do if it holds; otherwise, those of other teams.
+        ("is_paused", "u1"),  # Is its speed 0? It then holds, and `resumes` the mode that it had.
+        ("resumes", "u1"),
+        ("has_more", "u1"),  # Has it orders to come after this one?
         *((name, "f8") for name in ("goal_x", "goal_y")),  # For one that is steered, its velocity
         *((name, "f8") for name in ("place_x", "place_y", "post_x", "post_y", "within")),
         ("at", "i4"),  # On a grid, the height of its aim in the route's stack. On a mesh, its row in the pool,
@@ -107,6 +120,13 @@ AGENT = np.dtype(
         ("drift", "f4"),  # How far its goal has moved since it chose its place
         ("strain", "f4"),  # For a marshal, how far its formation's last straggler is behind
         ("blocker", "i4"),  # The row of one that it last found in its way, or NONE
+        *((name, "f8") for name in ("acceleration", "turn_rate")),
+        ("own_x", "f8"),  # The velocity at which a vehicle drives, whatever pushes it
+        ("own_y", "f8"),
+        ("sharpness", "f8"),  # For a vehicle, 1 less the cosine of the bend at its aim; or FULL_STOP
+        ("shove_x", "f8"),  # What is left of a push,
+        ("shove_y", "f8"),
+        ("shove_time", "f8"),  # and the seconds for that
     ],
     align=True,
 )
@@ -145,10 +165,12 @@ BODY = np.dtype(
 # one that is passing through; one that has a long way back to its post; one that stands firm
 ANYBODY, NEWCOMER, MATE, RIVAL, PASSER, RETURNER, FIRM = 1, 2, 4, 8, 16, 32, 64
 
-DISC = np.dtype([("x", "f8"), ("y", "f8"), ("radius", "f8")])
+DISC = np.dtype([("x", "f8"), ("y", "f8"), ("radius", "f8"), ("team", "i4"), ("layers", "u4")])
 
 # Two bodies that may touch during a move, how near they may end, and the share of any correction that the first makes
 CONTACT = np.dtype([("one", "i4"), ("other", "i4"), ("apart", "f8"), ("share", "f8")])
+HOSTILE = -1.0  # The share for two of different teams, each of which takes back only its own advance
+SLOP = 0.96  # In sums of radii: two at rest may be this near.
 
 # The spatial hash of the last move: its corner, its buckets in a unit of length and along each axis, and the extreme
 # radii. Also the seconds that have been played.
@@ -159,6 +181,7 @@ SCENE = np.dtype(
     ]
 )
 
+_BEAT_TURN, _BEAT_GAIN = 0.3, 0.2  # In a beat, a vehicle can turn so many radians, and gain this share of its pace.
 LONGEST_MOVE = 0.5  # Radii. Two that meet head on can then never pass through each other.
 
 
@@ -203,6 +226,37 @@ def unit(x: float, y: float) -> tuple[float, float]:
 
 
 @inline
+def tempo(agent: Any) -> float:
+    """An agent's beats in a second."""
+    walking = agent.pace / agent.radius
+    if not agent.is_vehicle or not walking:
+        return walking
+    return min(walking, agent.turn_rate / _BEAT_TURN, agent.acceleration / (_BEAT_GAIN * agent.pace))
+
+
+@inline
+def is_rolling(agent: Any) -> bool:
+    """Is an agent a vehicle that is moving under its own power?"""
+    return agent.is_vehicle != 0 and (agent.own_x != 0 or agent.own_y != 0)
+
+
+@inline
+def top_speed(agent: Any) -> float:
+    """The fastest that an agent may now move: by itself, or as it brakes, and with any push."""
+    speed = agent.pace if agent.mode != HOLDING or agent.is_buried else 0.0
+    if agent.is_vehicle:
+        speed = max(speed, length(agent.own_x, agent.own_y))
+    return speed + length(agent.shove_x, agent.shove_y) / agent.shove_time if agent.is_shoved else speed
+
+
+@inline
+def shove_share(agent: Any, seconds: float) -> float:
+    """The share of what is left of a push that falls in a move of this time."""
+    far = length(agent.shove_x, agent.shove_y)
+    return min(seconds / agent.shove_time, LONGEST_MOVE * agent.radius / far, 1.0)
+
+
+@inline
 def destination(agent: Any) -> tuple[float, float]:
     return (agent.post_x, agent.post_y) if agent.is_settled else (agent.place_x, agent.place_y)
 
@@ -210,7 +264,7 @@ def destination(agent: Any) -> tuple[float, float]:
 @inline
 def shares_goal(agent: Any) -> bool:
     """Was an agent sent to its goal with others?"""
-    return agent.spread > 1.25 * agent.radius
+    return agent.spread > GROUP_SPREAD * agent.radius
 
 
 @inline
@@ -230,7 +284,7 @@ def lose_way(agent: Any) -> None:
 @inline
 def set_out(agent: Any) -> None:
     agent.mode, agent.best, agent.stall, agent.due, agent.waited = GOING, np.inf, 0.0, 0.0, 0.0
-    agent.held = agent.pause = agent.futile = agent.side = 0
+    agent.held = agent.pause = agent.futile = agent.side = agent.is_obstacle = 0
 
 
 @inline
@@ -274,6 +328,24 @@ def is_firm(agent: Any) -> bool:
     return agent.mode == HOLDING or (
         agent.stage == IN_PLACE and (agent.room == WALL or agent.within < 2 * agent.radius)
     )
+
+
+@inline
+def is_standing_enemy(other: Any, agent: Any) -> bool:
+    """Is another of a different team, and standing still, by choice or because it is stopped?"""
+    return other.team != agent.team and (other.held > 2 or not (other.want_x or other.want_y))
+
+
+@inline
+def must_go_round(agent: Any, other: Any) -> bool:
+    return is_firm(other) or is_standing_enemy(other, agent)
+
+
+@inline
+def note_sharpness(agent: Any, x: float, y: float) -> None:
+    """Set a vehicle's `sharpness`, for a route that goes on from its aim to this point."""
+    (u, v), (to_u, to_v) = unit(agent.aim_x - agent.x, agent.aim_y - agent.y), unit(x - agent.aim_x, y - agent.aim_y)
+    agent.sharpness = max(1 - u * to_u - v * to_v, 0.0)
 
 
 @inline

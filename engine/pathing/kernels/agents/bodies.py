@@ -6,7 +6,7 @@ import numpy as np
 
 from ..planning.arrays import scrambled
 from ..runtime.compiler import i64, inline
-from .arrays import GOING, HOLDING, NONE, PLACED, RESTING, STEERING, is_firm, length, turned
+from .arrays import GOING, HOLDING, NONE, PLACED, RESTING, STEERING, is_firm, is_rolling, length, shove_share, turned
 
 _IDLE_GIVE, _STEERED_GIVE = 6.0, 0.25  # Beside one of the same mass that is on its way
 _TURNING, _INERTIA = (
@@ -42,6 +42,30 @@ def _is_free(agent: Any) -> bool:
 
 
 @inline
+def _is_near_end(agent: Any) -> bool:
+    return agent.is_settled != 0 or agent.stage >= PLACED or agent.way < 1.5 * agent.spread + 4 * agent.radius
+
+
+@inline
+def _swerved(agent: Any, x: float, y: float, is_near_end: bool, wanted: float) -> tuple[float, float]:
+    """A velocity with an agent's swerve and its veer added, at no more than the speed that it wants."""
+    veer = _VEER * min(agent.lag / _PATIENCE, 1.0) * (not is_near_end)
+    veer *= 1.0 if agent.opposed or not agent.bend else -_WIDE * agent.bend
+    x, y = x + agent.swerve_x - y * veer, y + agent.swerve_y + x * veer
+    share = min(wanted / max(length(x, y), 1e-300), 1.0)
+    return x * share, y * share
+
+
+@inline
+def intent(agent: Any, seed: int) -> tuple[float, float]:
+    """The velocity that a vehicle would take at once, if it could."""
+    if not _is_free(agent):
+        return agent.want_x, agent.want_y
+    x, y = _take_a_chance(agent, seed) if agent.stall > _JAMMED else (agent.want_x, agent.want_y)
+    return _swerved(agent, x, y, _is_near_end(agent), length(x, y))
+
+
+@inline
 def embody(agent: Any, row: int, body: Any, seed: int) -> None:
     """Describe an agent to those that it meets. This changes no agent, so a move may be begun again."""
     x, y = agent.want_x, agent.want_y
@@ -55,12 +79,12 @@ def embody(agent: Any, row: int, body: Any, seed: int) -> None:
     body.dx, body.dy, body.reach, body.pace = 0.0, 0.0, agent.reach, agent.pace
     body.row, body.leader, body.has_right = row, agent.leader, agent.has_ticket or agent.giving_to != NONE
     body.mode, body.is_buried, body.walls, body.meets = agent.mode, agent.is_buried, agent.walls, 0
-    body.is_near_end = agent.is_settled or agent.stage >= PLACED or agent.way < 1.5 * agent.spread + 4 * agent.radius
+    body.is_near_end = _is_near_end(agent)
     body.opposed, body.warned = agent.opposed, 0
     body.vx, body.vy = (x + agent.vx) / 2, (y + agent.vy) / 2
     body.way_x, body.way_y = x * per_wanted, y * per_wanted
     give = _STEERED_GIVE if agent.mode == STEERING else _IDLE_GIVE if is_idle else 1.0
-    body.give = give / agent.mass * (agent.mode != HOLDING)
+    body.give = give / agent.mass * (agent.mode != HOLDING or agent.is_shoved != 0 or is_rolling(agent))
     body.group = agent.leader + 0.1234567 if agent.leader != NONE else agent.goal_x + agent.goal_y * 1.6180339887
     if agent.mode > GOING or agent.has_spot:
         body.group = np.nan
@@ -80,28 +104,26 @@ def propose(agent: Any, body: Any, seconds: float) -> None:
             not scale and abs(agent.swerve_x) + abs(agent.swerve_y) < 1e-3 * agent.pace
         ):
             agent.swerve_x = agent.swerve_y = 0.0
-        veer = (
-            _VEER
-            * min(agent.lag / _PATIENCE, 1.0)
-            * (not body.is_near_end)
-            * (1.0 if agent.opposed or not agent.bend else -_WIDE * agent.bend)
-        )
-        x, y = x + agent.swerve_x - y * veer, y + agent.swerve_y + x * veer
-        share = min(wanted / max(length(x, y), 1e-300), 1.0)
-        x, y = x * share, y * share
+        x, y = _swerved(agent, x, y, body.is_near_end != 0, wanted)
         if body.meets and not agent.has_ticket:
             share = min(beats / _INERTIA, 1.0)
             x, y = agent.vx + (x - agent.vx) * share, agent.vy + (y - agent.vy) * share
     else:
         agent.swerve_x = agent.swerve_y = 0.0
+    if agent.is_vehicle:
+        x, y = agent.own_x, agent.own_y
     body.dx, body.dy = x * seconds, y * seconds
+    if agent.is_shoved:
+        share = shove_share(agent, seconds)
+        body.dx, body.dy = body.dx + agent.shove_x * share, body.dy + agent.shove_y * share
 
 
 @inline
 def note_lag(agent: Any, warned: int, beats: float) -> None:
     """Count the time that an agent has lost in its last move."""
-    wanted = agent.want_x**2 + agent.want_y**2
-    lost = 1 - (agent.vx * agent.want_x + agent.vy * agent.want_y) / wanted if wanted else 0.0
+    x, y = (agent.own_x, agent.own_y) if agent.is_vehicle else (agent.want_x, agent.want_y)
+    wanted = x * x + y * y
+    lost = 1 - (agent.vx * x + agent.vy * y) / wanted if wanted and not agent.is_shoved else 0.0
     agent.lag = min(max(agent.lag + (lost - _USUAL_LOSS) * beats, 0.0), 1.5 * _PATIENCE)
     agent.opposed = max(agent.opposed - beats, warned)
     agent.held = min(max(agent.held + (beats if lost > _STOPPED else -beats), 0.0), 12.0)

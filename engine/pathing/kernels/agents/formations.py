@@ -6,7 +6,7 @@ A member that a wall parts from its station takes its own route, and falls in ag
 from typing import Any
 
 from ..runtime.compiler import inline, ix, subroutine
-from .arrays import GOING, NONE, AgentArrays, length, unit
+from .arrays import GOING, NONE, AgentArrays, length, tempo, unit
 from .terrain import is_clear
 
 LINE = 8  # The work of checking a short one
@@ -83,6 +83,8 @@ def march(arrays: AgentArrays, row: int, seconds: float) -> None:
     elif agent.is_in_rank:
         (x, y), (way_x, way_y) = _station(agent, marshal), unit(marshal.aim_x - marshal.x, marshal.aim_y - marshal.y)
         dx, dy, gain = x - agent.x, y - agent.y, min(pace / agent.radius / _CLOSING, 1 / seconds)
+        if agent.is_vehicle:
+            gain = min(gain, tempo(agent) / _CLOSING)
         agent.want_x, agent.want_y = marshal.vx + dx * gain, marshal.vy + dy * gain
         marshal.strain, pace = max(marshal.strain, dx * way_x + dy * way_y), agent.pace
         agent.stall, agent.best = agent.stall * (agent.held > 1), agent.way

@@ -130,7 +130,7 @@ def _list_traps(cells: Steps, agent: Any, reach: float, out: Any) -> int:
     count, keep = 0, min(agent.radius * _BRINK, _MARGIN / 4)
     for v in range(top, bottom):
         for node in range(v * cells.lattice.width + left, v * cells.lattice.width + right):
-            if max(TRAP * agent.speed / agent.pace, agent.dearest) < cells.costs[ix(node)] < np.inf:
+            if max(TRAP * agent.speed / max(agent.pace, 1e-300), agent.dearest) < cells.costs[ix(node)] < np.inf:
                 x0, y0, x1, y1 = _core(cells, node)
                 if agent.x < x0 or agent.x > x1:
                     x, y, to_y = (x0, y0, y1) if agent.x < x0 else (x1, y1, y0)
@@ -145,7 +145,7 @@ def _list_traps(cells: Steps, agent: Any, reach: float, out: Any) -> int:
 def _sides_near(terrain: GridTerrain, agent: Any, reach: float, out: Any) -> int:
     cells, x, y, count = terrain.cells, agent.x, agent.y, 0
     own = node_under(cells, x, y)
-    if not cells.around[ix(own)] & PLAIN and agent.mode != STEERING and not cells.even_cost:
+    if not cells.around[ix(own)] & PLAIN and agent.mode != STEERING and not (cells.even_cost or agent.is_shoved):
         count = _list_traps(cells, agent, reach - 0.98 * agent.radius, out)
     if _is_roomy(terrain, own, AMPLE):
         return count

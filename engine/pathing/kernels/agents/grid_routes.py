@@ -17,7 +17,20 @@ from ..planning.groups import keeps_route
 from ..planning.zones import is_in_zone
 from ..runtime.compiler import i64, implements, inline, ix, kernel, subroutine
 from ..search.workspace import NO_MOVE
-from .arrays import FAR, NEAR, ONWARD, POINT, AgentArrays, destination, length, lose_way, note_bend, open_gate
+from .arrays import (
+    FAR,
+    FULL_STOP,
+    NEAR,
+    ONWARD,
+    POINT,
+    AgentArrays,
+    destination,
+    length,
+    lose_way,
+    note_bend,
+    note_sharpness,
+    open_gate,
+)
 from .grid_lines import TRAP, GridTerrain, line_price, node_under, sees
 from .grid_places import cell_by, middle_of
 from .terrain import (
@@ -329,6 +342,13 @@ def _aim_along_cells(terrain: GridTerrain, agent: Any, index: int, is_rushed: bo
     )
     if depth < route.left:
         note_bend(agent, x, y)
+    if agent.is_vehicle:
+        agent.sharpness = FULL_STOP
+        if (
+            depth < route.left
+            and _kind_of_move(steps, _cell_at(terrain, route, depth), ahead(routes, route, depth + 1))[0] != _LINK
+        ):
+            note_sharpness(agent, x, y)
     if depth < onward:
         agent.onward_x, agent.onward_y = middle_of(terrain, _cell_at(terrain, route, onward))
     agent.due = min(far / _LOOKS, 0.25 if agent.is_waiting or route.doubts else np.inf) * (depth > 0)

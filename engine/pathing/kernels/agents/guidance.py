@@ -21,11 +21,14 @@ from .arrays import (
     AgentArrays,
     depth_of,
     destination,
+    is_rolling,
     length,
     needs_route,
     set_out,
     shortfall,
     start_afresh,
+    tempo,
+    top_speed,
 )
 from .formations import LINE, find_spot, march
 from .places import keeps_place, wall_zone
@@ -111,6 +114,9 @@ def dispatch(terrain: Any, arrays: AgentArrays, rows: Any, cursors: Any, news: i
     for turn in range(len(rows)):
         index = in_turn(first, turn, len(rows))
         agent = arrays.agents[ix(rows[ix(index)])]
+        if agent.is_paused:
+            drop_route(terrain, agent, index)
+            continue
         if news:
             _take_news(agent, news)
         if agent.leader != NONE:
@@ -168,7 +174,7 @@ def _leave_route(arrays: AgentArrays, agent: Any, row: int, seconds: float) -> N
     elif agent.is_escaping or (agent.side and (agent.want_x or agent.want_y)):
         agent.want_x, agent.want_y = agent.aside_x * agent.pace, agent.aside_y * agent.pace
     elif agent.deference:
-        defer(arrays, agent, seconds * agent.pace / agent.radius)
+        defer(arrays, agent, seconds * tempo(agent))
     elif agent.marshal != NONE:
         march(arrays, row, seconds)
 
@@ -224,4 +230,6 @@ def guide(
         is_blocked = not is_first and agent.mode == STEERING and not (agent.vx or agent.vy or agent.is_buried)
         if (agent.want_x or agent.want_y) and not is_blocked:
             longest = min(longest, LONGEST_MOVE * agent.radius / agent.pace)
+        if agent.is_shoved or is_rolling(agent):
+            longest = min(longest, LONGEST_MOVE * agent.radius / top_speed(agent))
     return longest

@@ -29,6 +29,7 @@ def _is_out_of_order(arrays: AgentArrays, agent: Any, x: float, y: float) -> boo
     is_ahead = agent.blocker != NONE and dx * x + dy * y > 0 and length(dx, dy) < 1.5 * apart
     is_before = (other.post_x - agent.post_x) * x + (other.post_y - agent.post_y) * y < 0
     is_before &= not (shares_goal(agent) and shares_goal(other))  # A group has no order.
+    is_before &= other.team == agent.team
     return is_ahead and is_before and agent.is_settled != 0 and other.is_settled != 0 and other.spread > 0
 
 
@@ -64,7 +65,8 @@ def mind_ticket(terrain: Any, arrays: AgentArrays, agent: Any, planes: Any) -> i
         if not agent.failures or agent.way < agent.record - _GAIN * agent.radius:
             agent.failures, agent.record = 1, agent.way
         else:  # With room at its sides, it has not yet found that there is no way past.
-            is_immovable = agent.blocker != NONE and arrays.agents[ix(agent.blocker)].mode > GOING
+            other = arrays.agents[ix(max(agent.blocker, 0))]
+            is_immovable = agent.blocker != NONE and (other.mode > GOING or other.team != agent.team)
             agent.failures += is_immovable or is_in_narrows(terrain, agent, x, y)
         agent.spent, agent.pause = agent.ticket, 2.0
         drop_ticket(agent)

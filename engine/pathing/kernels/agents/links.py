@@ -58,7 +58,7 @@ def take_link(terrain: Any, arrays: AgentArrays, row: int, index: int, landed: i
     if not is_due or landed == len(just_landed):
         agent.futile = agent.stall = 0.0
         return landed
-    near = arrays.nearby[0][: list_near(arrays, x, y, 4 * agent.radius, arrays.nearby[0][:128])]
+    near = arrays.nearby[0][: list_near(arrays, agent, x, y, 4 * agent.radius, arrays.nearby[0][:128])]
     for turn in range(9):
         to_x, to_y = x + ((turn + 1) % 3 - 1) * 2 * agent.radius, y + ((turn // 3 + 1) % 3 - 1) * 2 * agent.radius
         is_free = _is_free(arrays, near, row, to_x, to_y) and _is_free(arrays, just_landed[:landed], row, to_x, to_y)

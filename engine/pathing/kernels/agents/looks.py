@@ -11,11 +11,12 @@ from .guidance import NEXT_LOOK
 from .jams import escape, mind_ticket, retreat
 from .links import take_link
 from .places import choose_place, close_up
-from .sidesteps import skirt
+from .sidesteps import report_enemies, skirt
 
 _LOOK, _LONGEST_PAUSE = 1.0, 256.0  # Beats between looks; one that waits for a place looks ever less often.
 _NEVER = 1e30  # Until something wakes it
 _LOOKS_FOR_PLACE = 3
+_THWARTED = 4.0  # Beats with no progress, after which an agent reports the enemies in its way
 
 
 @inline
@@ -48,6 +49,8 @@ def _look(terrain: Any, arrays: AgentArrays, row: int, index: int) -> int:
         work += skirt(terrain, arrays, row)
     else:
         agent.pause = 3 * _LOOK
+    if agent.stall > _THWARTED and agent.blocker != NONE:
+        work += report_enemies(arrays, row)
     return work
 
 

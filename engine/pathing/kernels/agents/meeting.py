@@ -13,17 +13,19 @@ from .arrays import (
     FIRM,
     GOING,
     HOLDING,
+    HOSTILE,
     MATE,
     NEWCOMER,
     PASSER,
     POINT,
     RETURNER,
     RIVAL,
+    SLOP,
     STEERING,
     AgentArrays,
     destination,
-    is_firm,
     length,
+    must_go_round,
     shares_goal,
 )
 
@@ -116,12 +118,15 @@ def _notice(arrays: AgentArrays, body: Any, other: Any) -> None:
     """A body touches another."""
     agent, them = arrays.agents[ix(body.row)], arrays.agents[ix(other.row)]
     (x, y), apart = destination(agent), agent.radius + them.radius
-    if other.mode > GOING and (them.x - agent.x) * body.way_x + (them.y - agent.y) * body.way_y > 0:
+    is_immovable = them.mode == HOLDING or them.team != agent.team
+    if (is_immovable or other.mode == STEERING) and (them.x - agent.x) * body.way_x + (
+        them.y - agent.y
+    ) * body.way_y > 0:
         agent.blocker = other.row
-    body.meets |= FIRM * (is_firm(them) or body.leader == other.row)
+    body.meets |= FIRM * (must_go_round(agent, them) or body.leader == other.row)
     if them.is_settled and other.mode != STEERING and length(them.post_x - x, them.post_y - y) < _CLASH * apart:
-        is_taken = them.mode == HOLDING or length(them.place_x - x, them.place_y - y) < _CLASH * apart
-        body.meets |= RIVAL * ((is_taken and _has_title(them)) or not _has_title(agent))
+        is_taken = length(them.place_x - x, them.place_y - y) < _CLASH * apart
+        body.meets |= RIVAL * (is_immovable or (is_taken and _has_title(them)) or not _has_title(agent))
     is_mate = other.group == body.group or (
         agent.has_spot != them.has_spot and agent.goal_x == them.goal_x and agent.goal_y == them.goal_y
     )
@@ -133,10 +138,19 @@ def _notice(arrays: AgentArrays, body: Any, other: Any) -> None:
         body.meets |= NEWCOMER
     elif is_mate and agent.way < length(them.post_x - x, them.post_y - y) * 2 + 4 * apart:
         body.meets |= MATE
+    elif them.team != agent.team:
+        return
     elif other.mode == STEERING or not them.is_settled:
         body.meets |= PASSER
     elif other.mode == GOING and them.way >= 2 * them.radius and not them.deference:
         body.meets |= RETURNER
+
+
+@inline
+def _share_of_overlap(one: Any, other: Any, share: float) -> float:
+    """The first one's share of parting two enemies that were put inside each other. One that walks takes it all."""
+    is_walking, is_met = one.way_x != 0 or one.way_y != 0, other.way_x != 0 or other.way_y != 0
+    return share if is_walking == is_met else 1.0 * is_walking
 
 
 @inline
@@ -164,8 +178,11 @@ def meet(arrays: AgentArrays, first: int, second: int, dx: float, dy: float, cou
             theirs *= _REAR
     if not mine + theirs:
         return count
+    share = mine / (mine + theirs)
+    if arrays.discs[ix(first)].team != arrays.discs[ix(second)].team and not (one.is_buried or other.is_buried):
+        share = HOSTILE if squared >= (SLOP * apart) ** 2 else _share_of_overlap(one, other, share)
     if count < len(arrays.contacts):
         contact = arrays.contacts[ix(count)]
-        contact.one, contact.other, contact.share = first, second, mine / (mine + theirs)
+        contact.one, contact.other, contact.share = first, second, share
         contact.apart = min(apart, np.sqrt(squared) + max(_EASE * (one.reach + other.reach), 0.0))
     return count + 1

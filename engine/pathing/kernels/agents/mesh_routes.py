@@ -16,6 +16,7 @@ from ..search.route import Loop
 from ..search.workspace import Workspace
 from .arrays import (
     FAR,
+    FULL_STOP,
     NEAR,
     ONWARD,
     PLACED,
@@ -27,6 +28,7 @@ from .arrays import (
     lose_way,
     needs_route,
     note_bend,
+    note_sharpness,
     open_gate,
     take_detour,
     turned,
@@ -230,6 +232,19 @@ def _join(terrain: MeshTerrain, agent: Any, view: Any, at: int, stop: int) -> in
     return best
 
 
+@inline
+def _past_aim(pool: Any, agent: Any, left: float) -> tuple[float, float]:
+    """The point of an agent's route that is so far beyond its aim, or else its end."""
+    x, y = agent.aim_x, agent.aim_y
+    for point in range(agent.at + 1, agent.stop):
+        if left <= 0:
+            break
+        dx, dy = pool[ix(point), 0] - x, pool[ix(point), 1] - y
+        share, left = min(left / max(length(dx, dy), 1e-300), 1.0), left - length(dx, dy)
+        x, y = x + share * dx, y + share * dy
+    return x, y
+
+
 @implements(take_aim, MeshTerrain)
 def _aim_at_waypoint(terrain: MeshTerrain, agent: Any, index: int, is_rushed: bool) -> int:
     pool, (x, y), before = terrain.pool, _target(terrain, agent), i64(agent.at)
@@ -260,16 +275,14 @@ def _aim_at_waypoint(terrain: MeshTerrain, agent: Any, index: int, is_rushed: bo
                 agent.stage = NEAR
     else:
         agent.is_waiting = True
-    agent.onward_x, agent.onward_y, left = agent.aim_x, agent.aim_y, ONWARD * agent.radius
-    left -= length(agent.aim_x - agent.x, agent.aim_y - agent.y)
+    left = ONWARD * agent.radius - length(agent.aim_x - agent.x, agent.aim_y - agent.y)
+    agent.onward_x, agent.onward_y = _past_aim(pool, agent, left)
     if agent.at + 1 < agent.stop:
         note_bend(agent, pool[agent.at + 1, 0], pool[agent.at + 1, 1])
-    for point in range(agent.at + 1, agent.stop):
-        if left <= 0:
-            break
-        dx, dy = pool[ix(point), 0] - agent.onward_x, pool[ix(point), 1] - agent.onward_y
-        share, left = min(left / max(length(dx, dy), 1e-300), 1.0), left - length(dx, dy)
-        agent.onward_x, agent.onward_y = agent.onward_x + share * dx, agent.onward_y + share * dy
+    if agent.is_vehicle:
+        agent.sharpness, (x, y) = FULL_STOP, _past_aim(pool, agent, ONWARD * agent.radius)
+        if agent.at + 1 < agent.stop:
+            note_sharpness(agent, x, y)
     agent.due = min(length(agent.aim_x - agent.x, agent.aim_y - agent.y) / _LOOKS, 8 * agent.radius)
     return _RAY * 4
 

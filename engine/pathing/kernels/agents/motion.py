@@ -2,18 +2,23 @@
 
 from typing import Any
 
+import numpy as np
+
 from ..planning.arrays import scrambled
 from ..runtime.compiler import i64, inline, ix, kernel, subroutine
-from .arrays import GOING, AgentArrays, heading, length
+from .arrays import GOING, HOSTILE, SLOP, AgentArrays, heading, is_rolling, length, shove_share, tempo
 from .bodies import note_lag, propose
+from .headings import turn_heading
 from .pairs import AHEAD, fetch_body, meet_all
 from .settling import is_expectant, settle, wants_look
 from .turns import settle_right_of_way
+from .vehicles import lose_speed
 from .walls import confine
 
 _ROUNDS = 4
 _NEAREST = 0.8  # In sums of radii. A move that would bring two nearer than this is not made.
-_SLOP = 0.96  # Two at rest may be this near.
+_NEAREST_ENEMY = 0.965
+_REBOUND = 1.5  # Enemies are put back by at most so many times their advance.
 
 
 @inline
@@ -32,7 +37,7 @@ def _slide_apart(arrays: AgentArrays, contact: Any) -> None:
     if x * x + y * y >= contact.apart**2:
         return
     far, apart = length(x, y), arrays.discs[ix(contact.one)].radius + arrays.discs[ix(contact.other)].radius
-    if far > _SLOP * apart and not (one.way_x or one.way_y or other.way_x or other.way_y):
+    if far > SLOP * apart and not (one.way_x or one.way_y or other.way_x or other.way_y):
         return
     over = contact.apart - far
     if far < 1e-3 * apart:
@@ -40,9 +45,15 @@ def _slide_apart(arrays: AgentArrays, contact: Any) -> None:
             2 * scrambled(arrays.seed, arrays.agents[ix(one.row)].id, arrays.agents[ix(other.row)].id, 0) - 1
         )
         x, y, far = x * x - y * y, 2 * x * y, 1.0  # At twice the angle, which makes a whole circle of a half
+    share = contact.share
+    if share == HOSTILE:
+        mine, theirs = max(one.dx * x + one.dy * y, 0.0), max(-other.dx * x - other.dy * y, 0.0)
+        if not mine + theirs:
+            return
+        share, over = mine / (mine + theirs), min(over, _REBOUND * (mine + theirs) / far)
     x, y = x * over / far, y * over / far
-    one.dx, one.dy = one.dx - x * contact.share, one.dy - y * contact.share
-    other.dx, other.dy = other.dx + x * (1 - contact.share), other.dy + y * (1 - contact.share)
+    one.dx, one.dy = one.dx - x * share, one.dy - y * share
+    other.dx, other.dy = other.dx + x * (1 - share), other.dy + y * (1 - share)
 
 
 @subroutine
@@ -54,8 +65,9 @@ def _forbid_crushes(arrays: AgentArrays, contacts: Any) -> None:
         for contact in contacts:
             x, y, to_x, to_y = _between(arrays, contact)
             apart = arrays.discs[ix(contact.one)].radius + arrays.discs[ix(contact.other)].radius
+            nearest = _NEAREST_ENEMY if contact.share == HOSTILE else _NEAREST
             if (
-                to_x * to_x + to_y * to_y < min((_NEAREST * apart) ** 2, x * x + y * y)
+                to_x * to_x + to_y * to_y < min((nearest * apart) ** 2, x * x + y * y)
                 and x * x + y * y > (0.7 * apart) ** 2
             ):
                 one, other = arrays.bodies[ix(contact.one)], arrays.bodies[ix(contact.other)]
@@ -71,6 +83,17 @@ def _forbid_crushes(arrays: AgentArrays, contacts: Any) -> None:
 def _body_of(arrays: AgentArrays, row: int) -> Any:
     fetch_body(arrays, i64(arrays.slots[min(row + AHEAD, len(arrays.agents) - 1)]))
     return arrays.bodies[ix(arrays.slots[row])]
+
+
+@inline
+def _use_up_shove(agent: Any, seconds: float) -> None:
+    """Take a move off a push. One with no order stays where that leaves it, and the others look where they are."""
+    left = 1 - shove_share(agent, seconds)
+    agent.due -= (1 - left) * length(agent.shove_x, agent.shove_y)
+    agent.shove_x, agent.shove_y, agent.shove_time = agent.shove_x * left, agent.shove_y * left, agent.shove_time * left
+    agent.is_shoved, agent.stall, agent.best = left > 1e-9, 0.0, np.inf
+    if not agent.spread or agent.mode > GOING:
+        agent.post_x, agent.post_y = agent.x, agent.y
 
 
 @kernel
@@ -105,8 +128,16 @@ def move(arrays: AgentArrays, seconds: float) -> tuple[int, bool]:
             body.dx / seconds,
             body.dy / seconds,
         )
-        note_lag(agent, body.warned, seconds * agent.pace / agent.radius)
-        settle(arrays, agent, body.meets, seconds)
+        beats = seconds * tempo(agent)
+        note_lag(agent, body.warned, beats)
+        is_astir |= turn_heading(arrays, agent, seconds)
+        if agent.is_shoved:
+            _use_up_shove(agent, seconds)
+            is_astir = True
+        elif is_rolling(agent):
+            lose_speed(agent)
+            is_astir = True
+        settle(arrays, agent, body.meets, seconds, beats)
         arrays.calls[row] = agent.pause <= 0 and wants_look(arrays, agent, body.meets)
         is_astir |= (
             body.dx != 0

@@ -76,7 +76,7 @@ def _sort(arrays: AgentArrays, x0: float, y0: float, per_side: float, columns: i
         prefetch(arrays.discs, ahead)
         fetch_body(arrays, ahead)
         agent, disc = agents[row], arrays.discs[ix(slots[row])]
-        disc.x, disc.y, disc.radius = agent.x, agent.y, agent.radius
+        disc.x, disc.y, disc.radius, disc.team, disc.layers = agent.x, agent.y, agent.radius, agent.team, agent.layers
         embody(agent, row, arrays.bodies[ix(slots[row])], arrays.seed)
 
 
@@ -93,7 +93,9 @@ def meet_all(arrays: AgentArrays) -> int:
     discs, buckets, count = arrays.discs, arrays.buckets, 0
     for one in range(len(arrays.agents)):
         x, y, radius, piled = discs[one].x, discs[one].y, discs[one].radius, 0
-        look = (2 + LOOK) * radius
+        look, layers = (2 + LOOK) * radius, discs[one].layers
+        if not layers:
+            continue
         (left, across), (top, down) = _span(x - x0, look, per_side, columns), _span(y - y0, look, per_side, rows)
         left, lowest = _wrapped(left, columns), one + 1 if radius == scene.least_radius else 0
         for line in range(top, top + down):
@@ -105,7 +107,7 @@ def meet_all(arrays: AgentArrays) -> int:
                     dx, dy = disc.x - x, disc.y - y
                     squared = dx * dx + dy * dy
                     is_mine = (disc.radius < radius) | ((disc.radius == radius) & (other > one))
-                    if is_mine & (squared < (look - radius + disc.radius) ** 2):
+                    if is_mine & (squared < (look - radius + disc.radius) ** 2) and layers & disc.layers:
                         count = meet(arrays, one, other, dx, dy, count)
                         piled += squared < radius * radius / 4 and disc.radius * 4 > radius
                         if piled > _PILE:
@@ -114,8 +116,11 @@ def meet_all(arrays: AgentArrays) -> int:
 
 
 @subroutine
-def list_near(arrays: AgentArrays, x: float, y: float, reach: float, out: Any) -> int:
-    """After a move, write the rows of agents whose rims may be so near a point, as many as fit, and count those."""
+def list_near(arrays: AgentArrays, agent: Any, x: float, y: float, reach: float, out: Any) -> int:
+    """After a move, write the rows of those that an agent avoids and whose rims may be so near a point.
+
+    It writes as many as fit, and counts those.
+    """
     scene, count = arrays.scene[0], 0
     look = reach + (1 + LONGEST_MOVE) * scene.most_radius
     left, across = _span(x - scene.x, look, scene.per_side, scene.columns)
@@ -125,7 +130,8 @@ def list_near(arrays: AgentArrays, x: float, y: float, reach: float, out: Any) -
             bucket = _wrapped(line, scene.rows) * scene.columns + _wrapped(column, scene.columns)
             for body in range(arrays.buckets[ix(bucket)], arrays.buckets[ix(bucket + 1)]):
                 disc = arrays.discs[ix(body)]
-                if (disc.x - x) ** 2 + (disc.y - y) ** 2 < (reach + (1 + LONGEST_MOVE) * disc.radius) ** 2:
+                is_near = (disc.x - x) ** 2 + (disc.y - y) ** 2 < (reach + (1 + LONGEST_MOVE) * disc.radius) ** 2
+                if is_near and disc.layers & agent.layers:
                     if count == len(out):
                         return count
                     out[count], count = arrays.bodies[ix(body)].row, count + 1

@@ -99,7 +99,7 @@ def _list_claims(arrays: AgentArrays, row: int) -> int:
     """Write to `arrays.nearby[1]` the rows of those near an agent that are on their way to places, and count them."""
     agent, rows, count = arrays.agents[ix(row)], arrays.nearby[1], 0
     reach = min(2 * agent.zone + 2 * IN_SIGHT * agent.radius, _SURVEY * agent.radius / 2)
-    for index in range(list_near(arrays, agent.x, agent.y, reach, rows)):
+    for index in range(list_near(arrays, agent, agent.x, agent.y, reach, rows)):
         other, rows[count] = arrays.agents[ix(rows[index])], rows[index]
         count += rows[index] != row and other.stage == PLACED and other.mode == GOING
     return count
@@ -109,10 +109,12 @@ def _list_claims(arrays: AgentArrays, row: int) -> int:
 def _overlap(arrays: AgentArrays, claims: Any, row: int, x: float, y: float) -> float:
     """By how much a place overlaps one that is taken, or that another is bound for and is nearer to."""
     agent, near, most = arrays.agents[ix(row)], arrays.nearby[0], 0.0
-    for other_row in near[: list_near(arrays, x, y, agent.radius, near[:32])]:
+    for other_row in near[: list_near(arrays, agent, x, y, agent.radius, near[:32])]:
         other = arrays.agents[ix(other_row)]
         is_standing = other.mode == HOLDING or other.stage == IN_PLACE or other_row == agent.leader
-        is_standing |= other.mode != GOING and other.stage == FAR and not other.is_waiting
+        is_standing |= other.mode != GOING and (
+            (other.stage == FAR and not other.is_waiting) or other.team != agent.team
+        )
         if is_standing and other_row != row:
             most = max(most, _SNUG * (other.radius + agent.radius) - length(other.x - x, other.y - y))
     own = length(x - agent.x, y - agent.y)
@@ -232,7 +234,7 @@ def keeps_place(terrain: Any, agent: Any) -> bool:
 def close_up(arrays: AgentArrays, row: int) -> int:
     """Have one that queues for its group's goal go on, if nobody is just before it. Returns the work."""
     agent = arrays.agents[ix(row)]
-    near = arrays.nearby[0][: list_near(arrays, agent.x, agent.y, 2 * agent.radius, arrays.nearby[0][:32])]
+    near = arrays.nearby[0][: list_near(arrays, agent, agent.x, agent.y, 2 * agent.radius, arrays.nearby[0][:32])]
     for other_row in near:
         other = arrays.agents[ix(other_row)]
         is_mate = other.goal_x == agent.goal_x and other.goal_y == agent.goal_y

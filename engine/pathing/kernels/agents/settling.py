@@ -27,9 +27,10 @@ from .arrays import (
     AgentArrays,
     depth_of,
     destination,
-    is_firm,
     is_in_range,
+    is_rolling,
     length,
+    must_go_round,
     set_out,
     shares_goal,
     shortfall,
@@ -138,7 +139,9 @@ def _stay_barred(arrays: AgentArrays, agent: Any) -> None:
     """Have one that could not get past another try again once that has gone; and, a few times, once all is calm."""
     other = arrays.agents[ix(max(agent.blocker, 0))]
     is_gone = length(other.x - agent.x, other.y - agent.y) > other.radius + (1 + _GONE) * agent.radius
-    may_retry = agent.retries < _MOST_RETRIES and not (is_firm(other) or other.is_barred or other.mode == GOING)
+    may_retry = agent.retries < _MOST_RETRIES and not (
+        must_go_round(agent, other) or other.is_barred or other.mode == GOING
+    )
     agent.is_waiting = agent.blocker != NONE and may_retry
     if agent.blocker != NONE and (is_gone or (may_retry and agent.stall > STUCK_AFTER)):
         start_afresh(agent)
@@ -148,9 +151,11 @@ def _stay_barred(arrays: AgentArrays, agent: Any) -> None:
 @inline
 def _stay(arrays: AgentArrays, agent: Any, meets: int, beats: float) -> None:
     """Decide whether one at rest goes back to its post, moves its post to where it stands, or sets out again."""
+    if is_rolling(agent):  # It rests where its brakes leave it.
+        agent.post_x, agent.post_y = agent.x, agent.y
     if not (agent.is_barred or _may_give_up(agent, agent.post_x, agent.post_y)):
         agent.post_x, agent.post_y = agent.place_x, agent.place_y
-    is_pushed = meets & (PASSER | RETURNER) or agent.giving_to != NONE or agent.is_escaping
+    is_pushed = meets & (PASSER | RETURNER) or agent.giving_to != NONE or agent.is_escaping or agent.is_shoved
     far = length(agent.x - agent.post_x, agent.y - agent.post_y) / agent.radius
     agent.stall, agent.pause = (0.0, min(agent.pause, 1.0)) if is_pushed else (agent.stall + beats, agent.pause)
     is_crowded_out = meets & (NEWCOMER | RIVAL) and (agent.stall > _CALM or not _is_in_group(agent))
@@ -166,7 +171,7 @@ def _stay(arrays: AgentArrays, agent: Any, meets: int, beats: float) -> None:
         if is_in_range(arrays, agent):
             agent.stage, agent.is_cut_off = IN_PLACE, False
         elif agent.stage == IN_PLACE:
-            agent.is_waiting = agent.giving_to != NONE or agent.is_escaping
+            agent.is_waiting = agent.giving_to != NONE or agent.is_escaping or agent.is_shoved
             if not agent.is_waiting:
                 start_afresh(agent)
     elif is_crowded_out or is_weary or (agent.march and not agent.has_spot) or agent.stage in (PLACED, QUEUING):
@@ -203,12 +208,12 @@ def _note_progress(agent: Any, beats: float) -> None:
 
 
 @inline
-def _go_on(arrays: AgentArrays, agent: Any, meets: int, seconds: float) -> None:
+def _go_on(arrays: AgentArrays, agent: Any, meets: int, seconds: float, beats: float) -> None:
     walked = agent.pace * seconds
     agent.due, agent.waited = agent.due - walked, agent.waited + seconds * (agent.waited > 0)
-    _note_progress(agent, walked / agent.radius)
+    _note_progress(agent, beats)
     agent.is_astray |= agent.is_settled and (agent.way > _FAR * agent.radius or agent.stall > 3 * _BY_RIVAL)
-    if agent.giving_to != NONE or agent.is_escaping:
+    if agent.giving_to != NONE or agent.is_escaping or agent.is_shoved:
         return
     if agent.has_spot and meets & (MATE | NEWCOMER) and agent.held > HELD:  # Those with no room have taken its own.
         agent.has_spot = False
@@ -230,9 +235,8 @@ def _go_on(arrays: AgentArrays, agent: Any, meets: int, seconds: float) -> None:
 
 
 @inline
-def settle(arrays: AgentArrays, agent: Any, meets: int, seconds: float) -> None:
+def settle(arrays: AgentArrays, agent: Any, meets: int, seconds: float, beats: float) -> None:
     """Let an agent come to rest, or set out again, after its move."""
-    beats = seconds * agent.pace / agent.radius
     agent.pause = max(agent.pause - beats, 0.0)
     agent.is_ousted |= meets & (RIVAL | NEWCOMER | MATE) != 0
     if meets & PASSER:
@@ -240,7 +244,7 @@ def settle(arrays: AgentArrays, agent: Any, meets: int, seconds: float) -> None:
     if agent.mode == RESTING and not agent.is_buried:
         _stay(arrays, agent, meets, beats)
     elif agent.mode == GOING and not (agent.is_new or agent.is_buried):
-        _go_on(arrays, agent, meets, seconds)
+        _go_on(arrays, agent, meets, seconds, beats)
 
 
 @inline

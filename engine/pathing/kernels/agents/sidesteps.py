@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..runtime.compiler import i64, inline, ix, subroutine
-from .arrays import FAR, GOING, NONE, AgentArrays, is_firm, length, turned, unit
+from .arrays import FAR, GOING, NONE, RESTING, AgentArrays, length, must_go_round, turned, unit
 from .pairs import list_near
 from .terrain import is_clear, is_trap
 from .turns import BERTH, bearing_from, is_at_link
@@ -72,7 +72,9 @@ def _crowding(arrays: AgentArrays, rows: Any, row: int, x: float, y: float) -> f
         other = arrays.agents[ix(other_row)]
         over = other.radius + agent.radius - length(other.x - x, other.y - y)
         if over > 0 and other_row != row:
-            total += over * (4.0 if other.mode > GOING else 0.25 if other.giving_to != NONE else 0.5)
+            total += over * (
+                4.0 if other.mode > GOING or other.team != agent.team else 0.25 if other.giving_to != NONE else 0.5
+            )
     return total
 
 
@@ -83,7 +85,7 @@ def choose_retreat(terrain: Any, arrays: AgentArrays, row: int) -> bool:
     pusher = arrays.agents[ix(agent.giving_to)]
     (dx, dy, line_x, line_y), berth = bearing_from(pusher, agent), 1.1 * BERTH * (agent.radius + pusher.radius)
     far = _STRIDE * agent.radius
-    near = arrays.nearby[0][: list_near(arrays, agent.x, agent.y, far + agent.radius, arrays.nearby[0][:32])]
+    near = arrays.nearby[0][: list_near(arrays, agent, agent.x, agent.y, far + agent.radius, arrays.nearby[0][:32])]
     (away_x, away_y), way, most = unit(dx, dy), (line_x, line_y), -np.inf
     best_x, best_y = unit(away_x + 2 * line_x, away_y + 2 * line_y)
     for _ in range(16):
@@ -141,9 +143,11 @@ def way_to_room(terrain: Any, agent: Any, planes: Any, x: float, y: float) -> in
 def _list_firm(arrays: AgentArrays, row: int, reach: float) -> int:
     """Write to `arrays.nearby[0]` the rows of those within reach of an agent that it must go round, and count them."""
     agent, rows, count = arrays.agents[ix(row)], arrays.nearby[0], 0
-    for index in range(list_near(arrays, agent.x, agent.y, reach + agent.radius, rows)):
+    for index in range(list_near(arrays, agent, agent.x, agent.y, reach + agent.radius, rows)):
         rows[count] = rows[index]
-        count += rows[index] != row and (rows[index] == agent.leader or is_firm(arrays.agents[ix(rows[index])]))
+        count += rows[index] != row and (
+            rows[index] == agent.leader or must_go_round(agent, arrays.agents[ix(rows[index])])
+        )
     return count
 
 
@@ -170,6 +174,22 @@ def _way_round(
         if _first_in_way(arrays, firm, agent, x, y, far, 1.02) == NONE:
             return notches * is_open(terrain, agent, x, y, min(far, _STRIDE * agent.radius)), x, y
     return 0, x, y
+
+
+@subroutine
+def report_enemies(arrays: AgentArrays, row: int) -> int:
+    """Have routes go round the idle enemies near an agent, if one of them has held it up. Returns the work."""
+    agent = arrays.agents[ix(row)]
+    blocker = arrays.agents[ix(agent.blocker)]
+    is_far = agent.stage == FAR and agent.way > agent.spread + 2 * _NOTICE * agent.radius
+    is_news = blocker.team != agent.team and blocker.mode == RESTING and not blocker.is_obstacle
+    if not (is_far and is_news and agent.side | (agent.held > 0)):
+        return 0
+    near = arrays.nearby[0][: _list_firm(arrays, row, _SURVEY * agent.radius)]
+    for other_row in near:
+        other = arrays.agents[ix(other_row)]
+        other.is_obstacle |= other.team != agent.team and other.mode == RESTING and other_row != agent.leader
+    return 12 + len(near)
 
 
 @subroutine

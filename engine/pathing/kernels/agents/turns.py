@@ -80,6 +80,7 @@ def bearing_from(pusher: Any, agent: Any) -> tuple[float, float, float, float]:
 def can_make_way(agent: Any, pusher: Any, row: int) -> bool:
     """Would an agent, which is in this row, back off for another?"""
     is_bound = agent.mode == HOLDING or agent.mode == STEERING or agent.is_buried or pusher.leader == row
+    is_bound = is_bound or agent.team != pusher.team
     is_idling = agent.giving_to != NONE and pusher.giving_to != row and not (agent.want_x or agent.want_y)
     return not is_bound and (rank_of(pusher) < rank_of(agent) or (is_idling and rank_of(pusher) == agent.outranked))
 
@@ -168,6 +169,8 @@ def _press(arrays: AgentArrays, row: int, other_row: int) -> None:
     is_in_way, (is_column, is_alike) = _is_in_way(agent, other), _compare_ways(agent, other)
     if is_in_way and agent.giving_to == NONE:
         agent.blocker = other_row
+    if agent.team != other.team:
+        return
     if is_column and _may_join(other, agent):
         other.has_ticket, other.ticket, other.turn, other.futile = True, agent.ticket, agent.turn, agent.futile
         other.calm = 0.0

@@ -5,16 +5,20 @@ from typing import Any
 import numpy as np
 
 from ..mesh.predicates import foot
-from ..runtime.compiler import inline, ix, kernel, subroutine
-from .arrays import GOING, HOLDING, LONGEST_MOVE, MOST_PLANES, AgentArrays, destination, length, set_out
+from ..runtime.compiler import i64, inline, ix, kernel, subroutine
+from .arrays import GOING, LONGEST_MOVE, MOST_PLANES, AgentArrays, destination, is_rolling, length, set_out, top_speed
 from .terrain import IN_A_WALL, list_walls
 
 _BURIED, _FREED = 0.9, 0.999  # Shares of the distance that it should keep
 
 
 @inline
-def _reach_of(agent: Any, seconds: float) -> float:
-    return min(agent.pace * seconds, LONGEST_MOVE * agent.radius) if agent.mode != HOLDING or agent.is_buried else 0.0
+def _likely_move(agent: Any, seconds: float, reach: float) -> tuple[float, float]:
+    x, y = (agent.own_x, agent.own_y) if is_rolling(agent) else (agent.want_x, agent.want_y)
+    if agent.is_shoved:
+        x, y = x + agent.shove_x / agent.shove_time, y + agent.shove_y / agent.shove_time
+    share = min(seconds, reach / max(length(x, y), 1e-300))
+    return x * share, y * share
 
 
 @inline
@@ -76,12 +80,12 @@ def feel_walls(terrain: Any, arrays: AgentArrays, rows: Any, seconds: float, wal
     """Give each agent its planes for a move of this time. Returns 0, or the length that `walls` must have."""
     for row in rows:
         agent = arrays.agents[ix(row)]
-        reach = _reach_of(agent, seconds)
+        reach = min(top_speed(agent) * seconds, LONGEST_MOVE * agent.radius)
         count = list_walls(terrain, agent, agent.radius + reach, walls)
         if count > len(walls):
             return count
         is_buried, agent.walls, agent.reach = count == IN_A_WALL, 0, reach
-        share = min(seconds, reach / max(length(agent.want_x, agent.want_y), 1e-300))
+        dx, dy = _likely_move(agent, seconds, reach) if count > 0 else (0.0, 0.0)
         for wall in walls[: max(count, 0)]:
             wall.ax, wall.ay, wall.bx, wall.by = (
                 wall.ax - agent.x,
@@ -89,7 +93,7 @@ def feel_walls(terrain: Any, arrays: AgentArrays, rows: Any, seconds: float, wal
                 wall.bx - agent.x,
                 wall.by - agent.y,
             )
-            away = _face(wall, agent.want_x * share, agent.want_y * share)
+            away = _face(wall, dx, dy)
             is_buried |= wall.keep > agent.radius / 2 and away < wall.keep * (_FREED if agent.is_buried else _BURIED)
         if count > 0 and not is_buried:
             agent.walls, agent.reach = _keep_nearest(walls[:count], reach, arrays.planes[ix(row)])
@@ -114,19 +118,32 @@ def _along(plane: Any, others: Any, x: float, y: float) -> tuple[float, float]:
 
 
 @inline
-def confine(body: Any, planes: Any) -> None:
-    """Change a move to the nearest that is short enough and clear of walls, or to one much like it."""
-    dx, dy = body.dx, body.dy
-    for index in range(body.walls):
+def slid(planes: Any, count: int, dx: float, dy: float) -> tuple[float, float]:
+    """A move, turned so that it runs along those of so many planes that it would cross."""
+    for index in range(count):
         plane = planes[index]
         over = -plane.gap - (dx * plane.x + dy * plane.y)
         if over > 0:
             dx, dy = _along(plane, planes[:index], dx + over * plane.x, dy + over * plane.y)
+    return dx, dy
+
+
+@inline
+def clear_share(planes: Any, count: int, dx: float, dy: float, reach: float) -> float:
+    """The share of a move that is within reach, and inside so many planes."""
     squared = dx * dx + dy * dy
-    share = body.reach / np.sqrt(squared) if squared > body.reach * body.reach else 1.0
-    for index in range(body.walls):
+    share = reach / np.sqrt(squared) if squared > reach * reach else 1.0
+    for index in range(count):
         plane = planes[index]
         toward = -(dx * plane.x + dy * plane.y)
-        if toward * share > max(plane.gap, 0.0) + 1e-9 * body.reach:
+        if toward * share > max(plane.gap, 0.0) + 1e-9 * reach:
             share = max(plane.gap, 0.0) / toward
+    return share
+
+
+@inline
+def confine(body: Any, planes: Any) -> None:
+    """Change a move to the nearest that is short enough and clear of walls, or to one much like it."""
+    dx, dy = slid(planes, i64(body.walls), body.dx, body.dy)
+    share = clear_share(planes, i64(body.walls), dx, dy, body.reach)
     body.dx, body.dy = dx * share, dy * share

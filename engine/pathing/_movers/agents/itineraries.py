@@ -1,0 +1,135 @@
+"""Orders to go somewhere, and those that agents have yet to begin: queued ones, and patrols."""
+
+import dataclasses
+from collections import Counter, deque
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._core.portable import length
+from ..._core.saving import Record
+from ..._core.types import Floats
+from ...kernels.agents.arrays import NONE
+from ...kernels.agents.orders import ORDER
+from ..planning.record import require
+from ..roster import Rows
+
+_PACKING = 0.7  # The share of the ground that a group covers once it has gathered
+
+Order = tuple[float, ...]  # A row of ORDER
+
+
+def orders_for(agents: NDArray[Any], rows: Rows, goals: Floats, within: float, is_formation: bool) -> Floats:
+    """A table of ORDER for sending some agents to one goal, or to one each."""
+    orders = np.zeros((len(rows), len(ORDER)))
+    orders[:, :2], orders[:, 5], layers = goals, within, agents["layers"][rows]
+    groups = np.zeros(len(rows), np.int64)  # Those with one goal, on the same layers
+    if len(goals) > 1:
+        groups = np.unique(goals.view(np.complex128)[:, 0], return_inverse=True)[1]
+    if (layers != layers[:1]).any():
+        groups = np.unique(groups << 32 | layers, return_inverse=True)[1]
+    orders[:, 4] = np.sqrt(np.bincount(groups, agents["radius"][rows] ** 2) / _PACKING)[groups]
+    if is_formation:
+        points = np.column_stack([agents["x"][rows], agents["y"][rows]])
+        orders[:, 2:4] = points - points.mean(axis=0)
+    return orders
+
+
+def marshal_of(agents: NDArray[Any], rows: Rows, orders: Floats) -> int:
+    """The row of the member on which a formation lines up: of the biggest that can move, the nearest its middle."""
+    if len(rows) < 2:
+        return NONE
+    radii = agents["radius"][rows] * (agents["speed"][rows] > 0)  # Where the biggest can go, all can.
+    return int(rows[np.where(radii == radii.max(), length(*orders[:, 2:4].T), np.inf).argmin()])
+
+
+@dataclasses.dataclass(slots=True)
+class Itinerary:
+    """What one agent does next. It takes the `legs` in turn, and then goes round the `circuit` if it has one."""
+
+    legs: deque[tuple[Order, int]]  # Each with the number of its formation, or 0
+    circuit: tuple[tuple[float, float], ...] = ()
+    spread: float = 0.0  # That of those on the circuit together
+    turn: int = 0  # The index of the point that it goes to next
+
+    def take(self) -> Order:
+        if self.legs:
+            return self.legs.popleft()[0]
+        (x, y), self.turn = self.circuit[self.turn], (self.turn + 1) % len(self.circuit)
+        return x, y, 0.0, 0.0, self.spread, 0.0
+
+
+class Itineraries:
+    """The orders to come of all agents, by id. An agent's `has_more` says whether it has any."""
+
+    def __init__(self, record: Record | None = None) -> None:
+        self._by_id: dict[int, Itinerary] = {}
+        self._members: Counter[int] = Counter()  # How many have yet to begin each formation
+        for key, (legs, circuit, spread, turn) in (record or {}).items():
+            require(all(len(order) == len(ORDER) and np.isfinite(order).all() for order, _ in legs), "orders")
+            require(0 <= turn < len(circuit) if circuit else len(legs) > 0, "orders")
+            self._by_id[key] = Itinerary(deque(legs), circuit, float(spread), turn)
+            self._members.update(number for _, number in legs if number)
+        for circuit in {id(each.circuit): each.circuit for each in self._by_id.values() if each.circuit}.values():
+            require(np.shape(circuit)[1:] == (2,) and np.isfinite(circuit).all(), "orders")
+
+    def __bool__(self) -> bool:
+        return bool(self._by_id)
+
+    @property
+    def ids(self) -> list[int]:
+        return sorted(self._by_id)
+
+    def cancel(self, agents: NDArray[Any], rows: Rows) -> None:
+        if self._by_id:
+            for key in agents["id"][rows[agents["has_more"][rows] != 0]].tolist():
+                self._members.subtract(number for _, number in self._by_id.pop(key).legs if number)
+            self._members, agents["has_more"][rows] = +self._members, False
+
+    def append(self, agents: NDArray[Any], rows: Rows, orders: Floats, is_formation: bool) -> None:
+        """Queue an order for each of some agents. It ends any patrol."""
+        number = max(self._members, default=0) + 1 if is_formation else 0
+        for itinerary, order in zip(self._of(agents, rows), orders.tolist(), strict=True):
+            itinerary.legs.append((tuple(order), number))
+            itinerary.circuit, itinerary.turn = (), 0
+        if number:
+            self._members[number] = len(rows)
+
+    def patrol(self, agents: NDArray[Any], rows: Rows, points: Floats, spreads: Floats) -> None:
+        """Have agents go round some points, after the orders that they have queued."""
+        circuit = tuple(map(tuple, points.tolist()))
+        for itinerary, spread in zip(self._of(agents, rows), spreads.tolist(), strict=True):
+            itinerary.circuit, itinerary.spread, itinerary.turn = circuit, spread, 0
+
+    def are_on(self, agents: NDArray[Any], rows: Rows, points: Floats) -> NDArray[np.bool_]:
+        """Which of some agents are already going round just these points?"""
+        circuit, found = tuple(map(tuple, points.tolist())), map(self._by_id.get, agents["id"][rows].tolist())
+        return np.array([each is not None and not each.legs and each.circuit == circuit for each in found], bool)
+
+    def advance(self, agents: NDArray[Any], rows: Rows) -> Iterator[tuple[Rows, Floats, bool]]:
+        """Take the next orders of agents that are ready, as rows, orders and whether those are a formation.
+
+        A formation sets off once all its members are ready.
+        """
+        parties: dict[int, list[tuple[int, int]]] = {}
+        for row, key in zip(rows.tolist(), agents["id"][rows].tolist(), strict=True):
+            legs = self._by_id[key].legs
+            parties.setdefault(legs[0][1] if legs else 0, []).append((row, key))
+        for number, members in parties.items():
+            if len(members) >= self._members[number]:
+                del self._members[number]
+                orders = np.array([self._by_id[key].take() for _, key in members], np.float64)
+                for row, key in members:
+                    if not (self._by_id[key].legs or self._by_id[key].circuit):
+                        agents["has_more"][row] = False
+                        del self._by_id[key]
+                yield np.array([row for row, _ in members], np.intp), orders, number > 0
+
+    def record(self) -> Record:
+        return {key: (list(each.legs), each.circuit, each.spread, each.turn) for key, each in self._by_id.items()}
+
+    def _of(self, agents: NDArray[Any], rows: Rows) -> list[Itinerary]:
+        agents["has_more"][rows] = True
+        return [self._by_id.setdefault(key, Itinerary(deque())) for key in agents["id"][rows].tolist()]

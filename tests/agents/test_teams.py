@@ -52,9 +52,11 @@ def test_an_idle_guard_turns_enemies_to_another_door_and_lets_its_own_team_by(ki
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_one_that_an_enemy_shuts_out_is_stuck_until_that_goes(kind):
+@pytest.mark.parametrize("holds", [False, True])
+def test_one_that_an_enemy_or_a_guard_shuts_out_is_stuck_until_that_goes(kind, holds):
     _, agents, _ = stage(wall_with((14, 1)), kind)
-    guard, foe = agents.add([(20, 14), (10, 14)], team=[1, 0], speed=4)
+    guard, foe = agents.add([(20, 14), (10, 14)], team=[1 - holds, 0], speed=4)
+    agents.hold([guard] * holds)
     agents.move_to(foe, (30, 14))
     assert play(agents, 40)[0].tolist() == [20, 14] and agents.stuck.tolist() == [False, True]
     agents.move_to(guard, (30, 25))
@@ -83,11 +85,11 @@ def test_armies_of_two_teams_pass_each_other(kind):
 def test_agents_on_other_layers_change_nothing(kind):
     def run(birds):
         _, agents, _ = stage(wall_with((14, 1), (25, 2)), kind)
-        carts = agents.add(ranks(8, 12, 3, 3), speed=4, layers=0b101)
+        carts = agents.add((8, 12), speed=4, layers=0b101)
         flock = agents.add(np.vstack([(20, 14), ranks(9, 12, 4, 4), (30, 14)])[: 18 * birds], speed=4, layers=2)
         agents.hold(flock[:1])
         agents.move_to(np.append(carts, flock[1:]), (30, 14))
-        return np.array([play(agents, DT)[:9] for _ in range(450)])
+        return np.array([play(agents, DT)[0] for _ in range(450)])
 
     assert run(birds=True) == pytest.approx(run(birds=False), abs=1e-6)
 

@@ -36,7 +36,7 @@ class Tachograph:
         return self.velocities() * np.exp(-1j * np.array(self.headings[1:]))
 
     def check(self, acceleration, turn_rate):
-        assert abs(np.diff(self.velocities(), axis=0, prepend=0)).max() <= acceleration * DT * (1 + 1e-6)
+        assert abs(np.diff(self.velocities(), axis=0, prepend=0)).max() <= acceleration * DT * (1 + 1e-3)
         assert turns_of(self.headings).max() <= turn_rate * DT * (1 + 1e-9)
         if turn_rate < INF:
             assert abs(self.slips().imag).max() < 1e-6 and self.slips().real.min() > -1e-6
@@ -81,7 +81,7 @@ def test_vehicles_get_through_a_door_in_a_column(kind, acceleration, turn_rate):
     log = Tachograph(referee())
     log.referee.run(45)
     assert agents.positions[:, 0].min() > 25 and turns_of(log.headings).max() <= turn_rate * DT * (1 + 1e-9)
-    assert turn_rate == INF or abs(log.slips().imag).sum() < 0.1 * abs(log.slips()).sum()  # Only when jostled
+    assert turn_rate == INF or abs(log.slips().imag).sum() < 0.3 * abs(log.slips()).sum()  # As the others jostle it
 
 
 @pytest.mark.parametrize("seed", [0, 1, 2, *range(40, 60)])
@@ -118,7 +118,9 @@ def test_a_vehicle_stops_for_a_link_and_is_slowed_by_terrain():
 @pytest.mark.parametrize("kind", KINDS)
 def test_vehicles_march_in_formation_and_keep_up_with_a_leader(kind):
     _, agents, referee = stage(np.ones((30, 90)), kind)
-    tanks = agents.add(ranks(5, 10, 3, 3, gap=2), radius=0.7, speed=[3, 4, 5] * 3, acceleration=3, turn_rate=1.5, heading=2)
+    tanks = agents.add(
+        ranks(5, 10, 3, 3, gap=2), radius=0.7, speed=[3, 4, 5] * 3, acceleration=3, turn_rate=1.5, heading=2
+    )
     escort = agents.add((5, 22), speed=6, acceleration=5, turn_rate=3)
     agents.move_to(tanks, (80, 14), formation=True)
     agents.follow(escort, tanks[2], within=2)

@@ -23,6 +23,7 @@ from .arrays import (
     destination,
     is_rolling,
     length,
+    must_go_round,
     needs_route,
     set_out,
     shortfall,
@@ -149,6 +150,17 @@ def _way_of(agent: Any) -> float:
 
 
 @inline
+def _allow_for_aim(arrays: AgentArrays, agent: Any, change: float, is_by_cells: bool) -> None:
+    """Count the change that a new aim makes to an agent's way as neither progress nor a setback.
+
+    Before one that stands firm its aim goes to and fro between cells, and those small changes would add up to progress.
+    """
+    is_dithering = is_by_cells and agent.stall > 1 and agent.blocker != NONE and abs(change) < 1.5
+    if not (is_dithering and must_go_round(agent, arrays.agents[ix(agent.blocker)])):
+        agent.best += change
+
+
+@inline
 def _has_run_out(agent: Any) -> bool:
     """Would it stand still without a new aim?"""
     return not agent.is_waiting and length(agent.aim_x - agent.x, agent.aim_y - agent.y) < agent.radius
@@ -212,7 +224,7 @@ def guide(
             if agent.due <= 0 and (budget > 0 or _has_run_out(agent)):
                 before = _way_of(agent)
                 budget -= take_aim(terrain, agent, index, budget <= 0)
-                agent.best += _way_of(agent) - before  # A new aim is neither progress nor a setback.
+                _allow_for_aim(arrays, agent, _way_of(agent) - before, must_touch_aim(terrain))
         else:
             agent.aim_x, agent.aim_y = destination(agent) if agent.is_settled else (agent.x, agent.y)
             agent.onward_x, agent.onward_y, agent.beyond, agent.toll = agent.aim_x, agent.aim_y, 0.0, 0.0

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..planning.arrays import scrambled
 from ..runtime.compiler import i64, inline, ix, kernel, subroutine
-from .arrays import GOING, HOSTILE, SLOP, AgentArrays, heading, is_rolling, length, shove_share, tempo
+from .arrays import GOING, HOSTILE, NONE, SLOP, AgentArrays, heading, is_rolling, length, shove_share, tempo
 from .bodies import note_lag, propose
 from .headings import turn_heading
 from .pairs import AHEAD, fetch_body, meet_all
@@ -18,7 +18,7 @@ from .walls import confine
 _ROUNDS = 4
 _NEAREST = 0.8  # In sums of radii. A move that would bring two nearer than this is not made.
 _NEAREST_ENEMY = 0.965
-_REBOUND = 1.5  # Enemies are put back by at most so many times their advance.
+_REBOUND = 1.5  # One that walks into an enemy is put back by at most so many times its advance.
 
 
 @inline
@@ -50,7 +50,8 @@ def _slide_apart(arrays: AgentArrays, contact: Any) -> None:
         mine, theirs = max(one.dx * x + one.dy * y, 0.0), max(-other.dx * x - other.dy * y, 0.0)
         if not mine + theirs:
             return
-        share, over = mine / (mine + theirs), min(over, _REBOUND * (mine + theirs) / far)
+        most = mine + theirs if mine and theirs else _REBOUND * (mine + theirs)
+        share, over = mine / (mine + theirs), min(over, most / far)
     x, y = x * over / far, y * over / far
     one.dx, one.dy = one.dx - x * share, one.dy - y * share
     other.dx, other.dy = other.dx + x * (1 - share), other.dy + y * (1 - share)
@@ -130,7 +131,7 @@ def move(arrays: AgentArrays, seconds: float) -> tuple[int, bool]:
         )
         beats = seconds * tempo(agent)
         note_lag(agent, body.warned, beats)
-        is_astir |= turn_heading(arrays, agent, seconds)
+        is_astir |= turn_heading(arrays, agent, seconds) or (agent.mode == GOING and agent.leader != NONE)
         if agent.is_shoved:
             _use_up_shove(agent, seconds)
             is_astir = True

@@ -209,7 +209,9 @@ def list_states(arrays: AgentArrays, out: Any) -> None:
         agent = arrays.agents[row]
         is_short = agent.room == RANGE and agent.mode == RESTING and not is_in_range(arrays, agent)
         is_held_up = (agent.mode == GOING and agent.stall > STUCK_AFTER) or (is_short and agent.stage != IN_PLACE)
-        is_held_up |= agent.is_paused != 0 and (agent.resumes == GOING or agent.has_more != 0)
+        is_held_up |= agent.is_paused != 0 and (
+            agent.resumes == GOING or agent.resumes == STEERING or agent.has_more != 0
+        )
         if is_held_up or agent.is_cut_off or agent.is_barred or agent.is_buried:
             out[row] = STUCK
         else:

@@ -48,6 +48,7 @@ _BY_MATES, _BY_RIVAL, _FOR_PLACE = 3.0, 6.0, 48.0  # For which it goes on trying
 # In radii
 IN_SIGHT = 8.0  # From its zone, at which it looks for a place
 _PROGRESS, _THERE, _BLOCKED = 0.5, 1e-4, 0.3  # The last will do if others leave no room.
+_PARKED = 0.05  # Within this a vehicle that has stopped does not turn round again.
 _DISPLACED, _STRAYED, _FAR = 0.1, 1.5, 6.0  # From its post: it goes back; rejoins its group; needs a route
 _CLOSE = 0.4  # From a spot of its own, within which it may settle in a press
 _GONE = 4.0  # Between its rim and that of one which no longer bars its way
@@ -82,7 +83,9 @@ def _has_arrived(arrays: AgentArrays, agent: Any, meets: int) -> bool:
         return is_shut_out or (agent.room == WALL and _is_on_place(agent, meets))
     x, y = destination(agent)
     far = length(x - agent.x, y - agent.y)
-    if far <= _THERE * agent.radius or (meets & RIVAL and agent.stall > _BY_RIVAL):
+    if far <= (_PARKED if agent.is_vehicle and not is_rolling(agent) else _THERE) * agent.radius or (
+        meets & RIVAL and agent.stall > _BY_RIVAL
+    ):
         return not _is_led(arrays, agent)
     if meets & ANYBODY and far < _BLOCKED * agent.radius and agent.stall > 2 * _BY_RIVAL:
         return True

@@ -17,17 +17,15 @@ from .walls import clear_share, slid
 _BRAKING = 0.85  # The share of its acceleration that it plans to brake with. The rest is for steering meanwhile.
 _SWING = 1.0  # Radii by which a turn may carry it wide of its line
 _FARTHEST_LOOK = 1000.0  # Radii
-_CREEP = 0.3  # The share of its pace that one which is held up keeps, to push with
+_CREEP = 0.4  # The share of its pace that one which is held up keeps, to push with
 
 
 @inline
 def _braking_speed(agent: Any, far: float, seconds: float) -> float:
     """The greatest speed from which moves of this time can stop within a distance."""
-    braking = _BRAKING * agent.acceleration
-    return min(
-        np.sqrt((braking * seconds / 2) ** 2 + 2 * braking * far) - braking * seconds / 2 + 0.1 * braking * seconds,
-        far / seconds,
-    )
+    loss = _BRAKING * agent.acceleration * seconds  # In each move
+    moves = np.floor((np.sqrt(1 + 8 * far / (loss * seconds)) - 1) / 2)  # After this one
+    return far / ((moves + 1) * seconds) + loss * moves / 2
 
 
 @inline
@@ -51,7 +49,7 @@ def _speed_limit(arrays: AgentArrays, agent: Any, seconds: float) -> float:
         leader, (x, y) = arrays.agents[ix(agent.leader)], unit(agent.want_x, agent.want_y)
         limit += max(leader.vx * x + leader.vy * y, 0.0)
     if agent.beyond and not agent.is_in_rank:
-        to_bend = _braking_speed(agent, agent.way - agent.beyond, seconds)
+        to_bend = _braking_speed(agent, max(agent.way - agent.beyond, 0.0), seconds)
         limit = min(limit, length(_cornering_speed(agent, agent.sharpness), to_bend))
     return limit
 
@@ -90,7 +88,8 @@ def _speed_for_turn(agent: Any, tangent: float, wanted: float, seconds: float) -
     cos, sin = turned(1.0, 0.0, (abs(tangent) - most) / (1 + abs(tangent) * most))  # What this move will leave of it
     speed = min(wanted * max(cos, 0.0), _cornering_speed(agent, 1 - cos))
     if agent.mode == GOING and agent.giving_to == NONE and not agent.side:  # Or it would circle its aim.
-        speed = min(speed, agent.turn_rate * (agent.way - agent.beyond) / max(3 * sin, 1e-9))
+        far = agent.way - agent.beyond if agent.beyond else max(agent.way - agent.radius, 0.0)
+        speed = min(speed, agent.turn_rate * far / max(3 * sin, 1e-9))
     return speed
 
 

@@ -1,4 +1,4 @@
-"""Say what was read from a map: its size, walls, costs and regions."""
+"""Say what was read from a map: its size, walls, costs, kinds and regions."""
 
 from __future__ import annotations
 
@@ -90,6 +90,7 @@ def _facts(grid: Grid | HexGrid) -> dict[str, Any]:
         "fences": len(grid.edges) // 2,
         "cost_range": costs[[0, -1]].tolist() if len(costs) else None,
         "cost_counts": list(zip(costs.tolist(), counts.tolist(), strict=True)) if len(costs) <= _LISTED else None,
+        "kind_counts": [(kind, count) for kind, count in enumerate(np.bincount(grid.kinds.ravel()).tolist()) if count],
         "regions": len(regions),
         "largest_regions": regions[:_LISTED].tolist(),
     }
@@ -105,6 +106,7 @@ def _lines(grid: Grid | HexGrid, facts: dict[str, Any]) -> dict[str, str]:
         + f", {counted(facts['fences'], 'fence')}" * (facts["fences"] > 0),
         "rule": facts["rule"],
         "costs": _costs(facts),
+        **({"kinds": _kinds(facts)} if grid.kinds.any() else {}),
         "regions": _regions(facts, "cells"),
     }
 
@@ -120,3 +122,7 @@ def _costs(facts: dict[str, Any]) -> str:
     if facts["cost_counts"] is None:
         return "from {:g} to {:g}".format(*facts["cost_range"])
     return ", ".join(f"{cost:g} ({counted(count, 'cell')})" for cost, count in facts["cost_counts"]) or "none"
+
+
+def _kinds(facts: dict[str, Any]) -> str:
+    return ", ".join(f"{kind} ({counted(count, 'cell')})" for kind, count in facts["kind_counts"])

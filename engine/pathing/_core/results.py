@@ -71,9 +71,12 @@ class Path(Generic[Node_co]):
 
     `cells` is an `(n, 2)` int32 array from the start to the goal, both included. Iterating gives `(x, y)` tuples. On a
     graph, read `nodes` instead, and on a mesh, `points`.
+
+    On a path from `find_nearest` or `request_nearest`, `goal_index` is the place among the goals of the one that it
+    went to, or ends nearest if it is partial. On any other path, and with no route, it is None.
     """
 
-    __slots__ = ("_names", "_pricing", "_work", "cells", "cost", "status")
+    __slots__ = ("_names", "_pricing", "_work", "cells", "cost", "goal_index", "status")
 
     def __init__(
         self,
@@ -83,9 +86,11 @@ class Path(Generic[Node_co]):
         work: tuple[int, ...] = NO_WORK,
         names: Labels | None = None,
         pricing: Pricing = None,
+        goal_index: int | None = None,
     ) -> None:
         self.status = status
         self.cost = cost
+        self.goal_index = goal_index
         self.cells: NDArray[np.int32] = cells
         self._work = work  # Ends with the three counts of `Stats`.
         self._names = names  # On a graph whose nodes have labels: the labels along this path.
@@ -111,10 +116,9 @@ class Path(Generic[Node_co]):
         if count < len(self) and costs[count - 1] < budget and self.cells.dtype == np.float64:
             return self._cut_on_leg(count, budget, budget - costs[count - 1])
         status, cost = (self.status, self.cost) if count == len(self) else (Status.PARTIAL, float(costs[count - 1]))
-        names, moves = self._names, part_of(self._moves(), slice(max(count - 1, 0)))
-        return Path(
-            status, cost, self.cells[:count].copy(), self._work, names if names is None else names[:count], moves
-        )
+        names = None if self._names is None else self._names[:count]
+        moves = part_of(self._moves(), slice(max(count - 1, 0)))
+        return Path(status, cost, self.cells[:count].copy(), self._work, names, moves, self.goal_index)
 
     def _cut_on_leg(self, count: int, cost: float, rest: float) -> "Path[Node_co]":
         """A path on a mesh can end anywhere."""
@@ -122,7 +126,7 @@ class Path(Generic[Node_co]):
         lengths, links = self._moves()[0][:count].copy(), np.zeros(count, bool)
         points[-1] = points[-2] + (points[-1] - points[-2]) * (rest / lengths[-1])
         lengths[-1] = rest
-        return Path(Status.PARTIAL, cost, points, self._work, None, (lengths, links))
+        return Path(Status.PARTIAL, cost, points, self._work, None, (lengths, links), self.goal_index)
 
     def _moves(self) -> Moves:
         if len(self) < 2:
@@ -178,7 +182,7 @@ class Path(Generic[Node_co]):
 
     def __reduce__(self) -> tuple[object, ...]:
         moves = moves_of(self._pricing, self.cells[:-1], self.cells[1:])
-        return Path, (self.status, self.cost, self.cells, self._work[-3:], self._names, moves)
+        return Path, (self.status, self.cost, self.cells, self._work[-3:], self._names, moves, self.goal_index)
 
     def __repr__(self) -> str:
         route = f" from {self[0]!r} to {self[-1]!r}, length {len(self)}, cost {self.cost:.6g}" if self else ""

@@ -1,8 +1,8 @@
 """The records that pickles hold, and how an old one is brought up to date.
 
-Pickles name `engine.pathing`, `Map._from_record`, `Grid._restore_size`, `NavMesh._restore_radius`, the keys of these
-records, the fields of `Placement` and `Level`, and the attributes of `Path`, `Reach` and `PathBatch`.
-None of those may be renamed.
+Pickles name `engine.pathing`, `Map._from_record`, `Grid._restore_size`, `_restore_costs` on both kinds of grid,
+`NavMesh._restore_radius`, the keys of these records, the fields of `Placement` and `Level`, and the attributes of
+`Path`, `Reach` and `PathBatch`. None of those may be renamed.
 """
 
 import dataclasses
@@ -56,12 +56,17 @@ def _without_envelope(record: Record) -> Record:
     return record | {"envelope": None}
 
 
+def _without_kinds(record: Record) -> Record:
+    """Format 5 of a grid has the kinds of its cells, or None if all are 0, and a kind at the end of each link."""
+    return record | {"kinds": None, "links": [(*link, 0) for link in record["links"]]}
+
+
 def _without_tables(record: Record) -> Record:
     """A mesh's format 2 has the triangles and landmarks that edits have left, or None."""
     return record | {"tables": None}
 
 
-GRID_FORMAT = Format((_without_hierarchy, _without_edges, _without_envelope))
+GRID_FORMAT = Format((_without_hierarchy, _without_edges, _without_envelope, _without_kinds))
 GRAPH_FORMAT = Format((_without_hierarchy, _without_edges, _without_envelope))
 MESH_FORMAT = Format((_without_tables,))
 

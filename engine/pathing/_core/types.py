@@ -10,6 +10,7 @@ Integer: TypeAlias = int | np.integer[Any]
 Integers: TypeAlias = NDArray[np.integer[Any]]
 Number: TypeAlias = float | np.floating[Any] | np.integer[Any]
 Numbers: TypeAlias = Number | Sequence[Number] | NDArray[np.floating[Any] | np.integer[Any] | np.bool_]
+KindsLike: TypeAlias = Integer | Sequence[Integer] | Integers  #: One kind of ground, or one for each of many things.
 
 Cell: TypeAlias = tuple[int, int]
 CellLike: TypeAlias = Sequence[Integer] | Integers  #: One cell, `(x, y)`.
@@ -38,6 +39,7 @@ Method: TypeAlias = Literal["auto", "cells", "classic"]
 
 Nodes: TypeAlias = NDArray[np.int32]
 Floats: TypeAlias = NDArray[np.float64]
+Kinds: TypeAlias = NDArray[np.uint8]
 Labels: TypeAlias = NDArray[np.int32 | np.object_]
 Box: TypeAlias = tuple[int, int, int, int]  # x0, y0, x1, y1; the last two are exclusive
 EdgeTable: TypeAlias = NDArray[Any]  # EDGE records, sorted by tail and then head

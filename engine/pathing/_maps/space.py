@@ -97,6 +97,10 @@ class SearchSpace(abc.ABC):
     def gaps(self, origin: int, nodes: Nodes) -> Floats:
         """The straight-line distance from one node to each of some others."""
 
+    @abc.abstractmethod
+    def fewest_steps(self, origin: int, nodes: Nodes) -> int:
+        """The index of the first of some nodes that is fewest steps from one, counted as `within` counts them."""
+
     def nearest(self, snapshot: Snapshot, targets: Nodes, start: int, excluded: Nodes, mask: Mask | None) -> Nodes:
         """All the nodes nearest any target, in order, in the regions that `start` leads to.
 

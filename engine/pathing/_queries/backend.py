@@ -67,6 +67,7 @@ class Job:
     request: Request
     allows_stale: bool
     rank: float
+    has_choice: bool  # Is it from `request_nearest`, so that its path names a goal?
     rounds: int = 0  # The times that edits have sent it to the back of the line
     spent: int = 0  # Since then
 
@@ -127,6 +128,10 @@ class Backend(abc.ABC):
     @abc.abstractmethod
     def find_nearest(self, request: Request) -> Path[Any]:
         """What a solver gives for any number of goals."""
+
+    @abc.abstractmethod
+    def goal_index(self, request: Request, path: Path[Any]) -> int:
+        """The index of the first goal that a request's route reaches, or of the nearest if the route is partial."""
 
     @abc.abstractmethod
     def distances(self, sources: Any, targets: Any) -> Floats: ...

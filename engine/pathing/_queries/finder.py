@@ -85,9 +85,12 @@ class Pathfinder(Generic[AnyMap]):
         within: Integer = 0,
         stop_at: NodeLike | Iterable[NodeLike] | None = None,
     ) -> Path[Node]:
-        """The cheapest path from `start` to any of `goals`. Options are as for `find`."""
+        """The cheapest path from `start` to any of `goals`. Its `goal_index` says which. Options are as for `find`."""
         options = self._backend.options(blocked, partial, max_cost, extra, within, stop_at)
-        return self._backend.find_nearest(self._backend.request(start, goals, False, options))
+        path = self._backend.find_nearest(request := self._backend.request(start, goals, False, options))
+        if path:
+            path.goal_index = self._backend.goal_index(request, path)
+        return path
 
     def find_many(
         self: "Pathfinder[Map[Node, NodeLike]]",

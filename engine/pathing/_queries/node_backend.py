@@ -122,6 +122,14 @@ class NodeBackend(Backend):
     def find_nearest(self, request: Request) -> Path[Any]:
         return self._lease.read(self._solve, request.start, POSED_GOALS, request.goals, request.options)
 
+    def goal_index(self, request: Request, path: Path[Any]) -> int:
+        space, end = self._space, self._space.numbers(path.cells[-1:]).item()
+        if path.status != FOUND:
+            return int(space.gaps(end, request.goals).argmin())
+        return (
+            space.fewest_steps(end, request.goals) if request.options.within else int((request.goals == end).argmax())
+        )
+
     def _ask(self, snapshot: Snapshot, mode: int, start: int, goal: int, goals: Nodes, options: Options) -> Any:
         """Run a query with options to its end, for one `goal` or else for `goals`. Returns what `solve` does."""
         router, binding = self._router, self._binding

@@ -82,7 +82,7 @@ class PathQueue(Generic[Node, NodeLike]):
         cheapest for the map at some moment since the request.
         """
         options = self._backend.options(blocked, partial, max_cost, extra, within, stop_at).packed()
-        return self._enqueue(self._backend.request(start, goal, True, options), priority, allow_stale)
+        return self._enqueue(self._backend.request(start, goal, True, options), priority, allow_stale, False)
 
     def request_nearest(
         self,
@@ -100,11 +100,11 @@ class PathQueue(Generic[Node, NodeLike]):
     ) -> Ticket[Node]:
         """Ask for the cheapest path to any of `goals`. The rest is as for `request`."""
         options = self._backend.options(blocked, partial, max_cost, extra, within, stop_at).packed()
-        return self._enqueue(self._backend.request(start, goals, False, options), priority, allow_stale)
+        return self._enqueue(self._backend.request(start, goals, False, options), priority, allow_stale, True)
 
-    def _enqueue(self, request: Request, priority: object, allow_stale: object) -> Ticket[Node]:
+    def _enqueue(self, request: Request, priority: object, allow_stale: object, has_choice: bool) -> Ticket[Node]:
         ticket = Ticket(self)
-        job = Job(request, checks.flag(allow_stale, "allow_stale"), -checks.number(priority, "priority"))
+        job = Job(request, checks.flag(allow_stale, "allow_stale"), -checks.number(priority, "priority"), has_choice)
         with self._lock:
             heapq.heappush(self._lines[0], (0, job.rank, next(self._serials), ticket))
             self._pending[ticket] = job
@@ -151,6 +151,8 @@ class PathQueue(Generic[Node, NodeLike]):
         self._lead = self._lead + (-used if is_second else used) if is_shared else 0
         job.spent, budget.left = job.spent + used, budget.left - used
         if progress.path is not None:
+            if job.has_choice and progress.path:
+                progress.path.goal_index = self._backend.goal_index(job.request, progress.path)
             self._close(ticket, progress.path)
             finished.append(ticket)
             return

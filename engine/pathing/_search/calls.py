@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike, NDArray
 
-from .._core.types import Nodes
 from ..kernels.hierarchy.climb import Scratch
 from ..kernels.hierarchy.tree import Tree
 from ..kernels.routing.arrays import Router
@@ -49,9 +49,9 @@ def compiled_for_pins(locate: Callable[..., Any], kernel: Any, first: object, *o
     return _ENTRY_POINTS[key]
 
 
-def listing(kernel: Any, *arguments: object, likely: int = 1024) -> Nodes:
-    """The nodes from a kernel that writes as many as fit in its last argument, and returns how many there are."""
-    out = np.empty(likely, np.int32)
+def listing(kernel: Any, *arguments: object, likely: int = 1024, dtype: DTypeLike = np.int32) -> NDArray[Any]:
+    """The items from a kernel that writes as many as fit in its last argument, and returns how many there are."""
+    out = np.empty(likely, dtype)
     while (count := kernel(*arguments, out)) > len(out):
-        out = np.empty(count, np.int32)
+        out = np.empty(count, dtype)
     return out[:count]

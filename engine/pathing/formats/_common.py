@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._core.checks import check_size
-from .._core.types import Drawn, Floats, Mask
+from .._core.types import Drawn, Floats, Kinds, Mask
 from .._maps.grid.placement import Placement
 
 CostTable = Mapping[Any, float]
@@ -57,6 +57,7 @@ class MapData:
     # For a format with shapes: the cells that whole tiles leave open, and the shapes that stand on them
     as_drawn: Callable[[], tuple[Mask, list[Drawn]]] | None = None
     rule: str = dataclasses.field(kw_only=True)  # What made the walls
+    kinds: Kinds | None = dataclasses.field(default=None, kw_only=True)  # Of the cells, if the format has any
     doubts: Sequence[str] = ()  # Each becomes a `MapWarning`.
     fences: Floats = dataclasses.field(
         default_factory=lambda: NO_FENCES

@@ -66,10 +66,13 @@ def joined(file: Path, parts: list[Part], kind: str, advice: str) -> MapData:
         for (x, y), part in zip((corners - low).astype(int), parts, strict=True)
     ]
     costs, owners = np.full((height, width), np.inf), np.full((height, width), -1, np.int32)
+    kinds = None if first.kinds is None else np.zeros((height, width), np.uint8)
     for index, (box, part) in enumerate(zip(boxes, parts, strict=True)):
         if (other := owners[box].max()) >= 0:
             raise MapFormatError(file, f"the {kind} {parts[other].name!r} and {part.name!r} overlap; {advice}")
         costs[box], owners[box] = part.data.costs, index
+        if kinds is not None and part.data.kinds is not None:
+            kinds[box] = part.data.kinds
 
     def as_drawn() -> tuple[Mask, list[Drawn]]:
         is_open, drawn = (costs > 0) & (costs < np.inf), []
@@ -83,4 +86,4 @@ def joined(file: Path, parts: list[Part], kind: str, advice: str) -> MapData:
     placement = dataclasses.replace(first.placement, origin=tuple(origin.tolist()), mirror=max(map(Part.bottom, parts)))
     fences = np.concatenate([part.data.fences + part.offset for part in parts])
     rule = " and ".join(dict.fromkeys(part.data.rule for part in parts if part.data.rule != "none")) or "none"
-    return MapData(costs, placement, first.hex_layout, as_drawn, fences=fences, rule=rule)
+    return MapData(costs, placement, first.hex_layout, as_drawn, fences=fences, rule=rule, kinds=kinds)

@@ -10,6 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._core import checks
+from .._core.kinds import MAX_KIND
+from .._core.types import Kinds
 from .._maps.grid.placement import Placement
 from ._common import (
     CostTable,
@@ -53,7 +55,7 @@ def read_ldtk(
             levels = [_choose(file, "level", level, levels)]
         read = [_read_level(file, project, node, layer, costs or {}) for node in levels]
         rule = with_costs(f"every value painted in the IntGrid layer {read[0].layer!r}", costs)
-        maps = [MapData(each.costs, each.placement, rule=rule) for each in read]
+        maps = [MapData(each.costs, each.placement, rule=rule, kinds=each.kinds) for each in read]
         if is_all:
             places = _places(levels, whole.get("worldLayout"), maps[0].placement.tile_size[0])
             parts = [Part(node["identifier"], data, at) for node, data, at in zip(levels, maps, places, strict=True)]
@@ -86,6 +88,7 @@ def _places(levels: list[Node], layout: str | None, tile: float) -> list[tuple[f
 
 class _Level(NamedTuple):
     costs: NDArray[np.float64]
+    kinds: Kinds
     placement: Placement
     layer: str
     names: dict[int, str | None]  # Of the values that are painted
@@ -109,7 +112,8 @@ def _read_level(file: Path, project: Node, level: Node, layer: str | int | None,
         x, y = (finite("the offset", int_grid.get("__pxTotalOffset" + axis, 0)) for axis in "XY")
         placement = Placement((size, size), (x, y), mirror=finite("pxHei", level["pxHei"]))
         painted = {value: names.get(value) for value in np.unique(values[values != 0]).tolist()}
-        return _Level(cell_costs, placement, int_grid["__identifier"], painted)
+        kinds = np.where((values >= 0) & (values <= MAX_KIND), values, MAX_KIND).astype(np.uint8)
+        return _Level(cell_costs, kinds, placement, int_grid["__identifier"], painted)
 
 
 def _doubts(painted: dict[int, str | None]) -> list[str]:

@@ -70,7 +70,8 @@ def load_map(
     Letters, tables, LDtk, ROS and images: `costs` maps what a cell holds to its cost, with 0 for a wall.
     Tiled maps and worlds: `wall_layers`, `wall_class`, `wall_property`, `walkable_property` and `wall_shapes` say where
     the walls are, and `cost_property` where costs are. With `fences=False`, a line between cells blocks cells.
-    LDtk: `world`, `level` and `layer` choose an IntGrid, and `level="all"` is all the levels at one `depth`.
+    LDtk: `world`, `level` and `layer` choose an IntGrid, and `level="all"` is all the levels at one `depth`. Its
+    values become the grid's `kinds`.
     Images: darker than `threshold` (of 255) is a wall.
     CSV: `header` says whether the first row labels the columns. With `empty`, only that value is open.
 
@@ -147,12 +148,12 @@ def _make_grid(file: Path, data: MapData, layout: Any, moves: dict[str, Any]) ->
     if layout is not None and moves:
         raise ValueError(f"`{next(iter(moves))}` does not apply to a map of hexagons")
 
-    def build(costs: Any) -> Grid | HexGrid:
-        return Grid(costs, **moves) if layout is None else HexGrid(costs, layout=layout)
+    def build(costs: Any, kinds: Any = None) -> Grid | HexGrid:
+        return Grid(costs, kinds=kinds, **moves) if layout is None else HexGrid(costs, kinds=kinds, layout=layout)
 
     build([[1] * 4] * 4)  # With good costs first, so that a bad option is not blamed on the file.
     try:
-        grid = build(data.costs)
+        grid = build(data.costs, data.kinds)
     except ValueError as error:
         raise MapFormatError(file, str(error)) from None
     grid._placement = data.placement

@@ -134,7 +134,7 @@ class Graph(NodeMap[Node, Node | Integer]):
     set_cost, set_region, add_link, remove_link = map(
         _not_on_graphs, ["set_cost", "set_region", "add_link", "remove_link"]
     )
-    around, random_cells = map(_not_on_graphs, ["around", "random_cells"])
+    around, random_cells, set_kind, for_costs = map(_not_on_graphs, ["around", "random_cells", "set_kind", "for_costs"])
     smooth, line_of_sight, visible, for_size, nearest_open, is_clear, would_disconnect = map(
         _not_on_graphs,
         ["smooth", "line_of_sight", "visible", "for_size", "nearest_open", "is_clear", "would_disconnect"],

@@ -139,6 +139,15 @@ class GraphSpace(SearchSpace):
         assert self._positions is not None
         return np.linalg.norm(self._positions[nodes] - self._positions[origin], axis=1)
 
+    def fewest_steps(self, origin: int, nodes: Nodes) -> int:
+        """A breadth-first search of the edges that the graph was made with. One of the nodes must be in its reach."""
+        forward, frontier, seen = self.tables.original().forward, {origin}, {origin}
+        first, heads, wanted = forward.first, forward.edges["head"], set(nodes.tolist())
+        while frontier and wanted.isdisjoint(frontier):
+            frontier = {head for node in frontier for head in heads[first[node] : first[node + 1]].tolist()} - seen
+            seen |= frontier
+        return int(np.isin(nodes, list(wanted & frontier)).argmax())
+
     def mirror(self, snapshot: Snapshot) -> Mirror:
         return _GraphMirror(self.tables)
 

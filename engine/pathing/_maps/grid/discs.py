@@ -1,14 +1,16 @@
 """The grid on which routes are planned for a disc."""
 
-import functools
 import math
 
 import numpy as np
 
 from ..._core.types import Box, EdgeTable, Floats
+from ..._search.calls import listing
 from ...kernels.grid.discs import Walls, derive_disc_edges, measure_room, sway_of
+from ...kernels.grid.lattice import Lattice
+from ..edges import NO_EDGES, last_of_each
 from .boxes import grown
-from .derivation import Derivation, listed_edges
+from .derivation import Change, Derivation
 from .tables import GridTables
 
 
@@ -22,17 +24,23 @@ class Disc(Derivation):
     def __init__(self, radius: float, size: int) -> None:
         self.radius, self.room = radius, np.zeros(size, np.uint8)
 
-    def costs(self, source: GridTables, box: Box) -> list[tuple[Box, Floats]]:
-        sway, lattice = sway_of(self.radius), source.lattice
-        left, top = max(box[0] - sway, 0), max(box[1] - sway, 0)
-        right, bottom = min(box[2] + sway, lattice.width), min(box[3] + sway, lattice.height)
+    def reach(self, lattice: Lattice, box: Box) -> list[Box]:
+        sway, (x0, y0, x1, y1) = sway_of(self.radius), box
+        return [(max(x0 - sway, 0), max(y0 - sway, 0), min(x1 + sway, lattice.width), min(y1 + sway, lattice.height))]
+
+    def costs_in(self, source: GridTables, box: Box) -> Floats:
+        """The costs inside a box. This brings `room` up to date there too."""
+        (left, top, right, bottom), sway = box, sway_of(self.radius)
         costs = np.empty((bottom - top, right - left))
         measure_room(_walls_of(source), self.radius, sway, left, top, np.zeros(costs.shape, np.int32), self.room, costs)
-        return [((left, top, right, bottom), costs)]
+        return costs
 
-    def edges(self, source: GridTables, derived: GridTables, boxes: list[Box]) -> EdgeTable:
-        arguments = self.radius, self.room, grown(source.lattice, np.array(boxes))
-        return listed_edges(functools.partial(derive_disc_edges, _walls_of(source), _walls_of(derived), *arguments))
+    def new_edges(self, source: GridTables, derived: GridTables, change: Change) -> EdgeTable:
+        if self.radius < 0.5 and not len(source.rules.cells):  # No gap is too narrow for it.
+            return NO_EDGES
+        boxes = grown(source.lattice, np.array(self.reached(source.lattice, change)))
+        arguments = _walls_of(source), _walls_of(derived), self.radius, self.room, boxes
+        return last_of_each(listing(derive_disc_edges, *arguments, likely=64, dtype=NO_EDGES.dtype))
 
 
 def widest_alike(radii: Floats) -> Floats:

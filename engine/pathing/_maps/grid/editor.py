@@ -2,149 +2,195 @@
 
 import math
 import weakref
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from ..._core.types import Box, EdgeTable, Floats, Integers
+from ..._core.types import NO_COSTS, NOWHERE, Box, EdgeTable, Floats, Integers, Kinds, Mask, one_node
 from ..._search.hierarchy.table import TooBig
-from ..edges import ends_of
-from .boxes import box_of, boxes_of
-from .derivation import Derivation
+from ..edges import NO_EDGES
+from .boxes import box_of, nodes_in
+from .derivation import MOST_BOXES, Change, Derivation
+from .kinds import GridKinds
 from .tables import GridTables
 
-_SPARSE = 16  # If fewer than one cell in so many changes, they are written one by one,
-_MOST_PARTS = 256  # up to this number.
+Link = tuple[int, int, float, int]  # Its tail, head, cost and kind
+
+_SPARSE = 16  # If a paste changes fewer than one cell in so many, and at most MOST_BOXES, they are written one by one.
 
 
-def _changed_part(tables: GridTables, box: Box, costs: Floats) -> tuple[Box, Floats]:
-    """The least box that holds the cells to which these costs are new, and its costs. It may be empty."""
-    x, y, x1, y1 = box
-    differs = tables.costs[y:y1, x:x1] != costs
-    rows, columns = np.flatnonzero(differs.any(axis=1)), np.flatnonzero(differs.any(axis=0))
-    left, top, right, bottom = map(int, (columns[0], rows[0], columns[-1] + 1, rows[-1] + 1) if len(rows) else [0] * 4)
-    return (x + left, y + top, x + right, y + bottom), costs[top:bottom, left:right]
+def _box_round(mask: Mask) -> Box:
+    """The least box that holds the cells that are set in a mask. There must be one."""
+    rows, columns = np.flatnonzero(mask.any(axis=1)), np.flatnonzero(mask.any(axis=0))
+    return int(columns[0]), int(rows[0]), int(columns[-1]) + 1, int(rows[-1]) + 1
 
 
 class GridEditor:
-    """Makes edits whose arguments have been checked, in a grid's tables and in those of its followers."""
+    """Makes edits whose arguments have been checked, in a grid's tables and in those of its followers and theirs.
 
-    def __init__(self, tables: GridTables) -> None:
-        self._tables = tables
-        # The tables of derived grids, each with its rule, for as long as anything uses them
-        self._followers: weakref.WeakKeyDictionary[GridTables, Derivation] = weakref.WeakKeyDictionary()
+    Each edit retires every snapshot that it may change before it writes anything, since retiring can be refused.
+    """
+
+    def __init__(self, tables: GridTables, kinds: GridKinds) -> None:
+        self.tables, self._kinds = tables, kinds
+        # The editors of derived grids, each with its rule, for as long as anything uses them
+        self._followers: weakref.WeakKeyDictionary[GridEditor, Derivation] = weakref.WeakKeyDictionary()
         self._has_followers = False  # Has it ever had any? That is quicker to ask.
         self.two_way: set[tuple[int, int]] = set()  # Both directions of the links that were added as one.
 
-    def add_follower(self, follower: GridTables, derivation: Derivation) -> None:
-        """Keep the tables of a derived grid in step from now on. They share the lock."""
-        tables = self._tables
-        follower.lock, follower.edits = tables.lock, tables.edits
-        follower.set_links(tables.link_costs)
-        if len(edges := derivation.edges(tables, follower, [(0, 0, tables.lattice.width, tables.lattice.height)])):
-            follower.set_edges(edges)
-        follower.prepare_like(tables)
+    def add_follower(self, follower: "GridEditor", derivation: Derivation) -> None:
+        """Give a derived grid that has its costs the rest, and keep it in step from now on. They share the lock."""
+        tables, own = self.tables, follower.tables
+        own.lock, own.edits = tables.lock, tables.edits
+        whole = Change(edges=tables.rules.edges.table(), cover=[(0, 0, tables.lattice.width, tables.lattice.height)])
+        if len(edges := derivation.new_edges(tables, own, whole)):
+            own.set_edges(edges)
+        own.set_links(follower.links_from(derivation, tables.link_costs))
+        own.prepare_like(tables)
         self._followers[follower], self._has_followers = derivation, True
+
+    def descendants(self) -> list[GridTables]:
+        """The tables of its followers and of theirs, each after the one that it follows."""
+        found: list[GridTables] = []
+        for follower in self._followers if self._has_followers else ():
+            found += [follower.tables, *follower.descendants()]
+        return found
 
     def prepare_followers(self, hierarchy: bool, max_bytes: int) -> None:
         """Prepare the derived grids. One whose hierarchy would be too big does without."""
-        for follower, _ in self._each_follower():
+        for tables in self.descendants():
             try:
-                follower.prepare(hierarchy, max_bytes)
+                tables.prepare(hierarchy, max_bytes)
             except TooBig:
-                follower.prepare_like(self._tables)
+                tables.prepare_like(self.tables)
 
     def write_cell(self, node: int, cost: float) -> None:
-        tables = self._tables
+        tables = self.tables
         with tables.lock:
             if tables.costs.item(node) != cost:
                 self._retire_all()
                 tables.write_cell(node, cost)
                 if self._has_followers:
-                    self._update_followers(box_of(tables.lattice, node))
+                    self._pass_on(Change(one_node(node), cover=[box_of(tables.lattice, node)]))
             self._count_edit()
 
-    def write(self, box: Box, costs: Floats) -> None:
-        """Paste costs into a box. Only the cells that this changes count as edited."""
-        tables = self._tables
+    def write(self, box: Box, costs: Floats, kinds: Kinds | None) -> None:
+        """Paste costs, and any kinds, into a box. Only the cells that this changes count as edited."""
+        tables = self.tables
         with tables.lock:
-            box, costs = _changed_part(tables, box, costs)
-            x, y, x1, y1 = box
-            differs = tables.costs[y:y1, x:x1] != costs
-            if np.count_nonzero(differs) <= min(_MOST_PARTS, costs.size // _SPARSE):
-                rows, columns = np.nonzero(differs)
-                self.write_cells((rows + y) * tables.lattice.width + columns + x, costs[rows, columns])
-                return
-            self._retire_all()
-            tables.write(box, costs)
-            self._update_followers(box)
+            differs = tables.costs[box[1] : box[3], box[0] : box[2]] != costs
+            if count := np.count_nonzero(differs):
+                self._retire_all()
+            rekinded = NOWHERE if kinds is None else self._write_kinds(nodes_in(tables.lattice, box), kinds.ravel())
+            change = self._paste(box, costs, differs, count) if count else Change()
+            self._pass_on(Change(np.union1d(change.nodes, rekinded)) if len(rekinded) else change)
             self._count_edit()
 
     def write_cells(self, nodes: Integers, costs: Floats) -> None:
         """Give new costs to some nodes, which are sorted and distinct."""
-        tables = self._tables
+        tables = self.tables
         with tables.lock:
             differs = tables.costs.reshape(-1)[nodes] != costs
             if len(nodes := nodes[differs]):
                 self._retire_all()
                 tables.write_cells(nodes, costs[differs])
-                self._update_followers_at(nodes)
+                self._pass_on(Change(nodes))
+            self._count_edit()
+
+    def write_kinds(self, nodes: Integers, kinds: Kinds) -> None:
+        """Give new kinds to some nodes, which are sorted and distinct. The grid's own searches are not disturbed."""
+        with self.tables.lock:
+            self._pass_on(Change(self._write_kinds(nodes, kinds)))
             self._count_edit()
 
     def set_edges(self, changes: EdgeTable) -> None:
-        tables = self._tables
+        tables = self.tables
         with tables.lock:
             if len(changes := tables.rules.news_in(changes)):
                 self._retire_all()
                 tables.set_edges(changes)
-                self._update_followers_at(ends_of(changes))
+                self._pass_on(Change(edges=changes))
             self._count_edit()
 
-    def add_links(self, links: Iterable[tuple[int, int, float]], two_way: bool) -> None:
-        costs = {pair: cost for a, b, cost in links for pair in [(a, b), (b, a)][: 1 + two_way]}
-        with self._tables.lock:
-            self._set_links(costs)
-            self.two_way.update(costs if two_way else ())
+    def add_links(self, links: Iterable[Link], two_way: bool) -> None:
+        news = {pair: (cost, kind) for a, b, cost, kind in links for pair in [(a, b), (b, a)][: 1 + two_way]}
+        with self.tables.lock:
+            self._set_links(news)
+            self.two_way.update(news if two_way else ())
 
     def remove_links(self, pairs: list[tuple[int, int]]) -> None:
-        with self._tables.lock:
+        with self.tables.lock:
             back = [(b, a) for a, b in pairs if (a, b) in self.two_way]
-            self._set_links(dict.fromkeys(pairs + back, math.inf))
+            self._set_links(dict.fromkeys(pairs + back, (math.inf, 0)))
 
-    def _each_follower(self) -> list[tuple[GridTables, Derivation]]:
-        return list(self._followers.items()) if self._has_followers else []
+    def follow(self, source: GridTables, derivation: Derivation, change: Change) -> None:
+        """Take in an edit of the grid that this one is derived from, which has retired its snapshot."""
+        tables, has_cells = self.tables, len(change.nodes) + len(change.edges) > 0
+        nodes, costs = derivation.new_costs(source, tables, change) if has_cells else (NOWHERE, NO_COSTS)
+        if len(nodes):
+            tables.write_cells(nodes, costs)
+        if len(edges := derivation.new_edges(source, tables, change) if has_cells else NO_EDGES):
+            tables.set_edges(edges)
+        if links := self.links_from(derivation, change.links):
+            tables.set_links(links)
+        if self._has_followers:
+            self._pass_on(Change(nodes, edges, links))
 
-    def _update_followers(self, box: Box) -> None:
-        for follower, derivation in self._each_follower():
-            patches = derivation.costs(self._tables, box)
-            for part, costs in patches:
-                if (changed := _changed_part(follower, part, costs))[1].size:
-                    follower.write(*changed)
-            if len(edges := derivation.edges(self._tables, follower, [part for part, _ in patches])):
-                follower.set_edges(edges)
+    def links_from(
+        self, derivation: Derivation, links: Mapping[tuple[int, int], float]
+    ) -> dict[tuple[int, int], float]:
+        """The changes that this grid's links need, if those of the grid that it is derived from have these costs."""
+        costs, own = ((pair, derivation.link_cost(pair, cost)) for pair, cost in links.items()), self.tables.link_costs
+        return {pair: cost for pair, cost in costs if cost != own.get(pair, math.inf)}
 
-    def _update_followers_at(self, nodes: Integers) -> None:
-        if self._followers:
-            boxes = boxes_of(self._tables.lattice, np.unique(nodes))
-            if len(boxes) > _MOST_PARTS:
-                boxes = np.array([[*boxes[:, :2].min(axis=0), *boxes[:, 2:].max(axis=0)]])
-            for x0, y0, x1, y1 in boxes.tolist():
-                self._update_followers((x0, y0, x1, y1))
+    def _paste(self, box: Box, costs: Floats, differs: Mask, count: int) -> Change:
+        """Write the `count` costs that differ. The change lists their nodes only if a follower may want them."""
+        tables, (left, top, right, bottom) = self.tables, _box_round(differs)
+        box, part = (box[0] + left, box[1] + top, box[0] + right, box[1] + bottom), np.s_[top:bottom, left:right]
+        costs, differs = costs[part], differs[part]
+        if count <= min(MOST_BOXES, costs.size // _SPARSE):
+            rows, columns = np.nonzero(differs)
+            tables.write_cells(nodes := (rows + box[1]) * tables.lattice.width + columns + box[0], costs[differs])
+            return Change(nodes)
+        tables.write(box, costs)
+        return Change(nodes_in(tables.lattice, box)[differs.ravel()] if self._has_followers else NOWHERE, cover=[box])
 
-    def _retire_all(self) -> list[GridTables]:
-        family = [self._tables, *self._followers] if self._has_followers else [self._tables]
-        for tables in family:
+    def _write_kinds(self, nodes: Integers, kinds: Kinds) -> Integers:
+        """Write kinds, and return the nodes to which they are new."""
+        table = self._kinds.cells.reshape(-1)
+        differs = table[nodes] != kinds
+        if len(nodes := nodes[differs]):
+            for tables in self.descendants():
+                tables.retire()
+            table[nodes] = kinds[differs]
+        return nodes
+
+    def _set_links(self, links: dict[tuple[int, int], tuple[float, int]]) -> None:
+        """Give links a cost and a kind each. A cost of inf removes one."""
+        costs, kinds = self.tables.link_costs, self._kinds.links
+        if news := {pair: link for pair, link in links.items() if link != (costs.get(pair), kinds.get(pair))}:
+            self._retire_all()
+            for pair, (cost, kind) in news.items():
+                kinds[pair] = kind
+                if cost == math.inf:
+                    del kinds[pair]
+            if repriced := {pair: cost for pair, (cost, _) in news.items() if cost != costs.get(pair)}:
+                self.tables.set_links(repriced)
+            self._pass_on(Change(links={pair: cost for pair, (cost, _) in news.items()}))
+        self.two_way.difference_update(links, [(b, a) for a, b in links])
+        self._count_edit()
+
+    def _pass_on(self, change: Change) -> None:
+        if self._has_followers and (len(change.nodes) or len(change.edges) or change.links):
+            for follower, derivation in list(self._followers.items()):
+                follower.follow(self.tables, derivation, change)
+
+    def _retire_all(self) -> None:
+        self.tables.retire()
+        for tables in self.descendants() if self._has_followers else ():
             tables.retire()
-        return family
 
     def _count_edit(self) -> None:
-        self._tables.edits += 1
-        for follower, _ in self._each_follower():
-            follower.edits += 1
-
-    def _set_links(self, costs: dict[tuple[int, int], float]) -> None:
-        if changes := {pair: cost for pair, cost in costs.items() if self._tables.link_costs.get(pair) != cost}:
-            for tables in self._retire_all():
-                tables.set_links(changes)
-        self.two_way.difference_update(costs, [(b, a) for a, b in costs])
-        self._count_edit()
+        self.tables.edits += 1
+        for tables in self.descendants() if self._has_followers else ():
+            tables.edits += 1

@@ -1,17 +1,16 @@
 """The costs and obstacles that a unit of n×n cells meets."""
 
-import functools
-
 import numpy as np
 from numpy.typing import NDArray
 
 from ..._core.checks import MAX_NODES
 from ..._core.types import Box, EdgeTable, Floats, Integers, Nodes
+from ..._search.calls import listing
 from ...kernels.grid.footprints import derive_edges, wall_off
 from ...kernels.grid.lattice import Lattice
-from ..edges import NO_EDGES
+from ..edges import NO_EDGES, last_of_each
 from .boxes import grown
-from .derivation import Derivation, listed_edges
+from .derivation import Change, Derivation
 from .tables import GridTables
 
 
@@ -42,13 +41,6 @@ def _greatest_in(lattice: Lattice, costs: Floats, n: int, box: Box) -> Floats:
     if not lattice.wrap_y:
         under[(ys >= lattice.height) | (n > down)] = np.inf
     return np.ascontiguousarray(_running_max(_running_max(under, down).T, across).T)
-
-
-def _costs_in(tables: GridTables, n: int, box: Box) -> Floats:
-    lattice, greatest = tables.lattice, _greatest_in(tables.lattice, tables.costs, n, box)
-    if len(tables.rules.cells):
-        wall_off(lattice, tables.rules.cells, min(n, MAX_NODES), box[0], box[1], greatest)
-    return greatest
 
 
 def _spread(nodes: Nodes, n: int, stride: int, size: int, wraps: bool) -> Nodes:
@@ -99,19 +91,24 @@ class Square(Derivation):
     def __init__(self, n: int) -> None:
         self._n = n
 
-    def costs(self, source: GridTables, box: Box) -> list[tuple[Box, Floats]]:
-        lattice, n = source.lattice, self._n
-        parts = [
+    def reach(self, lattice: Lattice, box: Box) -> list[Box]:
+        return [
             (x0, y0, x1, y1)
-            for x0, x1 in _anchors(box[0], box[2], n, lattice.width, lattice.wrap_x)
-            for y0, y1 in _anchors(box[1], box[3], n, lattice.height, lattice.wrap_y)
+            for x0, x1 in _anchors(box[0], box[2], self._n, lattice.width, lattice.wrap_x)
+            for y0, y1 in _anchors(box[1], box[3], self._n, lattice.height, lattice.wrap_y)
         ]
-        return [(part, _costs_in(source, n, part)) for part in parts]
 
-    def edges(self, source: GridTables, derived: GridTables, boxes: list[Box]) -> EdgeTable:
+    def costs_in(self, source: GridTables, box: Box) -> Floats:
+        greatest = _greatest_in(source.lattice, source.costs, self._n, box)
+        if len(source.rules.cells):
+            wall_off(source.lattice, source.rules.cells, min(self._n, MAX_NODES), box[0], box[1], greatest)
+        return greatest
+
+    def new_edges(self, source: GridTables, derived: GridTables, change: Change) -> EdgeTable:
         if not len(source.rules.cells):
             return NO_EDGES
         small, large = ((each.costs.reshape(-1), each.rules.cells, each.rules.prices) for each in (source, derived))
         lattice, n = source.lattice, min(self._n, MAX_NODES)
-        arguments = lattice, source.rules.ways, (*small, source.diagonal), large, n, grown(lattice, np.array(boxes))
-        return listed_edges(functools.partial(derive_edges, *arguments))
+        boxes = grown(lattice, np.array(self.reached(lattice, change)))
+        arguments = lattice, source.rules.ways, (*small, source.diagonal), large, n, boxes
+        return last_of_each(listing(derive_edges, *arguments, likely=64, dtype=NO_EDGES.dtype))

@@ -1,28 +1,27 @@
 """Maps of square cells."""
 
 import math
-import weakref
-from collections.abc import Sequence
-from typing import ClassVar, NoReturn, Self, TypedDict, Unpack, overload
+from collections.abc import Mapping, Sequence
+from typing import Any, Self, TypedDict, Unpack, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..._core import checks
+from ..._core.kinds import factors_of
 from ..._core.results import Path, PathBatch
 from ..._core.saving import Record
 from ..._core.types import NOWHERE, Cell, CellsLike, Diagonal, Integer, Nodes, Number, Wrap
-from ..base import space_of
-from .placement import Placement
+from .family import Derived, Recipe
 from .smoothing import are_many, waypoints
 from .space import GridSpace
 from .tiles import TileMap
 
 _ROOT_TWO = math.sqrt(2)
-_READ_ONLY = "a grid from for_size() is read-only; edit the grid that it came from"
 
 
 class _Options(TypedDict, total=False):
+    kinds: ArrayLike | None
     diagonal: Diagonal
     diagonal_cost: Number
     wrap: Wrap | None
@@ -33,25 +32,23 @@ class Grid(TileMap):
 
     Args:
         costs: A table indexed `[y, x]`, which is copied. Zero, negative, `inf` and `False` are walls.
+        kinds: Each cell's kind of ground, from 0 to 255, for `for_costs`. It is a table of the same shape.
         diagonal: When a diagonal step is allowed: `"never"`, `"no_cut"` (both cells beside it are open), `"cut"` (one
             is enough) or `"always"`.
         diagonal_cost: The length of a diagonal step, from 1 to 2.
         wrap: `"x"`, `"y"` or `"xy"` joins opposite edges.
     """
 
-    _OWN: ClassVar[tuple[str, ...]] = ("_sized",)
-    _BODY: ClassVar[float] = 0.0  # How far a unit reaches from its line, beyond the cells that stand for it
-
     def __init__(
         self,
         costs: ArrayLike,
         *,
+        kinds: ArrayLike | None = None,
         diagonal: Diagonal = "no_cut",
         diagonal_cost: Number = _ROOT_TWO,
         wrap: Wrap | None = None,
     ) -> None:
-        self._search_space = GridSpace(costs, {"diagonal": diagonal, "diagonal_cost": diagonal_cost, "wrap": wrap})
-        self._sized: weakref.WeakValueDictionary[int, Grid] = weakref.WeakValueDictionary()
+        self._start_with(GridSpace(costs, {"diagonal": diagonal, "diagonal_cost": diagonal_cost, "wrap": wrap}, kinds))
 
     @classmethod
     def from_walls(cls, mask: ArrayLike, **options: Unpack[_Options]) -> Self:
@@ -76,18 +73,15 @@ class Grid(TileMap):
         A unit stands on its cell of smallest x and y, which costs the most that any cell under the unit does. It
         covers no `blocked` cell, other than those under it at the start. The grid is prepared as this one is.
         """
-        with self._search_space.tables.lock:
-            is_new = (n := checks.integer(n, "n", 1)) not in self._sized
-            if (tables := space_of(sized := self._for_size(n)).tables).preparation and is_new:
-                tables.fresh()
-            return sized
+        return self._derive_grid(Recipe(size=checks.integer(n, "n", 1)))
 
-    def _for_size(self, n: int) -> "Grid":
-        """The same, with its tables left to its first query."""
-        with self._search_space.tables.lock:
-            if (sized := self._sized.get(n)) is None:
-                sized = self._sized[n] = _SizedGrid(self, self._search_space.for_size(n))
-            return sized
+    def for_costs(self, factors: Mapping[Any, Number]) -> "Grid":
+        """A read-only grid on which cells and links cost so many times as much, by a `{kind: factor}` mapping.
+
+        A factor of 0 closes a kind, and walls stay walls. The grid follows this one's edits while it is kept, and is
+        prepared as this one is. Equal mappings give the same grid.
+        """
+        return self._derive_grid(Recipe(factors_of(factors)))
 
     @overload
     def smooth(
@@ -107,48 +101,25 @@ class Grid(TileMap):
         """
         space, is_many = self._search_space, are_many(path)
         walls = NOWHERE if blocked is None else np.sort(space.nodes(blocked, "blocked"))
-        found = waypoints(space, path if is_many else [path], walls, self._BODY, checks.number(radius, "radius", 0))
+        body = 0.5 if self._grid_recipe.size else 0.0  # How far a unit reaches beyond the cells that stand for it
+        found = waypoints(space, path if is_many else [path], walls, body, checks.number(radius, "radius", 0))
         return found if is_many else found[0]
 
-    def _restore(self, record: Record) -> None:
-        super()._restore(record)
-        self._sized = weakref.WeakValueDictionary()
+    @staticmethod
+    def _derived_class() -> type["Grid"]:
+        return _DerivedGrid
 
     @classmethod
     def _restore_size(
         cls, parent: "Grid", n: int, prepared: bool, hierarchy: int | None = None, envelope: Record | None = None
     ) -> "Grid":
-        """Saved games name this method, so it keeps its name."""
-        sized = Grid._for_size(parent, n)
-        space_of(sized).tables.restore_preparation({"prepared": prepared, "hierarchy": hierarchy, "envelope": envelope})
-        return sized
+        """The grid from `for_size` in a saved game. Those name this method, so it keeps its name."""
+        return cls._restore_derived(parent, Recipe(size=checks.integer(n, "n", 1)), prepared, hierarchy, envelope)
 
 
-class _SizedGrid(Grid):
-    """What `Grid.for_size` returns."""
-
-    _OWN = ("_parent",)
-    _BODY = 0.5
-
-    def __init__(self, parent: Grid, space: GridSpace) -> None:
-        self._parent, self._search_space = parent, space
-
-    @property
-    def _placement(self) -> Placement:
-        return self._parent._placement
-
-    @_placement.setter
-    def _placement(self, placement: Placement) -> None:
-        raise TypeError(_READ_ONLY)
-
-    def for_size(self, n: Integer) -> Grid:
-        return self._parent.for_size(self._search_space.unit_size + checks.integer(n, "n", 1) - 1)
-
-    def _grid_editor(self) -> NoReturn:
-        raise TypeError(_READ_ONLY)
+class _DerivedGrid(Derived, Grid):
+    """What `Grid.for_size` and `Grid.for_costs` return."""
 
     def __reduce__(self) -> tuple[object, ...]:
-        space = self._search_space
-        with space.tables.lock:
-            arguments = (self._parent, space.unit_size, *space.tables.preparation.record(space.tables).values())
-        return Grid._restore_size, arguments, self.__getstate__()
+        restore = Grid._restore_size if self._grid_recipe.size else Grid._restore_costs
+        return restore, self._saved_as(), self.__getstate__()

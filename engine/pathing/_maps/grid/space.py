@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..._core import checks
+from ..._core.kinds import Factors, kind_of, kinds_for
 from ..._core.saving import GRID_FORMAT, Record, pack, unpack
 from ..._core.types import Diagonal, EdgeTable, Floats, Integers, Mask, Nodes, Wrap
 from ..._search.searcher import Searcher, address_of_mask
@@ -20,8 +21,10 @@ from ..edges import edges_from, edges_record
 from ..space import SearchSpace
 from .derivation import Derivation
 from .discs import Disc
-from .editor import GridEditor
+from .editor import GridEditor, Link
 from .footprints import Square, anchors_over, greatest_under, is_under
+from .kinds import GridKinds, Scaling
+from .links import axial_coordinates
 from .mirror import GridMirror
 from .tables import GridSnapshot, GridTables
 
@@ -41,25 +44,37 @@ def _checked(options: Record) -> Record:
 
 
 class GridSpace(SearchSpace):
-    """`options` are the keyword arguments of `Grid` or of `HexGrid`."""
+    """The nodes, tables and editor of a grid. `options` are the rules of movement of a `Grid` or of a `HexGrid`.
+
+    A derived space shares the kinds of its `parent`, and keeps that alive, since edits reach it that way.
+    """
 
     tables: GridTables
     derivation: Derivation | None = None  # How it follows another grid, if it does
     rows_are_cells = True
 
-    def __init__(self, costs: ArrayLike, options: Record, unit_size: int = 1) -> None:
+    def __init__(
+        self,
+        costs: ArrayLike,
+        options: Record,
+        kinds: ArrayLike | None = None,
+        unit_size: int = 1,
+        parent: "GridSpace | None" = None,
+    ) -> None:
         self.options = _checked(options)
-        self.unit_size = unit_size
+        self.unit_size, self._parent = unit_size, parent
         table = checks.costs_of(costs)
+        cells = None if kinds is None else kinds_for(kinds, table.shape, "kinds")
+        self.kinds: GridKinds = parent.kinds if parent else GridKinds(table.shape, cells)
         self.height, self.width = table.shape
         self.rule, wrap = self.options.get("diagonal", "always"), self.options.get("wrap") or ""
         layout = _LAYOUTS.get(self.options.get("layout", ""), SQUARE)
         joins = COMPASS if self.rule == "always" else STRAIGHTS
         self.lattice = Lattice(self.width, self.height, "x" in wrap, "y" in wrap, layout, joins)
         super().__init__(table.shape, GridTables(self.lattice, table, self.rule, self.options.get("diagonal_cost", 1)))
-        self.editor = GridEditor(self.tables)
+        self.editor = GridEditor(self.tables, self.kinds)
         self._pricer: Searcher | None = None
-        self._derived_spaces: weakref.WeakValueDictionary[object, GridSpace] = weakref.WeakValueDictionary()
+        self._discs: weakref.WeakValueDictionary[float, GridSpace] = weakref.WeakValueDictionary()
 
     def cell(self, node: int) -> tuple[int, int]:
         return node % self.width, node // self.width
@@ -118,6 +133,17 @@ class GridSpace(SearchSpace):
         measure_gaps(self.lattice, origin, nodes, gaps)
         return gaps
 
+    def fewest_steps(self, origin: int, nodes: Nodes) -> int:
+        lattice = self.lattice
+        places = axial_coordinates(lattice, np.append(nodes, origin))
+        across, down = (places[:-1] - places[-1]).T
+        slant = abs(across + down) if lattice.layout != SQUARE else 0
+        across, down = (
+            np.minimum(gaps % size, -gaps % size) if wraps else abs(gaps)
+            for gaps, size, wraps in ((across, self.width, lattice.wrap_x), (down, self.height, lattice.wrap_y))
+        )
+        return int((across + down if self.rule == "never" else np.maximum(np.maximum(across, down), slant)).argmin())
+
     def nearest(self, snapshot: Snapshot, targets: Nodes, start: int, excluded: Nodes, mask: Mask | None) -> Nodes:
         assert isinstance(snapshot, GridSnapshot)
         eligible = Eligible(snapshot.regions_from(start), excluded, address_of_mask(mask), start)
@@ -140,21 +166,31 @@ class GridSpace(SearchSpace):
         return GridMirror(self.tables, snapshot.forward.costs, snapshot.links, snapshot.edges)
 
     def for_size(self, n: int) -> "GridSpace":
-        """The space of units of n×n cells, which follows this one's edits. For a holder of the lock."""
-        return self._derived(n, lambda: Square(n), self.options, n)
+        """A new space for units of n×n cells, which follows this one's edits. For a holder of the lock."""
+        return self._derived(Square(n), self.options, n)
+
+    def for_costs(self, factors: Factors) -> "GridSpace":
+        """A new space in which kinds have these factors, likewise."""
+        return self._derived(Scaling(self.kinds, factors), self.options, 1)
 
     def for_disc(self, radius: float) -> "GridSpace":
-        """The space in which a disc's routes are planned, likewise. Its `derivation` is a `Disc`."""
-        return self._derived(("disc", radius), lambda: Disc(radius, self.size), DISC_OPTIONS, 1)
-
-    def _derived(self, key: object, rule: Callable[[], Derivation], options: Record, unit_size: int) -> "GridSpace":
-        if (space := self._derived_spaces.get(key)) is None:
-            ((_, costs),) = (derivation := rule()).costs(self.tables, (0, 0, self.width, self.height))
-            space = GridSpace(costs < np.inf, options, unit_size)
-            space.tables.costs[...], space.derivation = costs, derivation  # Unchecked, since they are not a user's
-            self.editor.add_follower(space.tables, derivation)
-            self._derived_spaces[key] = space
+        """The one space in which routes are planned for discs of a radius, likewise. Its `derivation` is a `Disc`."""
+        if (space := self._discs.get(radius)) is None:
+            space = self._discs[radius] = self._derived(Disc(radius, self.size), DISC_OPTIONS, 1)
         return space
+
+    def _derived(self, derivation: Derivation, options: Record, unit_size: int) -> "GridSpace":
+        costs = derivation.costs_in(self.tables, (0, 0, self.width, self.height))
+        space = GridSpace(costs < np.inf, options, None, unit_size, self)
+        space.tables.costs[...], space.derivation = costs, derivation  # Unchecked, since they are not a user's
+        self.editor.add_follower(space.editor, derivation)
+        return space
+
+    def links(self) -> list[Link]:
+        """The links, in the order of the source's, whatever edits have closed and opened them here."""
+        with self.tables.lock:
+            costs = self.tables.link_costs
+            return [(*pair, costs[pair], kind) for pair, kind in self.kinds.links.items() if pair in costs]
 
     def route_costs(self, route: Nodes) -> Floats:
         """The cost of a route up to each of its cells; inf from where it is broken. For a holder of the lock."""
@@ -174,7 +210,8 @@ class GridSpace(SearchSpace):
             **tables.preparation.record(tables),
             "shape": self.shape,
             "costs": pack(tables.costs, "<f8"),
-            "links": [(a, b, cost, (a, b) in self.editor.two_way) for (a, b), cost in tables.link_costs.items()],
+            "kinds": self.kinds.packed(),
+            "links": [(a, b, cost, (a, b) in self.editor.two_way, kind) for a, b, cost, kind in self.links()],
             "set_edges": edges_record(tables.rules.edges.table()),
             "version": tables.edits,
             "options": self.options,
@@ -186,24 +223,26 @@ class GridSpace(SearchSpace):
     def from_record(cls, record: Record, what: str) -> Self:
         record = GRID_FORMAT.upgrade(record, what)
         costs = unpack(record["costs"], "<f8").reshape(record["shape"])
-        space = cls(costs, record["options"], record.get("unit_size", 1))
-        for a, b, cost, two_way in record["links"]:
-            space.editor.add_links(space.checked_links(space.cell(a), space.cell(b), cost), bool(two_way))
+        kinds = None if record["kinds"] is None else unpack(record["kinds"], "u1").reshape(record["shape"])
+        space = cls(costs, record["options"], kinds, record.get("unit_size", 1))
+        for a, b, cost, two_way, kind in record["links"]:
+            space.editor.add_links(space.checked_links(space.cell(a), space.cell(b), cost, kind), bool(two_way))
         space.editor.set_edges(space.checked_steps(edges_from(record["set_edges"], space.size)))
         space.tables.edits = record["version"]
         space.tables.restore_preparation(record)
         return space
 
-    def checked_links(self, a: Any, b: Any, cost: Any) -> list[tuple[int, int, float]]:
+    def checked_links(self, a: Any, b: Any, cost: Any, kind: Any) -> list[Link]:
         if self.is_one(a) and self.is_one(b):
-            links = [(self.node(a, "a"), self.node(b, "b"), cost)]
+            links = [(self.node(a, "a"), self.node(b, "b"), cost, kind_of(kind))]
         else:
             ends = self.pairs(a, b, ("a", "b"))
-            links = list(zip(*ends.T.tolist(), checks.numbers_for(cost, len(ends), "cost").tolist(), strict=True))
-        for tail, head, _ in links:
+            costs, kinds = checks.numbers_for(cost, len(ends), "cost"), kinds_for(kind, (len(ends),), "kind")
+            links = list(zip(*ends.T.tolist(), costs.tolist(), kinds.tolist(), strict=True))
+        for tail, head, _, _ in links:
             if tail == head:
                 raise ValueError(f"a link must join two cells, but both ends are {self.cell(tail)}")
-        return [(tail, head, checks.number(cost, "a link's cost", 0, checks.MAX_COST)) for tail, head, cost in links]
+        return [(a, b, checks.number(cost, "a link's cost", 0, checks.MAX_COST), kind) for a, b, cost, kind in links]
 
     def checked_steps(self, edges: EdgeTable) -> EdgeTable:
         if pair := self.tables.rules.non_step(edges):

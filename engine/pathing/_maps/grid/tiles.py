@@ -1,20 +1,36 @@
 """What users see of both square and hexagonal grids."""
 
+import abc
 import dataclasses
 import math
-from collections.abc import Iterable, Sequence
-from typing import ClassVar, cast, overload
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, ClassVar, cast, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..._core import checks
+from ..._core.kinds import factors_of, kinds_for
 from ..._core.saving import Record
-from ..._core.types import Cell, CellLike, CellsLike, Floats, Integer, Integers, Mask, Nodes, Number, Numbers
+from ..._core.types import (
+    Cell,
+    CellLike,
+    CellsLike,
+    Floats,
+    Integer,
+    Integers,
+    Kinds,
+    KindsLike,
+    Mask,
+    Nodes,
+    Number,
+    Numbers,
+)
 from ...kernels.search.sources import CLOSED
 from ..base import NodeMap
 from ..edges import changes_of, edge_settings
 from .editor import GridEditor
+from .family import SOURCE, Family, Recipe
 from .placement import Placed, Placement
 from .sight import each_sees, field_of_view, sees
 from .space import GridSpace
@@ -24,8 +40,9 @@ from .surroundings import within_steps
 class TileMap(Placed, NodeMap[Cell, CellLike]):
     """A rectangle of cells, each with a cost of entry."""
 
-    _OWN: ClassVar[tuple[str, ...]] = ("_placement",)
+    _OWN: ClassVar[tuple[str, ...]] = ("_placement", "_grid_family")
     _search_space: GridSpace
+    _grid_recipe = SOURCE
 
     @property
     def width(self) -> int:
@@ -41,6 +58,12 @@ class TileMap(Placed, NodeMap[Cell, CellLike]):
         return checks.read_only(self._search_space.tables.costs)
 
     @property
+    def kinds(self) -> Kinds:
+        """A read-only view of each cell's kind of ground, indexed `[y, x]`. It shows later edits."""
+        with self._search_space.tables.lock:
+            return checks.read_only(self._search_space.kinds.cells)
+
+    @property
     def version(self) -> int:
         """A number that rises with each edit."""
         return self._search_space.tables.edits
@@ -49,8 +72,12 @@ class TileMap(Placed, NodeMap[Cell, CellLike]):
     def links(self) -> tuple[tuple[Cell, Cell, float], ...]:
         """Each link as `(a, b, cost)`. A two-way link appears once for each direction."""
         space = self._search_space
-        with space.tables.lock:
-            return tuple((space.cell(a), space.cell(b), cost) for (a, b), cost in space.tables.link_costs.items())
+        return tuple((space.cell(a), space.cell(b), cost) for a, b, cost, _ in space.links())
+
+    @property
+    def link_kinds(self) -> tuple[int, ...]:
+        """The kind of each item of `links`."""
+        return tuple(kind for _, _, _, kind in self._search_space.links())
 
     @property
     def edges(self) -> tuple[tuple[Cell, Cell, float], ...]:
@@ -72,8 +99,18 @@ class TileMap(Placed, NodeMap[Cell, CellLike]):
         nodes, lasts = np.unique(nodes[::-1], return_index=True)
         self._grid_editor().write_cells(nodes, costs[::-1][lasts])
 
-    def set_region(self, top_left: CellLike, costs: ArrayLike) -> None:
-        """Paste a table of costs, indexed `[y, x]`, with its first cell at `top_left`."""
+    def set_kind(self, cells: CellsLike, kind: KindsLike) -> None:
+        """Give one cell or many one kind, from 0 to 255, or one each. Only grids from `for_costs` change in cost."""
+        nodes = self._search_space.nodes(cells, "cells")
+        kinds = kinds_for(kind, nodes.shape, "kind")
+        nodes, lasts = np.unique(nodes[::-1], return_index=True)
+        self._grid_editor().write_kinds(nodes, kinds[::-1][lasts])
+
+    def set_region(self, top_left: CellLike, costs: ArrayLike, *, kinds: ArrayLike | None = None) -> None:
+        """Paste a table of costs, indexed `[y, x]`, with its first cell at `top_left`.
+
+        `kinds` is one kind for those cells, or a table of the same shape. Without it, they keep their kinds.
+        """
         space = self._search_space
         x, y = space.cell(space.node(top_left, "top_left"))
         patch = checks.costs_of(costs)
@@ -82,7 +119,8 @@ class TileMap(Placed, NodeMap[Cell, CellLike]):
             raise ValueError(
                 f"a {width}x{height} region at ({x}, {y}) does not fit on the {space.width}x{space.height} map"
             )
-        self._grid_editor().write((x, y, x + width, y + height), patch)
+        kinds = None if kinds is None else kinds_for(kinds, patch.shape, "kinds")
+        self._grid_editor().write((x, y, x + width, y + height), patch, kinds)
 
     def set_edge(self, a: CellsLike, b: CellsLike, cost: Numbers | None, *, two_way: bool = False) -> None:
         """Make the step from `a` to its neighbour `b` cost exactly `cost`: one step, or many.
@@ -94,20 +132,25 @@ class TileMap(Placed, NodeMap[Cell, CellLike]):
         changes = changes_of(ends, edge_settings(cost, len(ends), checks.MAX_COST), checks.flag(two_way, "two_way"))
         self._grid_editor().set_edges(space.checked_steps(changes))
 
-    def add_link(self, a: CellsLike, b: CellsLike, cost: Numbers, *, two_way: bool = False) -> None:
-        """Allow a move from `a` to `b`, or many, for exactly `cost`, while both are open. It replaces any such link."""
-        links = self._search_space.checked_links(a, b, cost)
+    def add_link(
+        self, a: CellsLike, b: CellsLike, cost: Numbers, *, two_way: bool = False, kind: KindsLike = 0
+    ) -> None:
+        """Allow a move from `a` to `b`, or many, for exactly `cost`, while both are open. It replaces any such link.
+
+        Its `kind` says which factor it has on a grid from `for_costs`.
+        """
+        links = self._search_space.checked_links(a, b, cost, kind)
         self._grid_editor().add_links(links, checks.flag(two_way, "two_way"))
 
     def remove_link(self, a: CellsLike, b: CellsLike) -> None:
         """Remove the link from `a` to `b`, or many, and the way back too if it was added as two-way."""
-        space = self._search_space
+        space, editor = self._search_space, self._grid_editor()
         pairs = [(tail, head) for tail, head in space.pairs(a, b, ("a", "b")).tolist()]
         with space.tables.lock:
             for tail, head in pairs:
                 if (tail, head) not in space.tables.link_costs:
                     raise ValueError(f"there is no link from {space.cell(tail)} to {space.cell(head)}")
-            self._grid_editor().remove_links(pairs)
+            editor.remove_links(pairs)
 
     @property
     def regions(self) -> Nodes:
@@ -219,8 +262,33 @@ class TileMap(Placed, NodeMap[Cell, CellLike]):
     def _grid_editor(self) -> GridEditor:
         return self._search_space.editor
 
+    def _start_with(self, space: GridSpace) -> None:
+        self._search_space, self._grid_family = space, Family(space, self._derived_class())
+
+    @staticmethod
+    @abc.abstractmethod
+    def _derived_class() -> type[Any]:
+        """The class of the read-only grids that are derived from this one."""
+
+    def _source_grid(self) -> Any:
+        """The grid that can be edited: this one, or the one that it is derived from."""
+        return self
+
+    def _derive_grid(self, wanted: Recipe) -> Any:
+        return self._grid_family.derive(self._source_grid(), self._grid_recipe, wanted)
+
+    def _restore_derived(self, wanted: Recipe, prepared: bool, hierarchy: int | None, envelope: Record | None) -> Any:
+        preparation = {"prepared": prepared, "hierarchy": hierarchy, "envelope": envelope}
+        return self._grid_family.restore(self._source_grid(), self._grid_recipe.then(wanted), preparation)
+
+    @classmethod
+    def _restore_costs(cls, parent: "TileMap", factors: Mapping[int, float], *preparation: Any) -> Any:
+        """The grid from `for_costs` in a saved game. Those name this method, so it keeps its name."""
+        return cls._restore_derived(parent, Recipe(factors_of(factors)), *preparation)
+
     def _prepare(self, hierarchy: bool, max_bytes: int) -> None:
         with self._search_space.tables.lock:
+            self._grid_family.build_followers(self._grid_recipe)
             super()._prepare(hierarchy, max_bytes)
             self._search_space.editor.prepare_followers(hierarchy, max_bytes)
 
@@ -228,7 +296,7 @@ class TileMap(Placed, NodeMap[Cell, CellLike]):
         return {**super()._record(), "placement": dataclasses.asdict(self._placement)}
 
     def _restore(self, record: Record) -> None:
-        self._search_space = GridSpace.from_record(record, type(self).__name__)
+        self._start_with(GridSpace.from_record(record, type(self).__name__))
         self._placement = Placement(**record["placement"])
 
     def __repr__(self) -> str:

@@ -49,10 +49,8 @@ class MeshBackend(Backend):
         return Options(partial=checks.flag(partial, "partial"), bound=checks.bound_of(max_cost), max_cost=most)
 
     def request(self, start: Any, goals: Any, is_one: bool, options: Options) -> Request:
-        """Near goals go first, since one that is in plain view spares looking round from all that are farther."""
         start = point_of(start, "start")
-        goals = np.array([point_of(goals, "goal")]) if is_one else points_of(goals, "goals")
-        return Request(start, goals if is_one else goals[length(*(goals - start).T).argsort(kind="stable")], options)
+        return Request(start, np.array([point_of(goals, "goal")]) if is_one else points_of(goals, "goals"), options)
 
     @contextlib.contextmanager
     def hold(self) -> Iterator[MeshSnapshot]:
@@ -83,6 +81,9 @@ class MeshBackend(Backend):
     def find_nearest(self, request: Request) -> Path[Point]:
         with self._lock:
             return MeshSolver(self._space.snapshot, self._searchers[0], request).run()
+
+    def goal_index(self, request: Request, path: Path[Point]) -> int:
+        return int(length(*(request.goals - path.points[-1]).T).argmin())
 
     def distances(self, sources: Any, targets: Any) -> Floats:
         sides = points_of(sources, "sources"), points_of(targets, "targets")

@@ -38,6 +38,10 @@ class MeshSolver(Solver):
 
     def __init__(self, snapshot: MeshSnapshot, searcher: MeshSearcher, request: Request) -> None:
         self._searcher, (self._start, self._goals, self._options) = searcher, request
+        if (
+            len(self._goals) > 1
+        ):  # Near goals go first: one in plain view spares looking round from all that are farther.
+            self._goals = self._goals[portable.length(*(self._goals - self._start).T).argsort(kind="stable")]
         self._work = (0, 0, 0)
         super().__init__(snapshot)
 

@@ -31,6 +31,12 @@ def test_a_negative_value_can_be_given_a_cost(fringe):
     assert json.loads(fringe("info --json tiles.csv --cost -1=2 --cost 4=0").out)["cost_counts"] == [[2, 3]]
 
 
+def test_kinds_are_listed_if_the_map_has_any(fringe):
+    Path("a.ldtk").write_text(ldtk(level("One", int_grid([[0, 2, 2]]))))
+    assert "kinds    0 (1 cell), 2 (2 cells)" in fringe("info a.ldtk").out.splitlines()
+    assert json.loads(fringe("info --json a.ldtk").out)["kind_counts"] == [[0, 1], [2, 2]]
+
+
 def test_flags_reach_the_readers(fringe):
     Path("a.tmx").write_text(tmx(tile_layer([[1, 0, 0], [0, 0, 0]], "A") + tile_layer([[0, 1, 0], [0, 0, 0]], "B")))
     Path("a.ldtk").write_text(ldtk(level("One", int_grid([[0]])), level("Two", int_grid([[1, 2]]))))

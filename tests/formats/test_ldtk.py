@@ -19,6 +19,23 @@ def test_a_table_gives_costs_by_value_or_name(save):
     assert sketch(load_map(save("a.ldtk", ldtk(CAVE)), costs={"water": 4, 3: 1, "0": 2})) == "2#4/.22"
 
 
+def test_values_are_kinds_whether_or_not_they_are_walls(save):
+    grid = load_map(save("a.ldtk", ldtk(CAVE)), costs={"water": 1})
+    assert grid.kinds.tolist() == [[0, 1, 2], [3, 0, 0]]
+    assert (sketch(grid), sketch(grid.for_costs({0: 0, 1: 2}))) == (".#./#..", "##./###")
+    assert load_map(save("a.ldtk", ldtk(CAVE)), costs={}, layout="odd-r").kinds.tolist() == grid.kinds.tolist()
+
+
+def test_a_value_that_no_kind_can_hold_is_the_last_kind(save):
+    grid = load_map(save("a.ldtk", ldtk(level("A", int_grid([[254, 256, 1000]])))), costs={256: 2})
+    assert (grid.kinds.tolist(), sketch(grid)) == ([[254, 255, 255]], "#2#")
+
+
+def test_a_whole_world_has_the_kinds_of_its_levels(save):
+    levels = level("A", int_grid([[2, 0]])) | {"worldX": 0}, level("B", int_grid([[3]])) | {"worldX": 24}
+    assert load_map(save("a.ldtk", ldtk(*levels)), level="all", costs={}).kinds.tolist() == [[2, 0, 0, 3]]
+
+
 @pytest.mark.parametrize("choice", ["Town", "town", 1])
 def test_level_and_layer_choose(save, choice):
     assert sketch(load_map(save("a.ldtk", ldtk(CAVE, TOWN)), level=choice, layer="Roofs")) == ".#"

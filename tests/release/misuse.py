@@ -31,6 +31,8 @@ WRONG = {
     "amount": [-1, -1e-300, -INF, 10**400, [1]],
     "price": [-1, -1e-300, -INF, 1e8, 10**400, [1, 2]],
     "count": [-1, 1.0, 0.5, INF, True, [1]],
+    "kind": [-1, 256, 2**64, 1.0, True, [1, 2, 3], [[256]]],
+    "factors": [None, 1, [1], {1}, {-1: 1}, {256: 1}, {0.0: 1}, {"1": 1}, {1: -1}, {1: NAN}, {1: None}, {1: 10**400}],
     "flag": [None, 2, 0.5, "no", [True], np.ones(2, bool)],
     "table": [None, 1, [], [[]], [1, 1], [[None]], [[NAN]], [["1"]], [[1j]], [[10**400]], np.ma.ones((1, 1))],
     "points": [None, 1, (1, 2, 3), (INF, 0), [[1], [2]]],
@@ -56,6 +58,7 @@ def constructors():
     return [
         (Grid, {"costs": table, "diagonal": ("other", "cut"), "diagonal_cost": ("amount", 2), "wrap": ("other", "x")}),
         (HexGrid, {"costs": table, "layout": ("other", "odd-q")}),
+        (Grid, {"costs": table, "kinds": ("kind", [[0, 255]])}),
         (Grid.from_walls, {"mask": table}),
         (Graph, {**edges, "positions": ("other", [(0, 0), (1, 1)]), "size": ("count", 2)}),
         (Graph, {"edges": ("other", [(0, 1), (1, 2)]), "costs": ("other", 1)}),
@@ -105,6 +108,7 @@ def grid_queries(player):
         (grid.is_clear, {"path": many}),
         (grid.smooth, {"path": ("cells", [one[1]]), "blocked": many, "radius": ("amount", 0.5)}),
         (grid.for_size, {"n": ("count", 2)}),
+        (grid.for_costs, {"factors": ("factors", {1: 2})}),
         (grid.to_world, {"cells": ("points", (0, 0)), "y_up": ("anything", True)}),
         (grid.to_cells, {"points": ("points", (0, 0)), "clip": ("anything", True)}),
         (player.crowd.positions, {"fraction": ("amount", 0.5)}),
@@ -128,7 +132,9 @@ def changes(case, grid, queue, crowd):
         *calls,
         (grid.set_cost, {"cell": some, "cost": ("cost", 2)}),
         (grid.set_edge, {"a": a, "b": b, "cost": ("price", 1), "two_way": ("flag", True)}),
-        (grid.set_region, {"top_left": one, "costs": ("table", [[2]])}),
+        (grid.set_region, {"top_left": one, "costs": ("table", [[2]]), "kinds": ("kind", [[1]])}),
+        (grid.set_kind, {"cells": some, "kind": ("kind", 1)}),
+        (grid.add_link, {"a": some, "b": other, "cost": ("amount", 1), "kind": ("kind", 1)}),
         (grid.add_link, {"a": some, "b": other, "cost": ("amount", 1), "two_way": ("flag", True)}),
         (grid.remove_link, {"a": some, "b": other}),
         (grid.set_placement, {"tile_size": ("amount", 8), "origin": ("points", (1, 1))}),
@@ -150,7 +156,8 @@ def state_of(grid, queue, crowd):
     if crowd is None:
         return len(queue)
     units = [column.tolist() for column in (crowd.ids, crowd.cells, crowd.goals, crowd.speeds, crowd.arrived)]
-    return len(queue), grid.costs.tolist(), grid.links, grid.version, grid.tile_size, grid.origin, units
+    kinds = grid.kinds.tolist(), grid.link_kinds
+    return len(queue), grid.costs.tolist(), kinds, grid.links, grid.version, grid.tile_size, grid.origin, units
 
 
 def is_refused(function, arguments, name, value, parts):

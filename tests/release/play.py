@@ -65,7 +65,9 @@ class Player:
 
     def do_find_nearest(self):
         start, goals, options = self.case.cell(), self.case.cells(self.pick(1, 3, 20)), self.options()
-        check_answer(self.case, self.finder().find_nearest(start, goals, **options), start, goals, **options)
+        check_answer(self.case, path := self.finder().find_nearest(start, goals, **options), start, goals, **options)
+        assert (path.goal_index is None) == (not path)
+        assert path.status.name != "FOUND" or path.goal_index == goals.index(path[-1])
 
     def do_distances(self):
         sources, targets = self.case.cells(self.pick(1, 4)), self.case.cells(self.pick(1, 4))

@@ -87,6 +87,27 @@ def test_a_derived_map_goes_with_its_last_user(kind):
     assert left_behind(visit) < 100_000
 
 
+def test_a_grid_for_other_costs_goes_with_its_last_user():
+    grid = new_world("grid")
+
+    def visit(turn):
+        sized = grid.for_costs({0: turn + 2}).for_size(2)
+        Pathfinder(sized).find((2, 2), (8, 8))
+        Agents(grid.for_costs({0: turn + 2})).add((4, 4), radius=0.9)
+
+    assert left_behind(visit) < 100_000
+
+
+def test_a_derived_grid_that_nothing_has_read_takes_almost_no_memory():
+    grid = new_world("grid")
+    grid.set_kind((1, 1), 1)
+    with traced() as in_use:
+        derived = [grid.for_costs({1: factor}).for_size(2) for factor in range(8)]
+        grid.set_kind((2, 2), 1)
+        assert in_use() < 30_000
+    assert derived[3].costs[2, 2] == 3
+
+
 def test_a_derived_grid_follows_edits_for_as_long_as_anything_uses_it():
     grid = Grid(np.ones((2, 6)))
     queue = PathQueue(grid.for_size(2))

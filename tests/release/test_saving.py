@@ -184,10 +184,12 @@ def test_every_pickle_protocol_works(protocol):
     check_town(reloaded(town(), protocol))
 
 
-@pytest.mark.parametrize("kind", [Grid, HexGrid, Graph, "sized"])
+@pytest.mark.parametrize("kind", [Grid, HexGrid, Graph, "sized", "costed"])
 def test_a_save_holds_no_derived_table_and_names_no_private_module(kind):
     if kind is Graph:
         world, ends = Graph([(node, node + 1) for node in range(500)], 1), (0, 500)
+    elif kind == "costed":
+        world, ends = HexGrid(rooms(64), kinds=np.eye(64, dtype=int)).for_costs({1: 2}), ((1, 1), (4, 5))
     else:
         world, ends = Grid(rooms(64)).for_size(2) if kind == "sized" else kind(rooms(64)), ((1, 1), (4, 5))
     unused = pickle.dumps(world)
@@ -197,7 +199,7 @@ def test_a_save_holds_no_derived_table_and_names_no_private_module(kind):
     assert len(saved) == len(unused) < 10_000
     words = {word for _, word, _ in pickletools.genops(saved) if isinstance(word, str)}
     assert {word for word in words if "." in word} == {"engine.pathing"}
-    assert {word for word in words if word.startswith("_")} <= {"_from_record", "_restore_size"}
+    assert {word for word in words if word.startswith("_")} <= {"_from_record", "_restore_size", "_restore_costs"}
 
 
 @pytest.mark.parametrize("world", [Grid([[1]]), HexGrid([[1]]), Graph([], 1), Grid([[1]]).for_size(2)])
@@ -287,6 +289,33 @@ def test_version_4_maps_and_a_version_2_mesh_open_with_their_edits():
     assert (Pathfinder(sized).find((6, 1), (9, 1)).cost, Pathfinder(graph).find(0, 2).cost) == (3, 4)
     assert Pathfinder(mesh).find((0, 0), (8, 0)).cost == 10
     assert Pathfinder(slim).find((1, 1), (7, 1)).cost == pytest.approx(7.869, abs=0.01)
+
+
+def test_version_5_grids_open_with_their_kinds():
+    grid, costed, sized, hexes, dear, path = pickle.loads((SAMPLES / "kinds-v5.pickle").read_bytes())
+    assert (grid.kinds.tolist(), grid.link_kinds, path.goal_index) == ([[0, 1, 2, 0], [0, 0, 0, 0]], (3, 3), 1)
+    assert costed is grid.for_costs({1: 3, 2: 0, 3: 20}) and sized is costed.for_size(2)
+    assert space_of(costed).tables.preparation.envelope.lowerings and sized.costs[0].tolist() == [6, INF, INF, INF]
+    assert Pathfinder(costed).find((0, 0), (3, 0)).cost == pytest.approx(3 + 2**0.5)
+    assert dear is hexes.for_costs({255: 2}) and dear.costs.tolist() == [[1, 2]]
+
+
+def test_older_saves_have_kind_0_everywhere_and_no_goal_index():
+    grid, _ = sample("grid")
+    assert not grid.kinds.any() and grid.link_kinds == (0, 0, 0) and grid.for_costs({0: 0}).links == ()
+    assert sample("results")[0].goal_index is None
+    assert pickle.loads((SAMPLES / "rules-v3.pickle").read_bytes())[4].goal_index is None
+
+
+def test_a_save_keeps_a_games_own_attribute_called_kinds_apart_from_the_grids():
+    grid = Grid([[1]])
+    vars(grid)["kinds"] = ["grass"]
+    twin = reloaded(grid)
+    assert (vars(twin)["kinds"], twin.kinds.tolist(), twin.for_costs({0: 2}).costs.tolist()) == (
+        ["grass"],
+        [[0]],
+        [[2]],
+    )
 
 
 def test_a_version_1_path_says_that_it_has_no_costs():

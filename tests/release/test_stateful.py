@@ -13,6 +13,7 @@ import pytest
 from engine.pathing import Pathfinder
 
 from ..agents.games import act, new_game
+from ..kinds.cases import Costed, kind_case
 from ..mesh.levels import Level
 from ..worlds import random_case
 from .maps import Network, Sized
@@ -25,9 +26,12 @@ TURNS = 120
 
 
 def players_of(seed):
-    """The first player's map is the whole one. A second uses it for big units."""
+    """The first player's map is the whole one. A second uses it for big units, or with other costs."""
     if seed % 5 == 4:
         return [Player(Network(np.random.default_rng(seed)))]
+    if seed % 10 == 2:
+        case = kind_case(seed // 10, side=12)
+        return [GridPlayer(case), GridPlayer(Costed(case, case.factors()))]
     case = random_case(seed, side=(3, 9, 9, 12, 12, 12, 24)[seed % 7])
     if "layout" in case.options or seed % 3:
         return [GridPlayer(case)]

@@ -77,6 +77,15 @@ def on_grids() -> None:
     assert_type(grid.edges[0], tuple[Cell, Cell, float])
     assert grid.nearest_open(cells[0]) is not None and grid.line_of_sight(cells[0], cells[1])
     grid.set_edge([(0, 0)], [(0, 1)], None, two_way=True)
+    grid.set_kind(seen, 1)
+    grid.set_region((0, 0), [[1, 2]], kinds=[[0, 3]])
+    grid.add_link((0, 0), cells, 1, kind=[1, 2])
+    factors = {1: 2.5, 2: 0}
+    assert_type(Grid([[1]], kinds=[[1]]).for_costs(factors).for_size(2).for_costs({3: 2}), Grid)
+    assert_type(HexGrid.from_walls([[0]], kinds=grid.kinds).for_costs(factors), HexGrid)
+    assert_type(grid.kinds, NDArray[np.uint8])
+    assert_type(grid.link_kinds, tuple[int, ...])
+    assert_type(path.goal_index, int | None)
     crowd = Crowd(HexGrid([[1, 1]], layout="even-q"))
     crowd.move_to(crowd.add([(0, 0)], speed=0.5), (1, 0))
     crowd.move_to(0, (1, 0), within=1)
@@ -102,6 +111,8 @@ def on_grids() -> None:
     FlowField(grid, (1, 1)).path_from("inn")  # wrong
     grid.set_cost((0, 0), "wall")  # wrong
     grid.set_edge((0, 0), (0, 1), "shut")  # wrong
+    grid.set_kind((0, 0), 1.5)  # wrong
+    grid.for_costs({1: "slow"})  # wrong
     finder.find((0, 0), (1, 1), within=1.5)  # wrong
     finder.find((0, 0), (1, 1), extra={"orc": 1})  # wrong
     crowd.move_to(0.5, (1, 1))  # wrong

@@ -6,6 +6,7 @@ from engine.pathing import Agents, FlowField, Grid, NavMesh, Pathfinder, PathQue
 
 from ..agents.games import act, new_game
 from ..crowd.scenes import KINDS, marching, melee, rubble, scatter, swamp
+from ..kinds.cases import kind_case
 from ..mesh.levels import Level
 from ..worlds import random_case, reloaded, rooms, ruled_case
 from .maps import Network
@@ -43,6 +44,13 @@ def use_grids():
                 world.smooth([path, path], blocked=some, radius=0.3)
         case.rule(), grid.set_cost(some, 2), grid.visible(start), grid.line_of_sight(start, some)
         field.directions(some), field.next_cells(some, blocked=some), grid.nearest_open(some)
+    for seed in range(8):
+        case = kind_case(seed, side=16)
+        costed = case.grid.for_costs(case.factors())
+        finders = [Pathfinder(world) for world in (costed, *([] if "layout" in case.options else [costed.for_size(2)]))]
+        for turn in range(20):
+            case.edit()
+            finders[turn % len(finders)].find_nearest(case.cell(), case.cells(3), within=turn % 3, partial=True)
     for linked in (False, True):
         finder = Pathfinder(grid := Grid(rooms(200, 25)))
         if linked:

@@ -1,6 +1,7 @@
 """Seeded maps of the kinds that games use. Each is an array of costs, with `inf` on walls."""
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import ndimage, sparse
 from scipy.sparse.csgraph import minimum_spanning_tree
 
@@ -96,6 +97,19 @@ def patches(costs: Floats) -> Floats:
     """The same walls, on irregular patches of cost 1, 2, 3 and 5 in equal shares."""
     height = _blobs(costs.shape, 16, seed=2)
     return costs * np.array([1.0, 2.0, 3.0, 5.0])[np.digitize(height, np.quantile(height, [0.25, 0.5, 0.75]))]
+
+
+def kinds(costs: Floats) -> NDArray[np.uint8]:
+    """Kinds of ground for a map: irregular patches of 0 to 3 in equal shares, and a few gates of kinds 4 and 5."""
+    height, luck = _blobs(costs.shape, 16, seed=3), np.random.default_rng(3).random(costs.shape)
+    ground = np.digitize(height, np.quantile(height, [0.25, 0.5, 0.75]))
+    return np.where(luck < 0.002, 4 + (luck < 0.001), ground).astype(np.uint8)
+
+
+def unit_factors() -> list[dict[int, float]]:
+    """What four types of unit on two teams make of those kinds. Each team is kept out of the other's gates."""
+    types: list[dict[int, float]] = [{1: 2, 2: 3}, {1: 0.5, 2: 5, 3: 4}, {2: 2, 3: 0}, {3: 2}]
+    return [factors | {gate: 0} for factors in types for gate in (4, 5)]
 
 
 def platforms(count: int) -> tuple[Floats, Cells]:

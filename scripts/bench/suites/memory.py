@@ -1,16 +1,16 @@
-"""Bytes a cell, the memory of a huge batch, and whether a long session leaks."""
+"""Bytes a cell, maps for many types of unit, the memory of a huge batch, and whether a long session leaks."""
 
 from collections.abc import Callable
 
 import numpy as np
 
-from engine.pathing import Grid, Pathfinder, PathQueue
+from engine.pathing import Agents, Grid, Pathfinder, PathQueue
 
 from .. import generate
 from ..footprint import held, peak, survey, tracing
 from ..harness import Bench
 from ..report import Cell
-from ..workload import cells_of, mainland
+from ..workload import Floats, cells_of, mainland
 
 TITLE = "Memory"
 STAGES = 10
@@ -18,6 +18,7 @@ STAGES = 10
 
 def run(bench: Bench) -> None:
     _bytes_a_cell(bench)
+    _derived_maps(bench)
     _huge_batch(bench)
     _long_session(bench)
 
@@ -36,6 +37,38 @@ def _bytes_a_cell(bench: Bench) -> None:
     parts = (("The grid", 32), ("Added by `prepare()`", 64), ("Each workspace", 32))
     for (label, bound), values in zip(parts, zip(*sizes, strict=True), strict=True):
         bench.report.at_most(f"{label}, on the worst map", max(values), bound, " bytes a cell")
+
+
+def _battle(costs: Floats) -> dict[str, float]:
+    """The megabytes in use after each stage of setting up a game with eight maps from `for_costs`."""
+    kinds, stages = generate.kinds(costs), {}
+    with tracing():
+        grid = Grid(costs, kinds=kinds)
+        stages["The source"] = held()
+        worlds = [grid.for_costs(factors) for factors in generate.unit_factors()]
+        stages["And eight derived maps, unused"] = held()
+        ends = [world.random_cells(26, seed=0) for world in (*worlds, grid)]
+        grid.set_kind(ends[0][0], 1)
+        grid.set_cost(ends[0][0], 2)
+        stages["With the tables of all nine, after an edit"] = held()
+        agents = Agents(worlds[0])
+        for world, cells in zip(worlds, ends, strict=False):
+            agents.move_to(agents.add(cells[1:], world=world), cells[0])
+        for _ in range(30):
+            agents.step(1 / 30)
+        stages["And 25 agents walking on each of the eight"] = held()
+    return {stage: size / 1e6 for stage, size in stages.items()}
+
+
+def _derived_maps(bench: Bench) -> None:
+    work = bench.maps.load("Aftershock")
+    _battle(generate.rooms(64))  # Whatever is loaded on first use must not count.
+    stages = _battle(work.costs)
+    caption = f"Four types of unit on two teams, each with a map from `for_costs`, on {work.name}, {work.size}."
+    bench.report.table(caption, ["Stage", "Held, MB"], list(stages.items()))
+    *_, tables, whole = stages.values()
+    bench.report.at_most("A grid and eight maps from `for_costs`, with their tables", tables, 70, " MB")
+    bench.report.at_most("The same with agents on all eight, unprepared", whole, 130, " MB")
 
 
 def _huge_batch(bench: Bench) -> None:

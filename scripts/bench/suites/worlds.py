@@ -1,4 +1,4 @@
-"""Hex grids, road graphs, wrapping maps and links."""
+"""Hex grids, road graphs, wrapping maps, links and kinds of ground."""
 
 import math
 from typing import Any
@@ -15,7 +15,7 @@ from ..report import Cell
 from ..timing import Job
 from ..workload import Cells, Floats, Workload, random_queries
 
-TITLE = "Hexes, graphs, wrapping and links"
+TITLE = "Hexes, graphs, wrapping, links and kinds"
 Pairs = list[tuple[Any, ...]]
 
 
@@ -24,6 +24,7 @@ def run(bench: Bench) -> None:
     _hexes(bench, work.sample(bench.queries))
     _roads(bench)
     _links_and_wrapping(bench, work.sample(bench.queries))
+    _kinds(bench, work.sample(bench.queries))
 
 
 def _hexes(bench: Bench, work: Workload) -> None:
@@ -124,3 +125,19 @@ def _links_and_wrapping(bench: Bench, work: Workload) -> None:
         "a new grid": library.auto(work),
     }
     bench.compare(f"A plain grid, {work.name}", jobs, 1.1)
+
+
+def _kinds(bench: Bench, work: Workload) -> None:
+    """That a map from `for_costs` is as fast as a grid that was made with its costs, prepared or not."""
+    source = Grid(work.costs, kinds=generate.kinds(work.costs))
+    derived = source.for_costs({1: 2, 2: 3, 3: 5})
+    own = Grid(derived.costs)
+    for state in ("unprepared", "with the hierarchy"):
+        if state != "unprepared":
+            source.prepare(hierarchy=True)
+            own.prepare(hierarchy=True)
+        jobs = {
+            "a map from `for_costs`": library.find_job(Pathfinder(derived), work.pairs()),
+            "a grid of its own": library.find_job(Pathfinder(own), work.pairs()),
+        }
+        bench.compare(f"Kinds of ground on {work.name}, {state}", jobs, 1.1)

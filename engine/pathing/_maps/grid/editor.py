@@ -79,7 +79,7 @@ class GridEditor:
         tables = self.tables
         with tables.lock:
             differs = tables.costs[box[1] : box[3], box[0] : box[2]] != costs
-            if count := np.count_nonzero(differs):
+            if count := int(np.count_nonzero(differs)):
                 self._retire_all()
             rekinded = NOWHERE if kinds is None else self._write_kinds(nodes_in(tables.lattice, box), kinds.ravel())
             change = self._paste(box, costs, differs, count) if count else Change()

@@ -47,7 +47,9 @@ class Family:
     def __init__(self, space: GridSpace, new_member: Callable[["Family", Any, Any, Recipe], Any]) -> None:
         self._lock, self._new_member = space.tables.lock, new_member
         self._members: weakref.WeakValueDictionary[Recipe, Any] = weakref.WeakValueDictionary()
-        self._spaces = weakref.WeakValueDictionary({SOURCE: space})  # A queue may keep one after its grid has gone.
+        # These are kept apart, since a queue may hold one after its grid has gone.
+        self._spaces: weakref.WeakValueDictionary[Recipe, GridSpace] = weakref.WeakValueDictionary()
+        self._spaces[SOURCE] = space
 
     def derive(self, source: Any, asker: Recipe, wanted: Recipe) -> Any:
         """What one member gives when asked for another. If that is new and prepared, its tables are built now."""
@@ -105,13 +107,10 @@ class Derived:
     """The part of a member that makes it read-only, and finds its space when that is first wanted."""
 
     _OWN: Any = ("_grid_source", "_parent", "_grid_recipe")
+    _search_space: Any = functools.cached_property(lambda self: self._grid_family.space(self._grid_recipe))
 
     def __init__(self, family: Family, source: Any, parent: Any, recipe: Recipe) -> None:
         self._grid_family, self._grid_source, self._parent, self._grid_recipe = family, source, parent, recipe
-
-    @functools.cached_property
-    def _search_space(self) -> GridSpace:
-        return self._grid_family.space(self._grid_recipe)
 
     @property
     def _placement(self) -> Placement:

@@ -123,8 +123,9 @@ class NodeBackend(Backend):
         return self._lease.read(self._solve, request.start, POSED_GOALS, request.goals, request.options)
 
     def goal_index(self, request: Request, path: Path[Any]) -> int:
-        space, end = self._space, self._space.numbers(path.cells[-1:]).item()
-        if path.status != FOUND:
+        space, last = self._space, path.cells[-1].tolist()
+        end = self._node(tuple(last), "goal") if self._rows_are_cells else last
+        if path.status is not _FOUND:
             return int(space.gaps(end, request.goals).argmin())
         return (
             space.fewest_steps(end, request.goals) if request.options.within else int((request.goals == end).argmax())

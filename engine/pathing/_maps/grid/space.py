@@ -134,15 +134,17 @@ class GridSpace(SearchSpace):
         return gaps
 
     def fewest_steps(self, origin: int, nodes: Nodes) -> int:
-        lattice = self.lattice
-        places = axial_coordinates(lattice, np.append(nodes, origin))
-        across, down = (places[:-1] - places[-1]).T
-        slant = abs(across + down) if lattice.layout != SQUARE else 0
-        across, down = (
-            np.minimum(gaps % size, -gaps % size) if wraps else abs(gaps)
-            for gaps, size, wraps in ((across, self.width, lattice.wrap_x), (down, self.height, lattice.wrap_y))
-        )
-        return int((across + down if self.rule == "never" else np.maximum(np.maximum(across, down), slant)).argmin())
+        if (lattice := self.lattice).layout != SQUARE:
+            places = axial_coordinates(lattice, np.append(nodes, origin))
+            u, v = (places[:-1] - places[-1]).T
+            return int((abs(u) + abs(v) + abs(u + v)).argmin())
+        (ys, xs), (y, x) = np.divmod(nodes, self.width), divmod(origin, self.width)
+        across, down = abs(xs - x), abs(ys - y)
+        if lattice.wrap_x:
+            across = np.minimum(across, self.width - across)
+        if lattice.wrap_y:
+            down = np.minimum(down, self.height - down)
+        return int((across + down if self.rule == "never" else np.maximum(across, down)).argmin())
 
     def nearest(self, snapshot: Snapshot, targets: Nodes, start: int, excluded: Nodes, mask: Mask | None) -> Nodes:
         assert isinstance(snapshot, GridSnapshot)

@@ -15,11 +15,28 @@ def new_game(seed):
     return world, agents, np.random.default_rng(seed), []
 
 
+def use_traits(agents, rng, some, point, kind):
+    if kind == -1:
+        agents.change(some, team=rng.integers(0, 3, len(some)), layers=rng.choice([1, 1, 2, 3]))
+    elif kind == -2:
+        agents.change(some, acceleration=rng.choice([5, np.inf]), turn_rate=rng.choice([3, np.inf]), heading=point[0])
+    elif kind == -3:
+        agents.change(some[:9], radius=rng.choice([0.3, 0.7]), speed=rng.choice([0, 4, 6], len(some[:9])))
+    elif kind == -4:
+        agents.push(some, rng.normal(0, 2, (len(some), 2)), seconds=rng.choice([0.1, 1]))
+    elif kind == -5:
+        agents.patrol(some, point + rng.normal(0, 3, (3, 2)), queue=rng.random() < 0.5)
+    else:
+        agents.move_to(some, point, formation=kind == -6, queue=True)
+
+
 def act(world, agents, rng, rocks):
     """One thing that a game might do."""
-    ids, point, kind = agents.ids, rng.uniform(0, 39, 2), rng.integers(14)
+    ids, point, kind = agents.ids, rng.uniform(0, 39, 2), rng.integers(-7, 14)
     some = ids[rng.random(len(ids)) < rng.choice([0.1, 0.6])]
-    if kind < 3:
+    if kind < 0:
+        use_traits(agents, rng, some, point, kind)
+    elif kind < 3:
         agents.move_to(some, point, formation=kind == 1, within=rng.choice([0, 3]))
     elif kind == 3:
         agents.move_to(some, rng.uniform(-5, 45, (len(some), 2)))

@@ -48,6 +48,27 @@ def test_ids_last_and_arrays_are_the_callers():
         (lambda a: a.add((1, 1), world=Grid(np.ones((9, 9)), wrap="x")), ValueError, "wraps"),
         (lambda a: a.add((1, 1), world=Grid(np.ones((9, 9))).for_size(2)), ValueError, "for_size"),
         (lambda a: a.add((1, 1), world=NavMesh(SQUARE, radius=1)), ValueError, "radius 0"),
+        (lambda a: a.add((1, 1), team=-1), ValueError, "team must be a whole number"),
+        (lambda a: a.add((1, 1), team="red"), TypeError, "team must be a whole number"),
+        (lambda a: a.add((1, 1), layers=2**32), ValueError, "layers"),
+        (lambda a: a.add((1, 1), layers=[1, 2]), ValueError, "layers"),
+        (lambda a: a.add((1, 1), acceleration=0), ValueError, "acceleration"),
+        (lambda a: a.add((1, 1), turn_rate=-1), ValueError, "turn_rate"),
+        (lambda a: a.add((1, 1), heading=np.inf), ValueError, "heading"),
+        (lambda a: a.change([0, 1], team=1, sped=2), TypeError, "no trait called 'sped'"),
+        (lambda a: a.change([0, 1], team=1, radius=[0.3, 16]), ValueError, "cells, not pixels"),
+        (lambda a: a.change([0, 1], speed=0, world=Grid(np.ones((3, 3)))), ValueError, "off the 3x3 grid"),
+        (lambda a: a.change([0, 1], mass=2, world="sea"), TypeError, "square Grid or a NavMesh"),
+        (lambda a: a.change(0, radius=1e-6), ValueError, "too great for a radius"),
+        (lambda a: a.patrol([0, 1], []), ValueError, "at least one point"),
+        (lambda a: a.patrol([0, 1], [(1, 1), (NAN, 1)]), ValueError, "NaN"),
+        (lambda a: a.move_to(0, (1, 1), queue="yes"), TypeError, "queue"),
+        (lambda a: a.push([0, 1], [(1, 1), (1e9, 1)]), ValueError, "too long"),
+        (lambda a: a.push([0, 1], (1, 1), seconds=-1), ValueError, "seconds"),
+        (lambda a: a.push([0, 1], [(1, 1)] * 3), ValueError, "2 ids and 3 offsets"),
+        (lambda a: a.nearest_enemy([0, 1], -1), ValueError, "distance"),
+        (lambda a: a.nearest_enemy([0, 1], 1, layers=-1), ValueError, "layers"),
+        (lambda a: a.nearest_enemy(9, 1), ValueError, "no agent with id 9"),
         (lambda a: a.move_to([0, 7], (1, 1)), ValueError, "no agent with id 7"),
         (lambda a: a.move_to([0, 0], (1, 1)), ValueError, "more than once"),
         (lambda a: a.move_to([0, 1], [(1, 1)] * 3), ValueError, "2 ids and 3 goals"),
@@ -72,6 +93,7 @@ def test_ids_last_and_arrays_are_the_callers():
 def test_misuse_names_its_cause_and_changes_nothing(call, error, cause):
     agents = Agents(Grid(np.ones((9, 9))))
     agents.move_to(agents.add([(1, 1), (7, 7)]), (4, 4))
+    agents.move_to(0, (8, 1), queue=True)
     agents.step(0.1)
     before = pickle.dumps(agents)
     with pytest.raises(error, match=cause):
@@ -88,6 +110,7 @@ def test_a_game_that_is_saved_at_every_turn_runs_as_one_that_is_not(seed):
         games[1] = pickle.loads(pickle.dumps(games[1]))
         plain, saved = (play(game[1], (1 + turn % 3 * 6) / 30) for game in games)
         assert np.array_equal(plain, saved) and np.isfinite(plain).all(), turn
+        assert np.array_equal(games[0][1].headings, games[1][1].headings), turn
 
 
 @pytest.mark.parametrize("seed", range(100, 112))
@@ -96,6 +119,7 @@ def test_any_game_comes_to_rest(seed):
     for _ in range(20):
         act(*game)
         agents.step(0.3)
+    agents.set_speed(agents.ids, 6)
     agents.move_to(agents.ids[::2], (20, 20))
     agents.stop(agents.ids[1::2])
     agents.step(300)
@@ -158,4 +182,20 @@ def test_a_game_with_every_kind_of_order_opens_whole(version):
         ends = play(agents, 25)
         assert agents.arrived.all() and ends[:3] == pytest.approx(np.array([(35, 20), (22, 5), (12, 25)]), abs=0.1)
         assert np.hypot(*(ends[3] - ends[0])) < 1.9 and 2.5 < np.hypot(*(ends[4] - (36, 4))) <= 3
+        assert not agents.teams.any() and agents.nearest_enemy(agents.ids, np.inf).max() == -1
         assert ends[5:] == pytest.approx(np.array([(29, 26), (31, 26)]), abs=0.1)
+
+
+def test_a_version_4_game_opens_with_its_traits_and_its_orders_to_come():
+    agents = pickle.loads((Path(__file__).parents[1] / "release/samples/agents-v4.pickle").read_bytes())
+    assert agents.teams.tolist() == [0, 1, 1, 2] and agents.speeds.tolist() == [4, 4, 0, 4]
+    xs = np.array([play(agents, 0.1) for _ in range(200)])[:, :, 0]
+    assert xs[-1, :3] == pytest.approx([3, 12, 9], abs=0.05) and xs[:, 0].max() > 16.8
+    assert np.ptp(xs[100:, 3]) > 9.5 and agents.stuck.tolist() == [False, False, True, False]
+
+
+def test_a_save_that_lacks_a_column_is_refused():
+    record = Agents(Grid([[1]])).__getstate__()
+    del record["agents"]["held"]
+    with pytest.raises(ValueError, match="damaged"):
+        Agents.__new__(Agents).__setstate__(record)

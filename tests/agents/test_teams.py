@@ -26,15 +26,17 @@ def test_an_army_goes_through_idle_enemies_without_moving_one(kind, seed):
 def test_none_is_driven_back_along_a_lane_by_another_team(kind, is_steered):
     _, agents, referee = stage(np.ones((1, 30)), kind)
     (guard,) = agents.add((22, 0), team=1, speed=2, mass=1e-3)
-    agents.move_to(guard, (1, 0))
+    agents.steer(guard, (-2, 0)) if is_steered else agents.move_to(guard, (1, 0))
     column = agents.add([(x, 0) for x in range(2, 10)], speed=4, mass=100)
     agents.steer(column, (4, 0)) if is_steered else agents.move_to(column, (28, 0))
     referee = referee()
     for _ in range(900):
         referee.step()
     own = np.array(referee.trail)[:, 0, 0]
-    assert (own - np.minimum.accumulate(own)).max() < 0.2 and agents.stuck[0]
+    assert (own - np.minimum.accumulate(own)).max() < (0.01 if is_steered else 1)  # On its way, it tries to get round.
+    assert is_steered or agents.stuck[0]
     agents.remove(column)
+    agents.move_to(guard, (1, 0))
     assert play(agents, 15)[0] == pytest.approx((1, 0), abs=0.01)
 
 

@@ -219,8 +219,8 @@ class Trial:
         chains = connected_components(is_beside)[1]
         return ~np.isin(chains, chains[is_there])
 
-    def play(self):
-        """Returns the time from the last change until all have arrived, over the need; inf if they do not."""
+    def play(self, most=10):
+        """Returns the time from the last change until all have arrived, over the need; inf if they do not by `most`."""
         self._order()
         for change in (self._order, self._shut_a_door):
             if self._rng.random() < 0.4:
@@ -229,7 +229,7 @@ class Trial:
                 change()
         self.need, began = self._need(), self.referee.seconds
         while self.referee.seconds == began or not self.agents.arrived.all():
-            if self.referee.seconds - began > 10 * self.need + 10 * DT:
+            if self.referee.seconds - began > most * self.need + 10 * DT:
                 return np.inf
             self.referee.step()
         taken = self.referee.seconds - began

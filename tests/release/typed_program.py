@@ -126,6 +126,10 @@ def with_agents() -> None:
     ids = agents.add([(0, 0), (0.5, 0)], radius=[0.1, 0.2], world=NavMesh([(0, 0), (4, 0), (0, 4)]))
     agents.move_to(ids[:1], (1, 0.25), formation=True)
     assert_type(agents.positions, NDArray[np.float64])
+    agents.change(ids, team=[0, 1], turn_rate=2)
+    agents.patrol(ids, [(0, 0), (1, 0.5)], queue=True)
+    agents.push(ids, (0.5, 0), seconds=1)
+    assert_type(agents.nearest_enemy(ids, 2, layers=1), NDArray[np.int64])
     Agents(HexGrid([[1]]))  # wrong
     agents.step("1/60")  # wrong
 

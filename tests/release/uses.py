@@ -120,6 +120,7 @@ def use_agents():
         for _ in range(30):
             act(*game)
             (game := reloaded(game))[1].step(0.2), game[1].path(game[1].ids[0])
+        assert len(game[1].nearest_enemy(game[1].ids, 3)) == len(game[1].arrived) == len(game[1].headings)
 
 
 def use_everything():

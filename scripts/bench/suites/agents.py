@@ -4,6 +4,7 @@ import contextlib
 import math
 from collections.abc import Callable
 from statistics import median
+from typing import Any
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -24,6 +25,7 @@ def run(bench: Bench) -> None:
     warm_up("agents", "mesh")
     with collector_paused():
         _beside_rvo2(bench)
+        _traits(bench)
         _worst_steps(bench)
     _meetings(bench)
     _army(bench)
@@ -68,6 +70,30 @@ def _beside_rvo2(bench: Bench) -> None:
     theirs, small, large = map(median, seconds)
     bench.report.at_least("A step", theirs / small, 3, "× RVO2")
     bench.report.at_most("Ten times as many", large / small, 12, "× the time")
+
+
+def _traits(bench: Bench) -> None:
+    """What teams and vehicles cost, on the field of `_beside_rvo2`."""
+    side, places, goals = _field(count := bench.size(10_000, 100))
+    mixed, apart = np.arange(count) % 2, (places[:, 0] > side / 2).astype(int)
+    scenes: dict[str, dict[str, Any]] = {
+        "No traits": {},
+        "Two teams, mixed": {"team": mixed},
+        "Two teams, each in its own half": {"team": apart},
+        "Vehicles of two teams": {"team": mixed, "acceleration": 1, "turn_rate": 2},
+    }
+    rows: list[list[Cell]] = []
+    shares = []
+    for name, traits in scenes.items():
+        agents = Agents(Grid(np.ones((side, side))))
+        agents.move_to(ids := agents.add(places, radius=0.5, **traits), goals)
+        steps = [processor_time(agents.step, DT) for _ in range(bench.size(150, 2))]
+        looks = [median(processor_time(agents.nearest_enemy, ids, far) for _ in range(9)) for far in (2, math.inf)]
+        rows.append([name, 1e3 * median(steps), 1e3 * max(steps[1:]), *(1e3 * each for each in looks)])
+        shares.append(max(looks) / median(steps))
+    columns = ["Agents", "Median step, ms", "Worst", "nearest_enemy for all, within 2", "At any distance"]
+    bench.report.table(f"{count:,} agents on that open ground.", columns, rows)
+    bench.report.at_most("nearest_enemy for all", max(shares), 1, "× a step")
 
 
 def _orders(agents: Agents, goals: Floats) -> list[Callable[[], None]]:

@@ -13,7 +13,9 @@ _ZERO_IN_3 = """
     retries met failures tier since_choice wants_detour is_escaping zone dearest outranked gate onward_x onward_y
     aside_x aside_y turn futile calm patience worth record drift strain
 """
-_ZERO_IN_4 = "team is_vehicle is_shoved is_paused resumes has_more own_x own_y sharpness shove_x shove_y shove_time"
+_ZERO_IN_4 = """
+    team is_vehicle is_braking is_shoved is_paused resumes has_more own_x own_y sharpness shove_x shove_y shove_time
+"""
 
 
 def _with_unseen_edits(record: Record) -> Record:

@@ -88,6 +88,7 @@ AGENT = np.dtype(
         ("wants_detour", "u1"),
         ("is_escaping", "u1"),  # Is it leaving a dead end, so that another can get in?
         ("is_vehicle", "u1"),
+        ("is_braking", "u1"),  # Has a vehicle yet to stop, since it came to rest?
         ("is_shoved", "u1"),  # Is a `push` under way?
         ("is_obstacle", "u1"),  # Do routes go round it? All do if it holds; otherwise, those of other teams.
         ("is_paused", "u1"),  # Is its speed 0? It then holds, and `resumes` the mode that it had.

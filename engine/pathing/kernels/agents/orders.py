@@ -18,6 +18,7 @@ from .arrays import (
     STEERING,
     AgentArrays,
     is_in_range,
+    is_rolling,
     length,
     shares_goal,
     start_afresh,
@@ -116,7 +117,7 @@ def _halt(agent: Any, mode: int) -> None:
     agent.goal_x, agent.goal_y, agent.post_x, agent.post_y = agent.x, agent.y, agent.x, agent.y
     agent.offset_x = agent.offset_y = agent.within = agent.spread = agent.march = 0.0
     agent.leader = agent.giving_to = agent.marshal = agent.blocker = NONE
-    agent.has_been_there, agent.is_obstacle = True, mode == HOLDING
+    agent.has_been_there, agent.is_obstacle, agent.is_braking = True, mode == HOLDING, is_rolling(agent)
     agent.returns = agent.has_spot = agent.is_in_rank = 0
     agent.is_new = agent.is_stale = agent.is_cut_off = agent.is_waiting = False
 

@@ -133,6 +133,7 @@ def _rest(arrays: AgentArrays, agent: Any) -> None:
     agent.mode, agent.is_settled, agent.is_astray, agent.is_waiting, agent.side = RESTING, True, False, False, 0
     agent.post_x, agent.post_y, agent.stall, agent.marshal, agent.is_in_rank = agent.x, agent.y, _CALM, NONE, False
     agent.waited = agent.wants_detour = agent.pause = 0
+    agent.is_braking = is_rolling(agent)
     agent.has_been_there |= agent.room == POINT and not agent.is_barred
     drop_ticket(agent)
 
@@ -154,8 +155,8 @@ def _stay_barred(arrays: AgentArrays, agent: Any) -> None:
 @inline
 def _stay(arrays: AgentArrays, agent: Any, meets: int, beats: float) -> None:
     """Decide whether one at rest goes back to its post, moves its post to where it stands, or sets out again."""
-    if is_rolling(agent):  # It rests where its brakes leave it.
-        agent.post_x, agent.post_y = agent.x, agent.y
+    if agent.is_braking:  # It rests where its brakes leave it.
+        agent.post_x, agent.post_y, agent.is_braking = agent.x, agent.y, is_rolling(agent) and agent.giving_to == NONE
     if not (agent.is_barred or _may_give_up(agent, agent.post_x, agent.post_y)):
         agent.post_x, agent.post_y = agent.place_x, agent.place_y
     is_pushed = meets & (PASSER | RETURNER) or agent.giving_to != NONE or agent.is_escaping or agent.is_shoved
@@ -234,7 +235,7 @@ def _go_on(arrays: AgentArrays, agent: Any, meets: int, seconds: float, beats: f
     ):
         x, y = destination(agent)
         _rest(arrays, agent)
-        agent.post_x, agent.post_y, agent.is_waiting, agent.stall = x, y, True, 0.0
+        agent.post_x, agent.post_y, agent.is_waiting, agent.stall, agent.is_braking = x, y, True, 0.0, False
 
 
 @inline

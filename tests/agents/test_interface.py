@@ -199,3 +199,9 @@ def test_a_save_that_lacks_a_column_is_refused():
     del record["agents"]["held"]
     with pytest.raises(ValueError, match="damaged"):
         Agents.__new__(Agents).__setstate__(record)
+
+
+def test_a_saved_attribute_whose_name_is_now_taken_is_kept():
+    record = Agents(Grid([[1]])).__getstate__() | {"added": {"teams": ["red"]}}
+    (agents := Agents.__new__(Agents)).__setstate__(record)
+    assert vars(agents)["teams"] == ["red"] and agents.teams.shape == (0,)

@@ -71,3 +71,12 @@ def added_to(state: Any, own: Collection[str]) -> dict[str, Any]:
     """The attributes that a game or its subclass has added, out of an object's whole state."""
     attributes, slots = state if isinstance(state, tuple) else (state, {})
     return {name: value for name, value in (attributes | slots).items() if name not in own}
+
+
+def restore_added(owner: object, added: dict[str, Any]) -> None:
+    """Put those attributes back. One whose name has since become a property is left in `vars(owner)`."""
+    for name, value in added.items():
+        if isinstance(getattr(type(owner), name, None), property):
+            vars(owner)[name] = value
+        else:
+            object.__setattr__(owner, name, value)

@@ -18,7 +18,7 @@ from ..._search.calls import call
 from ...kernels.agents.arrays import HOLDING, RESTING, STEERING
 from ...kernels.agents.guidance import VACATED
 from ...kernels.agents.orders import ARRIVED, ORDER, STUCK, list_states, put, shove
-from ..roster import Ids, Rows, added_to, amounts_of, chase_rows, check_pairing, rows_of
+from ..roster import Ids, Rows, added_to, amounts_of, chase_rows, check_pairing, restore_added, rows_of
 from .itineraries import orders_for
 from .migrations import AGENTS_FORMAT
 from .record import record_of, store_of
@@ -298,8 +298,7 @@ class Agents:
     def __setstate__(self, record: dict[str, Any]) -> None:
         record = AGENTS_FORMAT.upgrade(record, "Agents")
         self._agent_store, self._lock = store_of(record), threading.RLock()
-        for name, value in record["added"].items():
-            object.__setattr__(self, name, value)
+        restore_added(self, record["added"])
 
     def _states(self) -> NDArray[np.uint8]:
         with self._lock:

@@ -17,7 +17,7 @@ def planned(crowd):
 
 def expanded(crowd):
     """Which search the planner has under way, and how far it has come."""
-    run = crowd._planner._jobs.searcher.ws.run[0]
+    run = crowd._unit_store.worlds[0].planner._jobs.searcher.ws.run[0]
     return int(run["generation"]), int(run["expanded"])
 
 

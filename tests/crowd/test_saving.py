@@ -92,7 +92,7 @@ def test_a_version_2_save_opens_with_its_orders():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format": 6}, "format 6"),
+        ({"format": 7}, "format 7"),
         ({"grid": Grid([[1]])}, "damaged"),
         ({"order": zlib.compress(bytes(8))}, "damaged"),
         ({"routes": zlib.compress(b"")}, "damaged"),

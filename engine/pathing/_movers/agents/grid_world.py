@@ -2,6 +2,7 @@
 
 import math
 import weakref
+from collections.abc import Sequence
 from typing import cast
 
 import numpy as np
@@ -20,6 +21,7 @@ from ...kernels.agents.guidance import EDITED
 from ...kernels.agents.terrain import SKIN
 from ...kernels.planning.arrays import NONE
 from ...kernels.planning.zones import Land
+from ..planning.memory import PlanningMemory
 from ..planning.planner import Planner
 from ..planning.record import are_nodes, require
 from ..planning.table import RouteTable
@@ -45,6 +47,12 @@ class GridWorld(World):
         require(are_nodes(self.tolled, space.size) and (np.diff(self.tolled) > 0).all(), "maps")
         self._untaken = NOWHERE  # Cells whose tolls have yet to be raised or lifted
         self._version -= bool(record and record["is_edited"])
+        self.memory = PlanningMemory(space.size)
+
+    def share(self, others: Sequence[World]) -> None:
+        alike = [other for other in others if isinstance(other, GridWorld) and other.space.size == self.space.size]
+        if alike and not self.classes:
+            self.memory = alike[0].memory
 
     @property
     def span(self) -> float:
@@ -110,25 +118,39 @@ class GridSizeClass(SizeClass):
         self._space, self._spread = space, math.ceil(radius - 0.5)  # The cells by which a toll is widened
         self._room = space.derivation.room if isinstance(space.derivation, Disc) and radius > 0.5 else _NO_ROOM
         self._wants_detours = True  # The first step then loads the kernel, which a later one would wait for.
-        self._table, self._tolled = RouteTable(self._space), None
+        self._table, self._tolled = RouteTable(self._space, world.memory.pool), None
         if record:
             self._table.restore(record)
         routes = self._table.records
         require(len(routes) == len(self.rows) and (routes["home"] == NONE).all(), "units")
-        self._planner = Planner(self._space, self._table, _TOLL, None, record)
+        self._memory = world.memory
+        self._planner = Planner(self._space, self._table, world.memory, _TOLL, None, record, world.space)
         chunks = len(self._planner.land.chunks.stale)
         self._scratch = np.zeros(FARTHEST_AIM + 1), np.zeros(chunks, np.uint8), np.zeros(WIDEST + 1)
+
+    @property
+    def terrain(self) -> GridTerrain:
+        """The terrain of the last `plan`, with the pool as it is now. Any class may have had that repacked."""
+        if self._planned.routes is not self._table.routes:
+            self._planned = self._planned._replace(routes=self._table.routes)
+        return self._planned
+
+    @terrain.setter
+    def terrain(self, terrain: GridTerrain) -> None:
+        self._planned = terrain
 
     def add(self, rows: Rows, points: Floats) -> None:
         x, y = np.rint(points).clip(0).astype(np.int32).T
         self._table.add(self._table.blank(np.minimum(y * self._space.width + x, self._space.size - 1)))
         super().add(rows, points)
+        self._memory.rebalance()
 
     def keep(self, stays: np.ndarray, renumbered: np.ndarray) -> None:
         own = stays[self.rows]
         super().keep(stays, renumbered)  # First, so that an interrupt leaves no agent without a route.
         if not own.all():
             self._table.keep(own, self._table.records[: len(own)][own])
+            self._memory.rebalance()
 
     def plan(self, arrays: AgentArrays, news: int) -> None:
         if not len(self.rows):
@@ -147,8 +169,6 @@ class GridSizeClass(SizeClass):
             planner.allow_zone(int(self.terrain.memo[WIDEST]))
             planner.work()
         self._table.routes.progress["tick"] += 1
-        if self.terrain.routes is not self._table.routes:
-            self.terrain = self.terrain._replace(routes=self._table.routes)
 
     def look_round(self, arrays: AgentArrays) -> bool:
         self._wants_detours |= super().look_round(arrays)

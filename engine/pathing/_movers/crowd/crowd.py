@@ -1,8 +1,7 @@
 """Many units on one grid, which get where they are sent without walking through each other."""
 
 import threading
-from contextlib import AbstractContextManager
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,34 +12,22 @@ from ..._core.saving import Record
 from ..._core.types import CellsLike, Floats, Integer, Integers, Nodes
 from ..._maps.grid.grid import Grid
 from ..._maps.grid.hexgrid import HexGrid
-from ..._maps.grid.space import GridSpace, grid_space_of
-from ..._maps.grid.tables import GridSnapshot
+from ..._maps.grid.space import GridSpace
 from ..._maps.grid.tiles import TileMap
 from ..._search.calls import call
-from ..._search.lease import ReadLease
-from ...kernels.crowd.arrays import CROWDED
-from ...kernels.crowd.detours import detour
-from ...kernels.crowd.gathering import assign_homes
-from ...kernels.crowd.orders import halt, send
+from ...kernels.crowd.orders import halt, put, send
 from ...kernels.crowd.survey import report, survey_units
 from ...kernels.crowd.tick import tick
+from ...kernels.grid.steps import Steps
 from ...kernels.planning.arrays import MOST_WITHIN, NONE
 from ...kernels.planning.routes import count_walkable
-from ..planning.planner import Planner
-from ..planning.table import ROUND
 from ..roster import Ids, Rows, added_to, amounts_of, chase_rows, check_pairing, repeated, rows_of
 from .migrations import CROWD_FORMAT
 from .store import UnitStore
+from .world import check_same_place, hold_all, hold_one, space_for_crowd
 
-_OWN = ("_grid", "_search_space", "_unit_store", "_lock", "_lease", "_planner", "_is_busy", "_holds_changed", "_floods")
-_NO_LEADER = np.array([NONE])
-_DETOURS = 8, 2  # One may take this fraction of the budget; the second if planning has left half of it.
-
-
-def _space_of(grid: TileMap) -> GridSpace:
-    if (space := grid_space_of(grid)) is None:
-        raise TypeError("a Crowd needs a Grid or a HexGrid, not a Graph; on a Graph, use a PathQueue or a FlowField")
-    return space
+_OWN = ("_grid", "_search_space", "_unit_store", "_lock", "_crowd_budget", "_is_busy", "_holds_changed")
+_NO_LEADER, _NO_ROWS = np.array([NONE]), np.zeros(0, np.intp)
 
 
 class Crowd:
@@ -56,30 +43,43 @@ class Crowd:
     """
 
     def __init__(self, grid: Grid | HexGrid, *, seed: Integer = 0, budget: Integer | None = None) -> None:
-        self._attach(grid, UnitStore(_space_of(grid), checks.integer(seed, "seed", 0) % 2**63), budget, None)
+        self._attach(grid, checks.integer(seed, "seed", 0) % 2**63, budget, None)
 
-    def _attach(self, grid: TileMap, store: UnitStore, budget: Integer | None, record: Record | None) -> None:
-        budget = None if budget is None else min(checks.integer(budget, "budget", 1), 2**40)
-        self._grid, self._unit_store = grid, store
-        self._search_space = space = _space_of(grid)
-        self._lock = threading.RLock()
-        self._lease = ReadLease(space.tables, accelerated=False)
-        self._planner = Planner(space, store.table, space.size, budget, record)
-        self._is_busy = True  # False only if no unit needs anything of the planner
+    def _attach(self, grid: TileMap, seed: int, budget: Integer | None, record: Record | None) -> None:
+        self._grid, self._search_space = grid, space_for_crowd(grid)
+        self._crowd_budget = None if budget is None else min(checks.integer(budget, "budget", 1), 2**40)
+        self._unit_store, self._lock = UnitStore(grid, seed, record), threading.RLock()
+        self._is_busy = True  # False only if no unit needs anything of a planner
         self._holds_changed = record is not None
-        self._floods: tuple[Any, ...] = (None,)  # A plan of the planner's, and two floods over the same map
+        self._share_budget()
 
-    def add(self, cells: CellsLike, speed: ArrayLike = 1.0) -> NDArray[np.int64]:
+    def add(
+        self, cells: CellsLike, speed: ArrayLike = 1.0, *, world: Grid | HexGrid | None = None
+    ) -> NDArray[np.int64]:
         """Put a unit on one open, empty cell or on each of many, and return their ids. No id is ever used again.
 
-        `speed`, one for all or one each, is the cost that a unit covers in a tick. None moves more than a cell a tick.
+        Args:
+            speed: The cost that a unit covers in a tick; one for all or one each. None moves more than a cell a tick.
+            world: Another grid of the same place, for these units alone. They still give way to all the others.
         """
-        nodes = self._search_space.nodes(cells, "cells")
+        grid = self._grid if world is None else world
+        if not isinstance(grid, TileMap):
+            raise TypeError(f"world must be a Grid or a HexGrid, not {show(world)}")
+        if (space := space_for_crowd(grid)) is not self._search_space:
+            check_same_place(space, self._search_space)
+        nodes = space.nodes(cells, "cells")
         speeds = amounts_of(speed, "speed", len(nodes), "units")
         with self._lock:
-            self._check_vacant(nodes)
+            store = self._unit_store
+            self._check_open(space, nodes, "add")
+            self._check_vacant(nodes, _NO_ROWS, "add")
             self._is_busy = True
-            return self._unit_store.add(nodes, speeds)
+            if not len(nodes):
+                return np.zeros(0, np.int64)
+            self._holds_changed |= all(known.grid is not grid for known in store.worlds)  # A new one needs the tolls.
+            ids = store.add(grid, nodes, speeds)
+            self._share_budget()
+            return ids
 
     def move_to(self, ids: Ids, goals: CellsLike, *, within: Integer = 0) -> None:
         """Send units to one goal, or to one each. Those with the same goal gather around it.
@@ -100,9 +100,9 @@ class Crowd:
         """
         within = max(checks.integer(within, "within", 0), 1)
         with self._lock:
-            units = self._unit_store.arrays.units
-            rows, leaders = chase_rows(units["id"], ids, targets, "unit", "crowd")
-            self._send(rows, units["cell"][leaders], within, leaders)
+            store = self._unit_store
+            rows, leaders = map(store.rows_at, chase_rows(self._ids(), ids, targets, "unit", "crowd"))
+            self._send(rows, store.arrays.units["cell"][leaders], within, leaders)
 
     def hold(self, ids: Ids) -> None:
         """Have units stand fast until their next order. Nothing pushes them, and others go round."""
@@ -111,6 +111,22 @@ class Crowd:
     def stop(self, ids: Ids) -> None:
         """Have units drop their orders and stand idle."""
         self._halt(ids, False)
+
+    def place(self, ids: Ids, cells: CellsLike) -> None:
+        """Move units at once, each to an open cell on which no other stays. Those on their way go on from there.
+
+        One that holds, holds there. One that has arrived forgets its order, unless that is to follow.
+        """
+        nodes = self._search_space.nodes(cells, "cells")
+        with self._lock:
+            store = self._unit_store
+            check_pairing(rows := self._rows(ids), nodes, "cell")
+            nodes, worlds = np.resize(nodes, len(rows)), store.arrays.units["world"][rows]
+            for index, world in enumerate(store.worlds):
+                self._check_open(world.space, nodes[worlds == index], "place")
+            self._check_vacant(nodes, rows, "place")
+            self._expect_orders()
+            call(put, store.arrays, self._any_steps, rows, nodes.astype(np.int32))
 
     def set_speed(self, ids: Ids, speed: ArrayLike) -> None:
         """Give units one speed, or one each. It applies at once, to what is left of a step too."""
@@ -124,27 +140,29 @@ class Crowd:
             if len(rows := self._rows(ids)):
                 self._expect_orders()
                 self._unit_store.remove(rows)
+                self._share_budget()
 
     def step(self) -> None:
         """Advance by one tick."""
         with self._lock:
-            planner, store, held = self._planner, self._unit_store, None
+            store, held, is_edited = self._unit_store, None, False
+            units, worlds = store.arrays.units, store.worlds
             if self._holds_changed:
-                held = np.sort(store.arrays.units["cell"][store.arrays.units["holds"] != 0])
-            is_edited, self._holds_changed = planner.follow_map(held), False
-            with self._hold() as snapshot:
-                is_edited |= planner.take_in(snapshot)  # Another thread may have got in first.
-                left = whole = min(planner.whole_budget, ROUND)
+                held = np.sort(units["cell"][units["holds"] != 0])
+            for world in worlds:
+                is_edited |= world.planner.follow_map(held)
+            self._holds_changed = False
+            with hold_all(worlds) as snapshots:
+                for world, snapshot in zip(worlds, snapshots, strict=True):
+                    is_edited |= world.begin_tick(snapshot)  # Another thread may have got in first.
                 had_work, self._is_busy = self._is_busy or is_edited, True
                 if had_work:
-                    left = planner.work(self._find_homes(is_edited, whole // 4 + 1))
-                is_busy, is_jammed = call(tick, store.arrays, planner.land.steps)
-                self._is_busy = is_busy or (had_work and planner.has_work())
+                    self._plan(is_edited)
+                is_busy, is_jammed = call(tick, store.arrays, self._any_steps)
+                store.keep_time()
+                self._is_busy = is_busy or (had_work and any(world.planner.has_work() for world in worlds))
                 if is_jammed:
-                    store.table.make_room(8 * len(self))
-                    call(
-                        detour, planner.local, planner.router.ws, store.arrays, whole // _DETOURS[2 * left > whole] + 64
-                    )
+                    self._find_detours()
 
     @property
     def ids(self) -> NDArray[np.int64]:
@@ -180,24 +198,29 @@ class Crowd:
         """`(n, 2)` cell coordinates at which to draw the units, from the start of the last tick (0) to its end (1)."""
         fraction = checks.number(fraction, "fraction", 0, 1)
         with self._lock:
-            units = self._unit_store.arrays.units
-            return self.cells + units["lag_before"] * np.float64(1 - fraction) + units["lag"] * np.float64(fraction)
+            store = self._unit_store
+            before, after = (store.by_id(store.arrays.units[name]) for name in ("lag_before", "lag"))
+            return self.cells + before * np.float64(1 - fraction) + after * np.float64(fraction)
 
     def rows(self, ids: Ids) -> Rows:
         """Where one unit, or each of many, is in the arrays. That changes when units are removed."""
         with self._lock:
-            return rows_of(self._unit_store.arrays.units["id"], ids, "ids", "unit", "crowd", repeats=True)
+            return rows_of(self._ids(), ids, "ids", "unit", "crowd", repeats=True)
 
     def path(self, id: Integer | Integers) -> Nodes:
         """`(k, 2)`: the cells that one unit means to enter, as far as they have been planned."""
-        with self._lock, self._hold() as snapshot:
+        with self._lock:
             if len(rows := self._rows(id)) != 1:
                 raise TypeError(f"id must be the id of one unit, not {show(id)}")
-            walkable = count_walkable(self._unit_store.table.routes, snapshot.forward, rows[0])
-            return self._search_space.cells(self._unit_store.table.cells_of(rows[0])[:walkable])
+            worlds, index = self._unit_store.worlds, self._unit_store.arrays.units["world"][rows[0]]
+            table, row = worlds[index].table, rows[0] - sum(len(world.table.records) for world in worlds[:index])
+            with hold_one(worlds[index]) as snapshot:
+                walkable = count_walkable(table.routes, snapshot.forward, row)
+            return self._search_space.cells(table.cells_of(row)[:walkable])
 
     def __len__(self) -> int:
-        return len(self._unit_store.table.records)
+        with self._lock:
+            return len(self._unit_store.arrays.units)
 
     def __repr__(self) -> str:
         return f"<Crowd of {len(self):,} on {self._grid!r}>"
@@ -205,8 +228,7 @@ class Crowd:
     def __getstate__(self) -> dict[str, Any]:
         with self._lock:
             record = {
-                "grid": self._grid,
-                **self._planner.record(),
+                "budget": self._crowd_budget,
                 "added": added_to(super().__getstate__(), _OWN),
                 **self._unit_store.record(),
             }
@@ -214,37 +236,46 @@ class Crowd:
 
     def __setstate__(self, record: dict[str, Any]) -> None:
         record = CROWD_FORMAT.upgrade(record, "Crowd")
-        (store := UnitStore(_space_of(record["grid"]), 0)).restore(record)
-        self._attach(record["grid"], store, record["budget"], record)
+        self._attach(record["grid"], 0, record["budget"], record)
         for name, value in record["added"].items():
             object.__setattr__(self, name, value)
 
-    def _hold(self) -> AbstractContextManager[GridSnapshot]:
-        return cast("AbstractContextManager[GridSnapshot]", self._lease.hold())
+    @property
+    def _any_steps(self) -> Steps:
+        """The steps of one world, which tell a kernel the type of those of all."""
+        return self._unit_store.worlds[0].planner.land.steps
 
-    def _find_homes(self, is_edited: bool, budget: int) -> int:
-        """Bring orders up to date, and find homes for the units that are crowded out. Returns the work."""
-        planner, store = self._planner, self._unit_store
-        if not call(survey_units, store.arrays, planner.land, planner.router.ws.ends, is_edited):
-            return 0
-        if not len(rows := np.flatnonzero((units := store.arrays.units)["state"] == CROWDED)):
-            return 0
-        store.table.make_room()
-        rows = rows[np.lexsort((units["goal"][rows], units["home"][rows] != NONE))]  # Those with no home go first.
-        router, snapshot = planner.router, planner.snapshot
-        if self._floods[0] is not planner.local:
-            out = snapshot.flood()._replace(source=planner.local.plan.source)
-            self._floods = planner.local, router.loop(snapshot.flood(backward=True)), router.loop(out)
-        return budget - call(assign_homes, *self._floods[1:], router.ws, store.arrays, planner.land, rows, budget)
+    def _share_budget(self) -> None:
+        """Divide a budget that was given among the worlds that have units."""
+        planners = [world.planner for world in self._unit_store.worlds]
+        shares = max(sum(planner.has_movers for planner in planners), 1)
+        for planner in planners:
+            planner.budget = self._crowd_budget and max(self._crowd_budget // shares, 1)
+
+    def _plan(self, is_edited: bool) -> None:
+        """Bring orders up to date, and find homes and routes on each world."""
+        store, first, planner = self._unit_store, 0, self._unit_store.worlds[0].planner
+        is_crowded = call(survey_units, store.arrays, planner.land, planner.router.ws.ends, is_edited)
+        for world in store.worlds:
+            world.plan(store.arrays, first, is_crowded)
+            first += len(world.table.records)
+
+    def _find_detours(self) -> None:
+        """The worlds have one credit for detours, so they take it in turn to go first."""
+        store = self._unit_store
+        first = int(store.arrays.routes.progress["tick"][0])
+        for turn in range(first, first + len(store.worlds)):
+            store.worlds[index := turn % len(store.worlds)].find_detours(store.arrays, index)
 
     def _expect_orders(self) -> None:
         self._is_busy = True
-        self._holds_changed |= self._planner.has_tolls
+        self._holds_changed |= self._unit_store.worlds[0].planner.has_tolls
 
     def _send(self, rows: Rows, goals: Nodes, within: int, leaders: Rows) -> None:
-        self._planner.allow_zone(within := min(within, MOST_WITHIN))
+        for world in self._unit_store.worlds:
+            world.planner.allow_zone(within := min(within, MOST_WITHIN))
         self._expect_orders()
-        send(self._unit_store.arrays, self._planner.land.steps, rows, np.array(goals), within, leaders)
+        send(self._unit_store.arrays, self._any_steps, rows, np.array(goals), within, leaders)
 
     def _halt(self, ids: Ids, holds: bool) -> None:
         with self._lock:
@@ -256,22 +287,31 @@ class Crowd:
     def _report(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
         with self._lock:
             arrived, stuck = np.empty(len(self), bool), np.empty(len(self), bool)
-            call(report, self._unit_store.arrays.units, self._planner.land.steps, arrived, stuck)
-            return arrived, stuck
+            call(report, self._unit_store.arrays, self._any_steps, arrived, stuck)
+            return self._unit_store.by_id(arrived), self._unit_store.by_id(stuck)
 
     def _column(self, field: str) -> NDArray[Any]:
         with self._lock:
-            return self._unit_store.arrays.units[field].copy()
+            return self._unit_store.by_id(self._unit_store.arrays.units[field].copy())
+
+    def _ids(self) -> NDArray[np.int64]:
+        return self._unit_store.by_id(self._unit_store.arrays.units["id"])
 
     def _rows(self, ids: Any) -> Rows:
-        return rows_of(self._unit_store.arrays.units["id"], ids, "ids", "unit", "crowd")
+        """The rows of some units in the store, which are not always those that they have in the public arrays."""
+        return self._unit_store.rows_at(rows_of(self._ids(), ids, "ids", "unit", "crowd"))
 
-    def _check_vacant(self, nodes: Nodes) -> None:
-        space, arrays = self._search_space, self._unit_store.arrays
+    def _check_open(self, space: GridSpace, nodes: Nodes, verb: str) -> None:
         if len(walls := nodes[space.tables.costs.reshape(-1)[nodes] == np.inf]):
-            raise ValueError(f"cannot add a unit on {space.cell(int(walls[0]))}, which is a wall")
-        if len(taken := nodes[arrays.reservations["occupant"][nodes] != NONE]):
-            holder = arrays.units["id"][arrays.reservations["occupant"][taken[0]]]
-            raise ValueError(f"cannot add a unit on {space.cell(int(taken[0]))}, where unit {holder} stands")
+            where = "" if space is self._search_space else " in its world"
+            raise ValueError(f"cannot {verb} a unit on {space.cell(int(walls[0]))}, which is a wall{where}")
+
+    def _check_vacant(self, nodes: Nodes, leaving: Rows, verb: str) -> None:
+        """Refuse cells that are given twice, or are taken by units other than those in the rows that are `leaving`."""
+        space, arrays = self._search_space, self._unit_store.arrays
+        occupants = arrays.reservations["occupant"][nodes]
+        if len(taken := np.flatnonzero(occupants != NONE)) and len(taken := taken[~np.isin(occupants[taken], leaving)]):
+            cell, holder = space.cell(int(nodes[taken[0]])), arrays.units["id"][occupants[taken[0]]]
+            raise ValueError(f"cannot {verb} a unit on {cell}, where unit {holder} stands")
         if (twice := repeated(nodes)) is not None:
-            raise ValueError(f"cannot add two units on {space.cell(twice)}; a cell holds one")
+            raise ValueError(f"cannot {verb} two units on {space.cell(twice)}; a cell holds one")

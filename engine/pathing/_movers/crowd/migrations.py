@@ -33,4 +33,9 @@ def _without_queues(record: Record) -> Record:
     return record | {"units": record["units"] | {"queued": pack(unpack(record["units"]["holds"], "u1") * 0, "<u2")}}
 
 
-CROWD_FORMAT = Format((_without_orders, _with_usual_edges, _before_the_router, _without_queues))
+def _with_one_world(record: Record) -> Record:
+    """A crowd's format 6 has the other worlds that some of its units walk on."""
+    return record | {"worlds": []}
+
+
+CROWD_FORMAT = Format((_without_orders, _with_usual_edges, _before_the_router, _without_queues, _with_one_world))

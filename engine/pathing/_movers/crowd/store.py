@@ -2,56 +2,85 @@
 
 import contextlib
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..._core.saving import Record, pack, unpack
 from ..._core.types import Floats, Nodes
-from ..._maps.grid.space import GridSpace
+from ..._maps.grid.tiles import TileMap
 from ...kernels.crowd.arrays import COUNTERS, CROWDED, FRAME, MOST_EXITS, RESERVATION, STUCK, UNIT, CrowdArrays
 from ...kernels.crowd.orders import halt
 from ...kernels.planning.arrays import FOLLOWING, NONE, UNGUIDED, WAITING
+from ..planning.memory import PlanningMemory
 from ..planning.record import are_nodes, require
-from ..planning.table import RouteTable
-from ..roster import Rows
+from ..planning.table import aligned_records
+from ..roster import Rows, repeated
+from .world import CrowdWorld, check_same_place, space_for_crowd
 
 _COUNTERS = ("seed", "credit", "vacated")  # Those that are saved
 
 
 class UnitStore:
-    """Owns a crowd's units, their routes and the cells that they hold. Callers check the arguments."""
+    """Owns a crowd's units, their worlds and the cells that they hold. Callers check the arguments.
 
-    def __init__(self, space: GridSpace, seed: int) -> None:
-        self.table, self.next_id = RouteTable(space, UNIT), 0
+    Each world's planner needs its units in one run of rows. So with several worlds, rows are not in the order of ids.
+    """
+
+    def __init__(self, grid: TileMap, seed: int, record: Record | None = None) -> None:
+        size, order, counters = space_for_crowd(grid).size, np.zeros(0, np.int32), np.zeros(1, COUNTERS)
+        counters["seed"], self._memory, self.next_id = seed, PlanningMemory(size), 0
         self._is_in_flux = False  # Seen true only after an interrupt has cut a change short.
-        reservations = np.full(space.size * RESERVATION.itemsize // 4, NONE, np.int32).view(RESERVATION)
+        self._by_id: Rows | None = None  # The rows in the order of their ids, if there are several worlds
+        self.worlds = self._restore_worlds(record, counters) if record else [CrowdWorld(grid, self._memory)]
+        reservations = np.full(size * RESERVATION.itemsize // 4, NONE, np.int32).view(RESERVATION)
         scratch = np.zeros(0, FRAME), np.zeros(0), np.zeros(MOST_EXITS, np.int32), np.zeros(2 * MOST_EXITS)
-        order, counters = np.zeros(0, np.int32), np.zeros(1, COUNTERS)
-        counters["seed"] = seed
-        self._arrays = CrowdArrays(self.table.records, self.table.routes, order, reservations, counters, *scratch)
+        self._arrays = CrowdArrays(None, self.worlds[0].table.routes, None, order, reservations, counters, *scratch)
+        self._join()
+        if record:
+            self._restore_units(record)
 
     @property
     def arrays(self) -> CrowdArrays:
-        """The arrays as they are now. The table replaces its own when it needs room."""
+        """The arrays as they are now. The pool of routes is replaced when it needs room."""
         if self._is_in_flux:  # After Ctrl-C, no kernel may follow a stale row.
+            self._join()
+            leaders = self._arrays.units["leader"]
+            leaders[leaders >= len(leaders)] = NONE
             self._arrays.reservations.view(np.int32).fill(NONE)
-            self._reserve(0, np.arange(len(self.table.records), dtype=np.int32))
+            self._reserve(0, np.arange(len(leaders), dtype=np.int32))
             self._is_in_flux = False
-        if self._arrays.routes is not self.table.routes:
-            self._arrays = self._arrays._replace(units=self.table.records, routes=self.table.routes)
+        if self._arrays.routes is not (routes := self.worlds[0].table.routes):
+            self._arrays = self._arrays._replace(routes=routes)
         return self._arrays
 
-    def add(self, cells: Nodes, speeds: Floats) -> NDArray[np.int64]:
+    def by_id(self, values: NDArray[Any]) -> NDArray[Any]:
+        """Some values that are by row, in the order of ids. It may be the same array."""
+        return values if self._by_id is None else values[self._by_id]
+
+    def rows_at(self, places: Rows) -> Rows:
+        """The rows of the units that have these places in the order of ids."""
+        return places if self._by_id is None else self._by_id[places]
+
+    def add(self, grid: TileMap, cells: Nodes, speeds: Floats) -> NDArray[np.int64]:
         """Add units, last in priority. They are at home where they stand, unless another has claimed that cell."""
-        new, is_free = self.table.blank(cells), self.arrays.reservations["owner"][cells] == NONE
+        world = next((world for world in self.worlds if world.grid is grid), None) or CrowdWorld(grid, self._memory)
+        new, is_free = world.table.blank(cells), self.arrays.reservations["owner"][cells] == NONE
         new["home"], new["state"] = np.where(is_free, cells, NONE), np.where(is_free, FOLLOWING, CROWDED)
         new["speed"], new["leader"], new["id"] = speeds, NONE, self.next_id + np.arange(len(new))
         self.next_id += len(new)
         with self._changing() as arrays:
-            self.table.add(new)
-            first = len(arrays.units)
-            self._reserve(first, np.append(arrays.order, np.arange(first, first + len(new), dtype=np.int32)))
+            self.worlds += [world] * (world not in self.worlds)
+            first = sum(len(each.table.records) for each in self.worlds[: self.worlds.index(world) + 1])
+            world.table.add(new)
+            self._join()
+            order = arrays.order
+            if first < len(order):  # The units of later worlds have moved down.
+                for rows in (order := order.copy(), self._arrays.units["leader"]):
+                    rows[rows >= first] += len(new)
+            self._reserve(first, np.append(order, np.arange(first, first + len(new), dtype=np.int32)))
+        self._memory.rebalance()
         return new["id"].copy()
 
     def remove(self, rows: Rows) -> None:
@@ -67,7 +96,13 @@ class UnitStore:
             retry = np.flatnonzero((kept["state"] == STUCK) & (kept["home"] == NONE))  # Some only lacked a free cell.
             for name, value in (("asked", arrays.routes.progress["tick"]), ("anchor", UNGUIDED), ("state", WAITING)):
                 kept[name][retry] = value
-            self.table.keep(stays, kept)
+            bounds = np.cumsum([len(world.table.records) for world in self.worlds])[:-1]
+            parts = zip(np.split(stays, bounds), np.split(kept, np.append(0, renumbered + 1)[bounds]), strict=True)
+            for world, part in zip(self.worlds, parts, strict=True):
+                world.table.keep(*part)
+            self._memory.rebalance()
+            self.worlds[1:] = [world for world in self.worlds[1:] if len(world.table.records)]
+            self._join()
             self._reserve(0, renumbered[arrays.order[stays[arrays.order]]])
 
     def set_speeds(self, rows: Rows, speeds: Floats) -> None:
@@ -76,22 +111,47 @@ class UnitStore:
         changed["speed"] = speeds
         self.arrays.units[rows] = changed
 
-    def record(self) -> Record:
-        arrays, record = self.arrays, self.table.record()
-        record["clock"] |= {name: int(arrays.counters[name][0]) for name in _COUNTERS}
-        return record | {"order": pack(arrays.order, "<i4"), "next_id": self.next_id}
+    def keep_time(self) -> None:
+        """Give every world the tick of the first, which is the one that kernels advance."""
+        for world in self.worlds[1:]:
+            world.table.routes.progress["tick"] = self.worlds[0].table.routes.progress["tick"]
 
-    def restore(self, record: Record) -> None:
-        order, progress = unpack(record["order"], "<i4").astype(np.int32), dict(record["clock"])
+    def record(self) -> Record:
+        """The first world's record, with what is common to all, and the records of the others in `worlds`."""
+        arrays, (record, *others) = self.arrays, (world.record() for world in self.worlds)
+        record["clock"] |= {name: int(arrays.counters[name][0]) for name in _COUNTERS}
+        return record | {"order": pack(arrays.order, "<i4"), "next_id": self.next_id, "worlds": others}
+
+    def _restore_worlds(self, record: Record, counters: NDArray[Any]) -> list[CrowdWorld]:
+        progress, records = dict(record["clock"]), record["worlds"]
         for name in _COUNTERS:
-            self._arrays.counters[name] = progress.pop(name, 0)
-        self.table.restore(record | {"clock": progress})
-        units, self.next_id = self.table.records, record["next_id"]
+            counters[name] = progress.pop(name, 0)
+        require(len({id(saved["grid"]) for saved in (record, *records)}) == 1 + len(records), "worlds")
+        for saved in records:
+            check_same_place(space_for_crowd(saved["grid"]), space_for_crowd(record["grid"]))
+        return [CrowdWorld(saved["grid"], self._memory, saved) for saved in (record | {"clock": progress}, *records)]
+
+    def _restore_units(self, record: Record) -> None:
+        order, units = unpack(record["order"], "<i4").astype(np.int32), self._arrays.units
         require(np.array_equal(np.sort(order), np.arange(len(units))), "priorities")
-        for cells in (units["cell"], units["home"][units["home"] != NONE]):
-            require(len(np.unique(cells)) == len(cells), "units")
+        for values in (units["cell"], units["home"][units["home"] != NONE], units["id"]):
+            require(repeated(values) is None, "units")
         require(are_nodes(units["leader"], len(units), NONE), "orders")
+        self.next_id = record["next_id"]
+        self.worlds[0].planner.allow_zone(int(units["within"].max(initial=0)))  # Its scratch serves all the worlds.
         self._reserve(0, order)
+
+    def _join(self) -> None:
+        """Make one array of the records of all the worlds, once any of those has changed."""
+        worlds, units, self._by_id = self.worlds, self.worlds[0].table.records, None
+        if len(worlds) > 1:
+            units, first = aligned_records(UNIT, sum(len(world.table.records) for world in worlds)), 0
+            for index, world in enumerate(worlds):
+                world.table.move_to(units[first : (first := first + len(world.table.records))])
+                world.table.records["world"] = index
+            self._by_id = units["id"].argsort(kind="stable")
+            self.keep_time()
+        self._arrays = self._arrays._replace(units=units, lands=np.array([int(each.land) for each in worlds], np.int64))
 
     @contextlib.contextmanager
     def _changing(self) -> Iterator[CrowdArrays]:
@@ -101,7 +161,7 @@ class UnitStore:
 
     def _reserve(self, first: int, order: Nodes) -> None:
         """Reserve the cells and homes of the units from this row on, and set the priorities of all."""
-        arrays, units = self._arrays, self.table.records[first:]
+        arrays, units = self._arrays, self._arrays.units[first:]
         rows, has_home = np.arange(first, len(order)), units["home"] != NONE
         arrays.reservations["occupant"][units["cell"]] = rows
         arrays.reservations["owner"][units["home"][has_home]] = rows[has_home]

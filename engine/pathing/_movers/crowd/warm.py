@@ -26,6 +26,7 @@ def _use_crowd(cost: float, linked: bool) -> None:
     grid.set_cost([(5, 0)], 0)
     crowd.step()
     crowd.path(0)
+    crowd.place(0, crowd.cells[0])
     crowd.arrived.any()
     snapshot = space_of(sample_grid(cost, linked)).tables.fresh()
     router = Router(len(snapshot.pieces), snapshot)

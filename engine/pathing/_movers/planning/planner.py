@@ -6,7 +6,7 @@ The budget counts work, not time, so a run does not depend on the machine. Its u
 import numpy as np
 
 from ..._core.saving import Record
-from ..._core.types import NOWHERE, Integers, Nodes
+from ..._core.types import NOWHERE, Nodes
 from ..._maps.grid.space import GridSpace
 from ..._maps.grid.tables import GridSnapshot
 from ..._search.calls import call
@@ -21,8 +21,12 @@ from ...kernels.routing.arrays import ANY_REGION, TREE
 from ...kernels.search.landmarks import NO_LANDMARKS
 from ...kernels.search.workspace import NO_MOVE
 from .jobs import Jobs
+from .memory import PlanningMemory, working_in
+from .own_jobs import OwnJobs
+from .pool import ROUND
 from .repairs import RepairDebt
-from .table import ROUND, RouteTable
+from .shared_jobs import SharedJobs
+from .table import RouteTable
 from .tracker import EditTracker
 
 # The default budget, and what each mover adds. The second pair is for a map that jumps: its edits take longer, and
@@ -37,11 +41,6 @@ def usual_budget(movers: int, has_jumps: bool = False) -> int:
     return min(least + each * movers, _MOST_BUDGET)
 
 
-def _scratch_for(snapshot: GridSnapshot) -> tuple[Integers, ...]:
-    pieces = len(snapshot.regions)
-    return np.zeros(pieces, np.int64), np.zeros(pieces, np.int32), np.empty(pieces, np.int32)
-
-
 class Planner:
     """Serves the requests in a table of routes. It allocates all that it needs when it is made, so no tick stalls.
 
@@ -49,22 +48,34 @@ class Planner:
     the map with its tolls, and between those calls the workspace of `router` with the plan `local`.
 
     Args:
+        memory: What it shares with the client's other planners. The table has its pool. After movers have come or
+            gone, the client calls its `rebalance`.
         toll: What the cost of a cell that has a toll is multiplied by.
         budget: The work for a tick, or None for the usual.
+        world: The map that the movers are on, if `space` is one of several that are derived from it.
     """
 
     def __init__(
-        self, space: GridSpace, table: RouteTable, toll: float, budget: int | None, record: Record | None
+        self,
+        space: GridSpace,
+        table: RouteTable,
+        memory: PlanningMemory,
+        toll: float,
+        budget: int | None,
+        record: Record | None,
+        world: GridSpace | None = None,
     ) -> None:
         self.budget, self._space, self._table = budget, space, table
+        self.world: object = world or space
+        self._memory, self._ends, search = memory, 0, record and record["search"]
         with space.tables.lock:
             self._debt = RepairDebt(space, record)
             snapshot = space.tables.plain()
-            self._tracker = EditTracker(space, snapshot, toll, record)
-            self._jobs = Jobs(space, self._tracker, record and record["search"])
-            self.router = Router(space.size, snapshot)
+            self._tracker = EditTracker(space, snapshot, toll, memory, record)
+            shares = "turn" in search if search else memory.is_too_much(self.world)
+            self._jobs = self._new_jobs(shares, snapshot, search)
+            self.router = working_in(memory.ws, Router(0, snapshot))
             self.router.pose(NOWHERE, NOWHERE, NOWHERE, 0, min((2 * WIDEST_ZONE + 1) ** 2, space.size))
-            self._scratch = _scratch_for(snapshot)
             # Pruning takes the ground's costs for granted, so where there are tolls every legal move is tried.
             self._every_move = np.repeat(snapshot.forward.follow[NO_MOVE:], NO_MOVE + 1, axis=0)
             self._bind(snapshot)
@@ -77,6 +88,7 @@ class Planner:
         self.allow_zone(max(int(table.records["within"].max(initial=0)), int(progress["within"])))
         if record and progress["job"] != NO_JOB:
             self._jobs.resume(table.routes, record["search"])
+        memory.admit(self)
 
     @property
     def whole_budget(self) -> int:
@@ -86,14 +98,34 @@ class Planner:
     def has_tolls(self) -> bool:
         return len(self._tracker.tolled) > 0
 
+    @property
+    def has_movers(self) -> bool:
+        return len(self._table.records) > 0
+
     def has_work(self) -> bool:
         """Is there anything to do, even if no route is wanted?"""
         return self._tracker.has_work or self._jobs.has_work(self._table.routes)
 
     def allow_zone(self, within: int) -> None:
         """Make room for the cells of a zone."""
+        self._ends = max(self._ends, min((2 * within + 1) ** 2, self._space.size) + 1)
         for searcher in (self.router, self._jobs.searcher):
-            searcher.make_room(min((2 * within + 1) ** 2, self._space.size) + 1)
+            searcher.make_room(self._ends)
+
+    def share_jobs(self, shares: bool) -> None:
+        """Take turns with other planners at jobs from now on, or stop doing so. A job under way is begun again."""
+        if shares != isinstance(self._jobs, SharedJobs):
+            jobs = self._new_jobs(shares, self.snapshot, None)
+            jobs.searcher.make_room(self._ends)
+            self.leave_queue()
+            self._drop_job()
+            self._jobs = jobs
+
+    def leave_queue(self) -> None:
+        """Stop keeping other planners from their jobs."""
+        if isinstance(self._jobs, SharedJobs):
+            self._jobs.leave_queue()
+            self._drop_job()
 
     def follow_map(self, tolled: Nodes | None = None) -> bool:
         """Take in edits, and the cells that have tolls if those have changed. True if any move's cost has."""
@@ -108,7 +140,7 @@ class Planner:
         if snapshot is self.snapshot and tolled is None and not self._has_news:
             return False
         cells, edited = self._tracker.catch_up(snapshot, tolled)
-        self._jobs.note(cells)
+        self._jobs.note(snapshot, cells)
         self._debt.note(edited)
         self._bind(snapshot)
         self._has_news = False
@@ -128,13 +160,23 @@ class Planner:
         owed = self._debt.owed and list(self._debt.owed)
         return {"budget": self.budget, "search": self._jobs.record(self._table.routes), "repairs": owed, **edits}
 
+    def _new_jobs(self, shares: bool, snapshot: GridSnapshot, record: Record | None) -> Jobs:
+        if not shares:
+            return OwnJobs(self._space, self._tracker, record)
+        jobs = SharedJobs(self._space, self._tracker, snapshot, self._memory.queue, self._table.routes)
+        if record:
+            jobs.restore_turn(record)
+        return jobs
+
+    def _drop_job(self) -> None:
+        self._table.routes.progress["job"] = NO_JOB
+        self._table.records["deferred"] &= AIMED  # Those that were waiting for a flood must ask again.
+
     def _bind(self, snapshot: GridSnapshot) -> None:
         connections, forward = snapshot.connections, snapshot.forward
         self.router.fit(snapshot)
-        if len(self._scratch[0]) < len(snapshot.regions):  # The map has gained its first closed step.
-            self._scratch = _scratch_for(snapshot)
         steps = forward._replace(costs=self._tracker.moves.costs, even_cost=forward.even_cost * (not self.has_tolls))
-        self.land = Land(steps, connections.chunks, connections.exits, *self._scratch)
+        self.land = Land(steps, connections.chunks, connections.exits, *self._memory.scratch_for(snapshot))
         tolled = steps._replace(even_cost=0.0, follow=self._every_move)
         # These searches go on whether or not the landmarks are in repair, so they do without.
         plan = snapshot.plan("cells", landmarks=NO_LANDMARKS)._replace(heuristic=snapshot.multi_heuristic)
@@ -161,11 +203,10 @@ class Planner:
 
     def _map_for_router(self) -> Snapshot | None:
         """The map itself if its prepared tables may be used; or the copy, which has the tolls, if that jumps."""
-        can_jump = self._jobs.has_jumps and self._jobs.is_current
-        live = self.snapshot
-        if self._prepared is live and (live.hierarchy or live.landmarks.live) and not (can_jump and self.has_tolls):
+        live, copy = self.snapshot, self._jobs.jumping
+        if self._prepared is live and (live.hierarchy or live.landmarks.live) and not (copy and self.has_tolls):
             return live
-        return self._jobs.snapshot if can_jump else None
+        return copy
 
     def _search(self, budget: int, whole: int, needs: int) -> int:
         """Find whole routes, and return the budget left. The router and the jobs may each have half."""

@@ -1,4 +1,4 @@
-"""The memory of a set of routes, as movers come and go."""
+"""The records of a set of routes, as movers come and go."""
 
 from typing import Any
 
@@ -9,39 +9,43 @@ from ..._core.saving import Record, pack, unpack
 from ..._core.types import Mask, Nodes
 from ..._maps.grid.space import GridSpace
 from ...kernels.planning import arrays
-from ...kernels.planning.arrays import LONGEST_DRAFT, NONE, PROGRESS, ROUTE, SLACK, Routes
-from ...kernels.planning.routes import repack
+from ...kernels.planning.arrays import NONE, PROGRESS, ROUTE, SLACK, Routes
+from .pool import RoutePool
 from .record import are_nodes, require
 
-ROUND = 1 << 17  # A larger budget is spent in several rounds, which bounds what one can take from the pool.
-_HEADROOM = 8 * (ROUND + 2 * LONGEST_DRAFT)
-_MOST_RESERVED, _MOST_TOUCHED = 1 << 27, 1 << 21  # Cells of routes
-_PAGE = 1024  # The cells in a page of memory
 _CURSORS = ("next_query", "next_search", "next_guide", "next_review")
-_UNSAVED = ("base", "capacity", "spare", "used", "next", "is_late", "spared")
+_UNSAVED = ("base", "capacity", "spare", "used", "next", "is_late", "spared", "world")
 _SAVED_AS = {"stalled": "fuse"}
 
 
+def aligned_records(kind: np.dtype, count: int) -> NDArray[Any]:
+    """Memory for so many records. Each is aligned, so that it spans the fewest cache lines."""
+    memory = np.zeros((count + 1) * kind.itemsize, np.uint8)
+    return memory[-memory.ctypes.data % kind.itemsize :][: count * kind.itemsize].view(kind)
+
+
 def _copy_of(records: NDArray[Any], room: int) -> NDArray[Any]:
-    """Memory for so many records, which starts with these. Each is aligned, so that it spans the fewest cache lines."""
-    size, memory = records.itemsize, np.zeros((room + 1) * records.itemsize, np.uint8)
-    memory = memory[-memory.ctypes.data % size :][: room * size]
-    memory[: records.nbytes] = records.view(np.uint8)
-    return memory.view(records.dtype)
+    """Memory for so many records, which starts with these."""
+    memory = aligned_records(records.dtype, room)
+    memory.view(np.uint8)[: records.nbytes] = records.view(np.uint8)
+    return memory
 
 
 class RouteTable:
-    """Owns a `Routes`. Its `records` may be of a client's own kind, which begins with the fields of a route."""
+    """Owns a `Routes`. Its `records` may be of a client's own kind, which begins with the fields of a route.
 
-    def __init__(self, space: GridSpace, kind: np.dtype = ROUTE) -> None:
+    The pool replaces `routes` when it is repacked, which any of its tables may cause.
+    """
+
+    routes: Routes
+
+    def __init__(self, space: GridSpace, pool: RoutePool, kind: np.dtype = ROUTE) -> None:
         self.records: NDArray[Any] = np.zeros(0, kind)
         self._memory = self.records  # The records are the start of this.
-        self._size, self._usual_route = space.size, 2 * (space.width + space.height)
+        self._size, self._pool, self.usual_route = space.size, pool, 2 * (space.width + space.height)
         progress = np.zeros(1, PROGRESS)
         progress["client"], progress["uncounted"], progress["mended_at"] = NONE, arrays.UNMEASURED, -(1 << 20)
-        pool, line, draft = (np.zeros(cells, np.int32) for cells in (0, arrays.LONGEST_LINE, LONGEST_DRAFT))
-        out = np.zeros((LONGEST_DRAFT, 2), np.int32)
-        self.routes = Routes(self.records.view(ROUTE), pool, progress, line, draft, out)
+        pool.admit(self, progress)
 
     def blank(self, cells: Nodes) -> NDArray[Any]:
         """Records for `add`, of movers that stand on these cells and have nowhere to go."""
@@ -52,13 +56,8 @@ class RouteTable:
     def add(self, new: NDArray[Any]) -> None:
         """Append records, each with as much of the pool as its `room` says."""
         first, stop, wanted = len(self.records), len(self.records) + len(new), int(new["room"].sum())
-        reserved = min(stop * self._usual_route, _MOST_RESERVED)
-        self.make_room(wanted + max(reserved - int(self.routes.progress["used"][0]), 0))
-        memory, used = self._memory, self.routes.progress["used"]
-        new["base"], new["capacity"] = used + np.cumsum(new["room"], dtype=np.int64) - new["room"], new["room"]
-        # The first write to a page of memory can take longer than a small crowd's tick, so it is made now.
-        self.routes.pool[used[0] : min(reserved, _MOST_TOUCHED) + _HEADROOM : _PAGE] = 0
-        used += wanted
+        base, memory = self._pool.reserve(self, len(new), wanted), self._memory
+        new["base"], new["capacity"] = base + np.cumsum(new["room"], dtype=np.int64) - new["room"], new["room"]
         if stop > len(memory):
             memory = _copy_of(self.records, max(stop, 2 * first))
         memory[first:stop] = new
@@ -66,25 +65,21 @@ class RouteTable:
 
     def keep(self, stays: Mask, kept: NDArray[Any]) -> None:
         """Drop the rows that do not stay. `kept` has the records of the others."""
-        progress = self.routes.progress.copy()
+        progress = self.routes.progress
         for cursor in _CURSORS:
             progress[cursor] = np.count_nonzero(stays[: progress[cursor][0]])
         if (client := progress["client"][0]) != NONE:
             progress["client"] = np.count_nonzero(stays[:client]) if stays[client] else NONE
-        self._replace(_copy_of(kept, len(kept)), len(kept), progress=progress)
+        self._replace(_copy_of(kept, len(kept)), len(kept))
+
+    def move_to(self, memory: NDArray[Any]) -> None:
+        """Keep the records in this memory, which has room for just those, until movers next come or go."""
+        memory.view(np.uint8)[:] = self.records.view(np.uint8)
+        self._replace(memory, len(memory))
 
     def make_room(self, wanted: int = 0) -> None:
-        """See that the pool has enough for a round of planning, and this much more. Replaced routes are dropped.
-
-        That takes time, so `add` sets aside enough for long routes. Pages that no route reaches cost nothing.
-        """
-        routes, count = self.routes, len(self.records)
-        if routes.progress["used"][0] + wanted + _HEADROOM > len(routes.pool):
-            room = max(2 * int(self.records["room"].sum()), min(count * self._usual_route, _MOST_RESERVED))
-            pool = np.empty(room + wanted + 2 * _HEADROOM, np.int32)
-            memory, progress = _copy_of(self.records, len(self._memory)), routes.progress.copy()  # In case of Ctrl-C
-            progress["used"] = repack(memory[:count].view(ROUTE), routes.pool, pool)
-            self._replace(memory, count, pool=pool, progress=progress)
+        """See that the pool has enough for a round of planning, and this much more, until another table asks."""
+        self._pool.make_room(self.routes.progress, wanted)
 
     def cells_of(self, row: int) -> Nodes:
         route = self.records[row]
@@ -133,6 +128,6 @@ class RouteTable:
         lengths = self.records["left"].astype(np.int64)
         return np.repeat(self.records["base"] - (np.cumsum(lengths) - lengths), lengths) + np.arange(lengths.sum())
 
-    def _replace(self, memory: NDArray[Any], count: int, **parts: Any) -> None:
-        routes = self.routes._replace(records=memory[:count].view(ROUTE), **parts)
+    def _replace(self, memory: NDArray[Any], count: int) -> None:
+        routes = self.routes._replace(records=memory[:count].view(ROUTE))
         self._memory, self.records, self.routes = memory, memory[:count], routes

@@ -16,15 +16,16 @@ from ..._maps.grid.boxes import differences, whole_map
 from ..._maps.grid.edge_set import EdgeSet
 from ..._maps.grid.space import GridSpace
 from ..._maps.grid.tables import GridSnapshot
-from ...kernels.grid.lattice import DX, DY
+from ...kernels.grid.lattice import DX, DY, Lattice
 from ...kernels.grid.steps import Steps
 from ...kernels.planning.arrays import Routes
 from ...kernels.planning.edits import Edits, mark_edits, review
 from ...kernels.search.sources import CLOSED
+from .memory import PlanningMemory
 from .record import Moves, are_nodes, cells_and_values, require
 
 _MOST_OPENINGS = 16
-_NO_OPENINGS = np.zeros((0, 2), np.int64)
+_NO_OPENINGS, _NO_MARKS = np.zeros((0, 2), np.int64), np.zeros(0, np.uint8)
 
 
 def merged(one: Nodes, other: Nodes) -> Nodes:
@@ -59,24 +60,37 @@ def _tolled(edges: EdgeSet, held: Nodes, toll: float, space: GridSpace) -> EdgeS
 
 
 class _Batch:
-    """Edits that the routes are to be checked against."""
+    """Edits that the routes are to be checked against. It has a table of marks only while it has marked a cell."""
 
-    def __init__(self, size: int, record: Record | None = None) -> None:
-        self.marks, self.openings = np.full(size, 0, np.uint8), _NO_OPENINGS
+    def __init__(self, memory: PlanningMemory, record: Record | None = None) -> None:
+        self._memory, self.marks, self.openings = memory, _NO_MARKS, _NO_OPENINGS
         self.marked: list[Nodes] = []
         if record:
-            cells, marks = cells_and_values(record, "marks", "u1", size)
-            self.marks[cells], self.marked = marks, [cells] if len(cells) else []
+            cells, marks = cells_and_values(record, "marks", "u1", memory.size)
+            if len(cells):
+                self.marks, self.marked = memory.borrow_marks(), [cells]
+                self.marks[cells] = marks
             self.openings = np.array(record["openings"], np.int64).reshape(-1, 2)
-            require(are_nodes(self.openings, size), "edits")
+            require(are_nodes(self.openings, memory.size), "edits")
 
     def __bool__(self) -> bool:
         return bool(self.marked) or len(self.openings) > 0
 
+    def mark(self, lattice: Lattice, dearer: Nodes) -> None:
+        """Mark cells that have become dearer, and those beside them."""
+        if not len(self.marks):
+            self.marks = self._memory.borrow_marks()
+        marked = np.empty(min(9 * len(dearer), len(self.marks)), np.int32)
+        if count := mark_edits(lattice, self.marks, dearer, marked):
+            self.marked.append(marked[:count])
+
     def clear(self) -> None:
-        for cells in self.marked:
-            self.marks[cells] = 0
-        self.marked, self.openings = [], _NO_OPENINGS
+        marks, marked = self.marks, self.marked
+        self.marks, self.marked, self.openings = _NO_MARKS, [], _NO_OPENINGS
+        for cells in marked:
+            marks[cells] = 0
+        if len(marks):
+            self._memory.return_marks(marks)
 
     def record(self) -> Record:
         cells = np.flatnonzero(self.marks)
@@ -86,14 +100,16 @@ class _Batch:
 class EditTracker:
     """Keeps the map's costs, links and edges as the planner last saw them, with tolls, and has routes reviewed."""
 
-    def __init__(self, space: GridSpace, snapshot: GridSnapshot, toll: float, record: Record | None) -> None:
-        self._space, self._toll, self._edges_seen = space, toll, None if record else snapshot.edges
+    def __init__(
+        self, space: GridSpace, snapshot: GridSnapshot, toll: float, memory: PlanningMemory, record: Record | None
+    ) -> None:
+        self._space, self.toll, self._edges_seen = space, toll, None if record else snapshot.edges
         self._version = None if record else snapshot.version  # None when only a look at the whole map can tell.
         self.moves = _moves_of(snapshot).restored(record and record["unseen"], space)
         self.tolled = unpack(record["tolled"], "<i4").astype(np.int32) if record else NOWHERE  # Cells, in order
         require(are_nodes(self.tolled, space.size) and (np.diff(self.tolled) > 0).all(), "edits")
         reviews = (record and record["reviews"]) or (None, None)
-        self._in_review, self._next = (_Batch(space.size, saved) for saved in reviews)
+        self._in_review, self._next = (_Batch(memory, saved) for saved in reviews)
 
     @property
     def has_work(self) -> bool:
@@ -108,12 +124,12 @@ class EditTracker:
         (costs, links, edges), live, lattice = self.moves, _moves_of(snapshot), self._space.lattice
         boxes = None if self._version is None else self._space.tables.changes_since(self._version)
         if tolled is not None or live.edges is not self._edges_seen:
-            edges = _tolled(live.edges, self.tolled if tolled is None else tolled, self._toll, self._space)
+            edges = _tolled(live.edges, self.tolled if tolled is None else tolled, self.toll, self._space)
         moved = NOWHERE if tolled is None else np.setxor1d(self.tolled, tolled, assume_unique=True)
         cells = merged(differences(lattice, costs, live.costs, whole_map(lattice) if boxes is None else boxes), moved)
         tolled, old, new = self.tolled if tolled is None else tolled, costs[cells], live.costs[cells]
         if len(tolled):
-            new[_is_among(cells, tolled)] *= self._toll
+            new[_is_among(cells, tolled)] *= self.toll
         dearer, openings, changed = cells[new > old], cells[new < old].repeat(2).reshape(-1, 2), cells[new != old]
         edited = changed[~_is_among(changed, moved)] if len(moved) else changed
         for news in (links.changes_to(live.links), self.moves.edges.changes_to(edges)):
@@ -121,9 +137,9 @@ class EditTracker:
                 eased, edited = news[news["cost"] != CLOSED], np.append(edited, ends_of(news))
                 dearer = np.append(dearer, news["head"])
                 openings = np.concatenate([_some(openings), _some(np.column_stack([eased["tail"], eased["head"]]))])
-        batch, marked = self._next, np.empty(min(9 * len(dearer), len(costs)), np.int32)
-        if count := mark_edits(lattice, batch.marks, dearer, marked):
-            batch.marked.append(marked[:count])
+        batch = self._next
+        if len(dearer):
+            batch.mark(lattice, dearer)
         if len(openings):
             batch.openings = _some(np.concatenate([batch.openings, _some(openings)]))
         costs[cells], self.moves, self.tolled = new, Moves(costs, live.links, edges), tolled

@@ -28,6 +28,7 @@ UNIT = np.dtype(
         ("stalled", "u1"),  # Like `held`, but only since it last looked for a detour.
         ("holds", "u1"),  # Has it been told to stand fast?
         ("queued", "u2"),  # One more than the turns for which it has queued; 0 if it is not waiting.
+        ("world", "i4"),  # Its place in `lands`
         ("id", "i8"),
     ],
     align=True,
@@ -69,8 +70,9 @@ DETOUR_AFTER = 8  # The `stalled` at which a unit looks for a detour.
 
 
 class CrowdArrays(NamedTuple):
-    units: Any  # UNIT for each unit, by ascending id
-    routes: Routes  # Its records are the same memory as `units`.
+    units: Any  # UNIT for each unit, by world and then by ascending id
+    routes: Routes  # Those of one world, whose records are a run of `units`. All worlds have the same pool and tick.
+    lands: Any  # int64 for each world; see `worlds.py`
     order: Any  # int32 rows of `units`, highest priority first
     reservations: Any  # RESERVATION for each cell
     counters: Any  # One COUNTERS

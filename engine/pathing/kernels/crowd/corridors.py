@@ -11,10 +11,11 @@ import numpy as np
 from ..grid.lattice import LINKED
 from ..grid.steps import Steps
 from ..planning.arrays import NONE, ahead
-from ..planning.ground import legal_moves, list_exits
+from ..planning.ground import is_move, legal_moves, list_exits
 from ..runtime.compiler import i64, inline, ix
 from .arrays import CrowdArrays, is_movable, wish_of
 from .patience import is_tempted
+from .worlds import steps_of
 
 LONGEST_CORRIDOR = 256  # One that goes on for longer is taken to open out.
 _JUNCTION = -2
@@ -59,7 +60,7 @@ def _way_on(arrays: CrowdArrays, steps: Steps, behind: int, node: int) -> int:
 def _must_pass(arrays: CrowdArrays, steps: Steps, rear: Any, front: Any, lead: int, behind: int, node: int) -> bool:
     """With `rear` on `behind` and `front` on `node`, would pushing leave `front` on the wrong side?
 
-    `lead` is how many steps of their routes it takes them to get there.
+    `lead` is how many steps of their routes it takes them to get there. `steps` are those of `front`.
     """
     goes_along = True  # Has the route of `front` led the same way so far?
     for depth in range(lead + 1, lead + LONGEST_CORRIDOR):
@@ -100,17 +101,33 @@ def is_shut_in(arrays: CrowdArrays, steps: Steps, one: int, other: int) -> bool:
 
 
 @inline
+def _ways_from(arrays: CrowdArrays, steps: Steps, unit: Any, wanted: int) -> Any:
+    """The steps by which to judge whether the cell that a unit wants is in a corridor.
+
+    They are those of its occupant, which a door that opens for this unit may shut in, if that could be drawn after it.
+    """
+    if len(arrays.lands) > 1 and arrays.reservations[ix(wanted)].occupant != NONE:
+        ways = steps_of(arrays, steps, arrays.units[ix(arrays.reservations[ix(wanted)].occupant)])
+        if is_move(ways, wanted, i64(unit.cell)):
+            return ways
+    return steps
+
+
+@inline
 def swap_partner(arrays: CrowdArrays, steps: Steps, unit: Any) -> Any:
     """The unit that this one should back away from and draw after it, or NONE."""
     cell, wanted = i64(unit.cell), wish_of(arrays, unit)
-    if wanted == NONE or not is_narrow(steps, wanted) or is_tempted(arrays, unit, _BARGING, 1):
+    if wanted == NONE:
         return NONE
-    if _way_on(arrays, steps, cell, wanted) == _JUNCTION:
+    ways = _ways_from(arrays, steps, unit, wanted)
+    if not is_narrow(ways, wanted) or is_tempted(arrays, unit, _BARGING, 1):
+        return NONE
+    if _way_on(arrays, ways, cell, wanted) == _JUNCTION:
         return NONE
     partner = i64(arrays.reservations[ix(wanted)].occupant)
     if partner != NONE:
         other = arrays.units[ix(partner)]
-        if not is_movable(arrays, other) or not _must_pass(arrays, steps, unit, other, 0, cell, wanted):
+        if not is_movable(arrays, other) or not _must_pass(arrays, ways, unit, other, 0, cell, wanted):
             partner = i64(NONE)
     index = 0
     # A follower that has farther to go in the corridor must enter it first.

@@ -41,13 +41,23 @@ def _passes_guard(arrays: CrowdArrays, count: int) -> bool:
     return is_barred
 
 
-@kernel
-def detour(tolled: Loop, ws: Workspace, arrays: CrowdArrays, most: int) -> None:
-    """Search for the units that have lost patience, while there is credit, for at most so many expansions each.
+@inline
+def _is_jammed(arrays: CrowdArrays, world: int) -> bool:
+    row = 0
+    while row < len(arrays.units) and not (wants_detour(arrays.units[row]) and arrays.units[row].world == world):
+        row += 1
+    return row < len(arrays.units)
 
-    The costs of `tolled` are the crowd's own copy of the map's. They are changed here, and put back.
+
+@kernel
+def detour(tolled: Loop, ws: Workspace, arrays: CrowdArrays, world: int, most: int) -> None:
+    """Search for a world's units that have lost patience, while there is credit, for at most so many expansions each.
+
+    The costs of `tolled` are the crowd's own copy of that world's. They are changed here, and put back.
     """
     units, counters, steps = arrays.units, arrays.counters[0], tolled.plan.source
+    if counters.credit <= 0 or not _is_jammed(arrays, world):
+        return
     for row in range(len(units)):
         prefetch(steps.costs, i64(units[min(row + _AHEAD, len(units) - 1)].cell))
         counters.credit -= renew_slack(arrays.routes, units[row]) if counters.credit > 0 else 0
@@ -58,7 +68,7 @@ def detour(tolled: Loop, ws: Workspace, arrays: CrowdArrays, most: int) -> None:
         unit = units[ix(in_turn(first, turn, len(units)))]
         if counters.credit <= 0:
             break
-        if not wants_detour(unit):
+        if not wants_detour(unit) or unit.world != world:
             continue
         entrance, last, wait = oncoming(arrays, steps, unit, QUEUE if unit.queued else 0)
         depth = min(i64(unit.left), last + _NEAREST_AIM + 3 * i64(unit.held) // 2)

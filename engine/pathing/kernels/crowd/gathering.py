@@ -15,6 +15,7 @@ from ..search.route import BEGIN, RESUME, Loop, route_by
 from ..search.workspace import DONE, VIA_BITS, Workspace, head_of, isolate, unlink
 from .arrays import BARRED, CROWDED, STUCK, CrowdArrays, is_guarded, start_afresh
 from .homes import are_mates, claim, evict, is_free_place, lacks_place, release
+from .worlds import land_of
 
 _RIVALS = 64  # How many units are compared for each home.
 _MIXED = 0.1  # Strangers for each member, above which a group counts as mixed.
@@ -186,7 +187,7 @@ def _place(flood: Loop, ws: Workspace, arrays: CrowdArrays, land: Land, row: int
 
 @kernel
 def assign_homes(back: Loop, out: Loop, ws: Workspace, arrays: CrowdArrays, land: Land, rows: Any, budget: int) -> int:
-    """Find homes for CROWDED units, listed by goal, with a backward and a forward flood. Returns the budget left."""
+    """Find homes for a world's CROWDED units, listed by goal, with a flood each way. Returns the budget left."""
     first = 0
     while first < len(rows) and budget > 0:
         unit, stop = arrays.units[ix(rows[first])], first + 1
@@ -201,21 +202,22 @@ def assign_homes(back: Loop, out: Loop, ws: Workspace, arrays: CrowdArrays, land
 
 
 @inline
-def _may_move_up(arrays: CrowdArrays, land: Land, unit: Any) -> bool:
+def _may_move_up(arrays: CrowdArrays, like: Land, unit: Any) -> bool:
     if unit.home == NONE or unit.home == unit.goal or unit.within or arrays.reservations[ix(unit.goal)].owner != NONE:
         return False
+    land = land_of(arrays, like, unit)
     is_quick = len(land.exits) <= FEW_EXITS or region_at(land, i64(unit.cell)) == region_at(land, i64(unit.goal))
     return is_quick and leads_to(land, i64(unit.cell), i64(unit.goal))
 
 
 @inline
-def _successor(arrays: CrowdArrays, land: Land, outermost: int) -> int:
+def _successor(arrays: CrowdArrays, like: Land, outermost: int) -> int:
     """Mates that meet trade homes, so if the outermost sets out, those between each move up and leave no hole.
 
     Where groups are mixed it would have to shove through strangers, so the nearest is taken.
     """
-    unit, steps = arrays.units[ix(outermost)], land.steps
-    goal = i64(unit.goal)
+    unit = arrays.units[ix(outermost)]
+    goal, steps = i64(unit.goal), land_of(arrays, like, unit).steps
     nearest, least = outermost, span(steps, i64(unit.home), goal)
     radius = min(fewest_steps(steps, i64(unit.home), goal), i64(np.sqrt(len(arrays.units))) + 1)
     radius = min(radius, steps.lattice.width, steps.lattice.height)
@@ -228,7 +230,7 @@ def _successor(arrays: CrowdArrays, land: Land, outermost: int) -> int:
                 continue
             is_mate = are_mates(unit, arrays.units[ix(owner)])
             members, strangers = members + is_mate, strangers + (not is_mate)
-            if is_mate and span(steps, cell, goal) < least and _may_move_up(arrays, land, arrays.units[ix(owner)]):
+            if is_mate and span(steps, cell, goal) < least and _may_move_up(arrays, like, arrays.units[ix(owner)]):
                 nearest, least = owner, span(steps, cell, goal)
     return nearest if strangers > _MIXED * members else outermost
 
@@ -263,14 +265,16 @@ def refill_goals(arrays: CrowdArrays, land: Land) -> None:
 
 
 @subroutine
-def refill_zones(arrays: CrowdArrays, land: Land, scratch: Any) -> None:
+def refill_zones(arrays: CrowdArrays, like: Land, scratch: Any) -> None:
     """Have as many of the units that wait outside a zone look again as it has free cells."""
-    goal, within, free = NONE, 0, 0
+    goal, within, world, free = NONE, 0, 0, 0
     for row in range(len(arrays.units)):
         unit = arrays.units[row]
+        land = land_of(arrays, like, unit)
         if unit.state != FOLLOWING or not lacks_place(land.steps, unit):
             continue
-        if unit.goal != goal or unit.within != within:
-            goal, within, free = i64(unit.goal), i64(unit.within), _list_free_places(arrays, land, unit, scratch)[0]
+        if unit.goal != goal or unit.within != within or unit.world != world:
+            goal, within, world = i64(unit.goal), i64(unit.within), i64(unit.world)
+            free = _list_free_places(arrays, land, unit, scratch)[0]
         if free:
             unit.state, free = CROWDED, free - 1

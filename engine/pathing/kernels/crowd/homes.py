@@ -2,14 +2,19 @@
 
 from typing import Any
 
+import numpy as np
+
 from ..grid.steps import Steps
 from ..planning.arrays import FOLLOWING, NONE, UNMEASURED, ahead, end_of
+from ..planning.ground import TRAP, stride
 from ..planning.routes import adopt
 from ..planning.zones import is_in_zone
 from ..runtime.compiler import i64, inline, ix
 from .arrays import CROWDED, CrowdArrays, note_wish
+from .worlds import steps_of
 
 _APPROACH = 4  # Steps from its zone at which a unit chooses its place
+_LONGEST_TRADE = 64  # The steps of a route that a unit of another world may take over
 
 
 @inline
@@ -44,7 +49,8 @@ def lacks_place(steps: Steps, unit: Any) -> bool:
 def is_free_place(arrays: CrowdArrays, steps: Steps, unit: Any, cell: int) -> bool:
     """May a unit have this cell of its zone? It has a better right than one that only waits there."""
     owner = arrays.reservations[ix(cell)].owner
-    return (owner == NONE or lacks_place(steps, arrays.units[ix(owner)])) and (cell != unit.goal or unit.leader == NONE)
+    is_free = owner == NONE or lacks_place(steps_of(arrays, steps, arrays.units[ix(owner)]), arrays.units[ix(owner)])
+    return is_free and (cell != unit.goal or unit.leader == NONE)
 
 
 @inline
@@ -120,7 +126,19 @@ def settle_here(arrays: CrowdArrays, row: int) -> None:
 
 
 @inline
-def trade_homes(arrays: CrowdArrays, row: int) -> None:
+def _can_take_over(arrays: CrowdArrays, like: Steps, heir: Any, unit: Any) -> bool:
+    """Could a unit of another world, which stands on the next cell of a unit's route, walk the rest of it?"""
+    steps, tail = steps_of(arrays, like, heir), i64(heir.cell)
+    for depth in range(2, min(i64(unit.left), _LONGEST_TRADE) + 1):
+        head = ahead(arrays.routes, unit, depth)
+        if stride(steps, tail, head) > TRAP * steps.costs[ix(heir.cell)]:
+            return False
+        tail = head
+    return unit.left <= _LONGEST_TRADE and steps.costs[ix(heir.cell)] < np.inf
+
+
+@inline
+def trade_homes(arrays: CrowdArrays, like: Steps, row: int) -> None:
     """Units with the same goal need not pass each other: the one in the way takes over the journey."""
     unit = arrays.units[ix(row)]
     while unit.left and unit.state == FOLLOWING:
@@ -131,6 +149,10 @@ def trade_homes(arrays: CrowdArrays, row: int) -> None:
         is_settled = other.cell == other.home and other.left == 0
         is_mate = are_mates(unit, other) and other.home != NONE and other.state == FOLLOWING
         if not (is_mate and (is_settled or ahead(arrays.routes, other, 1) == unit.cell)):
+            return
+        if other.world != unit.world and not (
+            _can_take_over(arrays, like, other, unit) and _can_take_over(arrays, like, unit, other)
+        ):
             return
         home = unit.home
         claim(arrays, row, other.home)

@@ -14,6 +14,7 @@ from ..runtime.compiler import i64, inline, ix
 from .arrays import BARRED, CROWDED, OUT_OF_PATIENCE, CrowdArrays, is_guarded, is_queuing, wish_of
 from .corridors import LONGEST_CORRIDOR, is_lane, is_shut_in
 from .patience import CALM
+from .worlds import steps_of
 
 _MOUTH, QUEUE = 2, 12  # Steps from a lane at which a unit looks into it: as a rule, and behind one that queues
 _FARTHEST_GUARD = 64  # In steps
@@ -62,7 +63,10 @@ def _is_barred(arrays: CrowdArrays, steps: Steps, unit: Any, occupant: int) -> b
         return False
     other = arrays.units[ix(occupant)]
     is_facing = other.ordered != 0 and not other.within and ahead(arrays.routes, other, 1) == unit.cell
-    return (is_facing or is_queuing(other)) and is_shut_in(arrays, steps, i64(unit.cell), i64(other.cell))
+    one, two = i64(unit.cell), i64(other.cell)
+    if not ((is_facing or is_queuing(other)) and is_shut_in(arrays, steps, one, two)):
+        return False
+    return other.world == unit.world or is_shut_in(arrays, steps_of(arrays, steps, other), one, two)
 
 
 @inline

@@ -12,6 +12,7 @@ from .arrays import BARRED, CROWDED, STUCK, CrowdArrays, now, start_afresh
 from .gathering import refill_goals, refill_zones
 from .homes import lacks_place, release, seek_home
 from .orders import order
+from .worlds import land_of, steps_of
 
 _SMALL_ZONE = 4
 
@@ -25,9 +26,9 @@ def _is_cut_off(land: Land, unit: Any, target: int, scratch: Any) -> bool:
 
 
 @inline
-def _errand(land: Land, unit: Any) -> tuple[int, int, int]:
-    """A unit's region, target and zone. Units with the same are all cut off, or none is."""
-    return region_at(land, i64(unit.cell)), target_of(unit), zone_of(unit)
+def _errand(land: Land, unit: Any) -> tuple[int, int, int, int]:
+    """A unit's world, region, target and zone. Units with the same are all cut off, or none is."""
+    return i64(unit.world), region_at(land, i64(unit.cell)), target_of(unit), zone_of(unit)
 
 
 @subroutine
@@ -54,11 +55,12 @@ def _look_again(arrays: CrowdArrays, land: Land, unit: Any) -> None:
 
 
 @kernel
-def survey_units(arrays: CrowdArrays, land: Land, scratch: Any, is_edited: bool) -> bool:
+def survey_units(arrays: CrowdArrays, like: Land, scratch: Any, is_edited: bool) -> bool:
     """Bring each unit's order up to date. False if none can need a home. `scratch` has room for any zone's cells."""
-    counters, is_crowded, possible = arrays.counters[0], False, (i64(NONE), i64(NONE), i64(NONE))
+    counters, is_crowded, possible = arrays.counters[0], False, (i64(NONE), i64(NONE), i64(NONE), i64(NONE))
     for row in range(len(arrays.units)):
         unit = arrays.units[row]
+        land = land_of(arrays, like, unit)
         if unit.leader != NONE:
             order(arrays, land.steps, row, i64(arrays.units[ix(unit.leader)].cell), i64(unit.within))
         is_new = unit.asked == now(arrays) and ((unit.state != STUCK and not unit.doubts) or unit.is_loose)
@@ -79,17 +81,19 @@ def survey_units(arrays: CrowdArrays, land: Land, scratch: Any, is_edited: bool)
             seek_home(arrays, land.steps, row)
         is_crowded |= unit.state == CROWDED
     if counters.vacated or is_edited:
-        refill_goals(arrays, land)
-        refill_zones(arrays, land, scratch)
+        refill_goals(arrays, like)
+        refill_zones(arrays, like, scratch)
         counters.vacated, is_crowded = False, True
     return is_crowded
 
 
 @kernel
-def report(units: Any, steps: Steps, arrived: Any, stuck: Any) -> None:
+def report(arrays: CrowdArrays, like: Steps, arrived: Any, stuck: Any) -> None:
     """Write for each unit whether it has arrived, and whether it is stuck."""
+    units = arrays.units
     for row in range(len(units)):
         unit = units[row]
+        steps = steps_of(arrays, like, unit)
         is_at_rest = unit.cell == unit.home and unit.busy == 0
         stuck[row] = unit.state == STUCK or unit.queued == BARRED or (is_at_rest and lacks_place(steps, unit))
         arrived[row] = is_at_rest and not stuck[row]

@@ -41,6 +41,7 @@ from .homes import seek_home, settle_here, trade_homes
 from .lanes import must_queue
 from .patience import MOST_HELD, has_stood_a_turn, is_tempted, note_progress, patience_of, wants_detour
 from .survey import rule_out
+from .worlds import steps_of
 
 ALL_BUT = 1e-9  # Of a tick: what rounding may leave of a step that is over.
 _DAWDLING = 4  # A follower's step may take so many times as long as it need.
@@ -57,8 +58,9 @@ def _fetch_route(arrays: CrowdArrays, unit: Any, depth: int, is_wanted: bool) ->
 
 
 @inline
-def _fetch_choices(arrays: CrowdArrays, steps: Steps, soon: Any, later: Any) -> None:
+def _fetch_choices(arrays: CrowdArrays, like: Steps, soon: Any, later: Any) -> None:
     """Start to load the cells round one unit, and what another will need if its next cell is taken."""
+    steps, around = steps_of(arrays, like, soon), steps_of(arrays, like, later).around
     own = soon.cell * ((soon.is_late == 0) | (soon.held > 0))
     wish = i64(arrays.reservations[ix(own)].wish)
     rival = i64(arrays.reservations[ix(wish if wish >= 0 else own)].occupant)
@@ -67,7 +69,7 @@ def _fetch_choices(arrays: CrowdArrays, steps: Steps, soon: Any, later: Any) -> 
         cell = (later.cell + side * steps.lattice.width) * ((later.is_late == 0) | (later.held > 0))
         prefetch(arrays.reservations, cell - 1)
         prefetch(arrays.reservations, cell + 1)
-        prefetch(steps.around, cell)
+        prefetch(around, cell)
         prefetch(steps.costs, (soon.cell + side * steps.lattice.width) * (is_hindered & (steps.even_cost == 0)))
     prefetch(arrays.units, rival * is_hindered)
     _fetch_route(arrays, soon, 1, is_hindered)
@@ -75,7 +77,7 @@ def _fetch_choices(arrays: CrowdArrays, steps: Steps, soon: Any, later: Any) -> 
 
 
 @inline
-def _get_ready(arrays: CrowdArrays, steps: Steps, row: int) -> None:
+def _get_ready(arrays: CrowdArrays, like: Steps, row: int) -> None:
     unit = arrays.units[ix(row)]
     # A unit may begin a step in the tick in which it completes the last, so no fraction of a tick is lost.
     unit.is_late = unit.busy > 1 - ALL_BUT
@@ -85,9 +87,9 @@ def _get_ready(arrays: CrowdArrays, steps: Steps, row: int) -> None:
     if unit.home != NONE:
         if unit.held == MOST_HELD:
             settle_here(arrays, row)
-        trade_homes(arrays, row)
+        trade_homes(arrays, like, row)
     elif unit.state <= WAITING:
-        seek_home(arrays, steps, row)
+        seek_home(arrays, steps_of(arrays, like, unit), row)
     note_wish(arrays, unit)
     arrays.counters[0].slowest = min(arrays.counters[0].slowest, unit.speed * (unit.holds == 0))
     if unit.holds:
@@ -125,11 +127,11 @@ def _put_off_the_late(arrays: CrowdArrays) -> None:
 
 
 @inline
-def _next_option(arrays: CrowdArrays, steps: Steps, depth: int) -> Any:
+def _next_option(arrays: CrowdArrays, like: Steps, depth: int) -> Any:
     """The best cell that the unit of a frame has not yet tried, or else its own."""
     frame = arrays.frames[ix(depth)]
     unit = arrays.units[ix(frame.unit)]
-    cell, wanted = i64(unit.cell), wish_of(arrays, unit)
+    cell, wanted, steps = i64(unit.cell), wish_of(arrays, unit), steps_of(arrays, like, unit)
     if frame.count == NONE:
         # Most units simply take the next cell of their route, and never rank the others.
         if frame.tried == 0 and frame.partner == NONE and wanted != NONE and not is_queuing(unit):
@@ -146,12 +148,13 @@ def _next_option(arrays: CrowdArrays, steps: Steps, depth: int) -> Any:
 
 
 @inline
-def _draw_partners(arrays: CrowdArrays, steps: Steps, depth: int) -> None:
+def _draw_partners(arrays: CrowdArrays, like: Steps, depth: int) -> None:
     """Each unit of a chain that has backed away draws its partner into the cell that it left."""
     for index in range(depth + 1):
         frame = arrays.frames[index]
         if frame.partner != NONE:
             partner, cell = arrays.units[ix(frame.partner)], i64(arrays.units[ix(frame.unit)].cell)
+            steps = steps_of(arrays, like, partner)
             can_come = is_movable(arrays, partner) and is_move(steps, i64(partner.cell), cell)
             if can_come and is_available(arrays, steps, i64(partner.cell), cell):
                 _take(arrays, frame.partner, cell)
@@ -160,17 +163,18 @@ def _draw_partners(arrays: CrowdArrays, steps: Steps, depth: int) -> None:
 
 
 @inline
-def _decide(arrays: CrowdArrays, steps: Steps, row: int) -> None:
+def _decide(arrays: CrowdArrays, like: Steps, row: int) -> None:
     """Choose the next cell of a unit, and of all those that it pushes."""
     depth, newcomer = -1, row
     arrays.counters[0].chain += 1
-    arrays.counters[0].patience = patience_of(steps, arrays.units[ix(row)])
+    arrays.counters[0].patience = patience_of(steps_of(arrays, like, arrays.units[ix(row)]), arrays.units[ix(row)])
     while newcomer != NONE or depth >= 0:
         if newcomer != NONE:
             depth += 1
             frame = arrays.frames[ix(depth)]
             frame.unit, frame.tried, frame.count = newcomer, 0, NONE
             unit, frame.partner = arrays.units[ix(newcomer)], NONE
+            steps = steps_of(arrays, like, unit)
             _fetch_route(arrays, unit, 1, depth > 0)
             if unit.left and not is_move(steps, i64(unit.cell), wish_of(arrays, unit)):  # A new edit
                 frame.count = 0
@@ -181,13 +185,13 @@ def _decide(arrays: CrowdArrays, steps: Steps, row: int) -> None:
                 return  # It stays undecided, so that those that leave the lane can push it aside.
             if unit.leader != NONE:
                 arrays.units[ix(unit.leader)].spared = arrays.counters[0].sparing = arrays.counters[0].chain
-        row, cell = i64(arrays.frames[ix(depth)].unit), _next_option(arrays, steps, depth)
+        row, cell = i64(arrays.frames[ix(depth)].unit), _next_option(arrays, like, depth)
         _take(arrays, row, cell)
         newcomer = i64(arrays.reservations[ix(cell)].occupant)
         if newcomer == row:
             depth, newcomer = depth - 1, NONE
         elif newcomer == NONE or PUT_OFF <= arrays.reservations[ix(cell)].wish <= DECIDED:
-            _draw_partners(arrays, steps, depth)
+            _draw_partners(arrays, like, depth)
             return
 
 
@@ -217,8 +221,9 @@ def _ends_well(arrays: CrowdArrays, steps: Steps, unit: Any) -> bool:
 
 
 @inline
-def _carry_out(arrays: CrowdArrays, steps: Steps, row: int) -> None:
+def _carry_out(arrays: CrowdArrays, like: Steps, row: int) -> None:
     unit = arrays.units[ix(row)]
+    steps = steps_of(arrays, like, unit)
     unit.waited = min(unit.waited + 1, LONGEST_TURN)
     is_turn = unit.next != NONE and unit.next != unit.cell
     is_turn = is_turn or (unit.busy <= 1 - ALL_BUT and has_stood_a_turn(steps, unit))
@@ -275,8 +280,25 @@ def _set_priorities(arrays: CrowdArrays) -> None:
         arrays.order[ix(urgent + active + index)] = arrays.frames[index].unit
 
 
+@inline
+def _may_start(arrays: CrowdArrays, like: Steps, unit: Any) -> bool:
+    """Is a unit free to step, or held up for so long that it pushes while its own last step is still going on?"""
+    return not unit.is_late or unit.busy < patience_of(steps_of(arrays, like, unit), unit)
+
+
+@inline
+def _fetch_move(arrays: CrowdArrays, like: Steps, unit: Any) -> None:
+    """Start to load what carrying out a unit's move will need."""
+    steps = steps_of(arrays, like, unit)
+    _fetch_route(arrays, unit, 1, unit.next != NONE)
+    for cell in (unit.cell * (unit.next != NONE), i64(unit.next)):
+        prefetch(arrays.reservations, cell)
+        prefetch(steps.around, cell)
+        prefetch(steps.costs, 0 if steps.even_cost else cell)
+
+
 @kernel
-def tick(arrays: CrowdArrays, steps: Steps) -> tuple[bool, bool]:
+def tick(arrays: CrowdArrays, like: Steps) -> tuple[bool, bool]:
     """Move every unit that can and should. Returns whether any then needs the planner, and whether any a detour."""
     units, order, counters, last = arrays.units, arrays.order, arrays.counters[0], len(arrays.units) - 1
     counters.slowest = np.inf
@@ -285,25 +307,20 @@ def tick(arrays: CrowdArrays, steps: Steps) -> tuple[bool, bool]:
         _fetch_route(arrays, units[min(row + 2 * _AHEAD, last)], 1, True)
         prefetch(arrays.reservations, ahead(arrays.routes, soon, 1))
         prefetch(arrays.reservations, i64(soon.cell))
-        _get_ready(arrays, steps, row)
+        _get_ready(arrays, like, row)
     _set_priorities(arrays)
     for place in range(len(order)):
         prefetch(units, i64(order[ix(min(place + 3 * _AHEAD, last))]))
         soon, later = order[ix(min(place + _AHEAD, last))], order[ix(min(place + 2 * _AHEAD, last))]
-        _fetch_choices(arrays, steps, units[ix(soon)], units[ix(later)])
+        _fetch_choices(arrays, like, units[ix(soon)], units[ix(later)])
         unit = units[ix(order[place])]
-        if unit.next == NONE and unit.left and (not unit.is_late or unit.busy < patience_of(steps, unit)):
-            _decide(arrays, steps, i64(order[place]))
+        if unit.next == NONE and unit.left and _may_start(arrays, like, unit):
+            _decide(arrays, like, i64(order[place]))
     _put_off_the_late(arrays)
     needs = impatient = False
     for row in range(len(units)):
-        soon = units[min(row + _AHEAD, last)]
-        _fetch_route(arrays, soon, 1, soon.next != NONE)
-        for cell in (soon.cell * (soon.next != NONE), i64(soon.next)):
-            prefetch(arrays.reservations, cell)
-            prefetch(steps.around, cell)
-            prefetch(steps.costs, 0 if steps.even_cost else cell)
-        _carry_out(arrays, steps, row)
+        _fetch_move(arrays, like, units[min(row + _AHEAD, last)])
+        _carry_out(arrays, like, row)
         unit = units[row]
         needs |= (unit.state == WAITING) | (unit.state == CROWDED) | (unit.doubts | unit.is_loose != 0)
         needs, impatient = needs | (unit.leader != NONE), impatient | wants_detour(unit)

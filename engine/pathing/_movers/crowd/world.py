@@ -1,0 +1,118 @@
+"""One of the maps that a crowd's units walk on."""
+
+import contextlib
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
+from typing import Any, cast
+
+import numpy as np
+
+from ..._core.saving import Record
+from ..._maps.grid.space import GridSpace, grid_space_of
+from ..._maps.grid.tables import GridSnapshot
+from ..._maps.grid.tiles import TileMap
+from ..._search.calls import call, pinned
+from ..._search.lease import ReadLease
+from ...kernels.crowd.arrays import CROWDED, UNIT, CrowdArrays
+from ...kernels.crowd.detours import detour
+from ...kernels.crowd.gathering import assign_homes
+from ...kernels.planning.arrays import NONE
+from ...kernels.runtime.compiler import store_bundle
+from ..planning.memory import PlanningMemory
+from ..planning.planner import Planner
+from ..planning.pool import ROUND
+from ..planning.table import RouteTable
+
+_DETOURS = 8, 2  # One may take this fraction of the budget; the second if planning has left half of it.
+
+
+def space_for_crowd(grid: object) -> GridSpace:
+    if (space := grid_space_of(grid)) is None:
+        raise TypeError("a Crowd needs a Grid or a HexGrid, not a Graph; on a Graph, use a PathQueue or a FlowField")
+    return space
+
+
+def _outline(space: GridSpace) -> str:
+    """All that two maps of the same place have in common, in words."""
+    layout, wrap = space.options.get("layout"), space.options.get("wrap")
+    kind = f"HexGrid with layout={layout!r}" if layout else f"Grid with wrap={wrap!r}" if wrap else "Grid"
+    return f"{space.width}x{space.height} {kind}"
+
+
+def check_same_place(space: GridSpace, first: GridSpace) -> None:
+    if (given := _outline(space)) != (wanted := _outline(first)):
+        raise ValueError(f"world must have the same cells as the crowd's grid, a {wanted}, but it is a {given}")
+
+
+class CrowdWorld:
+    """A grid, the records of the units that walk on it, and their planner."""
+
+    def __init__(self, grid: TileMap, memory: PlanningMemory, record: Record | None = None) -> None:
+        self.grid, self.space = grid, (space := space_for_crowd(grid))
+        self.table = RouteTable(space, memory.pool, UNIT)
+        if record:
+            self.table.restore(record)
+        self.lease = ReadLease(space.tables, accelerated=False)
+        self.planner = Planner(space, self.table, memory, space.size, None, record)
+        self.land = pinned(self.planner.land)  # Its address never changes.
+        self._floods: tuple[Any, ...] = (None,)  # A plan of the planner's, and two floods over the same map
+        self._whole = self._left = 0  # This tick's budget, and what planning has left of it
+
+    def begin_tick(self, snapshot: GridSnapshot) -> bool:
+        """Take in the map as it is held for this tick. True if it was edited since the planner last followed it."""
+        planner = self.planner
+        is_edited = planner.take_in(snapshot)
+        if self.land.bundle is not planner.land:
+            call(store_bundle, planner.land, self.land.memory)
+            self.land.bundle = planner.land
+        self._whole = self._left = min(planner.whole_budget, ROUND)
+        return is_edited
+
+    def plan(self, arrays: CrowdArrays, first: int, is_crowded: bool) -> None:
+        """Spend the tick's budget on homes and routes for its units, whose rows begin at `first`."""
+        self._left = self.planner.work(self._find_homes(arrays, first, self._whole // 4 + 1) if is_crowded else 0)
+
+    def find_detours(self, arrays: CrowdArrays, index: int) -> None:
+        """Search for its units that are jammed. `index` is its place among the crowd's worlds."""
+        self.table.make_room(8 * len(arrays.units))
+        planner, most = self.planner, self._whole // _DETOURS[2 * self._left > self._whole] + 64
+        call(detour, planner.local, planner.router.ws, self._with_routes(arrays), index, most)
+
+    def record(self) -> Record:
+        record = {"grid": self.grid, **self.planner.record(), **self.table.record()}
+        del record["budget"]  # It is a share of the crowd's.
+        return record
+
+    def _with_routes(self, arrays: CrowdArrays) -> CrowdArrays:
+        return arrays if arrays.routes is self.table.routes else arrays._replace(routes=self.table.routes)
+
+    def _find_homes(self, arrays: CrowdArrays, first: int, budget: int) -> int:
+        """Find homes for its units that are crowded out. Returns the work."""
+        planner, units = self.planner, self.table.records
+        if not len(rows := np.flatnonzero(units["state"] == CROWDED)):
+            return 0
+        self.table.make_room()
+        rows = first + rows[np.lexsort((units["goal"][rows], units["home"][rows] != NONE))]  # The homeless go first.
+        router, snapshot, arrays = planner.router, planner.snapshot, self._with_routes(arrays)
+        if self._floods[0] is not planner.local:
+            out = snapshot.flood()._replace(source=planner.local.plan.source)
+            self._floods = planner.local, router.loop(snapshot.flood(backward=True)), router.loop(out)
+        return budget - call(assign_homes, *self._floods[1:], router.ws, arrays, planner.land, rows, budget)
+
+
+def hold_one(world: CrowdWorld) -> AbstractContextManager[GridSnapshot]:
+    """A world's map, which no edit can change until the block ends."""
+    return cast("AbstractContextManager[GridSnapshot]", world.lease.hold())
+
+
+@contextlib.contextmanager
+def hold_all(worlds: list[CrowdWorld]) -> Iterator[list[GridSnapshot]]:
+    """The maps of all worlds, likewise. Renewing one lease while holding another could deadlock with an edit."""
+    if len(worlds) == 1:
+        with hold_one(worlds[0]) as snapshot:
+            yield [snapshot]
+        return
+    with contextlib.ExitStack() as stack:
+        for lock in sorted({world.space.tables.lock for world in worlds}, key=id):  # In one order on every thread
+            stack.enter_context(lock)
+        yield [world.space.tables.plain() for world in worlds]

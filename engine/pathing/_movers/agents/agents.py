@@ -85,6 +85,7 @@ class Agents:
             worlds = self._agent_store.worlds
             known = [each for each in worlds if world is None or each.source is world]
             (chosen := known[0] if known else _world_of(world)).check_points(points, "points")
+            chosen.share(worlds)
             return self._agent_store.add(chosen, points, *amounts)
 
     def move_to(self, ids: Ids, goals: PointsLike, *, within: Number = 0.0, formation: bool = False) -> None:

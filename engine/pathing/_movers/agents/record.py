@@ -39,6 +39,7 @@ def store_of(record: Record, world_of: Callable[[Any, Record], World]) -> AgentS
     require(all(are_nodes(agents[name], len(agents), NONE) for name in ROW_FIELDS), "orders")
     require((agents["mode"] <= STEERING).all() and math.isfinite(record["clock"]), "orders")
     for world, saved in zip(worlds, record["worlds"], strict=True):
+        world.share(worlds)
         world.classes = {size: world.new_class(size, each) for size, each in saved["squads"].items()}
         if "unsorted" in saved:  # The rows of agents whose routes a migration has dropped
             require(are_nodes(rows := np.sort(unpack(saved["unsorted"], "<i4")), len(agents)), "sizes")

@@ -1,6 +1,7 @@
 """What agents need of a kind of map: a `World` for the map, and a `SizeClass` for each size of agent on it."""
 
 import abc
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
@@ -102,6 +103,9 @@ class World(abc.ABC):
 
     @abc.abstractmethod
     def record(self) -> Record: ...
+
+    def share(self, others: Sequence["World"]) -> None:  # noqa: B027 - a mesh has nothing to share
+        """Use the same memory for planning as the agents' other worlds. It must come before the first `new_class`."""
 
     def check_points(self, points: Floats, role: str) -> None:  # noqa: B027 - most worlds have no bounds
         """Refuse the points at which no agent can be put."""

@@ -174,3 +174,13 @@ def test_a_crowd_saved_while_it_queues_carries_on():
     crowd = marching(grid, scene.starts, scene.goals)
     for _ in range(10):
         assert_same_future(crowd, reloaded(crowd), 12)
+
+
+def test_a_version_6_crowd_opens_with_its_worlds():
+    crowd = pickle.loads(SAMPLE.with_name("crowd-v6.pickle").read_bytes())
+    walker, boat, escort = crowd.ids
+    assert [4, 0] in crowd.path(walker).tolist() and [4, 4] in crowd.path(boat).tolist()
+    for _ in range(40):
+        crowd.step()
+    assert crowd.arrived.all() and crowd.cells[:2].tolist() == [[8, 3], [4, 4]]
+    assert abs(crowd.cells[escort] - (4, 4)).max() == 1

@@ -29,3 +29,11 @@ def test_it_knows_which_hexagons_touch():
     assert check_tick(grid, np.array([(1, 0)]), np.array([(0, 1)])) == {0: 1}
     with pytest.raises(AssertionError, match="illegal"):
         check_tick(grid, np.array([(0, 0)]), np.array([(1, 1)]))
+
+
+def test_it_judges_each_unit_by_its_own_world():
+    field, walled = sketch("../.."), sketch(".#/..")
+    before, after = np.array([(0, 0), (0, 1)]), np.array([(1, 0), (1, 1)])
+    assert check_tick(field, before, after, [field, walled]) == {0: 1, 1: 1}
+    with pytest.raises(AssertionError, match="illegal"):
+        check_tick(field, before, after, [walled, field])

@@ -51,15 +51,19 @@ def move_cost(grid, edges, a, b):
     return min([edges.get((a, b), step) if step < math.inf else step, *links])
 
 
-def check_tick(grid, before, after):
-    """Raise AssertionError if these rows of cells break a rule. Returns the cost of each unit's move, by row."""
+def check_tick(grid, before, after, worlds=None):
+    """Raise AssertionError if these rows of cells break a rule. Returns the cost of each unit's move, by row.
+
+    `worlds` has the grid by which each row is judged, if that is not `grid` for all.
+    """
     assert ((after >= 0) & (after < (grid.width, grid.height))).all(), "off the map"
     assert len(np.unique(after @ (1, grid.width))) == len(after), "two units share a cell"
     rows = np.flatnonzero((before != after).any(axis=1)).tolist()
     moves = dict(zip(map(tuple, before[rows].tolist()), map(tuple, after[rows].tolist()), strict=True))
-    costs, edges = {}, {(a, b): cost for a, b, cost in grid.edges}
+    costs, worlds = {}, worlds or [grid] * len(after)
+    edges = {world: {(a, b): cost for a, b, cost in world.edges} for world in set(worlds)}
     for row, (a, b) in zip(rows, moves.items(), strict=True):
-        costs[row] = move_cost(grid, edges, a, b)
+        costs[row] = move_cost(worlds[row], edges[worlds[row]], a, b)
         assert costs[row] < math.inf, f"illegal move from {a} to {b}"
         assert moves.get(b) != a, f"units swap {a} and {b}"
         if sides := _sides(grid, a, b):
@@ -74,13 +78,18 @@ class Checked(Crowd):
         super().__init__(grid, **options)
         self.grid = grid
         self.ticks = 0
-        self.paces = {}  # By id.
+        self.paces, self.worlds = {}, {}  # By id.
         self.free_at = {}  # By id: when the unit completes its last step.
 
-    def add(self, cells, speed=1.0):
-        ids = super().add(cells, speed)
+    def add(self, cells, speed=1.0, world=None):
+        ids = super().add(cells, speed, world=world)
+        self.worlds = self.worlds | dict.fromkeys(ids.tolist(), self.grid if world is None else world)
         self.paces.update(zip(ids.tolist(), np.broadcast_to(speed, len(ids)).tolist(), strict=True))
         return ids
+
+    def place(self, ids, cells):
+        super().place(ids, cells)
+        self.free_at.update(dict.fromkeys(np.ravel(ids).tolist(), 0))
 
     def set_speed(self, ids, speed):
         super().set_speed(ids, speed)
@@ -91,7 +100,7 @@ class Checked(Crowd):
     def step(self):
         before, ids = self.cells, self.ids.tolist()
         super().step()
-        for row, cost in check_tick(self.grid, before, self.cells).items():
+        for row, cost in check_tick(self.grid, before, self.cells, [self.worlds[unit] for unit in ids]).items():
             began = max(self.free_at.get(ids[row], 0), self.ticks)
             assert began < self.ticks + 1 + 1e-6, f"unit {ids[row]} is too fast"
             self.free_at[ids[row]] = began + max(cost / self.paces[ids[row]], 1)

@@ -112,6 +112,8 @@ class GridWorld(World):
 class GridSizeClass(SizeClass):
     """Agents that plan as discs of one radius, on the grid for that."""
 
+    _planned: GridTerrain
+
     def __init__(self, world: GridWorld, space: GridSpace, radius: float, record: Record | None) -> None:
         super().__init__(record)
         self._world = weakref.proxy(world)  # It owns this class, and a cycle would put off freeing both.

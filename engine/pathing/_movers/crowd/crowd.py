@@ -13,10 +13,11 @@ from ..._core.types import CellsLike, Floats, Integer, Integers, Nodes
 from ..._maps.grid.grid import Grid
 from ..._maps.grid.hexgrid import HexGrid
 from ..._maps.grid.space import GridSpace
+from ..._maps.grid.tables import GridSnapshot
 from ..._maps.grid.tiles import TileMap
 from ..._search.calls import call
 from ...kernels.crowd.orders import halt, put, send
-from ...kernels.crowd.survey import report, survey_units
+from ...kernels.crowd.survey import find_stranded, report, survey_units
 from ...kernels.crowd.tick import tick
 from ...kernels.grid.steps import Steps
 from ...kernels.planning.arrays import MOST_WITHIN, NONE
@@ -24,7 +25,7 @@ from ...kernels.planning.routes import count_walkable
 from ..roster import Ids, Rows, added_to, amounts_of, chase_rows, check_pairing, repeated, rows_of
 from .migrations import CROWD_FORMAT
 from .store import UnitStore
-from .world import check_same_place, hold_all, hold_one, space_for_crowd
+from .world import check_same_place, hold_all, space_for_crowd
 
 _OWN = ("_grid", "_search_space", "_unit_store", "_lock", "_crowd_budget", "_is_busy", "_holds_changed")
 _NO_LEADER, _NO_ROWS = np.array([NONE]), np.zeros(0, np.intp)
@@ -145,24 +146,15 @@ class Crowd:
     def step(self) -> None:
         """Advance by one tick."""
         with self._lock:
-            store, held, is_edited = self._unit_store, None, False
-            units, worlds = store.arrays.units, store.worlds
-            if self._holds_changed:
-                held = np.sort(units["cell"][units["holds"] != 0])
+            worlds, held, is_edited = self._unit_store.worlds, self._held() if self._holds_changed else None, False
             for world in worlds:
                 is_edited |= world.planner.follow_map(held)
             self._holds_changed = False
-            with hold_all(worlds) as snapshots:
-                for world, snapshot in zip(worlds, snapshots, strict=True):
-                    is_edited |= world.begin_tick(snapshot)  # Another thread may have got in first.
-                had_work, self._is_busy = self._is_busy or is_edited, True
-                if had_work:
-                    self._plan(is_edited)
-                is_busy, is_jammed = call(tick, store.arrays, self._any_steps)
-                store.keep_time()
-                self._is_busy = is_busy or (had_work and any(world.planner.has_work() for world in worlds))
-                if is_jammed:
-                    self._find_detours()
+            if len(worlds) == 1:
+                worlds[0].lease.read(self._tick_alone, is_edited)
+            else:
+                with hold_all(worlds) as snapshots:
+                    self._tick(self._take_in(snapshots) or is_edited)
 
     @property
     def ids(self) -> NDArray[np.int64]:
@@ -214,7 +206,7 @@ class Crowd:
                 raise TypeError(f"id must be the id of one unit, not {show(id)}")
             worlds, index = self._unit_store.worlds, self._unit_store.arrays.units["world"][rows[0]]
             table, row = worlds[index].table, rows[0] - sum(len(world.table.records) for world in worlds[:index])
-            with hold_one(worlds[index]) as snapshot:
+            with worlds[index].lease.hold() as snapshot:
                 walkable = count_walkable(table.routes, snapshot.forward, row)
             return self._search_space.cells(table.cells_of(row)[:walkable])
 
@@ -252,13 +244,40 @@ class Crowd:
         for planner in planners:
             planner.budget = self._crowd_budget and max(self._crowd_budget // shares, 1)
 
-    def _plan(self, is_edited: bool) -> None:
-        """Bring orders up to date, and find homes and routes on each world."""
-        store, first, planner = self._unit_store, 0, self._unit_store.worlds[0].planner
-        is_crowded = call(survey_units, store.arrays, planner.land, planner.router.ws.ends, is_edited)
-        for world in store.worlds:
-            world.plan(store.arrays, first, is_crowded)
-            first += len(world.table.records)
+    def _held(self) -> Nodes:
+        """The cells of the units that nothing can push, in order."""
+        units = self._unit_store.arrays.units
+        return np.sort(units["cell"][units["holds"] | units["is_stranded"] != 0])
+
+    def _tick_alone(self, snapshot: GridSnapshot, is_edited: bool) -> None:
+        """Advance a crowd that has one world. Another thread may have edited that since the planner followed it."""
+        self._tick(self._unit_store.worlds[0].begin_tick(snapshot) or is_edited)
+
+    def _take_in(self, snapshots: list[GridSnapshot]) -> bool:
+        """Begin a tick on several worlds, and put tolls on the units that theirs have stranded. True on any change."""
+        pairs = list(zip(self._unit_store.worlds, snapshots, strict=True))
+        edits = [world.begin_tick(snapshot) for world, snapshot in pairs]
+        if call(find_stranded, self._unit_store.arrays, self._any_steps):
+            held = self._held()
+            edits += [True, *(world.begin_tick(snapshot, held) for world, snapshot in pairs)]
+        return any(edits)
+
+    def _tick(self, is_edited: bool) -> None:
+        """Plan and move, while the maps are held."""
+        store, worlds = self._unit_store, self._unit_store.worlds
+        had_work, self._is_busy = self._is_busy or is_edited, True
+        planner, first = worlds[0].planner, 0
+        if had_work:
+            is_crowded = call(survey_units, store.arrays, planner.land, planner.router.ws.ends, is_edited)
+            for world in worlds:
+                world.plan(store.arrays, first, is_crowded)
+                first += len(world.table.records)
+        is_busy, is_jammed = call(tick, store.arrays, planner.land.steps)
+        if len(worlds) > 1:
+            store.keep_time()
+        self._is_busy = is_busy or (had_work and any(world.planner.has_work() for world in worlds))
+        if is_jammed:
+            self._find_detours()
 
     def _find_detours(self) -> None:
         """The worlds have one credit for detours, so they take it in turn to go first."""

@@ -34,8 +34,9 @@ def _without_queues(record: Record) -> Record:
 
 
 def _with_one_world(record: Record) -> Record:
-    """A crowd's format 6 has the other worlds that some of its units walk on."""
-    return record | {"worlds": []}
+    """A crowd's format 6 has the other worlds that some of its units walk on, and which units are stranded."""
+    stranded = pack(unpack(record["units"]["holds"], "u1") * 0, "u1")
+    return record | {"units": record["units"] | {"is_stranded": stranded}, "worlds": []}
 
 
 CROWD_FORMAT = Format((_without_orders, _with_usual_edges, _before_the_router, _without_queues, _with_one_world))

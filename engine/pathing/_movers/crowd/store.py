@@ -103,6 +103,7 @@ class UnitStore:
             self._memory.rebalance()
             self.worlds[1:] = [world for world in self.worlds[1:] if len(world.table.records)]
             self._join()
+            self._arrays.units["is_stranded"] *= len(self.worlds) > 1
             self._reserve(0, renumbered[arrays.order[stays[arrays.order]]])
 
     def set_speeds(self, rows: Rows, speeds: Floats) -> None:
@@ -129,7 +130,8 @@ class UnitStore:
         require(len({id(saved["grid"]) for saved in (record, *records)}) == 1 + len(records), "worlds")
         for saved in records:
             check_same_place(space_for_crowd(saved["grid"]), space_for_crowd(record["grid"]))
-        return [CrowdWorld(saved["grid"], self._memory, saved) for saved in (record | {"clock": progress}, *records)]
+        first: Record = record | {"clock": progress}
+        return [CrowdWorld(saved["grid"], self._memory, saved) for saved in (first, *records)]
 
     def _restore_units(self, record: Record) -> None:
         order, units = unpack(record["order"], "<i4").astype(np.int32), self._arrays.units

@@ -28,6 +28,8 @@ def _use_crowd(cost: float, linked: bool) -> None:
     crowd.path(0)
     crowd.place(0, crowd.cells[0])
     crowd.arrived.any()
+    crowd.add((0, 1), world=sample_grid(cost, linked))
+    crowd.step()
     snapshot = space_of(sample_grid(cost, linked)).tables.fresh()
     router = Router(len(snapshot.pieces), snapshot)
     for method in set(METHODS) - {TREE}:  # The hierarchy's kernels come with those that build it.

@@ -2,12 +2,12 @@
 
 import contextlib
 from collections.abc import Iterator
-from contextlib import AbstractContextManager
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
 from ..._core.saving import Record
+from ..._core.types import Nodes
 from ..._maps.grid.space import GridSpace, grid_space_of
 from ..._maps.grid.tables import GridSnapshot
 from ..._maps.grid.tiles import TileMap
@@ -56,26 +56,27 @@ class CrowdWorld:
         self.planner = Planner(space, self.table, memory, space.size, None, record)
         self.land = pinned(self.planner.land)  # Its address never changes.
         self._floods: tuple[Any, ...] = (None,)  # A plan of the planner's, and two floods over the same map
-        self._whole = self._left = 0  # This tick's budget, and what planning has left of it
+        self._left = 0  # What planning has left of this tick's budget
 
-    def begin_tick(self, snapshot: GridSnapshot) -> bool:
-        """Take in the map as it is held for this tick. True if it was edited since the planner last followed it."""
+    def begin_tick(self, snapshot: Any, tolled: Nodes | None = None) -> bool:
+        """Take in the map as it is held for this tick, and any new tolls. True if a move's cost has changed."""
         planner = self.planner
-        is_edited = planner.take_in(snapshot)
+        is_edited = planner.take_in(snapshot, tolled)
         if self.land.bundle is not planner.land:
             call(store_bundle, planner.land, self.land.memory)
             self.land.bundle = planner.land
-        self._whole = self._left = min(planner.whole_budget, ROUND)
+        self._left = ROUND
         return is_edited
 
     def plan(self, arrays: CrowdArrays, first: int, is_crowded: bool) -> None:
         """Spend the tick's budget on homes and routes for its units, whose rows begin at `first`."""
-        self._left = self.planner.work(self._find_homes(arrays, first, self._whole // 4 + 1) if is_crowded else 0)
+        self._left = self.planner.work(self._find_homes(arrays, first) if is_crowded else 0)
 
     def find_detours(self, arrays: CrowdArrays, index: int) -> None:
         """Search for its units that are jammed. `index` is its place among the crowd's worlds."""
         self.table.make_room(8 * len(arrays.units))
-        planner, most = self.planner, self._whole // _DETOURS[2 * self._left > self._whole] + 64
+        planner, whole = self.planner, self._whole
+        most = whole // _DETOURS[2 * self._left > whole] + 64
         call(detour, planner.local, planner.router.ws, self._with_routes(arrays), index, most)
 
     def record(self) -> Record:
@@ -83,12 +84,16 @@ class CrowdWorld:
         del record["budget"]  # It is a share of the crowd's.
         return record
 
+    @property
+    def _whole(self) -> int:
+        return min(self.planner.whole_budget, ROUND)
+
     def _with_routes(self, arrays: CrowdArrays) -> CrowdArrays:
         return arrays if arrays.routes is self.table.routes else arrays._replace(routes=self.table.routes)
 
-    def _find_homes(self, arrays: CrowdArrays, first: int, budget: int) -> int:
+    def _find_homes(self, arrays: CrowdArrays, first: int) -> int:
         """Find homes for its units that are crowded out. Returns the work."""
-        planner, units = self.planner, self.table.records
+        planner, units, budget = self.planner, self.table.records, self._whole // 4 + 1
         if not len(rows := np.flatnonzero(units["state"] == CROWDED)):
             return 0
         self.table.make_room()
@@ -100,18 +105,12 @@ class CrowdWorld:
         return budget - call(assign_homes, *self._floods[1:], router.ws, arrays, planner.land, rows, budget)
 
 
-def hold_one(world: CrowdWorld) -> AbstractContextManager[GridSnapshot]:
-    """A world's map, which no edit can change until the block ends."""
-    return cast("AbstractContextManager[GridSnapshot]", world.lease.hold())
-
-
 @contextlib.contextmanager
 def hold_all(worlds: list[CrowdWorld]) -> Iterator[list[GridSnapshot]]:
-    """The maps of all worlds, likewise. Renewing one lease while holding another could deadlock with an edit."""
-    if len(worlds) == 1:
-        with hold_one(worlds[0]) as snapshot:
-            yield [snapshot]
-        return
+    """The maps of several worlds, which no edit can change until the block ends.
+
+    It takes the maps' own locks, because renewing one lease while holding another could deadlock with an edit.
+    """
     with contextlib.ExitStack() as stack:
         for lock in sorted({world.space.tables.lock for world in worlds}, key=id):  # In one order on every thread
             stack.enter_context(lock)

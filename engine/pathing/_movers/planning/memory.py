@@ -14,7 +14,7 @@ from .pool import RoutePool
 from .turns import JobQueue
 
 # Planners keep workspaces and copies of their own for jobs on up to so many worlds, or so many cells in all.
-_FEW_WORLDS, _FEW_CELLS = 3, 3 << 18
+_FEW_WORLDS, _FEW_CELLS = 2, 2 << 18
 
 Kind = TypeVar("Kind", bound=Searcher)
 
@@ -61,7 +61,6 @@ class PlanningMemory:
     def queue(self) -> JobQueue:
         if self._queue is None:
             self._queue = JobQueue(self.size)
-            self.pool.set_thrift(True)
         return self._queue
 
     def admit(self, planner: _Planner) -> None:
@@ -101,11 +100,15 @@ class PlanningMemory:
                 planner.share_jobs(True)
             elif len(worlds) == 1 and planner.has_movers:
                 planner.share_jobs(False)
-        if self._queue is not None and len(worlds) <= 1:
-            self.pool.set_thrift(False)
-            self._queue = self._queue if self._queue.members else None
-        elif self._are_many(worlds):
-            self.pool.set_thrift(True)
+        self.fit_queue()
+
+    def fit_queue(self) -> None:
+        """Allocate what taking turns needs, so that no tick has to, or free it if no planner takes turns."""
+        if self._queue is not None and not self._queue.members:
+            self._queue = None
+        self.pool.set_thrift(self._queue is not None)
+        if self._queue is not None:
+            self._queue.memory()
 
     def _worlds(self) -> set[object]:
         return {planner.world for planner in self._planners if planner.has_movers}

@@ -28,6 +28,8 @@ _MOST_KEPT_UP_WITH = 2048  # Up to so many edits in tick after tick, the copy ga
 class OwnJobs(Jobs):
     """Runs jobs on a whole grid of its own, with its jumps, into which it copies edits between them."""
 
+    _is_current: bool  # Is the copy the same as the tracker's?
+
     def __init__(self, space: GridSpace, tracker: EditTracker, record: Record | None) -> None:
         self._tracker, self._mirror = tracker, GridMirror(space.tables, *tracker.moves.restored(record, space))
         self._lag = cells_and_values(record, "costs", "<f8", space.size)[0] if record else NOWHERE

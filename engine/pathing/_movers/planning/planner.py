@@ -89,6 +89,8 @@ class Planner:
         if record and progress["job"] != NO_JOB:
             self._jobs.resume(table.routes, record["search"])
         memory.admit(self)
+        if record:
+            memory.fit_queue()
 
     @property
     def whole_budget(self) -> int:

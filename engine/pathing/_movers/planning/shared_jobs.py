@@ -37,7 +37,7 @@ class SharedJobs(Jobs):
         self._snapshot = self._copied = snapshot  # The map as it is, and as it was for the last job
         self._tolled = NOWHERE  # For that job
         self._claim, self._has_asked = object(), False
-        self.searcher = working_in(queue.ws, Searcher(0, snapshot))
+        self.searcher = Searcher(0, snapshot)
         queue.members.add(self._turn)
 
     def has_work(self, routes: Routes) -> bool:
@@ -71,7 +71,7 @@ class SharedJobs(Jobs):
     def record(self, routes: Routes) -> Record:
         record: Record = {"turn": [self._turn.ticket, self._turn.lent]}
         if self._turn.has_job:
-            moves = Moves(self._queue.copy.untolled_costs(), self._copied.links, self._copied.edges)
+            moves = Moves(self._queue.memory()[1].untolled_costs(), self._copied.links, self._copied.edges)
             record |= moves.record(self._tracker.moves) | self._record_search(routes)
             record["tolled"] = pack(self._tolled, "<i4")
         return record
@@ -90,11 +90,12 @@ class SharedJobs(Jobs):
 
     def _copy(self, snapshot: GridSnapshot, tolled: Nodes) -> None:
         """Copy a map with these tolls, unless the copy is just that already."""
-        copy = self._queue.copy
+        ws, copy = self._queue.memory()
         if copy.owner is not self._claim or snapshot is not self._copied or tolled is not self._tolled:
             copy.owner = None
+            working_in(ws, self.searcher)
             self._aim_at(snapshot, *copy.take(snapshot, tolled, self._tracker.toll))
-            self.searcher.ws.overlay[:] = 0  # Each planner numbers its own floods, whose traffic is counted there.
+            ws.overlay[:] = 0  # Each planner numbers its own floods, whose traffic is counted there.
             self._copied, self._tolled, copy.owner = snapshot, tolled, self._claim
 
     def _run(self, routes: Routes, land: Land, deferred: int, budget: int, searches: Searches) -> int:

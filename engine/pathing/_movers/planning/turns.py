@@ -6,7 +6,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from ...kernels.planning.arrays import NO_JOB
-from ...kernels.search.workspace import new_workspace
+from ...kernels.search.workspace import Workspace, new_workspace
 from .frozen import FrozenMap
 
 
@@ -30,8 +30,15 @@ class JobQueue:
     """
 
     def __init__(self, size: int) -> None:
-        self.ws, self.copy = new_workspace(size, 0), FrozenMap(size)
         self.members: weakref.WeakSet[Turn] = weakref.WeakSet()
+        self._size = size
+        self._memory: tuple[Workspace, FrozenMap] | None = None
+
+    def memory(self) -> tuple[Workspace, FrozenMap]:
+        """The workspace and the copy. They are made at the first call, so that planners can free their own before."""
+        if self._memory is None:
+            self._memory = new_workspace(self._size, 0), FrozenMap(self._size)
+        return self._memory
 
     @property
     def jobs(self) -> int:

@@ -28,7 +28,8 @@ UNIT = np.dtype(
         ("stalled", "u1"),  # Like `held`, but only since it last looked for a detour.
         ("holds", "u1"),  # Has it been told to stand fast?
         ("queued", "u2"),  # One more than the turns for which it has queued; 0 if it is not waiting.
-        ("world", "i4"),  # Its place in `lands`
+        ("world", "u2"),  # Its place in `lands`
+        ("is_stranded", "u1"),  # Has it no move at all, in a crowd whose other worlds may lead through its cell?
         ("id", "i8"),
     ],
     align=True,
@@ -99,10 +100,24 @@ def is_queuing(unit: Any) -> bool:
 
 
 @inline
+def stands_fast(unit: Any) -> bool:
+    return unit.holds | unit.is_stranded != 0
+
+
+@inline
 def is_guarded(arrays: CrowdArrays, cell: int) -> bool:
-    """Does a unit hold this cell? Its toll is so high that a search comes to it only when there is nowhere else."""
+    """Does a unit stand fast here? Its toll is so high that a search comes to it only when there is nowhere else."""
     occupant = arrays.reservations[ix(cell)].occupant
-    return occupant != NONE and arrays.units[ix(occupant)].holds != 0
+    return occupant != NONE and stands_fast(arrays.units[ix(occupant)])
+
+
+@inline
+def is_lost_to(arrays: CrowdArrays, unit: Any, cell: int) -> bool:
+    """Is a unit of another world stranded on this cell? It need not own the cell, but no other can have it."""
+    if len(arrays.lands) == 1 or arrays.reservations[ix(cell)].occupant == NONE:
+        return False
+    occupant = arrays.units[ix(arrays.reservations[ix(cell)].occupant)]
+    return occupant.is_stranded != 0 and occupant.world != unit.world
 
 
 @inline

@@ -13,7 +13,7 @@ from ..planning.zones import FEW_EXITS, Land, is_in_zone, leads_to, list_zone, r
 from ..runtime.compiler import i64, inline, ix, kernel, subroutine
 from ..search.route import BEGIN, RESUME, Loop, route_by
 from ..search.workspace import DONE, VIA_BITS, Workspace, head_of, isolate, unlink
-from .arrays import BARRED, CROWDED, STUCK, CrowdArrays, is_guarded, start_afresh
+from .arrays import BARRED, CROWDED, STUCK, CrowdArrays, is_guarded, is_lost_to, start_afresh
 from .homes import are_mates, claim, evict, is_free_place, lacks_place, release
 from .worlds import land_of
 
@@ -80,7 +80,8 @@ def _gather(flood: Loop, ws: Workspace, arrays: CrowdArrays, land: Land, rows: A
         cell = _next_cell(flood, ws, arrays)
         if cell != NONE and arrays.reservations[ix(cell)].owner == NONE and costs[ix(cell)] <= TRAP * costs[ix(goal)]:
             work += 8 + min(len(rows) - assigned, _RIVALS) // 4
-            assigned += _assign_nearest(arrays, land, rows[assigned:], cell, goal)
+            if not is_lost_to(arrays, arrays.units[ix(rows[0])], cell):
+                assigned += _assign_nearest(arrays, land, rows[assigned:], cell, goal)
     for row in rows[assigned : len(rows) if cell == NONE else 0]:
         give_up(arrays.units[ix(row)], STUCK)
     return work + _EXPANSION * ws.run[0].expanded
@@ -118,7 +119,7 @@ def _look_round(flood: Loop, ws: Workspace, arrays: CrowdArrays, steps: Steps, r
         if is_shut_in:
             break
         distance, owner = fewest_steps(steps, cell, goal), arrays.reservations[ix(cell)].owner
-        is_free = owner in (np.int32(NONE), np.int32(row))
+        is_free = owner in (np.int32(NONE), np.int32(row)) and not is_lost_to(arrays, unit, cell)
         if distance < least and (is_free or (distance <= unit.within and is_free_place(arrays, steps, unit, cell))):
             fair = TRAP * steps.costs[ix(unit.cell)] * (1 + span(steps, i64(unit.cell), cell))
             if ws.nodes[ix(cell)].g <= fair or best == NONE:
@@ -207,7 +208,8 @@ def _may_move_up(arrays: CrowdArrays, like: Land, unit: Any) -> bool:
         return False
     land = land_of(arrays, like, unit)
     is_quick = len(land.exits) <= FEW_EXITS or region_at(land, i64(unit.cell)) == region_at(land, i64(unit.goal))
-    return is_quick and leads_to(land, i64(unit.cell), i64(unit.goal))
+    is_open = is_quick and not is_lost_to(arrays, unit, i64(unit.goal))
+    return is_open and leads_to(land, i64(unit.cell), i64(unit.goal))
 
 
 @inline

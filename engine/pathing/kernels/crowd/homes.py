@@ -10,7 +10,7 @@ from ..planning.ground import TRAP, stride
 from ..planning.routes import adopt
 from ..planning.zones import is_in_zone
 from ..runtime.compiler import i64, inline, ix
-from .arrays import CROWDED, CrowdArrays, note_wish
+from .arrays import CROWDED, CrowdArrays, is_lost_to, note_wish
 from .worlds import steps_of
 
 _APPROACH = 4  # Steps from its zone at which a unit chooses its place
@@ -50,7 +50,7 @@ def is_free_place(arrays: CrowdArrays, steps: Steps, unit: Any, cell: int) -> bo
     """May a unit have this cell of its zone? It has a better right than one that only waits there."""
     owner = arrays.reservations[ix(cell)].owner
     is_free = owner == NONE or lacks_place(steps_of(arrays, steps, arrays.units[ix(owner)]), arrays.units[ix(owner)])
-    return is_free and (cell != unit.goal or unit.leader == NONE)
+    return is_free and not is_lost_to(arrays, unit, cell) and (cell != unit.goal or unit.leader == NONE)
 
 
 @inline
@@ -62,6 +62,8 @@ def are_mates(unit: Any, other: Any) -> bool:
 def _can_have_goal(arrays: CrowdArrays, unit: Any) -> bool:
     """A unit that was sent to a cell has a better right to it than one that merely stopped there."""
     owner = arrays.reservations[ix(unit.goal)].owner
+    if is_lost_to(arrays, unit, i64(unit.goal)):
+        return False
     if owner == NONE:
         return True
     holder = arrays.units[ix(owner)]
@@ -75,7 +77,8 @@ def _seek_place(arrays: CrowdArrays, steps: Steps, row: int) -> None:
     is_there = is_in_zone(steps, unit, i64(unit.cell))
     place = i64(unit.cell) if is_there else end_of(arrays.routes, unit)
     if is_there or (unit.state == FOLLOWING and unit.left <= _APPROACH and is_in_zone(steps, unit, place)):
-        if arrays.reservations[ix(place)].owner == NONE and (unit.leader == NONE or place != unit.goal):
+        is_free = arrays.reservations[ix(place)].owner == NONE and not is_lost_to(arrays, unit, place)
+        if is_free and (unit.leader == NONE or place != unit.goal):
             claim(arrays, row, place)
             adopt(unit, place)
             unit.left *= not is_there

@@ -2,15 +2,16 @@
 
 from typing import Any
 
+from ..grid.lattice import LINKED, OPEN
 from ..grid.steps import Steps
 from ..planning.arrays import NONE, WAITING, ask_for_route, give_up, target_of
-from ..planning.ground import fewest_steps
+from ..planning.ground import fewest_steps, legal_moves
 from ..planning.routes import adopt
 from ..planning.zones import FEW_EXITS, Land, region_at, way_in, zone_of
 from ..runtime.compiler import i64, inline, ix, kernel, subroutine
 from .arrays import BARRED, CROWDED, STUCK, CrowdArrays, now, start_afresh
 from .gathering import refill_goals, refill_zones
-from .homes import lacks_place, release, seek_home
+from .homes import evict, lacks_place, release, seek_home
 from .orders import order
 from .worlds import land_of, steps_of
 
@@ -85,6 +86,25 @@ def survey_units(arrays: CrowdArrays, like: Land, scratch: Any, is_edited: bool)
         refill_zones(arrays, like, scratch)
         counters.vacated, is_crowded = False, True
     return is_crowded
+
+
+@kernel
+def find_stranded(arrays: CrowdArrays, like: Steps) -> bool:
+    """Note which units have no move in their own worlds, as when a door has shut on one. True if that has changed."""
+    has_changed = False
+    for row in range(len(arrays.units)):
+        unit = arrays.units[row]
+        steps, cell = steps_of(arrays, like, unit), i64(unit.cell)
+        around = steps.around[ix(cell)]
+        is_stranded = around & OPEN == 0 or (around & LINKED == 0 and legal_moves(steps, cell) == 0)
+        has_changed |= is_stranded != (unit.is_stranded != 0)
+        unit.is_stranded = is_stranded
+        if is_stranded and unit.home != cell:
+            owner = arrays.reservations[ix(cell)].owner
+            if owner != NONE and arrays.units[ix(owner)].world != unit.world:
+                evict(arrays, cell)
+                has_changed = True
+    return has_changed
 
 
 @kernel

@@ -33,6 +33,7 @@ from .arrays import (
     is_movable,
     is_queuing,
     note_wish,
+    stands_fast,
     wish_of,
 )
 from .choices import follow, friction, is_available, rank_options
@@ -91,8 +92,8 @@ def _get_ready(arrays: CrowdArrays, like: Steps, row: int) -> None:
     elif unit.state <= WAITING:
         seek_home(arrays, steps_of(arrays, like, unit), row)
     note_wish(arrays, unit)
-    arrays.counters[0].slowest = min(arrays.counters[0].slowest, unit.speed * (unit.holds == 0))
-    if unit.holds:
+    arrays.counters[0].slowest = min(arrays.counters[0].slowest, unit.speed * (not stands_fast(unit)))
+    if stands_fast(unit):
         unit.next, arrays.reservations[ix(unit.cell)].taker = unit.cell, row
 
 

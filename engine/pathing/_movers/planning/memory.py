@@ -64,8 +64,9 @@ class PlanningMemory:
         return self._queue
 
     def admit(self, planner: _Planner) -> None:
-        """Count a new planner among those that share this."""
+        """Count a new planner among those that share this. With several worlds, less is set aside for routes."""
         self._planners.add(planner)
+        self.pool.set_thrift(len(self._worlds() | {planner.world}) > 1)
         if not self._spare_marks:
             self._spare_marks.append(np.full(self.size, 0, np.uint8))
 
@@ -100,13 +101,13 @@ class PlanningMemory:
                 planner.share_jobs(True)
             elif len(worlds) == 1 and planner.has_movers:
                 planner.share_jobs(False)
+        self.pool.set_thrift(len(worlds) > 1)
         self.fit_queue()
 
     def fit_queue(self) -> None:
         """Allocate what taking turns needs, so that no tick has to, or free it if no planner takes turns."""
         if self._queue is not None and not self._queue.members:
             self._queue = None
-        self.pool.set_thrift(self._queue is not None)
         if self._queue is not None:
             self._queue.memory()
 

@@ -61,6 +61,7 @@ def store_of(record: Record) -> AgentStore:
     require(store.itineraries.ids == agents["id"][agents["has_more"] != 0].tolist(), "orders")
     require(math.isfinite(record["clock"]), "orders")
     for world, saved in zip(list(worlds), record["worlds"], strict=True):
+        world.share(worlds.all)
         world.classes = {size: world.new_class(size, each) for size, each in saved["squads"].items()}
         if "unsorted" in saved:  # The rows of agents whose routes a migration has dropped
             require(are_nodes(rows := np.sort(unpack(saved["unsorted"], "<i4")), len(agents)), "sizes")

@@ -80,10 +80,11 @@ class Worlds:
         chosen: dict[Faction, list[int]] = {faction: [] for faction in known}
         for index, key in enumerate(keys.tolist()):
             chosen.setdefault(_faction_among(chosen, key >> 32, key & 0xFFFFFFFF), []).append(index)
-        placings = []
+        placings: list[Placing] = []
         for faction, indices in chosen.items():
             if indices:
                 world = known.get(faction) or (sample if sample.faction == faction else self.new_world(source, faction))
+                world.share([*self.all, *(placing.world for placing in placings)])
                 members = np.flatnonzero(np.isin(groups, indices))
                 sizes = world.sizes_for(agents["radius"][members])
                 for size in np.unique(sizes).tolist():

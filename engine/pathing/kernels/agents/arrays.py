@@ -182,7 +182,7 @@ SCENE = np.dtype(
     ]
 )
 
-_BEAT_TURN, _BEAT_GAIN = 0.7, 0.3  # In a beat, a vehicle can turn so many radians, and gain this share of its pace.
+_BEAT_TURN, _BEAT_GAIN = 0.5, 0.25  # In a beat, a vehicle can turn so many radians, and gain this share of its pace.
 LONGEST_MOVE = 0.5  # Radii. Two that meet head on can then never pass through each other.
 
 

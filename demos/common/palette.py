@@ -26,6 +26,7 @@ GROUND = {
     Terrain.MARSH: (88, 86, 58),
     Terrain.WATER: (36, 74, 112),
     Terrain.WALL: (52, 56, 68),
+    Terrain.GATE: (70, 110, 150),
 }
 
 
@@ -41,6 +42,7 @@ def ground_colours(terrain: np.ndarray) -> np.ndarray:
     light[1:][~wall[1:] & wall[:-1]] *= 0.9
     light[water & ~(np.roll(water, 1, axis=1) & np.roll(water, -1, axis=1))] *= 1.3
     light[:, ::2][terrain[:, ::2] == Terrain.BRIDGE] *= 0.9
+    light[::2][terrain[::2] == Terrain.GATE] *= 0.8
     pixels = np.full((*terrain.shape, 4), 255, np.uint8)
     pixels[..., :3] = np.array([GROUND[kind] for kind in Terrain], np.float32)[terrain] * light[..., np.newaxis]
     return pixels

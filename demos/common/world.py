@@ -19,9 +19,10 @@ class Terrain(IntEnum):
     MARSH = 4
     WATER = 5
     WALL = 6
+    GATE = 7
 
 
-COSTS = np.array([1, 1, 1, 2, 4, np.inf, np.inf])  # Indexed by Terrain, so `COSTS[terrain]` is a whole map.
+COSTS = np.array([1, 1, 1, 2, 4, np.inf, np.inf, 1])  # Indexed by Terrain, so `COSTS[terrain]` is a whole map.
 
 
 class World:
@@ -52,7 +53,10 @@ class World:
         left, top = max(cell[0] - radius, 0), max(cell[1] - radius, 0)
         patch = self.terrain[top : cell[1] + radius + 1, left : cell[0] + radius + 1]
         patch[:] = kind
-        self.grid.set_region((left, top), COSTS[patch])
+        self._lay((left, top), patch)
+
+    def _lay(self, top_left: Cell, patch: np.ndarray) -> None:
+        self.grid.set_region(top_left, COSTS[patch])
 
     def mainland(self, rng: np.random.Generator) -> np.ndarray:
         """The cells of the biggest connected region that a few random floods find."""

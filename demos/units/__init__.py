@@ -1,1 +1,1 @@
-"""Two armies cross a river: crowds, batches of paths, edits and replanning."""
+"""Two armies meet at a river: agents, crowds, batches of paths, edits and replanning."""

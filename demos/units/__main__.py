@@ -1,4 +1,4 @@
-"""Two armies cross a river in opposite directions. Select units and send them, or paint walls in their way."""
+"""Two armies meet at a river. Select units and send them, or paint walls in their way."""
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from ..common.runner import has_display, load_kernels, make_parser, refuse, run_
 from ..common.world import World
 from .battle import MODES, Battle
 from .campaign import Campaign
-from .realm import make_realm
+from .realm import make_realm, realm_of
 from .valley import make_valley
 
 DEFAULT_UNITS, DEFAULT_AGENTS = 800, 240
@@ -28,14 +28,9 @@ def make_battle(world: World | None, units: int | None, mode: str, seed: int, *,
 
 def make_campaign(world: World | None, units: int | None, seed: int) -> Campaign:
     """The same for agents. Only the generated map has a gate."""
-    rng, camps = np.random.default_rng(seed), None
-    if world is None:
-        world, camps, gate = make_realm(rng, units or DEFAULT_AGENTS)
-    else:
-        gate = np.zeros(world.terrain.shape, bool)
-    land = world.mainland(rng)
-    units = units or min(DEFAULT_AGENTS, len(land) // 12 + 1)
-    return Campaign(world, land, camps or world.far_apart(land), units, gate, seed)
+    rng = np.random.default_rng(seed)
+    realm = make_realm(rng, units or DEFAULT_AGENTS) if world is None else realm_of(rng, world)
+    return Campaign(realm, units or min(DEFAULT_AGENTS, len(realm.land) // 12 + 1), seed)
 
 
 def main() -> None:

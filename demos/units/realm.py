@@ -1,7 +1,6 @@
 """The map of the strategy scene: a castle whose gate opens only for blue, a river, and quick roads."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
@@ -9,17 +8,33 @@ from engine.pathing import Grid
 
 from ..common.landscape import countryside
 from ..common.layout import Cell
-from ..common.world import COSTS, Terrain, World
+from ..common.world import Terrain, World
 from .valley import ASPECT, check_units
 
 CELLS_PER_UNIT = 22
-ROAD_COST = 0.6
 
 
-class Realm(NamedTuple):
-    world: World
-    camps: tuple[Cell, Cell]  # Blue's and red's
-    gate: np.ndarray  # A mask of the cells that are walls to red
+class Realm(World):
+    """One grid for every unit. Its cells are all open, and their kinds tell each troop where it may go."""
+
+    grid: Grid
+
+    def __init__(self, terrain: np.ndarray, grid: Grid, land: np.ndarray, camps: tuple[Cell, Cell]) -> None:
+        super().__init__(terrain, grid)
+        self.land, self.camps = land, camps  # The cells on which units may muster; blue's camp and red's
+
+    def _lay(self, top_left: Cell, patch: np.ndarray) -> None:
+        self.grid.set_region(top_left, np.ones(patch.shape), kinds=patch)
+
+
+def realm_of(rng: np.random.Generator, world: World) -> Realm:
+    """Take over a loaded map. Open cells keep their costs, and walls become a kind of ground that fliers can cross."""
+    assert isinstance(world.grid, Grid)
+    land, costs = world.mainland(rng), world.grid.costs
+    walls = np.isinf(costs)
+    kinds = np.where(walls, Terrain.WALL, Terrain.GRASS)
+    world.grid.set_region((0, 0), np.where(walls, costs.min(), costs), kinds=kinds)
+    return Realm(world.terrain, world.grid, land, world.far_apart(land))
 
 
 def make_realm(rng: np.random.Generator, units: int) -> Realm:
@@ -45,9 +60,8 @@ def make_realm(rng: np.random.Generator, units: int) -> Realm:
     gate = walls & (x > -0.66) & (np.abs(y) < 0.07)
     postern = walls & (y > 0) & (np.abs(x + 0.66) <= cell / 2)  # Too narrow for all but infantry
     terrain[walls & ~gate & ~postern] = Terrain.WALL
-    terrain[gate] = Terrain.BRIDGE
+    terrain[gate] = Terrain.GATE
 
-    costs = COSTS.copy()
-    costs[[Terrain.ROAD, Terrain.BRIDGE]] = ROAD_COST
     blue, red = ((round(width / 2 + side * 0.66 * height), height // 2) for side in (-1, 1))
-    return Realm(World(terrain, Grid(costs[terrain])), (blue, red), gate)
+    land = World.from_terrain(terrain).mainland(rng)
+    return Realm(terrain, Grid(np.ones(terrain.shape), kinds=terrain), land, (blue, red))

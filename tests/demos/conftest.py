@@ -56,8 +56,11 @@ class Player:
     def hover(self, cell):
         self.point(self.pixel_of(cell))
 
-    def click(self, cell, button="left"):
-        self._send("mousemove", *self._on_screen(self.pixel_of(cell)), "click", BUTTONS[button])
+    def click(self, cell, button="left", holding=None):
+        click = ["click", BUTTONS[button]]
+        if holding:
+            click = ["keydown", holding, *click, "keyup", holding]
+        self._send("mousemove", *self._on_screen(self.pixel_of(cell)), *click)
 
     def drag(self, start, end, button="left"):
         start, end, number = self._on_screen(self.pixel_of(start)), self._on_screen(self.pixel_of(end)), BUTTONS[button]

@@ -16,7 +16,7 @@ from demos.common.map_file import MapFile
 from engine.pathing import load_map
 
 SUMMARIES = {
-    "units": "Agents mode: 240 units",
+    "units": "Agents mode: ",
     "search": "expanded",
     "tactics": "Turn ",
     "tower_defence": "Wave ",

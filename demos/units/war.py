@@ -85,8 +85,7 @@ class War:
         np.subtract.at(self.units["health"], struck, DAMAGE[troops[rows]])
         away = points[struck] - points[rows]
         away *= (KNOCKBACK[troops[rows]] / MASS[troops[struck]] / np.hypot(*away.T).clip(0.01))[:, None]
-        struck, first = np.unique(struck, return_index=True)  # A push names each agent once.
-        self.agents.push(ids[struck], away[first])
+        self.agents.push(ids[struck], away)
 
     def _bury(self) -> None:
         if (dead := self.units["health"] <= 0).any():

@@ -17,7 +17,7 @@ def trail_of(agents, seconds):
 
 def visits(points, near):
     """The corners that a series of points comes to, in order."""
-    at, corner = np.nonzero(np.linalg.norm(points[:, None] - CORNERS, axis=2) < near)
+    _, corner = np.nonzero(np.linalg.norm(points[:, None] - CORNERS, axis=2) < near)
     return corner[np.diff(corner, prepend=-1) != 0].tolist()
 
 
@@ -40,7 +40,8 @@ def test_a_group_takes_its_queued_orders_together(kind, formation):
     ids = agents.add(ranks(10, 10, 5, 5), speed=np.linspace(4, 6, 25))
     for corner in CORNERS:
         agents.move_to(ids, corner, formation=formation, queue=True)
-    trail = np.array(((referee := referee()).run(28), referee.trail)[1])
+    (referee := referee()).run(28)
+    trail = np.array(referee.trail)
     assert all(visits(trail[:, row], 3.2) == [0, 1, 2, 3] for row in range(25))
     shapes = trail - trail.mean(axis=1, keepdims=True)
     assert not formation or abs(shapes - shapes[0]).max() < 1
@@ -61,7 +62,8 @@ def test_a_patrol_goes_round_until_the_next_order(kind, order):
         agents.move_to(guard, (9, 9), queue=True)
     else:
         getattr(agents, order)(guard, *{"move_to": [(9, 9)], "steer": [(0, 0)], "follow": [other]}.get(order, []))
-    assert visits((trail := trail_of(agents, 10))[:, 0], 0.15) == [1] * (order == "queue")
+    trail = trail_of(agents, 10)
+    assert visits(trail[:, 0], 0.15) == [1] * (order == "queue")
     assert np.array_equal(trail[-1], trail[-60])
 
 
@@ -105,7 +107,7 @@ def test_a_push_moves_an_agent_by_its_offset_over_its_time(kind, state, seconds)
 @pytest.mark.parametrize("kind", KINDS)
 def test_walls_and_others_stop_a_push_and_orders_carry_on(kind):
     _, agents, referee = stage(wall_with((25, 2)), kind)
-    walker, sitter, struck, foe = agents.add([(15, 5), (15, 10), (10, 15), (12, 15)], speed=4, team=[0, 0, 0, 1])
+    walker, sitter, struck, _ = agents.add([(15, 5), (15, 10), (10, 15), (12, 15)], speed=4, team=[0, 0, 0, 1])
     agents.move_to([walker, sitter], [(30, 5), (15, 10)])
     play(agents, DT)
     agents.push([walker, sitter, struck], [(500, 0), (500, 0), (5, 0)], seconds=0.1)
@@ -118,7 +120,7 @@ def test_walls_and_others_stop_a_push_and_orders_carry_on(kind):
 def test_pushes_add_up_and_carry_an_agent_onto_dear_ground():
     _, agents, _ = stage(np.array([[1] * 5 + [50] * 5] * 9))
     one = agents.add((3, 2))
-    agents.push(one, (4, 0))
+    agents.push([*one, *one], [(1, 0), (3, 0)])
     agents.step(0.1)
     agents.push(one, (0, 3))
     assert play(agents, 1)[0] == pytest.approx((7, 5))
@@ -185,3 +187,12 @@ def test_one_that_is_cut_off_goes_on_in_another_world_and_can_come_back(kind, ot
     agents.move_to(knight, (5, 5))
     assert play(agents, 3)[0, 0] == pytest.approx(21, abs=0.2)
     assert not any(saved["map"] is other for saved in agents.__getstate__()["worlds"])
+
+
+def test_a_formation_keeps_its_shape_with_some_of_it_on_a_road():
+    costs = np.ones((40, 120))
+    costs[18:22] = 0.6
+    _, agents, _ = stage(costs)
+    agents.move_to(agents.add(starts := ranks(3, 15, 10, 10), radius=0.36, speed=3), (110, 19.5), formation=True)
+    gains = play(agents, 15)[:, 0] - starts[:, 0]
+    assert np.ptp(gains) < 0.8 and gains.min() > 40

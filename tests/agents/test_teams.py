@@ -106,7 +106,7 @@ def test_agents_that_share_a_bit_avoid_each_other_and_those_with_none_avoid_nobo
 def test_any_number_of_teams_and_layers_share_a_few_planners():
     _, agents, referee = stage(np.ones((30, 60)))
     ids = agents.add(starts := ranks(2, 2, 10, 10, gap=2), speed=5, team=np.arange(100), layers=2 * np.arange(100) + 1)
-    agents.move_to(ids, starts + (30, 0))
+    agents.move_to(ids, np.add(starts, (30, 0)))
     referee().run(20)
     assert len(agents.__getstate__()["worlds"]) <= 17
 

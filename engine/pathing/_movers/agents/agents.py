@@ -153,7 +153,7 @@ class Agents:
             agents["goal_x"][rows], agents["goal_y"][rows] = velocities.T
 
     def hold(self, ids: Ids) -> None:
-        """Have agents stand fast until their next order. Nothing pushes them, and routes go round."""
+        """Have agents stand fast until their next order. No agent pushes them, and routes go round."""
         with self._lock:
             self._agent_store.halt(self._rows(ids), HOLDING)
 
@@ -187,10 +187,13 @@ class Agents:
             store.change(rows, columns_of(traits, len(rows)), source)
 
     def push(self, ids: Ids, offsets: PointsLike, *, seconds: Number = 0.2) -> None:
-        """Shove agents by one offset, or one each, over so many seconds. Walls stop them, and their orders carry on."""
+        """Shove agents by one offset, or one each, over so many seconds. Walls stop them, and their orders carry on.
+
+        Pushes add up, so an id may be given more than once.
+        """
         offsets, seconds = points_of(offsets, "offsets"), checks.number(seconds, "seconds", 0, _LONGEST_STEP)
         with self._lock:
-            check_pairing(rows := self._rows(ids), offsets, "offset")
+            check_pairing(rows := self.rows(ids), offsets, "offset")
             offsets, arrays = np.resize(offsets, (len(rows), 2)), self._agent_store.arrays
             for far in offsets[length(*offsets.T) > MOST_RADII * arrays.agents["radius"][rows]]:
                 raise ValueError(

@@ -47,7 +47,7 @@ class GridWorld(World):
         require(are_nodes(self.tolled, space.size) and (np.diff(self.tolled) > 0).all(), "maps")
         self._untaken = NOWHERE  # Cells whose tolls have yet to be raised or lifted
         self._version -= bool(record and record["is_edited"])
-        self.memory = PlanningMemory(space.size)
+        self.memory, self.token = PlanningMemory(space.size), object()  # The token names this world to the memory.
 
     def share(self, others: Sequence[World]) -> None:
         alike = [other for other in others if isinstance(other, GridWorld) and other.space.size == self.space.size]
@@ -126,7 +126,7 @@ class GridSizeClass(SizeClass):
         routes = self._table.records
         require(len(routes) == len(self.rows) and (routes["home"] == NONE).all(), "units")
         self._memory = world.memory
-        self._planner = Planner(self._space, self._table, world.memory, _TOLL, None, record, world.space)
+        self._planner = Planner(self._space, self._table, world.memory, _TOLL, None, record, world.token)
         chunks = len(self._planner.land.chunks.stale)
         self._scratch = np.zeros(FARTHEST_AIM + 1), np.zeros(chunks, np.uint8), np.zeros(WIDEST + 1)
 
@@ -177,7 +177,7 @@ class GridSizeClass(SizeClass):
         return self._wants_detours
 
     def path(self, arrays: AgentArrays, row: int) -> Floats:
-        index, land = int(self.rows.searchsorted(row)), self._planner.land
+        index, land = int((self.rows == row).argmax()), self._planner.land
         out = np.empty((self._table.records["left"][index] + 1, 2))
         with self._world.lock:  # The map may have been edited since the last step.
             steps = self._space.tables.plain().forward._replace(costs=land.steps.costs, even_cost=land.steps.even_cost)

@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._core.portable import length
-from ..._core.saving import Record
 from ..._core.types import Floats
 from ...kernels.agents.arrays import NONE
 from ...kernels.agents.orders import ORDER
@@ -64,7 +63,7 @@ class Itinerary:
 class Itineraries:
     """The orders to come of all agents, by id. An agent's `has_more` says whether it has any."""
 
-    def __init__(self, record: Record | None = None) -> None:
+    def __init__(self, record: dict[int, Any] | None = None) -> None:
         self._by_id: dict[int, Itinerary] = {}
         self._members: Counter[int] = Counter()  # How many have yet to begin each formation
         for key, (legs, circuit, spread, turn) in (record or {}).items():
@@ -127,7 +126,7 @@ class Itineraries:
                         del self._by_id[key]
                 yield np.array([row for row, _ in members], np.intp), orders, number > 0
 
-    def record(self) -> Record:
+    def record(self) -> dict[int, Any]:
         return {key: (list(each.legs), each.circuit, each.spread, each.turn) for key, each in self._by_id.items()}
 
     def _of(self, agents: NDArray[Any], rows: Rows) -> list[Itinerary]:

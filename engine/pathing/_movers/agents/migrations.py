@@ -15,6 +15,7 @@ _ZERO_IN_3 = """
 """
 _ZERO_IN_4 = """
     team is_vehicle is_braking is_shoved is_paused resumes has_more own_x own_y sharpness shove_x shove_y shove_time
+    drag
 """
 
 
@@ -57,7 +58,7 @@ def _without_turns(record: Record) -> Record:
 def _without_traits(record: Record) -> Record:
     """The agents' format 4 has teams, layers, vehicles, headings, pushes and queued orders."""
     old = record["agents"]
-    columns = dict.fromkeys(_ZERO_IN_4.split(), 0) | {"layers": 1, "facing_x": 1, "facing_y": 0}
+    columns: Record = dict.fromkeys(_ZERO_IN_4.split(), 0) | {"layers": 1, "facing_x": 1, "facing_y": 0}
     columns |= {"acceleration": np.inf, "turn_rate": np.inf, "is_obstacle": pack(unpack(old["mode"], "u1") == 2, "u1")}
     worlds = [world | {"faction": (0, 1)} for world in record["worlds"]]
     return record | {"agents": old | columns, "worlds": worlds, "itineraries": {}}

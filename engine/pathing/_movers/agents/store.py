@@ -184,7 +184,7 @@ class AgentStore:
     def nearest_enemies(self, rows: Rows, distances: Floats, layers: int) -> NDArray[np.int64]:
         count, out = len(self.arrays.agents), np.empty(len(rows), np.int64)
         if len(rows):
-            scratch = np.empty(count, SPOT), np.empty(2 * count, NODE), np.empty((2, count), np.int32)
+            scratch = np.empty(2 * count, SPOT), np.empty(2 * count, NODE), np.empty((2, count), np.int32)
             call(find_enemies, self.arrays.agents, rows, np.resize(distances, len(rows)), layers, *scratch, out)
         return out
 

@@ -22,7 +22,7 @@ from ...kernels.crowd.tick import tick
 from ...kernels.grid.steps import Steps
 from ...kernels.planning.arrays import MOST_WITHIN, NONE
 from ...kernels.planning.routes import count_walkable
-from ..roster import Ids, Rows, added_to, amounts_of, chase_rows, check_pairing, repeated, rows_of
+from ..roster import Ids, Rows, added_to, amounts_of, chase_rows, check_pairing, repeated, restore_added, rows_of
 from .migrations import CROWD_FORMAT
 from .store import UnitStore
 from .world import check_same_place, hold_all, space_for_crowd
@@ -229,8 +229,7 @@ class Crowd:
     def __setstate__(self, record: dict[str, Any]) -> None:
         record = CROWD_FORMAT.upgrade(record, "Crowd")
         self._attach(record["grid"], 0, record["budget"], record)
-        for name, value in record["added"].items():
-            object.__setattr__(self, name, value)
+        restore_added(self, record["added"])
 
     @property
     def _any_steps(self) -> Steps:

@@ -52,7 +52,7 @@ class Planner:
             gone, the client calls its `rebalance`.
         toll: What the cost of a cell that has a toll is multiplied by.
         budget: The work for a tick, or None for the usual.
-        world: The map that the movers are on, if `space` is one of several that are derived from it.
+        world: What stands for the movers' world, if that has several planners.
     """
 
     def __init__(
@@ -63,7 +63,7 @@ class Planner:
         toll: float,
         budget: int | None,
         record: Record | None,
-        world: GridSpace | None = None,
+        world: object = None,
     ) -> None:
         self.budget, self._space, self._table = budget, space, table
         self.world: object = world or space

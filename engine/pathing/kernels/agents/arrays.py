@@ -119,7 +119,8 @@ AGENT = np.dtype(
         ("worth", "f4"),  # How much longer that way may be
         ("record", "f4"),
         ("drift", "f4"),  # How far its goal has moved since it chose its place
-        ("strain", "f4"),  # For a marshal, how far its formation's last straggler is behind
+        ("strain", "f4"),  # For a marshal, how far its formation's last straggler is behind,
+        ("drag", "f4"),  # and the greatest share of its pace that dearer ground takes from one in rank
         ("blocker", "i4"),  # The row of one that it last found in its way, or NONE
         *((name, "f8") for name in ("acceleration", "turn_rate")),
         ("own_x", "f8"),  # The velocity at which a vehicle drives, whatever pushes it

@@ -24,6 +24,8 @@ _STOPPED = 0.6  # The share of its pace that one has lost if it is held
 
 # After so many beats with no progress, it takes chances for a spell at a time: it gives way, or tries another heading.
 _JAMMED, _SPELL, _YIELDING, _WOBBLE = 32.0, 8.0, 0.4, 0.78
+# A vehicle that has gone back to its post so often tries another way in, or two would shunt each other for ever.
+_ROUTINE = 2
 
 
 @inline
@@ -62,6 +64,8 @@ def intent(agent: Any, seed: int) -> tuple[float, float]:
     if not _is_free(agent):
         return agent.want_x, agent.want_y
     x, y = _take_a_chance(agent, seed) if agent.stall > _JAMMED else (agent.want_x, agent.want_y)
+    if agent.is_settled and agent.returns > _ROUTINE and agent.way > 2 * agent.radius:
+        x, y = turned(x, y, (scrambled(seed, agent.id, agent.returns, 3) - 0.5) * _WOBBLE)
     return _swerved(agent, x, y, _is_near_end(agent), length(x, y))
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..runtime.compiler import i64, inline, ix, kernel, subroutine
-from .arrays import NONE, length
+from .arrays import length
 
 # An agent in the tree. `gap` is the least between its rim and an enemy's so far, or -inf if it has not asked.
 SPOT = np.dtype(
@@ -26,7 +26,8 @@ NODE = np.dtype(
     ]
 )
 _NO_TEAM, _MIXED = -1, -2
-_LEAF = 16
+_LEAF = 32
+_NOBODY, _UNSEEN = 2**31 - 1, 1e300
 
 
 @inline
@@ -73,6 +74,20 @@ def _build(spots: Any, order: Any, nodes: Any, leaf: int) -> int:
 
 
 @inline
+def _gather(by_row: Any, order: Any, nodes: Any, leaves: Any, by_leaf: Any) -> None:
+    """Copy the spots into the runs of their leaves, each in order of row. `leaves` is scratch."""
+    for index in range(len(nodes)):
+        if not nodes[index].child:
+            for row in order[nodes[index].first : nodes[index].stop]:
+                leaves[ix(row)] = index
+            nodes[index].stop = nodes[index].first
+    for row in range(len(by_row)):
+        leaf = nodes[ix(leaves[row])]
+        by_leaf[ix(leaf.stop)] = by_row[row]
+        leaf.stop += 1
+
+
+@inline
 def _squared_gap(node: Any, x0: float, y0: float, x1: float, y1: float) -> float:
     return max(max(node.x0 - x1, x0 - node.x1), 0.0) ** 2 + max(max(node.y0 - y1, y0 - node.y1), 0.0) ** 2
 
@@ -83,23 +98,24 @@ def _may_be_within(squared: float, far: float) -> bool:
 
 
 @inline
-def _look_in(spots: Any, order: Any, spot: Any, leaf: Any) -> None:
+def _look_in(spots: Any, spot: Any, leaf: Any) -> None:
     """Let one spot take the nearest of its enemies in a leaf, or the first of several as near."""
-    for index in order[leaf.first : leaf.stop]:
+    least, nearest = _UNSEEN / 2, -1
+    for index in range(leaf.first, leaf.stop):  # By row, and with no branch
         other = spots[ix(index)]
-        dx, dy, apart = other.x - spot.x, other.y - spot.y, spot.radius + other.radius
-        if _may_be_within(dx * dx + dy * dy, spot.gap + apart) & (other.team != spot.team) & (other.is_target != 0):
-            gap = length(dx, dy) - apart
-            if gap < spot.gap or (gap == spot.gap and (spot.enemy == NONE or other.row < spot.enemy)):
-                spot.gap, spot.enemy = gap, other.row
+        gap = length(other.x - spot.x, other.y - spot.y) - (spot.radius + other.radius)
+        gap += _UNSEEN * ((other.team == spot.team) | (other.is_target == 0))
+        nearest += (index - nearest) * (gap < least)
+        least = min(least, gap)
+    if nearest >= 0 and (least < spot.gap or (least == spot.gap and spots[ix(nearest)].row < spot.enemy)):
+        spot.gap, spot.enemy = least, spots[ix(nearest)].row
 
 
 @subroutine
-def _search_from(spots: Any, order: Any, nodes: Any, home: Any, stack: Any) -> None:
+def _search_from(spots: Any, nodes: Any, home: Any, stack: Any) -> None:
     """Find the enemies of all in a leaf that have asked."""
-    own, far, team = order[home.first : home.stop], -np.inf, _NO_TEAM
-    for index in own:
-        spot = spots[ix(index)]
+    own, far, team = spots[home.first : home.stop], -np.inf, _NO_TEAM
+    for spot in own:
         if spot.gap > -np.inf:
             far, team = (
                 max(far, spot.gap + spot.radius),
@@ -118,11 +134,10 @@ def _search_from(spots: Any, order: Any, nodes: Any, home: Any, stack: Any) -> N
             stack[ix(depth)], stack[ix(depth + 1)], depth = first + 1 - nearer, first + nearer, depth + 2
             continue
         far = -np.inf
-        for index in own:
-            spot = spots[ix(index)]
+        for spot in own:
             squared = _squared_gap(node, spot.x, spot.y, spot.x, spot.y)
             if _may_be_within(squared, spot.gap + spot.radius + node.radius) & (node.team != spot.team):
-                _look_in(spots, order, spot, node)
+                _look_in(spots, spot, node)
             far = max(far, spot.gap + spot.radius)
 
 
@@ -132,18 +147,22 @@ def find_enemies(
 ) -> None:
     """Write the id of each row's nearest enemy on some layers, or -1.
 
-    With `layers` of -1 any will do. There are as many spots as agents, twice as many nodes, and two rows of scratch.
+    With `layers` of -1 any will do. There are twice as many spots and nodes as agents, and two rows of scratch.
     """
-    order, stack = scratch[0], scratch[1]
+    order, stack, by_row, by_leaf = scratch[0], scratch[1], spots[: len(agents)], spots[len(agents) :]
     for row in range(len(agents)):
-        agent, spot, order[row] = agents[row], spots[row], row
+        agent, spot, order[row] = agents[row], by_row[row], row
         spot.x, spot.y, spot.radius, spot.gap, spot.team = agent.x, agent.y, agent.radius, -np.inf, agent.team
-        spot.is_target, spot.row, spot.enemy = layers < 0 or agent.layers & layers != 0, row, NONE
+        spot.is_target, spot.row, spot.enemy = layers < 0 or agent.layers & layers != 0, row, _NOBODY
     for index in range(len(rows)):
-        spots[ix(rows[index])].gap = max(spots[ix(rows[index])].gap, distances[index])
-    for node in nodes[: _build(spots, order, nodes, _LEAF if len(rows) > _LEAF else len(agents))]:
+        by_row[ix(rows[index])].gap = max(by_row[ix(rows[index])].gap, distances[index])
+    count = _build(by_row, order, nodes, _LEAF if len(rows) > _LEAF else len(agents))
+    _gather(by_row, order, nodes[:count], stack, by_leaf)
+    for node in nodes[:count]:
         if not node.child:
-            _search_from(spots, order, nodes, node, stack)
+            _search_from(by_leaf, nodes, node, stack)
+    for spot in by_leaf:
+        by_row[ix(spot.row)].gap, by_row[ix(spot.row)].enemy = spot.gap, spot.enemy
     for index in range(len(rows)):
-        spot = spots[ix(rows[index])]
-        out[index] = agents[ix(spot.enemy)].id if spot.enemy != NONE and spot.gap <= distances[index] else -1
+        spot = by_row[ix(rows[index])]
+        out[index] = agents[ix(spot.enemy)].id if spot.enemy != _NOBODY and spot.gap <= distances[index] else -1

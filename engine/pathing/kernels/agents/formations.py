@@ -20,6 +20,7 @@ _SLACK, _STRETCH = (
 _FARTHEST = 64.0  # From its station
 
 _SLOWEST = 0.4  # Of the formation's pace
+_MOST_DRAG = 0.75
 _CLOSING = 3.0  # Beats in which a member makes up most of the way to its station
 
 
@@ -79,6 +80,7 @@ def march(arrays: AgentArrays, row: int, seconds: float) -> None:
     pace, lead = agent.pace * min(agent.march / agent.speed, 1.0), marshal.way - agent.way
     if agent.marshal == row:
         pace *= max(1 - max(agent.strain / agent.radius - _SLACK, 0.0) / (2 * _STRETCH), _SLOWEST)
+        pace, agent.drag = pace * (1 - min(agent.drag, _MOST_DRAG)), 0.0
         agent.strain *= 1 - min(seconds * agent.pace / agent.radius / _CLOSING, 1.0)
     elif agent.is_in_rank:
         (x, y), (way_x, way_y) = _station(agent, marshal), unit(marshal.aim_x - marshal.x, marshal.aim_y - marshal.y)
@@ -86,6 +88,7 @@ def march(arrays: AgentArrays, row: int, seconds: float) -> None:
         if agent.is_vehicle:
             gain = min(gain, tempo(agent) / _CLOSING)
         agent.want_x, agent.want_y = marshal.vx + dx * gain, marshal.vy + dy * gain
+        marshal.drag = max(marshal.drag, 1 - agent.pace * marshal.speed / (marshal.pace * marshal.march))
         marshal.strain, pace = max(marshal.strain, dx * way_x + dy * way_y), agent.pace
         agent.stall, agent.best = agent.stall * (agent.held > 1), agent.way
     else:

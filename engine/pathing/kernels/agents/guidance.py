@@ -155,7 +155,9 @@ def _allow_for_aim(arrays: AgentArrays, agent: Any, change: float, is_by_cells: 
 
     Before one that stands firm its aim goes to and fro between cells, and those small changes would add up to progress.
     """
-    is_dithering = is_by_cells and agent.stage == FAR and agent.stall > 1 and agent.blocker != NONE and abs(change) < 1.5
+    is_dithering = (
+        is_by_cells and agent.stage == FAR and agent.stall > 1 and agent.blocker != NONE and abs(change) < 1.5
+    )
     if not (is_dithering and must_go_round(agent, arrays.agents[ix(agent.blocker)])):
         agent.best += change
 

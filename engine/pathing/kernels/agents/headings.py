@@ -9,7 +9,7 @@ from .arrays import GOING, NONE, RESTING, AgentArrays, is_rolling, length, turne
 
 _USUAL_RATE = 9.0  # Radians a second, for an agent with no limit of its own
 _EASING = 0.1  # Seconds in which such an agent makes most of a small turn
-_ALIGNED = 1e-3  # The sine of an angle that is not worth turning through
+_ALIGNED = 5e-3  # The sine of an angle that is not worth turning through
 
 
 @inline

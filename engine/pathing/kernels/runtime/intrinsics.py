@@ -115,3 +115,13 @@ def byte_at(_: Any, address: Any) -> Any:
         return builder.load(builder.inttoptr(arguments[0], cgutils.voidptr_t))
 
     return types.uint8(types.int64), emit
+
+
+@intrinsic
+def pinned_at(_: Any, address: Any, like: Any) -> Any:
+    """The named tuple that is pinned at an address, and has the same type as `like`."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.inttoptr(arguments[0], context.get_value_type(like))
+
+    return like(types.int64, like), emit

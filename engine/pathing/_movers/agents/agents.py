@@ -138,7 +138,7 @@ class Agents:
             orders[:, 0], orders[:, 1] = agents["x"][leaders], agents["y"][leaders]
             orders[:, 4], orders[:, 5] = agents["radius"][rows], within
             self._agent_store.itineraries.cancel(agents, rows)
-            self._agent_store.send(rows, orders, leaders=np.resize(leaders, len(rows)))
+            self._agent_store.send(rows, orders, leaders=np.full(len(rows), leaders))
 
     def steer(self, ids: Ids, velocities: PointsLike) -> None:
         """Give agents one velocity, or one each, until their next order. They slide along walls.
@@ -167,7 +167,7 @@ class Agents:
         points = points_of(points, "points")
         with self._lock:
             check_pairing(rows := self._rows(ids), points, "point")
-            points, store = np.resize(points, (len(rows), 2)), self._agent_store
+            points, store = np.full((len(rows), 2), points), self._agent_store
             for world, _, is_on in store.worlds.holding(rows):
                 world.check_points(points[is_on], "points")
             call(put, store.arrays, rows, points)
@@ -194,7 +194,7 @@ class Agents:
         offsets, seconds = points_of(offsets, "offsets"), checks.number(seconds, "seconds", 0, _LONGEST_STEP)
         with self._lock:
             check_pairing(rows := self.rows(ids), offsets, "offset")
-            offsets, arrays = np.resize(offsets, (len(rows), 2)), self._agent_store.arrays
+            offsets, arrays = np.full((len(rows), 2), offsets), self._agent_store.arrays
             for far in offsets[length(*offsets.T) > MOST_RADII * arrays.agents["radius"][rows]]:
                 raise ValueError(
                     f"the offset {tuple(far.tolist())} is too long; a push is at most {MOST_RADII:,} radii"

@@ -26,10 +26,11 @@ from ...kernels.agents.arrays import (
     SCENE,
     AgentArrays,
 )
-from ...kernels.agents.enemies import NODE, SPOT, find_enemies
+from ...kernels.agents.enemies import COLUMNS, NODE, SPOT, find_enemies
 from ...kernels.agents.guidance import EDITED, ORDERED, VACATED
 from ...kernels.agents.motion import move
 from ...kernels.agents.orders import adapt, halt, list_finished, send
+from ...kernels.runtime.vectors import WIDTH
 from ..roster import Rows
 from .itineraries import Itineraries, marshal_of
 from .traits import Columns
@@ -184,8 +185,9 @@ class AgentStore:
     def nearest_enemies(self, rows: Rows, distances: Floats, layers: int) -> NDArray[np.int64]:
         count, out = len(self.arrays.agents), np.empty(len(rows), np.int64)
         if len(rows):
-            scratch = np.empty(2 * count, SPOT), np.empty(2 * count, NODE), np.empty((2, count), np.int32)
-            call(find_enemies, self.arrays.agents, rows, np.resize(distances, len(rows)), layers, *scratch, out)
+            scratch = np.empty(count, SPOT), np.empty(2 * count, NODE), np.empty((2, count), np.int32)
+            table = np.empty(COLUMNS * (count + WIDTH))
+            call(find_enemies, self.arrays.agents, rows, np.full(len(rows), distances), layers, *scratch, table, out)
         return out
 
     def path(self, row: int) -> Floats:

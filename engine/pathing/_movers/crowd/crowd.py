@@ -122,7 +122,7 @@ class Crowd:
         with self._lock:
             store = self._unit_store
             check_pairing(rows := self._rows(ids), nodes, "cell")
-            nodes, worlds = np.resize(nodes, len(rows)), store.arrays.units["world"][rows]
+            nodes, worlds = np.full(len(rows), nodes), store.arrays.units["world"][rows]
             for index, world in enumerate(store.worlds):
                 self._check_open(world.space, nodes[worlds == index], "place")
             self._check_vacant(nodes, rows, "place")

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..runtime.compiler import i64, inline, ix, kernel, subroutine
-from .arrays import length
+from ..runtime.vectors import WIDTH, hypot, least, lesser, load, minus, plus, where_less
 
 # An agent in the tree. `gap` is the least between its rim and an enemy's so far, or -inf if it has not asked.
 SPOT = np.dtype(
@@ -26,13 +26,13 @@ NODE = np.dtype(
     ]
 )
 _NO_TEAM, _MIXED = -1, -2
-_LEAF = 32
-_NOBODY, _UNSEEN = 2**31 - 1, 1e300
+_NOBODY = 2**31 - 1
+COLUMNS = 5  # Of the table of targets: x, y, radius, team and row
 
 
 @inline
 def _measure(spots: Any, order: Any, node: Any) -> None:
-    x0, y0, x1, y1, radius, least, most = np.inf, np.inf, -np.inf, -np.inf, 0.0, 1 << 40, _NO_TEAM
+    x0, y0, x1, y1, radius, first, last = np.inf, np.inf, -np.inf, -np.inf, 0.0, 1 << 40, _NO_TEAM
     for index in order[node.first : node.stop]:
         spot = spots[ix(index)]
         x0, y0, x1, y1, radius = (
@@ -43,9 +43,9 @@ def _measure(spots: Any, order: Any, node: Any) -> None:
             max(radius, spot.radius),
         )
         if spot.is_target:
-            least, most = min(least, i64(spot.team)), max(most, i64(spot.team))
+            first, last = min(first, i64(spot.team)), max(last, i64(spot.team))
     node.x0, node.y0, node.x1, node.y1, node.radius = x0, y0, x1, y1, radius
-    node.team = most if least >= most else _MIXED
+    node.team = last if first >= last else _MIXED
 
 
 @inline
@@ -74,17 +74,13 @@ def _build(spots: Any, order: Any, nodes: Any, leaf: int) -> int:
 
 
 @inline
-def _gather(by_row: Any, order: Any, nodes: Any, leaves: Any, by_leaf: Any) -> None:
-    """Copy the spots into the runs of their leaves, each in order of row. `leaves` is scratch."""
-    for index in range(len(nodes)):
-        if not nodes[index].child:
-            for row in order[nodes[index].first : nodes[index].stop]:
-                leaves[ix(row)] = index
-            nodes[index].stop = nodes[index].first
-    for row in range(len(by_row)):
-        leaf = nodes[ix(leaves[row])]
-        by_leaf[ix(leaf.stop)] = by_row[row]
-        leaf.stop += 1
+def _tabulate(spots: Any, order: Any, table: Any) -> None:
+    """Copy the targets into columns in the order of the tree. Other spots, and the padding, have no rim in reach."""
+    stride = len(table) // COLUMNS
+    for index in range(stride):
+        spot = spots[ix(order[min(index, len(order) - 1)])]
+        table[index], table[stride + index], table[3 * stride + index] = spot.x, spot.y, spot.team
+        table[2 * stride + index], table[4 * stride + index] = spot.radius if spot.is_target else -np.inf, spot.row
 
 
 @inline
@@ -98,24 +94,29 @@ def _may_be_within(squared: float, far: float) -> bool:
 
 
 @inline
-def _look_in(spots: Any, spot: Any, leaf: Any) -> None:
-    """Let one spot take the nearest of its enemies in a leaf, or the first of several as near."""
-    least, nearest = _UNSEEN / 2, -1
-    for index in range(leaf.first, leaf.stop):  # By row, and with no branch
-        other = spots[ix(index)]
-        gap = length(other.x - spot.x, other.y - spot.y) - (spot.radius + other.radius)
-        gap += _UNSEEN * ((other.team == spot.team) | (other.is_target == 0))
-        nearest += (index - nearest) * (gap < least)
-        least = min(least, gap)
-    if nearest >= 0 and (least < spot.gap or (least == spot.gap and spots[ix(nearest)].row < spot.enemy)):
-        spot.gap, spot.enemy = least, spots[ix(nearest)].row
+def _look_in(table: Any, spot: Any, leaf: Any) -> None:
+    """Let one spot take the nearest of its enemies in a leaf, or the first of several as near.
+
+    A vector may read on into the next leaf, which does no harm.
+    """
+    stride = len(table) // COLUMNS
+    for at in range(i64(leaf.first), i64(leaf.stop), WIDTH):
+        far = hypot(plus(load(table, at), -spot.x), plus(load(table, stride + at), -spot.y))
+        gaps, zeros = minus(far, plus(load(table, 2 * stride + at), spot.radius)), minus(far, far)
+        teams = plus(load(table, 3 * stride + at), -float(spot.team))
+        gaps = where_less(lesser(teams, minus(zeros, teams)), zeros, gaps, plus(zeros, np.inf))
+        gap = least(gaps)
+        if gap <= spot.gap and gap < np.inf:
+            row = i64(least(where_less(plus(zeros, gap), gaps, np.inf, load(table, 4 * stride + at))))
+            spot.gap, spot.enemy = gap, row if gap < spot.gap else min(row, i64(spot.enemy))
 
 
 @subroutine
-def _search_from(spots: Any, nodes: Any, home: Any, stack: Any) -> None:
+def _search_from(spots: Any, own: Any, table: Any, nodes: Any, home: Any, stack: Any) -> None:
     """Find the enemies of all in a leaf that have asked."""
-    own, far, team = spots[home.first : home.stop], -np.inf, _NO_TEAM
-    for spot in own:
+    far, team = -np.inf, _NO_TEAM
+    for row in own:
+        spot = spots[ix(row)]
         if spot.gap > -np.inf:
             far, team = (
                 max(far, spot.gap + spot.radius),
@@ -134,35 +135,35 @@ def _search_from(spots: Any, nodes: Any, home: Any, stack: Any) -> None:
             stack[ix(depth)], stack[ix(depth + 1)], depth = first + 1 - nearer, first + nearer, depth + 2
             continue
         far = -np.inf
-        for spot in own:
+        for row in own:
+            spot = spots[ix(row)]
             squared = _squared_gap(node, spot.x, spot.y, spot.x, spot.y)
             if _may_be_within(squared, spot.gap + spot.radius + node.radius) & (node.team != spot.team):
-                _look_in(spots, spot, node)
+                _look_in(table, spot, node)
             far = max(far, spot.gap + spot.radius)
 
 
 @kernel
 def find_enemies(
-    agents: Any, rows: Any, distances: Any, layers: int, spots: Any, nodes: Any, scratch: Any, out: Any
+    agents: Any, rows: Any, distances: Any, layers: int, spots: Any, nodes: Any, scratch: Any, table: Any, out: Any
 ) -> None:
     """Write the id of each row's nearest enemy on some layers, or -1.
 
-    With `layers` of -1 any will do. There are twice as many spots and nodes as agents, and two rows of scratch.
+    With `layers` of -1 any will do. For each agent there is a spot, two nodes, and an item in each of two rows of
+    scratch. The table has COLUMNS, one after another, each with WIDTH items to spare.
     """
-    order, stack, by_row, by_leaf = scratch[0], scratch[1], spots[: len(agents)], spots[len(agents) :]
+    order, stack = scratch[0], scratch[1]
     for row in range(len(agents)):
-        agent, spot, order[row] = agents[row], by_row[row], row
+        agent, spot, order[row] = agents[row], spots[row], row
         spot.x, spot.y, spot.radius, spot.gap, spot.team = agent.x, agent.y, agent.radius, -np.inf, agent.team
         spot.is_target, spot.row, spot.enemy = layers < 0 or agent.layers & layers != 0, row, _NOBODY
     for index in range(len(rows)):
-        by_row[ix(rows[index])].gap = max(by_row[ix(rows[index])].gap, distances[index])
-    count = _build(by_row, order, nodes, _LEAF if len(rows) > _LEAF else len(agents))
-    _gather(by_row, order, nodes[:count], stack, by_leaf)
+        spots[ix(rows[index])].gap = max(spots[ix(rows[index])].gap, distances[index])
+    count = _build(spots, order, nodes, WIDTH if len(rows) > WIDTH else len(agents))
+    _tabulate(spots, order, table)
     for node in nodes[:count]:
         if not node.child:
-            _search_from(by_leaf, nodes, node, stack)
-    for spot in by_leaf:
-        by_row[ix(spot.row)].gap, by_row[ix(spot.row)].enemy = spot.gap, spot.enemy
+            _search_from(spots, order[node.first : node.stop], table, nodes, node, stack)
     for index in range(len(rows)):
-        spot = by_row[ix(rows[index])]
+        spot = spots[ix(rows[index])]
         out[index] = agents[ix(spot.enemy)].id if spot.enemy != _NOBODY and spot.gap <= distances[index] else -1

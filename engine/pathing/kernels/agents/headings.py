@@ -16,7 +16,7 @@ _ALIGNED = 5e-3  # The sine of an angle that is not worth turning through
 def tangent_of(angle: float) -> float:
     """The tangent of half an angle, or a little less."""
     half = min(angle / 2, 1e6)
-    return half + half * half * half / 3
+    return half + half * half * half * (1 / 3)
 
 
 @inline
@@ -27,14 +27,8 @@ def tangent_to(agent: Any, x: float, y: float) -> float:
 
 
 @inline
-def rotate(agent: Any, tangent: float, most: float) -> None:
-    """Turn an agent's heading by a half-angle tangent, or by the most that it may."""
-    agent.facing_x, agent.facing_y = turned(agent.facing_x, agent.facing_y, min(max(tangent, -most), most))
-
-
-@inline
 def turn_heading(arrays: AgentArrays, agent: Any, seconds: float) -> bool:
-    """After a move, turn an agent the way that it goes, or to its leader if it rests. True if it has turned.
+    """For one move, turn an agent the way that it goes, or to its leader if it rests. True if it has turned.
 
     One that has a turn rate is turned as it drives, and so only at rest here.
     """
@@ -54,8 +48,11 @@ def turn_heading(arrays: AgentArrays, agent: Any, seconds: float) -> bool:
     else:
         return False
     aside, ahead = agent.facing_x * y - agent.facing_y * x, agent.facing_x * x + agent.facing_y * y
-    if abs(aside) <= _ALIGNED * ahead or agent.is_paused:
-        return False
-    most = tangent_of(min(rate, _USUAL_RATE) * seconds)
-    rotate(agent, tangent_to(agent, x, y) * min(seconds / _EASING, 1.0), most)
-    return True
+    is_turning = (abs(aside) > _ALIGNED * ahead) & (
+        agent.is_paused == 0
+    )  # A branch on this would often be mispredicted.
+    most = tangent_of(min(rate, _USUAL_RATE) * seconds) * is_turning
+    half = aside / (2 * ahead + abs(aside)) if ahead > 0 else 1.0 if aside >= 0 else -1.0  # Roughly `tangent_to`
+    tangent = min(max(half * min(seconds * (1 / _EASING), 1.0), -most), most)
+    agent.facing_x, agent.facing_y = turned(agent.facing_x, agent.facing_y, tangent)
+    return is_turning

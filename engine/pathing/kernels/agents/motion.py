@@ -106,6 +106,7 @@ def move(arrays: AgentArrays, seconds: float) -> tuple[int, bool]:
     arrays.scene[0].clock += seconds
     for row in range(len(agents)):
         body = _body_of(arrays, row)
+        is_astir |= turn_heading(arrays, agents[row], seconds)
         propose(agents[row], body, seconds)
         confine(body, arrays.planes[row])
     contacts = arrays.contacts[:count]
@@ -131,7 +132,7 @@ def move(arrays: AgentArrays, seconds: float) -> tuple[int, bool]:
         )
         beats = seconds * tempo(agent)
         note_lag(agent, body.warned, beats)
-        is_astir |= turn_heading(arrays, agent, seconds) or (agent.mode == GOING and agent.leader != NONE)
+        is_astir |= agent.mode == GOING and agent.leader != NONE  # It may be about to rest, and face its leader.
         if agent.is_shoved:
             _use_up_shove(agent, seconds)
             is_astir = True

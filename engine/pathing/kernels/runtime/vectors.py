@@ -90,6 +90,18 @@ def minus(_: Any, vector: Any, other: Any) -> Any:
 
 
 @intrinsic
+def hypot(_: Any, xs: Any, ys: Any) -> Any:
+    """In each lane of two vectors of float64, the root of the sum of their squares."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        squares = builder.fadd(*(builder.fmul(each, each) for each in arguments))
+        kind = ir.FunctionType(squares.type, [squares.type])
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, f"llvm.sqrt.v{WIDTH}f64"), [squares])
+
+    return xs(xs, ys), emit
+
+
+@intrinsic
 def where_less(_: Any, one: Any, other: Any, then: Any, otherwise: Any) -> Any:
     """In each lane, `then if one < other else otherwise`. `then` may be a number."""
 

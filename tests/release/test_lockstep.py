@@ -89,18 +89,21 @@ def agents_game(dice, world):
             agents.follow(ids[2:10], ids[10])
             agents.move_to(ids[10:40], dice.points(1)[0], formation=True)
             agents.move_to(ids[40:], dice.points(2).repeat(40, axis=0))
+            agents.change(ids[60:90], team=1 + step // 200, acceleration=9, turn_rate=3, heading=1)
+            agents.patrol(ids[85:95], dice.points(3))
+            agents.push(ids[::7], dice.points(1, 3)[0])
         if step % 50 == 0:
             world.add_obstacle(dice.rock()) if isinstance(world, NavMesh) else world.set_cost(dice.cells(9), 0)
         agents.step(1 / 30)
-        yield agents.positions
+        yield from (agents.positions, agents.headings, agents.nearest_enemy(ids, 5))
 
 
 GAMES = {
     "grid": (grid_game, "7c8e67ba4382ed04"),
     "mesh": (mesh_game, "23e60a20543c16a9"),
     "crowd": (crowd_game, "0d3ff78458db45c0"),
-    "agents on a grid": (lambda dice: agents_game(dice, dice.terrain()), "15cdcc463cbe3ff4"),
-    "agents on a mesh": (lambda dice: agents_game(dice, dice.level()), "45c67bb2b7005987"),
+    "agents on a grid": (lambda dice: agents_game(dice, dice.terrain()), "62c1d3767697bcc4"),
+    "agents on a mesh": (lambda dice: agents_game(dice, dice.level()), "77db7454eb1c3791"),
 }
 
 

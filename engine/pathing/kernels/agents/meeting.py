@@ -62,7 +62,7 @@ def _gives(one: Any, other: Any, dx: float, dy: float) -> tuple[float, float]:
 def _swerve(one: Any, other: Any, dx: float, dy: float, apart: float) -> None:
     vx, vy = one.vx - other.vx, one.vy - other.vy
     closing, squared, aside = dx * vx + dy * vy, vx * vx + vy * vy, vx * dy - vy * dx
-    if closing <= 0 or aside * aside >= (_BERTH * apart) ** 2 * squared:
+    if min(closing, (_BERTH * apart) ** 2 * squared - aside * aside) <= 0:  # One branch, which is seldom mispredicted
         return
     if one.leader == other.row or other.leader == one.row:
         return

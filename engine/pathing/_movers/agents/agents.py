@@ -167,7 +167,7 @@ class Agents:
         points = points_of(points, "points")
         with self._lock:
             check_pairing(rows := self._rows(ids), points, "point")
-            points, store = np.full((len(rows), 2), points), self._agent_store
+            points, store = np.full((len(rows), 2), points, np.float64), self._agent_store
             for world, _, is_on in store.worlds.holding(rows):
                 world.check_points(points[is_on], "points")
             call(put, store.arrays, rows, points)
@@ -177,7 +177,7 @@ class Agents:
         """Give agents one speed, or one each."""
         self.change(ids, speed=speed)
 
-    def change(self, ids: Ids, **traits: Any) -> None:
+    def change(self, ids: Ids, **traits: ArrayLike | Grid | NavMesh | None) -> None:
         """Give agents new values for any keywords of `add`. They keep their ids and their orders."""
         with self._lock:
             rows, store = self._rows(ids), self._agent_store

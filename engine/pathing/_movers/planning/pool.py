@@ -43,7 +43,7 @@ class RoutePool:
     def set_thrift(self, is_thrifty: bool) -> None:
         """Choose between less spare room, which is given back at once, and fewer pauses to repack."""
         was_thrifty, self._is_thrifty = self._is_thrifty, is_thrifty
-        if is_thrifty and not was_thrifty:
+        if is_thrifty and not was_thrifty and len(self._cells) > 2 * self._usual_room() + 3 * _HEADROOM // 2:
             self._repack(0)
 
     def make_room(self, progress: NDArray[Any], wanted: int) -> None:

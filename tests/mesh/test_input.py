@@ -48,7 +48,7 @@ def test_the_vertices_of_a_radius_count_toward_the_limit(monkeypatch):
 
 
 def test_a_level_with_too_many_lines_of_sight_is_refused(monkeypatch):
-    monkeypatch.setattr("engine.pathing._maps.mesh.snapshot.MAX_SIGHTS", 1000)
+    monkeypatch.setattr("engine.pathing._maps.mesh.sights.MAX_SIGHTS", 1000)
     pillars = [box(x, y, x + 0.1, y + 0.1) for x, y in np.random.default_rng(0).uniform(0, 9, (100, 2))]
     with pytest.raises(ValueError, match="too open"):
         NavMesh(FLOOR, pillars)

@@ -7,7 +7,7 @@ import pytest
 import shapely
 
 from engine.pathing import Agents, NavMesh, Pathfinder
-from engine.pathing._maps.mesh import snapshot
+from engine.pathing._maps.mesh import sights
 from engine.pathing._maps.mesh.delaunay import Misfit, triangles_within
 from engine.pathing._maps.mesh.outlines import walls_of
 
@@ -122,8 +122,8 @@ def test_walls_that_cross_or_leave_a_gap_are_a_misfit():
 
 def test_a_level_that_is_too_open_is_refused_from_a_sample(monkeypatch):
     pebbles = list(np.random.default_rng(0).uniform(0, 99, (600, 1, 2)) + box(0, 0, 0.1, 0.1))
-    monkeypatch.setattr(snapshot, "MAX_SIGHTS", 100_000)
-    monkeypatch.setattr(snapshot, "_SLICE", None)  # Going through all the corners would fail on this.
+    monkeypatch.setattr(sights, "MAX_SIGHTS", 100_000)
+    monkeypatch.setattr(sights, "_SLICE", None)  # Going through all the corners would fail on this.
     with pytest.raises(ValueError, match="too open"):
         NavMesh(box(0, 0, 100, 100), pebbles)
 

@@ -15,6 +15,7 @@ from .._maps.grid.grid import Grid
 from .._maps.grid.hexgrid import HexGrid
 from .._maps.grid.space import GridSpace
 from .._maps.mesh.mesh import NavMesh, mesh_space_of
+from .._maps.mesh.probes import region_areas
 from .._maps.mesh.space import MeshSpace
 from ..formats._flags import options_in
 from ..formats._load import read_map
@@ -49,13 +50,13 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _mesh_facts(mesh: NavMesh) -> dict[str, Any]:
-    snapshot, points = cast(MeshSpace, mesh_space_of(mesh)).snapshot, mesh.triangles.reshape(-1, 2)
-    areas = np.sort(snapshot.region_areas())[::-1]
+    surface, points = cast(MeshSpace, mesh_space_of(mesh)).snapshot.tables.surface, mesh.triangles.reshape(-1, 2)
+    areas = np.sort(region_areas(surface))[::-1]
     return {
         "bounds": [*points.min(axis=0).tolist(), *points.max(axis=0).tolist()] if len(points) else None,
         "radius": mesh.radius,
         "triangles": len(points) // 3,
-        "corners": len(snapshot.surface.corners),
+        "corners": int(surface.state["nodes"][0]),
         "area": float(areas.sum()),
         "regions": len(areas),
         "largest_regions": areas[:_LISTED].tolist(),

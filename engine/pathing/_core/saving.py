@@ -1,7 +1,7 @@
 """The records that pickles hold, and how an old one is brought up to date.
 
 Pickles name `engine.pathing`, `Map._from_record`, `Grid._restore_size`, `_restore_costs` on both kinds of grid,
-`NavMesh._restore_radius`, the keys of these records, the fields of `Placement` and `Level`, and the attributes of
+`NavMesh._restore_radius`, the keys of these records, the fields of `Placement`, and the attributes of
 `Path`, `Reach` and `PathBatch`. None of those may be renamed.
 """
 
@@ -66,9 +66,28 @@ def _without_tables(record: Record) -> Record:
     return record | {"tables": None}
 
 
+def level_with_features(level: Record) -> Record:
+    """The record of a level that had obstacles alone, as one that may have areas, doors, ground and links."""
+    features = {key: ("obstacle", shape, None, 1.0, 0) for key, shape in level["obstacles"].items()}
+    return level | {"blocks": [], "bounds": None, "grain": 0.0, "features": features, "links": {}, "open_doors": []}
+
+
+def _without_features(record: Record) -> Record:
+    """A mesh's format 3 has all that can be added to a level."""
+    return record | {"level": level_with_features(record["level"])}
+
+
+def _on_even_ground(record: Record) -> Record:
+    """Format 2 of a mesh's tables has the rows, costs and doors of its triangles, and its links."""
+    count = len(unpack(record["triangles"], "<f8")) // 6
+    ground = {"costs": pack(np.ones(count), "<f8"), "doors": pack(np.zeros(count), "<i4")}
+    return record | ground | {"rows": None, "labels": {}, "links": []}
+
+
 GRID_FORMAT = Format((_without_hierarchy, _without_edges, _without_envelope, _without_kinds))
 GRAPH_FORMAT = Format((_without_hierarchy, _without_edges, _without_envelope))
-MESH_FORMAT = Format((_without_tables,))
+MESH_FORMAT = Format((_without_tables, _without_features))
+MESH_TABLES_FORMAT = Format((_on_even_ground,))
 
 
 def pack(array: NDArray[Any], dtype: str) -> bytes:

@@ -37,6 +37,7 @@ Wrap: TypeAlias = Literal["x", "y", "xy"]
 Layout: TypeAlias = Literal["odd-r", "even-r", "odd-q", "even-q"]
 Method: TypeAlias = Literal["auto", "cells", "classic"]
 
+Bounds: TypeAlias = tuple[float, float, float, float]  # x0, y0, x1, y1
 Nodes: TypeAlias = NDArray[np.int32]
 Floats: TypeAlias = NDArray[np.float64]
 Kinds: TypeAlias = NDArray[np.uint8]

@@ -102,7 +102,7 @@ def _survey(bench: Bench, level: Level) -> list[Cell]:
         finder, size = Pathfinder(mesh), footprint.held()
     ends = levels.points_on(mesh, 2 * bench.queries, rng).reshape(-1, 2, 2)
     space: Any = mesh_space_of(mesh)
-    corners, each = len(space.snapshot.surface.corners), _race(bench, level, ends)
+    corners, each = int(space.snapshot.tables.surface.state["nodes"][0]), _race(bench, level, ends)
     first = median(timed(lambda: Pathfinder(level.mesh()).find(*ends[0])) for _ in range(bench.size(3, 1)))
     edits: list[float] = []
     ids: list[int] = []

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from ..._core.types import Floats
 from ..._search.calls import call
 from ...kernels.mesh.delaunay import EDGE, MISFIT, NO_EDGE, Triangulation, triangulate
-from ...kernels.mesh.triangles import curve_keys
+from ...kernels.mesh.joining import curve_keys
 
 _AROUND = np.array([(-4.0, -2.0), (5.0, -2.0), (0.5, 6.0)])  # A triangle that is well clear of the unit square
 
@@ -36,7 +36,10 @@ def curve_order(triangles: Floats) -> NDArray[np.intp]:
 
 
 def triangles_within(walls: Floats) -> Floats:
-    """`(n, 3, 2)` points, anticlockwise with y up, for `(m, 2, 2)` walls that have the ground on their left."""
+    """`(n, 3, 2)` points, anticlockwise with y up, for `(m, 2, 2)` walls that have the ground on their left.
+
+    A line that is given in both directions has ground on both sides, and no triangle crosses it.
+    """
     if not len(walls):
         return np.zeros((0, 3, 2))
     distinct, ends = np.unique(as_complex(walls + 0.0).reshape(-1), return_inverse=True)

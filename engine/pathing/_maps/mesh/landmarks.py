@@ -1,39 +1,39 @@
 """Choosing a mesh's landmarks."""
 
-import dataclasses
-
 import numpy as np
 
-from ..._core.types import Floats
-from ...kernels.mesh.lanes import NO_LANES, UNREACHED
+from ..._search.calls import call
+from ...kernels.mesh.lanes import NO_LANES, UNREACHED, value_corners
+from ...kernels.mesh.triangles import WALL
 from ...kernels.runtime.intrinsics import LANES
 from .searcher import MeshSearcher
-from .snapshot import MeshSnapshot
+from .tables import MeshTables
 
-LANDMARK_BYTES = 8 * LANES  # For each corner
-_SMALLEST_REGION = 32  # Corners
-
-
-def with_landmarks(snapshot: MeshSnapshot) -> MeshSnapshot:
-    """Flood from corners in each region that are as far apart as can be."""
-    snapshot = dataclasses.replace(snapshot, lanes=NO_LANES)
-    searcher, corners = MeshSearcher(snapshot), snapshot.surface.corners
-    regions, lanes = snapshot.surface.regions[corners["edge"] // 3], np.full((len(corners), LANES), UNREACHED)
-    for region in np.flatnonzero(np.bincount(regions) >= _SMALLEST_REGION):
-        members = np.flatnonzero(regions == region)
-        chosen, nearest = members[0], np.full(len(members), UNREACHED)
-        for lane in range(-1, LANES):  # The first flood only finds a far corner.
-            searcher.run(corners[chosen].item()[:2])
-            lanes[members, lane] = np.minimum(searcher.lengths()[members], UNREACHED)
-            lanes[chosen, lane] = 0
-            nearest = np.minimum(nearest if lane else UNREACHED, lanes[members, lane])
-            chosen = members[np.where(nearest < UNREACHED, nearest, -1).argmax()]
-    # A flood comes to a corner only along a tangent, which may be the longer way. Looking round mends that.
-    return relaxed(snapshot, lanes)
+LANDMARK_BYTES = 8 * LANES  # For each node
+_SMALLEST_REGION = 32  # Nodes
 
 
-def relaxed(snapshot: MeshSnapshot, lanes: Floats) -> MeshSnapshot:
-    """The snapshot with these values for landmarks, lowered wherever they break the rule."""
-    work = snapshot.relaxation(lanes)
-    work.queue[:], work.is_queued[:], work.counts[1] = np.arange(len(lanes)), True, len(lanes)
-    return snapshot.with_lanes(work)
+def add_landmarks(tables: MeshTables) -> None:
+    """Flood from nodes in each region that are as far apart as can be, with all doors open."""
+    with tables.opened():
+        tables.lanes, surface, nodes = NO_LANES, tables.surface, tables.nodes
+        searcher, lanes = MeshSearcher(tables), np.full((len(surface.roles), LANES), UNREACHED)
+        searcher.ignore_doors()
+        seated = nodes[surface.corners["edge"][nodes] != WALL]
+        regions = surface.regions[surface.pieces[surface.corners["edge"][seated] // 3]]
+        for region in np.flatnonzero(np.bincount(regions) >= _SMALLEST_REGION):
+            members = seated[regions == region]
+            chosen, nearest = members[0], np.full(len(members), UNREACHED)
+            for lane in range(-1, LANES):  # The first flood only finds a far node.
+                searcher.run(surface.corners[chosen].item()[:2])
+                lanes[members, lane] = np.minimum(searcher.lengths()[members], UNREACHED)
+                lanes[chosen, lane] = 0
+                nearest = np.minimum(nearest if lane else UNREACHED, lanes[members, lane])
+                chosen = members[np.where(nearest < UNREACHED, nearest, -1).argmax()]
+        call(value_corners, surface, tables.lookout, lanes, nodes)
+        tables.lanes = lanes
+        try:
+            tables.relax(nodes)
+        except BaseException:
+            tables.lanes = NO_LANES
+            raise

@@ -1,149 +1,205 @@
-"""A level's shapes, and the ground that they leave for a disc of one radius."""
+"""What a user has said of a level: its floor, and the shapes and links that come and go. All its meshes follow it."""
 
-import contextlib
 import dataclasses
+import enum
 import functools
-from collections.abc import Collection, Mapping
-from typing import Any, Self
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import shapely
 
+from ..._core.saving import Record
+from ..._core.types import Bounds, Point
 from ...kernels.mesh.triangles import TOLERANCE
 from . import polygons
-from .delaunay import Misfit
-from .margins import margin_of
-from .outlines import Shape, less, polygons_in, united
-from .snapshot import Bounds, MeshSnapshot
-from .triangulation import patched, triangulated
+from .indexes import Floor, ShapeIndex
+from .outlines import Shape, Shapes, plain, united, without
 from .welding import are_rounded, fitted, rounding_gap, welded
 
-_SPARE = 4099  # Tolerances round an edit, which keep its box clear of its walls
+# Steiner points are this share of a typical gap between the floor's vertices apart, but at most this share of its width.
+_SPACING, _WIDEST_SPACING = 0.5, 1 / 96
 
 
-def _without(ground: Shape, obstacles: Any) -> Shape:
-    ground = less(ground, united(obstacles)) if len(obstacles) else ground
-    return ground if ground.geom_type.endswith("Polygon") else shapely.MultiPolygon(polygons_in(ground).tolist())
+class Role(enum.StrEnum):
+    OBSTACLE = "obstacle"
+    DOOR = "door"
+    AREA = "area"
+    GROUND = "ground"
 
 
-def _plain(ground: Shape) -> Shape:
-    """A vertex in the middle of a straight wall would be a corner for every search to visit."""
-    return shapely.simplify(ground, 0)
+class Feature(NamedTuple):
+    """A shape that has been added to a level."""
 
+    role: Role
+    shape: Shape
+    given: Shape | None = None  # As it was given, if parts far from the floor have been cut off
+    cost: float = 1.0
+    kind: int = 0
 
-@dataclasses.dataclass(frozen=True)
-class Level:
-    floor: Shape  # What the mesh was made with
-    tolerance: float
-    obstacles: Mapping[int, Shape] = dataclasses.field(default_factory=dict)  # Those added since, by id
-    next_id: int = 0
-    version: int = 0
-
-    @classmethod
-    def of(cls, walkable: Any, obstacles: Any, weld: float | None) -> Self:
-        """`weld` is as for `NavMesh`."""
-        given = polygons.shapes_of(walkable, "walkable"), polygons.shapes_of(obstacles, "obstacles")
-        polygons.check_vertices(sum(shapely.count_coordinates(shapes) for shapes, _ in given), "this level")
-        floors, blocks = (polygons.valid(*each) for each in given)
-        floors = polygons.floors_of(floors, given[0][1])
-        tolerance = TOLERANCE * float(abs(shapely.get_coordinates(floors)).max(initial=1e-100))
-        is_rounded = are_rounded(floors)
-        floor = united(welded(floors, max(rounding_gap(floors, is_rounded) if weld is None else weld, tolerance)))
-        is_rounded, blocks = is_rounded or are_rounded(blocks), polygons.clipped(blocks, floor)
-        if is_rounded:
-            floor, *rest = welded(np.append(floor, blocks), rounding_gap(floor, True))
-            blocks = np.array(rest, object)
-        return cls(_plain(_without(floor, polygons.solid(blocks, tolerance))), tolerance)
-
-    def added(self, obstacles: Any) -> tuple["Level", range]:
-        given = polygons.valid(*polygons.shapes_of(obstacles, "polygon"))
-        shapes = polygons.clipped(given, self.floor)
-        if are_rounded(given):
-            fixed, gap = np.array([self.floor, *self.obstacles.values()]), rounding_gap(self.floor.envelope, True)
-            shapes[:] = [shape if shape.is_empty else fitted(shape, fixed, gap) for shape in welded(shapes, gap)]
-        shapes = polygons.solid(shapes, self.tolerance)
-        ids = range(self.next_id, self.next_id + len(shapes))
-        more = {**self.obstacles, **dict(zip(ids, shapes, strict=True))}
-        return dataclasses.replace(self, obstacles=more, next_id=ids.stop, version=self.version + 1), ids
-
-    def removed(self, ids: Collection[int]) -> "Level":
-        rest = {key: shape for key, shape in self.obstacles.items() if key not in ids}
-        return dataclasses.replace(self, obstacles=rest, version=self.version + 1)
-
-    def record(self) -> dict[str, Any]:
-        obstacles = {key: shape.wkb for key, shape in self.obstacles.items()}
-        return vars(self) | {"floor": self.floor.wkb, "obstacles": obstacles}
+    def record(self) -> tuple[Any, ...]:
+        return str(self.role), self.shape.wkb, None if self.given is None else self.given.wkb, self.cost, self.kind
 
     @classmethod
-    def from_record(cls, record: dict[str, Any]) -> Self:
-        obstacles = {key: shapely.from_wkb(saved) for key, saved in record["obstacles"].items()}
-        floor = shapely.from_wkb(record["floor"])
-        return cls(floor, record["tolerance"], obstacles, record["next_id"], record["version"])
+    def from_record(cls, record: tuple[Any, ...]) -> Self:
+        role, shape, given, cost, kind = record
+        return cls(Role(role), shapely.from_wkb(shape), shapely.from_wkb(given), float(cost), int(kind))
 
 
-@dataclasses.dataclass(frozen=True)
-class Ground:
-    """Where the centre of a disc may be: the floor shrunk by its radius, less the obstacles grown by it."""
+class Link(NamedTuple):
+    cost: float
+    kind: int
+    is_two_way: bool  # Was it added together with the way back?
 
-    radius: float
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Site:
+    """What a level was made with, and the lengths that follow from its size. Meshes are built anew for a new one."""
+
     floor: Shape
-    obstacles: Mapping[int, Shape]
+    blocks: Shapes  # The obstacles that were taken out of the floor, as they were given
+    bounds: Bounds  # Round the floor; or round all ground, if some has been added far from that
+    tolerance: float
+    grain: float = 0.0  # The size of the tiles that its areas were traced from, or 0
+
+    @functools.cached_property
+    def indexed_floor(self) -> Floor:
+        return Floor(self.floor)
+
+    @functools.cached_property
+    def hairline(self) -> float:
+        """The widest crack that float32 rounding leaves."""
+        return max(rounding_gap(shapely.box(*self.bounds), True), self.tolerance)
+
+    @functools.cached_property
+    def spacing(self) -> float:
+        """The greatest gap between Steiner points."""
+        x0, y0, x1, y1 = self.bounds
+        area = max(self.floor.area, (x1 - x0) * (y1 - y0) / 16)
+        typical = math.sqrt(area / max(shapely.count_coordinates(self.floor), 1))
+        return max(min(_SPACING * typical, _WIDEST_SPACING * max(x1 - x0, y1 - y0)), self.tolerance)
+
+    @functools.cached_property
+    def _solid_blocks(self) -> shapely.STRtree:
+        return shapely.STRtree(polygons.solid(polygons.clipped(self.blocks, self.bounds), self.tolerance))
+
+    def under_blocks(self, shape: Shape) -> Shape:
+        """What the level's own obstacles leave of some ground."""
+        return without(shape, self._solid_blocks.geometries[np.sort(self._solid_blocks.query(shape))])
+
+    def widened_for(self, grounds: Shapes) -> "Site":
+        """This site, or a bigger one if some new ground lies so far out that it would be clipped."""
+        corners = shapely.total_bounds(grounds).reshape(2, 2)
+        if np.isnan(corners).any() or polygons.is_near(corners, self.bounds):
+            return self
+        if self.bounds[:2] != self.bounds[2:]:
+            corners = np.concatenate([corners, np.reshape(self.bounds, (2, 2))])
+        (x0, y0), (x1, y1) = corners.min(axis=0).tolist(), corners.max(axis=0).tolist()
+        return dataclasses.replace(self, bounds=(x0, y0, x1, y1), tolerance=TOLERANCE * float(abs(corners).max()))
+
+
+def _bounds_of(floor: Shape) -> Bounds:
+    return (0.0, 0.0, 0.0, 0.0) if floor.is_empty else floor.bounds
+
+
+def site_of(walkable: Any, obstacles: Any, weld: float | None) -> Site:
+    """The site for the arguments of `NavMesh`."""
+    given = polygons.shapes_of(walkable, "walkable"), polygons.shapes_of(obstacles, "obstacles")
+    polygons.check_vertices(sum(shapely.count_coordinates(shapes) for shapes, _ in given), "this level")
+    floors, whole_blocks = (polygons.valid(*each) for each in given)
+    floors = polygons.floors_of(floors, given[0][1])
+    tolerance = TOLERANCE * float(abs(shapely.get_coordinates(floors)).max(initial=1e-100))
+    is_rounded = are_rounded(floors)
+    floor = united(welded(floors, max(rounding_gap(floors, is_rounded) if weld is None else weld, tolerance)))
+    is_rounded, blocks = (
+        is_rounded or are_rounded(whole_blocks),
+        polygons.clipped(whole_blocks, bounds := _bounds_of(floor)),
+    )
+    if is_rounded:
+        floor, *rest = welded(np.append(floor, blocks), rounding_gap(floor, True))
+        blocks = np.array(rest, object)
+    return Site(plain(without(floor, polygons.solid(blocks, tolerance))), whole_blocks, bounds, tolerance)
+
+
+class Level:
+    """A site, and what has been added to it. Its features share one series of ids."""
+
+    def __init__(self, site: Site) -> None:
+        self.site, self.next_id, self.version = site, 0, 0
+        self.features: dict[int, Feature] = {}
+        self.links: dict[tuple[Point, Point], Link] = {}
+        self.open_doors: set[int] = set()
+        self._solids = ShapeIndex()  # The features that make walls
+
+    def put(self, changes: Mapping[int, Feature | None]) -> None:
+        """Add, replace or remove features."""
+        for key, feature in changes.items():
+            self._solids.discard(key)
+            if feature is None:
+                self.features.pop(key, None)
+            else:
+                self.features[key] = feature
+                if feature.role != Role.AREA:
+                    self._solids.add(key, feature.shape)
+
+    def features_of(self, role: Role, given: Shapes, site: Site) -> list[Feature]:
+        """New features for some valid shapes, on this level's site or on a new one."""
+        shapes = clipped = polygons.clipped(given, site.bounds)
+        if role != Role.AREA and are_rounded(given):
+            shapes = np.array([self._fitted(shape, site) for shape in welded(shapes, site.hairline)], object)
+        shapes = polygons.solid(shapes, site.tolerance)
+        if role == Role.GROUND:
+            return [Feature(role, site.under_blocks(shape)) for shape in shapes]
+        return [
+            Feature(role, shape, None if cut is whole else whole)
+            for shape, cut, whole in zip(shapes, clipped, given, strict=True)
+        ]
+
+    def unclipped_for(self, site: Site) -> dict[int, Feature]:
+        """The features that were clipped, made again for a bigger site."""
+        return {
+            key: self.features_of(feature.role, np.array([feature.given]), site)[0]._replace(
+                cost=feature.cost, kind=feature.kind
+            )
+            for key, feature in self.features.items()
+            if feature.given is not None
+        }
+
+    def _fitted(self, shape: Shape, site: Site) -> Shape:
+        if shape.is_empty:
+            return shape
+        box = tuple(np.add(shape.bounds, np.array([-4, -4, 4, 4]) * site.hairline))
+        fixed = [site.indexed_floor.near(box), *(self.features[key].shape for key in self._solids.near(box))]
+        return fitted(shape, np.array(fixed), site.hairline)
+
+    def record(self) -> Record:
+        site = self.site
+        return {
+            "floor": site.floor.wkb,
+            "blocks": shapely.to_wkb(site.blocks).tolist(),
+            "bounds": site.bounds,
+            "tolerance": site.tolerance,
+            "grain": site.grain,
+            "features": records_of(self.features.items()),
+            "links": {pair: tuple(link) for pair, link in self.links.items()},
+            "open_doors": sorted(self.open_doors),
+            "next_id": self.next_id,
+            "version": self.version,
+        }
 
     @classmethod
-    def of(cls, level: Level, radius: float) -> "Ground":
-        radius = radius and max(radius, 64 * level.tolerance)  # A thinner margin would be lost in rounding.
-        floor = _plain(_without(level.floor, margin_of(level.floor, radius, outside=False))) if radius else level.floor
-        return cls(radius, floor, {}).following(level)
-
-    def following(self, level: Level) -> "Ground":
-        obstacles = {key: self.obstacles.get(key) or self._grown(shape) for key, shape in level.obstacles.items()}
-        return Ground(self.radius, self.floor, obstacles)
-
-    def _grown(self, shape: Shape) -> Shape:
-        return _plain(united([shape, *margin_of(shape, self.radius, outside=True)])) if self.radius else shape
-
-    def whole(self) -> Shape:
-        ground = _without(self.floor, list(self.obstacles.values()))
-        polygons.check_vertices(shapely.count_coordinates(ground), "this level")
-        return ground
-
-    def inside(self, window: Shape) -> Shape:
-        obstacles = np.array(list(self.obstacles.values()), object)
-        floor = shapely.MultiPolygon(polygons_in(shapely.intersection(self.floor, window)).tolist())
-        return _without(floor, obstacles[shapely.intersects(window, obstacles)])
-
-    def snapshot(self, tolerance: float) -> MeshSnapshot:
-        return triangulated(self.whole(), tolerance, functools.partial(MeshSnapshot.of, tolerance))
-
-    def snapshot_after(self, earlier: "Ground", snapshot: MeshSnapshot) -> MeshSnapshot:
-        """Given that of an earlier ground, which differs by some obstacles."""
-        either = {**earlier.obstacles, **self.obstacles}
-        changed = [key for key in sorted(earlier.obstacles.keys() ^ self.obstacles.keys()) if not either[key].is_empty]
-        if not changed:
-            return snapshot
-        box_of = functools.partial(_box_round, spare=_SPARE * snapshot.surface.tolerance)
-        whole_box = box_of([either[key] for key in changed])
-        if len(changed) <= _most_patches(snapshot, whole_box):
-            with contextlib.suppress(Misfit, shapely.errors.GEOSException):
-                obstacles, stepped = dict(earlier.obstacles), snapshot
-                for key in changed:
-                    if obstacles.pop(key, None) is None:
-                        obstacles[key] = either[key]
-                    box, ground = box_of(either[key]), Ground(self.radius, self.floor, obstacles)
-                    stepped = stepped.edited(box, patched(stepped, box, ground.inside))
-                polygons.check_vertices(len(stepped.triangles) // 2, "this level")
-                return stepped
-        return triangulated(self.whole(), snapshot.surface.tolerance, functools.partial(snapshot.edited, whole_box))
+    def from_record(cls, record: Record) -> Self:
+        floor, blocks = shapely.from_wkb(record["floor"]), shapely.from_wkb(np.array(record["blocks"], object))
+        level = cls(Site(floor, blocks, record["bounds"] or _bounds_of(floor), record["tolerance"], record["grain"]))
+        level.put({key: Feature.from_record(saved) for key, saved in record["features"].items()})
+        level.links, level.open_doors = (
+            {pair: Link(*link) for pair, link in record["links"].items()},
+            set(record["open_doors"]),
+        )
+        level.next_id, level.version = record["next_id"], record["version"]
+        return level
 
 
-def _most_patches(snapshot: MeshSnapshot, box: Bounds) -> float:
-    """How many edits in a box take as long one by one as together, when all the ground is triangulated again."""
-    triangles, sights = len(snapshot.triangles), len(snapshot.sights)
-    share = min(max(box[2] - box[0], box[3] - box[1]) / snapshot.span, 1.0)  # Of the corners' views
-    one, together = 1300 + 0.3 * triangles + 0.017 * sights, 2000 + 2 * triangles + 0.45 * share * sights  # µs
-    return max(1.0, together / one)
-
-
-def _box_round(shapes: Any, spare: float) -> Bounds:
-    x0, y0, x1, y1 = shapely.total_bounds(shapes).tolist()
-    return x0 - spare, y0 - spare, x1 + spare, y1 + spare
+def records_of(features: Iterable[tuple[int, Feature]]) -> dict[int, tuple[Any, ...]]:
+    return {key: feature.record() for key, feature in sorted(features)}

@@ -53,6 +53,17 @@ def less(shape: Shape, other: Shape) -> Shape:
     return _checked(shapely.difference(shape, other), shapely.difference, shape, other)
 
 
+def without(ground: Shape, obstacles: Any) -> Shape:
+    """Ground less some obstacles, as polygons alone."""
+    ground = less(ground, united(obstacles)) if len(obstacles) else ground
+    return ground if ground.geom_type.endswith("Polygon") else shapely.MultiPolygon(polygons_in(ground).tolist())
+
+
+def plain(ground: Shape) -> Shape:
+    """A shape with no vertex in the middle of a straight wall, where it would be a corner for every search to visit."""
+    return shapely.simplify(ground, 0)
+
+
 def walls_of(shape: Shape) -> tuple[Floats, NDArray[np.intp]]:
     """`(n, 2, 2)` walls in order round each ring, and the ring that each is on."""
     rings = shapely.get_rings(shapely.orient_polygons(polygons_in(shape)))

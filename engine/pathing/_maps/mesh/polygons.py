@@ -9,7 +9,7 @@ import shapely
 
 from ..._core import checks
 from ..._core.checks import show
-from ..._core.types import Drawn, Floats, Mask
+from ..._core.types import Bounds, Drawn, Floats, Mask, Point
 from .outlines import Shape, Shapes, polygons_in, thickened, united
 from .points import check_range, is_one_point, points_of
 
@@ -88,20 +88,43 @@ def valid(shapes: Shapes, names: list[str]) -> Shapes:
     return shapes
 
 
-def floors_of(shapes: Shapes, names: list[str]) -> Shapes:
-    """The polygons of valid shapes, each of which must have an area."""
+def check_areas(shapes: Shapes, names: list[str]) -> None:
     for index in np.flatnonzero((shapely.area(shapes) == 0) & ~shapely.is_empty(shapes)):
         raise ValueError(f"{names[index]} has no area")
+
+
+def floors_of(shapes: Shapes, names: list[str]) -> Shapes:
+    """The polygons of valid shapes, each of which must have an area."""
+    check_areas(shapes, names)
     return polygons_in(shapely.get_parts(shapes))
 
 
-def clipped(shapes: Shapes, floor: Shape) -> Shapes:
+def areas_alone(shapes: Shapes, names: list[str]) -> Shapes:
+    """Valid shapes, each of which must have an area, less any lines and points."""
+    check_areas(shapes, names)
+    shapes = shapes.copy()
+    for index in np.flatnonzero(~_are_areas(shapes)):
+        shapes[index] = united(polygons_in(shapes[index]))
+    return shapes
+
+
+def _surroundings(floor: Bounds) -> tuple[Point, Point]:
+    x0, y0, x1, y1 = floor
+    side = max(x1 - x0, y1 - y0)
+    return (x0 - side, y0 - side), (x1 + side, y1 + side)
+
+
+def is_near(points: Floats, floor: Bounds) -> bool:
+    """Would `clipped` keep all these points?"""
+    low, high = _surroundings(floor)
+    return bool(((points >= low) & (points <= high)).all())
+
+
+def clipped(shapes: Shapes, floor: Bounds) -> Shapes:
     """Valid shapes, less what lies far from the floor. Out there, rounding is coarser than the floor's tolerance."""
-    x0, y0, x1, y1 = floor.bounds if not floor.is_empty else (0, 0, 0, 0)
-    side, bounds, shapes = max(x1 - x0, y1 - y0), shapely.bounds(shapes), shapes.copy()
-    low, high = (x0 - side, y0 - side), (x1 + side, y1 + side)
+    (low, high), bounds, shapes = _surroundings(floor), shapely.bounds(shapes), shapes.copy()
     for index in np.flatnonzero(((bounds[:, :2] < low) | (bounds[:, 2:] > high)).any(axis=1)):
-        parts = shapely.intersection(_parts_of(shapes[index]), shapely.box(*low, *high)) if side else []
+        parts = shapely.intersection(_parts_of(shapes[index]), shapely.box(*low, *high)) if low != high else []
         shapes[index] = shapely.GeometryCollection(_parts_of(parts))
     return shapes
 

@@ -8,7 +8,10 @@ import numpy as np
 from ..._core.types import NOWHERE, Floats, Point
 from ..._search.calls import call, compiled_for_pins, pinned
 from ..._search.searcher import Outcome
-from ...kernels.mesh.corner_search import EXIT, TRIP, Corners, TowardGoals
+from ...kernels.mesh.corner_search import JOIN, TRIP, Corners, TowardGoals
+from ...kernels.mesh.ends import DIRECT_FEET
+from ...kernels.mesh.legs import WAYPOINT
+from ...kernels.mesh.refining import new_workbench
 from ...kernels.mesh.sweep import new_lookout
 from ...kernels.mesh.trips import PAIR, RESUME, travel
 from ...kernels.runtime.compiler import address_of, entry_point
@@ -18,48 +21,64 @@ from ...kernels.search.landmarks import NO_LANDMARKS
 from ...kernels.search.plan import RUNNING, Plan
 from ...kernels.search.route import Loop
 from ...kernels.search.workspace import new_workspace
-from .snapshot import MeshSnapshot
+from .surface import span_of
+from .tables import MeshTables
 
 SLICE = 1 << 18  # Expansions between looks for Ctrl-C
 NO_POINTS: Floats = np.zeros((0, 2))
 
-# Band widths, as shares of the distance between corners if they were evenly spread
+# Band widths, as shares of the distance between nodes if they were evenly spread
 _BAND, _LANDMARK_BAND = 0.25, 0.02
 
 
 class MeshSearcher:
     """The memory for one search at a time. A path is written at the head of `out`."""
 
-    def __init__(self, snapshot: MeshSnapshot, goals: int = 1) -> None:
-        self._room, self._goals = -1, np.empty((goals, 2))
-        self.bind(snapshot)
+    def __init__(self, tables: MeshTables, goals: int = 1) -> None:
+        self._room, self._goals = (-1, -1, False), np.empty((goals, 2))
+        self.bind(tables)
         self.travel = self._located(entry_point)
 
-    def bind(self, snapshot: MeshSnapshot) -> None:
-        """Turn to another version of the mesh. That ends any search."""
-        surface = snapshot.surface
-        if len(surface.regions) > self._room:
-            self._allocate(len(surface.regions) * 5 // 4 + 16)
-        self.snapshot = snapshot
-        trip, seats, exits, goal_lanes = self._arrays
-        source = Corners(
-            surface, snapshot.sights, snapshot.lanes, self._lookout, trip, seats, self._goals, exits, goal_lanes
+    def bind(self, tables: MeshTables, is_shut: Any = None) -> None:
+        """Take up a mesh's arrays as they now are. That ends any search."""
+        surface, state = tables.surface, tables.surface.state[0]
+        wanted = len(surface.pieces), len(surface.roles), not state["is_plain"]
+        if any(need > have for need, have in zip(wanted, self._room, strict=True)):
+            self._allocate(wanted[0] * 9 // 8, wanted[1] * 9 // 8, wanted[2])
+        self.tables, self.binding, is_shut = (
+            tables,
+            tables.binding,
+            tables.labels.is_shut if is_shut is None else is_shut,
         )
-        width = snapshot.span / math.sqrt(len(surface.corners) + 1) * (_LANDMARK_BAND if len(snapshot.lanes) else _BAND)
-        heuristic = TowardGoals(surface.corners, snapshot.lanes, trip, goal_lanes)
+        source = Corners(surface, tables.sights, is_shut, tables.lanes, goals=self._goals, **self._arrays)
+        spread = span_of(surface) / math.sqrt(state["nodes"] + 1) * state["cheapest"]
+        width = float(spread) * (_LANDMARK_BAND if len(tables.lanes) else _BAND)
+        heuristic = TowardGoals(surface.corners, tables.lanes, source.trip, source.goal_lanes)
         self.plan = Plan(Banded(width, 1 / width), source, heuristic, NO_LANDMARKS, NOWHERE, NOWHERE, True)
+        self.is_by_length = tables.is_by_length
         self.pins = pinned(self.plan), pinned(self.ws)
 
-    def _allocate(self, triangles: int) -> None:
-        """A triangle's angles make half a turn, and a corner takes at least that, so there are no more of those."""
-        nodes = triangles + 2
-        self.ws, self.out, self._lookout = (
-            new_workspace(nodes, 3 * triangles),
-            np.empty((nodes, 2)),
-            new_lookout(triangles),
-        )
-        self._arrays = np.zeros(1, TRIP), np.empty(triangles, np.int32), np.zeros(nodes, EXIT), np.empty((3, LANES))
-        self._room = triangles
+    def ignore_doors(self) -> None:
+        """Search as if all doors were open, as they must be on the triangles."""
+        self.bind(self.tables, np.zeros_like(self.tables.labels.is_shut))
+
+    def _allocate(self, triangles: int, nodes: int, has_features: bool) -> None:
+        """A path has at most a point for each node, or on a mesh that is not plain for each triangle too."""
+        size = nodes + 4 + triangles * has_features
+        self.ws, self.out = new_workspace(size, 2 * nodes + 8), np.empty((size, 2))
+        self._arrays: dict[str, Any] = {
+            "lookout": new_lookout(triangles, nodes),
+            "trip": np.zeros(1, TRIP),
+            "seats": np.empty(triangles, np.int32),
+            "marks": np.zeros(triangles + 1, np.int64),
+            "exits": np.zeros(nodes, JOIN),
+            "entries": np.zeros(nodes if has_features else 0, JOIN),
+            "entered": np.empty(nodes if has_features else 0, np.int32),
+            "feet": np.zeros(DIRECT_FEET + 2, WAYPOINT),
+            "bench": new_workbench(size * has_features, triangles * has_features),
+            "goal_lanes": np.empty((4, LANES)),
+        }
+        self._room = triangles, nodes, has_features
 
     def _located(self, locate: Any) -> Any:
         return compiled_for_pins(locate, travel, self.plan, self.ws, PAIR, 0.0, 0.0, 0.0, 0.0, 0.0, 0, self.out)
@@ -71,7 +90,7 @@ class MeshSearcher:
         """With no goals, it floods."""
         if len(goals) > len(self._goals):
             self._goals = np.empty((len(goals), 2))
-            self.bind(self.snapshot)
+            self.bind(self.tables)
         self._goals[: len(goals)] = goals
         return Outcome(*self.travel(*self.pins, len(goals), *start, 0.0, 0.0, bound, budget, self.out))
 
@@ -85,8 +104,8 @@ class MeshSearcher:
         return outcome
 
     def lengths(self) -> Floats:
-        """After a flood: of the way to each corner and then to the start; inf for one that no taut path reaches."""
-        records = self.ws.nodes[: len(self.snapshot.surface.corners) + 1]
+        """After a flood: the cost of the way to each node and then to the start; inf for one that no taut path reaches."""
+        records = self.ws.nodes[: len(self.tables.surface.corners) + 1]
         return np.where(records["marker"] == self.ws.run["generation"][0], records["g"], np.inf)
 
     def ask(self, kernel: Any, *arguments: object) -> Any:

@@ -1,83 +1,72 @@
-"""What queries see of a mesh, and what keeps meshes of several radii in step."""
+"""What queries see of a mesh, and how an edit keeps out of their way."""
 
+import contextlib
 import threading
-import weakref
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
 
-from ..._core.saving import Record, pack, unpack
-from ...kernels.runtime.intrinsics import LANES
-from .landmarks import relaxed, with_landmarks
-from .points import check_range
-from .snapshot import MeshSnapshot
+from .tables import MeshTables
 
-if TYPE_CHECKING:
-    from .level import Ground, Level
+
+class MeshSnapshot:
+    """One version of a mesh. Its tables stay as they are for as long as they have a reader."""
+
+    __slots__ = ("is_retired", "tables")
+
+    def __init__(self, tables: MeshTables) -> None:
+        self.tables, self.is_retired = tables, False
+
+    def leave(self) -> None:
+        self.tables.readers.pop()
 
 
 class MeshSpace:
-    """A query reads `snapshot` once, and needs no lock. An edit puts a new one in its place."""
+    """The present snapshot of a mesh.
 
-    def __init__(self, snapshot: MeshSnapshot, family: "Family | None" = None) -> None:
-        self.snapshot, self._family = snapshot, family
-        self.is_prepared = False
+    An edit rewrites the tables in place if nobody is reading them, and a reader that comes meanwhile waits. Otherwise it
+    takes a copy, and those who are reading go on undisturbed.
+    """
 
-    def with_level(self) -> tuple["Level", MeshSnapshot]:
-        """Both of the same version."""
-        assert self._family is not None
-        with self._family.lock:
-            return self._family.level, self.snapshot
+    def __init__(self, tables: MeshTables) -> None:
+        self.snapshot, self._writing = MeshSnapshot(tables), threading.RLock()
 
-    def record(self) -> Record | None:
-        """The triangles and landmarks, which settle ties, if edits may have made them unlike those of a new mesh."""
-        level, snapshot = self.with_level()
-        if not level.version:
-            return None
-        return {"triangles": pack(snapshot.triangles, "<f8"), "landmarks": pack(snapshot.lanes, "<f8")}
+    def enter(self) -> MeshSnapshot:
+        """Begin to read the present snapshot. The caller must `leave` it."""
+        while True:
+            snapshot = self.snapshot
+            snapshot.tables.readers.append(None)
+            if not snapshot.is_retired:
+                return snapshot
+            snapshot.leave()
+            with self._writing:
+                pass
 
+    @contextlib.contextmanager
+    def reading(self) -> Iterator[MeshTables]:
+        snapshot = self.enter()
+        try:
+            yield snapshot.tables
+        finally:
+            snapshot.leave()
 
-def restored_snapshot(tolerance: float, triangles: bytes) -> MeshSnapshot:
-    """A snapshot with the triangles that a saved game has kept, since those depend on edits and settle ties."""
-    check_range(points := unpack(triangles, "<f8").reshape(-1, 2), "a saved mesh")
-    return MeshSnapshot.of(tolerance, points.reshape(-1, 3, 2).copy())
+    def begin_writing(self) -> MeshTables:
+        """The tables for the one thread that edits, which must `publish` them."""
+        self._writing.acquire()
+        snapshot = self.snapshot
+        snapshot.is_retired = True
+        if not snapshot.tables.readers:
+            return snapshot.tables
+        snapshot.is_retired = False
+        try:
+            return snapshot.tables.copy()
+        except BaseException:
+            self._writing.release()
+            raise
 
+    def publish(self, tables: MeshTables) -> None:
+        self.snapshot.is_retired, self.snapshot = True, MeshSnapshot(tables)
+        self._writing.release()
 
-def _snapshot_from(record: Record, tolerance: float) -> MeshSnapshot:
-    snapshot = restored_snapshot(tolerance, record["triangles"])
-    lanes = unpack(record["landmarks"], "<f8").reshape(-1, LANES).copy()
-    return relaxed(snapshot, lanes) if len(lanes) == len(snapshot.surface.corners) and (lanes >= 0).all() else snapshot
-
-
-class Family:
-    """One level, and the meshes that follow it."""
-
-    def __init__(self, level: "Level") -> None:
-        self.level = level
-        self.lock = threading.RLock()  # Held to edit
-        self._grounds: weakref.WeakKeyDictionary[MeshSpace, Ground] = weakref.WeakKeyDictionary()
-
-    def new_space(self, radius: float, is_prepared: bool = False, record: Record | None = None) -> MeshSpace:
-        """A mesh of this radius, with the tables that `MeshSpace.record` has kept, if any."""
-        from .level import Ground
-
-        with self.lock:
-            ground, tolerance = Ground.of(self.level, radius), self.level.tolerance
-            space = MeshSpace(_snapshot_from(record, tolerance) if record else ground.snapshot(tolerance), self)
-            if is_prepared and not record:
-                self.prepare(space)
-            self._grounds[space], space.is_prepared = ground, is_prepared
-            return space
-
-    def prepare(self, only: MeshSpace | None) -> None:
-        """Compute landmarks for one mesh, or for all."""
-        with self.lock:
-            for space in [only] if only else list(self._grounds):
-                space.snapshot, space.is_prepared = with_landmarks(space.snapshot), True
-
-    def move_to(self, level: "Level") -> None:
-        """For a holder of the lock. Nothing changes until every mesh has been worked out."""
-        earlier = dict(self._grounds)
-        grounds = {space: ground.following(level) for space, ground in earlier.items()}
-        snapshots = {space: ground.snapshot_after(earlier[space], space.snapshot) for space, ground in grounds.items()}
-        for space, snapshot in snapshots.items():
-            space.snapshot, self._grounds[space] = snapshot, grounds[space]
-        self.level = level
+    def replace(self, tables: MeshTables) -> None:
+        """Publish tables that have been built anew."""
+        self._writing.acquire()
+        self.publish(tables)

@@ -1,76 +1,73 @@
 """Triangulating ground, whole or only round an edit."""
 
-from collections.abc import Callable
-
 import numpy as np
 import shapely
 
-from ..._core.types import Floats
-from .delaunay import Misfit, as_complex, triangles_within
-from .outlines import Shape, walls_of
-from .snapshot import Bounds, MeshSnapshot
+from ..._core.types import Bounds, Floats, Nodes
+from ...kernels.mesh.patches import INNER, OUTER, RIM, STALE, Patch
+from .delaunay import Misfit, as_complex
+from .doors import DoorLabels
+from .ground import Ground, grown_box
+from .joining import Linework, filled
+from .seams import meeting, seams_in
+from .tables import MeshTables
+
+MISFITS = (Misfit, shapely.errors.GEOSException)
 
 
-def triangulated(ground: Shape, tolerance: float, join: Callable[[Floats, float], MeshSnapshot]) -> MeshSnapshot:
-    """Join the ground's triangles, given the length of its walls.
+def whole_patch(ground: Ground, labels: DoorLabels) -> Patch:
+    """All the ground's triangles.
 
     Rounding can leave walls that cross by a hair. Snapping every vertex, by far less than the tolerance, parts them.
     """
     for precision in (0, 1 / 64, 1 / 9):
         try:
-            rounded = shapely.set_precision(ground, precision * tolerance) if precision else ground
-            return join(triangles_within(walls_of(rounded)[0]), rounded.length)
-        except (Misfit, shapely.errors.GEOSException) as error:
+            lines = ground.lines_in(None, labels, precision * ground.site.tolerance)
+            return filled(lines, ground.site.tolerance, ground.paint_in(None, labels).of_triangles)
+        except MISFITS as error:
             cause = error
     raise ValueError(f"this level could not be triangulated ({cause}); round its coordinates to fewer digits")
 
 
-def _outline_of(triangles: Floats) -> Floats:
-    """The edges that no two of them share."""
-    edges = triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2, 2)
-    pairs = list(map(tuple, as_complex(edges).tolist()))
+def _snapped(lines: Floats, known: Floats, tolerance: float) -> Floats:
+    """Where two lines cross can come out differently by rounding, depending on what else is in the overlay."""
+    if len(lines) and len(known):
+        points, known = as_complex(lines).reshape(-1), np.sort(as_complex(known).reshape(-1))
+        firsts, stops = (known.real.searchsorted(points.real + way * tolerance / 4) for way in (-1, 1))
+        for index in np.flatnonzero(
+            (firsts < stops) & (known[known.searchsorted(points).clip(max=len(known) - 1)] != points)
+        ):
+            close = known[firsts[index] : stops[index]]
+            if len(close := close[abs(close.imag - points[index].imag) < tolerance / 4]):
+                points[index] = close[0]
+    return lines
+
+
+def _unpaired(walls: Floats) -> Floats:
+    """Those that do not also run the other way, as both sides of a hairline that has been shut do."""
+    pairs = list(map(tuple, as_complex(walls).tolist()))
     known = set(pairs)
-    return edges[[(head, tail) not in known for tail, head in pairs]]
+    return walls[[(head, tail) not in known for tail, head in pairs]]
 
 
-def _keys(walls: Floats) -> list[list[float]]:
-    return sorted(walls.reshape(-1, 4).tolist())
+def local_patch(ground: Ground, tables: MeshTables, box: Bounds) -> tuple[Nodes, Patch]:
+    """The triangles that meet a box, and those that replace them after an edit which lies well inside it.
 
-
-def _snapped(walls: Floats, known: Floats, tolerance: float) -> Floats:
-    """Where two walls cross can come out differently by rounding, depending on what else is in the overlay."""
-    if len(walls) and len(known):
-        points = walls.reshape(-1, 2)
-        tree = shapely.STRtree(shapely.points(known))
-        moved, to = tree.query_nearest(shapely.points(points), tolerance / 4, all_matches=False)
-        points[moved] = known[to]
-    return walls
-
-
-def _meet(walls: Floats, shape: Shape) -> np.ndarray:
-    return shapely.intersects(shape, shapely.linestrings(walls))
-
-
-def patched(snapshot: MeshSnapshot, box: Bounds, ground_in: Callable[[Shape], Shape]) -> Floats:
-    """The triangles after an edit that lies well inside a box. Only those that meet the box are made again.
-
-    The walls that meet it are replaced by those of the ground as it now is, which is worked out from the shapes as they
-    were given. So errors of rounding do not build up. Raises `Misfit` if the new walls do not join the old.
+    The lines that meet the box are replaced by those of the ground as it now is, which is worked out from the shapes as
+    they were given. So errors of rounding do not build up. Raises one of `MISFITS` if the new lines do not join the old.
     """
-    (x0, y0, x1, y1), triangles, edited = box, snapshot.triangles, shapely.box(*box)
-    shapely.prepare(edited)
-    boxes = snapshot.surface.boxes[len(snapshot.surface.boxes) // 2 :][: len(triangles)]
-    near = np.flatnonzero((boxes["x0"] <= x1) & (boxes["x1"] >= x0) & (boxes["y0"] <= y1) & (boxes["y1"] >= y0))
-    near = near[shapely.intersects(edited, shapely.polygons(triangles[near]))]
-    outline = _outline_of(triangles[near])
-    is_stale = _meet(outline, edited)
+    surface = tables.surface
+    old, seams = seams_in(surface, box)
+    ends, kinds = np.ascontiguousarray(seams["ends"]), seams["kind"]
+    outer, is_rim = ends[kinds == OUTER], kinds == RIM
+    outer = outer if surface.pieces[old].all() else _unpaired(outer)
 
-    reach = np.concatenate([outline[is_stale].reshape(-1, 2), [box[:2], box[2:]]])
-    spare = max(x1 - x0, y1 - y0) / 16
-    walls, _ = walls_of(ground_in(shapely.box(*(reach.min(axis=0) - spare), *(reach.max(axis=0) + spare))))
-    walls = _snapped(walls[_meet(walls, edited)], outline[~is_stale].reshape(-1, 2), snapshot.surface.tolerance)
-    outline = np.concatenate([outline[~is_stale], walls])
-    filling = triangles_within(outline)
-    if _keys(_outline_of(filling)) != _keys(outline):
-        raise Misfit("the new walls do not join the old")
-    return np.concatenate([np.delete(triangles, near, axis=0), filling])
+    reach = np.concatenate([ends[kinds == STALE].reshape(-1, 2), [box[:2], box[2:]]])
+    (x0, y0), (x1, y1) = reach.min(axis=0).tolist(), reach.max(axis=0).tolist()
+    window = grown_box((x0, y0, x1, y1), max(box[2] - box[0], box[3] - box[1]) / 16)
+    lines = ground.lines_in(window, tables.labels)
+    points = np.concatenate([ends.reshape(-1, 2), reach])
+    paint = ground.paint_in((*points.min(axis=0), *points.max(axis=0)), tables.labels)
+    walls, borders = (_snapped(meeting(each, box), ends[kinds != STALE], surface.tolerance) for each in lines)
+    lines = Linework(np.concatenate([outer, walls]), np.concatenate([ends[kinds == INNER], borders]))
+    return old, filled(lines, surface.tolerance, paint.of_triangles, ends[is_rim], seams["twin"][is_rim])

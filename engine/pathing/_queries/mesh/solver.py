@@ -7,10 +7,13 @@ from typing import Any
 import numpy as np
 
 from ..._core import portable
-from ..._core.results import STATUSES, Moves, Path, Status
+from ..._core.results import STATUSES, Moves, Path, Pricing, Status
 from ..._core.types import Floats, Point
+from ..._maps.mesh import probes
 from ..._maps.mesh.searcher import NO_POINTS, SLICE, MeshSearcher
-from ..._maps.mesh.snapshot import MeshSnapshot
+from ..._maps.mesh.space import MeshSnapshot
+from ..._maps.mesh.surface import span_of
+from ..._maps.mesh.tables import MeshTables
 from ..._search.calls import call
 from ..._search.searcher import Outcome
 from ...kernels.mesh.floods import approach
@@ -33,6 +36,16 @@ class _ByLength:
 BY_LENGTH = _ByLength()
 
 
+def pricing_of(tables: MeshTables, points: Floats) -> Pricing:
+    """What the legs between some points cost. That is worked out now, unless no edit could change it."""
+    if tables.is_by_length:
+        return BY_LENGTH
+    costs, are_links = probes.priced_legs(tables.surface, np.hstack([points[:-1], points[1:]]))
+    if (is_grazing := costs == math.inf).any():  # By a hair; or the leg lies between two paths of a batch.
+        costs[is_grazing] = portable.length(*np.diff(points, axis=0)[is_grazing].T) * tables.surface.state["cheapest"]
+    return costs, are_links
+
+
 class MeshSolver(Solver):
     """A request on a mesh. One that is `partial` takes up to three more searches."""
 
@@ -47,23 +60,39 @@ class MeshSolver(Solver):
 
     def cost_now(self, path: Path[Point]) -> float:
         legs = np.hstack([path.points, np.concatenate([path.points[1:], path.points[-1:]])])
-        return path.cost if (self.snapshot.walkable_shares(legs) == 1).all() else math.inf
+        return float(probes.priced_legs(self.snapshot.tables.surface, legs)[0].sum())
 
     def _solve(self) -> Steps:
-        if self._searcher.snapshot is not self.snapshot:
-            self._searcher.bind(self.snapshot)
+        tables = self.snapshot.tables
+        if self._searcher.binding is not tables.binding:
+            self._searcher.bind(tables)
         status, cost, length, *_ = yield from self._outcome()
-        return Path(STATUSES[status], cost, self._searcher.out[:length].copy(), self._work, None, BY_LENGTH)
+        points = self._searcher.out[:length].copy()
+        path: Path[Point] = Path(STATUSES[status], cost, points, self._work, None, pricing_of(tables, points))
+        return (
+            self._cut_short(path)
+            if tables.has_borders and status == Status.PARTIAL and cost >= self._options.bound
+            else path
+        )
+
+    def _cut_short(self, path: Path[Point]) -> Path[Point]:
+        """The start of a path over areas that `max_cost` allows, up to its point that is nearest a goal."""
+        path = path.up_to(self._options.max_cost)
+        gaps = [portable.length(*(self._goals - point).T).min() for point in path.points]
+        return path.up_to(path.costs[np.argmin(gaps)])
 
     def _outcome(self) -> Steps:
         options = self._options
         if not len(self._goals):
-            is_seated = self.snapshot.walkable_shares(np.array([self._start * 2]))[0] > 0
+            is_seated = probes.walkable_shares(self.snapshot.tables.surface, np.array([self._start * 2]))[0] > 0
             return Outcome(Status.NO_PATH if is_seated else START_BLOCKED)
         outcome = yield from self._search(self._goals, options.bound)
         if outcome.status in (FOUND, START_BLOCKED) or not options.partial:
             return outcome
-        if outcome.status != Status.TOO_FAR:
+        if self.snapshot.tables.has_borders:
+            goals = self._goals if outcome.status == Status.TOO_FAR else (yield from self._nearest_points())
+            outcome = yield from self._search(goals, math.inf)
+        elif outcome.status != Status.TOO_FAR:
             outcome = yield from self._search((yield from self._nearest_points()), options.bound)
         if outcome.status != FOUND:
             outcome = yield from self._search((yield from self._nearest_within(options.max_cost)), math.inf)
@@ -82,9 +111,8 @@ class MeshSolver(Solver):
         """After a search: the points nearest any goal that the start leads to."""
         source, least = self._searcher.plan.source, math.inf
         ties: list[Floats] = []
-        seats = source.seats[: source.trip["seats"][0]]
         for x, y in self._goals.tolist():
-            count = call(list_nearest, source.surface, x, y, seats, points := np.empty((_MOST_TIES, 2)))
+            count = call(list_nearest, source.surface, x, y, source.marks, points := np.empty((_MOST_TIES, 2)))
             gap = float(portable.length(*(points[0] - (x, y))))
             if gap * _TIE < least:
                 least, ties = gap, []
@@ -95,19 +123,20 @@ class MeshSolver(Solver):
     def _nearest_within(self, max_cost: float) -> Steps:
         """The point nearest any goal that a path of at most this length leads to. It is seen from the last bend."""
         yield from self._search(NO_POINTS, self._options.bound)
-        corners, left = self.snapshot.surface.corners, max_cost - self._searcher.lengths()
+        surface = self.snapshot.tables.surface
+        corners, left = surface.corners, max_cost - self._searcher.lengths()
         nodes = np.flatnonzero(left >= 0)
         xs, ys = (np.append(corners[name], at)[nodes] for name, at in zip("xy", self._start, strict=True))
         best, least = self._start, math.inf
         for goal in self._goals.tolist():
             own, gap = self._start, float(portable.length(*np.subtract(self._start, goal)))
-            at_least = portable.length(xs - goal[0], ys - goal[1]) - left[nodes]
+            at_least = portable.length(xs - goal[0], ys - goal[1]) - left[nodes] / surface.state["cheapest"]
             yield _LOOK + len(nodes) // 8
             for index in at_least.argsort(kind="stable"):
                 if at_least[index] > min(gap, least) * _TIE:
                     break
                 point = self._searcher.ask(approach, int(nodes[index]), float(left[nodes[index]]), *goal)
-                if lead_over(*point, *own, *goal) > self.snapshot.surface.tolerance * min(gap, self.snapshot.span):
+                if lead_over(*point, *own, *goal) > surface.tolerance * min(gap, span_of(surface)):
                     own, gap = point, float(portable.length(*np.subtract(point, goal)))
                 yield _LOOK
             if gap * _TIE < least:

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..mesh.locate import closest_of_all, locate, moved_onto, next_near, shares_region
+from ..mesh.locate import closest_of_all, locate, moved_onto, next_near
 from ..mesh.predicates import crosses, foot, is_line
 from ..mesh.rays import walkable_share
 from ..mesh.triangles import WALL, Surface, after, side_of

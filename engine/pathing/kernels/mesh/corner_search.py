@@ -1,8 +1,8 @@
-"""The graph of corners as a source of successors, with a query's two ends joined to it, and its heuristic.
+"""The graph of nodes as a source of successors, with a query's two ends joined to it, and its heuristic.
 
-A node is a corner's number, and its `via` is the side that the path passes it on. The start and the goal are the two
-nodes after the corners. One node for each corner is enough, because a shortest path reaches each of its corners by a
-shortest way, and bends toward the obstacle there whichever of several equal ways it took.
+A node's `via` says which of its lists of sights to go on by: for a corner, the side that the path passes it on. The
+start and the goal are the two nodes after the mesh's own. One node for each corner is enough, because a shortest path
+reaches each of its corners by a shortest way, and bends toward the obstacle there whichever of several equal ways it took.
 """
 
 from typing import Any, NamedTuple
@@ -15,13 +15,19 @@ from ..runtime.vectors import least, lesser, load, minus
 from ..search.heuristics import estimate
 from ..search.sources import look_ahead, place, successors
 from ..search.workspace import NO_MOVE, VIA_BITS, Workspace, put_child
+from .legs import leg_cost, put_at_node
 from .predicates import crosses, distance, is_line
-from .sights import LEFT, NOT_TANGENT, ROUGHNESS, side_toward
+from .refining import Workbench
+from .sights import LEFT, NOT_TANGENT, ROUGHNESS, Sights, side_toward
+from .survey import UNSURE
 from .sweep import ALL_ROUND, Lookout, sweep
 from .triangles import Surface
 
-# The nearest goal that a corner sees. It counts while its stamp is the query's.
-EXIT = np.dtype([("length", "f8"), ("stamp", "i8"), ("goal", "i8")])
+# The cheapest way between a node and the start, or a goal, that passes no other node. It counts while its stamp is the
+# query's. It may bend at a *foot*, which is a `share` of a border's `edge`; otherwise that is -1.
+JOIN = np.dtype(
+    [("length", "f8"), ("stamp", "i8"), ("share", "f8"), ("edge", "i4"), ("goal", "i4"), ("x", "f8"), ("y", "f8")]
+)
 
 TRIP = np.dtype(
     [
@@ -36,7 +42,13 @@ TRIP = np.dtype(
         ("is_searching", "i8"),
         ("status", "i8"),  # The answer unless a route turns up
         ("direct", "i8"),  # The nearest goal that the start sees, or -1
-        ("bound", "f8"),
+        ("direct_cost", "f8"),
+        ("most", "f8"),  # A path must cost less than this,
+        ("bound", "f8"),  # and the search's route less than this.
+        ("entries", "i8"),  # Unless the mesh is plain: how many of the start's children there are
+        ("cheapest", "f8"),  # As in the surface's state
+        ("past_link", "f8"),  # The least that a route costs from the entrance of a link that beats walking,
+        ("entrances", "f8", (4,)),  # and the box round those
         ("x0", "f8"),  # The box round the other goals
         ("y0", "f8"),
         ("x1", "f8"),
@@ -49,18 +61,24 @@ TRIP = np.dtype(
 
 class Corners(NamedTuple):
     surface: Surface
-    sights: Any
+    sights: Sights
+    is_shut: Any  # uint8 for each label of doors
     lanes: Any
     lookout: Lookout
     trip: Any  # One TRIP
     seats: Any  # int32: the start's
     goals: Any  # float64 (n, 2), as given
-    exits: Any  # EXIT for each corner
-    goal_lanes: Any  # float64 (3, LANES): the least and the greatest value over the goals, and room for one goal's
+    marks: Any  # For `mark_reach`: the regions that the start leads to
+    exits: Any  # JOIN to a goal for each node,
+    entries: Any  # and from the start; (x, y) is then its last point before the node
+    entered: Any  # int32: twice each node that has one, plus its `via`
+    feet: Any  # WAYPOINT, as in `ends.py`
+    bench: Workbench
+    goal_lanes: Any  # float64 (4, LANES): the least and the greatest value over the goals, and room for one goal's
 
 
 class TowardGoals(NamedTuple):
-    """The straight line to the goals' box, or what the lanes say if that is more. The arrays are those of `Corners`."""
+    """The straight line to the goals' box or by way of a link, or what the lanes say if that is more. The arrays are those of `Corners`."""
 
     corners: Any
     lanes: Any
@@ -71,6 +89,10 @@ class TowardGoals(NamedTuple):
 @inline
 def _seen_from_start(source: Corners, ws: Workspace) -> int:
     trip, lookout, count = source.trip[0], source.lookout, 0
+    if not source.surface.state[0].is_plain:
+        for entry in source.entered[: trip.entries]:
+            count = put_child(ws, count, entry >> 1, 0, 0, entry & 1, source.entries[ix(entry >> 1)].length)
+        return count
     cones = sweep(source.surface, lookout, source.seats[: trip.seats], trip.x, trip.y, ALL_ROUND)
     for cone in lookout.seen[:cones]:
         if cone.corner >= 0:
@@ -97,6 +119,19 @@ def _short_of_gate(source: Corners, ws: Workspace, x: float, y: float, count: in
     return _drop_gated(source, ws, x, y, count) if is_line(source.trip[0].gate) else count
 
 
+@subroutine
+def _cost_past_doors(source: Corners, ws: Workspace, node: int, other: int, most: float) -> float:
+    """The cost of an UNSURE sight, or inf. It is not walked if the other node has been reached for `most` or less."""
+    record, surface, bench = ws.nodes[ix(other)], source.surface, source.bench
+    if record.marker == ws.run[0].generation and record.g <= most:
+        return np.inf
+    if put_at_node(surface, bench.trials[0], node, bench.seats) and put_at_node(
+        surface, bench.trials[1], other, bench.seats
+    ):
+        return leg_cost(surface, bench.trials[0], bench.trials[1], bench.seats, bench.trials[:0])[0]
+    return np.inf
+
+
 @implements(successors, Corners)
 def _taut_from(source: Corners, ws: Workspace, node: int, via: int, flags: int, g: float) -> int:
     corners, trip, count = source.surface.corners, source.trip[0], 0
@@ -105,22 +140,32 @@ def _taut_from(source: Corners, ws: Workspace, node: int, via: int, flags: int, 
     own, parent = corners[ix(node)], i64(ws.nodes[ix(node)].parent >> VIA_BITS)
     if source.exits[ix(node)].stamp == trip.stamp:
         count = put_child(ws, count, len(corners) + 1, 0, 0, NO_MOVE, g + source.exits[ix(node)].length)
-    from_x, from_y = (trip.x, trip.y) if parent == len(corners) else (corners[ix(parent)].x, corners[ix(parent)].y)
+    if parent < len(corners):
+        from_x, from_y = corners[ix(parent)].x, corners[ix(parent)].y
+    elif trip.entries:
+        from_x, from_y = source.entries[ix(node)].x, source.entries[ix(node)].y
+    else:
+        from_x, from_y = trip.x, trip.y
     dx, dy = (from_x - own.x, from_y - own.y) if via == LEFT else (own.x - from_x, own.y - from_y)
     most = ROUGHNESS * (abs(dx) + abs(dy))  # A slight bend the wrong way does no harm, and covers near ties.
     for index in range(own.middle if via == LEFT else own.first, own.stop if via == LEFT else own.middle):
-        sight = source.sights[ix(index)]
+        sight = source.sights.pool[ix(index)]
         if dx * sight.dy - dy * sight.dx > most:
             break
+        length, door = sight.length, source.sights.doors[ix(index)] if len(source.sights.doors) else 0
+        if door == UNSURE:
+            length = _cost_past_doors(source, ws, node, i64(sight.end >> 1), g + length)
+        if door and (length == np.inf or (door != UNSURE and source.is_shut[ix(door)])):
+            continue
         prefetch(ws.nodes, i64(sight.end >> 1))
-        count = put_child(ws, count, sight.end >> 1, 0, 0, sight.end & 1, g + sight.length)
+        count = put_child(ws, count, sight.end >> 1, 0, 0, sight.end & 1, g + length)
     return _short_of_gate(source, ws, own.x, own.y, count)
 
 
 @implements(look_ahead, Corners)
 def _fetch_sights(source: Corners, ws: Workspace, node: int, lanes: Any) -> None:
     if node < len(source.surface.corners):
-        prefetch(source.sights, i64(source.surface.corners[ix(node)].middle))
+        prefetch(source.sights.pool, i64(source.surface.corners[ix(node)].middle))
 
 
 @implements(place, Corners)
@@ -134,7 +179,13 @@ def _least_to_goals(heuristic: TowardGoals, ws: Workspace, node: int, x: int, y:
     if node >= len(heuristic.corners) or trip.goals == 0:
         return 0.0
     own = heuristic.corners[ix(node)]
-    straight = distance(own.x, own.y, min(max(own.x, trip.x0), trip.x1), min(max(own.y, trip.y0), trip.y1))
+    straight = (
+        distance(own.x, own.y, min(max(own.x, trip.x0), trip.x1), min(max(own.y, trip.y0), trip.y1)) * trip.cheapest
+    )
+    if trip.past_link < straight:
+        x0, y0, x1, y1 = trip.entrances
+        to_link = distance(own.x, own.y, min(max(own.x, x0), x1), min(max(own.y, y0), y1))
+        straight = min(straight, to_link * trip.cheapest + trip.past_link)
     if len(heuristic.lanes) == 0:
         return straight
     values, lows, highs = (

@@ -4,12 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from ..runtime.compiler import inline, ix, kernel
+from ..runtime.compiler import i64, inline, ix, kernel
 from ..search.workspace import Workspace
 from .corner_search import Corners
-from .locate import seats_of_corner
+from .ends import is_in_view
+from .legs import cost_from
+from .locate import seats_of_node
 from .predicates import distance, foot, lead_over, turn
 from .rays import walkable_share
+from .survey import survey
 from .sweep import ALL_ROUND, sweep
 from .triangles import WALL, after
 from .trips import seat_beside_start
@@ -17,18 +20,21 @@ from .trips import seat_beside_start
 
 @kernel
 def read_lengths(source: Corners, ws: Workspace, targets: Any, out: Any) -> None:
-    """Of the shortest path to each target. Those with none are left as they are."""
-    trip, lookout = source.trip[0], source.lookout
+    """Write the cost of the way to each target, on a mesh with no borders. Those with none are left as they are."""
+    surface, trip = source.surface, source.trip[0]
     for index in range(len(targets)):
         count, x, y = seat_beside_start(source, targets[index, 0], targets[index, 1])
         if count <= 0:
             continue
-        if walkable_share(source.surface, source.seats[: trip.seats], trip.x, trip.y, x, y) == 1:
-            out[index] = distance(trip.x, trip.y, x, y)
+        out[index] = cost_from(surface, source.seats[: trip.seats], (trip.x, trip.y, x, y), source.feet[:0])[0]
+        if out[index] < np.inf and not surface.state[0].links:
             continue
-        for cone in lookout.seen[: sweep(source.surface, lookout, lookout.seats[:count], x, y, ALL_ROUND)]:
-            if cone.corner >= 0 and ws.nodes[ix(cone.corner)].marker == ws.run[0].generation:
-                out[index] = min(out[index], ws.nodes[ix(cone.corner)].g + distance(x, y, cone.right_x, cone.right_y))
+        lookout = source.lookout
+        for seen in lookout.found[: survey(surface, lookout, lookout.seats[:count], x, y, ALL_ROUND, -1)[0]]:
+            record, place = ws.nodes[ix(seen.node)], surface.corners[ix(seen.node)]
+            cost = record.g + seen.cost * distance(x, y, place.x, place.y)
+            if record.marker == ws.run[0].generation and cost < out[index] and is_in_view(source, i64(seen.node), x, y):
+                out[index] = cost
 
 
 @inline
@@ -52,7 +58,7 @@ def _wall_in_reach(edges: Any, cone: Any, x: float, y: float, reach: float) -> t
 
 @kernel
 def approach(source: Corners, node: int, reach: float, to_x: float, to_y: float) -> tuple[float, float]:
-    """The point nearest a goal that a straight walk of at most `reach` leads to, from a corner or from the start.
+    """The point nearest a goal that a straight walk leads to for at most `reach`, from a node or from the start.
 
     It is on the way to the goal, or on a wall. The edge of a shadow is left to the corner that casts it.
     """
@@ -60,7 +66,10 @@ def approach(source: Corners, node: int, reach: float, to_x: float, to_y: float)
     x, y, seats = trip.x, trip.y, source.seats[: trip.seats]
     if node < len(surface.corners):
         x, y = surface.corners[node].x, surface.corners[node].y
-        seats = lookout.seats[: seats_of_corner(surface, node, lookout.seats)]
+        seats = lookout.seats[: seats_of_node(surface, node, lookout.seats)]
+    if len(seats) == 0:
+        return trip.x, trip.y
+    reach /= surface.faces[ix(seats[0])].cost
     share = min(walkable_share(surface, seats, x, y, to_x, to_y), reach / max(distance(x, y, to_x, to_y), 1e-300))
     best_x, best_y = x + share * (to_x - x), y + share * (to_y - y)
     for cone in lookout.seen[: sweep(surface, lookout, seats, x, y, ALL_ROUND)]:

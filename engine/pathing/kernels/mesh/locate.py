@@ -7,15 +7,30 @@ import numpy as np
 from ..runtime.compiler import i64, inline, ix, kernel, subroutine
 from ..runtime.intrinsics import lowest_bit
 from .predicates import distance, foot, lead_over
-from .triangles import WALL, Surface, after, next_in_fan, side_of
+from .regions import is_reached, mark_reach
+from .triangles import (
+    CORNER,
+    HAIR,
+    STEINER,
+    VERTEX,
+    WALL,
+    Surface,
+    after,
+    fan_bend,
+    next_in_fan,
+    other_state,
+    region_of,
+    seats_of_fan,
+    side_of,
+)
 
 _ROUNDING = 1 + 1e-14
 
 
 @inline
-def next_near(surface: Surface, triangle: int, x: float, y: float, reach: float) -> int:
-    """The next triangle after this one whose box is within reach of a point along both axes, or -1. Begin with -1."""
-    boxes, leaves = surface.boxes, len(surface.boxes) >> 1
+def next_meeting(boxes: Any, triangle: int, bounds: Any) -> int:
+    """The next triangle after this one whose box meets another, (x0, y0, x1, y1); or -1. Begin with -1."""
+    leaves = len(boxes) >> 1
     index, is_near = (1, True) if triangle < 0 else (triangle + leaves, False)
     while True:
         if not is_near:
@@ -23,13 +38,19 @@ def next_near(surface: Surface, triangle: int, x: float, y: float, reach: float)
             if index == 1:
                 return -1
         box = boxes[ix(index)]
-        is_near = max(max(box.x0 - x, x - box.x1), max(box.y0 - y, y - box.y1)) <= reach
-        if is_near and index < leaves:
-            index *= 2
-        elif is_near:
-            if surface.regions[ix(index - leaves)]:
-                return index - leaves
-            is_near = False
+        is_near = max(max(box.x0 - bounds[2], bounds[0] - box.x1), max(box.y0 - bounds[3], bounds[1] - box.y1)) <= 0
+        if is_near and index >= leaves:
+            return index - leaves
+        index *= 1 + is_near
+
+
+@inline
+def next_near(surface: Surface, triangle: int, x: float, y: float, reach: float) -> int:
+    """`next_meeting`, for the walkable triangles that may be within reach of a point."""
+    while True:
+        triangle = next_meeting(surface.boxes, triangle, (x - reach, y - reach, x + reach, y + reach))
+        if triangle < 0 or region_of(surface, triangle):
+            return triangle
 
 
 @inline
@@ -84,25 +105,17 @@ def _nudged(surface: Surface, triangle: int, x: float, y: float) -> tuple[float,
     return tip.x, tip.y
 
 
-@inline
-def shares_region(surface: Surface, triangle: int, seats: Any) -> bool:
-    is_shared = False
-    for seat in seats:
-        is_shared |= surface.regions[ix(seat)] == surface.regions[ix(triangle)]
-    return is_shared
-
-
 @subroutine
-def _closest(surface: Surface, x: float, y: float, reach: float, among: Any) -> tuple[float, int]:
-    """The nearest triangle within reach and its distance, or -1. It shares a region with `among`, if there are any."""
+def _closest(surface: Surface, x: float, y: float, reach: float, marks: Any) -> tuple[float, int]:
+    """The nearest triangle within reach that `is_reached`, and its distance; or -1."""
     best, best_x, best_y, triangle = -1, x, y, next_near(surface, -1, x, y, reach)
     while triangle >= 0:
-        if len(among) == 0 or shares_region(surface, triangle, among):
+        if is_reached(surface, triangle, marks):
             foot_x, foot_y = _nearest_in(surface.edges, triangle, x, y)
             gap = distance(x, y, foot_x, foot_y)
             if gap < reach if best < 0 else lead_over(foot_x, foot_y, best_x, best_y, x, y) > 0:
                 reach, best, best_x, best_y = gap, triangle, foot_x, foot_y
-        triangle = next_near(surface, triangle, x, y, reach * _ROUNDING)
+        triangle = next_near(surface, triangle, x, y, reach * _ROUNDING + surface.tolerance * HAIR)
     return reach, best
 
 
@@ -125,23 +138,47 @@ def locate(surface: Surface, x: float, y: float, seats: Any) -> tuple[int, float
     return _list_seats(surface, to_x, to_y, seats), to_x, to_y
 
 
-@inline
-def seats_of_corner(surface: Surface, corner: int, seats: Any) -> int:
-    """Those of its own fan, anticlockwise."""
-    count, edge = 0, i64(surface.corners[ix(corner)].edge)
-    while edge != WALL:
-        seats[ix(count)] = edge // 3
-        count, edge = count + 1, next_in_fan(surface.edges, edge)
+@subroutine
+def fan_of_node(surface: Surface, node: int, seats: Any) -> int:
+    """An edge of the fan that a vertex's node stands for as the doors now are, or WALL if they cover it.
+
+    Where they part it, that is the part of half a turn or more. `seats` is scratch.
+    """
+    edges, place, chosen = surface.edges, surface.corners[ix(node)], WALL
+    if region_of(surface, place.edge // 3) and not surface.roles[ix(node)].is_pinched:
+        return i64(place.edge)
+    for seat in seats[: _list_seats(surface, place.x, place.y, seats)]:
+        for first in range(3 * i64(seat), 3 * i64(seat) + 3):
+            if edges[first].corner == node:
+                last, chosen = first, first if chosen == WALL else chosen
+                while edges[first].twin < 0 and next_in_fan(edges, last) != WALL:
+                    last = next_in_fan(edges, last)
+                if edges[first].twin < 0 and fan_bend(edges, first, last) <= 0:
+                    return first
+    return chosen
+
+
+@subroutine
+def seats_of_node(surface: Surface, node: int, seats: Any) -> int:
+    """Write the walkable triangles from which a node looks, and count them."""
+    edge, kind, count = i64(surface.corners[ix(node)].edge), surface.roles[ix(node)].kind, 0
+    if kind in (CORNER, VERTEX):
+        edge = fan_of_node(surface, node, seats)
+        return seats_of_fan(surface.edges, edge, seats) if edge != WALL else 0
+    twin = i64(surface.edges[ix(max(edge, 0))].twin) if kind == STEINER else WALL
+    for side in (edge, other_state(twin) if twin < WALL else twin):
+        seats[count] = side // 3
+        count += side != WALL and region_of(surface, side // 3) != 0
     return count
 
 
 @subroutine
-def closest_of_all(surface: Surface, x: float, y: float, among: Any) -> tuple[float, int]:
+def closest_of_all(surface: Surface, x: float, y: float, marks: Any) -> tuple[float, int]:
     """There must be one. Boxes are met in no order of distance, so the reach starts short."""
     whole = surface.boxes[1]
     reach = (whole.x1 - whole.x0 + whole.y1 - whole.y0) / 1024
     while True:
-        gap, triangle = _closest(surface, x, y, reach, among)
+        gap, triangle = _closest(surface, x, y, reach, marks)
         if triangle >= 0:
             return gap, triangle
         reach *= 4
@@ -158,16 +195,16 @@ def move_onto(surface: Surface, points: Any, seats: Any) -> None:
 
 
 @kernel
-def list_nearest(surface: Surface, x: float, y: float, among: Any, out: Any) -> int:
-    """Write the points nearest (x, y) in the regions of some triangles, as many as fit, and return their number."""
-    (least, best), whole = closest_of_all(surface, x, y, among), surface.boxes[1]
+def list_nearest(surface: Surface, x: float, y: float, marks: Any, out: Any) -> int:
+    """Write the points nearest (x, y) in the regions that are marked, as many as fit, and return their number."""
+    (least, best), whole = closest_of_all(surface, x, y, marks), surface.boxes[1]
     best_x, best_y = _nearest_in(surface.edges, best, x, y)
     count, reach = 0, least * _ROUNDING + surface.tolerance / 64
     tie = surface.tolerance / 32 * min(reach, whole.x1 - whole.x0 + whole.y1 - whole.y0)
     triangle = next_near(surface, -1, x, y, reach)
     while triangle >= 0 and count < len(out):
         foot_x, foot_y = _nearest_in(surface.edges, triangle, x, y)
-        if shares_region(surface, triangle, among) and lead_over(best_x, best_y, foot_x, foot_y, x, y) <= tie:
+        if is_reached(surface, triangle, marks) and lead_over(best_x, best_y, foot_x, foot_y, x, y) <= tie:
             out[count, 0], out[count, 1] = _nudged(surface, triangle, foot_x, foot_y)
             count += 1
         triangle = next_near(surface, triangle, x, y, reach)
@@ -175,10 +212,28 @@ def list_nearest(surface: Surface, x: float, y: float, among: Any, out: Any) -> 
 
 
 @kernel
-def mark_connected(surface: Surface, ends: Any, seats: Any, others: Any, out: Any) -> None:
-    """For rows of two points: is there a route between them?"""
+def mark_connected(surface: Surface, ends: Any, seats: Any, marks: Any, out: Any) -> None:
+    """For rows of two points: is there a route from the first to the second?"""
     for index in range(len(ends)):
-        count = locate(surface, ends[index, 0], ends[index, 1], seats)[0]
+        mark_reach(surface, seats[: locate(surface, ends[index, 0], ends[index, 1], seats)[0]], marks)
         out[index] = False
-        for seat in others[: locate(surface, ends[index, 2], ends[index, 3], others)[0]]:
-            out[index] |= shares_region(surface, seat, seats[:count])
+        for seat in seats[: locate(surface, ends[index, 2], ends[index, 3], seats)[0]]:
+            out[index] |= is_reached(surface, i64(seat), marks)
+
+
+@kernel
+def mark_reached(surface: Surface, x: float, y: float, seats: Any, marks: Any, out: Any) -> None:
+    """For each triangle: does a point lead to it?"""
+    mark_reach(surface, seats[: locate(surface, x, y, seats)[0]], marks)
+    for triangle in range(len(out)):
+        out[triangle] = region_of(surface, triangle) != 0 and is_reached(surface, triangle, marks)
+
+
+@kernel
+def seat_near(surface: Surface, x: float, y: float, reach: float, seats: Any) -> tuple[int, float, float]:
+    """A triangle that holds a point, or the nearest within reach, and the point as moved onto that; or -1."""
+    count, at_x, at_y = locate(surface, x, y, seats)
+    triangle = i64(seats[0]) if count else _closest(surface, x, y, reach, seats[:0])[1]
+    if triangle >= 0 and not count:
+        at_x, at_y = moved_onto(surface, triangle, x, y)
+    return triangle, at_x, at_y

@@ -80,3 +80,14 @@ def crosses(ends: Any, x: float, y: float, to_x: float, to_y: float) -> bool:
     ax, ay, bx, by = float(ends[0]), float(ends[1]), float(ends[2]), float(ends[3])
     is_across = (turn(ax, ay, bx, by, x, y) > 0) != (turn(ax, ay, bx, by, to_x, to_y) > 0)
     return is_across and (turn(x, y, to_x, to_y, ax, ay) > 0) != (turn(x, y, to_x, to_y, bx, by) > 0)
+
+
+@subroutine
+def meets_box(box: Any, x: float, y: float, to_x: float, to_y: float) -> bool:
+    """Does a segment touch the box (x0, y0, x1, y1)?"""
+    x0, y0, x1, y1 = box
+    if max(x, to_x) < x0 or min(x, to_x) > x1 or max(y, to_y) < y0 or min(y, to_y) > y1:
+        return False
+    low, high = (y1, y0) if (to_x > x) == (to_y > y) else (y0, y1)  # The diagonal that lies across it
+    one, other = turn(x, y, to_x, to_y, x0, low), turn(x, y, to_x, to_y, x1, high)
+    return min(one, other) <= 0 <= max(one, other)

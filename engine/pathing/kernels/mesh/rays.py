@@ -9,7 +9,7 @@ from .triangles import WALL, Surface, after, before, next_in_fan, side_of
 
 
 @inline
-def _lean(edges: Any, edge: int, ray: Any) -> float:
+def lean_of(edges: Any, edge: int, ray: Any) -> float:
     """Positive if an edge begins left of a ray."""
     return turn(ray[0], ray[1], ray[2], ray[3], edges[ix(edge)].x, edges[ix(edge)].y)
 
@@ -20,39 +20,56 @@ def _is_across(right: float, left: float) -> bool:
 
 
 @subroutine
-def _through_vertex(edges: Any, edge: int, ray: Any) -> int:
+def through_vertex(edges: Any, edge: int, ray: Any) -> int:
     """The edge from the same point, in the same fan, whose triangle a ray goes on into; or WALL."""
-    while edges[ix(edge)].twin != WALL:
-        edge = after(edges[ix(edge)].twin)
-    while edge != WALL and not _is_across(_lean(edges, after(edge), ray), _lean(edges, before(edge), ray)):
+    first = edge
+    while edges[ix(first)].twin >= 0 and after(i64(edges[ix(first)].twin)) != edge:
+        first = after(i64(edges[ix(first)].twin))
+    edge = first
+    while not _is_across(lean_of(edges, after(edge), ray), lean_of(edges, before(edge), ray)):
         edge = next_in_fan(edges, edge)
+        if edge in (WALL, first):
+            return WALL
     return edge
 
 
 @inline
-def _share_up_to(edges: Any, edge: int, ray: Any) -> float:
+def share_up_to(edges: Any, edge: int, ray: Any) -> float:
     """How much of a ray comes before the line of an edge that it crosses."""
     inside = side_of(edges, edge, ray[0], ray[1])
     return min(max(inside / (inside - side_of(edges, edge, ray[2], ray[3])), 0.0), 1 - 2.0**-53)
 
 
 @inline
+def way_out(edges: Any, triangle: int, ray: Any) -> tuple[int, float, float]:
+    """The edge by which a ray's line leaves a triangle, or WALL if it does not pass through; and the lean of its ends."""
+    left = lean_of(edges, 3 * triangle, ray)
+    for edge in range(3 * triangle, 3 * triangle + 3):
+        right, left = left, lean_of(edges, after(edge), ray)
+        if _is_across(right, left):
+            return edge, right, left
+    return WALL, 0.0, 0.0
+
+
+@inline
+def edge_beyond(edges: Any, edge: int, right: float, left: float, ray: Any) -> int:
+    """For a `way_out`: an edge of the triangle that the ray goes on into, or a negative number."""
+    if right == 0 or left == 0:
+        return through_vertex(edges, edge if right == 0 else after(edge), ray)
+    return i64(edges[ix(edge)].twin)
+
+
+@inline
 def _walk(edges: Any, triangle: int, ray: Any) -> float:
     while True:
-        edge, right, left = 3 * triangle, 0.0, _lean(edges, 3 * triangle, ray)
-        for edge in range(3 * triangle, 3 * triangle + 3):
-            right, left = left, _lean(edges, after(edge), ray)
-            if _is_across(right, left):
-                break
-        if not _is_across(right, left):  # The ray runs along a triangle with no area.
+        edge, right, left = way_out(edges, triangle, ray)
+        if edge == WALL:  # The ray runs along a triangle with no area.
             return 0.0
         if side_of(edges, edge, ray[2], ray[3]) >= 0:
             return 1.0
-        onward = i64(edges[ix(edge)].twin)
-        if right == 0 or left == 0:
-            onward = _through_vertex(edges, edge if right == 0 else after(edge), ray)
-        if onward == WALL:
-            return _share_up_to(edges, edge, ray)
+        onward = edge_beyond(edges, edge, right, left, ray)
+        if onward < 0:
+            return share_up_to(edges, edge, ray)
         triangle = onward // 3
 
 

@@ -1,7 +1,9 @@
-"""The graph of corners. A *sight* joins two that see each other along a line that is tangent at both.
+"""The graph of nodes. A *sight* joins two that see each other, along a line that is tangent at each that is a corner.
 
 A path has the obstacle on its RIGHT or LEFT as it passes a corner, and can only bend toward it. So each corner lists
 its sights by side, and on each side from the sharpest bend to the gentlest. A search stops at the first to bend away.
+A path gains nothing by turning back at a Steiner point, so that lists its cheaper side first, and its dearer second.
+Any other node has one list. The end of a link has the link in it, and the way back in a second, for landmarks alone.
 """
 
 from typing import Any, NamedTuple
@@ -9,13 +11,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..runtime.compiler import i64, inline, ix, kernel, subroutine
-from .lanes import Relaxation, enqueue, relax
-from .locate import seats_of_corner
+from .locate import seats_of_node
 from .predicates import distance, turn
-from .sweep import ALL_ROUND, Lookout, is_within, sweep
-from .triangles import TOLERANCE, Surface, slot_of
+from .survey import UNSURE, survey
+from .sweep import ALL_ROUND, Lookout
+from .triangles import CORNER, LINK_END, STEINER, TOLERANCE, Surface
 
-# Its direction, in UNITs; and twice the corner at its end, plus the side that that is passed on
+# Its cost; from a corner, its direction in UNITs; and twice the node at its end, plus the list to go on by there
 SIGHT = np.dtype([("length", "f8"), ("dx", "i2"), ("dy", "i2"), ("end", "i4")], align=True)
 UNIT = 32_000
 ROUGHNESS = 2  # More than a direction's cross product can be off by, for each unit along each axis of the other vector
@@ -24,14 +26,10 @@ RIGHT, LEFT, NOT_TANGENT = 0, 1, -1
 _SPARE_ANGLE = 1e-3  # A sweep leaves out what is on its limits.
 
 
-class Earlier(NamedTuple):
-    """The graph before an edit. Any line that does not meet the box is as it was."""
-
-    corners: Any
-    sights: Any
-    new_numbers: Any  # int32 for each of those corners, or -1 if it has gone
-    old_numbers: Any  # The reverse
-    box: Any  # x0, y0, x1, y1. It holds every corner that has gone or is new.
+class Sights(NamedTuple):
+    pool: Any  # SIGHT: a run for each node, and some that no node uses
+    doors: Any  # int32 beside each, as in `survey.py`; or empty, if the mesh has never had a door
+    used: Any  # One int64: how much of the pool has been handed out
 
 
 @inline
@@ -45,32 +43,14 @@ def side_toward(corner: Any, x: float, y: float) -> int:
     return RIGHT if max(before, after) <= 0 else LEFT if min(before, after) >= 0 else NOT_TANGENT
 
 
-@kernel
-def match_corners(surface: Surface, earlier: Earlier, table: Any) -> None:
-    """Fill in the numbers of the corners that an edit left as they were. All those, and the table's slots, are -1."""
-    for index in range(len(surface.corners)):
-        slot = slot_of(table, surface.corners[index].x, surface.corners[index].y, surface.tolerance)
-        while table[slot] >= 0:
-            slot = (slot + 1) & (len(table) - 1)
-        table[slot] = index
-    for index in range(len(earlier.corners)):
-        old = earlier.corners[index]
-        slot = slot_of(table, old.x, old.y, surface.tolerance)
-        while table[slot] >= 0:
-            new = surface.corners[table[slot]]
-            is_same = old.x == new.x and old.before_x == new.before_x and old.after_x == new.after_x
-            if is_same and old.y == new.y and old.before_y == new.before_y and old.after_y == new.after_y:
-                earlier.new_numbers[index], earlier.old_numbers[table[slot]] = table[slot], index
-            slot = (slot + 1) & (len(table) - 1)
-
-
 @inline
-def _limits_of_box(box: Any, x: float, y: float) -> Any:
-    """For a point outside it."""
-    x0, y0, x1, y1 = box
-    right_x, left_x = (x1, x0) if y < y0 else (x0, x1) if y > y1 else (x0, x0) if x < x0 else (x1, x1)
-    right_y, left_y = (y0, y1) if x < x0 else (y1, y0) if x > x1 else (y0, y0) if y < y0 else (y1, y1)
-    return right_x, right_y, left_x, left_y
+def list_on_arrival(surface: Surface, node: int, x: float, y: float, cost: float) -> int:
+    """The list by which a path goes on from a node, if it comes from a point over ground of a cost; or NOT_TANGENT."""
+    role = surface.roles[ix(node)]
+    if role.kind != CORNER:
+        return i64(role.kind == STEINER and cost <= role.cost)
+    back = side_toward(surface.corners[ix(node)], x, y)
+    return NOT_TANGENT if back == NOT_TANGENT else 1 - back
 
 
 @inline
@@ -88,80 +68,110 @@ def _limits_of_side(corner: Any, side: int, scale: float) -> Any:
 
 
 @inline
-def _put_sight(sight: Any, length: float, dx: int, dy: int, end: int) -> None:
+def _put_sight(sights: Sights, at: int, length: float, dx: int, dy: int, end: int, door: int) -> None:
+    sight = sights.pool[ix(at)]
     sight.length, sight.dx, sight.dy, sight.end = length, dx, dy, end
+    if len(sights.doors):
+        sights.doors[ix(at)] = door
 
 
 @inline
-def _keep_sights(earlier: Earlier, corner: int, side: int, limits: Any, sights: Any, at: int) -> int:
-    """Copy those that lie outside the limits. For most, their direction is enough to tell."""
-    old = earlier.corners[ix(earlier.old_numbers[ix(corner)])]
-    right_x, right_y, left_x, left_y = limits[0] - old.x, limits[1] - old.y, limits[2] - old.x, limits[3] - old.y
-    doubt = ROUGHNESS * (abs(right_x) + abs(right_y) + abs(left_x) + abs(left_y))
-    for index in range(old.middle if side == LEFT else old.first, old.stop if side == LEFT else old.middle):
-        sight = earlier.sights[ix(index)]
-        if min(right_x * sight.dy - right_y * sight.dx, sight.dx * left_y - sight.dy * left_x) > -doubt:
-            end = earlier.corners[ix(sight.end >> 1)]
-            if is_within(limits, old.x, old.y, end.x, end.y):
-                continue
-        renamed = 2 * earlier.new_numbers[ix(sight.end >> 1)] + (sight.end & 1)
-        _put_sight(sights[ix(at)], sight.length, sight.dx, sight.dy, renamed)
-        at += 1
+def _copy_sight(sights: Sights, at: int, source: Sights, index: int) -> None:
+    sight, door = source.pool[ix(index)], i64(source.doors[ix(index)]) if len(source.doors) else 0
+    _put_sight(sights, at, sight.length, sight.dx, sight.dy, sight.end, door)
+
+
+@inline
+def _make_way(corners: Any, own: Any, side: int, place: Any, sights: Sights, first: int, at: int) -> int:
+    """Move up those of a corner's list that bend less than a sight to another place would. Returns the gap."""
+    while at > first:
+        end = corners[ix(sights.pool[ix(at - 1)].end >> 1)]
+        if (turn(own.x, own.y, end.x, end.y, place.x, place.y) < 0) == (side == LEFT):
+            break
+        _copy_sight(sights, at, sights, at - 1)
+        at -= 1
     return at
 
 
 @subroutine
-def _add_sights(corners: Any, corner: int, side: int, seen: Any, sights: Any, first: int, at: int) -> int:
-    """Sort what has been seen into the list that lies from `first` to `at`."""
-    own = corners[ix(corner)]
-    for index in range(len(seen)):
-        cone = seen[ix(len(seen) - 1 - index if side == LEFT else index)]
-        if cone.corner < 0 or side_toward(own, cone.right_x, cone.right_y) != side:
+def _add_sights(surface: Surface, node: int, side: int, found: Any, sights: Sights, at: int) -> int:
+    """Write one of a node's lists from `at` on, out of what it has found. Returns where that ends."""
+    own, role, first = surface.corners[ix(node)], surface.roles[ix(node)], at
+    for index in range(len(found)):
+        seen = found[ix(len(found) - 1 - index if side == LEFT else index)]
+        place = surface.corners[ix(seen.node)]
+        if role.kind == CORNER:
+            own_side = side_toward(own, place.x, place.y)
+        else:
+            own_side = i64(role.kind == STEINER and seen.cost > role.cost)
+        if own_side != side or seen.node == node:
             continue
-        back = side_toward(corners[ix(cone.corner)], own.x, own.y)
-        if back == NOT_TANGENT:
+        onward, length = (
+            list_on_arrival(surface, i64(seen.node), own.x, own.y, seen.cost),
+            distance(own.x, own.y, place.x, place.y),
+        )
+        if onward == NOT_TANGENT:
             continue
-        length, place = distance(own.x, own.y, cone.right_x, cone.right_y), at
-        while place > first:
-            other = sights[ix(place - 1)]
-            end = corners[ix(other.end >> 1)]
-            if (turn(own.x, own.y, end.x, end.y, cone.right_x, cone.right_y) < 0) == (side == LEFT):
-                break
-            _put_sight(sights[ix(place)], other.length, other.dx, other.dy, other.end)
-            place -= 1
-        dx, dy = i64((cone.right_x - own.x) / length * UNIT), i64((cone.right_y - own.y) / length * UNIT)
-        _put_sight(sights[ix(place)], length, dx, dy, 2 * cone.corner + 1 - back)
+        gap, dx, dy = at, 0, 0
+        if role.kind == CORNER and length:
+            gap = _make_way(surface.corners, own, side, place, sights, first, at)
+            dx, dy = i64((place.x - own.x) / length * UNIT), i64((place.y - own.y) / length * UNIT)
+        door = UNSURE if role.is_pinched | surface.roles[ix(seen.node)].is_pinched else i64(seen.door)
+        _put_sight(sights, gap, length * seen.cost, dx, dy, 2 * seen.node + onward, door)
         at += 1
     return at
 
 
-@kernel
-def list_sights(
-    surface: Surface, lookout: Lookout, earlier: Earlier, work: Relaxation, sights: Any, first: int, stop: int, at: int
-) -> tuple[int, int]:
-    """List the sights of a range of corners from `at` on, while there is sure to be room. Returns how far both got.
+@inline
+def _add_link(surface: Surface, node: int, side: int, sights: Sights, at: int) -> int:
+    link, end = surface.links[ix(surface.roles[ix(node)].link >> 1)], surface.roles[ix(node)].link & 1
+    _put_sight(sights, at, link.cost[end ^ side], 0, 0, 2 * link.node[1 - end], 0)
+    return at + (link.cost[end ^ side] < np.inf)
 
-    A corner outside the edited box looks again only toward the box.
+
+@subroutine
+def _look(surface: Surface, lookout: Lookout, node: int, sights: Sights, at: int) -> tuple[int, int]:
+    """Write both of a node's lists from `at` on. Returns where the second begins and ends."""
+    own, kind, count = surface.corners[ix(node)], surface.roles[ix(node)].kind, 0
+    seats, middle = lookout.seats[: seats_of_node(surface, node, lookout.seats)], at
+    for side in range(2):
+        middle = at
+        if kind == CORNER or side == RIGHT:
+            limits = _limits_of_side(own, side, surface.tolerance / TOLERANCE) if kind == CORNER else ALL_ROUND
+            count = survey(surface, lookout, seats, own.x, own.y, limits, i64(own.edge) if kind == STEINER else -1)[0]
+        at = _add_sights(surface, node, side, lookout.found[:count], sights, at)
+        if kind == LINK_END:
+            at = _add_link(surface, node, side, sights, at)
+    return middle, at
+
+
+@kernel
+def list_sights(surface: Surface, lookout: Lookout, sights: Sights, nodes: Any, spare: float) -> int:
+    """Have some nodes look round, with all doors open, while the pool is sure to have room. Returns how many did.
+
+    One whose sights outgrow its run gets a new one, with this share to spare.
     """
-    corners, (x0, y0, x1, y1) = surface.corners, earlier.box
-    for corner in range(first, stop):
-        if at + len(corners) > len(sights):
-            return corner, at
-        own, seats = corners[corner], lookout.seats[: seats_of_corner(surface, corner, lookout.seats)]
-        is_inside = x0 <= own.x <= x1 and y0 <= own.y <= y1
-        limits, count, own.first = _limits_of_box(earlier.box, own.x, own.y), 0, at
-        for side in range(2):
-            own.middle = at
-            if is_inside:
-                limits = _limits_of_side(own, side, surface.tolerance / TOLERANCE)
-            else:
-                at = _keep_sights(earlier, corner, side, limits, sights, at)
-            if is_inside or side == RIGHT:
-                count = sweep(surface, lookout, seats, own.x, own.y, limits)
-            at = _add_sights(corners, corner, side, lookout.seen[:count], sights, i64(own.middle), at)
-        own.stop = at
-        if is_inside:
-            enqueue(work, corner)
+    for index in range(len(nodes)):
+        at, own, role = sights.used[0], surface.corners[ix(nodes[index])], surface.roles[ix(nodes[index])]
+        if at + (1 + spare) * (surface.state[0].nodes + 4) * 2 > len(sights.pool):
+            return index
+        middle, stop = _look(surface, lookout, i64(nodes[index]), sights, at)
+        if stop - at <= role.room:
+            for offset in range(stop - at):
+                _copy_sight(sights, own.first + offset, sights, at + offset)
         else:
-            relax(work, corners, corner, lookout.seen[:count])
-    return stop, at
+            own.first, role.room = at, i64((stop - at) * (1 + spare))
+            sights.used[0] += role.room
+        own.middle, own.stop = own.first + middle - at, own.first + stop - at
+    return len(nodes)
+
+
+@kernel
+def repack_sights(surface: Surface, old: Sights, sights: Sights) -> None:
+    """Copy every node's run into an empty pool, which has room for them."""
+    for node in range(len(surface.corners)):
+        own, at = surface.corners[node], sights.used[0]
+        for offset in range(own.stop - own.first):
+            _copy_sight(sights, at + offset, old, own.first + offset)
+        own.first, own.middle, own.stop = at, at + own.middle - own.first, at + own.stop - own.first
+        sights.used[0] += surface.roles[node].room

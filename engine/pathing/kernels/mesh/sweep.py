@@ -1,7 +1,7 @@
 """What a point can see, by triangular expansion (Bungiu and others, 2014).
 
 A cone of view passes from triangle to triangle, and splits at each vertex that is strictly inside it. So of several
-vertices in a line only the nearest is seen. That one is a corner, and a path goes straight on from it.
+vertices in a line only the nearest is seen. That one is a node, and a path goes straight on from it.
 """
 
 from typing import Any, NamedTuple
@@ -17,6 +17,8 @@ CONE = np.dtype(
     [(name, "f8") for name in ("right_x", "right_y", "left_x", "left_y")] + [("edge", "i4"), ("corner", "i4")],
     align=True,
 )
+# A node in view, the doors that the line to it passes as in `survey.py`, and the cost of the ground on the way
+FOUND_NODE = np.dtype([("cost", "f8"), ("node", "i4"), ("door", "i4")])
 ALL_ROUND = (0.0, 0.0, 0.0, 0.0)  # In place of the right and left points that limit a sweep to less than half a turn
 
 
@@ -26,10 +28,13 @@ class Lookout(NamedTuple):
     seats: Any  # int32 for each triangle
     waiting: Any  # CONE for each half-edge
     seen: Any  # The same. A sweep lists here, anticlockwise, the cones as they are when they end at walls.
+    doors: Any  # For a survey: int32 beside each waiting cone,
+    found: Any  # and FOUND_NODE, for as many as it can list
 
 
-def new_lookout(triangles: int) -> Lookout:
-    return Lookout(np.empty(triangles, np.int32), np.empty(3 * triangles, CONE), np.empty(3 * triangles, CONE))
+def new_lookout(triangles: int, nodes: int) -> Lookout:
+    cones = np.empty(3 * triangles + 2, CONE), np.empty(3 * triangles + 2, CONE), np.empty(3 * triangles + 2, np.int32)
+    return Lookout(np.empty(triangles + 2, np.int32), *cones, np.empty(2 * nodes + 3 * triangles, FOUND_NODE))
 
 
 @inline
@@ -47,9 +52,23 @@ def is_within(limits: Any, x: float, y: float, other_x: float, other_y: float) -
 
 
 @inline
-def _put_cone(cone: Any, right_x: float, right_y: float, left_x: float, left_y: float, edge: int, corner: int) -> None:
+def put_cone(cone: Any, right_x: float, right_y: float, left_x: float, left_y: float, edge: int, corner: int) -> None:
     cone.right_x, cone.right_y, cone.left_x, cone.left_y = right_x, right_y, left_x, left_y
     cone.edge, cone.corner = edge, corner
+
+
+@inline
+def open_cone(edges: Any, edge: int, x: float, y: float, limits: Any, cone: Any) -> bool:
+    """Make a cone of the view through an edge of a point's own triangle. False if none of it is within the limits."""
+    a, b = edges[ix(edge)], edges[ix(after(edge))]
+    put_cone(cone, a.x, a.y, b.x, b.y, edge, a.corner)
+    if not is_within(limits, x, y, a.x, a.y):
+        if turn(x, y, a.x, a.y, limits[0], limits[1]) < 0 or turn(x, y, limits[0], limits[1], b.x, b.y) <= 0:
+            return False
+        cone.right_x, cone.right_y, cone.corner = limits[0], limits[1], -1
+    if not is_within(limits, x, y, b.x, b.y):
+        cone.left_x, cone.left_y = limits[2], limits[3]
+    return True
 
 
 @inline
@@ -61,16 +80,16 @@ def _widen(edges: Any, lookout: Lookout, x: float, y: float, count: int) -> int:
         cone = waiting[ix(depth)]
         right_x, right_y, left_x, left_y = cone.right_x, cone.right_y, cone.left_x, cone.left_y
         edge, corner = i64(cone.edge), i64(cone.corner)
-        while edges[ix(edge)].twin != WALL:
+        while edges[ix(edge)].twin >= 0:
             entry = i64(edges[ix(edge)].twin)
             edge = before(entry)
             apex = edges[ix(edge)]
             if turn(x, y, right_x, right_y, apex.x, apex.y) > 0:
                 if turn(x, y, apex.x, apex.y, left_x, left_y) > 0:
-                    _put_cone(waiting[ix(depth)], apex.x, apex.y, left_x, left_y, edge, apex.corner)
+                    put_cone(waiting[ix(depth)], apex.x, apex.y, left_x, left_y, edge, apex.corner)
                     left_x, left_y, depth = apex.x, apex.y, depth + 1
                 edge = after(entry)
-        _put_cone(lookout.seen[ix(count)], right_x, right_y, left_x, left_y, edge, corner)
+        put_cone(lookout.seen[ix(count)], right_x, right_y, left_x, left_y, edge, corner)
         count += 1
     return count
 
@@ -84,17 +103,12 @@ def sweep(surface: Surface, lookout: Lookout, seats: Any, x: float, y: float, li
         for edge in range(3 * seat, 3 * seat + 3):
             if side_of(edges, edge, x, y) <= 0:
                 continue
-            a, b = edges[ix(edge)], edges[ix(after(edge))]
-            _put_cone(first, a.x, a.y, b.x, b.y, edge, a.corner)
-            if not is_within(limits, x, y, a.x, a.y):
-                if turn(x, y, a.x, a.y, limits[0], limits[1]) < 0 or turn(x, y, limits[0], limits[1], b.x, b.y) <= 0:
-                    continue
-                first.right_x, first.right_y, first.corner = limits[0], limits[1], -1
-            is_whole = is_within(limits, x, y, b.x, b.y)
-            if not is_whole:
-                first.left_x, first.left_y = limits[2], limits[3]
+            if not open_cone(edges, edge, x, y, limits, first):
+                continue
+            b = edges[ix(after(edge))]
+            is_whole = first.left_x == b.x and first.left_y == b.y
             count = _widen(edges, lookout, x, y, count)
-            if is_whole and b.twin == WALL and side_of(edges, after(edge), x, y) == 0:
-                _put_cone(lookout.seen[ix(count)], b.x, b.y, b.x, b.y, WALL, b.corner)
+            if is_whole and b.twin < 0 and side_of(edges, after(edge), x, y) == 0:
+                put_cone(lookout.seen[ix(count)], b.x, b.y, b.x, b.y, WALL, b.corner)
                 count += 1
     return count

@@ -1,39 +1,89 @@
-"""A list of triangles, joined into a surface.
+"""The records of a mesh, which an edit rewrites in place.
 
 Triangle t has the edges 3t, 3t + 1 and 3t + 2, which run anticlockwise with y up. So walkable ground is on the left of
-every edge. All vertices lie on walls. Where two obstacles touch, one point has two *fans* of triangles, and no route
-leads from one fan to the other.
+every edge. Where two obstacles touch, one point has two *fans* of triangles, and no route leads from one fan to the
+other. A *border* is an edge between triangles of different costs, and a *sill* one between different doors.
 """
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..runtime.compiler import i64, inline, ix, kernel
-from .predicates import distance, foot, turn
+from ..runtime.compiler import i64, inline, ix, subroutine
+from .predicates import turn
 
-# Where an edge begins, the same edge in the next triangle or WALL, and the corner at its beginning or -1.
+# Where an edge begins; the same edge in the next triangle, or WALL; and the node at its beginning, or NO_NODE.
+# At a door that is shut, `twin` is `other_state` of that edge, so every negative twin stops a walker.
 HALF_EDGE = np.dtype([("x", "f8"), ("y", "f8"), ("twin", "i4"), ("corner", "i4")], align=True)
-WALL = -1
+WALL = NO_NODE = -1
 
-# A fan of half a turn or more: the only place where a shortest path can bend. A wall comes to it from `before`, and
-# `edge` is the wall that goes on to `after`. Its sights lie from `first` to `middle`, and from there to `stop`.
-CORNER = np.dtype(
+# A triangle's cost for each unit of length; the label of the set of doors that lie on it, or 0; and the first nodes of
+# two kinds of chain: the ends of links that are in it, and the Steiner points on each of its edges
+FACE = np.dtype([("cost", "f8"), ("door", "i4"), ("guest", "i4"), ("steiner", "i4", (3,))], align=True)
+
+# A node of the graph. At a CORNER, a wall comes from `before` and goes on to `after`; at any other kind, those are its
+# own point. `edge` is in its fan, or holds it, or is in its triangle. Its sights lie from `first` to `middle`, and from
+# there to `stop`.
+NODE_PLACE = np.dtype(
     [(name, "f8") for name in ("x", "y", "before_x", "before_y", "after_x", "after_y")]
     + [(name, "i4") for name in ("edge", "first", "middle", "stop")],
     align=True,
 )
+# A CORNER is a fan of half a turn or more, and on even ground the only place where a shortest path can bend. A VERTEX is
+# any other point of a border, or a point of a sill that is on no wall. STEINER points are spaced along borders.
+UNUSED, CORNER, VERTEX, STEINER, LINK_END = range(5)
+ROLE = np.dtype(
+    [
+        ("cost", "f8"),  # For a Steiner point, that of its cheaper side. It is 0 for a node that is on no border.
+        ("next", "i4"),  # In its chain, or among those that are unused
+        ("link", "i4"),  # For the end of one: twice its row, plus which end
+        ("room", "i4"),  # The sights that its run of the pool can hold
+        ("kind", "u1"),
+        ("is_pinched", "u1"),  # Could doors part its fan in two?
+        ("is_new", "u1"),
+        ("is_marked", "u1"),  # During an edit: is it in doubt, or listed as one that must look again?
+    ],
+    align=True,
+)
 BOX = np.dtype([(name, "f8") for name in ("x0", "y0", "x1", "y1")])
+SILL = np.dtype([(name, "i4") for name in ("edge", "piece", "other", "is_open")])
+# For each end of a link: its point on this mesh, the cost of leaving it by the link or inf, and its node
+LINK = np.dtype([("x", "f8", (2,)), ("y", "f8", (2,)), ("cost", "f8", (2,)), ("node", "i4", (2,))], align=True)
+STATE = np.dtype(
+    [
+        ("spacing", "f8"),  # Between Steiner points, at most,
+        ("grain", "f8"),  # and at least
+        ("cheapest", "f8"),  # The least cost of any ground
+        *((name, "f8") for name in ("x0", "y0", "x1", "y1")),  # The box round what an edit has changed
+        ("is_plain", "i8"),  # Does all ground cost 1, with no door or link?
+        ("on_borders", "i8"),  # How many nodes are on borders,
+        ("nodes", "i8"),  # and how many are in use
+        ("unused", "i8"),  # The first node of that chain, or NO_NODE
+        *((name, "i8") for name in ("pieces", "sills", "links", "exits")),  # How many there are of each
+    ]
+)
 
 TOLERANCE = 2.0**-43  # Of the greatest coordinate: some hundreds of times what rounding can do to a point
-_MOST_PASSES = 256
+HAIR = 1 / 8  # Tolerances by which a point is put to one side of an edge
 
 
 class Surface(NamedTuple):
+    """A mesh's triangles and the nodes on them. Some of its rows of triangles are empty, to leave room for edits."""
+
     edges: Any  # HALF_EDGE
-    regions: Any  # int32 for each triangle; 0 if it is too thin to count
-    boxes: Any  # BOX: a binary tree from index 1, whose second half is the triangles'
-    corners: Any  # CORNER
+    faces: Any  # FACE
+    pieces: (
+        Any  # int32 for each triangle: its part of the ground between walls and sills; 0 if it is too thin, or empty
+    )
+    boxes: Any  # BOX: a binary tree from index 1, whose second half is the triangles'. An empty one's is inside out.
+    corners: Any  # NODE_PLACE for each node
+    roles: Any  # ROLE for each node
+    regions: Any  # int32 for each piece: equal for those that open doors and two-way links join; 0 under a shut door
+    piece_doors: Any  # int32 for each piece: its label
+    sills: Any  # SILL
+    links: Any  # LINK
+    exits: Any  # int32 (k, 2): the pairs of regions that one-way links join
+    state: Any  # One STATE
     tolerance: float  # A gap this narrow is shut, and a point this near the surface is on it.
 
 
@@ -55,197 +105,81 @@ def side_of(edges: Any, edge: int, x: float, y: float) -> float:
 
 
 @inline
+def other_state(twin: int) -> int:
+    """The twin of a sill's edge once its door has been opened, or shut."""
+    return -2 - twin
+
+
+@inline
+def region_of(surface: Surface, triangle: int) -> int:
+    return i64(surface.regions[ix(surface.pieces[ix(triangle)])])
+
+
+@inline
+def face_of(surface: Surface, edge: int) -> Any:
+    return surface.faces[ix(edge) // ix(3)]
+
+
+@inline
+def is_border(surface: Surface, edge: int) -> bool:
+    twin = surface.edges[ix(edge)].twin
+    return twin >= 0 and face_of(surface, twin).cost != face_of(surface, edge).cost
+
+
+@inline
+def cheap_side(surface: Surface, edge: int) -> int:
+    """Of a border's edge and its twin, the one in the cheaper triangle."""
+    twin = i64(surface.edges[ix(edge)].twin)
+    return edge if face_of(surface, edge).cost < face_of(surface, twin).cost else twin
+
+
+@inline
+def point_by_edge(surface: Surface, edge: int, share: float) -> tuple[float, float]:
+    """The point so far along an edge, moved a hair into its triangle. A walk between two is then surely on that side."""
+    a, b = surface.edges[ix(edge)], surface.edges[ix(after(edge))]
+    dx, dy = b.x - a.x, b.y - a.y
+    lean = HAIR * surface.tolerance / np.sqrt(dx * dx + dy * dy)
+    return a.x + share * dx - lean * dy, a.y + share * dy + lean * dx
+
+
+@inline
 def next_in_fan(edges: Any, edge: int) -> int:
     """The next edge anticlockwise that begins at the same point, or WALL."""
-    return i64(edges[ix(before(edge))].twin)
+    return max(i64(edges[ix(before(edge))].twin), WALL)
+
+
+@subroutine
+def list_fan(edges: Any, edge: int, out: Any) -> int:
+    """Write the edges of a fan that begin at its point, anticlockwise from any wall, and count them."""
+    first, count = edge, 0
+    while edges[ix(first)].twin >= 0:
+        first = after(i64(edges[ix(first)].twin))
+        if first == edge:
+            break
+    edge = first
+    while edge != WALL and (edge != first or count == 0):
+        out[ix(count)] = edge
+        count, edge = count + 1, next_in_fan(edges, edge)
+    return count
+
+
+@inline
+def seats_of_fan(edges: Any, edge: int, seats: Any) -> int:
+    """Write the triangles of a fan, and count them."""
+    count = list_fan(edges, edge, seats)
+    for index in range(count):
+        seats[index] //= 3
+    return count
+
+
+@inline
+def fan_bend(edges: Any, first: int, last: int) -> float:
+    """For the first and last edges of a fan between walls: at most 0 if it spans half a turn or more."""
+    a, b, c = edges[ix(before(last))], edges[ix(first)], edges[ix(after(first))]
+    return turn(a.x, a.y, b.x, b.y, c.x, c.y)
 
 
 @inline
 def slot_of(table: Any, x: float, y: float, tolerance: float) -> int:
     """Where to start looking for a point in a hash table, whose size is a power of two."""
     return (i64((x + y * 1.618033988749895) / tolerance) * 0x5851F42D4C957F2D >> 32) & (len(table) - 1)
-
-
-@kernel
-def curve_keys(triangles: Any, x0: float, y0: float, side: float, keys: Any) -> int:
-    """Each triangle's place along a Hilbert curve over a square. Returns how many are inside out."""
-    wrong = 0
-    for index in range(len(triangles)):
-        (ax, ay), (bx, by), (cx, cy) = triangles[index, 0], triangles[index, 1], triangles[index, 2]
-        wrong += turn(ax, ay, bx, by, cx, cy) < 0
-        x, y = i64(((ax + bx + cx) / 3 - x0) / side * 4095), i64(((ay + by + cy) / 3 - y0) / side * 4095)
-        key = 0
-        for bit in range(11, -1, -1):
-            right, up = x >> bit & 1, y >> bit & 1
-            key = key << 2 | (3 * right ^ up)
-            flipped, swapped = -(right & ~up), (x ^ y) & (up - 1)
-            x, y = x ^ flipped ^ swapped, y ^ flipped ^ swapped
-        keys[index] = key
-    return wrong
-
-
-@inline
-def _pair_edges(edges: Any, table: Any, tolerance: float) -> None:
-    for edge in range(len(edges)):
-        a, b = edges[edge], edges[after(edge)]
-        slot = slot_of(table, a.x + b.x, a.y + b.y, tolerance)
-        while table[slot] >= 0:
-            c, d = edges[table[slot]], edges[after(table[slot])]
-            if c.x == b.x and c.y == b.y and d.x == a.x and d.y == a.y:
-                a.twin, c.twin = table[slot], edge
-                break
-            slot = (slot + 1) & (len(table) - 1)
-        if a.twin == WALL:
-            table[slot] = edge
-
-
-@inline
-def _is_sliver(edges: Any, edge: int, tolerance: float) -> bool:
-    """Does the apex of an edge's triangle all but lie on it?"""
-    a, b, apex = edges[edge], edges[after(edge)], edges[before(edge)]
-    if side_of(edges, edge, apex.x, apex.y) > tolerance * (abs(a.x - b.x) + abs(a.y - b.y)):
-        return False
-    x, y = foot(a.x, a.y, b.x, b.y, apex.x, apex.y)
-    return distance(x, y, apex.x, apex.y) < tolerance
-
-
-@inline
-def _make_twins(edges: Any, edge: int, other: int) -> None:
-    edges[edge].twin = other
-    if other != WALL:
-        edges[other].twin = edge
-
-
-@inline
-def _flip(edges: Any, edge: int) -> bool:
-    """Draw the other diagonal of two triangles, if it would not leave them."""
-    twin = i64(edges[edge].twin)
-    a, b, c, d = edges[edge], edges[twin], edges[before(edge)], edges[before(twin)]
-    if turn(c.x, c.y, a.x, a.y, d.x, d.y) <= 0 or turn(d.x, d.y, b.x, b.y, c.x, c.y) <= 0:
-        return False
-    a.x, a.y, b.x, b.y = d.x, d.y, c.x, c.y
-    _make_twins(edges, edge, d.twin)
-    _make_twins(edges, twin, c.twin)
-    _make_twins(edges, before(edge), before(twin))
-    return True
-
-
-@inline
-def _flip_slivers(edges: Any, tolerance: float) -> None:
-    """Afterwards, a vertex that all but touches a wall is the apex of that wall's triangle."""
-    for _ in range(_MOST_PASSES):
-        flips = 0
-        for edge in range(len(edges)):
-            if edges[edge].twin != WALL and _is_sliver(edges, edge, tolerance):
-                a, b, apex = edges[edge], edges[after(edge)], edges[before(edge)]
-                if min(distance(a.x, a.y, apex.x, apex.y), distance(b.x, b.y, apex.x, apex.y)) >= tolerance:
-                    flips += _flip(edges, edge)
-        if flips == 0:
-            return
-
-
-@inline
-def _cut(edges: Any, edge: int) -> None:
-    if edges[edge].twin != WALL:
-        edges[edges[edge].twin].twin = WALL
-        edges[edge].twin = WALL
-
-
-@inline
-def _length_of_walls(edges: Any) -> float:
-    length = 0.0
-    for edge in range(len(edges)):
-        if edges[edge].twin == WALL:
-            length += distance(edges[edge].x, edges[edge].y, edges[after(edge)].x, edges[after(edge)].y)
-    return length
-
-
-@inline
-def _shut_gaps(edges: Any, regions: Any, tolerance: float) -> None:
-    """Rounding leaves hairlines between shapes that were drawn touching. Each sliver on a wall becomes wall."""
-    is_changing = True
-    while is_changing:
-        is_changing = False
-        for edge in range(len(edges)):
-            a, b = edges[edge], edges[after(edge)]
-            if abs(a.x - b.x) + abs(a.y - b.y) < tolerance:
-                _cut(edges, edge)
-            if a.twin == WALL and regions[edge // 3] and _is_sliver(edges, edge, tolerance):
-                regions[edge // 3], is_changing = 0, True
-                _cut(edges, after(edge))
-                _cut(edges, before(edge))
-
-
-@inline
-def _label_regions(edges: Any, regions: Any, stack: Any) -> None:
-    for first in range(len(regions)):
-        count = i64(regions[first] < 0)
-        if count:
-            stack[0], regions[first] = first, first + 1
-        while count:
-            count -= 1
-            triangle = i64(stack[count])
-            for edge in range(3 * triangle, 3 * triangle + 3):
-                if edges[edge].twin != WALL and regions[edges[edge].twin // 3] < 0:
-                    stack[count], regions[edges[edge].twin // 3] = edges[edge].twin // 3, first + 1
-                    count += 1
-
-
-@inline
-def _find_corners(edges: Any, regions: Any, corners: Any) -> int:
-    count = 0
-    for wall in range(len(edges)):
-        if edges[wall].twin != WALL or regions[wall // 3] == 0:
-            continue
-        last = wall
-        while next_in_fan(edges, last) != WALL:
-            last = next_in_fan(edges, last)
-        a, b, c = edges[before(last)], edges[wall], edges[after(wall)]
-        if turn(a.x, a.y, b.x, b.y, c.x, c.y) <= 0:
-            corner, edge = corners[count], wall
-            corner.x, corner.y, corner.edge = b.x, b.y, wall
-            corner.before_x, corner.before_y, corner.after_x, corner.after_y = a.x, a.y, c.x, c.y
-            while edge != WALL:
-                edges[edge].corner = count
-                edge = next_in_fan(edges, edge)
-            count += 1
-    return count
-
-
-@inline
-def _fill_boxes(edges: Any, boxes: Any) -> None:
-    leaves = len(boxes) // 2
-    for index in range(len(boxes) - 1, 0, -1):
-        box, edge = boxes[index], 3 * (index - leaves)
-        if index < leaves:
-            one, other = boxes[2 * index], boxes[2 * index + 1]
-            box.x0, box.y0 = min(one.x0, other.x0), min(one.y0, other.y0)
-            box.x1, box.y1 = max(one.x1, other.x1), max(one.y1, other.y1)
-        elif edge < len(edges):
-            a, b, c = edges[edge], edges[edge + 1], edges[edge + 2]
-            box.x0, box.y0 = min(a.x, min(b.x, c.x)), min(a.y, min(b.y, c.y))
-            box.x1, box.y1 = max(a.x, max(b.x, c.x)), max(a.y, max(b.y, c.y))
-        else:
-            box.x0, box.y0, box.x1, box.y1 = np.inf, np.inf, -np.inf, -np.inf
-
-
-@kernel
-def join_triangles(surface: Surface, points: Any, table: Any) -> tuple[int, float]:
-    """Fill a surface from each triangle's three points. Returns the number of corners, and the length of the walls.
-
-    The points are rewritten where slivers have been flipped. `table` is a hash table of -1s, longer than they are.
-    """
-    edges, regions = surface.edges, surface.regions
-    for index in range(len(edges)):
-        edge = edges[index]
-        edge.x, edge.y, edge.twin, edge.corner = points[index, 0], points[index, 1], WALL, -1
-        regions[index // 3] = -1
-    _pair_edges(edges, table, surface.tolerance)
-    _flip_slivers(edges, surface.tolerance)
-    for index in range(len(edges)):
-        points[index, 0], points[index, 1] = edges[index].x, edges[index].y
-    length = _length_of_walls(edges)
-    _shut_gaps(edges, regions, surface.tolerance)
-    _label_regions(edges, regions, table)
-    _fill_boxes(edges, surface.boxes)
-    return _find_corners(edges, regions, surface.corners), length

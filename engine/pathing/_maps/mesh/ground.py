@@ -1,0 +1,160 @@
+"""The ground that a level leaves for discs of one radius, and what it costs with some factors for its kinds."""
+
+import itertools
+import math
+from collections import Counter
+from typing import Any, NamedTuple
+
+import shapely
+
+from ..._core import checks
+from ..._core.kinds import Factors
+from ..._core.types import Bounds, Point
+from .doors import DoorLabels
+from .indexes import Floor, ShapeIndex, within
+from .joining import NO_LINES, Linework
+from .level import Feature, Role, Site
+from .margins import margin_of
+from .outlines import Shape, plain, united, walls_of, without
+from .painting import Paint, lines_between
+from .polygons import check_vertices
+from .tables import Measures
+
+_SPARE = 4099  # Tolerances round an edit, which keep its box clear of its walls
+_MARGIN = 1.01  # Radii: the farthest that a margin reaches from its wall
+_LINK_REACH = 1.5  # Radii. From the very corner of a room, a disc's centre is √2 of them away.
+
+
+class Recipe(NamedTuple):
+    """What sets one of a level's meshes apart from the others."""
+
+    radius: float = 0.0
+    factors: Factors = ()
+
+
+def grown_box(box: Bounds, margin: float) -> Bounds:
+    return box[0] - margin, box[1] - margin, box[2] + margin, box[3] + margin
+
+
+class Ground:
+    """A site, and those of its level's features that one mesh has taken in."""
+
+    def __init__(self, site: Site, recipe: Recipe) -> None:
+        self.site, self.recipe, self._factors = site, recipe, dict(recipe.factors)
+        self.radius = recipe.radius and max(recipe.radius, 64 * site.tolerance)  # A thinner margin would be lost.
+        self.features: dict[int, Feature] = {}
+        self._solids: dict[int, Shape] = {}  # The obstacles and doors, grown by the radius
+        self._index, self._costs = ShapeIndex(), Counter([self._bare_cost])
+        self._floor: Floor | None = None if self.radius else site.indexed_floor  # Shrunk by the radius
+
+    @property
+    def measures(self) -> Measures:
+        return Measures(self.site.tolerance, self.site.spacing, self.site.grain, _LINK_REACH * self.radius)
+
+    @property
+    def cost_range(self) -> tuple[float, float]:
+        """The least and the most that any of it may cost."""
+        costs = [cost for cost in self._costs if cost < math.inf] or [1.0]
+        return min(costs), max(costs)
+
+    def priced(self, cost: float, kind: int, most: float = checks.MAX_COST) -> float:
+        """A cost times the factor of its kind, within the limits of costs; inf if the kind is closed."""
+        if (factor := self._factors.get(kind, 1.0)) == math.inf:
+            return math.inf
+        return cost and min(max(cost * factor, min(cost, checks.MIN_COST)), most)
+
+    def put(self, key: int, feature: Feature | None, is_grown: bool = False) -> Bounds | None:
+        """Add a feature or remove one, and return a box that holds all that this changes, if there is anything."""
+        old, shape = self.features.pop(key, None), None
+        if old:
+            shape = self._solids.pop(key, old.shape)
+            self._index.discard(key)
+            self._costs -= Counter([self.priced(old.cost, old.kind)] * (old.role == Role.AREA))
+        if feature:
+            shape, self.features[key] = feature.shape, feature
+            if feature.role in (Role.OBSTACLE, Role.DOOR):
+                shape = self._solids[key] = shape if is_grown else self._grown(shape)
+            self._index.add(key, shape)
+            self._costs.update([self.priced(feature.cost, feature.kind)] * (feature.role == Role.AREA))
+        changed = feature or old
+        if changed is None or shape.is_empty:
+            return None
+        moves_walls = changed.role == Role.GROUND or (changed.role == Role.AREA and math.inf in self._factors.values())
+        return grown_box(shape.bounds, _SPARE * self.site.tolerance + moves_walls * _MARGIN * self.radius)
+
+    def lines_in(self, box: Bounds | None, labels: DoorLabels, precision: float = 0.0) -> Linework:
+        """The walls, borders and sills within a box, or all of them.
+
+        With a `precision`, every vertex is first put on a lattice that fine.
+        """
+        keys = self._keys_near(box, 0.0)
+        ground = without(
+            self._floor_in(box), [self._solids[key] for key in keys if self.features[key].role == Role.OBSTACLE]
+        )
+        if box is None:
+            check_vertices(shapely.count_coordinates(ground), "this level")
+        ground = shapely.set_precision(ground, precision) if precision else ground
+        paint = self.paint_in(box, labels)
+        lines = lines_between(ground, paint, precision) if paint.shapes else Linework(walls_of(ground)[0], NO_LINES)
+        check_vertices(len(lines.walls) + len(lines.borders) // 2, "this level")
+        return lines
+
+    def may_snap(self, given: Point, moved: Point) -> bool:
+        """Could a point walk from where the end of a link was given to where a disc fits?"""
+        line = shapely.LineString([given, moved])
+        box = grown_box(line.bounds, self.radius / 4 + _SPARE * self.site.tolerance)
+        obstacles = [
+            self.features[key].shape
+            for key in self._keys_near(box, 0.0)
+            if key >= 0 and self.features[key].role == Role.OBSTACLE
+        ]
+        bare = without(self._open_floor_in(box), obstacles)
+        return line.length - shapely.intersection(line, bare).length < 4 * self.site.tolerance
+
+    @property
+    def _bare_cost(self) -> float:
+        return self.priced(1.0, 0)
+
+    def _keys_near(self, box: Bounds | None, margin: float) -> list[int]:
+        if box is None:
+            return [key for key in sorted(self.features) if not self.features[key].shape.is_empty]
+        return self._index.near(grown_box(box, margin))
+
+    def _grown(self, shape: Shape) -> Shape:
+        return plain(united([shape, *margin_of(shape, self.radius, outside=True)])) if self.radius else shape
+
+    def _shrunk(self, floor: Shape) -> Shape:
+        return plain(without(floor, margin_of(floor, self.radius, outside=False))) if self.radius else floor
+
+    def _is_closed(self, feature: Feature) -> bool:
+        return feature.role == Role.AREA and self.priced(feature.cost, feature.kind) == math.inf
+
+    def _floor_in(self, box: Bounds | None) -> Shape:
+        """Where a disc's centre may be within a box, but for the obstacles that have been added."""
+        near = [self.features[key] for key in self._keys_near(box, 2 * self.radius)]
+        if self._bare_cost == math.inf or any(each.role == Role.GROUND or self._is_closed(each) for each in near):
+            return within(self._shrunk(self._open_floor_in(box and grown_box(box, 2 * self.radius))), box)
+        if self._floor is None:
+            self._floor = Floor(self._shrunk(self.site.floor))
+        return self._floor.inside(box)
+
+    def _open_floor_in(self, box: Bounds | None) -> Shape:
+        """The floor and the added ground within a box, less what is of a closed kind."""
+        near, floor = [self.features[key] for key in self._keys_near(box, 0.0)], self.site.indexed_floor.inside(box)
+        if grounds := [each.shape for each in near if each.role == Role.GROUND]:
+            floor = plain(within(united([floor, *grounds]), box))
+        closed = floor if self._bare_cost == math.inf else shapely.Polygon()
+        for is_closed, run in itertools.groupby((each for each in near if each.role == Role.AREA), self._is_closed):
+            shapes = [each.shape for each in run]
+            if is_closed or not closed.is_empty:
+                closed = united([closed, *shapes]) if is_closed else without(closed, shapes)
+        return floor if closed.is_empty else plain(without(floor, [closed]))
+
+    def paint_in(self, box: Any, labels: DoorLabels) -> Paint:
+        """The areas and doors that lie on the ground within a box, or on all of it."""
+        near = {key: self.features[key] for key in self._keys_near(box, self.site.hairline)}
+        areas = [(each.shape, self.priced(each.cost, each.kind)) for each in near.values() if each.role == Role.AREA]
+        areas = [(shape, cost) for shape, cost in areas if cost < math.inf]
+        bare = self._bare_cost if self._bare_cost < math.inf else self.cost_range[1]
+        doors = {key: self._solids[key] for key, each in near.items() if each.role == Role.DOOR}
+        return Paint(bare, areas if any(cost != bare for _, cost in areas) else [], doors, labels, self.site.hairline)

@@ -1,0 +1,72 @@
+"""Finding the shapes, and the parts of a floor, that lie near a box."""
+
+import math
+from typing import Any
+
+import numpy as np
+import shapely
+
+from ..._core.types import Bounds, Floats, Mask
+from .outlines import Shape, polygons_in
+
+
+def _meet(bounds: Floats, box: Any) -> Mask:
+    """For `(4, n)` bounds: does each meet a box?"""
+    return (bounds[0] <= box[2]) & (bounds[1] <= box[3]) & (bounds[2] >= box[0]) & (bounds[3] >= box[1])
+
+
+class ShapeIndex:
+    """The boxes round shapes that come and go, by key."""
+
+    def __init__(self) -> None:
+        self._bounds, self._keys = np.full((4, 16), math.nan), np.zeros(16, np.int64)
+        self._columns: dict[int, int] = {}
+        self._unused = list(range(16))
+
+    def add(self, key: int, shape: Shape) -> None:
+        if not self._unused:
+            self._unused = list(range(len(self._keys), 2 * len(self._keys)))
+            self._bounds, self._keys = np.hstack([self._bounds, self._bounds * math.nan]), np.tile(self._keys, 2)
+        column = self._columns[key] = self._unused.pop()
+        self._bounds[:, column], self._keys[column] = shapely.bounds(shape), key
+
+    def discard(self, key: int) -> None:
+        if (column := self._columns.pop(key, None)) is not None:
+            self._bounds[:, column] = math.nan
+            self._unused.append(column)
+
+    def near(self, box: Any) -> list[int]:
+        """The keys of those whose boxes meet this one, in order."""
+        return sorted(self._keys[_meet(self._bounds, box)].tolist())
+
+
+class Floor:
+    """Ground that never changes, ring by ring."""
+
+    def __init__(self, shape: Shape) -> None:
+        self.whole = shape
+        self._rings, self._parts = shapely.get_rings(polygons_in(shape), return_index=True)
+        self._bounds = shapely.bounds(self._rings).T.copy()
+
+    def near(self, box: Any) -> Shape:
+        """Ground that is the same as the whole within a box."""
+        is_near = _meet(self._bounds, box)  # An outer ring's box holds those of its holes.
+        parts = self._parts[is_near]
+        owners = np.cumsum(np.diff(parts, prepend=parts[:1]) != 0)
+        return (
+            shapely.multipolygons(shapely.polygons(self._rings[is_near], indices=owners))
+            if len(parts)
+            else shapely.MultiPolygon()
+        )
+
+    def inside(self, box: Bounds | None) -> Shape:
+        """The part within a box, or the whole."""
+        return self.whole if box is None else within(self.near(box), box)
+
+
+def within(shape: Shape, box: Bounds | None) -> Shape:
+    """The polygons of a shape's part within a box, if there is one."""
+    if box is None:
+        return shape
+    part = shapely.intersection(shape, shapely.box(*box))
+    return part if part.geom_type.endswith("Polygon") else shapely.MultiPolygon(polygons_in(part).tolist())

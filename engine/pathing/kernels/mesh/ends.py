@@ -1,0 +1,167 @@
+"""Joining the ends of a trip to a mesh that has areas, doors or links.
+
+An end that is near a border may cross or join it at its *foot*, the nearest point, and not only at a Steiner point. That
+matters most to a short trip. `feet` holds the start's, a goal's, and the two of the best route that passes no node.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from ..runtime.compiler import i64, inline, ix, subroutine
+from ..runtime.intrinsics import LANES
+from ..runtime.vectors import lesser, load, minus, plus, store, where_less
+from .corner_search import Corners
+from .lanes import UNREACHED
+from .legs import ON_BORDER, cost_from, leg_cost, opens_toward, put_free, put_on_border, share_along
+from .locate import fan_of_node
+from .nodes import parts_of
+from .predicates import crosses, distance, is_line
+from .sights import NOT_TANGENT, list_on_arrival
+from .survey import survey
+from .sweep import ALL_ROUND
+from .triangles import NO_NODE, WALL, after, cheap_side
+
+MOST_FEET = 4  # Of one end, counting itself
+GOAL_FEET, DIRECT_FEET = MOST_FEET, 2 * MOST_FEET  # Where those begin
+_NEAR = 2.0  # Spaces between its Steiner points, within which a border gets a foot
+
+
+@inline
+def is_gated(trip: Any, x: float, y: float, to_x: float, to_y: float) -> bool:
+    return is_line(trip.gate) and crosses(trip.gate, x, y, to_x, to_y)
+
+
+@inline
+def is_in_view(source: Corners, node: int, x: float, y: float) -> bool:
+    """Does a point that sees a node see it from the part of its fan that it stands for?"""
+    if not source.surface.roles[ix(node)].is_pinched:
+        return True
+    fan = fan_of_node(source.surface, node, source.bench.fan)
+    return fan != WALL and opens_toward(source.surface.edges, fan, x, y)
+
+
+@inline
+def begin_lanes(source: Corners) -> None:
+    """Begin to gather the landmarks' values of one goal, in the last two rows of `goal_lanes`."""
+    store(source.goal_lanes, 2 * LANES, UNREACHED)
+    store(source.goal_lanes, 3 * LANES, UNREACHED)
+
+
+@inline
+def note_exit(source: Corners, node: int, length: float, goal: int) -> bool:
+    """Join a goal to a node that sees it. True if that is the node's best way to a goal so far."""
+    way, stamp, bounds = source.exits[ix(node)], source.trip[0].stamp, source.goal_lanes
+    if len(source.lanes):
+        values = load(source.lanes, node * LANES)
+        store(bounds, 2 * LANES, lesser(load(bounds, 2 * LANES), plus(values, length)))
+        store(bounds, 3 * LANES, lesser(load(bounds, 3 * LANES), plus(minus(minus(values, values), values), length)))
+    if way.stamp == stamp and way.length <= length:
+        return False
+    way.length, way.stamp, way.goal, way.edge = length, stamp, goal, WALL
+    return True
+
+
+@inline
+def end_lanes(source: Corners, x: float, y: float) -> None:
+    """Take a goal into the heuristic. A node is no nearer to it than its values are to the range that has been gathered."""
+    trip, bounds = source.trip[0], source.goal_lanes
+    lows, highs = load(bounds, 2 * LANES), load(bounds, 3 * LANES)
+    highs = minus(minus(highs, highs), highs)
+    store(bounds, 0, lesser(lows, load(bounds, 0)))
+    store(bounds, LANES, where_less(highs, load(bounds, LANES), load(bounds, LANES), highs))
+    trip.x0, trip.y0, trip.x1, trip.y1 = min(trip.x0, x), min(trip.y0, y), max(trip.x1, x), max(trip.y1, y)
+
+
+@subroutine
+def _choose_feet(source: Corners, seats: Any, cones: int, feet: Any) -> None:
+    """After an end's survey, fill the rest of its feet from the nearest borders. A foot that is not used costs inf."""
+    surface, edges, end, trial = source.surface, source.surface.edges, feet[0], source.bench.trials[0]
+    for foot in feet[1:]:
+        foot.cost, foot.edge = np.inf, WALL
+    for cone in source.lookout.seen[:cones]:
+        edge, worst = cheap_side(surface, i64(cone.edge)), 1
+        a, b = edges[ix(edge)], edges[ix(after(edge))]
+        put_on_border(surface, trial, edge, share_along(edges, edge, end.x, end.y))
+        length, is_new = distance(a.x, a.y, b.x, b.y), trial.kind == ON_BORDER
+        is_new &= distance(end.x, end.y, trial.x, trial.y) * parts_of(surface.state[0], length) < _NEAR * length
+        for index in range(1, len(feet)):
+            is_new, worst = is_new and feet[index].edge != edge, index if feet[index].cost > feet[worst].cost else worst
+        if is_new and not is_gated(source.trip[0], end.x, end.y, trial.x, trial.y):
+            trial.cost = cost_from(surface, seats, (end.x, end.y, trial.x, trial.y), feet[:0])[0]
+            if trial.cost < feet[worst].cost:
+                feet[worst] = trial
+
+
+@subroutine
+def _join_found(source: Corners, count: int, foot: Any, goal: int) -> None:
+    """Join the nodes that a foot has found to a goal, or with -1 to the start."""
+    surface, trip = source.surface, source.trip[0]
+    for seen in source.lookout.found[:count]:
+        node, place = i64(seen.node), surface.corners[ix(seen.node)]
+        length = foot.cost + seen.cost * distance(foot.x, foot.y, place.x, place.y)
+        via, way = list_on_arrival(surface, node, foot.x, foot.y, seen.cost), source.entries[ix(node)]
+        if via == NOT_TANGENT or is_gated(trip, foot.x, foot.y, place.x, place.y):
+            continue
+        if not is_in_view(source, node, foot.x, foot.y):
+            continue
+        if goal >= 0:
+            if note_exit(source, node, length, goal):
+                source.exits[ix(node)].edge, source.exits[ix(node)].share = foot.edge, foot.share
+        elif way.stamp != trip.stamp or length < way.length:
+            if way.stamp != trip.stamp:
+                way.goal, trip.entries = trip.entries, trip.entries + 1  # Its place in `entered`
+            way.length, way.stamp, way.edge, way.share, way.x, way.y = (
+                length,
+                trip.stamp,
+                foot.edge,
+                foot.share,
+                foot.x,
+                foot.y,
+            )
+            source.entered[ix(way.goal)] = 2 * node + via
+    trip.work += count // 8
+
+
+@subroutine
+def join_end(source: Corners, seats: Any, x: float, y: float, goal: int) -> None:
+    """Join a seated goal, or with -1 the start, to the nodes that it and its feet see."""
+    surface, lookout, first = source.surface, source.lookout, GOAL_FEET * (goal >= 0)
+    feet, sides = source.feet[first : first + MOST_FEET], source.bench.seats[:2]
+    put_free(feet[0], x, y)
+    feet[0].cost, (count, cones) = 0.0, survey(surface, lookout, seats, x, y, ALL_ROUND, -1)
+    _join_found(source, count, feet[0], goal)
+    _choose_feet(source, seats, cones, feet)
+    for foot in feet[1:]:
+        if foot.cost < np.inf:
+            sides[0], sides[1] = foot.edge // 3, surface.edges[ix(foot.edge)].twin // 3
+            _join_found(source, survey(surface, lookout, sides, foot.x, foot.y, ALL_ROUND, foot.edge)[0], foot, goal)
+
+
+@subroutine
+def try_direct(source: Corners, goal: int) -> None:
+    """Note the cheapest route to the goal that has just been joined which passes no node, if it beats all so far."""
+    surface, trip, feet = source.surface, source.trip[0], source.feet
+    for tail in range(MOST_FEET):
+        for head in range(GOAL_FEET, GOAL_FEET + MOST_FEET):
+            one, other = feet[tail], feet[head]
+            least = one.cost + other.cost + trip.cheapest * distance(one.x, one.y, other.x, other.y)
+            if least < trip.direct_cost and not is_gated(trip, one.x, one.y, other.x, other.y):
+                cost = one.cost + other.cost + leg_cost(surface, one, other, source.bench.seats, feet[:0])[0]
+                if cost < trip.direct_cost:
+                    trip.direct, trip.direct_cost, feet[DIRECT_FEET], feet[DIRECT_FEET + 1] = goal, cost, one, other
+
+
+@subroutine
+def weigh_links(source: Corners) -> None:
+    """Tell the heuristic of the links that cost less than walking their length could."""
+    trip, x0, y0, x1, y1 = source.trip[0], np.inf, np.inf, -np.inf, -np.inf
+    for link in source.surface.links[: source.surface.state[0].links]:
+        walk = trip.cheapest * distance(link.x[0], link.y[0], link.x[1], link.y[1]) if link.node[0] != NO_NODE else 0.0
+        for end in range(2):
+            if link.cost[end] < walk:
+                x, y = link.x[1 - end], link.y[1 - end]
+                rest = trip.cheapest * distance(x, y, min(max(x, trip.x0), trip.x1), min(max(y, trip.y0), trip.y1))
+                trip.past_link = min(trip.past_link, link.cost[end] + rest)
+                x0, y0, x1, y1 = min(x0, link.x[end]), min(y0, link.y[end]), max(x1, link.x[end]), max(y1, link.y[end])
+    trip.entrances[0], trip.entrances[1], trip.entrances[2], trip.entrances[3] = x0, y0, x1, y1

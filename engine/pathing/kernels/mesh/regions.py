@@ -1,0 +1,125 @@
+"""Which ground leads to which. Walls and sills cut it into *pieces*, and open doors and links join those into regions."""
+
+from typing import Any
+
+import numpy as np
+
+from ..runtime.compiler import i64, inline, ix, kernel, subroutine
+from ..search.disjoint_sets import find_root, unite
+from .triangles import NO_NODE, WALL, Surface, other_state, region_of
+
+
+@inline
+def _flood_piece(surface: Surface, first: int, piece: int, stack: Any) -> int:
+    """Give a piece to the triangles with none that are joined to one, short of sills. Returns how many."""
+    pieces, faces, count, found = surface.pieces, surface.faces, 1, 0
+    stack[0], pieces[ix(first)], door = first, piece, faces[ix(first)].door
+    while count:
+        count, found = count - 1, found + 1
+        triangle = i64(stack[count])
+        for edge in range(3 * triangle, 3 * triangle + 3):
+            other = surface.edges[ix(edge)].twin // 3
+            if other >= 0 and pieces[ix(other)] < 0 and faces[ix(other)].door == door:
+                stack[count], pieces[ix(other)] = other, piece
+                count += 1
+    return found
+
+
+@kernel
+def extend_piece(surface: Surface, slots: Any, beyond: Any, stack: Any) -> bool:
+    """Give a new patch the piece that lies all round it, if that alone shows that nothing has been parted or joined."""
+    pieces, piece, live, first = surface.pieces, i64(surface.pieces[beyond[0] // 3]) if len(beyond) else 0, 0, 0
+    is_simple = piece > 0 and not surface.piece_doors[piece]
+    for edge in beyond:
+        is_simple &= pieces[ix(edge // 3)] == piece
+    for slot in slots:
+        if pieces[ix(slot)]:
+            is_simple &= not surface.faces[ix(slot)].door
+            pieces[ix(slot)], live, first = -1, live + 1, i64(slot)
+    return is_simple and live > 0 and _flood_piece(surface, first, piece, stack) == live
+
+
+@kernel
+def label_pieces(surface: Surface, stack: Any) -> None:
+    """Number all the pieces, and list the sills, as many as fit. The state counts both. All doors must be open."""
+    pieces, state, has_doors = surface.pieces, surface.state[0], False
+    state.pieces = state.sills = 0
+    for triangle in range(len(pieces)):
+        pieces[triangle] = -(pieces[triangle] != 0)
+    for triangle in range(len(pieces)):
+        if pieces[triangle] < 0:
+            state.pieces += 1
+            surface.piece_doors[state.pieces] = surface.faces[triangle].door
+            has_doors |= surface.faces[triangle].door != 0
+            _flood_piece(surface, triangle, state.pieces, stack)
+    for triangle in range(len(pieces) * has_doors):
+        piece = pieces[triangle]
+        for edge in range(3 * triangle, 3 * triangle + 3 * (surface.piece_doors[ix(piece)] != 0)):
+            other = pieces[ix(max(surface.edges[edge].twin, 0) // 3)] if surface.edges[edge].twin >= 0 else piece
+            if other > piece or (other < piece and not surface.piece_doors[ix(other)]):
+                if state.sills < len(surface.sills):
+                    sill = surface.sills[state.sills]
+                    sill.edge, sill.piece, sill.other, sill.is_open = edge, piece, other, True
+                state.sills += 1
+
+
+@inline
+def _regions_of_link(surface: Surface, link: Any) -> tuple[int, int]:
+    """Those of its ends, or two zeros if either is off the ground."""
+    if link.node[0] == NO_NODE:
+        return 0, 0
+    first, second = surface.corners[ix(link.node[0])].edge, surface.corners[ix(link.node[1])].edge
+    if first == WALL or second == WALL:
+        return 0, 0
+    one, other = region_of(surface, i64(first) // 3), region_of(surface, i64(second) // 3)
+    return (one, other) if one and other else (0, 0)
+
+
+@kernel
+def switch_doors(surface: Surface, is_shut: Any) -> None:
+    """Open and shut the sills as `is_shut` says for each label, and work out the regions. If it is empty, all open."""
+    state, regions, edges = surface.state[0], surface.regions, surface.edges
+    for piece in range(1, state.pieces + 1):
+        regions[piece] = 0 if len(is_shut) and is_shut[ix(surface.piece_doors[piece])] else piece
+    for sill in surface.sills[: state.sills]:
+        is_open = regions[ix(sill.piece)] != 0 and regions[ix(sill.other)] != 0
+        if is_open != (sill.is_open != 0):
+            edge = edges[ix(sill.edge)]
+            twin = edges[ix(edge.twin if sill.is_open else other_state(i64(edge.twin)))]
+            edge.twin, twin.twin, sill.is_open = other_state(i64(edge.twin)), other_state(i64(twin.twin)), is_open
+        if is_open:
+            unite(regions, i64(sill.piece), i64(sill.other))
+    for link in surface.links[: state.links]:
+        if max(link.cost[0], link.cost[1]) < np.inf:
+            one, other = _regions_of_link(surface, link)
+            unite(regions, one, other)
+    for piece in range(1, state.pieces + 1):
+        regions[piece] = find_root(regions, piece) if regions[piece] else 0
+    state.exits = 0
+    for link in surface.links[: state.links]:
+        one, other = _regions_of_link(surface, link)
+        if one != other:
+            is_forward = link.cost[0] < np.inf
+            surface.exits[state.exits, 0], surface.exits[state.exits, 1] = (one, other) if is_forward else (other, one)
+            state.exits += 1
+
+
+@subroutine
+def mark_reach(surface: Surface, seats: Any, marks: Any) -> None:
+    """Mark the regions that some triangles lead to. `marks` has an int64 for each piece; the first is the stamp."""
+    marks[0] += 1
+    for seat in seats:
+        marks[ix(region_of(surface, i64(seat)))] = marks[0]
+    count, is_spreading = surface.state[0].exits, True
+    while is_spreading:
+        is_spreading = False
+        for turn in range(2 * count):  # There and back, so that a chain of links spreads quickly in either order
+            tail, head = surface.exits[min(turn, 2 * count - 1 - turn)]
+            if marks[ix(tail)] == marks[0] and marks[ix(head)] != marks[0]:
+                marks[ix(head)], is_spreading = marks[0], True
+
+
+@inline
+def is_reached(surface: Surface, triangle: int, marks: Any) -> bool:
+    """Has `mark_reach` marked a triangle's region? With no marks, any counts."""
+    return len(marks) == 0 or marks[ix(region_of(surface, triangle))] == marks[0]

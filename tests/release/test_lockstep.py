@@ -54,11 +54,24 @@ def grid_game(dice):
         yield field.directions(dice.points(5))
 
 
+def furnish(mesh, dice, turn):
+    """From the fourth turn on, add doors, a link, some ground, and then areas."""
+    if turn == 4:
+        mesh.set_open(mesh.add_door([dice.rock(), dice.rock()]), [True, False])
+    elif turn == 5:
+        mesh.add_link(*mesh.nearest_open(dice.points(2)), 3, two_way=True)
+    elif turn == 6:
+        mesh.add_ground([(-9, 3), (5, 4), (-7, 30)])
+    elif turn > 6:
+        mesh.add_area(dice.points(1, 30) + dice.points(3, 18), (0.6, 3.7)[turn % 2])
+
+
 def mesh_game(dice):
     mesh = dice.level()
     finders = [Pathfinder(each) for each in (mesh, mesh.for_radius(0.7))]
-    for _ in range(20):
+    for turn in range(20):
         mesh.add_obstacle(dice.rock())
+        furnish(mesh, dice, turn)
         for finder in finders:
             start, goal = finder.grid.nearest_open(dice.points(2))
             for path in (finder.find(start, goal), finder.find(start, goal, partial=True, max_cost=9)):
@@ -92,6 +105,8 @@ def agents_game(dice, world):
             agents.change(ids[60:90], team=1 + step // 200, acceleration=9, turn_rate=3, heading=1)
             agents.patrol(ids[85:95], dice.points(3))
             agents.push(ids[::7], dice.points(1, 3)[0])
+        if step % 30 == 0 and isinstance(world, NavMesh):
+            furnish(world, dice, step // 30)
         if step % 50 == 0:
             world.add_obstacle(dice.rock()) if isinstance(world, NavMesh) else world.set_cost(dice.cells(9), 0)
         agents.step(1 / 30)

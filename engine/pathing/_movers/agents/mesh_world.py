@@ -1,56 +1,55 @@
 """Agents on a navigation mesh."""
 
-import functools
 import math
 import weakref
-from typing import cast
 
 import numpy as np
-import shapely
 
-from ..._core.portable import direction, length
+from ..._core.portable import length
 from ..._core.saving import Record, pack, unpack
 from ..._core.types import Floats
-from ..._maps.mesh.level import Ground, Level
-from ..._maps.mesh.mesh import NavMesh, mesh_space_of
+from ..._maps.mesh.mesh import NavMesh, parts_of
 from ..._maps.mesh.searcher import MeshSearcher
-from ..._maps.mesh.space import MeshSpace, restored_snapshot
+from ..._maps.mesh.surface import span_of
 from ..._search.calls import call
 from ...kernels.agents.arrays import GOING, AgentArrays
 from ...kernels.agents.guidance import EDITED
-from ...kernels.agents.mesh_routes import RIM, MeshTerrain, plan_routes, room_for
-from ...kernels.agents.terrain import WALL_PIECE
+from ...kernels.agents.mesh_routes import COLUMNS, RIM, plan_routes, room_for
 from ..planning.record import are_nodes, require
+from .mesh_replica import Holders, Replica
+from .mesh_terrain import terrain_of
 from .world import EXACT_SIZES, SizeClass, World
 
 _RUNGS = np.sqrt(np.sqrt([1 / 16, 1 / 8, 1 / 4, 1 / 2, 1]))  # A radius is rounded to one of these, times 2^n.
 _SLIM = 0.998  # Routes are for a disc this much smaller, or a gap of just its width would be shut.
 _MOST_HOLDERS, _SAMPLE = 1000, 16  # Each is an edit of a mesh, so they are taken in one in a step.
-_OCTAGON = direction(math.tau * (np.arange(8) + 0.5) / 8) / direction(math.pi / 8)[0]
-
-Holders = dict[int, tuple[float, float, float]]  # The x, y and radius of each, by id
 
 
 class MeshWorld(World):
+    """A mesh, and the agents that hold on it.
+
+    Its walls stop agents as soon as they are built. Its size classes take turns at their own meshes, one in each step.
+    """
+
     def __init__(self, mesh: NavMesh, record: Record | None = None) -> None:
         if mesh.radius:
             raise ValueError(f"agents need a NavMesh of radius 0, not {mesh.radius:g}; each has a radius of its own")
         self.source, self.classes = mesh, {}
-        self._space = cast(MeshSpace, mesh_space_of(mesh))
+        family, self.follower = parts_of(mesh)
+        self.level, self.lock = family.level, family.lock
         self.holders: Holders = {}
-        if record:
-            self.level = Level.from_record(record["level"])
-            self.walls = restored_snapshot(self.level.tolerance, record["triangles"])
-        else:
-            self.level, self.walls = self._space.with_level()
-        self._ground = Ground.of(self.level, 0.0)
+        self.turn: float = record["turn"] if record else 0.0  # The size of the class that last had one
 
     @property
     def span(self) -> float:
-        return self.walls.span
+        return span_of(self.follower.tables.surface)
+
+    @property
+    def is_behind(self) -> bool:
+        return any(each.is_behind for each in self.classes.values())
 
     def sizes_for(self, radii: Floats) -> Floats:
-        if radii.min(initial=math.inf) < 1e4 * self.level.tolerance:
+        if radii.min(initial=math.inf) < 1e4 * self.level.site.tolerance:
             raise ValueError(f"a radius of {radii.min():g} is too small beside the coordinates of this mesh")
         if len(self.classes.keys() | set(np.unique(radii).tolist())) <= EXACT_SIZES:
             return radii
@@ -60,52 +59,70 @@ class MeshWorld(World):
 
     def new_class(self, size: float, record: Record | None = None) -> SizeClass:
         require(0 < size < math.inf, "sizes")
-        return MeshSizeClass(self, size, record)
+        with self.lock:
+            return MeshSizeClass(self, size, record)
 
     def catch_up(self, holders: np.ndarray | None) -> bool:
         if holders is not None:
             discs = holders[["id", "x", "y", "radius"]][:_MOST_HOLDERS].tolist()
             self.holders = {key: (x, y, radius) for key, x, y, radius in discs}
-        if (level := self._space.with_level()[0]).version == self.level.version:
-            return False
-        ground = self._ground.following(level)
-        if ground.obstacles.keys() != self._ground.obstacles.keys():
-            self.walls = ground.snapshot_after(self._ground, self.walls)
-        self._ground, self.level = ground, level
-        return True
+        for each in self.classes.values():
+            each.catch_up()
+        sizes = sorted(
+            (size for size, each in self.classes.items() if each.wants_turn), key=lambda size: (size <= self.turn, size)
+        )
+        for size in sizes[:1]:
+            self.turn, self.classes[size].has_turn = size, True
+        return False
 
     def record(self) -> Record:
-        return {"level": self.level.record(), "triangles": pack(self.walls.triangles, "<f8")}
+        return {"turn": self.turn}
 
 
 class MeshSizeClass(SizeClass):
+    """Agents that plan as discs of one radius, on a mesh of their own."""
+
     def __init__(self, world: MeshWorld, radius: float, record: Record | None) -> None:
         super().__init__(record)
         self._world = weakref.proxy(world)  # It owns this size class, and a cycle would put off freeing both.
-        self._ground = Ground.of(world.level, radius * _SLIM)
-        self._solid: Holders = record["holders"] if record else {}  # Those that are obstacles so far
-        self._whole = self._with_holders(self._ground, self._solid)
-        tolerance = world.level.tolerance
-        self._snapshot = (
-            restored_snapshot(tolerance, record["triangles"]) if record else self._whole.snapshot(tolerance)
-        )
-        self._bare = self._snapshot  # With no holders, for when most of them go at once
-        if record and self._solid:
-            self._bare = (
-                restored_snapshot(tolerance, record["bare"]) if record["bare"] else self._ground.snapshot(tolerance)
-            )
-        self._pool = unpack(record["pool"], "<f8").reshape(-1, 3).copy() if record else np.zeros((0, 3))
+        recipe = world.follower.ground.recipe._replace(radius=radius * _SLIM)
+        self._replica = Replica(world.level, recipe, world.follower.is_prepared, record)
+        self._pool = unpack(record["pool"], "<f8").reshape(-1, COLUMNS).copy() if record else np.zeros((0, COLUMNS))
         require(np.isfinite(self._pool).all(), "routes")
         self._used, self._is_busy = len(self._pool), bool(record and record["is_busy"])
-        self._searcher = MeshSearcher(self._snapshot, RIM + 1)
-        self._bind()
+        self._searcher = MeshSearcher(self._replica.tables, RIM + 1)
+        self.has_turn = self._is_edited = False
+        self._walls_binding: object = None
+
+    @property
+    def is_behind(self) -> bool:
+        """Has it yet to take in an edit, or to forget an agent that no longer holds?"""
+        return bool(self._replica.waiting) or not self._replica.holders.items() <= self._world.holders.items()
+
+    @property
+    def wants_turn(self) -> bool:
+        return self.is_behind or (self._is_busy and self._replica.holders != self._world.holders)
+
+    def catch_up(self) -> None:
+        self._is_edited |= self._replica.catch_up(self._world.follower.is_prepared)
 
     def plan(self, arrays: AgentArrays, news: int) -> None:
-        solid = self._next_holders(arrays) if self._is_busy or self._has_ghosts() else self._solid
-        if (news & EDITED or solid is not self._solid) and self._edit(solid):
+        if self.has_turn and self._replica.waiting:
+            self._replica.take_edits()
+        elif self.has_turn:
+            self._replica.set_holders(self._next_holders(arrays))
+        is_edited, self._is_edited, self.has_turn = self._is_edited or self.has_turn, False, False
+        if is_edited:
             news |= EDITED
             arrays.agents["is_waiting"][self.rows] |= arrays.agents["mode"][self.rows] == GOING
-        self._is_busy, searcher = len(self.rows) > 0 and self._dispatch(arrays, news), self._searcher
+        searcher = self._searcher
+        if (
+            is_edited
+            or searcher.binding is not self._replica.tables.binding
+            or self._walls_binding is not self._world.follower.tables.binding
+        ):
+            self._bind()
+        self._is_busy = len(self.rows) > 0 and self._dispatch(arrays, news)
         if self._is_busy:
             self._make_room(arrays, room_for(self.budget, len(searcher.out)))
             arguments = (searcher.loop(), searcher.ws, arrays, self.rows, self._cursors, searcher.out)
@@ -118,19 +135,13 @@ class MeshSizeClass(SizeClass):
         return are_nodes(agents["stop"], self._used + 1) and are_nodes(agents["at"], agents["stop"] + 1)
 
     def record(self) -> Record:
-        tables = {"triangles": pack(self._snapshot.triangles, "<f8"), "pool": pack(self._pool[: self._used], "<f8")}
-        bare = pack(self._bare.triangles, "<f8") if self._solid else None
-        return super().record() | tables | {"bare": bare, "holders": self._solid, "is_busy": self._is_busy}
-
-    def _has_ghosts(self) -> bool:
-        """Are any obstacles left of agents that no longer hold there?"""
-        return not self._solid.items() <= self._world.holders.items()
+        with self._world.lock:
+            routes = {"pool": pack(self._pool[: self._used], "<f8"), "is_busy": self._is_busy}
+            return super().record() | self._replica.record() | routes
 
     def _next_holders(self, arrays: AgentArrays) -> Holders:
         """The holders that are obstacles, one change nearer to the world's. If most have gone, it starts from none."""
-        solid, wanted = self._solid, self._world.holders
-        if solid == wanted:
-            return solid
+        solid, wanted = self._replica.holders, self._world.holders
         gone = {key: disc for key, disc in solid.items() if wanted.get(key) != disc}
         if 2 * len(gone) > len(solid):
             return {}
@@ -151,21 +162,6 @@ class MeshSizeClass(SizeClass):
         share = ((x * dx + y * dy) / np.maximum(dx * dx + dy * dy, 1e-300)).clip(0, 1)
         return int(length(x - share * dx, y - share * dy).min(axis=1, initial=math.inf).argmin())
 
-    @staticmethod
-    def _with_holders(ground: Ground, holders: Holders) -> Ground:
-        shapes = {~key: _octagon(x, y, radius + ground.radius) for key, (x, y, radius) in holders.items()}
-        return Ground(ground.radius, ground.floor, {**ground.obstacles, **shapes})
-
-    def _edit(self, solid: Holders) -> bool:
-        ground = self._ground.following(self._world.level)
-        whole = self._with_holders(ground, solid)
-        self._bare = ground.snapshot_after(self._ground, self._bare)
-        if is_changed := whole.obstacles.keys() != self._whole.obstacles.keys():
-            self._snapshot = whole.snapshot_after(self._whole, self._snapshot) if solid else self._bare
-        self._ground, self._whole, self._solid = ground, whole, solid
-        self._bind()
-        return is_changed
-
     def _make_room(self, arrays: AgentArrays, wanted: int) -> None:
         """Make room in the pool, dropping the waypoints that no agent has ahead of it."""
         if self._used + wanted <= len(self._pool):
@@ -176,20 +172,13 @@ class MeshSizeClass(SizeClass):
             > 0
         )
         kept, numbers = self._pool[: self._used][is_kept], np.append(0, np.cumsum(is_kept))
-        self._pool, self._used = (np.concatenate([kept, np.zeros((len(kept) + 2 * wanted, 3))]), len(kept))
+        self._pool, self._used = (np.concatenate([kept, np.zeros((len(kept) + 2 * wanted, COLUMNS))]), len(kept))
         arrays.agents["at"][self.rows], arrays.agents["stop"][self.rows] = numbers[ats], numbers[stops]
         self._bind()
 
     def _bind(self) -> None:
-        surface = self._snapshot.surface
-        if self._searcher.snapshot is not self._snapshot:
-            self._searcher.bind(self._snapshot)
-        found, others = np.empty((2, len(surface.regions)), np.int32)
-        walls, has_ground = self._world.walls.surface, bool(surface.regions.any())
-        scratch = found, others, np.empty(len(walls.regions), np.int32), np.empty(0, WALL_PIECE)
-        self.terrain = MeshTerrain(walls, surface, has_ground, *scratch, self._pool)
-
-
-@functools.lru_cache(4 * _MOST_HOLDERS)
-def _octagon(x: float, y: float, reach: float) -> shapely.Polygon:
-    return shapely.Polygon(reach * _OCTAGON + (x, y))
+        tables, walls = self._replica.tables, self._world.follower.tables
+        if self._searcher.binding is not tables.binding:
+            self._searcher.bind(tables)
+        has_costs = self._world.follower.ground.cost_range != (1, 1) or tables.has_borders
+        self.terrain, self._walls_binding = terrain_of(walls, tables, has_costs, self._pool), walls.binding

@@ -8,6 +8,7 @@ from ..._core.saving import Format, Record, pack, unpack
 _OLD_COLUMNS = {"mode": "u1", "is_settled": "u1", "is_cut_off": "u1", "leader": "<i4"} | dict.fromkeys(
     ("stall", "swerve_x", "swerve_y", "lag", "spread", "toll", "offset_x", "offset_y", "within", "speed"), "<f8"
 )
+_EDITED = 1  # The news that has agents look again for their places
 _ZERO_IN_3 = """
     opposed held deference delay pause room stage side bend has_been_there is_barred has_ticket is_in_rank closings
     retries met failures tier since_choice wants_detour is_escaping zone dearest outranked gate onward_x onward_y
@@ -45,10 +46,7 @@ def _without_turns(record: Record) -> Record:
 
     def upgraded(world: Record) -> Record:
         if "level" in world:
-            sizes = {
-                size: each | {"cursors": [*each["cursors"], 0], "bare": None} for size, each in world["squads"].items()
-            }
-            return world | {"squads": sizes}
+            return world
         rows = [unpack(each["rows"], "<i4") for each in world["squads"].values()]
         return world | {"squads": {}, "unsorted": pack(np.concatenate([zeros[:0], *rows]), "<i4")}
 
@@ -56,12 +54,29 @@ def _without_turns(record: Record) -> Record:
 
 
 def _without_traits(record: Record) -> Record:
-    """The agents' format 4 has teams, layers, vehicles, headings, pushes and queued orders."""
-    old = record["agents"]
+    """The agents' format 4 has teams, layers, vehicles, headings, pushes and queued orders.
+
+    On a mesh, routes have costs and links, so all plan again.
+    """
+    old, worlds = dict(record["agents"]), []
+    for world in record["worlds"]:
+        if "level" in world:
+            rows = np.concatenate(
+                [np.zeros(0, int), *(unpack(each["rows"], "<i4") for each in world["squads"].values())]
+            )
+            for name in ("at", "stop"):
+                column = unpack(old[name], "<i4")
+                old[name] = pack(np.where(np.isin(np.arange(len(column)), rows), 0, column), "<i4")
+            world = {"map": world["map"], "squads": {}, "unsorted": pack(rows, "<i4"), "turn": 0.0}
+        worlds.append(world | {"faction": (0, 1)})
     columns: Record = dict.fromkeys(_ZERO_IN_4.split(), 0) | {"layers": 1, "facing_x": 1, "facing_y": 0}
     columns |= {"acceleration": np.inf, "turn_rate": np.inf, "is_obstacle": pack(unpack(old["mode"], "u1") == 2, "u1")}
-    worlds = [world | {"faction": (0, 1)} for world in record["worlds"]]
-    return record | {"agents": old | columns, "worlds": worlds, "itineraries": {}}
+    return record | {
+        "agents": old | columns,
+        "worlds": worlds,
+        "itineraries": {},
+        "news": record["news"] | _EDITED * any("turn" in each for each in worlds),
+    }
 
 
 AGENTS_FORMAT = Format((_with_unseen_edits, _without_turns, _without_traits))

@@ -210,7 +210,9 @@ class AgentStore:
                     stack.enter_context(lock)
                 self.advance()
                 self._plan()
-                if not self._walk(seconds / turns) and not self.itineraries:
+                if not self._walk(seconds / turns) and not (
+                    self.itineraries or any(each.is_behind for each in self.worlds)
+                ):
                     return
 
     def _plan(self) -> None:

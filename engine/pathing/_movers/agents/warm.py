@@ -12,11 +12,12 @@ from ..._search.calls import call
 from ...kernels.agents.arrays import NONE, ROW_FIELDS
 from ...kernels.agents.guidance import dispatch, guide
 from ...kernels.agents.looks import look_round
-from ...kernels.agents.mesh_routes import MeshTerrain, plan_routes
+from ...kernels.agents.mesh_routes import COLUMNS, plan_routes
 from ...kernels.agents.terrain import WALL_PIECE
 from ...kernels.agents.vehicles import drive
 from ...kernels.agents.walls import feel_walls
 from .agents import Agents
+from .mesh_terrain import terrain_of
 from .store import new_arrays
 
 
@@ -41,19 +42,9 @@ def _use_grid(cost: float, linked: bool) -> None:
 
 def _use_mesh() -> None:
     """Call the kernels for a mesh with no `NavMesh`, so that this needs no Shapely."""
-    snapshot, arrays, rows, cursors = sample_mesh(), new_arrays(1), np.zeros(1, np.int32), np.zeros(4, np.int64)
+    tables, arrays, rows, cursors = sample_mesh(), new_arrays(1), np.zeros(1, np.int32), np.zeros(4, np.int64)
     arrays.agents[["radius", "speed", *ROW_FIELDS]] = (0.1, 1, *[NONE] * len(ROW_FIELDS))
-    searcher, found = MeshSearcher(snapshot), np.zeros((3, len(snapshot.triangles)), np.int32)
-    terrain = MeshTerrain(
-        snapshot.surface,
-        snapshot.surface,
-        True,
-        found[0],
-        found[1],
-        found[2],
-        np.zeros(0, WALL_PIECE),
-        np.zeros((0, 3)),
-    )
+    searcher, terrain = MeshSearcher(tables), terrain_of(tables, tables, False, np.zeros((0, COLUMNS)))
     call(dispatch, terrain, arrays, rows, cursors, 0, 0)
     call(look_round, terrain, arrays, rows, cursors, 0)
     call(plan_routes, terrain, searcher.loop(), searcher.ws, arrays, rows, cursors, searcher.out, 0, 0)

@@ -13,12 +13,23 @@ from ..planning.arrays import Routes
 from ..planning.zones import Land
 from ..runtime.compiler import i64, implements, inline, ix, subroutine
 from .arrays import STEERING, length
-from .terrain import IN_A_WALL, SKIN, SNUG, cost_under, fits, is_clear, is_trap, is_walled, list_walls, put_wall
+from .terrain import (
+    BRINK,
+    IN_A_WALL,
+    SKIN,
+    SNUG,
+    TRAP,
+    cost_under,
+    fits,
+    is_clear,
+    is_trap,
+    is_walled,
+    list_walls,
+    put_wall,
+)
 
 _ROOMY = OPEN | COMPASS
-TRAP = 6.0  # Agents are kept from straying onto ground that is more than so many times dearer.
 _MARGIN = 0.02  # In cells
-_BRINK = 0.01  # Radii that a centre keeps from a side which it may cross only the other way
 
 
 class GridTerrain(NamedTuple):
@@ -127,7 +138,7 @@ def _list_traps(cells: Steps, agent: Any, reach: float, out: Any) -> int:
         _span(agent.x, reach, cells.lattice.width),
         _span(agent.y, reach, cells.lattice.height),
     )
-    count, keep = 0, min(agent.radius * _BRINK, _MARGIN / 4)
+    count, keep = 0, min(agent.radius * BRINK, _MARGIN / 4)
     for v in range(top, bottom):
         for node in range(v * cells.lattice.width + left, v * cells.lattice.width + right):
             if max(TRAP * agent.speed / max(agent.pace, 1e-300), agent.dearest) < cells.costs[ix(node)] < np.inf:
@@ -161,7 +172,7 @@ def _sides_near(terrain: GridTerrain, agent: Any, reach: float, out: Any) -> int
                 height = 0.5 - (x - u) * DX[d] - (y - v) * DY[d]
                 if (shut | barred) >> d & 1 and 0 <= height < reach:
                     ax, ay, bx, by = _side(u, v, d)
-                    count = put_wall(out, count, ax, ay, bx, by, agent.radius * (SKIN if shut >> d & 1 else _BRINK))
+                    count = put_wall(out, count, ax, ay, bx, by, agent.radius * (SKIN if shut >> d & 1 else BRINK))
     return count
 
 

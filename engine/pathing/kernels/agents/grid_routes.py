@@ -31,9 +31,10 @@ from .arrays import (
     note_sharpness,
     open_gate,
 )
-from .grid_lines import TRAP, GridTerrain, line_price, node_under, sees
+from .grid_lines import GridTerrain, line_price, node_under, sees
 from .grid_places import cell_by, middle_of
 from .terrain import (
+    TRAP,
     ask_way,
     drop_route,
     is_clear,

@@ -235,7 +235,7 @@ def guide(
         cost = agent.toll if agent.toll else cost_under(terrain, agent)
         agent.pace = min(agent.speed / cost, LONGEST_MOVE * agent.radius / shortest)
         if agent.is_buried or agent.mode == GOING:
-            _head_for_aim(arrays, agent, seconds, must_touch_aim(terrain))
+            _head_for_aim(arrays, agent, seconds, must_touch_aim(terrain) or agent.waited > 0)
         elif agent.mode == STEERING:
             share = min(agent.pace / max(length(agent.goal_x, agent.goal_y), 1e-300), 1 / cost)
             agent.want_x, agent.want_y = agent.goal_x * share, agent.goal_y * share

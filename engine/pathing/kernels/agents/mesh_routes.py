@@ -1,13 +1,13 @@
 """Finding and following routes on a mesh. Agents that set out together share one list of waypoints."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from ..mesh.locate import closest_of_all, locate, moved_onto, next_near
-from ..mesh.predicates import crosses, foot, is_line
-from ..mesh.rays import walkable_share
-from ..mesh.triangles import WALL, Surface, after, side_of
+from ..mesh.legs import _link_cost as link_cost
+from ..mesh.legs import cost_from
+from ..mesh.locate import locate
+from ..mesh.predicates import is_line
 from ..planning.arrays import in_turn
 from ..runtime.compiler import i64, implements, inline, ix, kernel, subroutine
 from ..runtime.intrinsics import call_at
@@ -18,6 +18,7 @@ from .arrays import (
     FAR,
     FULL_STOP,
     NEAR,
+    NONE,
     ONWARD,
     PLACED,
     POINT,
@@ -35,141 +36,23 @@ from .arrays import (
     unit,
 )
 from .guidance import NEXT_ROUTE
+from .mesh_lines import RAY, MeshTerrain, cost_to, is_dearer, on_ground, sees_point, viewpoint
 from .places import point_of_rim
-from .terrain import (
-    IN_A_WALL,
-    SKIN,
-    SNUG,
-    ask_way,
-    can_reach,
-    drop_route,
-    find_place,
-    fits,
-    is_clear,
-    is_walled,
-    list_walls,
-    put_wall,
-    refuge,
-    take_aim,
-)
+from .terrain import ask_way, drop_route, is_clear, link_exit, pass_link, take_aim
 
-_RAY = 8  # The work of finding a point and looking from it
+# A waypoint has its x and y; the length and the cost that are left after it; the cost of the ground before it; and
+# whether a link leaves from it.
+LEFT, COST_LEFT, GROUND, IS_ENTRANCE, COLUMNS = range(2, 7)
+
+RIM, _NOTCH = 16, 0.198912367  # The points of a zone that a route may lead to; the tangent of half the angle between
 _EXPANSION = 3  # The work of one, beside one by cells
+_REPLANNING = 3  # A search counts for so many times its work if its agent has a route to be going on with.
 _NEAR = 0.1  # Of the way: how far apart two ends may be and still share a route
-_HAIR = 0.002  # Radii
-_MARGIN = (
-    0.5  # Radii by which a line may overshoot the ground, whose arcs are drawn too wide, if it ends clear of walls
-)
-RIM, _NOTCH = (
-    16,
-    0.198912367,
-)  # The points of a zone that a route may lead to, and the tangent of half the angle between
 _LOOKS = 4  # On the way to an aim
+_NO_DEARER, _ASTRAY = 1 + 1e-4, 1.15  # Times the cost of its route: a line that an agent takes, or that needs a new one
 
-
-class MeshTerrain(NamedTuple):
-    walls: Surface  # The level itself
-    ground: Surface  # Where the size class's centres may be
-    has_ground: bool
-    found: Any  # Scratch: int32 for each triangle of the ground,
-    others: Any  # twice
-    seats: Any  # Scratch: int32 for each triangle of the level
-    no_walls: Any  # An empty array of WALL_PIECE
-    pool: Any  # float64 (k, 3): the waypoints of all routes, each with the length that is left after it
-
-
-@subroutine
-def _on_ground(terrain: MeshTerrain, x: float, y: float) -> tuple[int, float, float]:
-    """`locate`, for the nearest point of the ground. A disc that leans on a wall is just off it."""
-    count, at_x, at_y = locate(terrain.ground, x, y, terrain.found)
-    if count or not terrain.has_ground:
-        return count, at_x, at_y
-    at_x, at_y = moved_onto(terrain.ground, closest_of_all(terrain.ground, x, y, terrain.found[:0])[1], x, y)
-    return locate(terrain.ground, at_x, at_y, terrain.found)
-
-
-@inline
-def _viewpoint(terrain: MeshTerrain, agent: Any, x: float, y: float) -> tuple[int, float, float]:
-    """`locate` a point, a little way in from any wall, so that rounding cannot hide what lies along that."""
-    count, x, y = _on_ground(terrain, x, y)
-    if count == 0:
-        return count, x, y
-    edges, first = terrain.ground.edges, 3 * terrain.found[0]
-    dx = (edges[first].x + edges[first + 1].x + edges[first + 2].x) / 3 - x
-    dy = (edges[first].y + edges[first + 1].y + edges[first + 2].y) / 3 - y
-    share = min(_HAIR * agent.radius / max(length(dx, dy), 1e-300), 0.5)
-    return _on_ground(terrain, x + share * dx, y + share * dy)
-
-
-@inline
-def _sees(terrain: MeshTerrain, agent: Any, view: Any, x: float, y: float) -> bool:
-    if is_line(agent.gate) and not agent.wants_detour and crosses(agent.gate, view[1], view[2], x, y):
-        return False
-    share = walkable_share(terrain.ground, terrain.found[: view[0]], view[1], view[2], x, y)
-    return view[0] > 0 and (1 - share) * length(x - view[1], y - view[2]) < _HAIR * agent.radius
-
-
-@implements(refuge, MeshTerrain)
-def _nearest_ground(terrain: MeshTerrain, agent: Any) -> tuple[float, float]:
-    _, x, y = _on_ground(terrain, agent.x, agent.y)
-    return x, y
-
-
-@implements(is_clear, MeshTerrain)
-def _is_clear(terrain: MeshTerrain, agent: Any, x: float, y: float, to_x: float, to_y: float) -> bool:
-    view = _viewpoint(terrain, agent, x, y)
-    if not view[0] or length(view[1] - x, view[2] - y) > agent.radius / 2:
-        return False
-    share = walkable_share(terrain.ground, terrain.found[: view[0]], view[1], view[2], to_x, to_y)
-    short = (1 - share) * length(to_x - view[1], to_y - view[2])
-    return short == 0 or (
-        short < _MARGIN * agent.radius
-        and _edges_near(terrain, agent, to_x, to_y, agent.radius * SKIN, terrain.no_walls) == 0
-    )
-
-
-@subroutine
-def _edges_near(terrain: MeshTerrain, agent: Any, x: float, y: float, reach: float, out: Any) -> int:
-    """`list_walls`, for any point."""
-    edges, count, is_on = terrain.walls.edges, 0, False
-    triangle = next_near(terrain.walls, -1, x, y, reach)
-    while triangle >= 0:
-        is_in = True
-        for edge in range(3 * triangle, 3 * triangle + 3):
-            is_facing = side_of(edges, edge, x, y) >= 0
-            is_in &= is_facing
-            if is_facing and edges[edge].twin == WALL:
-                a, b = edges[edge], edges[after(edge)]
-                foot_x, foot_y = foot(a.x, a.y, b.x, b.y, x, y)
-                if length(foot_x - x, foot_y - y) < reach:
-                    count = put_wall(out, count, a.x, a.y, b.x, b.y, agent.radius * SKIN)
-        is_on, triangle = is_on | is_in, next_near(terrain.walls, triangle, x, y, reach)
-    return count if is_on else IN_A_WALL
-
-
-@implements(list_walls, MeshTerrain)
-def _edges_by(terrain: MeshTerrain, agent: Any, reach: float, out: Any) -> int:
-    return _edges_near(terrain, agent, agent.x, agent.y, reach, out)
-
-
-@implements(fits, MeshTerrain)
-def _fits(terrain: MeshTerrain, agent: Any, x: float, y: float) -> bool:
-    return _edges_near(terrain, agent, x, y, agent.radius * SNUG, terrain.no_walls) == 0
-
-
-@implements(can_reach, MeshTerrain)
-def _can_reach(terrain: MeshTerrain, agent: Any, x: float, y: float) -> bool:
-    if not _on_ground(terrain, x, y)[0]:
-        return False
-    there = i64(terrain.found[0])
-    return shares_region(terrain.ground, there, terrain.found[: _on_ground(terrain, agent.x, agent.y)[0]])
-
-
-@implements(is_walled, MeshTerrain)
-def _is_in_wall(terrain: MeshTerrain, x: float, y: float) -> bool:
-    whole = terrain.walls.boxes[1]
-    is_inside = whole.x0 < x < whole.x1 and whole.y0 < y < whole.y1
-    return is_inside and locate(terrain.walls, x, y, terrain.seats)[0] == 0
+# In radii
+_AT_LINK, _CLOSE_BY = 2.0, 4.0  # From an entrance, to wait there; and from its goal, to need no route over areas
 
 
 @inline
@@ -177,22 +60,8 @@ def _target(terrain: MeshTerrain, agent: Any) -> tuple[float, float]:
     """Where an agent's route ends. A place beside a wall, or beside one that holds, may be just off the ground."""
     x, y = destination(agent)
     if agent.stage >= PLACED or agent.is_settled or agent.march:
-        _, x, y = _on_ground(terrain, x, y)
+        _, x, y = on_ground(terrain, x, y)
     return x, y
-
-
-@implements(find_place, MeshTerrain)
-def _place_by_goal(terrain: MeshTerrain, agent: Any) -> tuple[float, float, bool, int]:
-    ground, found = terrain.ground, terrain.found[: _on_ground(terrain, agent.x, agent.y)[0]]
-    if len(found) == 0:
-        return agent.x, agent.y, True, _RAY
-    count, x, y = locate(ground, agent.goal_x, agent.goal_y, terrain.others)
-    for other in terrain.others[:count]:
-        if shares_region(ground, other, found):
-            return x, y, False, _RAY
-    far, triangle = closest_of_all(ground, x, y, found)
-    to_x, to_y = moved_onto(ground, triangle, x, y)
-    return to_x, to_y, closest_of_all(ground, x, y, found[:0])[0] < far - agent.radius, 8 * _RAY
 
 
 @inline
@@ -206,7 +75,7 @@ def _doubt_route(terrain: MeshTerrain, agent: Any, index: int, is_fresh: bool) -
     (x, y), agent.due = destination(agent), 0.0
     if agent.at < agent.stop:
         end, aim = terrain.pool[ix(agent.stop - 1)], terrain.pool[ix(agent.at)]
-        slack = _NEAR * (aim[2] + length(aim[0] - agent.x, aim[1] - agent.y)) + 2 * agent.zone * _is_bound_for_zone(
+        slack = _NEAR * (aim[LEFT] + length(aim[0] - agent.x, aim[1] - agent.y)) + 2 * agent.zone * _is_bound_for_zone(
             agent
         )
         if length(end[0] - x, end[1] - y) <= slack and not (is_fresh and agent.room != POINT):
@@ -222,12 +91,18 @@ def _forget_route(terrain: MeshTerrain, agent: Any, index: int) -> None:
 
 @inline
 def _join(terrain: MeshTerrain, agent: Any, view: Any, at: int, stop: int) -> int:
-    """The last of the next few waypoints that is in sight, and of those that follow it; or `stop`."""
-    pool, best = terrain.pool, stop
+    """The last of the next few waypoints that is in sight and worth a straight line, and of those that follow it, short
+    of any link; or `stop`."""
+    pool, best, least = terrain.pool, stop, np.inf
     for point in range(at, stop):
-        if _sees(terrain, agent, view, pool[ix(point), 0], pool[ix(point), 1]):
-            best = point
+        x, y = pool[ix(point), 0], pool[ix(point), 1]
+        is_seen = sees_point(terrain, agent, view, x, y)
+        cost = cost_to(terrain, agent, view, x, y) if is_seen and terrain.has_costs else 0.0
+        if is_seen and (not terrain.has_costs or cost + pool[ix(point), COST_LEFT] <= least + (_NO_DEARER - 1) * cost):
+            best, least = point, cost + pool[ix(point), COST_LEFT]
         elif best < stop or point > at + 2:
+            break
+        if pool[ix(point), IS_ENTRANCE]:
             break
     return best
 
@@ -237,7 +112,7 @@ def _past_aim(pool: Any, agent: Any, left: float) -> tuple[float, float]:
     """The point of an agent's route that is so far beyond its aim, or else its end."""
     x, y = agent.aim_x, agent.aim_y
     for point in range(agent.at + 1, agent.stop):
-        if left <= 0:
+        if left <= 0 or pool[ix(point - 1), IS_ENTRANCE]:
             break
         dx, dy = pool[ix(point), 0] - x, pool[ix(point), 1] - y
         share, left = min(left / max(length(dx, dy), 1e-300), 1.0), left - length(dx, dy)
@@ -245,12 +120,68 @@ def _past_aim(pool: Any, agent: Any, left: float) -> tuple[float, float]:
     return x, y
 
 
+@inline
+def _goes_straight(terrain: MeshTerrain, agent: Any, view: Any, x: float, y: float) -> bool:
+    """Can an agent that is near the end of its route, or has none, make straight for its target?"""
+    if agent.at < agent.stop - 2 or not sees_point(terrain, agent, view, x, y):
+        return False
+    if agent.at == agent.stop - 1 or (_is_even(terrain) and not terrain.ground.state[0].links):
+        return True
+    if agent.at == agent.stop:
+        return length(x - agent.x, y - agent.y) < _CLOSE_BY * agent.radius
+    aim = terrain.pool[ix(agent.at)]
+    by_aim = (
+        cost_to(terrain, agent, view, aim[0], aim[1])
+        + length(x - aim[0], y - aim[1]) * terrain.pool[ix(agent.at + 1), GROUND]
+    )
+    return not aim[IS_ENTRANCE] and cost_to(terrain, agent, view, x, y) <= by_aim * _NO_DEARER
+
+
+@inline
+def _is_even(terrain: MeshTerrain) -> bool:
+    return terrain.ground.state[0].on_borders == 0
+
+
+@subroutine
+def _mind_ground(terrain: MeshTerrain, agent: Any, before: int) -> None:
+    """Note the dearest ground that an agent is to cross soon. If it has strayed onto dearer, it needs a new route."""
+    pool, own, agent.dearest = terrain.pool, agent.speed / max(agent.pace, 1e-300), 0.0
+    if agent.at == agent.stop:
+        agent.dearest = 0.0 if agent.is_waiting else FULL_STOP
+        return
+    for point in range(before, min(agent.at + 2, agent.stop)):
+        agent.dearest = max(agent.dearest, pool[ix(point), GROUND] * _NO_DEARER)
+    if before == agent.at and not agent.is_waiting:
+        cost, far = pool[ix(agent.at), GROUND], length(agent.aim_x - agent.x, agent.aim_y - agent.y)
+        most = cost * far * _ASTRAY + _CLOSE_BY * agent.radius * max(cost, own)
+        agent.is_waiting = cost > 0 and is_dearer(terrain, agent, agent.aim_x, agent.aim_y, most)
+
+
+@implements(link_exit, MeshTerrain)
+def _end_of_link(terrain: MeshTerrain, agent: Any, index: int) -> tuple[bool, float, float]:
+    pool = terrain.pool
+    if agent.at + 1 >= agent.stop or not pool[ix(agent.at), IS_ENTRANCE]:
+        return False, agent.x, agent.y
+    cost = pool[ix(agent.at), COST_LEFT] - pool[ix(agent.at + 1), COST_LEFT]
+    return (
+        agent.waited * agent.speed >= cost and not agent.is_waiting,
+        pool[ix(agent.at + 1), 0],
+        pool[ix(agent.at + 1), 1],
+    )
+
+
+@implements(pass_link, MeshTerrain)
+def _pass_link(terrain: MeshTerrain, agent: Any, index: int) -> None:
+    agent.at += 1
+
+
 @implements(take_aim, MeshTerrain)
 def _aim_at_waypoint(terrain: MeshTerrain, agent: Any, index: int, is_rushed: bool) -> int:
     pool, (x, y), before = terrain.pool, _target(terrain, agent), i64(agent.at)
-    view = _viewpoint(terrain, agent, agent.x, agent.y)
+    view = viewpoint(terrain, agent, agent.x, agent.y)
     while (
         before < agent.stop - 1
+        and not pool[ix(before), IS_ENTRANCE]
         and length(pool[ix(before), 0] - agent.x, pool[ix(before), 1] - agent.y) < agent.reach / 2
     ):
         before += 1
@@ -258,15 +189,14 @@ def _aim_at_waypoint(terrain: MeshTerrain, agent: Any, index: int, is_rushed: bo
     if is_passing and agent.at == agent.stop:
         agent.at = before
     agent.aim_x, agent.aim_y, agent.beyond = agent.x, agent.y, length(x - agent.x, y - agent.y)
-    if agent.at >= agent.stop - 2 and _sees(terrain, agent, view, x, y):
-        (agent.aim_x, agent.aim_y), agent.beyond, agent.is_waiting, agent.at = (
-            destination(agent),
-            0.0,
-            False,
-            agent.stop,
-        )
+    if _goes_straight(terrain, agent, view, x, y):
+        (agent.aim_x, agent.aim_y), agent.beyond = destination(agent), 0.0
+        if agent.at == agent.stop or (_is_even(terrain) and not terrain.ground.state[0].links):
+            agent.is_waiting, agent.at = False, agent.stop
+        else:  # It keeps the last leg of its route, as proof that the line is the cheapest way.
+            agent.at = agent.stop - 1
     elif agent.at < agent.stop:
-        agent.aim_x, agent.aim_y, agent.beyond = pool[ix(agent.at), 0], pool[ix(agent.at), 1], pool[ix(agent.at), 2]
+        agent.aim_x, agent.aim_y, agent.beyond = pool[ix(agent.at), 0], pool[ix(agent.at), 1], pool[ix(agent.at), LEFT]
         if agent.at == agent.stop - 1:
             agent.beyond, is_zone = length(x - agent.aim_x, y - agent.aim_y), _is_bound_for_zone(agent)
             if not is_zone or length(agent.goal_x - agent.aim_x, agent.goal_y - agent.aim_y) > 1.01 * agent.zone:
@@ -277,27 +207,49 @@ def _aim_at_waypoint(terrain: MeshTerrain, agent: Any, index: int, is_rushed: bo
         agent.is_waiting = True
     left = ONWARD * agent.radius - length(agent.aim_x - agent.x, agent.aim_y - agent.y)
     agent.onward_x, agent.onward_y = _past_aim(pool, agent, left)
-    if agent.at + 1 < agent.stop:
+    is_entrance = agent.at + 1 < agent.stop and pool[ix(agent.at), IS_ENTRANCE] != 0
+    if (
+        is_entrance
+        and length(agent.aim_x - agent.x, agent.aim_y - agent.y) < _AT_LINK * agent.radius
+        and agent.giving_to == NONE
+    ):
+        agent.waited, agent.aside_x, agent.aside_y = (
+            max(agent.waited, 1e-30),
+            pool[agent.at + 1, 0],
+            pool[agent.at + 1, 1],
+        )
+    else:
+        agent.waited = 0.0
+    if not _is_even(terrain):
+        _mind_ground(terrain, agent, before)
+    if agent.at + 1 < agent.stop and not is_entrance:
         note_bend(agent, pool[agent.at + 1, 0], pool[agent.at + 1, 1])
     if agent.is_vehicle:
         agent.sharpness, (x, y) = FULL_STOP, _past_aim(pool, agent, ONWARD * agent.radius)
-        if agent.at + 1 < agent.stop:
+        if agent.at + 1 < agent.stop and not is_entrance:
             note_sharpness(agent, x, y)
     agent.due = min(length(agent.aim_x - agent.x, agent.aim_y - agent.y) / _LOOKS, 8 * agent.radius)
-    return _RAY * 4
+    return RAY * (4 if _is_even(terrain) else 8)
 
 
 @inline
-def _write_route(pool: Any, used: int, points: Any) -> None:
-    left = 0.0
+def _write_route(terrain: MeshTerrain, used: int, points: Any) -> None:
+    pool, ground, left, cost_left, is_link = terrain.pool, terrain.ground, 0.0, 0.0, False
     for at in range(len(points) - 1, -1, -1):
-        pool[used + at, 0], pool[used + at, 1], pool[used + at, 2] = points[at, 0], points[at, 1], left
-        left += length(points[at, 0] - points[max(at - 1, 0), 0], points[at, 1] - points[max(at - 1, 0), 1])
+        (x, y), (from_x, from_y), row = points[at], points[max(at - 1, 0)], pool[used + at]
+        row[0], row[1], row[LEFT], row[COST_LEFT], row[IS_ENTRANCE] = x, y, left, cost_left, is_link
+        far = cost = length(x - from_x, y - from_y)
+        if not ground.state[0].is_plain:
+            count, at_x, at_y = locate(ground, from_x, from_y, terrain.others)
+            walk = cost_from(ground, terrain.others[:count], (at_x, at_y, x, y), terrain.no_crossings)[0]
+            link = link_cost(ground, terrain.others[:count], from_x, from_y, x, y)
+            cost, is_link = min(walk, link) if min(walk, link) < np.inf else far * ground.state[0].cheapest, link < walk
+        row[GROUND], left, cost_left = cost / far if far and not is_link else 0.0, left + far, cost_left + cost
 
 
 @inline
 def _may_share(pool: Any, first: int, stop: int, agent: Any) -> bool:
-    (x, y), near = destination(agent), _NEAR * pool[first, 2]
+    (x, y), near = destination(agent), _NEAR * pool[first, LEFT]
     apart = length(pool[first, 0] - agent.x, pool[first, 1] - agent.y)
     return max(apart, length(pool[stop - 1, 0] - x, pool[stop - 1, 1] - y)) <= near and not is_line(agent.gate)
 
@@ -311,7 +263,7 @@ def _list_goals(terrain: MeshTerrain, agent: Any, goals: Any) -> int:
     for _ in range(RIM if _is_bound_for_zone(agent) and agent.zone > 4 * agent.radius else 0):
         to_x, to_y, far = point_of_rim(terrain, agent, way_x, way_y, agent.zone - depth_of(agent))
         if far < np.inf and not is_clear(terrain, agent, x, y, to_x, to_y):
-            _, goals[count, 0], goals[count, 1] = _on_ground(terrain, to_x, to_y)
+            _, goals[count, 0], goals[count, 1] = on_ground(terrain, to_x, to_y)
             count += 1
         way_x, way_y = turned(way_x, way_y, _NOTCH)
     return count
@@ -324,9 +276,11 @@ def _search(terrain: MeshTerrain, loop: Loop, ws: Workspace, agent: Any, view: A
     goals, gate = _list_goals(terrain, agent, source.goals), source.trip[0].gate
     gate[0], gate[1], gate[2], gate[3] = agent.gate
     bound = agent.way + agent.worth if agent.wants_detour else np.inf
+    if agent.wants_detour and agent.at < agent.stop and terrain.pool[ix(agent.at), LEFT]:
+        bound *= terrain.pool[ix(agent.at), COST_LEFT] / terrain.pool[ix(agent.at), LEFT]
     arguments = (loop.plan, ws, goals, view[1], view[2], 0.0, 0.0, bound, i64(1 << 60), out)
     status, _, count, expanded, _, _ = call_at(loop.address, like, arguments)
-    return count * (status == FOUND), 2 * _RAY + _EXPANSION * expanded + RIM * _RAY // 2 * _is_bound_for_zone(agent)
+    return count * (status == FOUND), 2 * RAY + _EXPANSION * expanded + RIM * RAY // 2 * _is_bound_for_zone(agent)
 
 
 def room_for(budget: int, longest: int) -> int:
@@ -359,22 +313,23 @@ def plan_routes(
         if not agent.wants_detour:
             open_gate(agent)
         (x, y), at = _target(terrain, agent), used
-        view = _viewpoint(terrain, agent, agent.x, agent.y)
+        view = viewpoint(terrain, agent, agent.x, agent.y)
         if last < used and _may_share(pool, last, used, agent):
             at = _join(terrain, agent, view, last, used)
             is_end_seen = is_clear(terrain, agent, pool[used - 1, 0], pool[used - 1, 1], x, y)
-            at, budget = at if is_end_seen else used, budget - 3 * _RAY
+            at, budget = at if is_end_seen else used, budget - 3 * RAY
         if at == used:
             count, work = _search(terrain, loop, ws, agent, view, out)
             if count and agent.wants_detour:
                 take_detour(agent)
-            budget, agent.wants_detour = budget - work, False
+            is_urgent = agent.wants_detour or agent.at == agent.stop
+            budget, agent.wants_detour = budget - work * (1 if is_urgent else _REPLANNING), False
             if not count:
                 if not is_line(agent.gate):
                     lose_way(agent)
                 open_gate(agent)
                 continue
-            _write_route(pool, used, out[:count])
+            _write_route(terrain, used, out[:count])
             last, used = used if not is_line(agent.gate) else used + count, used + count
         agent.at, agent.stop, agent.is_waiting, agent.due = at, used, False, 0.0
     return used

@@ -11,6 +11,8 @@ WALL_PIECE = np.dtype([(name, "f8") for name in ("ax", "ay", "bx", "by", "keep",
 SKIN = 0.995  # The share of a radius that walls stop, so that a disc can enter a gap of just its width
 SNUG = 0.998  # The share that a place keeps from them
 IN_A_WALL = -1
+TRAP = 6.0  # Agents are kept from straying onto ground that is more than so many times dearer.
+BRINK = 0.01  # Radii that a centre keeps from that, and from a line which it may cross only the other way
 _ROUNDING = 1 + 2e-7  # Makes up for the tolerance with which walls become planes
 
 

@@ -1,0 +1,139 @@
+"""A size class's own mesh, which takes in its level's edits a few at a time, and has obstacles for agents that hold."""
+
+import math
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import shapely
+
+from ..._core.portable import direction
+from ..._core.saving import Record
+from ..._maps.mesh.follower import Follower
+from ..._maps.mesh.ground import Recipe
+from ..._maps.mesh.level import Feature, Level, Role, records_of
+from ..._maps.mesh.saving import record_of, tables_of
+from ..._maps.mesh.tables import MeshTables
+
+_OCTAGON = direction(math.tau * (np.arange(8) + 0.5) / 8) / direction(math.pi / 8)[0]
+_TURNS, _MOST_WAITING = 8, 64  # Edits that wait are spread over so many turns; more than so many are taken at once.
+
+Disc = tuple[float, float, float]  # x, y and radius
+Holders = dict[int, Disc]  # By id
+
+
+class _Bare(NamedTuple):
+    """A mesh as it was before it had any holders."""
+
+    tables: MeshTables
+    features: dict[int, Feature]
+
+
+def _differences(level: Level, features: Mapping[int, Feature]) -> Record:
+    """How some features differ from a level's."""
+    gone = [(key, features[key]) for key in features.keys() - level.features.keys() if key >= 0]
+    return {"unseen": sorted(level.features.keys() - features.keys()), "gone": records_of(gone)}
+
+
+def _features_of(level: Level, differences: Record) -> dict[int, Feature]:
+    unseen = set(differences["unseen"])
+    seen = {key: feature for key, feature in level.features.items() if key not in unseen}
+    return seen | {key: Feature.from_record(saved) for key, saved in differences["gone"].items()}
+
+
+class Replica:
+    """A mesh that follows a level only when it is told to. Its caller holds the level's lock."""
+
+    def __init__(self, level: Level, recipe: Recipe, is_prepared: bool, record: Record | None) -> None:
+        self._level, self._radius = level, recipe.radius
+        self._bare: _Bare | None = None
+        self.holders: Holders = record["holders"] if record else {}
+        saved = record and record["mesh"]
+        features = (_features_of(level, saved) if saved else level.features) | self._obstacles(self.holders)
+        self._follower = Follower(
+            level, recipe, saved["prepared"] if saved else is_prepared, saved and saved["tables"], features
+        )
+        if saved and saved["bare"]:
+            ground = self._follower.ground
+            self._bare = _Bare(
+                tables_of(saved["bare"]["tables"], ground.measures, ground.may_snap), _features_of(level, saved["bare"])
+            )
+        self._open_doors: set[int] = set(record["open_doors"]) if record else level.open_doors.copy()
+        self._links: Any = None if record else level.links.copy()
+        self._version, self._is_rebuilt = -1 if record else level.version, bool(record and not saved)
+        self.waiting: list[int] = []  # The features that it has yet to add or remove
+
+    @property
+    def tables(self) -> MeshTables:
+        return self._follower.tables
+
+    def catch_up(self, is_prepared: bool) -> bool:
+        """Take in doors and links, and list the other edits as `waiting`. True if any route may have changed."""
+        level, follower = self._level, self._follower
+        if is_prepared and not follower.is_prepared:
+            follower.prepare()
+        if self._version == level.version:
+            return False
+        is_changed, self._version, self._is_rebuilt = self._is_rebuilt, level.version, False
+        if follower.ground.site is not level.site:
+            own = {key: None for key in follower.ground.features if key >= 0}
+            follower.change({**own, **level.features})
+            is_changed, self._bare = True, None
+        if switched := self._open_doors ^ level.open_doors:
+            follower.switch(sorted(switched))
+            is_changed, self._open_doors = True, level.open_doors.copy()
+        if self._links != level.links:
+            wanted, known, self._links = follower.wanted_links(), self.tables.links.costs(), level.links.copy()
+            if pairs := sorted(pair for pair in wanted | known if wanted.get(pair) != known.get(pair)):
+                follower.change_links(pairs)
+                is_changed = True
+        self.waiting = sorted(key for key in level.features.keys() ^ follower.ground.features.keys() if key >= 0)
+        return is_changed
+
+    def take_edits(self) -> None:
+        """Take in a turn's share of the edits that are waiting."""
+        count = len(self.waiting) if len(self.waiting) > _MOST_WAITING else math.ceil(len(self.waiting) / _TURNS)
+        self._follower.change({key: self._level.features.get(key) for key in self.waiting[:count]})
+        del self.waiting[:count]
+
+    def set_holders(self, holders: Holders) -> None:
+        """Have just these be obstacles. With none, it goes back to the mesh that it kept from before the first."""
+        follower, gone = self._follower, {~key: None for key, disc in self.holders.items() if holders.get(key) != disc}
+        if not self.holders:
+            self._bare = _Bare(self.tables.copy(), follower.ground.features.copy())
+        if holders or not self._bare or len(gone) == 1:
+            follower.change(
+                gone | self._obstacles({key: disc for key, disc in holders.items() if self.holders.get(key) != disc})
+            )
+        else:
+            self._revert(self._bare)
+        self.holders, self._bare = holders, self._bare if holders else None
+
+    def record(self) -> Record:
+        level, follower, mesh = self._level, self._follower, None
+        if follower.ground.site is level.site and not self._is_rebuilt:
+            bare = self._bare and _differences(level, self._bare.features) | {"tables": record_of(self._bare.tables)}
+            mesh = _differences(level, follower.ground.features) | {
+                "tables": follower.record(),
+                "bare": bare,
+                "prepared": follower.is_prepared,
+            }
+        return {"holders": self.holders, "open_doors": sorted(self._open_doors), "mesh": mesh}
+
+    def _revert(self, bare: _Bare) -> None:
+        follower = self._follower
+        for key in sorted(follower.ground.features.keys() ^ bare.features.keys()):
+            follower.ground.put(key, bare.features.get(key))
+        bare.tables.set_costs(*follower.ground.cost_range)
+        follower.space.replace(bare.tables)
+        follower.switch(bare.tables.labels.doors)
+        if follower.is_prepared and not len(bare.tables.lanes):
+            follower.prepare()
+        self._version, self._links = -1, None
+        self.catch_up(False)
+
+    def _obstacles(self, holders: Holders) -> dict[int, Feature]:
+        return {
+            ~key: Feature(Role.OBSTACLE, shapely.Polygon((radius + self._radius) * _OCTAGON + (x, y)))
+            for key, (x, y, radius) in holders.items()
+        }

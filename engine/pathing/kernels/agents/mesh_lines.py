@@ -1,0 +1,228 @@
+"""A disc among the walls and areas of a mesh."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..mesh.legs import cost_from
+from ..mesh.locate import closest_of_all, locate, moved_onto, next_near
+from ..mesh.predicates import crosses, foot, is_line, turn
+from ..mesh.rays import walkable_share
+from ..mesh.regions import is_reached, mark_reach
+from ..mesh.triangles import Surface, after, face_of, side_of
+from ..runtime.compiler import i64, implements, inline, ix, subroutine
+from .arrays import STEERING, length, unit
+from .terrain import (
+    BRINK,
+    IN_A_WALL,
+    SKIN,
+    SNUG,
+    TRAP,
+    can_reach,
+    cost_under,
+    find_place,
+    fits,
+    is_clear,
+    is_trap,
+    is_walled,
+    list_walls,
+    put_wall,
+    refuge,
+)
+
+RAY = 8  # The work of finding a point and looking from it
+
+# In radii
+_HAIR = 0.002
+_MARGIN = 0.5  # By which a line may overshoot the ground, whose arcs are drawn too wide, if it ends clear of walls
+_VERGE = 0.1  # Routes run right along borders, so a centre that is this near cheaper ground counts as on that.
+
+
+class MeshTerrain(NamedTuple):
+    walls: Surface  # The level itself
+    ground: Surface  # Where the size class's centres may be
+    has_ground: bool
+    has_costs: bool  # Does any ground cost other than 1?
+    marks: Any  # Scratch for `mark_reach` on the ground,
+    no_crossings: Any  # and an empty array of WAYPOINT
+    found: Any  # Scratch: int32 for each triangle of the ground,
+    others: Any  # twice
+    seats: Any  # Scratch: int32 for each triangle of the level
+    no_walls: Any  # An empty array of WALL_PIECE
+    pool: Any  # float64: a row for each waypoint of all routes, as in `mesh_routes.py`
+
+
+@subroutine
+def on_ground(terrain: MeshTerrain, x: float, y: float) -> tuple[int, float, float]:
+    """`locate`, for the nearest point of the ground. A disc that leans on a wall is just off it."""
+    count, at_x, at_y = locate(terrain.ground, x, y, terrain.found)
+    if count or not terrain.has_ground:
+        return count, at_x, at_y
+    at_x, at_y = moved_onto(terrain.ground, closest_of_all(terrain.ground, x, y, terrain.marks[:0])[1], x, y)
+    return locate(terrain.ground, at_x, at_y, terrain.found)
+
+
+@inline
+def viewpoint(terrain: MeshTerrain, agent: Any, x: float, y: float) -> tuple[int, float, float]:
+    """`locate` a point, a little way in from any wall, so that rounding cannot hide what lies along that."""
+    count, x, y = on_ground(terrain, x, y)
+    if count == 0:
+        return count, x, y
+    edges, first = terrain.ground.edges, 3 * terrain.found[0]
+    dx = (edges[first].x + edges[first + 1].x + edges[first + 2].x) / 3 - x
+    dy = (edges[first].y + edges[first + 1].y + edges[first + 2].y) / 3 - y
+    share = min(_HAIR * agent.radius / max(length(dx, dy), 1e-300), 0.5)
+    return on_ground(terrain, x + share * dx, y + share * dy)
+
+
+@inline
+def sees_point(terrain: MeshTerrain, agent: Any, view: Any, x: float, y: float) -> bool:
+    if is_line(agent.gate) and not agent.wants_detour and crosses(agent.gate, view[1], view[2], x, y):
+        return False
+    share = walkable_share(terrain.ground, terrain.found[: view[0]], view[1], view[2], x, y)
+    return view[0] > 0 and (1 - share) * length(x - view[1], y - view[2]) < _HAIR * agent.radius
+
+
+@implements(refuge, MeshTerrain)
+def _nearest_ground(terrain: MeshTerrain, agent: Any) -> tuple[float, float]:
+    _, x, y = on_ground(terrain, agent.x, agent.y)
+    return x, y
+
+
+@implements(is_clear, MeshTerrain)
+def _is_clear(terrain: MeshTerrain, agent: Any, x: float, y: float, to_x: float, to_y: float) -> bool:
+    view = viewpoint(terrain, agent, x, y)
+    if not view[0] or length(view[1] - x, view[2] - y) > agent.radius / 2:
+        return False
+    share = walkable_share(terrain.ground, terrain.found[: view[0]], view[1], view[2], to_x, to_y)
+    short = (1 - share) * length(to_x - view[1], to_y - view[2])
+    return short == 0 or (
+        short < _MARGIN * agent.radius
+        and _edges_near(terrain, agent, to_x, to_y, agent.radius * SKIN, terrain.no_walls) == 0
+    )
+
+
+@subroutine
+def _edges_near(terrain: MeshTerrain, agent: Any, x: float, y: float, reach: float, out: Any) -> int:
+    """`list_walls`, for any point."""
+    edges, count, is_on = terrain.walls.edges, 0, False
+    triangle = next_near(terrain.walls, -1, x, y, reach)
+    while triangle >= 0:
+        is_in = True
+        for edge in range(3 * triangle, 3 * triangle + 3):
+            is_facing = side_of(edges, edge, x, y) >= 0
+            is_in &= is_facing
+            if is_facing and edges[edge].twin < 0:
+                a, b = edges[edge], edges[after(edge)]
+                foot_x, foot_y = foot(a.x, a.y, b.x, b.y, x, y)
+                if length(foot_x - x, foot_y - y) < reach:
+                    count = put_wall(out, count, a.x, a.y, b.x, b.y, agent.radius * SKIN)
+        is_on, triangle = is_on | is_in, next_near(terrain.walls, triangle, x, y, reach)
+    return count if is_on else IN_A_WALL
+
+
+@subroutine
+def _list_traps(surface: Surface, agent: Any, reach: float, out: Any, count: int) -> int:
+    """Add a wall just inside each border of the far dearer ground that an agent is not heading into."""
+    edges, most = surface.edges, max(TRAP * agent.speed / max(agent.pace, 1e-300), agent.dearest)
+    inset, triangle = _VERGE * agent.radius / 2, next_near(surface, -1, agent.x, agent.y, reach + _VERGE * agent.radius)
+    while triangle >= 0:
+        for edge in range(3 * triangle, 3 * triangle + 3 * (surface.faces[ix(triangle)].cost <= most)):
+            a, b = edges[edge], edges[after(edge)]
+            if a.twin >= 0 and face_of(surface, a.twin).cost > most and length(b.x - a.x, b.y - a.y) > 4 * inset:
+                x, y = unit(b.x - a.x, b.y - a.y)
+                x, y = x * inset, y * inset  # The wall stops short at each end, or it would stick out past a corner.
+                ends = a.x + y + 1.5 * x, a.y - x + 1.5 * y, b.x + y - 1.5 * x, b.y - x - 1.5 * y
+                if turn(ends[0], ends[1], ends[2], ends[3], agent.x, agent.y) > 0:
+                    count = put_wall(out, count, ends[0], ends[1], ends[2], ends[3], BRINK * agent.radius)
+        triangle = next_near(surface, triangle, agent.x, agent.y, reach + _VERGE * agent.radius)
+    return count
+
+
+@implements(list_walls, MeshTerrain)
+def _edges_by(terrain: MeshTerrain, agent: Any, reach: float, out: Any) -> int:
+    count = _edges_near(terrain, agent, agent.x, agent.y, reach, out)
+    if terrain.has_costs and count != IN_A_WALL and agent.mode != STEERING and not agent.is_shoved:
+        return _list_traps(terrain.walls, agent, reach - 0.98 * agent.radius, out, count)
+    return count
+
+
+@implements(fits, MeshTerrain)
+def _fits(terrain: MeshTerrain, agent: Any, x: float, y: float) -> bool:
+    return _edges_near(terrain, agent, x, y, agent.radius * SNUG, terrain.no_walls) == 0
+
+
+@implements(can_reach, MeshTerrain)
+def _can_reach(terrain: MeshTerrain, agent: Any, x: float, y: float) -> bool:
+    if not on_ground(terrain, x, y)[0]:
+        return False
+    there = i64(terrain.found[0])
+    mark_reach(terrain.ground, terrain.found[: on_ground(terrain, agent.x, agent.y)[0]], terrain.marks)
+    return is_reached(terrain.ground, there, terrain.marks)
+
+
+@implements(is_walled, MeshTerrain)
+def _is_in_wall(terrain: MeshTerrain, x: float, y: float) -> bool:
+    whole = terrain.walls.boxes[1]
+    is_inside = whole.x0 < x < whole.x1 and whole.y0 < y < whole.y1
+    return is_inside and locate(terrain.walls, x, y, terrain.seats)[0] == 0
+
+
+@implements(find_place, MeshTerrain)
+def _place_by_goal(terrain: MeshTerrain, agent: Any) -> tuple[float, float, bool, int]:
+    ground, found = terrain.ground, terrain.found[: on_ground(terrain, agent.x, agent.y)[0]]
+    if len(found) == 0:
+        return agent.x, agent.y, True, RAY
+    mark_reach(ground, found, terrain.marks)
+    count, x, y = locate(ground, agent.goal_x, agent.goal_y, terrain.others)
+    for other in terrain.others[:count]:
+        if is_reached(ground, i64(other), terrain.marks):
+            return x, y, False, RAY
+    far, triangle = closest_of_all(ground, x, y, terrain.marks)
+    to_x, to_y = moved_onto(ground, triangle, x, y)
+    return to_x, to_y, closest_of_all(ground, x, y, terrain.marks[:0])[0] < far - agent.radius, 8 * RAY
+
+
+@subroutine
+def _least_cost_near(surface: Surface, x: float, y: float, reach: float) -> float:
+    """The least cost of the ground within about so far of a point, or 1 if there is none."""
+    edges, least, triangle = surface.edges, np.inf, next_near(surface, -1, x, y, reach)
+    while triangle >= 0:
+        is_near = surface.faces[ix(triangle)].cost < least
+        for edge in range(3 * triangle, 3 * triangle + 3 * is_near):
+            a, b, side = edges[edge], edges[after(edge)], side_of(edges, edge, x, y)
+            is_near &= side >= 0 or side * side <= reach * reach * ((b.x - a.x) ** 2 + (b.y - a.y) ** 2)
+        least = surface.faces[ix(triangle)].cost if is_near else least
+        triangle = next_near(surface, triangle, x, y, reach)
+    return least if least < np.inf else 1.0
+
+
+@implements(cost_under, MeshTerrain)
+def _cost_of_area(terrain: MeshTerrain, agent: Any) -> float:
+    return _least_cost_near(terrain.walls, agent.x, agent.y, _VERGE * agent.radius) if terrain.has_costs else 1.0
+
+
+@implements(is_trap, MeshTerrain)
+def _is_dear(terrain: MeshTerrain, agent: Any, x: float, y: float) -> bool:
+    return terrain.has_costs and _least_cost_near(terrain.walls, x, y, 0.0) * agent.pace > TRAP * agent.speed
+
+
+@inline
+def cost_to(terrain: MeshTerrain, agent: Any, view: Any, x: float, y: float) -> float:
+    """The cost of the line from a `viewpoint` to a point, stopping a hair short of that; or inf."""
+    dx, dy = x - view[1], y - view[2]
+    far = length(dx, dy)
+    share = max(1 - _HAIR * agent.radius / max(far, 1e-300), 0.0)
+    ray = view[1], view[2], view[1] + share * dx, view[2] + share * dy
+    return cost_from(terrain.ground, terrain.found[: view[0]], ray, terrain.no_crossings)[0] / max(share, 1e-9)
+
+
+@subroutine
+def is_dearer(terrain: MeshTerrain, agent: Any, x: float, y: float, most: float) -> bool:
+    """Does a line to a point cost more than `most`, from an agent's centre and from its verge on either side?"""
+    way_x, way_y = unit(x - agent.x, y - agent.y)
+    for side in (0.0, _VERGE * agent.radius, -_VERGE * agent.radius):
+        view = on_ground(terrain, agent.x - side * way_y, agent.y + side * way_x)
+        if not most < cost_to(terrain, agent, view, x, y) < np.inf:
+            return False
+    return True

@@ -230,12 +230,12 @@ def guide(
         else:
             agent.aim_x, agent.aim_y = destination(agent) if agent.is_settled else (agent.x, agent.y)
             agent.onward_x, agent.onward_y, agent.beyond, agent.toll = agent.aim_x, agent.aim_y, 0.0, 0.0
-            agent.dearest = 0.0
+            agent.dearest = agent.touches_aim = 0
             agent.is_waiting &= agent.mode != GOING
         cost = agent.toll if agent.toll else cost_under(terrain, agent)
         agent.pace = min(agent.speed / cost, LONGEST_MOVE * agent.radius / shortest)
         if agent.is_buried or agent.mode == GOING:
-            _head_for_aim(arrays, agent, seconds, must_touch_aim(terrain) or agent.waited > 0)
+            _head_for_aim(arrays, agent, seconds, must_touch_aim(terrain) or agent.touches_aim != 0)
         elif agent.mode == STEERING:
             share = min(agent.pace / max(length(agent.goal_x, agent.goal_y), 1e-300), 1 / cost)
             agent.want_x, agent.want_y = agent.goal_x * share, agent.goal_y * share

@@ -184,45 +184,51 @@ def _place_by_goal(terrain: MeshTerrain, agent: Any) -> tuple[float, float, bool
 
 
 @subroutine
-def _least_cost_near(surface: Surface, x: float, y: float, reach: float) -> float:
-    """The least cost of the ground within about so far of a point, or 1 if there is none."""
-    edges, least, triangle = surface.edges, np.inf, next_near(surface, -1, x, y, reach)
+def _costs_near(surface: Surface, x: float, y: float, reach: float) -> tuple[float, float]:
+    """The least and the greatest cost of the ground within about so far of a point; 1 if there is none."""
+    edges, least, most, triangle = surface.edges, np.inf, 0.0, next_near(surface, -1, x, y, reach)
     while triangle >= 0:
-        is_near = surface.faces[ix(triangle)].cost < least
+        cost = surface.faces[ix(triangle)].cost
+        is_near = not least <= cost <= most
         for edge in range(3 * triangle, 3 * triangle + 3 * is_near):
             a, b, side = edges[edge], edges[after(edge)], side_of(edges, edge, x, y)
             is_near &= side >= 0 or side * side <= reach * reach * ((b.x - a.x) ** 2 + (b.y - a.y) ** 2)
-        least = surface.faces[ix(triangle)].cost if is_near else least
+        least, most = (min(least, cost), max(most, cost)) if is_near else (least, most)
         triangle = next_near(surface, triangle, x, y, reach)
-    return least if least < np.inf else 1.0
+    return (least, most) if most else (1.0, 1.0)
 
 
 @implements(cost_under, MeshTerrain)
 def _cost_of_area(terrain: MeshTerrain, agent: Any) -> float:
-    return _least_cost_near(terrain.walls, agent.x, agent.y, _VERGE * agent.radius) if terrain.has_costs else 1.0
+    return _costs_near(terrain.walls, agent.x, agent.y, _VERGE * agent.radius)[0] if terrain.has_costs else 1.0
 
 
 @implements(is_trap, MeshTerrain)
 def _is_dear(terrain: MeshTerrain, agent: Any, x: float, y: float) -> bool:
-    return terrain.has_costs and _least_cost_near(terrain.walls, x, y, 0.0) * agent.pace > TRAP * agent.speed
+    return terrain.has_costs and _costs_near(terrain.walls, x, y, 0.0)[0] * agent.pace > TRAP * agent.speed
 
 
 @inline
-def cost_to(terrain: MeshTerrain, agent: Any, view: Any, x: float, y: float) -> float:
-    """The cost of the line from a `viewpoint` to a point, stopping a hair short of that; or inf."""
-    dx, dy = x - view[1], y - view[2]
-    far = length(dx, dy)
-    share = max(1 - _HAIR * agent.radius / max(far, 1e-300), 0.0)
-    ray = view[1], view[2], view[1] + share * dx, view[2] + share * dy
-    return cost_from(terrain.ground, terrain.found[: view[0]], ray, terrain.no_crossings)[0] / max(share, 1e-9)
+def cost_to(terrain: MeshTerrain, agent: Any, seats: Any, x: float, y: float, to_x: float, to_y: float) -> float:
+    """The cost of the line from a seated point of the ground to another, judged to within a hair of that; or inf."""
+    dx, dy = to_x - x, to_y - y
+    share = max(1 - _HAIR * agent.radius / max(length(dx, dy), 1e-300), 1e-9)
+    return cost_from(terrain.ground, seats, (x, y, x + share * dx, y + share * dy), terrain.no_crossings)[0] / share
 
 
 @subroutine
-def is_dearer(terrain: MeshTerrain, agent: Any, x: float, y: float, most: float) -> bool:
-    """Does a line to a point cost more than `most`, from an agent's centre and from its verge on either side?"""
-    way_x, way_y = unit(x - agent.x, y - agent.y)
-    for side in (0.0, _VERGE * agent.radius, -_VERGE * agent.radius):
-        view = on_ground(terrain, agent.x - side * way_y, agent.y + side * way_x)
-        if not most < cost_to(terrain, agent, view, x, y) < np.inf:
-            return False
-    return True
+def cost_by_verge(terrain: MeshTerrain, agent: Any, view: Any, x: float, y: float, enough: float) -> float:
+    """The least cost of a line to a point: from a `viewpoint` or, if that is not little enough, from either verge."""
+    least = cost_to(terrain, agent, terrain.found[: view[0]], view[1], view[2], x, y)
+    way_x, way_y = unit(x - view[1], y - view[2])
+    for side in (_VERGE * agent.radius, -_VERGE * agent.radius):
+        if least > enough:
+            count, at_x, at_y = locate(terrain.ground, view[1] - side * way_y, view[2] + side * way_x, terrain.others)
+            least = min(least, cost_to(terrain, agent, terrain.others[:count], at_x, at_y, x, y))
+    return least
+
+
+@subroutine
+def is_by_border(terrain: MeshTerrain, agent: Any, x: float, y: float) -> bool:
+    least, most = _costs_near(terrain.ground, x, y, _VERGE * agent.radius)
+    return least != most

@@ -36,7 +36,7 @@ from .arrays import (
     unit,
 )
 from .guidance import NEXT_ROUTE
-from .mesh_lines import RAY, MeshTerrain, cost_to, is_dearer, on_ground, sees_point, viewpoint
+from .mesh_lines import RAY, MeshTerrain, cost_by_verge, is_by_border, on_ground, sees_point, viewpoint
 from .places import point_of_rim
 from .terrain import ask_way, drop_route, is_clear, link_exit, pass_link, take_aim
 
@@ -52,6 +52,7 @@ _LOOKS = 4  # On the way to an aim
 _NO_DEARER, _ASTRAY = 1 + 1e-4, 1.15  # Times the cost of its route: a line that an agent takes, or that needs a new one
 
 # In radii
+_TOUCH = 0.05  # From a waypoint on a border, to have passed it
 _AT_LINK, _CLOSE_BY = 2.0, 4.0  # From an entrance, to wait there; and from its goal, to need no route over areas
 
 
@@ -90,6 +91,12 @@ def _forget_route(terrain: MeshTerrain, agent: Any, index: int) -> None:
 
 
 @inline
+def _cost_to_waypoint(terrain: MeshTerrain, agent: Any, view: Any, point: int) -> float:
+    x, y, cost = terrain.pool[ix(point), 0], terrain.pool[ix(point), 1], terrain.pool[ix(point), GROUND]
+    return cost_by_verge(terrain, agent, view, x, y, cost * length(x - view[1], y - view[2]) * _NO_DEARER)
+
+
+@inline
 def _join(terrain: MeshTerrain, agent: Any, view: Any, at: int, stop: int) -> int:
     """The last of the next few waypoints that is in sight and worth a straight line, and of those that follow it, short
     of any link; or `stop`."""
@@ -97,7 +104,7 @@ def _join(terrain: MeshTerrain, agent: Any, view: Any, at: int, stop: int) -> in
     for point in range(at, stop):
         x, y = pool[ix(point), 0], pool[ix(point), 1]
         is_seen = sees_point(terrain, agent, view, x, y)
-        cost = cost_to(terrain, agent, view, x, y) if is_seen and terrain.has_costs else 0.0
+        cost = _cost_to_waypoint(terrain, agent, view, point) if is_seen and terrain.has_costs else 0.0
         if is_seen and (not terrain.has_costs or cost + pool[ix(point), COST_LEFT] <= least + (_NO_DEARER - 1) * cost):
             best, least = point, cost + pool[ix(point), COST_LEFT]
         elif best < stop or point > at + 2:
@@ -131,10 +138,10 @@ def _goes_straight(terrain: MeshTerrain, agent: Any, view: Any, x: float, y: flo
         return length(x - agent.x, y - agent.y) < _CLOSE_BY * agent.radius
     aim = terrain.pool[ix(agent.at)]
     by_aim = (
-        cost_to(terrain, agent, view, aim[0], aim[1])
+        _cost_to_waypoint(terrain, agent, view, i64(agent.at))
         + length(x - aim[0], y - aim[1]) * terrain.pool[ix(agent.at + 1), GROUND]
     )
-    return not aim[IS_ENTRANCE] and cost_to(terrain, agent, view, x, y) <= by_aim * _NO_DEARER
+    return not aim[IS_ENTRANCE] and cost_by_verge(terrain, agent, view, x, y, np.inf) <= by_aim * _NO_DEARER
 
 
 @inline
@@ -143,7 +150,7 @@ def _is_even(terrain: MeshTerrain) -> bool:
 
 
 @subroutine
-def _mind_ground(terrain: MeshTerrain, agent: Any, before: int) -> None:
+def _mind_ground(terrain: MeshTerrain, agent: Any, view: Any, before: int) -> None:
     """Note the dearest ground that an agent is to cross soon. If it has strayed onto dearer, it needs a new route."""
     pool, own, agent.dearest = terrain.pool, agent.speed / max(agent.pace, 1e-300), 0.0
     if agent.at == agent.stop:
@@ -154,7 +161,9 @@ def _mind_ground(terrain: MeshTerrain, agent: Any, before: int) -> None:
     if before == agent.at and not agent.is_waiting:
         cost, far = pool[ix(agent.at), GROUND], length(agent.aim_x - agent.x, agent.aim_y - agent.y)
         most = cost * far * _ASTRAY + _CLOSE_BY * agent.radius * max(cost, own)
-        agent.is_waiting = cost > 0 and is_dearer(terrain, agent, agent.aim_x, agent.aim_y, most)
+        agent.is_waiting = (
+            cost > 0 and most < cost_by_verge(terrain, agent, view, agent.aim_x, agent.aim_y, most) < np.inf
+        )
 
 
 @implements(link_exit, MeshTerrain)
@@ -175,6 +184,15 @@ def _pass_link(terrain: MeshTerrain, agent: Any, index: int) -> None:
     agent.at += 1
 
 
+@inline
+def _passing_gap(terrain: MeshTerrain, agent: Any, point: int) -> float:
+    """How near a waypoint an agent has passed it."""
+    is_touched = not _is_even(terrain) and is_by_border(
+        terrain, agent, terrain.pool[ix(point), 0], terrain.pool[ix(point), 1]
+    )
+    return _TOUCH * agent.radius if is_touched else agent.reach / 2
+
+
 @implements(take_aim, MeshTerrain)
 def _aim_at_waypoint(terrain: MeshTerrain, agent: Any, index: int, is_rushed: bool) -> int:
     pool, (x, y), before = terrain.pool, _target(terrain, agent), i64(agent.at)
@@ -182,7 +200,7 @@ def _aim_at_waypoint(terrain: MeshTerrain, agent: Any, index: int, is_rushed: bo
     while (
         before < agent.stop - 1
         and not pool[ix(before), IS_ENTRANCE]
-        and length(pool[ix(before), 0] - agent.x, pool[ix(before), 1] - agent.y) < agent.reach / 2
+        and length(pool[ix(before), 0] - agent.x, pool[ix(before), 1] - agent.y) < _passing_gap(terrain, agent, before)
     ):
         before += 1
     is_passing, agent.at = before > agent.at, _join(terrain, agent, view, before, i64(agent.stop))
@@ -220,8 +238,10 @@ def _aim_at_waypoint(terrain: MeshTerrain, agent: Any, index: int, is_rushed: bo
         )
     else:
         agent.waited = 0.0
+    agent.touches_aim = agent.waited > 0
     if not _is_even(terrain):
-        _mind_ground(terrain, agent, before)
+        agent.touches_aim |= agent.beyond > 0 and is_by_border(terrain, agent, agent.aim_x, agent.aim_y)
+        _mind_ground(terrain, agent, view, before)
     if agent.at + 1 < agent.stop and not is_entrance:
         note_bend(agent, pool[agent.at + 1, 0], pool[agent.at + 1, 1])
     if agent.is_vehicle:

@@ -113,7 +113,8 @@ class Path(Generic[Node_co]):
         """The longest start of the path that costs no more than `budget`. If it is cut short, it is `PARTIAL`."""
         budget, costs = number(budget, "budget", 0), self.costs
         count = int(costs.searchsorted(bound_of(budget)))
-        if count < len(self) and costs[count - 1] < budget and self.cells.dtype == np.float64:
+        is_on_leg = count < len(self) and costs[count - 1] < budget and self.cells.dtype == np.float64
+        if is_on_leg and not self._moves()[1][count - 1]:
             return self._cut_on_leg(count, budget, budget - costs[count - 1])
         status, cost = (self.status, self.cost) if count == len(self) else (Status.PARTIAL, float(costs[count - 1]))
         names = None if self._names is None else self._names[:count]
@@ -121,9 +122,9 @@ class Path(Generic[Node_co]):
         return Path(status, cost, self.cells[:count].copy(), self._work, names, moves, self.goal_index)
 
     def _cut_on_leg(self, count: int, cost: float, rest: float) -> "Path[Node_co]":
-        """A path on a mesh can end anywhere."""
+        """A path on a mesh can end anywhere but along a link."""
         points: Any = self.points[: count + 1].copy()
-        lengths, links = self._moves()[0][:count].copy(), np.zeros(count, bool)
+        lengths, links = (each[:count].copy() for each in self._moves())
         points[-1] = points[-2] + (points[-1] - points[-2]) * (rest / lengths[-1])
         lengths[-1] = rest
         return Path(Status.PARTIAL, cost, points, self._work, None, (lengths, links), self.goal_index)

@@ -1,10 +1,10 @@
 """A level, and the edits that keep all its meshes in step."""
 
-import contextlib
 import dataclasses
 import threading
 import weakref
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import starmap
 from typing import Any
 
 from ..._core.saving import Record
@@ -83,12 +83,18 @@ class Family:
     def set_open(self, ids: Sequence[int], are_open: Sequence[bool]) -> None:
         with self.lock:
             self.check_ids(Role.DOOR, ids)
-            doors = self.level.open_doors
-            if changed := [key for key, is_open in zip(ids, are_open, strict=True) if (key in doors) != is_open]:
+            doors, states = self.level.open_doors, dict(zip(ids, are_open, strict=True))
+            if changed := [key for key, is_open in states.items() if (key in doors) != is_open]:
                 doors.symmetric_difference_update(changed)
+                try:
+                    for follower in self.followers:
+                        follower.switch(changed)
+                except BaseException:
+                    doors.symmetric_difference_update(changed)
+                    for follower in self.followers:
+                        follower.switch(changed)
+                    raise
                 self.level.version += 1
-                for follower in self.followers:
-                    follower.switch(changed)
 
     def add_links(self, links: Iterable[tuple[Point, Point, float, int]], two_way: bool) -> None:
         with self.lock:
@@ -109,16 +115,19 @@ class Family:
             self._change_links(changes)
 
     def _change_links(self, changes: Mapping[Ends, Link | None]) -> None:
-        for ends, link in changes.items():
-            if link:
-                self.level.links[ends] = link
-            else:
-                del self.level.links[ends]
-        self.level.version += 1
-        pairs = list(dict.fromkeys(pair_of(*ends) for ends in changes))
-        with contextlib.ExitStack() as stack:  # Each follows, even if another is interrupted.
+        level, begun = self.level, list[Follower]()
+        old, pairs = level.links.copy(), [*dict.fromkeys(starmap(pair_of, changes))]
+        try:
+            level.put_links(changes)
             for follower in self.followers:
-                stack.callback(follower.change_links, pairs)
+                begun.append(follower)
+                follower.change_links(pairs)
+        except BaseException:
+            level.links = old
+            for follower in begun:
+                follower.change_links(pairs)
+            raise
+        level.version += bool(changes)
 
     def _change(self, changes: Changes, site: Site) -> None:
         level, done = self.level, list[Follower]()

@@ -74,30 +74,31 @@ class Follower:
     def change_links(self, pairs: Iterable[Pair]) -> None:
         """Give some pairs of points the links that the level now has between them."""
         links = {pair: self._costs_of(pair) for pair in pairs}
+        links = {pair: costs for pair, costs in links.items() if costs != self.tables.links.costs_of(pair)}
 
         def edit(tables: MeshTables) -> None:
             with tables.opened():
                 tables.set_links(links, self.ground.may_snap)
             self._finished(tables, ())
 
-        self._write(edit)
+        if links and self._is_worth_patching(len(links)):
+            self._write(edit)
+        elif links:
+            self.space.replace(self._built())
 
     def change(self, changes: Changes) -> None:
         """Take in features, and a new site if the level has one. If that fails, the ground is left as it was."""
         before, old = self.ground, {key: self.ground.features.get(key) for key in changes}
-        binding = self.tables.binding
         try:
             if self.level.site is not before.site:
                 self.ground = _ground_of(self.level, before.recipe, {**before.features, **changes})
                 self.space.replace(self._built())
-            elif not (self._is_worth_patching(changes) and self._patch(changes)):
+            elif not (self._is_worth_patching(len(changes)) and self._patch(changes, old)):
                 _put(before, changes)
                 self.space.replace(self._built())
         except BaseException:
             self.ground = before
             _put(before, old)
-            if self.tables.binding is not binding:
-                self.space.replace(self._built())
             raise
 
     def wanted_links(self) -> dict[Pair, tuple[float, float]]:
@@ -128,18 +129,26 @@ class Follower:
             tables.switch(doors, self.level.open_doors)
         return tables
 
-    def _is_worth_patching(self, changes: Changes) -> bool:
-        tables, shapes = self.tables, [each.shape for each in changes.values() if each]
-        is_few = len(changes) <= max(1, tables.surface.state["nodes"][0] // _NODES_A_PATCH)
-        return is_few and tables.sights.used[0] < 2 * MAX_SIGHTS and shapely.count_coordinates(shapes) <= _MOST_PATCHED
+    def _is_worth_patching(self, count: int) -> bool:
+        tables = self.tables
+        is_few = count <= max(1, tables.surface.state["nodes"][0] // _NODES_A_PATCH)
+        return bool(is_few and tables.sights.used[0] < 2 * MAX_SIGHTS)
 
-    def _patch(self, changes: Changes) -> bool:
-        """Take in features one at a time. False if the triangles round one could not be replaced."""
-        try:
-            self._write(lambda tables: [self._patch_one(tables, key, feature) for key, feature in changes.items()])
-        except MISFITS:
-            return False
-        return True
+    def _patch(self, changes: Changes, old: Changes) -> bool:
+        """Take in features one at a time. False if they are too big for that."""
+
+        def edit(tables: MeshTables) -> MeshTables | None:
+            try:
+                for key, feature in changes.items():
+                    self._patch_one(tables, key, feature)
+            except MISFITS:  # No reader may see the triangles meanwhile, since they have only some of the changes.
+                _put(self.ground, changes)
+                return self._built()
+            return None
+
+        if is_small := shapely.count_coordinates([each.shape for each in changes.values() if each]) <= _MOST_PATCHED:
+            self._write(edit, lambda: _put(self.ground, old))
+        return bool(is_small)
 
     def _patch_one(self, tables: MeshTables, key: int, feature: Feature | None) -> None:
         is_door = (feature or self.ground.features[key]).role == Role.DOOR
@@ -155,14 +164,14 @@ class Follower:
         if is_door and feature is None:
             tables.labels.forget(key)
 
-    def _write(self, edit: Callable[[MeshTables], object]) -> None:
-        """Change the tables. If that is cut short by anything but a misfit, as by Ctrl-C, they are built anew."""
+    def _write(self, edit: Callable[[MeshTables], MeshTables | None], undo: Callable[[], None] | None = None) -> None:
+        """Change the tables, or replace them by those returned. If that fails, `undo` runs and they are built anew."""
         tables = self.space.begin_writing()
         try:
-            edit(tables)
-        except MISFITS:
-            raise
+            tables = edit(tables) or tables
         except BaseException:
+            if undo:
+                undo()
             tables = self._built()
             raise
         finally:

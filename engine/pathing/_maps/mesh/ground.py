@@ -1,8 +1,8 @@
 """The ground that a level leaves for discs of one radius, and what it costs with some factors for its kinds."""
 
+import bisect
 import itertools
 import math
-from collections import Counter
 from typing import Any, NamedTuple
 
 import shapely
@@ -20,6 +20,7 @@ from .painting import Paint, lines_between
 from .polygons import check_vertices
 from .tables import Measures
 
+_SOLID = (Role.OBSTACLE, Role.DOOR)
 _SPARE = 4099  # Tolerances round an edit, which keep its box clear of its walls
 _MARGIN = 1.01  # Radii: the farthest that a margin reaches from its wall
 _LINK_REACH = 1.5  # Radii. From the very corner of a room, a disc's centre is √2 of them away.
@@ -44,7 +45,8 @@ class Ground:
         self.radius = recipe.radius and max(recipe.radius, 64 * site.tolerance)  # A thinner margin would be lost.
         self.features: dict[int, Feature] = {}
         self._solids: dict[int, Shape] = {}  # The obstacles and doors, grown by the radius
-        self._index, self._costs = ShapeIndex(), Counter([self._bare_cost])
+        self._index = ShapeIndex()
+        self._costs = [self._bare_cost] * (self._bare_cost < math.inf)  # And of each open area, in order
         self._floor: Floor | None = None if self.radius else site.indexed_floor  # Shrunk by the radius
 
     @property
@@ -54,8 +56,7 @@ class Ground:
     @property
     def cost_range(self) -> tuple[float, float]:
         """The least and the most that any of it may cost."""
-        costs = [cost for cost in self._costs if cost < math.inf] or [1.0]
-        return min(costs), max(costs)
+        return (self._costs[0], self._costs[-1]) if self._costs else (1.0, 1.0)
 
     def priced(self, cost: float, kind: int, most: float = checks.MAX_COST) -> float:
         """A cost times the factor of its kind, within the limits of costs; inf if the kind is closed."""
@@ -65,19 +66,22 @@ class Ground:
 
     def put(self, key: int, feature: Feature | None, is_grown: bool = False) -> Bounds | None:
         """Add a feature or remove one, and return a box that holds all that this changes, if there is anything."""
-        old, shape = self.features.pop(key, None), None
-        if old:
-            shape = self._solids.pop(key, old.shape)
+        shape = feature and feature.shape
+        if feature and feature.role in _SOLID and not is_grown:
+            shape = self._grown(shape)  # This comes first, since it may be refused.
+        if old := self.features.pop(key, None):
+            old_shape = self._solids.pop(key, old.shape)
+            shape = shape if feature else old_shape
             self._index.discard(key)
-            self._costs -= Counter([self.priced(old.cost, old.kind)] * (old.role == Role.AREA))
+            self._count_cost(old, -1)
         if feature:
-            shape, self.features[key] = feature.shape, feature
-            if feature.role in (Role.OBSTACLE, Role.DOOR):
-                shape = self._solids[key] = shape if is_grown else self._grown(shape)
+            if feature.role in _SOLID:
+                self._solids[key] = shape
             self._index.add(key, shape)
-            self._costs.update([self.priced(feature.cost, feature.kind)] * (feature.role == Role.AREA))
+            self._count_cost(feature, 1)
+            self.features[key] = feature
         changed = feature or old
-        if changed is None or shape.is_empty:
+        if changed is None or shape is None or shape.is_empty:
             return None
         moves_walls = changed.role == Role.GROUND or (changed.role == Role.AREA and math.inf in self._factors.values())
         return grown_box(shape.bounds, _SPARE * self.site.tolerance + moves_walls * _MARGIN * self.radius)
@@ -114,6 +118,13 @@ class Ground:
     @property
     def _bare_cost(self) -> float:
         return self.priced(1.0, 0)
+
+    def _count_cost(self, feature: Feature, step: int) -> None:
+        if feature.role == Role.AREA and (cost := self.priced(feature.cost, feature.kind)) < math.inf:
+            if step > 0:
+                bisect.insort(self._costs, cost)
+            else:
+                del self._costs[bisect.bisect_left(self._costs, cost)]
 
     def _keys_near(self, box: Bounds | None, margin: float) -> list[int]:
         if box is None:

@@ -143,6 +143,14 @@ class Level:
                 if feature.role != Role.AREA:
                     self._solids.add(key, feature.shape)
 
+    def put_links(self, changes: Mapping[tuple[Point, Point], Link | None]) -> None:
+        """Add, replace or remove links."""
+        for ends, link in changes.items():
+            if link:
+                self.links[ends] = link
+            else:
+                self.links.pop(ends, None)
+
     def features_of(self, role: Role, given: Shapes, site: Site) -> list[Feature]:
         """New features for some valid shapes, on this level's site or on a new one."""
         shapes = clipped = polygons.clipped(given, site.bounds)

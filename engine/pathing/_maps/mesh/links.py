@@ -42,6 +42,10 @@ class LinkRows:
     def costs(self) -> dict[Pair, tuple[float, float]]:
         return dict(row for row in self.rows if row)
 
+    def costs_of(self, pair: Pair) -> tuple[float, float] | None:
+        row = self.rows[self._by_pair[pair]] if pair in self._by_pair else None
+        return row[1] if row else None
+
     def places(self, surface: Surface, pair: Pair) -> list[Point]:
         """Where the nodes of a link are."""
         return surface.corners[["x", "y"]][surface.links["node"][self._by_pair[pair]]].tolist()

@@ -231,9 +231,19 @@ def mark_reached(surface: Surface, x: float, y: float, seats: Any, marks: Any, o
 
 @kernel
 def seat_near(surface: Surface, x: float, y: float, reach: float, seats: Any) -> tuple[int, float, float]:
-    """A triangle that holds a point, or the nearest within reach, and the point as moved onto that; or -1."""
+    """A triangle that holds a point, or the nearest within reach, and the point as moved onto that; or -1.
+
+    On the rim of a door, it is one that the door does not cover.
+    """
     count, at_x, at_y = locate(surface, x, y, seats)
     triangle = i64(seats[0]) if count else _closest(surface, x, y, reach, seats[:0])[1]
     if triangle >= 0 and not count:
         at_x, at_y = moved_onto(surface, triangle, x, y)
+    other = next_near(surface, -1, at_x, at_y, surface.tolerance)
+    while triangle >= 0 and other >= 0 and surface.faces[ix(triangle)].door:
+        foot_x, foot_y = _nearest_in(surface.edges, other, at_x, at_y)
+        if not surface.faces[ix(other)].door and distance(at_x, at_y, foot_x, foot_y) < surface.tolerance / 2:
+            triangle = other
+            at_x, at_y = moved_onto(surface, other, at_x, at_y)
+        other = next_near(surface, other, at_x, at_y, surface.tolerance)
     return triangle, at_x, at_y

@@ -1,0 +1,161 @@
+"""All kinds of edit together: in saves, queues and threads, when they fail, and over a long game."""
+
+import gc
+import threading
+import tracemalloc
+import weakref
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from engine.pathing import NavMesh, Pathfinder, PathQueue
+from engine.pathing._maps.mesh.follower import Follower
+from engine.pathing._maps.mesh.mesh import parts_of
+from engine.pathing._maps.mesh.tables import MeshTables
+
+from ..worlds import reloaded
+from .levels import box
+from .scenes import Scene, play, same
+
+pytestmark = pytest.mark.usefixtures("landmarks_on_small_levels")
+ROLES = ["obstacle", "ground", "door", "switch", "link"]
+
+
+def edited(seed, count=15):
+    scene = Scene(seed, ROLES)
+    if seed % 4 < 2:
+        scene.meshes[0].prepare()
+    for _ in range(count):
+        scene.edit()
+    return scene
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_every_kind_of_edit(seed):
+    play(seed, ROLES)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_saved_mesh_gives_the_very_same_paths_under_further_edits(seed):
+    scene = Scene(seed, ROLES)
+    kept = [mesh := scene.meshes[0], mesh.for_radius(0.3), mesh.for_costs({1: 0, 2: 2})]
+    for turn in range(15):
+        scene.edit()
+        if turn == seed % 20:
+            mesh.prepare()
+    scene.meshes.append((copies := reloaded(kept))[0])
+    for _ in range(8):
+        ends = scene.points(30), scene.points(30)
+        for pair in zip(kept, copies, strict=True):
+            assert all(map(same, *(Pathfinder(each).find_many(*ends) for each in pair)))
+        scene.edit()
+
+
+@pytest.mark.parametrize("allow_stale", [False, True])
+@pytest.mark.parametrize("seed", range(12))
+def test_a_queue_under_edits(seed, allow_stale):
+    scene = edited(seed)
+    queue, pairs = PathQueue(mesh := scene.meshes[0]), zip(scene.points(10), scene.points(10), strict=True)
+    asked = {queue.request(*ends, allow_stale=allow_stale): ends for ends in pairs}
+    while len(queue):
+        scene.edit()
+        for ticket in queue.update(expansions=3):
+            path, ends = ticket.path, asked.pop(ticket)
+            if not allow_stale:
+                scene.oracle().check(path, *ends)
+            elif len(path) > 1:
+                assert (mesh.line_of_sight(path.points[:-1], path.points[1:]) | path.links).all()
+    assert not asked and not parts_of(mesh)[1].tables.readers
+
+
+def test_readers_on_other_threads_see_only_whole_edits():
+    mesh, stop = NavMesh(box(0, 0, 8, 9)), threading.Event()
+    door = mesh.add_door([(3, -1), (4, 3), (5, -1)])
+
+    def read():
+        finder, seen = Pathfinder(mesh), set()
+        while not stop.wait(1e-4):
+            seen |= {finder.find((0, 0), (8, 0)).cost, *finder.distances([(0, 0)] * 2, [(8, 0)] * 20).ravel().tolist()}
+        return seen
+
+    with ThreadPoolExecutor(2) as pool:
+        readers = [pool.submit(read) for _ in range(2)]
+        try:
+            for _ in range(30):
+                mesh.set_open(door, True)
+                mesh.add_link([(0, 0), (4, 8)], [(4, 8), (8, 0)], 1)
+                mesh.remove_link([(0, 0), (4, 8)], [(4, 8), (8, 0)])
+                mesh.set_open(door, False)
+                mesh.remove_obstacle(mesh.add_obstacle(box(1, 6, 2, 7)))
+        finally:
+            stop.set()
+        assert 10 in (seen := readers[0].result() | readers[1].result()) and seen <= {2, 8, 10}
+
+
+@pytest.mark.parametrize("step", ["graft", "set_links", "_look_again", "switch", "set_costs"])
+@pytest.mark.parametrize("seed", range(6))
+def test_an_interrupted_edit_changes_nothing(seed, step, monkeypatch):
+    scene, real, calls = edited(seed, 8), getattr(MeshTables, step), []
+    wide, points = (mesh := scene.meshes[0]).for_radius(0.3), scene.rng.uniform(0, 12, (12, 2))
+
+    def interrupted(*arguments):
+        real(*arguments)
+        if calls and calls.pop():
+            raise KeyboardInterrupt
+
+    def state():
+        return [mesh.version, mesh.links], np.array([Pathfinder(m).distances(points, points) for m in (mesh, wide)])
+
+    monkeypatch.setattr(MeshTables, step, interrupted)
+    for turn in range(12):
+        (facts, costs), was_open = state(), set(scene.open)
+        calls[:] = [True, False][: 1 + turn % 2]  # On the first mesh, or on the second
+        try:
+            scene.edit()
+        except KeyboardInterrupt:
+            scene.open = was_open
+            assert state()[0] == facts and state()[1] == pytest.approx(costs, abs=1e-9)
+    calls.clear()
+    scene.check(mesh)
+
+
+def test_derived_meshes_are_prepared_as_their_source_is_and_are_freed():
+    mesh = edited(2).meshes[0]
+    early = mesh.for_radius(0.2).for_costs({1: 2})
+    mesh.prepare()
+    followers = [weakref.ref(parts_of(each)[1]) for each in (early, mesh.for_radius(0.1))]
+    assert len(followers[0]().tables.lanes) and len(parts_of(mesh.for_costs({2: 2}))[1].tables.lanes)
+    del early
+    assert [each() for each in followers] == [None, None]
+
+
+def test_edits_are_patched_in(monkeypatch):
+    builds, real = [], Follower._built
+    monkeypatch.setattr(Follower, "_built", lambda self: builds.append(self.level.site) or real(self))
+    for seed in range(4):
+        edited(seed, 40)
+    assert len(builds) == len(set(builds)) >= 4  # Far ground makes a new site, and so a new mesh.
+
+
+@pytest.mark.slow
+def test_memory_stays_flat_over_thousands_of_edits():
+    mesh, rng = edited(1).meshes[0], np.random.default_rng(0)
+    finder, sizes = Pathfinder(mesh), []
+    tracemalloc.start()
+    try:
+        for _ in range(3):
+            for x, y in rng.uniform(0, 11, (120, 2)).tolist():
+                shape, ends = box(x, y, x + 1, y + 2), ((x, y), (y, x))
+                ids = mesh.add_obstacle(box(y, x, y + 1, x + 1)), mesh.add_door(shape), mesh.add_ground(shape)
+                mesh.add_link(*ends, 1)
+                mesh.set_open(ids[1], True)
+                finder.find(*ends)
+                mesh.remove_link(*ends)
+                for remove, key in zip((mesh.remove_obstacle, mesh.remove_door, mesh.remove_ground), ids, strict=True):
+                    remove(key)
+            gc.collect()
+            sizes.append(tracemalloc.get_traced_memory()[0])
+    finally:
+        tracemalloc.stop()
+    assert sizes[2] - sizes[0] < 50_000

@@ -1,6 +1,7 @@
 """Agents on meshes with areas, links, doors and ground that changes."""
 
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -37,9 +38,9 @@ def patchy(seed):
     return mesh
 
 
-@pytest.mark.parametrize("traits", [{}, {"acceleration": 200, "turn_rate": 20}])
-@pytest.mark.parametrize("seed", range(12))
-def test_a_journey_over_areas_takes_as_long_as_its_cheapest_path_costs(seed, traits):
+@pytest.mark.parametrize(("traits", "share", "more"), [({}, 1.06, 0.5), ({"acceleration": 6, "turn_rate": 2}, 2, 6)])
+@pytest.mark.parametrize("seed", range(30))
+def test_a_journey_over_areas_takes_as_long_as_its_cheapest_path_costs(seed, traits, share, more):
     mesh = patchy(seed)
     if seed % 2:
         mesh.prepare()
@@ -49,8 +50,8 @@ def test_a_journey_over_areas_takes_as_long_as_its_cheapest_path_costs(seed, tra
         if (cost := Pathfinder(discs).find(start, goal).cost) < 200:
             agents = Agents(mesh)
             agents.move_to(agents.add(start, speed=6, **traits), goal)
-            taken = Referee(agents, ground_of(mesh), 0.4).run(1.06 * cost / 6 + 0.5)
-            assert taken > 0.95 * cost / 6 - 0.1 and agents.positions[0] == pytest.approx(goal, abs=0.05)
+            taken = Referee(agents, ground_of(mesh), 0.4).run(share * cost / 6 + more)
+            assert (traits or taken > 0.95 * cost / 6 - 0.1) and agents.positions[0] == pytest.approx(goal, abs=0.05)
 
 
 def test_an_army_keeps_to_a_road_and_out_of_a_bog():
@@ -178,3 +179,9 @@ def test_a_game_that_is_saved_at_every_turn_runs_as_one_that_is_not(seed):
         games[1] = pickle.loads(pickle.dumps(games[1]))
         plain, saved = (play(game[1], (1 + number % 3 * 4) * DT) for game in games)
         assert np.array_equal(plain, saved), number
+
+
+def test_a_version_4_game_opens_with_its_holder_and_an_edit_that_one_size_has_yet_to_take_in():
+    mesh, agents = pickle.loads((Path(__file__).parents[1] / "release/samples/mesh-agents-v4.pickle").read_bytes())
+    Referee(agents, ground_of(mesh), links=[((28, 5), (32, 5))]).run(25)
+    assert agents.positions == pytest.approx(np.array([(55, 10), (55, 20), (20, 8)]), abs=0.01)

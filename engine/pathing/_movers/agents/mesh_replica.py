@@ -14,7 +14,9 @@ from ..._maps.mesh.ground import Recipe
 from ..._maps.mesh.level import Feature, Level, Role, records_of
 from ..._maps.mesh.saving import record_of, tables_of
 from ..._maps.mesh.tables import MeshTables
+from ...kernels.agents.mesh_routes import MAY_BE_BEATEN, MAY_BE_CUT
 
+_EITHER = MAY_BE_CUT | MAY_BE_BEATEN
 _OCTAGON = direction(math.tau * (np.arange(8) + 0.5) / 8) / direction(math.pi / 8)[0]
 _TURNS, _MOST_WAITING = 8, 64  # Edits that wait are spread over so many turns; more than so many are taken at once.
 
@@ -42,7 +44,10 @@ def _features_of(level: Level, differences: Record) -> dict[int, Feature]:
 
 
 class Replica:
-    """A mesh that follows a level only when it is told to. Its caller holds the level's lock."""
+    """A mesh that follows a level only when it is told to. Its caller holds the level's lock.
+
+    Each method that changes it returns the doubts that this casts on routes.
+    """
 
     def __init__(self, level: Level, recipe: Recipe, is_prepared: bool, record: Record | None) -> None:
         self._level, self._radius = level, recipe.radius
@@ -67,36 +72,42 @@ class Replica:
     def tables(self) -> MeshTables:
         return self._follower.tables
 
-    def catch_up(self, is_prepared: bool) -> bool:
-        """Take in doors and links, and list the other edits as `waiting`. True if any route may have changed."""
+    def catch_up(self, is_prepared: bool) -> int:
+        """Take in doors and links, and list the other edits as `waiting`."""
         level, follower = self._level, self._follower
         if is_prepared and not follower.is_prepared:
             follower.prepare()
         if self._version == level.version:
-            return False
-        is_changed, self._version, self._is_rebuilt = self._is_rebuilt, level.version, False
+            return 0
+        doubts, self._version, self._is_rebuilt = _EITHER * self._is_rebuilt, level.version, False
         if follower.ground.site is not level.site:
             own = {key: None for key in follower.ground.features if key >= 0}
             follower.change({**own, **level.features})
-            is_changed, self._bare = True, None
+            doubts, self._bare = _EITHER, None
         if switched := self._open_doors ^ level.open_doors:
             follower.switch(sorted(switched))
-            is_changed, self._open_doors = True, level.open_doors.copy()
+            doubts |= MAY_BE_CUT * bool(switched - level.open_doors) | MAY_BE_BEATEN * bool(switched & level.open_doors)
+            self._open_doors = level.open_doors.copy()
         if self._links != level.links:
             wanted, known, self._links = follower.wanted_links(), self.tables.links.costs(), level.links.copy()
             if pairs := sorted(pair for pair in wanted | known if wanted.get(pair) != known.get(pair)):
                 follower.change_links(pairs)
-                is_changed = True
+                doubts = _EITHER
         self.waiting = sorted(key for key in level.features.keys() ^ follower.ground.features.keys() if key >= 0)
-        return is_changed
+        return doubts
 
-    def take_edits(self) -> None:
+    def take_edits(self) -> int:
         """Take in a turn's share of the edits that are waiting."""
         count = len(self.waiting) if len(self.waiting) > _MOST_WAITING else math.ceil(len(self.waiting) / _TURNS)
-        self._follower.change({key: self._level.features.get(key) for key in self.waiting[:count]})
+        self._follower.change(changes := {key: self._level.features.get(key) for key in self.waiting[:count]})
         del self.waiting[:count]
+        return (
+            MAY_BE_CUT
+            if all(each and each.role in (Role.OBSTACLE, Role.DOOR) for each in changes.values())
+            else _EITHER
+        )
 
-    def set_holders(self, holders: Holders) -> None:
+    def set_holders(self, holders: Holders) -> int:
         """Have just these be obstacles. With none, it goes back to the mesh that it kept from before the first."""
         follower, gone = self._follower, {~key: None for key, disc in self.holders.items() if holders.get(key) != disc}
         if not self.holders:
@@ -108,6 +119,7 @@ class Replica:
         else:
             self._revert(self._bare)
         self.holders, self._bare = holders, self._bare if holders else None
+        return _EITHER if gone else MAY_BE_CUT
 
     def record(self) -> Record:
         level, follower, mesh = self._level, self._follower, None

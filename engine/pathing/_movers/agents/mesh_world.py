@@ -91,7 +91,7 @@ class MeshSizeClass(SizeClass):
         require(np.isfinite(self._pool).all(), "routes")
         self._used, self._is_busy = len(self._pool), bool(record and record["is_busy"])
         self._searcher = MeshSearcher(self._replica.tables, RIM + 1)
-        self.has_turn = self._is_edited = False
+        self.has_turn, self._doubts = False, 0
         self._walls_binding: object = None
 
     @property
@@ -104,17 +104,17 @@ class MeshSizeClass(SizeClass):
         return self.is_behind or (self._is_busy and self._replica.holders != self._world.holders)
 
     def catch_up(self) -> None:
-        self._is_edited |= self._replica.catch_up(self._world.follower.is_prepared)
+        self._doubts |= self._replica.catch_up(self._world.follower.is_prepared)
 
     def plan(self, arrays: AgentArrays, news: int) -> None:
         if self.has_turn and self._replica.waiting:
-            self._replica.take_edits()
+            self._doubts |= self._replica.take_edits()
         elif self.has_turn:
-            self._replica.set_holders(self._next_holders(arrays))
-        is_edited, self._is_edited, self.has_turn = self._is_edited or self.has_turn, False, False
-        if is_edited:
+            self._doubts |= self._replica.set_holders(self._next_holders(arrays))
+        if is_edited := self._doubts > 0:
             news |= EDITED
-            arrays.agents["is_waiting"][self.rows] |= arrays.agents["mode"][self.rows] == GOING
+            arrays.agents["doubts"][self.rows] |= self._doubts
+        self._doubts, self.has_turn = 0, False
         searcher = self._searcher
         if (
             is_edited

@@ -16,7 +16,7 @@ _ZERO_IN_3 = """
 """
 _ZERO_IN_4 = """
     team is_vehicle is_braking is_shoved is_paused resumes has_more own_x own_y sharpness shove_x shove_y shove_time
-    drag touches_aim
+    drag touches_aim doubts
 """
 
 

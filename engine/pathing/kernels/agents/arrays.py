@@ -89,6 +89,7 @@ AGENT = np.dtype(
         ("is_escaping", "u1"),  # Is it leaving a dead end, so that another can get in?
         ("is_vehicle", "u1"),
         ("touches_aim", "u1"),  # On a mesh: is its aim on a border or a link, so that it must not cut the corner?
+        ("doubts", "u1"),  # On a mesh: flags for what edits may have done to its route
         ("is_braking", "u1"),  # Has a vehicle yet to stop, since it came to rest?
         ("is_shoved", "u1"),  # Is a `push` under way?
         ("is_obstacle", "u1"),  # Do routes go round it? All do if it holds; otherwise, those of other teams.

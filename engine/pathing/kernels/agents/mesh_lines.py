@@ -122,6 +122,19 @@ def _edges_near(terrain: MeshTerrain, agent: Any, x: float, y: float, reach: flo
 
 
 @subroutine
+def _inside_trap(
+    surface: Surface, end: Any, x: float, y: float, way: float, inset: float, most: float
+) -> tuple[float, float]:
+    """Where the wall along a border stops short of one end, so as not to stick out past a sharp corner."""
+    along = inset
+    for _ in range(8):
+        at_x, at_y, along = end.x + y * inset + x * way * along, end.y - x * inset + y * way * along, 2 * along
+        if _costs_near(surface, at_x, at_y, inset / 2)[0] > most:
+            break
+    return at_x, at_y
+
+
+@subroutine
 def _list_traps(surface: Surface, agent: Any, reach: float, out: Any, count: int) -> int:
     """Add a wall just inside each border of the far dearer ground that an agent is not heading into."""
     edges, most = surface.edges, max(TRAP * agent.speed / max(agent.pace, 1e-300), agent.dearest)
@@ -129,11 +142,16 @@ def _list_traps(surface: Surface, agent: Any, reach: float, out: Any, count: int
     while triangle >= 0:
         for edge in range(3 * triangle, 3 * triangle + 3 * (surface.faces[ix(triangle)].cost <= most)):
             a, b = edges[edge], edges[after(edge)]
-            if a.twin >= 0 and face_of(surface, a.twin).cost > most and length(b.x - a.x, b.y - a.y) > 4 * inset:
+            if a.twin >= 0 and face_of(surface, a.twin).cost > most:
+                near_x, near_y = foot(a.x, a.y, b.x, b.y, agent.x, agent.y)
+                if length(near_x - agent.x, near_y - agent.y) > reach + inset:
+                    continue
                 x, y = unit(b.x - a.x, b.y - a.y)
-                x, y = x * inset, y * inset  # The wall stops short at each end, or it would stick out past a corner.
-                ends = a.x + y + 1.5 * x, a.y - x + 1.5 * y, b.x + y - 1.5 * x, b.y - x - 1.5 * y
-                if turn(ends[0], ends[1], ends[2], ends[3], agent.x, agent.y) > 0:
+                ends = _inside_trap(surface, a, x, y, 1.0, inset, most) + _inside_trap(
+                    surface, b, x, y, -1.0, inset, most
+                )
+                is_whole = (ends[2] - ends[0]) * x + (ends[3] - ends[1]) * y > 0
+                if is_whole and turn(ends[0], ends[1], ends[2], ends[3], agent.x, agent.y) > 0:
                     count = put_wall(out, count, ends[0], ends[1], ends[2], ends[3], BRINK * agent.radius)
         triangle = next_near(surface, triangle, agent.x, agent.y, reach + _VERGE * agent.radius)
     return count

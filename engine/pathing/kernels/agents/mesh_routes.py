@@ -44,9 +44,11 @@ from .terrain import ask_way, drop_route, is_clear, link_exit, pass_link, take_a
 # whether a link leaves from it.
 LEFT, COST_LEFT, GROUND, IS_ENTRANCE, COLUMNS = range(2, 7)
 
+MAY_BE_CUT, MAY_BE_BEATEN = 1, 2  # An agent's doubts
+
 RIM, _NOTCH = 16, 0.198912367  # The points of a zone that a route may lead to; the tangent of half the angle between
 _EXPANSION = 3  # The work of one, beside one by cells
-_REPLANNING = 3  # A search counts for so many times its work if its agent has a route to be going on with.
+_LEISURE = 6  # Routes that are only to be improved get the budget divided by this.
 _NEAR = 0.1  # Of the way: how far apart two ends may be and still share a route
 _LOOKS = 4  # On the way to an aim
 _NO_DEARER, _ASTRAY = 1 + 1e-4, 1.15  # Times the cost of its route: a line that an agent takes, or that needs a new one
@@ -87,7 +89,7 @@ def _doubt_route(terrain: MeshTerrain, agent: Any, index: int, is_fresh: bool) -
 @implements(drop_route, MeshTerrain)
 def _forget_route(terrain: MeshTerrain, agent: Any, index: int) -> None:
     if not agent.is_new:
-        agent.at = agent.stop = 0
+        agent.at = agent.stop = agent.doubts = 0
 
 
 @inline
@@ -173,7 +175,7 @@ def _end_of_link(terrain: MeshTerrain, agent: Any, index: int) -> tuple[bool, fl
         return False, agent.x, agent.y
     cost = pool[ix(agent.at), COST_LEFT] - pool[ix(agent.at + 1), COST_LEFT]
     return (
-        agent.waited * agent.speed >= cost and not agent.is_waiting,
+        agent.waited * agent.speed >= cost and not (agent.is_waiting or agent.doubts & MAY_BE_CUT),
         pool[ix(agent.at + 1), 0],
         pool[ix(agent.at + 1), 1],
     )
@@ -252,19 +254,40 @@ def _aim_at_waypoint(terrain: MeshTerrain, agent: Any, index: int, is_rushed: bo
     return RAY * (4 if _is_even(terrain) else 8)
 
 
+@subroutine
+def _price_leg(terrain: MeshTerrain, x: float, y: float, to_x: float, to_y: float) -> tuple[float, bool]:
+    """The cost of a leg between two points of the ground, or inf; and whether it is a link."""
+    ground = terrain.ground
+    _, end_x, end_y = locate(ground, to_x, to_y, terrain.others)
+    count, at_x, at_y = locate(ground, x, y, terrain.others)
+    walk = cost_from(ground, terrain.others[:count], (at_x, at_y, end_x, end_y), terrain.no_crossings)[0]
+    link = link_cost(ground, terrain.others[:count], x, y, to_x, to_y)
+    return min(walk, link), link < walk
+
+
 @inline
 def _write_route(terrain: MeshTerrain, used: int, points: Any) -> None:
-    pool, ground, left, cost_left, is_link = terrain.pool, terrain.ground, 0.0, 0.0, False
+    pool, state, left, cost_left, is_link = terrain.pool, terrain.ground.state[0], 0.0, 0.0, False
     for at in range(len(points) - 1, -1, -1):
         (x, y), (from_x, from_y), row = points[at], points[max(at - 1, 0)], pool[used + at]
         row[0], row[1], row[LEFT], row[COST_LEFT], row[IS_ENTRANCE] = x, y, left, cost_left, is_link
         far = cost = length(x - from_x, y - from_y)
-        if not ground.state[0].is_plain:
-            count, at_x, at_y = locate(ground, from_x, from_y, terrain.others)
-            walk = cost_from(ground, terrain.others[:count], (at_x, at_y, x, y), terrain.no_crossings)[0]
-            link = link_cost(ground, terrain.others[:count], from_x, from_y, x, y)
-            cost, is_link = min(walk, link) if min(walk, link) < np.inf else far * ground.state[0].cheapest, link < walk
+        if not state.is_plain:
+            cost, is_link = _price_leg(terrain, from_x, from_y, x, y)
+            cost = cost if cost < np.inf else far * state.cheapest  # It grazes a wall by a hair.
         row[GROUND], left, cost_left = cost / far if far and not is_link else 0.0, left + far, cost_left + cost
+
+
+@subroutine
+def _check_route(terrain: MeshTerrain, agent: Any) -> int:
+    """Have an agent wait for a new route if an edit has cut the rest of its own. Returns the work."""
+    pool, agent.due = terrain.pool, 0.0
+    for point in range(agent.at + 1, agent.stop):
+        tail, head = pool[ix(point - 1)], pool[ix(point)]
+        cost, is_link = _price_leg(terrain, tail[0], tail[1], head[0], head[1])
+        if cost == np.inf or is_link != (tail[IS_ENTRANCE] != 0):
+            agent.is_waiting = True
+    return 3 * RAY * (1 + agent.stop - agent.at)
 
 
 @inline
@@ -300,12 +323,43 @@ def _search(terrain: MeshTerrain, loop: Loop, ws: Workspace, agent: Any, view: A
         bound *= terrain.pool[ix(agent.at), COST_LEFT] / terrain.pool[ix(agent.at), LEFT]
     arguments = (loop.plan, ws, goals, view[1], view[2], 0.0, 0.0, bound, i64(1 << 60), out)
     status, _, count, expanded, _, _ = call_at(loop.address, like, arguments)
-    return count * (status == FOUND), 2 * RAY + _EXPANSION * expanded + RIM * RAY // 2 * _is_bound_for_zone(agent)
+    return count * (status == FOUND), 2 * RAY + _EXPANSION * expanded * (
+        2 - terrain.ground.state[0].is_plain
+    ) + RIM * RAY // 2 * _is_bound_for_zone(agent)
 
 
 def room_for(budget: int, longest: int) -> int:
     """A search is charged for more expansions than its path has points."""
     return budget // _EXPANSION + 2 * longest
+
+
+@subroutine
+def _give_route(
+    terrain: MeshTerrain, loop: Loop, ws: Workspace, agent: Any, out: Any, last: int, used: int
+) -> tuple[int, int, int]:
+    """Find a route for an agent, or share that from `last` to `used` in the pool. Returns those again, and the work."""
+    if not agent.wants_detour:
+        open_gate(agent)
+    pool, (x, y), at, work, agent.doubts = terrain.pool, _target(terrain, agent), used, 0, 0
+    view = viewpoint(terrain, agent, agent.x, agent.y)
+    if last < used and _may_share(pool, last, used, agent):
+        at = _join(terrain, agent, view, last, used)
+        is_end_seen = is_clear(terrain, agent, pool[used - 1, 0], pool[used - 1, 1], x, y)
+        at, work = at if is_end_seen else used, 3 * RAY
+    if at == used:
+        count, more = _search(terrain, loop, ws, agent, view, out)
+        if count and agent.wants_detour:
+            take_detour(agent)
+        work, agent.wants_detour = work + more, False
+        if not count:
+            if not is_line(agent.gate):
+                lose_way(agent)
+            open_gate(agent)
+            return last, used, work
+        _write_route(terrain, used, out[:count])
+        last, used = used if not is_line(agent.gate) else used + count, used + count
+    agent.at, agent.stop, agent.is_waiting, agent.due = at, used, False, 0.0
+    return last, used, work
 
 
 @kernel
@@ -320,36 +374,33 @@ def plan_routes(
     used: int,
     budget: int,
 ) -> int:
-    """Search for those that wait, and return how much of the pool is then used. It has `room_for` the budget."""
-    first, pool, last = cursors[NEXT_ROUTE] % len(rows), terrain.pool, used
+    """Search for those that wait, and return how much of the pool is then used. It has `room_for` the budget.
+
+    Routes that may be cut are checked on the way, and a little of what is left goes on those that may be beaten.
+    """
+    first, last, leisure, is_any_beaten = cursors[NEXT_ROUTE] % len(rows), used, budget // _LEISURE, False
     for turn in range(len(rows)):
         index = in_turn(first, turn, len(rows))
         agent = arrays.agents[ix(rows[ix(index)])]
-        if not ((agent.is_waiting or agent.wants_detour) and needs_route(agent)):
+        if not ((agent.is_waiting or agent.wants_detour or agent.doubts) and needs_route(agent)):
             continue
-        if budget <= 0 or used + len(out) > len(pool):
+        if budget <= 0 or used + len(out) > len(terrain.pool):
             cursors[NEXT_ROUTE] = index
-            break
-        if not agent.wants_detour:
-            open_gate(agent)
-        (x, y), at = _target(terrain, agent), used
-        view = viewpoint(terrain, agent, agent.x, agent.y)
-        if last < used and _may_share(pool, last, used, agent):
-            at = _join(terrain, agent, view, last, used)
-            is_end_seen = is_clear(terrain, agent, pool[used - 1, 0], pool[used - 1, 1], x, y)
-            at, budget = at if is_end_seen else used, budget - 3 * RAY
-        if at == used:
-            count, work = _search(terrain, loop, ws, agent, view, out)
-            if count and agent.wants_detour:
-                take_detour(agent)
-            is_urgent = agent.wants_detour or agent.at == agent.stop
-            budget, agent.wants_detour = budget - work * (1 if is_urgent else _REPLANNING), False
-            if not count:
-                if not is_line(agent.gate):
-                    lose_way(agent)
-                open_gate(agent)
-                continue
-            _write_route(terrain, used, out[:count])
-            last, used = used if not is_line(agent.gate) else used + count, used + count
-        agent.at, agent.stop, agent.is_waiting, agent.due = at, used, False, 0.0
+            return used
+        if agent.doubts & MAY_BE_CUT and not agent.is_waiting:
+            budget, agent.doubts = budget - _check_route(terrain, agent), agent.doubts & MAY_BE_BEATEN
+        if agent.is_waiting or agent.wants_detour:
+            last, used, work = _give_route(terrain, loop, ws, agent, out, last, used)
+            budget -= work
+        is_any_beaten |= agent.doubts != 0
+    budget = min(budget, leisure)
+    for turn in range(len(rows) * is_any_beaten):
+        index = in_turn(first, turn, len(rows))
+        agent = arrays.agents[ix(rows[ix(index)])]
+        if agent.doubts and needs_route(agent):
+            if budget <= 0 or used + len(out) > len(terrain.pool):
+                cursors[NEXT_ROUTE] = index
+                break
+            last, used, work = _give_route(terrain, loop, ws, agent, out, last, used)
+            budget -= work
     return used

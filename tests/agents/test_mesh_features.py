@@ -47,7 +47,9 @@ def test_a_journey_over_areas_takes_as_long_as_its_cheapest_path_costs(seed, tra
     discs = mesh.for_radius(0.4)
     ends = discs.random_points(8, reachable_from=discs.nearest_open((1, 1)), seed=seed).reshape(4, 2, 2)
     for start, goal in ends:
-        if (cost := Pathfinder(discs).find(start, goal).cost) < 200:
+        path = Pathfinder(discs).find(start, goal)
+        cost = path.cost
+        if (np.diff(path.costs) < 999 * np.hypot(*np.diff(path.points, axis=0).T)).all():  # Neither end is in a bog.
             agents = Agents(mesh)
             agents.move_to(agents.add(start, speed=6, **traits), goal)
             taken = Referee(agents, ground_of(mesh), 0.4).run(share * cost / 6 + more)

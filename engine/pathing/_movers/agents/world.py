@@ -103,7 +103,11 @@ class World(abc.ABC):
     lock: AbstractContextManager[Any] = nullcontext()  # Keeps edits away, if kernels read the user's own map.
     classes: dict[float, Any]  # By size
     faction = Faction()
-    is_behind = False  # Has it edits still to take in?
+
+    @property
+    def is_behind(self) -> bool:
+        """Has it edits still to take in?"""
+        return False
 
     @property
     @abc.abstractmethod

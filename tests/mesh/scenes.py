@@ -20,7 +20,8 @@ def same(one, other):
 class LinkedOracle(Oracle):
     """Cheapest paths with links. An end on a point where two grounds touch may serve either, so there are two bounds."""
 
-    def __init__(self, ground, links, is_doubtful):
+    def __init__(self, ground, links, is_doubtful, thin_walls):
+        self.thin_walls = shapely.MultiLineString(thin_walls)
         super().__init__(ground)
         self.links = {ends: cost for ends, cost in links.items() if all(map(self.contains, ends))}
         self.ends = list(dict.fromkeys(end for ends in self.links for end in ends))
@@ -34,6 +35,9 @@ class LinkedOracle(Oracle):
             (keep, csgraph.dijkstra(csgraph.csgraph_from_dense(walks[keep][:, keep], np.inf)) if keep.any() else 0)
             for keep in (np.ones_like(is_sure), is_sure)
         ]
+
+    def contains(self, point):
+        return super().contains(point) and not self.thin_walls.distance(shapely.Point(point)) < 1e-12
 
     def walk(self, start, goal):
         for point in {start, goal} - self._reach.keys():
@@ -100,7 +104,9 @@ class Scene(Level):
             return len(opened._stand_ins(end)) > 1 or (near.sum() > 1 and not clear.distance(point) < 1e-7)
 
         links = {ends: (cost, factors.get(kind, 1)) for ends, (cost, kind, _) in self.links.items()}
-        return LinkedOracle(self.ground(), {ends: cost * by for ends, (cost, by) in links.items() if by}, is_doubtful)
+        links = {ends: cost * factor for ends, (cost, factor) in links.items() if factor}
+        lines = [shape for key, shape in self.added.items() if len(shape) == 2 and key not in self.open]
+        return LinkedOracle(self.ground(), links, is_doubtful, lines)
 
     def point(self):
         if self.links and self.rng.random() < 0.15:

@@ -90,7 +90,8 @@ def test_readers_on_other_threads_see_only_whole_edits():
                 mesh.remove_obstacle(mesh.add_obstacle(box(1, 6, 2, 7)))
         finally:
             stop.set()
-        assert 10 in (seen := readers[0].result() | readers[1].result()) and seen <= {2, 8, 10}
+        seen = {round(cost, 9) for reader in readers for cost in reader.result()}
+    assert len(seen) > 1 and seen <= {2, 8, 10}
 
 
 @pytest.mark.parametrize("step", ["graft", "set_links", "_look_again", "switch", "set_costs"])

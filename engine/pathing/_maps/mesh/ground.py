@@ -132,7 +132,12 @@ class Ground:
         return self._index.near(grown_box(box, margin))
 
     def _grown(self, shape: Shape) -> Shape:
-        return plain(united([shape, *margin_of(shape, self.radius, outside=True)])) if self.radius else shape
+        if not self.radius or shape.is_empty:
+            return shape
+        margin = margin_of(shape, self.radius, outside=True)
+        if type(shape) is shapely.Polygon and shapely.equals(shape, shape.convex_hull):
+            return shapely.convex_hull(shapely.multipolygons(margin))
+        return plain(united([shape, *margin]))
 
     def _shrunk(self, floor: Shape) -> Shape:
         return plain(without(floor, margin_of(floor, self.radius, outside=False))) if self.radius else floor

@@ -1,5 +1,6 @@
 """Finding the shapes, and the parts of a floor, that lie near a box."""
 
+import contextlib
 import math
 from typing import Any
 
@@ -37,7 +38,7 @@ class ShapeIndex:
 
     def near(self, box: Any) -> list[int]:
         """The keys of those whose boxes meet this one, in order."""
-        return sorted(self._keys[_meet(self._bounds, box)].tolist())
+        return sorted(self._keys[_meet(self._bounds, box)].tolist()) if self._columns else []
 
 
 class Floor:
@@ -50,14 +51,13 @@ class Floor:
 
     def near(self, box: Any) -> Shape:
         """Ground that is the same as the whole within a box."""
-        is_near = _meet(self._bounds, box)  # An outer ring's box holds those of its holes.
-        parts = self._parts[is_near]
-        owners = np.cumsum(np.diff(parts, prepend=parts[:1]) != 0)
-        return (
-            shapely.multipolygons(shapely.polygons(self._rings[is_near], indices=owners))
-            if len(parts)
-            else shapely.MultiPolygon()
-        )
+        (near,) = _meet(self._bounds, box).nonzero()  # An outer ring's box holds those of its holes.
+        rings, parts = self._rings[near], self._parts[near]
+        if not len(near):
+            return shapely.MultiPolygon()
+        if parts[0] == parts[-1]:
+            return shapely.polygons(rings[0], rings[1:] if len(near) > 1 else None)
+        return shapely.multipolygons(shapely.polygons(rings, indices=np.cumsum(np.diff(parts, prepend=parts[0]) != 0)))
 
     def inside(self, box: Bounds | None) -> Shape:
         """The part within a box, or the whole."""
@@ -68,5 +68,9 @@ def within(shape: Shape, box: Bounds | None) -> Shape:
     """The polygons of a shape's part within a box, if there is one."""
     if box is None:
         return shape
+    with contextlib.suppress(shapely.errors.GEOSException):  # Clipping is quicker than an overlay, but can fail.
+        part = shapely.clip_by_rect(shape, *box)
+        if isinstance(part, shapely.Polygon | shapely.MultiPolygon) and shapely.is_valid(part):
+            return part
     part = shapely.intersection(shape, shapely.box(*box))
     return part if part.geom_type.endswith("Polygon") else shapely.MultiPolygon(polygons_in(part).tolist())

@@ -1,5 +1,6 @@
 """From polygons to their walls, and back. A wall is a pair of points, with the inside on its left when y is up."""
 
+import struct
 from collections.abc import Callable
 from typing import Any
 
@@ -8,22 +9,32 @@ import shapely
 from numpy.typing import NDArray
 
 from ..._core.types import Floats
+from ..._search.calls import call
+from ...kernels.mesh.hairlines import any_grazes
 from ...kernels.mesh.triangles import TOLERANCE
 from .delaunay import as_complex
 
 Shape = Any  # A Shapely geometry
 Shapes = NDArray[np.object_]
 
+_AREAS = {shapely.Polygon, shapely.MultiPolygon}
+_HEADER, _COUNT, _WKB_POLYGON = struct.Struct("<xII").unpack_from, struct.Struct("<I").unpack_from, 3
+_NEXT = np.arange(2)
+_FEW_WALLS = 700  # Up to so many, trying every pair takes less than building a tree.
+
 
 def polygons_in(shape: Shape) -> Shapes:
     """An overlay may also leave lines and points where shapes touch."""
+    if type(shape) is shapely.Polygon and not shape.is_empty:
+        return np.array([shape], object)
     parts = shapely.get_parts(shapely.get_parts(shape))
     return parts[(shapely.get_type_id(parts) == shapely.GeometryType.POLYGON) & ~shapely.is_empty(parts)]
 
 
-def _graze(shapes: Any, hair: float) -> bool:
+def _graze(walls: Floats, hair: float) -> bool:
     """Is some vertex within a hair of a wall, other than at its end or plainly on it?"""
-    walls, _ = walls_of(shapes)
+    if len(walls) <= _FEW_WALLS:
+        return bool(call(any_grazes, walls, hair))
     near, others = shapely.STRtree(shapely.linestrings(walls)).query(shapely.points(walls[:, 0]), "dwithin", hair)
     is_same = walls[others] == walls[near, :1]
     return not (is_same.all(axis=1) | is_same.all(axis=2)).any(axis=1).all()
@@ -34,9 +45,9 @@ def _checked(overlay: Shape, rounded: Callable[..., Shape], *operands: Any) -> S
 
     One on a fine lattice cannot, but it moves every vertex by a hair. So it is used only if the areas disagree.
     """
-    shapes = np.hstack(operands)
-    hair = TOLERANCE * float(abs(shapely.get_coordinates(shapes)).max(initial=1e-100))
-    if not _graze(shapes, hair):
+    walls, _ = walls_of(np.hstack(operands))
+    hair = TOLERANCE * float(abs(walls).max(initial=1e-100))
+    if not _graze(walls, hair):
         return overlay
     surer = rounded(*operands, grid_size=hair / 9)
     return overlay if abs(overlay.area - surer.area) <= hair * (overlay.length + surer.length) else surer
@@ -56,7 +67,7 @@ def less(shape: Shape, other: Shape) -> Shape:
 def without(ground: Shape, obstacles: Any) -> Shape:
     """Ground less some obstacles, as polygons alone."""
     ground = less(ground, united(obstacles)) if len(obstacles) else ground
-    return ground if ground.geom_type.endswith("Polygon") else shapely.MultiPolygon(polygons_in(ground).tolist())
+    return ground if type(ground) in _AREAS else shapely.MultiPolygon(polygons_in(ground).tolist())
 
 
 def plain(ground: Shape) -> Shape:
@@ -64,12 +75,26 @@ def plain(ground: Shape) -> Shape:
     return shapely.simplify(ground, 0)
 
 
+def _ring_sizes(data: bytes) -> list[int]:
+    """The number of points in each ring of some flat polygons in WKB. Shapely takes far longer to hand out rings."""
+    sizes, at = [], 0
+    while at < len(data):
+        kind, count = _HEADER(data, at)
+        at += 9
+        for _ in range(count if kind == _WKB_POLYGON else 0):  # The parts of a multipolygon follow its header.
+            sizes.append(_COUNT(data, at)[0])
+            at += 4 + 16 * sizes[-1]
+    return sizes
+
+
 def walls_of(shape: Shape) -> tuple[Floats, NDArray[np.intp]]:
     """`(n, 2, 2)` walls in order round each ring, and the ring that each is on."""
-    rings = shapely.get_rings(shapely.orient_polygons(polygons_in(shape)))
-    points, ring = shapely.get_coordinates(rings, return_index=True)
-    firsts = np.flatnonzero((ring[1:] == ring[:-1]) & (points[1:] != points[:-1]).any(axis=1))
-    return points[firsts[:, None] + (0, 1)], ring[firsts]
+    shapes = np.array(shape, object, ndmin=1)
+    shapes = shapely.orient_polygons(shapes if set(map(type, shapes)) <= _AREAS else polygons_in(shapes))
+    points, sizes = shapely.get_coordinates(shapes), _ring_sizes(b"".join(shapely.to_wkb(shapes, byte_order=1)))
+    ring, ends = np.arange(len(sizes)).repeat(sizes), as_complex(points)
+    (firsts,) = ((ring[1:] == ring[:-1]) & (ends[1:] != ends[:-1])).nonzero()
+    return points.take(firsts[:, None] + _NEXT, axis=0), ring[firsts]
 
 
 def enclosed_by(walls: Floats) -> Shape:

@@ -15,7 +15,7 @@ from .points import check_range, is_one_point, points_of
 
 MAX_VERTICES = 250_000
 _SLIP = 0.05  # The most of a polygon's area that may be in doubt where it crosses itself
-_AREAS = (shapely.GeometryType.POLYGON, shapely.GeometryType.MULTIPOLYGON)
+_POLYGON, _MULTIPOLYGON = int(shapely.GeometryType.POLYGON), int(shapely.GeometryType.MULTIPOLYGON)
 
 
 def check_vertices(count: int, what: str) -> None:
@@ -75,7 +75,8 @@ def _parts_of(shape: Shape) -> list[Shape]:
 
 
 def _are_areas(shapes: Shapes) -> Mask:
-    return np.isin(shapely.get_type_id(shapes), _AREAS)
+    kinds = shapely.get_type_id(shapes)
+    return (kinds == _POLYGON) | (kinds == _MULTIPOLYGON)
 
 
 def valid(shapes: Shapes, names: list[str]) -> Shapes:

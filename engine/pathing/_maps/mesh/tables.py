@@ -22,11 +22,12 @@ from . import surface as memory
 from .doors import DoorLabels
 from .joining import hash_table
 from .links import LinkRows, MaySnap, Pair, Row, never
+from .seams import box_round
 from .sights import all_sights, new_sights, renewed_sights
 
 _ALL_OPEN = np.zeros(0, np.uint8)
 _SLICE = 1 << 14  # Nodes between looks for Ctrl-C
-_BEAMS, _SPARE_NODES = 4096, 256
+_BEAMS, _SPARE_NODES = 1024, 256
 _BOX = ["x0", "y0", "x1", "y1"]
 
 
@@ -166,15 +167,12 @@ class MeshTables:
         self.surface.state[_BOX] = box
         had_doors = self.surface.faces["door"][old].any()
         doubted = len(old) * 3 * (MOST_PARTS if self.has_borders else 1)
-        points = memory.triangles_of(self.surface, old).reshape(-1, 2) if len(self.links) else None
+        reach = box_round(memory.triangles_of(self.surface, old), box) if len(self.links) else None
         call(graft, self.surface, old, patch, rows, hash_table(min(doubted, len(self.surface.roles))))
         if had_doors or not call(extend_piece, self.surface, rows, patch.beyond, self.lookout.seats):
             self._label_pieces()
-        if points is not None:
-            points = np.concatenate([points, np.reshape(box, (2, 2))])
-            self.links.seat_again(
-                self.surface, (*points.min(axis=0), *points.max(axis=0)), may_snap, self.lookout.seats
-            )
+        if reach:
+            self.links.seat_again(self.surface, reach, may_snap, self.lookout.seats)
         if len(self.labels.sets) > 1 and not len(self.sights.doors):
             self.sights = self.sights._replace(doors=np.zeros(len(self.sights.pool), np.int32))
         self.surface.state["is_plain"] &= bool((patch.costs == 1).all()) and not patch.doors.any()
@@ -212,6 +210,7 @@ class MeshTables:
         self.readers: list[None] = []  # An item for each that is reading, as in `space.py`
         self._lookout: Lookout | None = None
         self._pin: Any = None
+        self._beams = np.empty(_BEAMS, BEAM)
 
     def _nodes_for(self, patch: Patch) -> int:
         return len(patch.edges) + call(count_steiners, self.surface.state, patch.edges, patch.costs)
@@ -235,7 +234,7 @@ class MeshTables:
     def _viewers(self, patched: Nodes) -> Nodes:
         """The nodes that may see into the state's box, and those of some triangles."""
         viewers = np.empty(len(self.surface.roles), np.int32)
-        return viewers[: call(list_viewers, self.surface, patched, np.empty(_BEAMS, BEAM), viewers)]
+        return viewers[: call(list_viewers, self.surface, patched, self._beams, viewers)]
 
     def _look_again(self, viewers: Nodes) -> None:
         """Renew the sights of some nodes, and the landmarks' values."""

@@ -9,11 +9,13 @@ from ..._maps.mesh import probes
 from ..._maps.mesh.joining import NO_LINES, Linework, even_ground, filled, patch_of
 from ..._maps.mesh.landmarks import add_landmarks
 from ..._maps.mesh.links import never
-from ..._maps.mesh.seams import meeting, seams_in
+from ..._maps.mesh.seams import meeting, seams_in, snapped
 from ..._maps.mesh.sights import repacked
 from ..._maps.mesh.space import MeshSpace
 from ..._maps.mesh.surface import with_more_rows
 from ..._maps.mesh.tables import Measures, MeshTables
+from ..._search.calls import call
+from ...kernels.mesh.hairlines import any_grazes
 from ..options import Options
 from .backend import MeshBackend
 
@@ -29,6 +31,7 @@ def sample_mesh() -> MeshTables:
 def _edit() -> None:
     tables, box = sample_mesh(), (-1.0, -1.0, 4.0, 4.0)
     walls = meeting(_ELBOW[0, [(0, 1), (1, 2), (2, 0)]], box)
+    call(any_grazes, snapped([walls], _ELBOW, _TOLERANCE)[0], _TOLERANCE)
     tables.graft(
         seams_in(tables.surface, box)[0], filled(Linework(walls, NO_LINES), _TOLERANCE, even_ground), box, never
     )

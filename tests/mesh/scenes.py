@@ -39,6 +39,11 @@ class LinkedOracle(Oracle):
     def contains(self, point):
         return super().contains(point) and not self.thin_walls.distance(shapely.Point(point)) < 1e-12
 
+    def _stand_ins(self, point):
+        """A thin wall is far thinner than a hair, so those on its other side must be left out."""
+        near = super()._stand_ins(point)
+        return near[[not self.thin_walls.intersects(shapely.LineString([point, each])) for each in near]]
+
     def walk(self, start, goal):
         for point in {start, goal} - self._reach.keys():
             stand_ins = self._stand_ins(point)
@@ -57,7 +62,7 @@ class LinkedOracle(Oracle):
         assert least - 1e-6 <= cost <= most + 1e-6, (start, goal)
 
     def check_walk(self, path, start):
-        assert path[0] == start
+        assert path[0] == start and np.diff(path.points, axis=0).any(axis=1).all(), path.points
         for a, b, is_link, cost in zip(path[:-1], path[1:], path.links, np.diff(path.costs), strict=True):
             if is_link:
                 (price,) = [each for ends, each in self.links.items() if np.allclose(ends, (a, b), 0, 1e-11)]
@@ -182,7 +187,8 @@ class Scene(Level):
         assert np.hypot(*(moved - starts).T) == pytest.approx(gaps, abs=1e-6)
         for start, goal, stop in zip(moved, goals, mesh.raycast(moved, goals), strict=True):
             assert oracle.walk(tuple(start), tuple(stop)) == pytest.approx(math.dist(start, stop), abs=1e-6)
-            if (left := math.dist(stop, goal)) > 1e-3:
+            is_grazing = oracle.thin_walls.distance(shapely.Point(goal)) < 1e-12
+            if (left := math.dist(stop, goal)) > 1e-3 and not is_grazing:
                 assert not mesh.line_of_sight(start, stop + (goal - stop) / left * 1e-3)
         for point in mesh.random_points(3, reachable_from=moved[0], seed=1).tolist():
             assert oracle.bounds(tuple(moved[0]), tuple(point))[0] < math.inf

@@ -57,6 +57,9 @@ class LinkRows:
         places, row = self.places(surface, pair), self._by_pair.pop(pair)
         call(drop_link, surface, row)
         self.rows[row], self._ends[row] = None, math.nan
+        while self.rows and self.rows[-1] is None:  # Kernels take a mesh with any rows to have links.
+            self.rows.pop()
+        surface.state["links"] = len(self.rows)
         return places
 
     def put(self, surface: Surface, link: Row, may_snap: MaySnap, seats: Any, row: int | None = None) -> Surface:

@@ -17,10 +17,11 @@ from .legs import ON_BORDER, cost_from, leg_cost, opens_toward, put_free, put_on
 from .locate import fan_of_node
 from .nodes import parts_of
 from .predicates import crosses, distance, is_line
+from .refraction import bent_share, cost_past_foot, cost_to_node
 from .sights import NOT_TANGENT, list_on_arrival
 from .survey import survey
 from .sweep import ALL_ROUND
-from .triangles import NO_NODE, WALL, after, cheap_side
+from .triangles import NO_NODE, WALL, after, cheap_side, face_of
 
 MOST_FEET = 4  # Of one end, counting itself
 GOAL_FEET, DIRECT_FEET = MOST_FEET, 2 * MOST_FEET  # Where those begin
@@ -94,17 +95,19 @@ def _choose_feet(source: Corners, seats: Any, cones: int, feet: Any) -> None:
 
 
 @subroutine
-def _join_found(source: Corners, count: int, foot: Any, goal: int) -> None:
+def _join_found(source: Corners, count: int, end: Any, foot: Any, goal: int) -> None:
     """Join the nodes that a foot has found to a goal, or with -1 to the start."""
     surface, trip = source.surface, source.trip[0]
     for seen in source.lookout.found[:count]:
         node, place = i64(seen.node), surface.corners[ix(seen.node)]
-        length = foot.cost + seen.cost * distance(foot.x, foot.y, place.x, place.y)
         via, way = list_on_arrival(surface, node, foot.x, foot.y, seen.cost), source.entries[ix(node)]
         if via == NOT_TANGENT or is_gated(trip, foot.x, foot.y, place.x, place.y):
             continue
         if not is_in_view(source, node, foot.x, foot.y):
             continue
+        length = foot.cost + cost_to_node(surface, node, foot.x, foot.y, seen.cost)
+        if foot.kind == ON_BORDER and seen.cost == face_of(surface, foot.edge).cost:
+            length = min(length, cost_past_foot(surface, end, foot, place.x, place.y, seen.cost))
         if goal >= 0:
             if note_exit(source, node, length, goal):
                 source.exits[ix(node)].edge, source.exits[ix(node)].share = foot.edge, foot.share
@@ -130,26 +133,50 @@ def join_end(source: Corners, seats: Any, x: float, y: float, goal: int) -> None
     feet, sides = source.feet[first : first + MOST_FEET], source.bench.seats[:2]
     put_free(feet[0], x, y)
     feet[0].cost, (count, cones) = 0.0, survey(surface, lookout, seats, x, y, ALL_ROUND, -1)
-    _join_found(source, count, feet[0], goal)
+    _join_found(source, count, feet[0], feet[0], goal)
     _choose_feet(source, seats, cones, feet)
     for foot in feet[1:]:
         if foot.cost < np.inf:
             sides[0], sides[1] = foot.edge // 3, surface.edges[ix(foot.edge)].twin // 3
-            _join_found(source, survey(surface, lookout, sides, foot.x, foot.y, ALL_ROUND, foot.edge)[0], foot, goal)
+            count = survey(surface, lookout, sides, foot.x, foot.y, ALL_ROUND, foot.edge)[0]
+            _join_found(source, count, feet[0], foot, goal)
+
+
+@subroutine
+def _bend(source: Corners, end: Any, foot: Any, toward: Any, out: Any) -> None:
+    """Copy a foot, moved along its border to where a route toward another would cross, if the end can go there."""
+    surface = source.surface
+    out[0] = foot
+    share = bent_share(surface, end, foot, toward.x, toward.y) if foot.kind == ON_BORDER else foot.share
+    if share != foot.share:
+        put_on_border(surface, out[0], foot.edge, share)
+        out[0].cost = leg_cost(surface, out[0], end, source.bench.seats, out[:0])[0]
+        if out[0].kind != ON_BORDER or is_gated(source.trip[0], end.x, end.y, out[0].x, out[0].y):
+            out[0] = foot
+
+
+@inline
+def _try_feet(source: Corners, one: Any, other: Any, goal: int) -> None:
+    trip, feet = source.trip[0], source.feet
+    least = one.cost + other.cost + trip.cheapest * distance(one.x, one.y, other.x, other.y)
+    if least < trip.direct_cost and not is_gated(trip, one.x, one.y, other.x, other.y):
+        cost = one.cost + other.cost + leg_cost(source.surface, one, other, source.bench.seats, feet[:0])[0]
+        if cost < trip.direct_cost:
+            trip.direct, trip.direct_cost, feet[DIRECT_FEET], feet[DIRECT_FEET + 1] = goal, cost, one, other
 
 
 @subroutine
 def try_direct(source: Corners, goal: int) -> None:
     """Note the cheapest route to the goal that has just been joined which passes no node, if it beats all so far."""
-    surface, trip, feet = source.surface, source.trip[0], source.feet
-    for tail in range(MOST_FEET):
-        for head in range(GOAL_FEET, GOAL_FEET + MOST_FEET):
-            one, other = feet[tail], feet[head]
-            least = one.cost + other.cost + trip.cheapest * distance(one.x, one.y, other.x, other.y)
-            if least < trip.direct_cost and not is_gated(trip, one.x, one.y, other.x, other.y):
-                cost = one.cost + other.cost + leg_cost(surface, one, other, source.bench.seats, feet[:0])[0]
-                if cost < trip.direct_cost:
-                    trip.direct, trip.direct_cost, feet[DIRECT_FEET], feet[DIRECT_FEET + 1] = goal, cost, one, other
+    feet, bent = source.feet, source.bench.trials
+    for one in feet[:MOST_FEET]:
+        for other in feet[GOAL_FEET:DIRECT_FEET]:
+            if one.cost + other.cost < np.inf:
+                _try_feet(source, one, other, goal)
+                _bend(source, feet[0], one, other, bent[:1])
+                _bend(source, feet[GOAL_FEET], other, one, bent[1:])
+                if bent[0].share != one.share or bent[1].share != other.share:
+                    _try_feet(source, bent[0], bent[1], goal)
 
 
 @subroutine

@@ -8,10 +8,10 @@ from ..runtime.compiler import i64, inline, ix, subroutine
 from ..search.workspace import VIA_BITS, Workspace
 from .corner_search import Corners
 from .ends import DIRECT_FEET
-from .legs import ON_BORDER, leg_cost, put_at_node, put_free, put_on_border
+from .legs import ON_BORDER, cost_of_path, leg_cost, put_at_node, put_free, put_on_border
 from .locate import locate
 from .predicates import distance, turn
-from .refining import cost_of_path, refine
+from .refining import refine
 from .triangles import LINK_END, WALL
 
 _WORTH_TRYING = 1.3  # A direct route that costs at most so many times the search's may yet beat it, once refined.

@@ -78,6 +78,14 @@ def put_at_node(surface: Surface, point: Any, node: int, seats: Any) -> bool:
 
 
 @inline
+def cost_of_path(points: Any) -> float:
+    total = 0.0
+    for point in points[1:]:
+        total += point.cost
+    return total
+
+
+@inline
 def _cost_in(surface: Surface, edge: int, right: float, left: float, ray: Any) -> float:
     """The cost of the ground that a ray passes over in a triangle, given its `way_out`."""
     cost = face_of(surface, edge).cost

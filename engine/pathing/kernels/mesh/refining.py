@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..runtime.compiler import i64, inline, ix, subroutine
-from .legs import AT_VERTEX, ON_BORDER, WAYPOINT, leg_cost, put_free, put_on_border
+from .legs import AT_VERTEX, ON_BORDER, WAYPOINT, cost_of_path, leg_cost, put_free, put_on_border
 from .predicates import distance
 from .sliding import SLIDER, slide
 from .triangles import HAIR, Surface, after, cheap_side, is_border, list_fan
@@ -39,14 +39,6 @@ def _length_of(tail: Any, head: Any) -> float:
 @inline
 def _cost_of(surface: Surface, bench: Workbench, tail: Any, head: Any) -> float:
     return leg_cost(surface, tail, head, bench.seats, bench.trials[:0])[0]
-
-
-@inline
-def cost_of_path(points: Any) -> float:
-    total = 0.0
-    for point in points[1:]:
-        total += point.cost
-    return total
 
 
 @subroutine
@@ -118,15 +110,26 @@ def _straighten(surface: Surface, bench: Workbench, count: int, is_final: bool) 
     return kept
 
 
-@inline
-def _slide_runs(surface: Surface, bench: Workbench, count: int) -> None:
-    first = 0
-    for last in range(1, count):
-        if bench.points[last].kind != ON_BORDER or last == count - 1:
-            size = last + 1 - first
-            if size > 2:
-                slide(surface, bench.points[first : last + 1], bench.spare[:size], bench.sliders[:size], bench.seats)
-            first = last
+@subroutine
+def _slide_runs(surface: Surface, bench: Workbench, count: int) -> int:
+    """Slide each run of points that are on borders, and its parts if it catches on a vertex. Returns the new count."""
+    points, first, most = bench.points, 0, min(2 * count, len(bench.points))
+    while first < count - 2:
+        last = first + 1
+        while points[last].kind == ON_BORDER and last < count - 1:
+            last += 1
+        size, written = last + 1 - first, 0
+        if size > 2:
+            moved = bench.spare[: size + (count < most)]
+            written = slide(surface, points[first : last + 1], moved, bench.sliders[:size], bench.seats)
+        if written > size:
+            for index in range(count, last + 1, -1):
+                points[index] = points[index - 1]
+            count, last = count + 1, first
+        for index in range(1, written):
+            points[first + index] = bench.spare[index]
+        first = last
+    return count
 
 
 @subroutine
@@ -164,9 +167,9 @@ def _leave_border(surface: Surface, bench: Workbench, count: int, index: int) ->
 def refine(surface: Surface, bench: Workbench, count: int) -> int:
     """Improve a path of so many `points`, whose legs have been priced. Returns how many it then has."""
     has_borders, cost = surface.state[0].on_borders > 0, np.inf
+    count = _slide_runs(surface, bench, count)  # First, since the search has counted on it
     for _ in range(_ROUNDS * has_borders):
-        count = _straighten(surface, bench, count, False)
-        _slide_runs(surface, bench, count)
+        count = _slide_runs(surface, bench, _straighten(surface, bench, count, False))
         before, cost = cost, cost_of_path(bench.points[:count])
         if cost > before * (1 - _ENOUGH):
             break

@@ -13,6 +13,7 @@ import numpy as np
 from ..runtime.compiler import i64, inline, ix, kernel, subroutine
 from .locate import seats_of_node
 from .predicates import distance, turn
+from .refraction import cost_to_node
 from .survey import UNSURE, survey
 from .sweep import ALL_ROUND, Lookout
 from .triangles import CORNER, LINK_END, STEINER, TOLERANCE, Surface
@@ -117,7 +118,11 @@ def _add_sights(surface: Surface, node: int, side: int, found: Any, sights: Sigh
             gap = _make_way(surface.corners, own, side, place, sights, first, at)
             dx, dy = i64((place.x - own.x) / length * UNIT), i64((place.y - own.y) / length * UNIT)
         door = UNSURE if role.is_pinched | surface.roles[ix(seen.node)].is_pinched else i64(seen.door)
-        _put_sight(sights, gap, length * seen.cost, dx, dy, 2 * seen.node + onward, door)
+        cost = length * seen.cost
+        if surface.state[0].on_borders:
+            there = cost_to_node(surface, i64(seen.node), own.x, own.y, seen.cost)
+            cost = min(there, cost_to_node(surface, node, place.x, place.y, seen.cost))
+        _put_sight(sights, gap, cost, dx, dy, 2 * seen.node + onward, door)
         at += 1
     return at
 

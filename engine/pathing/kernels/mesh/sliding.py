@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 
 from ..runtime.compiler import inline, ix, subroutine
-from .legs import leg_cost, put_on_border
+from .legs import cost_of_path, leg_cost, put_at_vertex, put_on_border
 from .predicates import distance
-from .triangles import Surface, after
+from .snags import first_snag
+from .triangles import WALL, Surface, after
 
 # A point on the line (x, y) + share * (dx, dy), between two bounds, and the cost of the ground before it. The rest is
 # its row of the system.
@@ -20,6 +21,7 @@ SLIDER = np.dtype(
 )
 _STEPS, _HALVINGS, _RETRIES = 16, 8, 4
 _DAMPING = 1e-7
+_HINDRANCE = 1e-6  # The share of a run's cost by which a leg may cost more than its ground should
 
 
 @inline
@@ -114,51 +116,89 @@ def _hold_back(slider: Any, point: Any, is_last_try: bool) -> None:
         slider.share = bound
 
 
-@subroutine
-def slide(surface: Surface, points: Any, moved: Any, sliders: Any, seats: Any) -> None:
-    """Slide a run of waypoints that are on borders, between two that stay. `moved` and `sliders` are as long.
-
-    A leg may then meet a wall or other ground. Its ends are held back, and nothing changes unless it pays.
-    """
-    before, whole = 0.0, 0.0
+@inline
+def _set_up(surface: Surface, points: Any, sliders: Any) -> float:
+    """Make a slider of each point, and return the length of the run."""
+    whole = 0.0
     for index in range(len(points)):
-        point, own, length = points[index], sliders[index], 0.0
-        own.x, own.y, own.dx, own.dy, own.share, own.low, own.high, own.step = (
-            point.x,
-            point.y,
-            0.0,
-            0.0,
-            0.0,
-            0.0,
-            0.0,
-            0.0,
-        )
+        point, own = points[index], sliders[index]
+        own.x, own.y = point.x, point.y
+        own.dx = own.dy = own.share = own.low = own.high = own.step = 0.0
         if 0 < index < len(points) - 1:
             a, b = surface.edges[ix(point.edge)], surface.edges[ix(after(point.edge))]
             own.x, own.y, own.dx, own.dy, own.share, own.high = a.x, a.y, b.x - a.x, b.y - a.y, point.share, 1.0
-        if index:
-            length, before = distance(points[index - 1].x, points[index - 1].y, point.x, point.y), before + point.cost
+        length = distance(points[index - 1].x, points[index - 1].y, point.x, point.y) if index else 0.0
         own.rate, whole = point.cost / length if length else surface.state[0].cheapest, whole + length
+    return whole
+
+
+@subroutine
+def _move(surface: Surface, points: Any, moved: Any, sliders: Any, stride: float) -> None:
+    """Copy the points, each moved so much of the way to its slider."""
+    for index in range(len(points)):
+        point, moved[index] = points[index], points[index]
+        if 0 < index < len(points) - 1:
+            put_on_border(surface, moved[index], point.edge, (1 - stride) * point.share + stride * sliders[index].share)
+
+
+@subroutine
+def _price(surface: Surface, points: Any, seats: Any) -> float:
+    for index in range(1, len(points)):
+        points[index].cost = leg_cost(surface, points[index - 1], points[index], seats, points[:0])[0]
+    return cost_of_path(points)
+
+
+@inline
+def _is_hindered(moved: Any, sliders: Any, index: int, before: float) -> bool:
+    tail, head = moved[index - 1], moved[index]
+    return head.cost > sliders[index].rate * distance(tail.x, tail.y, head.x, head.y) + _HINDRANCE * before
+
+
+@subroutine
+def _catch(surface: Surface, points: Any, moved: Any, sliders: Any, seats: Any, before: float) -> bool:
+    """Move the points only until a hindered leg meets a vertex, and add that to them. False if that does not pay."""
+    least, snag, leg = 1.0, WALL, 0
+    for index in range(1, len(points)):
+        if _is_hindered(moved, sliders, index, before):
+            old = points[index - 1].x, points[index - 1].y, points[index].x, points[index].y
+            new = moved[index - 1].x, moved[index - 1].y, moved[index].x, moved[index].y
+            stride, edge = first_snag(surface, old, new, seats)
+            if stride < least:
+                least, snag, leg = stride, edge, index
+    if snag == WALL:
+        return False
+    _move(surface, points, moved, sliders, least)
+    for index in range(len(points), leg, -1):
+        moved[index] = moved[index - 1]
+    put_at_vertex(surface, moved[leg], snag)
+    return _price(surface, moved[: len(points) + 1], seats) <= before * (1 + 1e-9)
+
+
+@subroutine
+def slide(surface: Surface, points: Any, moved: Any, sliders: Any, seats: Any) -> int:
+    """Slide a run of waypoints that are on borders, between two that stay. `sliders` is as long.
+
+    Returns how many it has written in `moved`, or 0 if nothing pays. A leg may meet a wall or dearer ground. The vertex
+    at which it does is then added, if `moved` has room; or else the leg's ends are held back.
+    """
+    count, before, whole = len(points), cost_of_path(points), _set_up(surface, points, sliders)
     for retry in range(_RETRIES + 1 if whole else 0):
         _minimise(sliders, (1e-5 * whole) ** 2)
         if _total(sliders, 0.0, 0.0) > before * (1 - 1e-11):
-            return
-        total, is_hindered, moved[0] = 0.0, False, points[0]
-        for index in range(1, len(points)):
-            tail, head, moved[index] = moved[index - 1], moved[index], points[index]
-            if index < len(points) - 1:
-                put_on_border(surface, head, points[index].edge, sliders[index].share)
-            head.cost = leg_cost(surface, tail, head, seats, moved[:0])[0]
-            total += head.cost
-            if head.cost > sliders[index].rate * distance(tail.x, tail.y, head.x, head.y) + 1e-4 * before:
+            break
+        _move(surface, points, moved, sliders, 1.0)
+        if _price(surface, moved[:count], seats) < before:
+            return count
+        is_hindered = False
+        for index in range(1, count):
+            if _is_hindered(moved, sliders, index, before):
                 is_hindered, sliders[index - 1].step, sliders[index].step = True, np.inf, np.inf
-        if total < before:
-            for index in range(1, len(points)):
-                points[index] = moved[index]
-            return
         if not is_hindered:
-            return
-        for index in range(len(points)):
+            break
+        if len(moved) > count and _catch(surface, points, moved, sliders, seats, before):
+            return count + 1
+        for index in range(count):
             if sliders[index].step == np.inf:
                 _hold_back(sliders[index], points[index], retry == _RETRIES - 1)
             sliders[index].step = 0.0
+    return 0

@@ -1,0 +1,64 @@
+"""What a route will cost once its points have slid along their borders, as far as one leg can tell.
+
+The search chooses between routes by these costs. With plain ones it would shun a thin strip of dear ground wherever the
+Steiner points on its two sides are not opposite each other.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from ..runtime.compiler import i64, inline, ix, subroutine
+from .nodes import parts_of
+from .predicates import distance
+from .triangles import STEINER, Surface, after
+
+
+@subroutine
+def _eased(surface: Surface, node: int, x: float, y: float, rate: float) -> float:
+    place, cheap = surface.corners[ix(node)], surface.roles[ix(node)].cost
+    a, b = surface.edges[ix(place.edge)], surface.edges[ix(after(i64(place.edge)))]
+    length, dx, dy = distance(a.x, a.y, b.x, b.y), x - place.x, y - place.y
+    along = abs(dx * (b.x - a.x) + dy * (b.y - a.y)) / length
+    height = abs(dx * (b.y - a.y) - dy * (b.x - a.x)) / length
+    ride = along - height * cheap / np.sqrt((rate - cheap) * (rate + cheap))
+    ride = min(max(ride, 0.0), length / parts_of(surface.state[0], length) / 2)
+    return rate * distance(ride, 0.0, along, height) + cheap * ride
+
+
+@inline
+def cost_to_node(surface: Surface, node: int, x: float, y: float, rate: float) -> float:
+    """The cost from a point to a node that it sees over ground of a rate.
+
+    From the dearer side, a route may meet a border up to half a space short of a Steiner point, and ride the rest.
+    """
+    place, role = surface.corners[ix(node)], surface.roles[ix(node)]
+    if role.kind == STEINER and rate > role.cost:
+        return _eased(surface, node, x, y, rate)
+    return rate * distance(x, y, place.x, place.y)
+
+
+@subroutine
+def bent_share(surface: Surface, end: Any, foot: Any, x: float, y: float) -> float:
+    """About where the way from an end to a point crosses the border of its foot, if it starts on the dearer side."""
+    a, b = surface.edges[ix(foot.edge)], surface.edges[ix(after(foot.edge))]
+    height, onward = distance(end.x, end.y, foot.x, foot.y), distance(foot.x, foot.y, x, y)
+    cheap = surface.faces[ix(foot.edge) // ix(3)].cost
+    if onward == 0 or foot.cost <= cheap * height * (1 + 1e-6):
+        return foot.share
+    length = distance(a.x, a.y, b.x, b.y)
+    along = ((x - foot.x) * (b.x - a.x) + (y - foot.y) * (b.y - a.y)) / length
+    sine = cheap * height / foot.cost * along / onward
+    shift = min(max(height * sine / np.sqrt(1 - sine * sine), -abs(along)), abs(along))
+    return min(max(foot.share + shift / length, 0.0), 1.0)
+
+
+@inline
+def cost_past_foot(surface: Surface, end: Any, foot: Any, x: float, y: float, rate: float) -> float:
+    """The cost from an end to a point that its foot sees on the cheaper side, if it crosses at the `bent_share`."""
+    a, b = surface.edges[ix(foot.edge)], surface.edges[ix(after(foot.edge))]
+    share, height = bent_share(surface, end, foot, x, y), distance(end.x, end.y, foot.x, foot.y)
+    if share == foot.share:
+        return np.inf
+    at_x, at_y = a.x + share * (b.x - a.x), a.y + share * (b.y - a.y)
+    return foot.cost / height * distance(end.x, end.y, at_x, at_y) + rate * distance(at_x, at_y, x, y)

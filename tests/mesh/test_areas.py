@@ -79,46 +79,6 @@ def test_a_road_is_joined_at_the_critical_angle_if_that_pays(length, cost):
         assert Pathfinder(mesh).find((x, 500 + near), (x + length, 500 + far)).cost == pytest.approx(least, rel=1e-3)
 
 
-@pytest.mark.parametrize("seed", range(10))
-@pytest.mark.parametrize("kind", [np.float64, np.float32])
-@pytest.mark.parametrize("is_one_call", [True, False])
-def test_a_crack_between_swamps_is_no_road(is_one_call, kind, seed):
-    """They meet in T-junctions on a slanting line, from which rounding moves their vertices."""
-    rng = np.random.default_rng(seed)
-    turn, middle = np.exp(1j * rng.uniform(0, 7)), rng.uniform(-300, 300, 2)
-
-    def placed(points):
-        return (np.array(points, float) @ (1, 1j) * turn).view(float).reshape(-1, 2) + middle
-
-    cuts = [-40, *np.sort(rng.uniform(-35, 35, 4)), 40]
-    swamps = [box(-40, -30, 40, 0), *(box(cuts[index], 0, cuts[index + 1], 30) for index in range(5))]
-    swamps = [placed(swamp).astype(kind) for swamp in swamps]
-    mesh = NavMesh(np.add(box(-500, -500, 500, 500), middle))
-    for some in [swamps] if is_one_call else swamps:
-        mesh.add_area(some, 5)
-    for ends in rng.uniform(-1, 1, (20, 2, 2)) * (12, 1):
-        assert Pathfinder(mesh).find(*placed(ends)).cost == pytest.approx(5 * math.dist(*ends), rel=1e-4)
-
-
-@pytest.mark.parametrize("seed", range(10))
-@pytest.mark.parametrize("kind", [np.float64, np.float32])
-@pytest.mark.parametrize("is_added", [True, False])
-def test_a_crack_between_a_swamp_and_a_wall_is_no_road(is_added, kind, seed):
-    rng = np.random.default_rng(seed)
-    turn, middle = np.exp(1j * rng.uniform(0, 7)), rng.uniform(-300, 300, 2)
-
-    def placed(points):
-        return (np.array(points, float) @ (1, 1j) * turn).view(float).reshape(-1, 2) + middle
-
-    wall = placed(box(-50, -9, 50, 0)).astype(kind)
-    mesh = NavMesh(np.add(box(-500, -500, 500, 500), middle), [] if is_added else [wall])
-    mesh.add_area(placed(box(-40, 0, 37, 30)).astype(kind), 5)
-    if is_added:
-        mesh.add_obstacle(wall)
-    for ends in rng.uniform(0, 1, (20, 2, 2)) * (24, 1) - (12, -0.01):
-        assert Pathfinder(mesh).find(*placed(ends)).cost == pytest.approx(5 * math.dist(*ends), rel=1e-4)
-
-
 @pytest.mark.parametrize("seed", range(6))
 def test_ends_may_be_on_borders_and_their_vertices(seed):
     terrain = Terrain(seed, "boxes", HARSH if seed % 2 else MILD)

@@ -114,12 +114,14 @@ def _polish(source: Corners, count: int, goal: int, most: float, out: Any) -> tu
     cost = cost_of_path(points[:count])
     if cost >= most:
         return 0, np.inf
-    count -= count == 2 and source.goals[goal, 0] == trip.given_x and source.goals[goal, 1] == trip.given_y
-    for index in range(1, count - 1):
-        out[index, 0], out[index, 1] = points[index].x, points[index].y
-    out[count - 1, 0], out[count - 1, 1] = source.goals[goal, 0], source.goals[goal, 1]
-    out[0, 0], out[0, 1] = trip.given_x, trip.given_y
-    return count, cost
+    out[0, 0], out[0, 1], written = trip.given_x, trip.given_y, 1
+    for index in range(1, count):  # A start, a goal and the ends of links may be at one point, which is written once.
+        x, y = (
+            (points[index].x, points[index].y) if index < count - 1 else (source.goals[goal, 0], source.goals[goal, 1])
+        )
+        out[written, 0], out[written, 1] = x, y
+        written += x != out[written - 1, 0] or y != out[written - 1, 1]
+    return written, cost
 
 
 @subroutine

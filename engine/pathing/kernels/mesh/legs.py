@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..runtime.compiler import i64, inline, ix, kernel, subroutine
-from .locate import fan_of_node, locate
+from .locate import fan_of_node, locate, next_near
 from .predicates import distance, turn
 from .rays import edge_beyond, lean_of, share_up_to, through_vertex, way_out
 from .triangles import (
@@ -20,6 +20,7 @@ from .triangles import (
     cheap_side,
     face_of,
     point_by_edge,
+    region_of,
     seats_of_fan,
     side_of,
 )
@@ -184,17 +185,19 @@ def _is_inside(edges: Any, edge: int, x: float, y: float) -> bool:
 
 
 @inline
-def _link_cost(surface: Surface, seats: Any, x: float, y: float, to_x: float, to_y: float) -> float:
-    """That of the cheapest link from a seated point to another, or inf."""
-    least = np.inf
-    for seat in seats:
-        node = i64(surface.faces[ix(seat)].guest)
+def _link_cost(surface: Surface, x: float, y: float, to_x: float, to_y: float) -> float:
+    """That of the cheapest open link from one point to another, or inf. An end may be a hair outside its triangle."""
+    least, triangle = np.inf, next_near(surface, -1, x, y, 2 * surface.tolerance)
+    while triangle >= 0:
+        node = i64(surface.faces[ix(triangle)].guest)
         while node != NO_NODE:
             link, end = surface.links[ix(surface.roles[ix(node)].link >> 1)], surface.roles[ix(node)].link & 1
             is_same = link.x[end] == x and link.y[end] == y and link.x[1 - end] == to_x and link.y[1 - end] == to_y
-            if is_same and surface.corners[ix(link.node[1 - end])].edge != WALL:
+            edge = i64(surface.corners[ix(link.node[1 - end])].edge)
+            if is_same and edge != WALL and region_of(surface, edge // 3):
                 least = min(least, link.cost[end])
             node = i64(surface.roles[ix(node)].next)
+        triangle = next_near(surface, triangle, x, y, 2 * surface.tolerance)
     return least
 
 
@@ -203,8 +206,8 @@ def price_legs(surface: Surface, ends: Any, seats: Any, no_crossings: Any, costs
     """For rows of two points: the cost of going straight or by a link, whichever is less, or inf; and which it is."""
     for index in range(len(ends)):
         given_x, given_y, given_to_x, given_to_y = ends[index]
-        is_on, to_x, to_y = locate(surface, given_to_x, given_to_y, seats)
+        _, to_x, to_y = locate(surface, given_to_x, given_to_y, seats)
         count, x, y = locate(surface, given_x, given_y, seats)
         walk = cost_from(surface, seats[:count], (x, y, to_x, to_y), no_crossings)[0]
-        link = _link_cost(surface, seats[: count * (is_on > 0)], given_x, given_y, given_to_x, given_to_y)
+        link = _link_cost(surface, given_x, given_y, given_to_x, given_to_y)
         costs[index], are_links[index] = min(walk, link), link < walk

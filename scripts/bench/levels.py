@@ -35,6 +35,17 @@ def scattered(name: str, count: int, least: float, most: float) -> Level:
     return Level(name, (_SQUARE + 1) * side / 2, blocks_at(rng.uniform(0, side, (count, 2)), least, most, rng))
 
 
+def rooms(side: int) -> tuple[Level, Floats]:
+    """A square of rooms with two crates in each, and a door for a gap in every wall between two."""
+    rng, steps = np.random.default_rng(0), 2 * _SPACING * np.arange(side)
+    corners = np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 1, 2)
+    inner, gaps = corners[corners[:, 0, 0] > 0], rng.uniform(3, 2 * _SPACING - 3, (2, side * (side - 1), 1, 1))
+    doors = np.concatenate([inner + gaps[0] * (0, 1) + _SQUARE, (inner + gaps[1] * (0, 1) + _SQUARE)[:, :, ::-1]])
+    floors = corners + _SPACING + (_SPACING - 1) * _SQUARE
+    crates = blocks_at(corners[:, 0].repeat(2, axis=0) + rng.uniform(5, 2 * _SPACING - 5, (2 * side**2, 2)), 2, 4, rng)
+    return Level("Rooms", [*floors, *doors], crates), doors
+
+
 def outline_of(work: Workload) -> Level:
     return level_of(work.name, NavMesh.from_grid(grid_of(work)))
 

@@ -18,7 +18,7 @@ def same(one, other):
 
 
 class LinkedOracle(Oracle):
-    """Cheapest paths with links. An end on a point where two grounds touch may serve either, so there are two bounds."""
+    """Cheapest paths with links. An end where two grounds touch may serve either, so there are two bounds."""
 
     def __init__(self, ground, links, is_doubtful, thin_walls):
         self.thin_walls = shapely.MultiLineString(thin_walls)
@@ -186,9 +186,10 @@ class Scene(Level):
         gaps = shapely.distance(oracle.inner, shapely.points(starts))
         assert np.hypot(*(moved - starts).T) == pytest.approx(gaps, abs=1e-6)
         for start, goal, stop in zip(moved, goals, mesh.raycast(moved, goals), strict=True):
+            if oracle.thin_walls.distance(shapely.MultiPoint([start, goal])) < 1e-9:
+                continue  # The oracle cannot tell which side of it a ray takes.
             assert oracle.walk(tuple(start), tuple(stop)) == pytest.approx(math.dist(start, stop), abs=1e-6)
-            is_grazing = oracle.thin_walls.distance(shapely.Point(goal)) < 1e-12
-            if (left := math.dist(stop, goal)) > 1e-3 and not is_grazing:
+            if (left := math.dist(stop, goal)) > 1e-3:
                 assert not mesh.line_of_sight(start, stop + (goal - stop) / left * 1e-3)
         for point in mesh.random_points(3, reachable_from=moved[0], seed=1).tolist():
             assert oracle.bounds(tuple(moved[0]), tuple(point))[0] < math.inf

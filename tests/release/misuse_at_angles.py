@@ -16,8 +16,14 @@ def mesh_calls(mesh):
     options = {"partial": ("flag", True), "max_cost": AMOUNT}
     return [
         (NavMesh, {"walkable": ("other", TRIANGLE), "obstacles": ("other", []), "radius": ("amount", 0.1)}),
-        (mesh.add_obstacle, {"polygon": ("other", TRIANGLE)}),
-        (mesh.remove_obstacle, {"id": ("ids", [])}),
+        *((call, {"polygon": ("other", TRIANGLE)}) for call in (mesh.add_obstacle, mesh.add_door, mesh.add_ground)),
+        (mesh.add_area, {"polygon": ("other", TRIANGLE), "cost": ("price", 2), "kind": ("kind", 1)}),
+        *((getattr(mesh, f"remove_{role}"), {"id": ("ids", [])}) for role in ("obstacle", "door", "ground", "area")),
+        (mesh.set_open, {"id": ("ids", []), "is_open": ("flag", True)}),
+        (mesh.add_link, {**ends, "cost": ("other", 1), "two_way": ("flag", True), "kind": ("kind", 1)}),
+        (mesh.remove_link, ends),
+        (mesh.for_costs, {"factors": ("factors", {1: 2})}),
+        (mesh.random_points, {"n": ("count", 1), "seed": ("count", 1)}),
         (mesh.for_radius, {"r": AMOUNT}),
         (mesh.prepare, {"max_bytes": ("count", 10**9)}),
         (mesh.contains, {"points": POINTS}),

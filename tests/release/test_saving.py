@@ -291,6 +291,19 @@ def test_version_4_maps_and_a_version_2_mesh_open_with_their_edits():
     assert Pathfinder(slim).find((1, 1), (7, 1)).cost == pytest.approx(7.869, abs=0.01)
 
 
+def test_a_version_3_mesh_opens_with_every_feature():
+    mesh, wide, wader, path = pickle.loads((SAMPLES / "mesh-v3.pickle").read_bytes())
+    assert wide is mesh.for_radius(0.25) and wader is mesh.for_costs({1: 0.5, 2: 0}) and mesh.version == 8
+    assert mesh.links == (((12, 1), (20, 1), 2), ((20, 1), (12, 1), 2)) and wader.links == ()
+    assert (path.cost, path.links.tolist()) == (pytest.approx(18), [False] * (len(path) - 3) + [True, False])
+    assert Pathfinder(mesh).find((1, 1), (21, 1)).points.tolist() == path.points.tolist()
+    assert Pathfinder(wader).find((1, 1), (11, 1)).cost == pytest.approx(11) and not wader.connected((1, 1), (21, 1))
+    assert mesh.contains([(1.5, 3.5), (6.5, 1), (6.5, 3.5), (11, 1)]).tolist() == [False, True, False, True]
+    mesh.set_open([2, 3], [False, True])
+    assert wide.connected((1, 1), (21, 1)) and not wide.line_of_sight((5, 1), (8, 1))
+    assert mesh.add_ground([(6, 2), (12, 2), (12, 3), (6, 3)]) == 5 and not mesh.contains((6.5, 2.5))
+
+
 def test_version_5_grids_open_with_their_kinds():
     grid, costed, sized, hexes, dear, path = pickle.loads((SAMPLES / "kinds-v5.pickle").read_bytes())
     assert (grid.kinds.tolist(), grid.link_kinds, path.goal_index) == ([[0, 1, 2, 0], [0, 0, 0, 0]], (3, 3), 1)

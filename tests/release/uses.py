@@ -8,6 +8,7 @@ from ..agents.games import act, new_game
 from ..crowd.scenes import KINDS, marching, melee, rubble, scatter, swamp
 from ..kinds.cases import kind_case
 from ..mesh.levels import Level
+from ..mesh.scenes import Scene
 from ..worlds import random_case, reloaded, rooms, ruled_case
 from .maps import Network
 from .play import Player
@@ -112,6 +113,12 @@ def use_meshes():
                 world.contains(some), world.nearest_open(some), world.connected(some, goal), world.raycast(start, some)
                 queue.request(start, goal, allow_stale=True), queue.update(expansions=1)
                 level.edit(mesh), world.prepare(), queue.update(ms=99), level.edit(mesh)
+    for seed in range(4):
+        scene = Scene(seed, ["obstacle", "ground", "door", "switch", "link"])
+        wide = (mesh := scene.meshes[0]).for_radius(0.25).for_costs({1: 0})
+        for _ in range(20):
+            scene.edit(), Pathfinder(wide).find(*scene.points(2), partial=True).links
+        mesh.prepare(), scene.edit(), scene.check(reloaded(mesh))
 
 
 def use_agents():

@@ -124,7 +124,7 @@ class Path(Generic[Node_co]):
     def _cut_on_leg(self, count: int, cost: float, rest: float) -> "Path[Node_co]":
         """A path on a mesh can end anywhere but along a link."""
         points: Any = self.points[: count + 1].copy()
-        lengths, links = (each[:count].copy() for each in self._moves())
+        lengths, links = self._moves()[0][:count].copy(), self._moves()[1][:count].copy()
         points[-1] = points[-2] + (points[-1] - points[-2]) * (rest / lengths[-1])
         lengths[-1] = rest
         return Path(Status.PARTIAL, cost, points, self._work, None, (lengths, links), self.goal_index)

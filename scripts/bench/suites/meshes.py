@@ -1,22 +1,24 @@
 """Paths at any angle: queries, building, edits, and how they grow."""
 
+from itertools import product
 from statistics import median
 from typing import Any
 
 import numpy as np
 
 from engine.pathing import NavMesh, Pathfinder, load_mesh
-from engine.pathing._maps.mesh.mesh import mesh_space_of
+from engine.pathing._maps.mesh.mesh import parts_of
 
 from .. import footprint, levels, peers
 from ..harness import Bench, Results, speedup
 from ..levels import Level
 from ..report import Cell, times
-from ..timing import Job, collector_paused, timed
+from ..timing import Job, collector_paused, processor_time, timed
 from ..workload import Floats
 
 TITLE = "Navigation meshes"
 MAPS = ("den520d", "AR0011SR", "brc202d", "TheFrozenSea")
+ROLES = ("obstacle", "area", "ground", "door", "link")
 IRON_HARVEST = "scene_mp_2p_01"
 
 
@@ -32,6 +34,7 @@ def run(bench: Bench) -> None:
     header = ["Level", "Triangles", "µs", "pynavmesh, µs", "Its worst path, against the shortest"]
     bench.report.table("Unprepared.", header, [_pynavmesh(bench, level) for level in readable])
     _growth(bench)
+    _doors(bench)
 
 
 def _finds(mesh: NavMesh, ends: Floats) -> Job:
@@ -89,28 +92,78 @@ def _growth(bench: Bench) -> None:
     rows = [_survey(bench, level) for level in (small[0], large[0], small[1], large[1], *pillars)]
     header = ["Level", "Corners", "To the first path, ms", "`prepare`, ms", "MB", "`find`, µs", "Prepared, µs"]
     caption = "Pillars are a tenth as wide as the gaps between them, so that a corner sees very many others."
-    bench.report.table(caption, [*header, "An edit and a query, ms", "The worst, ms"], rows)
-    for name, _, first, *_, edit, _ in rows[0:3:2]:
+    bench.report.table(caption, header, rows)
+    for name, _, first, *_ in rows[0:3:2]:
         bench.report.at_most(f"{name}: to the first path", float(first) / 1e3 / yardstick, 25, " nano-astar queries")
-        bench.report.at_most(f"{name}: an edit and a query", float(edit) / 1e3 / yardstick, 1, " nano-astar query")
+    _edits(bench, [(small[0], large[0]), (small[1], large[1])])
 
 
 def _survey(bench: Bench, level: Level) -> list[Cell]:
     rng = np.random.default_rng(2)
     with footprint.tracing():
         (mesh := level.mesh()).prepare()
-        finder, size = Pathfinder(mesh), footprint.held()
+        _finder, size = Pathfinder(mesh), footprint.held()  # Its workspace counts.
     ends = levels.points_on(mesh, 2 * bench.queries, rng).reshape(-1, 2, 2)
-    space: Any = mesh_space_of(mesh)
-    corners, each = int(space.snapshot.tables.surface.state["nodes"][0]), _race(bench, level, ends)
+    corners, each = _corners_of(mesh), _race(bench, level, ends)
     first = median(timed(lambda: Pathfinder(level.mesh()).find(*ends[0])) for _ in range(bench.size(3, 1)))
-    edits: list[float] = []
-    ids: list[int] = []
+    preparing = timed(mesh.prepare)
+    return [level.name, corners, 1e3 * first, 1e3 * preparing, size / 1e6, each["unprepared"], each["prepared"]]
+
+
+def _edits(bench: Bench, pairs: list[tuple[Level, Level]]) -> None:
+    rows: list[list[Cell]] = []
+    for pair in pairs:
+        dearest = []
+        for level, is_prepared, radius in product(pair, (False, True), (0, 0.6)):
+            if radius and not (is_prepared and level is pair[0]):
+                continue
+            mesh = NavMesh(level.walkable, level.obstacles, radius=radius)
+            if is_prepared:
+                mesh.prepare()
+            each = [_edit_times(bench, mesh, role) for role in ROLES]
+            state = "With a radius" if radius else "Prepared" if is_prepared else "Unprepared"
+            rows.append([level.name, _corners_of(mesh), state, *map(median, each), max(map(max, each))])
+            dearest += [max(map(median, each))] * (is_prepared and not radius)
+        bench.report.at_most(f"{pair[0].name}: an edit and a query", dearest[0], 2, " ms")
+        bench.report.at_most(f"{pair[1].name}, ten times as big: an edit and a query", dearest[1], 4, " ms")
+    header = ["Level", "Corners", "Mesh", *map(str.capitalize, ROLES), "The worst"]
+    bench.report.table("An edit and a query: the median of adding and removing, in ms.", header, rows)
+
+
+def _edit_times(bench: Bench, mesh: NavMesh, role: str) -> list[float]:
+    rng, finder, times = np.random.default_rng(2), Pathfinder(mesh), []
+    ends = levels.points_on(mesh, 2 * bench.fewer(3) + 2, rng).reshape(-1, 2, 2)
+    add, remove, ids = getattr(mesh, f"add_{role}"), getattr(mesh, f"remove_{role}"), []
     with collector_paused():
-        preparing = timed(mesh.prepare)
-        for block, pair in zip(levels.blocks_at(ends[: bench.fewer(3), 0], 2, 5, rng), ends[::-1], strict=False):
-            edits.append(timed(lambda shape: ids.append(mesh.add_obstacle(shape)), block) + timed(finder.find, *pair))
-            edits.append(timed(mesh.remove_obstacle, ids.pop()) + timed(finder.find, *pair))
-    seconds = (first, preparing, median(edits), max(edits))
-    first, preparing, edit, worst = (1e3 * figure for figure in seconds)
-    return [level.name, corners, first, preparing, size / 1e6, each["unprepared"], each["prepared"], edit, worst]
+        for block, link, pair in zip(levels.blocks_at(ends[:, 0], 2, 5, rng), ends, ends[::-1], strict=True):
+            given = (*link, 5) if role == "link" else (block, 3) if role == "area" else (block,)
+            times.append(processor_time(lambda *each: ids.append(add(*each)), *given))
+            times[-1] += processor_time(finder.find, *pair)
+            times.append(processor_time(remove, *(link if role == "link" else ids[-1:])))
+            times[-1] += processor_time(finder.find, *pair)
+    return [1e3 * seconds for seconds in times[2:]]
+
+
+def _doors(bench: Bench) -> None:
+    """Each door is shut and opened again in turn, so both jobs search much the same level."""
+    level, doors = levels.rooms(8)
+    ids: Any = (mesh := level.mesh()).add_door(doors)
+    mesh.set_open(ids, True)
+    mesh.prepare()
+    ends = levels.points_on(mesh, 4 * bench.queries, np.random.default_rng(3)).reshape(-1, 2, 2)
+    alone = _finds(mesh, ends)
+
+    def switch_and_find(door: int, is_open: bool, start: Any, goal: Any) -> Any:
+        mesh.set_open(door, is_open)
+        return alone.call(start, goal)
+
+    turns = [(ids[turn // 2 % len(ids)], turn % 2 == 1, *pair) for turn, pair in enumerate(alone.arguments)]
+    jobs = {"query": Job(alone.call, alone.arguments), "both": Job(switch_and_find, turns)}
+    each = bench.microseconds(level.name, jobs, len(ends))
+    header = ["Doors", "A query, µs", "`set_open` and a query, µs"]
+    bench.report.table("Rooms, prepared.", header, [[len(ids), each["query"], each["both"]]])
+    bench.report.at_most("`set_open` and a query", each["both"] / each["query"], 2, "× a query")
+
+
+def _corners_of(mesh: NavMesh) -> int:
+    return int(parts_of(mesh)[1].tables.surface.state["nodes"][0])

@@ -3,7 +3,7 @@
 import dataclasses
 import threading
 import weakref
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from itertools import starmap
 from typing import Any
 
@@ -52,15 +52,11 @@ class Family:
             site = site if grain is None else dataclasses.replace(site, grain=grain)
             features = level.features_of(role, shapes, site)
             if traits:
-                features = [
-                    each._replace(cost=cost, kind=kind)
-                    for each, (cost, kind) in zip(features, traits(len(features)), strict=True)
-                ]
+                priced = zip(features, traits(len(features)), strict=True)
+                features = [each._replace(cost=cost, kind=kind) for each, (cost, kind) in priced]
             ids = range(level.next_id, level.next_id + len(features))
-            self._change(
-                {**({} if site is level.site else level.unclipped_for(site)), **dict(zip(ids, features, strict=True))},
-                site,
-            )
+            renewed = {} if site is level.site else level.unclipped_for(site)
+            self._change(renewed | dict(zip(ids, features, strict=True)), site)
             level.next_id = ids.stop
             return list(ids)
 
@@ -73,28 +69,26 @@ class Family:
     def check_ids(self, role: Role, ids: Iterable[int]) -> None:
         for key in ids:
             if (feature := self.level.features.get(key)) is None or feature.role is not role:
-                hint = (
-                    f"that id is of {'an' if feature.role[0] in 'ao' else 'a'} {feature.role}"
-                    if feature
-                    else f"ids come from add_{role}()"
-                )
+                hint = f"that id is of {feature.role.with_article}" if feature else f"ids come from add_{role}()"
                 raise ValueError(f"there is no {role} {key}; {hint}")
 
-    def set_open(self, ids: Sequence[int], are_open: Sequence[bool]) -> None:
+    def set_open(self, states: Mapping[int, bool]) -> None:
         with self.lock:
-            self.check_ids(Role.DOOR, ids)
-            doors, states = self.level.open_doors, dict(zip(ids, are_open, strict=True))
-            if changed := [key for key, is_open in states.items() if (key in doors) != is_open]:
-                doors.symmetric_difference_update(changed)
+            self.check_ids(Role.DOOR, states)
+            doors = self.level.open_doors
+            if changed := [key for key in states if (key in doors) != states[key]]:
                 try:
-                    for follower in self.followers:
-                        follower.switch(changed)
+                    self._toggle(changed)
                 except BaseException:
-                    doors.symmetric_difference_update(changed)
-                    for follower in self.followers:
-                        follower.switch(changed)
+                    self._toggle([key for key in changed if (key in doors) == states[key]])
                     raise
                 self.level.version += 1
+
+    def _toggle(self, doors: list[int]) -> None:
+        self.level.open_doors.symmetric_difference_update(doors)
+        for reference in self._followers:
+            if follower := reference():
+                follower.switch(doors)
 
     def add_links(self, links: Iterable[tuple[Point, Point, float, int]], two_way: bool) -> None:
         with self.lock:

@@ -10,7 +10,7 @@ from ..._core.types import Point
 from .doors import DoorLabels
 from .ground import Ground, Recipe
 from .landmarks import add_landmarks
-from .level import Feature, Level, Role
+from .level import Feature, Level, Role, Site
 from .links import Pair
 from .points import MAX_COORDINATE
 from .saving import record_of, tables_of
@@ -46,11 +46,9 @@ class Follower:
         features: Changes | None = None,
     ) -> None:
         self.level, self.is_prepared = level, is_prepared
-        self.ground = _ground_of(level, recipe, level.features if features is None else features)
-        tables = (
-            self._finished(tables_of(record, self.ground.measures, self.ground.may_snap)) if record else self._built()
-        )
-        self.space = MeshSpace(tables)
+        self.ground = _ground_of(level.site, recipe, level.features if features is None else features)
+        saved = tables_of(record, self.ground.measures, self.ground.may_snap) if record else None
+        self.space = MeshSpace(self._finished(saved) if saved else self._built())
 
     @property
     def tables(self) -> MeshTables:
@@ -89,16 +87,21 @@ class Follower:
     def change(self, changes: Changes) -> None:
         """Take in features, and a new site if the level has one. If that fails, the ground is left as it was."""
         before, old = self.ground, {key: self.ground.features.get(key) for key in changes}
+
+        def undo() -> None:  # The ground itself may have been stopped halfway through a feature.
+            self.ground = _ground_of(before.site, before.recipe, {**before.features, **old})
+
+        corners = shapely.count_coordinates([each.shape for each in changes.values() if each])
+        if self.level.site is before.site and self._is_worth_patching(len(changes)) and corners <= _MOST_PATCHED:
+            self._write(lambda tables: self._patch(tables, changes), undo)
+            return
         try:
             if self.level.site is not before.site:
-                self.ground = _ground_of(self.level, before.recipe, {**before.features, **changes})
-                self.space.replace(self._built())
-            elif not (self._is_worth_patching(len(changes)) and self._patch(changes, old)):
-                _put(before, changes)
-                self.space.replace(self._built())
+                self.ground = _ground_of(self.level.site, before.recipe, {**before.features, **changes})
+            _put(self.ground, changes)
+            self.space.replace(self._built())
         except BaseException:
-            self.ground = before
-            _put(before, old)
+            undo()
             raise
 
     def wanted_links(self) -> dict[Pair, tuple[float, float]]:
@@ -115,9 +118,8 @@ class Follower:
 
     def _built(self) -> MeshTables:
         patch, links = whole_patch(self.ground, labels := DoorLabels()), list(self.wanted_links().items())
-        tables = self._finished(
-            MeshTables(self.ground.measures, patch, labels=labels, links=links, may_snap=self.ground.may_snap)
-        )
+        tables = MeshTables(self.ground.measures, patch, labels=labels, links=links, may_snap=self.ground.may_snap)
+        self._finished(tables)
         if self.is_prepared:
             add_landmarks(tables)
         return tables
@@ -134,29 +136,23 @@ class Follower:
         is_few = count <= max(1, tables.surface.state["nodes"][0] // _NODES_A_PATCH)
         return bool(is_few and tables.sights.used[0] < 2 * MAX_SIGHTS)
 
-    def _patch(self, changes: Changes, old: Changes) -> bool:
-        """Take in features one at a time. False if they are too big for that."""
-
-        def edit(tables: MeshTables) -> MeshTables | None:
-            try:
-                for key, feature in changes.items():
-                    self._patch_one(tables, key, feature)
-            except MISFITS:  # No reader may see the triangles meanwhile, since they have only some of the changes.
-                _put(self.ground, changes)
-                return self._built()
-            return None
-
-        if is_small := shapely.count_coordinates([each.shape for each in changes.values() if each]) <= _MOST_PATCHED:
-            self._write(edit, lambda: _put(self.ground, old))
-        return bool(is_small)
+    def _patch(self, tables: MeshTables, changes: Changes) -> MeshTables | None:
+        """Take in features one at a time. Returns new tables if the triangles round one could not be replaced."""
+        try:
+            for key, feature in changes.items():
+                self._patch_one(tables, key, feature)
+        except MISFITS:
+            _put(self.ground, changes)
+            return self._built()
+        return None
 
     def _patch_one(self, tables: MeshTables, key: int, feature: Feature | None) -> None:
-        is_door = (feature or self.ground.features[key]).role == Role.DOOR
+        is_door = (old := self.ground.features.get(key)) is not None and old.role == Role.DOOR
         if box := self.ground.put(key, feature, key < 0):
             known = len(tables.labels.sets)
-            old, patch = local_patch(self.ground, tables, box)
+            rows, patch = local_patch(self.ground, tables, box)
             with tables.opened():
-                tables.graft(old, patch, box, self.ground.may_snap)
+                tables.graft(rows, patch, box, self.ground.may_snap)
             self._finished(tables, None if len(tables.labels.sets) > known else ())
         else:
             with tables.opened():
@@ -184,6 +180,6 @@ def _put(ground: Ground, changes: Changes) -> None:
             ground.put(key, feature, key < 0)
 
 
-def _ground_of(level: Level, recipe: Recipe, features: Changes) -> Ground:
-    _put(ground := Ground(level.site, recipe), features)
+def _ground_of(site: Site, recipe: Recipe, features: Changes) -> Ground:
+    _put(ground := Ground(site, recipe), features)
     return ground

@@ -39,7 +39,8 @@ def even_ground(triangles: Floats) -> tuple[Floats, Nodes]:
 def _joined(triangles: Floats, tolerance: float, rim: Floats) -> tuple[NDArray[Any], NDArray[np.bool_], float, int]:
     edges, is_live = np.empty(3 * len(triangles), HALF_EDGE), np.empty(len(triangles), bool)
     points, table = triangles.reshape(-1, 2), hash_table(len(edges))
-    return edges, is_live, *call(join_triangles, edges, is_live, points, rim, table, tolerance)
+    outline, joined = call(join_triangles, edges, is_live, points, rim, table, tolerance)
+    return edges, is_live, outline, joined
 
 
 def patch_of(triangles: Floats, tolerance: float, label: Labeller = even_ground) -> Patch:
@@ -51,7 +52,7 @@ def patch_of(triangles: Floats, tolerance: float, label: Labeller = even_ground)
 def filled(
     lines: Linework, tolerance: float, label: Labeller, rim: Floats = NO_LINES, beyond: Nodes = NOWHERE
 ) -> Patch:
-    """Triangulate the ground within some lines and a rim, which is joined to the edges `beyond` it. May raise `Misfit`."""
+    """Triangulate the ground within some lines and a rim, joined to the edges `beyond` that. May raise `Misfit`."""
     outline = np.concatenate([rim, lines.walls])
     triangles = triangles_within(np.concatenate([outline, lines.borders]))
     triangles = triangles.take(curve_order(triangles), axis=0)

@@ -18,7 +18,7 @@ from .indexes import Floor, ShapeIndex
 from .outlines import Shape, Shapes, plain, united, without
 from .welding import are_rounded, fitted, rounding_gap, welded
 
-# Steiner points are this share of a typical gap between the floor's vertices apart, but at most this share of its width.
+# Between Steiner points: a share of the typical gap between the floor's vertices, and at most a share of its width
 _SPACING, _WIDEST_SPACING = 0.5, 1 / 96
 
 
@@ -27,6 +27,10 @@ class Role(enum.StrEnum):
     DOOR = "door"
     AREA = "area"
     GROUND = "ground"
+
+    @property
+    def with_article(self) -> str:
+        return f"{'an' if self[0] in 'ao' else 'a'} {self}"
 
 
 class Feature(NamedTuple):
@@ -112,11 +116,8 @@ def site_of(walkable: Any, obstacles: Any, weld: float | None) -> Site:
     tolerance = TOLERANCE * float(abs(shapely.get_coordinates(floors)).max(initial=1e-100))
     is_rounded = are_rounded(floors)
     floor = united(welded(floors, max(rounding_gap(floors, is_rounded) if weld is None else weld, tolerance)))
-    is_rounded, blocks = (
-        is_rounded or are_rounded(whole_blocks),
-        polygons.clipped(whole_blocks, bounds := _bounds_of(floor)),
-    )
-    if is_rounded:
+    blocks = polygons.clipped(whole_blocks, bounds := _bounds_of(floor))
+    if is_rounded or are_rounded(whole_blocks):
         floor, *rest = welded(np.append(floor, blocks), rounding_gap(floor, True))
         blocks = np.array(rest, object)
     return Site(plain(without(floor, polygons.solid(blocks, tolerance))), whole_blocks, bounds, tolerance)
@@ -201,10 +202,8 @@ class Level:
         floor, blocks = shapely.from_wkb(record["floor"]), shapely.from_wkb(np.array(record["blocks"], object))
         level = cls(Site(floor, blocks, record["bounds"] or _bounds_of(floor), record["tolerance"], record["grain"]))
         level.put({key: Feature.from_record(saved) for key, saved in record["features"].items()})
-        level.links, level.open_doors = (
-            {pair: Link(*link) for pair, link in record["links"].items()},
-            set(record["open_doors"]),
-        )
+        level.links = {pair: Link(*link) for pair, link in record["links"].items()}
+        level.open_doors = set(record["open_doors"])
         level.next_id, level.version = record["next_id"], record["version"]
         return level
 

@@ -81,9 +81,8 @@ class LinkRows:
         """Put back the ends that are in or near a box, whose triangles have been replaced."""
         if self._by_pair:
             spare = self.reach + surface.tolerance
-            is_near = ((self._ends >= np.subtract(bounds[:2], spare)) & (self._ends <= np.add(bounds[2:], spare))).all(
-                axis=2
-            )
+            xs, ys, (x0, y0, x1, y1) = self._ends[:, :, 0], self._ends[:, :, 1], bounds
+            is_near = (xs >= x0 - spare) & (xs <= x1 + spare) & (ys >= y0 - spare) & (ys <= y1 + spare)
             for row, end in np.argwhere(is_near).tolist():
                 self._seat(surface, row, end, may_snap, seats)
 

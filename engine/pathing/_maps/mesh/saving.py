@@ -1,4 +1,4 @@
-"""A mesh's tables as plain values. Its triangles and landmarks depend on its edits and settle ties, so saves keep them."""
+"""A mesh's tables as plain values. Saves keep them, since they depend on its edits and settle ties."""
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from .tables import Measures, MeshTables
 
 
 def record_of(tables: MeshTables) -> Record:
-    surface, rows = tables.surface, np.flatnonzero(are_filled(tables.surface))
+    surface, rows = tables.surface, np.flatnonzero(are_filled(tables.surface)).astype(np.int32)
     record = {
         "triangles": pack(triangles_of(surface, rows), "<f8"),
         "rows": (pack(np.diff(rows, prepend=-1), "<i4"), len(surface.pieces)),
@@ -48,10 +48,8 @@ def tables_of(record: Record, measures: Measures, may_snap: MaySnap) -> MeshTabl
     """The tables that `record_of` has kept, with every door shut."""
     record = MESH_TABLES_FORMAT.upgrade({"format": 1} | record, "NavMesh")
     check_range(points := unpack(record["triangles"], "<f8").reshape(-1, 2), "a saved mesh")
-    triangles, labels = (
-        points.reshape(-1, 3, 2).copy(),
-        DoorLabels({int(key): frozenset(doors) for key, doors in record["labels"].items()}),
-    )
+    triangles = points.reshape(-1, 3, 2).copy()
+    labels = DoorLabels({int(key): frozenset(doors) for key, doors in record["labels"].items()})
     costs, doors = unpack(record["costs"], "<f8").copy(), unpack(record["doors"], "<i4").astype(np.int32)
     _require(len(costs) == len(doors) == len(triangles) and ((costs > 0) & (costs <= checks.MAX_COST)).all())
     _require(min(labels.sets) == 0 and np.isin(doors, list(labels.sets)).all())

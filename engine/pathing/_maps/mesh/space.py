@@ -22,8 +22,8 @@ class MeshSnapshot:
 class MeshSpace:
     """The present snapshot of a mesh.
 
-    An edit rewrites the tables in place if nobody is reading them, and a reader that comes meanwhile waits. Otherwise it
-    takes a copy, and those who are reading go on undisturbed.
+    An edit rewrites the tables in place if nobody is reading them, and a reader that comes meanwhile waits. Otherwise
+    it takes a copy, and those who are reading go on undisturbed.
     """
 
     def __init__(self, tables: MeshTables) -> None:

@@ -30,7 +30,7 @@ def spread_rows(count: int, run: int = _FULL_RUN) -> tuple[Nodes, int]:
     return rows + rows // np.int32(run), count + count // run + _LAST_ROWS
 
 
-def _triangle_arrays(rows: int) -> dict[str, NDArray[Any]]:
+def _triangle_arrays(rows: int) -> dict[str, Any]:
     boxes = np.empty(2 << (rows - 1).bit_length(), BOX)
     boxes.view(np.float64).reshape(-1, 4)[:] = NO_BOX
     arrays = {"edges": np.zeros(3 * rows, HALF_EDGE), "faces": np.zeros(rows, FACE), "pieces": np.zeros(rows, np.int32)}
@@ -43,20 +43,15 @@ def _triangle_arrays(rows: int) -> dict[str, NDArray[Any]]:
 
 def empty_surface(rows: int, tolerance: float, spacing: float, grain: float) -> Surface:
     state = np.zeros(1, STATE)
-    state["spacing"], state["grain"], state["cheapest"], state["is_plain"], state["unused"] = (
-        spacing,
-        grain,
-        1,
-        1,
-        NO_NODE,
-    )
+    state["spacing"], state["grain"], state["unused"] = spacing, grain, NO_NODE
+    state["cheapest"] = state["is_plain"] = 1
     lists = {"corners": NODE_PLACE, "roles": ROLE, "sills": SILL, "links": LINK}
     arrays = _triangle_arrays(rows) | {name: np.zeros(0, kind) for name, kind in lists.items()}
     return Surface(**arrays, exits=np.zeros((0, 2), np.int32), state=state, tolerance=tolerance)
 
 
 def copied(surface: Surface) -> Surface:
-    return Surface(*(resized(each, len(each)) if isinstance(each, np.ndarray) else each for each in surface))
+    return Surface._make(resized(each, len(each)) if isinstance(each, np.ndarray) else each for each in surface)
 
 
 def with_more_nodes(surface: Surface, count: int) -> Surface:

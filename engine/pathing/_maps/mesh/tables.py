@@ -51,6 +51,8 @@ class MeshTables:
 
     surface: Surface
     sights: Sights
+    _lookout: Lookout | None
+    _pin: Any
 
     def __init__(
         self,
@@ -76,9 +78,8 @@ class MeshTables:
         self.surface, self._lookout = memory.trimmed(self.surface, count // 16 + _SPARE_NODES), None
         self.surface.roles["is_new"] = False
         self.set_costs(patch.costs.min(initial=np.inf), patch.costs.max(initial=0))
-        self.sights = all_sights(
-            self.surface, self.lookout, np.arange(count, dtype=np.int32), len(self.labels.sets) > 1
-        )
+        nodes, has_doors = np.arange(count, dtype=np.int32), len(self.labels.sets) > 1
+        self.sights = all_sights(self.surface, self.lookout, nodes, has_doors)
         self._reset_scratch()
         self.switch_doors()
 
@@ -156,11 +157,8 @@ class MeshTables:
         rows = memory.rows_near(self.surface, old, len(patch.costs))
         if rows is None:
             self.surface, moves = memory.with_more_rows(self.surface, old, len(patch.costs))
-            old, patch, self._lookout = (
-                moves[old],
-                patch._replace(beyond=3 * moves[patch.beyond // 3] + patch.beyond % 3),
-                None,
-            )
+            old, self._lookout = moves[old], None
+            patch = patch._replace(beyond=3 * moves[patch.beyond // 3] + patch.beyond % 3)
             rows = memory.rows_near(self.surface, old, len(patch.costs))
             assert rows is not None
         self._make_room(self._nodes_for(patch))
@@ -208,8 +206,7 @@ class MeshTables:
     def _reset_scratch(self) -> None:
         self.binding = object()  # Replaced whenever a searcher must take up the arrays again
         self.readers: list[None] = []  # An item for each that is reading, as in `space.py`
-        self._lookout: Lookout | None = None
-        self._pin: Any = None
+        self._lookout = self._pin = None
         self._beams = np.empty(_BEAMS, BEAM)
 
     def _nodes_for(self, patch: Patch) -> int:
@@ -218,10 +215,8 @@ class MeshTables:
     def _make_room(self, nodes: int) -> None:
         count = int(self.surface.state["nodes"][0])
         if count + nodes > len(self.surface.roles):
-            self.surface, self._lookout = (
-                memory.with_more_nodes(self.surface, (count + nodes) * 9 // 8 + _SPARE_NODES),
-                None,
-            )
+            self.surface = memory.with_more_nodes(self.surface, (count + nodes) * 9 // 8 + _SPARE_NODES)
+            self._lookout = None
             self.lanes = memory.resized(self.lanes, len(self.surface.roles) * (len(self.lanes) > 0))
 
     def _label_pieces(self) -> None:

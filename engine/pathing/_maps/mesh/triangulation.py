@@ -40,7 +40,7 @@ def local_patch(ground: Ground, tables: MeshTables, box: Bounds) -> tuple[Nodes,
     """The triangles that meet a box, and those that replace them after an edit which lies well inside it.
 
     The lines that meet the box are replaced by those of the ground as it now is, which is worked out from the shapes as
-    they were given. So errors of rounding do not build up. Raises one of `MISFITS` if the new lines do not join the old.
+    they were given. So errors of rounding do not build up. Raises one of `MISFITS` if old and new do not join.
     """
     surface = tables.surface
     old, seams = seams_in(surface, box)

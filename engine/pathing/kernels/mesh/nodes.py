@@ -26,10 +26,8 @@ from .triangles import (
 )
 
 UNPLACED = -2  # In place of the node of an edge whose fan has yet to be looked at
-_FEWEST_PARTS, MOST_PARTS = (
-    4,
-    64,
-)  # Into which Steiner points divide a border, unless they would be nearer than the grain
+# Into which Steiner points divide a border, unless they would be nearer than the grain
+_FEWEST_PARTS, MOST_PARTS = 4, 64
 
 
 @inline
@@ -51,14 +49,8 @@ def _take_node(surface: Surface, kind: int, cost: float) -> int:
     state = surface.state[0]
     node, role = i64(state.unused), surface.roles[ix(state.unused)]
     state.unused, state.nodes, state.on_borders = role.next, state.nodes + 1, state.on_borders + (cost > 0)
-    role.kind, role.next, role.is_new, role.is_pinched, role.is_marked, role.cost = (
-        kind,
-        NO_NODE,
-        True,
-        False,
-        False,
-        cost,
-    )
+    role.kind, role.next, role.cost = kind, NO_NODE, cost
+    role.is_new, role.is_pinched, role.is_marked = True, False, False
     return node
 
 

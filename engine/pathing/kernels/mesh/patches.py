@@ -12,8 +12,8 @@ from .triangles import NO_NODE, WALL, Surface, after, other_state, side_of
 
 # An edge of the triangles that meet a box: its ends, its twin with all doors open, and what it is
 SEAM = np.dtype([("ends", "f8", (2, 2)), ("twin", "i4"), ("kind", "i4")])
-# The RIM has other triangles beyond it. An OUTER edge is a wall, and an INNER one is a border or a sill. Either is STALE
-# if it meets the box.
+# The RIM has other triangles beyond it. An OUTER edge is a wall, and an INNER one is a border or a sill. Either is
+# STALE if it meets the box.
 RIM, OUTER, INNER, STALE = range(4)
 
 

@@ -1,4 +1,4 @@
-"""Which ground leads to which. Walls and sills cut it into *pieces*, and open doors and links join those into regions."""
+"""Which ground leads to which. Walls and sills cut it into *pieces*, which open doors and links join into regions."""
 
 from typing import Any
 

@@ -29,8 +29,8 @@ NODE_PLACE = np.dtype(
     + [(name, "i4") for name in ("edge", "first", "middle", "stop")],
     align=True,
 )
-# A CORNER is a fan of half a turn or more, and on even ground the only place where a shortest path can bend. A VERTEX is
-# any other point of a border, or a point of a sill that is on no wall. STEINER points are spaced along borders.
+# A CORNER is a fan of half a turn or more, and on even ground the only place where a shortest path can bend. A VERTEX
+# is any other point of a border, or a point of a sill that is on no wall. STEINER points are spaced along borders.
 UNUSED, CORNER, VERTEX, STEINER, LINK_END = range(5)
 ROLE = np.dtype(
     [
@@ -72,9 +72,7 @@ class Surface(NamedTuple):
 
     edges: Any  # HALF_EDGE
     faces: Any  # FACE
-    pieces: (
-        Any  # int32 for each triangle: its part of the ground between walls and sills; 0 if it is too thin, or empty
-    )
+    pieces: Any  # int32 for each triangle: its part of the ground between walls and sills; 0 if too thin, or empty
     boxes: Any  # BOX: a binary tree from index 1, whose second half is the triangles'. An empty one's is inside out.
     corners: Any  # NODE_PLACE for each node
     roles: Any  # ROLE for each node
@@ -135,7 +133,7 @@ def cheap_side(surface: Surface, edge: int) -> int:
 
 @inline
 def point_by_edge(surface: Surface, edge: int, share: float) -> tuple[float, float]:
-    """The point so far along an edge, moved a hair into its triangle. A walk between two is then surely on that side."""
+    """The point so far along an edge, moved a hair into its triangle. A walk between two is then on that side."""
     a, b = surface.edges[ix(edge)], surface.edges[ix(after(edge))]
     dx, dy = b.x - a.x, b.y - a.y
     lean = HAIR * surface.tolerance / np.sqrt(dx * dx + dy * dy)

@@ -88,10 +88,8 @@ def _shine(surface: Surface, box: Any, beams: Any, out: Any, count: int, budget:
                 break
             if holds_any_of(edges, entry // 3, box):  # It sends beams of its own.
                 break
-            count, apex = (
-                _mark_chain(surface, i64(face_of(surface, entry).guest), box, out, count),
-                edges[ix(before(entry))],
-            )
+            count = _mark_chain(surface, i64(face_of(surface, entry).guest), box, out, count)
+            apex = edges[ix(before(entry))]
             if turn(right[0], right[1], right[2], right[3], apex.x, apex.y) < 0:
                 edge = before(entry)
             elif turn(left[0], left[1], left[2], left[3], apex.x, apex.y) > 0:
@@ -107,9 +105,9 @@ def _shine(surface: Surface, box: Any, beams: Any, out: Any, count: int, budget:
 
 @kernel
 def list_viewers(surface: Surface, patched: Any, beams: Any, out: Any) -> int:
-    """Write the nodes that may see into the state's box, and those of some triangles, and count them. Doors must be open.
+    """Write the nodes that may see into the state's box, and those of some triangles, and count them.
 
-    If following the beams would take as long as all nodes would to look, it lists them all.
+    Doors must be open. If following the beams would take as long as all nodes would to look, it lists them all.
     """
     state, edges, count = surface.state[0], surface.edges, 0
     spare, budget = 64 * surface.tolerance, 16 * state.nodes + 1024

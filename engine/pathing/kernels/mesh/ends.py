@@ -17,7 +17,7 @@ from .legs import ON_BORDER, cost_from, leg_cost, opens_toward, put_free, put_on
 from .locate import fan_of_node
 from .nodes import parts_of
 from .predicates import crosses, distance, is_line
-from .refraction import bent_share, cost_past_foot, cost_to_node
+from .refraction import FOOT_MARGIN, bent_share, cost_past_foot, cost_to_node
 from .sights import NOT_TANGENT, list_on_arrival
 from .survey import survey
 from .sweep import ALL_ROUND
@@ -83,8 +83,9 @@ def _choose_feet(source: Corners, seats: Any, cones: int, feet: Any) -> None:
     for cone in source.lookout.seen[:cones]:
         edge, worst = cheap_side(surface, i64(cone.edge)), 1
         a, b = edges[ix(edge)], edges[ix(after(edge))]
-        put_on_border(surface, trial, edge, share_along(edges, edge, end.x, end.y))
-        length, is_new = distance(a.x, a.y, b.x, b.y), trial.kind == ON_BORDER
+        share, length = share_along(edges, edge, end.x, end.y), distance(a.x, a.y, b.x, b.y)
+        is_new = 0 < share < 1 or edge != cone.edge  # From the cheaper side, the vertex does as well.
+        put_on_border(surface, trial, edge, min(max(share, FOOT_MARGIN), 1 - FOOT_MARGIN))
         is_new &= distance(end.x, end.y, trial.x, trial.y) * parts_of(surface.state[0], length) < _NEAR * length
         for index in range(1, len(feet)):
             is_new, worst = is_new and feet[index].edge != edge, index if feet[index].cost > feet[worst].cost else worst
@@ -151,7 +152,7 @@ def _bend(source: Corners, end: Any, foot: Any, toward: Any, out: Any) -> None:
     if share != foot.share:
         put_on_border(surface, out[0], foot.edge, share)
         out[0].cost = leg_cost(surface, out[0], end, source.bench.seats, out[:0])[0]
-        if out[0].kind != ON_BORDER or is_gated(source.trip[0], end.x, end.y, out[0].x, out[0].y):
+        if is_gated(source.trip[0], end.x, end.y, out[0].x, out[0].y):
             out[0] = foot
 
 

@@ -9,9 +9,12 @@ from typing import Any
 import numpy as np
 
 from ..runtime.compiler import i64, inline, ix, subroutine
+from .legs import share_along
 from .nodes import parts_of
-from .predicates import distance
-from .triangles import STEINER, Surface, after
+from .predicates import distance, turn
+from .triangles import STEINER, Surface, after, face_of
+
+FOOT_MARGIN = 1e-4  # The share of a border, at each end, that a foot keeps off
 
 
 @subroutine
@@ -42,15 +45,15 @@ def cost_to_node(surface: Surface, node: int, x: float, y: float, rate: float) -
 def bent_share(surface: Surface, end: Any, foot: Any, x: float, y: float) -> float:
     """About where the way from an end to a point crosses the border of its foot, if it starts on the dearer side."""
     a, b = surface.edges[ix(foot.edge)], surface.edges[ix(after(foot.edge))]
-    height, onward = distance(end.x, end.y, foot.x, foot.y), distance(foot.x, foot.y, x, y)
-    cheap = surface.faces[ix(foot.edge) // ix(3)].cost
-    if onward == 0 or foot.cost <= cheap * height * (1 + 1e-6):
+    cheap = face_of(surface, foot.edge).cost * distance(end.x, end.y, foot.x, foot.y)
+    if cheap == 0 or foot.cost <= cheap * (1 + 1e-6):
         return foot.share
-    length = distance(a.x, a.y, b.x, b.y)
-    along = ((x - foot.x) * (b.x - a.x) + (y - foot.y) * (b.y - a.y)) / length
-    sine = cheap * height / foot.cost * along / onward
-    shift = min(max(height * sine / np.sqrt(1 - sine * sine), -abs(along)), abs(along))
-    return min(max(foot.share + shift / length, 0.0), 1.0)
+    own, other = share_along(surface.edges, foot.edge, end.x, end.y), share_along(surface.edges, foot.edge, x, y)
+    square, along = (b.x - a.x) ** 2 + (b.y - a.y) ** 2, other - own  # Lengths are now in shares of the edge.
+    height, depth = turn(a.x, a.y, b.x, b.y, end.x, end.y) / square, turn(a.x, a.y, b.x, b.y, x, y) / square
+    sine = cheap / foot.cost * along / max(distance(0.0, 0.0, along, depth), 1e-300)
+    shift = min(max(abs(height) * sine / np.sqrt(1 - sine * sine), -abs(along)), abs(along))
+    return min(max(own + shift, FOOT_MARGIN), 1 - FOOT_MARGIN)
 
 
 @inline

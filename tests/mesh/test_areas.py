@@ -190,3 +190,17 @@ def test_a_partial_path_ends_nearest_a_goal_that_is_cut_off():
     assert path.status == Status.PARTIAL and walked(mesh, oracle, path, (1, 1), (10, 5)) <= least * MEAN
     short = finder.find((1, 1), (15, 5), partial=True, max_cost=4)
     assert short.status == Status.PARTIAL and walked(mesh, oracle, short, (1, 1)) == pytest.approx(4)
+
+
+@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("bare", [0, 1])
+def test_open_areas_that_share_borders_stay_joined_where_others_cross_them(bare, seed):
+    terrain = Terrain(seed, "cells")
+    mesh, cells = NavMesh(terrain.floor), [shape for shape, _ in terrain.areas]
+    derived, island = mesh.for_costs({0: bare, 2: 0}), blob(terrain.rng, 1, 2)
+    mesh.add_area(island, kind=2)
+    for shape in terrain.rng.permutation([*cells, blob(terrain.rng), blob(terrain.rng)]):
+        mesh.add_area(shape, 2, kind=1)
+    starts, goals = terrain.trips(40)
+    costs = Pathfinder(derived).find_many(starts, goals).costs
+    assert costs == pytest.approx(2 * np.linalg.norm(goals - starts, axis=1))

@@ -1,15 +1,16 @@
 """The ground that a level leaves for discs of one radius, and what it costs with some factors for its kinds."""
 
 import bisect
-import itertools
 import math
 from typing import Any, NamedTuple
 
+import numpy as np
 import shapely
 
 from ..._core import checks
 from ..._core.kinds import Factors
 from ..._core.types import Bounds, Point
+from .closures import FILL_REACH, closed_part
 from .doors import DoorLabels
 from .indexes import Floor, ShapeIndex, within
 from .joining import NO_LINES, Linework
@@ -84,7 +85,8 @@ class Ground:
         if changed is None or shape is None or shape.is_empty:
             return None
         moves_walls = changed.role == Role.GROUND or (changed.role == Role.AREA and math.inf in self._factors.values())
-        return grown_box(shape.bounds, _SPARE * self.site.tolerance + moves_walls * _MARGIN * self.radius)
+        reach = _MARGIN * self.radius + self._fill_reach if moves_walls else 0.0
+        return grown_box(shape.bounds, _SPARE * self.site.tolerance + reach)
 
     def lines_in(self, box: Bounds | None, labels: DoorLabels, precision: float = 0.0) -> Linework:
         """The walls, borders and sills within a box, or all of them.
@@ -119,6 +121,10 @@ class Ground:
     def _bare_cost(self) -> float:
         return self.priced(1.0, 0)
 
+    @property
+    def _fill_reach(self) -> float:
+        return FILL_REACH * self.site.hairline if math.inf in self._factors.values() else 0.0
+
     def _count_cost(self, feature: Feature, step: int) -> None:
         if feature.role == Role.AREA and (cost := self.priced(feature.cost, feature.kind)) < math.inf:
             if step > 0:
@@ -147,7 +153,7 @@ class Ground:
 
     def _floor_in(self, box: Bounds | None) -> Shape:
         """Where a disc's centre may be within a box, but for the obstacles that have been added."""
-        near = [self.features[key] for key in self._keys_near(box, 2 * self.radius)]
+        near = [self.features[key] for key in self._keys_near(box, 2 * self.radius + self._fill_reach)]
         if self._bare_cost == math.inf or any(each.role == Role.GROUND or self._is_closed(each) for each in near):
             return within(self._shrunk(self._open_floor_in(box and grown_box(box, 2 * self.radius))), box)
         if self._floor is None:
@@ -156,14 +162,17 @@ class Ground:
 
     def _open_floor_in(self, box: Bounds | None) -> Shape:
         """The floor and the added ground within a box, less what is of a closed kind."""
-        near, floor = [self.features[key] for key in self._keys_near(box, 0.0)], self.site.indexed_floor.inside(box)
+        near = [self.features[key] for key in self._keys_near(box, self._fill_reach)]
+        floor = self.site.indexed_floor.inside(box)
         if grounds := [each.shape for each in near if each.role == Role.GROUND]:
             floor = plain(within(united([floor, *grounds]), box))
-        closed = floor if self._bare_cost == math.inf else shapely.Polygon()
-        for is_closed, run in itertools.groupby((each for each in near if each.role == Role.AREA), self._is_closed):
-            shapes = [each.shape for each in run]
-            if is_closed or not closed.is_empty:
-                closed = united([closed, *shapes]) if is_closed else without(closed, shapes)
+        areas, site = [each for each in near if each.role == Role.AREA], self.site
+        are_closed, is_bare_closed = np.array(list(map(self._is_closed, areas)), bool), self._bare_cost == math.inf
+        if floor.is_empty or not (is_bare_closed or are_closed.any()):
+            return floor
+        bare = shapely.box(*grown_box(floor.bounds, self._fill_reach)) if is_bare_closed else None
+        shapes = np.array([each.shape for each in areas], object)
+        closed = closed_part(shapes, are_closed, bare, site.hairline, site.tolerance)
         return floor if closed.is_empty else plain(without(floor, [closed]))
 
     def paint_in(self, box: Any, labels: DoorLabels) -> Paint:

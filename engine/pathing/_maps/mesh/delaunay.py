@@ -22,9 +22,9 @@ def as_complex(points: Floats) -> NDArray[np.complex128]:
 
 def _square_round(points: Floats) -> tuple[float, float, float]:
     """The least x and y, and the side."""
-    xs, ys = points.reshape(-1)[::2], points.reshape(-1)[1::2]
-    x0, y0 = float(xs.min()), float(ys.min())
-    return x0, y0, float(max(xs.max() - x0, ys.max() - y0))
+    axes = points.reshape(-1, 2).T.copy()
+    (x0, y0), (x1, y1) = axes.min(axis=1).tolist(), axes.max(axis=1).tolist()
+    return x0, y0, max(x1 - x0, y1 - y0)
 
 
 def curve_order(triangles: Floats) -> NDArray[np.intp]:

@@ -1,6 +1,6 @@
 """The labels that a mesh's triangles have for the doors that lie on them."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Mapping, Set
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,7 @@ class DoorLabels:
         self.is_shut: NDArray[np.uint8] = np.zeros(8, np.uint8)  # By label
         self._labels, self._unused = {frozenset[int](): 0}, list[int]()
         self._by_door: dict[int, list[int]] = {}
+        self.unsettled: set[int] = set()  # The doors of the labels that have not been switched since they were made
         for label, doors in (sets or {}).items():
             self._put(label, doors)
         self._unused = [label for label in range(max(self.sets)) if label not in self.sets]
@@ -24,7 +25,7 @@ class DoorLabels:
 
     def copy(self) -> "DoorLabels":
         copy = DoorLabels(self.sets)
-        copy.is_shut = self.is_shut.copy()
+        copy.is_shut, copy.unsettled = self.is_shut.copy(), self.unsettled.copy()
         return copy
 
     def with_door(self, label: int, door: int) -> int:
@@ -41,17 +42,16 @@ class DoorLabels:
             del self._labels[doors]
             self._unused.append(label)
 
-    def switch(self, door: int, open_doors: Container[int]) -> None:
+    def switch(self, door: int, open_doors: Set[int]) -> None:
         """Bring `is_shut` up to date for the sets that have a door in them."""
         for label in self._by_door.get(door, ()):
-            doors = self.sets[label]
-            self.is_shut[label] = door not in open_doors or (
-                len(doors) > 1 and any(each not in open_doors for each in doors)
-            )
+            self.is_shut[label] = not self.sets[label] <= open_doors
+        self.unsettled.discard(door)
 
     def _put(self, label: int, doors: frozenset[int]) -> None:
         if label >= len(self.is_shut):
             self.is_shut = np.concatenate([self.is_shut, np.zeros(label + 1, np.uint8)])
         self.sets[label], self._labels[doors], self.is_shut[label] = doors, label, len(doors) > 0
+        self.unsettled |= doors
         for door in doors:
             self._by_door.setdefault(door, []).append(label)

@@ -77,7 +77,7 @@ class Follower:
         def edit(tables: MeshTables) -> None:
             with tables.opened():
                 tables.set_links(links, self.ground.may_snap)
-            self._finished(tables, ())
+            self._finished(tables)
 
         if links and self._is_worth_patching(len(links)):
             self._write(edit)
@@ -124,11 +124,11 @@ class Follower:
             add_landmarks(tables)
         return tables
 
-    def _finished(self, tables: MeshTables, doors: Iterable[int] | None = None) -> MeshTables:
-        """The tables, once they know the range of their costs and the states of some doors, or of all."""
+    def _finished(self, tables: MeshTables) -> MeshTables:
+        """The tables, once they know the range of their costs and the states of their doors."""
         tables.set_costs(*self.ground.cost_range)
-        if doors := tables.labels.doors if doors is None else doors:
-            tables.switch(doors, self.level.open_doors)
+        if tables.labels.unsettled:
+            tables.switch(list(tables.labels.unsettled), self.level.open_doors)
         return tables
 
     def _is_worth_patching(self, count: int) -> bool:
@@ -148,15 +148,12 @@ class Follower:
 
     def _patch_one(self, tables: MeshTables, key: int, feature: Feature | None) -> None:
         is_door = (old := self.ground.features.get(key)) is not None and old.role == Role.DOOR
-        if box := self.ground.put(key, feature, key < 0):
-            known = len(tables.labels.sets)
-            rows, patch = local_patch(self.ground, tables, box)
-            with tables.opened():
-                tables.graft(rows, patch, box, self.ground.may_snap)
-            self._finished(tables, None if len(tables.labels.sets) > known else ())
-        else:
-            with tables.opened():
-                self._finished(tables, ())
+        box = self.ground.put(key, feature, key < 0)
+        found = box and local_patch(self.ground, tables, box)
+        with tables.opened():  # Even with nothing to graft, searchers must take up the new range of costs.
+            if box and found:
+                tables.graft(*found, box, self.ground.may_snap)
+        self._finished(tables)
         if is_door and feature is None:
             tables.labels.forget(key)
 

@@ -53,7 +53,9 @@ def shapes_of(polygons: Any, role: str) -> tuple[Shapes, list[str]]:
             shapes[index] = shapely.force_2d(item)
         else:
             rings[index] = _ring_of(item, name)
-    if rings:
+    if len(rings) == 1:
+        shapes[next(iter(rings))] = shapely.polygons(*rings.values())
+    elif rings:
         owners = np.arange(len(rings)).repeat([len(ring) for ring in rings.values()])
         shapes[list(rings)] = shapely.polygons(shapely.linearrings(np.concatenate([*rings.values()]), indices=owners))
     return shapes, names

@@ -2,7 +2,7 @@
 
 import contextlib
 import copy
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -128,7 +128,7 @@ class MeshTables:
             len(self.links) or self.surface.piece_doors[: self._pieces].any()
         )
 
-    def switch(self, doors: Iterable[int], open_doors: Container[int]) -> None:
+    def switch(self, doors: Iterable[int], open_doors: Set[int]) -> None:
         """Open or shut some doors."""
         for door in doors:
             self.labels.switch(door, open_doors)

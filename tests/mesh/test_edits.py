@@ -1,10 +1,13 @@
 """All kinds of edit together: in saves, queues and threads, when they fail, and over a long game."""
 
 import gc
+import itertools
+import multiprocessing
+import sys
 import threading
 import tracemalloc
 import weakref
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -119,6 +122,49 @@ def test_an_interrupted_edit_changes_nothing(seed, step, monkeypatch):
             assert state()[0] == facts and state()[1] == pytest.approx(costs, abs=1e-9)
     calls.clear()
     scene.check(mesh)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_ctrl_c_at_any_call_leaves_an_edit_whole_or_undone(seed):
+    scene = edited(seed, 8)
+    wide, points = (mesh := scene.meshes[0]).for_radius(0.3), scene.rng.uniform(0, 12, (8, 2))
+
+    def interrupt(frame, event, argument):
+        if event == "call" and "_maps" in frame.f_code.co_filename and next(countdown) == 0:
+            raise KeyboardInterrupt
+
+    for _ in range(15):
+        countdown, was_open = itertools.count(-int(2 ** scene.rng.uniform(0, 9))), set(scene.open)
+        try:
+            sys.setprofile(interrupt)
+            scene.edit()
+        except KeyboardInterrupt:
+            scene.open = was_open
+        finally:
+            sys.setprofile(None)
+        costs = [Pathfinder(each).distances(points, points) for each in (wide, scene.built_anew(0.3))]
+        assert costs[0] == pytest.approx(costs[1], abs=1e-7)
+    scene.check(mesh)
+
+
+def test_a_limit_on_a_derived_mesh_undoes_the_edit_on_all(monkeypatch):
+    wide = (mesh := NavMesh(box(0, 0, 99, 9))).for_radius(0.1)
+    monkeypatch.setattr("engine.pathing._maps.mesh.polygons.MAX_VERTICES", 200)
+    with pytest.raises(ValueError, match="over 200 vertices"):
+        mesh.add_door([box(x, 4, x + 1, 5) for x in range(2, 60, 2)])
+    assert mesh.version == 0 and all(each.line_of_sight((1, 4.5), (98, 4.5)) for each in (mesh, wide))
+    assert mesh.add_door(box(2, 4, 3, 5)) == 0 and not wide.contains((1.95, 4.5))
+
+
+@pytest.mark.subprocess
+def test_other_processes_see_doors_and_links():
+    scene = edited(1)
+    finder, ends = Pathfinder(scene.meshes[0]), (scene.points(40), scene.points(40))
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        for _ in range(8):
+            for there, here in zip(finder.find_many(*ends, executor=pool), finder.find_many(*ends), strict=True):
+                assert same(there, here) and there.links.tolist() == here.links.tolist()
+            scene.edit()
 
 
 def test_derived_meshes_are_prepared_as_their_source_is_and_are_freed():

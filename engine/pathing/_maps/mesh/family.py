@@ -57,14 +57,12 @@ class Family:
             ids = range(level.next_id, level.next_id + len(features))
             renewed = {} if site is level.site else level.unclipped_for(site)
             self._change(renewed | dict(zip(ids, features, strict=True)), site)
-            level.next_id = ids.stop
             return list(ids)
 
     def remove(self, role: Role, ids: Iterable[int]) -> None:
         with self.lock:
             self.check_ids(role, ids := sorted(set(ids)))
             self._change(dict.fromkeys(ids), self.level.site)
-            self.level.open_doors.difference_update(ids)
 
     def check_ids(self, role: Role, ids: Iterable[int]) -> None:
         for key in ids:
@@ -109,32 +107,34 @@ class Family:
             self._change_links(changes)
 
     def _change_links(self, changes: Mapping[Ends, Link | None]) -> None:
-        level, begun = self.level, list[Follower]()
+        level = self.level
         old, pairs = level.links.copy(), [*dict.fromkeys(starmap(pair_of, changes))]
         try:
             level.put_links(changes)
             for follower in self.followers:
-                begun.append(follower)
                 follower.change_links(pairs)
+            level.version += bool(changes)
         except BaseException:
             level.links = old
-            for follower in begun:
+            for follower in self.followers:
                 follower.change_links(pairs)
             raise
-        level.version += bool(changes)
 
     def _change(self, changes: Changes, site: Site) -> None:
-        level, done = self.level, list[Follower]()
-        old_site, old = level.site, {key: level.features.get(key) for key in changes}
+        level = self.level
+        old, before = {key: level.features.get(key) for key in changes}, (level.site, level.next_id, level.version)
+        were_open = level.open_doors.intersection(changes)
         try:
             level.site = site
             for follower in self.followers:
                 follower.change(changes)
-                done.append(follower)
+            level.put(changes)
+            level.open_doors.difference_update(key for key in were_open if changes[key] is None)
+            level.next_id, level.version = max(level.next_id, max(changes, default=-1) + 1), level.version + 1
         except BaseException:
-            level.site = old_site
-            for follower in done:
+            level.site, level.next_id, level.version = before
+            level.open_doors |= were_open
+            level.put(old)
+            for follower in self.followers:
                 follower.change(old)
             raise
-        level.put(changes)
-        level.version += 1

@@ -1,7 +1,7 @@
 """One mesh of a level, and how it takes in the level's edits."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 
 import shapely
 
@@ -58,16 +58,12 @@ class Follower:
         return record_of(self.tables)
 
     def prepare(self) -> None:
-        self._write(add_landmarks)
+        self.space.write(add_landmarks, self._built)
         self.is_prepared = True
 
     def switch(self, doors: Iterable[int]) -> None:
         """Open or shut some doors, as the level now has them."""
-        tables = self.space.begin_writing()
-        try:
-            tables.switch(doors, self.level.open_doors)
-        finally:
-            self.space.publish(tables)
+        self.space.write(lambda tables: tables.switch(doors, self.level.open_doors))
 
     def change_links(self, pairs: Iterable[Pair]) -> None:
         """Give some pairs of points the links that the level now has between them."""
@@ -80,28 +76,39 @@ class Follower:
             self._finished(tables)
 
         if links and self._is_worth_patching(len(links)):
-            self._write(edit)
+            self.space.write(edit, self._built)
         elif links:
             self.space.replace(self._built())
 
     def change(self, changes: Changes) -> None:
         """Take in features, and a new site if the level has one. If that fails, the ground is left as it was."""
-        before, old = self.ground, {key: self.ground.features.get(key) for key in changes}
+        before, site = self.ground, self.level.site
+        changes = {key: feature for key, feature in changes.items() if before.features.get(key) is not feature}
+        old = {key: before.features.get(key) for key in changes}
 
         def undo() -> None:  # The ground itself may have been stopped halfway through a feature.
             self.ground = _ground_of(before.site, before.recipe, {**before.features, **old})
 
-        corners = shapely.count_coordinates([each.shape for each in changes.values() if each])
-        if self.level.site is before.site and self._is_worth_patching(len(changes)) and corners <= _MOST_PATCHED:
-            self._write(lambda tables: self._patch(tables, changes), undo)
+        def rebuild() -> MeshTables:
+            undo()
+            return self._built()
+
+        if site is before.site and not changes:
             return
+        corners = shapely.count_coordinates([each.shape for each in changes.values() if each])
+        if site is before.site and self._is_worth_patching(len(changes)) and corners <= _MOST_PATCHED:
+            self.space.write(lambda tables: self._patch(tables, changes), rebuild)
+            return
+        tables = self.tables
         try:
-            if self.level.site is not before.site:
-                self.ground = _ground_of(self.level.site, before.recipe, {**before.features, **changes})
+            if site is not before.site:
+                self.ground = _ground_of(site, before.recipe, {**before.features, **changes})
             _put(self.ground, changes)
             self.space.replace(self._built())
         except BaseException:
             undo()
+            if self.tables is not tables:
+                self.space.replace(self._built())
             raise
 
     def wanted_links(self) -> dict[Pair, tuple[float, float]]:
@@ -140,6 +147,8 @@ class Follower:
         """Take in features one at a time. Returns new tables if the triangles round one could not be replaced."""
         try:
             for key, feature in changes.items():
+                if feature and key in self.ground.features:
+                    self._patch_one(tables, key, None)
                 self._patch_one(tables, key, feature)
         except MISFITS:
             _put(self.ground, changes)
@@ -156,19 +165,6 @@ class Follower:
         self._finished(tables)
         if is_door and feature is None:
             tables.labels.forget(key)
-
-    def _write(self, edit: Callable[[MeshTables], MeshTables | None], undo: Callable[[], None] | None = None) -> None:
-        """Change the tables, or replace them by those returned. If that fails, `undo` runs and they are built anew."""
-        tables = self.space.begin_writing()
-        try:
-            tables = edit(tables) or tables
-        except BaseException:
-            if undo:
-                undo()
-            tables = self._built()
-            raise
-        finally:
-            self.space.publish(tables)
 
 
 def _put(ground: Ground, changes: Changes) -> None:

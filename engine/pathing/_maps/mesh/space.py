@@ -2,9 +2,11 @@
 
 import contextlib
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from .tables import MeshTables
+
+Edit = Callable[[MeshTables], MeshTables | None]
 
 
 class MeshSnapshot:
@@ -48,25 +50,29 @@ class MeshSpace:
         finally:
             snapshot.leave()
 
-    def begin_writing(self) -> MeshTables:
-        """The tables for the one thread that edits, which must `publish` them."""
-        self._writing.acquire()
-        snapshot = self.snapshot
-        snapshot.is_retired = True
-        if not snapshot.tables.readers:
-            return snapshot.tables
-        snapshot.is_retired = False
-        try:
-            return snapshot.tables.copy()
-        except BaseException:
-            self._writing.release()
-            raise
+    def write(self, edit: Edit, rebuild: Callable[[], MeshTables] | None = None) -> None:
+        """Publish the tables as an edit leaves them, or those that it returns.
 
-    def publish(self, tables: MeshTables) -> None:
-        self.snapshot.is_retired, self.snapshot = True, MeshSnapshot(tables)
-        self._writing.release()
+        If it fails, they may be half done, so those from `rebuild` take their place.
+        """
+        with self._writing:
+            tables = (snapshot := self.snapshot).tables
+            try:
+                snapshot.is_retired = True
+                if tables.readers:
+                    snapshot.is_retired = False
+                    tables = tables.copy()
+                tables = edit(tables) or tables
+                self.snapshot, snapshot.is_retired = MeshSnapshot(tables), True
+            except BaseException:
+                try:
+                    tables = rebuild() if rebuild else tables
+                finally:
+                    self.replace(tables)
+                raise
 
     def replace(self, tables: MeshTables) -> None:
         """Publish tables that have been built anew."""
-        self._writing.acquire()
-        self.publish(tables)
+        with self._writing:
+            old = self.snapshot
+            self.snapshot, old.is_retired = MeshSnapshot(tables), True

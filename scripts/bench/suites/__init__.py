@@ -2,6 +2,7 @@
 
 from . import (
     agents,
+    areas,
     auto,
     cells,
     cliffs,
@@ -25,6 +26,6 @@ SUITES = {
     suite.__name__.rpartition(".")[2]: suite
     for suite in (
         *(cells, auto, hierarchy, routing, cliffs, peers, scaling, paper),
-        *(edits, frames, queries, games, worlds, meshes, crowd, orders, agents, memory),
+        *(edits, frames, queries, games, worlds, meshes, areas, crowd, orders, agents, memory),
     )
 }

@@ -76,7 +76,7 @@ class MeshSearcher:
             "entered": np.empty(nodes if has_features else 0, np.int32),
             "feet": np.zeros(DIRECT_FEET + 2, WAYPOINT),
             "bench": new_workbench(size * has_features, triangles * has_features),
-            "goal_lanes": np.empty((4, LANES)),
+            "goal_lanes": np.empty((2, LANES)),
         }
         self._room = triangles, nodes, has_features
 

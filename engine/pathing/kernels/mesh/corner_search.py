@@ -74,7 +74,7 @@ class Corners(NamedTuple):
     entered: Any  # int32: twice each node that has one, plus its `via`
     feet: Any  # WAYPOINT, as in `ends.py`
     bench: Workbench
-    goal_lanes: Any  # float64 (4, LANES): the least and the greatest value over the goals, and room for one goal's
+    goal_lanes: Any  # float64 (2, LANES): the least and the greatest value over the goals
 
 
 class TowardGoals(NamedTuple):
@@ -132,6 +132,19 @@ def _cost_past_doors(source: Corners, ws: Workspace, node: int, other: int, most
     return np.inf
 
 
+@subroutine
+def _drop_shut(source: Corners, ws: Workspace, node: int, first: int, kept: int, count: int, g: float) -> int:
+    """Of the children after so many, which are the sights from `first` on, keep those that no door stops."""
+    for index in range(first, first + count - kept):
+        sight, door = source.sights.pool[ix(index)], source.sights.doors[ix(index)]
+        length = sight.length
+        if door == UNSURE:
+            length = _cost_past_doors(source, ws, node, i64(sight.end >> 1), g + length)
+        if not (door and (length == np.inf or (door != UNSURE and source.is_shut[ix(door)]))):
+            kept = put_child(ws, kept, sight.end >> 1, 0, 0, sight.end & 1, g + length)
+    return kept
+
+
 @implements(successors, Corners)
 def _taut_from(source: Corners, ws: Workspace, node: int, via: int, flags: int, g: float) -> int:
     corners, trip, count = source.surface.corners, source.trip[0], 0
@@ -148,17 +161,18 @@ def _taut_from(source: Corners, ws: Workspace, node: int, via: int, flags: int, 
         from_x, from_y = trip.x, trip.y
     dx, dy = (from_x - own.x, from_y - own.y) if via == LEFT else (own.x - from_x, own.y - from_y)
     most = ROUGHNESS * (abs(dx) + abs(dy))  # A slight bend the wrong way does no harm, and covers near ties.
-    for index in range(own.middle if via == LEFT else own.first, own.stop if via == LEFT else own.middle):
-        sight = source.sights.pool[ix(index)]
+    pool, first, stop = source.sights.pool, own.first, own.middle
+    if via == LEFT:
+        first, stop = own.middle, own.stop
+    exits = count
+    for index in range(first, stop):
+        sight = pool[ix(index)]
         if dx * sight.dy - dy * sight.dx > most:
             break
-        length, door = sight.length, source.sights.doors[ix(index)] if len(source.sights.doors) else 0
-        if door == UNSURE:
-            length = _cost_past_doors(source, ws, node, i64(sight.end >> 1), g + length)
-        if door and (length == np.inf or (door != UNSURE and source.is_shut[ix(door)])):
-            continue
         prefetch(ws.nodes, i64(sight.end >> 1))
-        count = put_child(ws, count, sight.end >> 1, 0, 0, sight.end & 1, g + length)
+        count = put_child(ws, count, sight.end >> 1, 0, 0, sight.end & 1, g + sight.length)
+    if len(source.sights.doors):
+        count = _drop_shut(source, ws, node, i64(first), exits, count, g)
     return _short_of_gate(source, ws, own.x, own.y, count)
 
 

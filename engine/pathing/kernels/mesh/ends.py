@@ -10,9 +10,8 @@ import numpy as np
 
 from ..runtime.compiler import i64, inline, ix, subroutine
 from ..runtime.intrinsics import LANES
-from ..runtime.vectors import lesser, load, minus, plus, store, where_less
+from ..runtime.vectors import lesser, load, plus, store, where_less
 from .corner_search import Corners
-from .lanes import UNREACHED
 from .legs import ON_BORDER, cost_from, leg_cost, opens_toward, put_free, put_on_border, share_along
 from .locate import fan_of_node
 from .nodes import parts_of
@@ -43,35 +42,35 @@ def is_in_view(source: Corners, node: int, x: float, y: float) -> bool:
 
 
 @inline
-def begin_lanes(source: Corners) -> None:
-    """Begin to gather the landmarks' values of one goal, in the last two rows of `goal_lanes`."""
-    store(source.goal_lanes, 2 * LANES, UNREACHED)
-    store(source.goal_lanes, 3 * LANES, UNREACHED)
+def open_range(source: Corners) -> tuple[Any, Any]:
+    """The least and the greatest of the landmarks' values that the goals so far may have."""
+    return load(source.goal_lanes, 0), load(source.goal_lanes, LANES)
+
+
+@inline
+def widened(lanes: Any, lows: Any, highs: Any, node: int, length: float) -> tuple[Any, Any]:
+    """That range, once a node has a way of some length to a goal."""
+    if len(lanes) == 0:
+        return lows, highs
+    values = load(lanes, node * LANES)
+    less = plus(values, -length)
+    return lesser(lows, plus(values, length)), where_less(highs, less, less, highs)
+
+
+@inline
+def keep_range(source: Corners, lows: Any, highs: Any) -> None:
+    store(source.goal_lanes, 0, lows)
+    store(source.goal_lanes, LANES, highs)
 
 
 @inline
 def note_exit(source: Corners, node: int, length: float, goal: int) -> bool:
     """Join a goal to a node that sees it. True if that is the node's best way to a goal so far."""
-    way, stamp, bounds = source.exits[ix(node)], source.trip[0].stamp, source.goal_lanes
-    if len(source.lanes):
-        values = load(source.lanes, node * LANES)
-        store(bounds, 2 * LANES, lesser(load(bounds, 2 * LANES), plus(values, length)))
-        store(bounds, 3 * LANES, lesser(load(bounds, 3 * LANES), plus(minus(minus(values, values), values), length)))
+    way, stamp = source.exits[ix(node)], source.trip[0].stamp
     if way.stamp == stamp and way.length <= length:
         return False
     way.length, way.stamp, way.goal, way.edge = length, stamp, goal, WALL
     return True
-
-
-@inline
-def end_lanes(source: Corners, x: float, y: float) -> None:
-    """Take a goal into the heuristic. A node is no nearer to it than its values are to the range that has been gathered."""
-    trip, bounds = source.trip[0], source.goal_lanes
-    lows, highs = load(bounds, 2 * LANES), load(bounds, 3 * LANES)
-    highs = minus(minus(highs, highs), highs)
-    store(bounds, 0, lesser(lows, load(bounds, 0)))
-    store(bounds, LANES, where_less(highs, load(bounds, LANES), load(bounds, LANES), highs))
-    trip.x0, trip.y0, trip.x1, trip.y1 = min(trip.x0, x), min(trip.y0, y), max(trip.x1, x), max(trip.y1, y)
 
 
 @subroutine
@@ -98,7 +97,7 @@ def _choose_feet(source: Corners, seats: Any, cones: int, feet: Any) -> None:
 @subroutine
 def _join_found(source: Corners, count: int, end: Any, foot: Any, goal: int) -> None:
     """Join the nodes that a foot has found to a goal, or with -1 to the start."""
-    surface, trip = source.surface, source.trip[0]
+    surface, trip, (lows, highs) = source.surface, source.trip[0], open_range(source)
     for seen in source.lookout.found[:count]:
         node, place = i64(seen.node), surface.corners[ix(seen.node)]
         via, way = list_on_arrival(surface, node, foot.x, foot.y, seen.cost), source.entries[ix(node)]
@@ -110,6 +109,7 @@ def _join_found(source: Corners, count: int, end: Any, foot: Any, goal: int) -> 
         if foot.kind == ON_BORDER and seen.cost == face_of(surface, foot.edge).cost:
             length = min(length, cost_past_foot(surface, end, foot, place.x, place.y, seen.cost))
         if goal >= 0:
+            lows, highs = widened(source.lanes, lows, highs, node, length)
             if note_exit(source, node, length, goal):
                 source.exits[ix(node)].edge, source.exits[ix(node)].share = foot.edge, foot.share
         elif way.stamp != trip.stamp or length < way.length:
@@ -124,6 +124,7 @@ def _join_found(source: Corners, count: int, end: Any, foot: Any, goal: int) -> 
                 foot.y,
             )
             source.entered[ix(way.goal)] = 2 * node + via
+    keep_range(source, lows, highs)
     trip.work += count // 8
 
 

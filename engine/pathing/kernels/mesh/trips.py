@@ -11,13 +11,13 @@ from ..search.plan import FOUND, GOAL_BLOCKED, NO_PATH, RUNNING, START_BLOCKED, 
 from ..search.route import Answers, Loop, record_answer, restart, seed
 from ..search.workspace import Workspace
 from .corner_search import Corners
-from .ends import begin_lanes, end_lanes, is_gated, join_end, note_exit, try_direct, weigh_links
+from .ends import is_gated, join_end, keep_range, note_exit, open_range, try_direct, weigh_links, widened
 from .finishing import write_path
+from .lanes import UNREACHED
 from .locate import locate
 from .predicates import distance
 from .rays import walkable_share
 from .regions import is_reached, mark_reach
-from .sights import NOT_TANGENT, side_toward
 from .sweep import ALL_ROUND, sweep
 
 PAIR = -1  # In place of a number of goals: there is one, which is given as an argument.
@@ -31,12 +31,15 @@ _PAST_BOUND, _PAST_DIRECT = 1.5, 1.1
 
 @inline
 def _note_exits(source: Corners, goal: int, x: float, y: float, seats: Any) -> None:
-    """Join a goal on a plain mesh to the corners that it sees along their tangents."""
+    """Join a goal on a plain mesh to the corners that it sees. To pick out the tangent ones would take longer."""
     trip, cones = source.trip[0], sweep(source.surface, source.lookout, seats, x, y, ALL_ROUND)
+    lanes, (lows, highs) = source.lanes, open_range(source)
     for cone in source.lookout.seen[:cones]:
-        is_tangent = cone.corner >= 0 and side_toward(source.surface.corners[ix(cone.corner)], x, y) != NOT_TANGENT
-        if is_tangent and not is_gated(trip, cone.right_x, cone.right_y, x, y):
-            note_exit(source, i64(cone.corner), distance(x, y, cone.right_x, cone.right_y), goal)
+        if cone.corner >= 0 and not is_gated(trip, cone.right_x, cone.right_y, x, y):
+            length = distance(x, y, cone.right_x, cone.right_y)
+            note_exit(source, i64(cone.corner), length, goal)
+            lows, highs = widened(lanes, lows, highs, i64(cone.corner), length)
+    keep_range(source, lows, highs)
     trip.work += cones // CONES_AN_EXPANSION
 
 
@@ -63,7 +66,6 @@ def _join_goal(source: Corners, goal: int) -> None:
     trip.status, length, seats = TOO_FAR, distance(trip.x, trip.y, x, y), source.lookout.seats[:count]
     if length * trip.cheapest >= trip.bound and not state.links:
         return
-    begin_lanes(source)
     if not state.is_plain:
         join_end(source, seats, x, y, goal)
         try_direct(source, goal)
@@ -76,7 +78,7 @@ def _join_goal(source: Corners, goal: int) -> None:
         return
     else:
         _note_exits(source, goal, x, y, seats)
-    end_lanes(source, x, y)
+    trip.x0, trip.y0, trip.x1, trip.y1 = min(trip.x0, x), min(trip.y0, y), max(trip.x1, x), max(trip.y1, y)
 
 
 @inline
@@ -88,8 +90,8 @@ def _set_out(source: Corners, x: float, y: float, goals: int, bound: float) -> N
     trip.status, trip.bound = GOAL_BLOCKED if goals else NO_PATH, bound * (_PAST_BOUND if state.on_borders else 1.0)
     trip.x0, trip.y0, trip.x1, trip.y1 = np.inf, np.inf, -np.inf, -np.inf
     trip.cheapest, trip.direct_cost, trip.past_link = state.cheapest, trip.bound, np.inf
-    store(source.goal_lanes, 0, np.inf)
-    store(source.goal_lanes, LANES, -np.inf)
+    store(source.goal_lanes, 0, UNREACHED)
+    store(source.goal_lanes, LANES, -UNREACHED)
     mark_reach(source.surface, source.seats[: trip.seats], source.marks)
     if trip.seats and not state.is_plain:
         join_end(source, source.seats[: trip.seats], trip.x, trip.y, -1)

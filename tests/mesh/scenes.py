@@ -18,7 +18,7 @@ def same(one, other):
 
 
 class LinkedOracle(Oracle):
-    """Cheapest paths with links. An end on a point where two grounds touch may serve either, so there are two bounds."""
+    """Cheapest paths with links. An end where two grounds touch may serve either, so there are two bounds."""
 
     def __init__(self, ground, links, is_doubtful, thin_walls):
         self.thin_walls = shapely.MultiLineString(thin_walls)
@@ -39,6 +39,11 @@ class LinkedOracle(Oracle):
     def contains(self, point):
         return super().contains(point) and not self.thin_walls.distance(shapely.Point(point)) < 1e-12
 
+    def _stand_ins(self, point):
+        """A thin wall is far thinner than a hair, so those on its other side must be left out."""
+        near = super()._stand_ins(point)
+        return near[[not self.thin_walls.intersects(shapely.LineString([point, each])) for each in near]]
+
     def walk(self, start, goal):
         for point in {start, goal} - self._reach.keys():
             stand_ins = self._stand_ins(point)
@@ -57,7 +62,7 @@ class LinkedOracle(Oracle):
         assert least - 1e-6 <= cost <= most + 1e-6, (start, goal)
 
     def check_walk(self, path, start):
-        assert path[0] == start
+        assert path[0] == start and np.diff(path.points, axis=0).any(axis=1).all(), path.points
         for a, b, is_link, cost in zip(path[:-1], path[1:], path.links, np.diff(path.costs), strict=True):
             if is_link:
                 (price,) = [each for ends, each in self.links.items() if np.allclose(ends, (a, b), 0, 1e-11)]
@@ -181,6 +186,8 @@ class Scene(Level):
         gaps = shapely.distance(oracle.inner, shapely.points(starts))
         assert np.hypot(*(moved - starts).T) == pytest.approx(gaps, abs=1e-6)
         for start, goal, stop in zip(moved, goals, mesh.raycast(moved, goals), strict=True):
+            if oracle.thin_walls.distance(shapely.MultiPoint([start, goal])) < 1e-9:
+                continue  # The oracle cannot tell which side of it a ray takes.
             assert oracle.walk(tuple(start), tuple(stop)) == pytest.approx(math.dist(start, stop), abs=1e-6)
             if (left := math.dist(stop, goal)) > 1e-3:
                 assert not mesh.line_of_sight(start, stop + (goal - stop) / left * 1e-3)

@@ -136,7 +136,8 @@ class Scene(Level):
         else:
             role = "door" if role == "switch" else role
             points = self._new_shape(role)
-            key = self.call(f"add_{role}", shapely.LineString(points) if len(points) == 2 else points)
+            traits = {"cost": rng.choice([0.5, 2, 5]), "kind": rng.integers(3)} if role == "area" else {}
+            key = self.call(f"add_{role}", shapely.LineString(points) if len(points) == 2 else points, **traits)
             self.added[key], self.role_of[key] = points, role
 
     def _new_shape(self, role):

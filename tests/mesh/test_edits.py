@@ -2,6 +2,7 @@
 
 import gc
 import itertools
+import math
 import multiprocessing
 import sys
 import threading
@@ -11,6 +12,7 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import numpy as np
 import pytest
+import shapely
 
 from engine.pathing import NavMesh, Pathfinder, PathQueue
 from engine.pathing._maps.mesh.follower import Follower
@@ -41,7 +43,7 @@ def test_every_kind_of_edit(seed):
 
 @pytest.mark.parametrize("seed", range(30))
 def test_a_saved_mesh_gives_the_very_same_paths_under_further_edits(seed):
-    scene = Scene(seed, ROLES)
+    scene = Scene(seed, ROLES + ["area"] * (seed % 3))
     kept = [mesh := scene.meshes[0], mesh.for_radius(0.3), mesh.for_costs({1: 0, 2: 2})]
     for turn in range(15):
         scene.edit()
@@ -53,6 +55,35 @@ def test_a_saved_mesh_gives_the_very_same_paths_under_further_edits(seed):
         for pair in zip(kept, copies, strict=True):
             assert all(map(same, *(Pathfinder(each).find_many(*ends) for each in pair)))
         scene.edit()
+
+
+class Turned:
+    """A scene's mesh, turned and moved. Rounding then leaves a hairline wherever shapes were touching."""
+
+    def __init__(self, scene, turn, shift):
+        self.rotation = np.array([(math.cos(turn), math.sin(turn)), (-math.sin(turn), math.cos(turn))])
+        self.shift = shift
+        self.mesh = NavMesh(*(list(map(self.moved, part)) for part in (scene.walkable, scene.obstacles)))
+
+    def moved(self, points):
+        if isinstance(points, shapely.Geometry):
+            return shapely.transform(points, self.moved)
+        return points @ self.rotation + self.shift
+
+    def __getattr__(self, name):
+        call = getattr(self.mesh, name)
+        return (lambda shape: call(self.moved(shape))) if name.startswith("add_") else call
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_edits_of_a_level_that_is_turned_and_moved_give_the_same_lengths(seed):
+    scene = Scene(2 * seed, ["obstacle", "ground", "door", "door", "switch"], 14)
+    scene.meshes.append(turned := Turned(scene, 0.1 + seed * 0.37, seed % 2 * 1e4))
+    for _ in range(20):
+        scene.edit()
+        moved = turned.moved(points := scene.rng.uniform(0, 12, (13, 2)))
+        expected = Pathfinder(scene.meshes[0]).distances(points, points)
+        assert Pathfinder(turned.mesh).distances(moved, moved) == pytest.approx(expected, abs=1e-5)
 
 
 @pytest.mark.parametrize("allow_stale", [False, True])

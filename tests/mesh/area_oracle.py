@@ -63,7 +63,7 @@ class AreaOracle:
         assert abs(path.costs[-1] - path.cost) <= slack + 1e-9 * path.cost
 
     def cheapest(self, starts, goals, spacing):
-        """For each pair, the cost of the best path that bends only at vertices and at points so far apart on borders."""
+        """For each pair, the cost of the best path that bends at vertices and at points so far apart on borders."""
         ends = np.concatenate([starts, goals])
         nodes = np.concatenate([ends, self._bends(ends, spacing)])
         weights = np.full((len(nodes), len(nodes)), np.inf)

@@ -8,6 +8,7 @@ import shapely
 from shapely import affinity
 
 from engine.pathing import NavMesh, Pathfinder, PathQueue, Status
+from engine.pathing._maps.mesh.mesh import add_tiled_areas
 
 from .area_oracle import AreaOracle, refracted
 from .levels import box
@@ -77,6 +78,31 @@ def test_a_road_is_joined_at_the_critical_angle_if_that_pays(length, cost):
         is_possible = (near + far) * cost / math.sqrt(1 - cost**2) < length
         least = min(ride if is_possible else math.inf, math.hypot(length, near - far))
         assert Pathfinder(mesh).find((x, 500 + near), (x + length, 500 + far)).cost == pytest.approx(least, rel=1e-3)
+
+
+@pytest.mark.parametrize("cost", [10, 30])
+def test_a_thin_river_is_forded_though_the_points_on_its_banks_are_not_opposite(cost):
+    """The way round its end is at hand, and a wall hides each goal from its start."""
+    river, wall = [(100, 500), (400, 500), (402.5, 500.2), (102.5, 500.2)], box(90, 480, 398, 481)
+    mesh = NavMesh(box(0, 0, 1000, 1000), [wall])
+    mesh.add_area(river, cost)
+    for x in np.linspace(340, 375, 15):
+        least = math.dist((x, 470), (398, 480)) + 1 + refracted([19, 0.2, 14.8], [1, cost, 1], 398 - x)
+        around = math.dist((x, 470), (398, 480)) + math.dist((398, 480), (402.5, 500.2))
+        least = min(least, around + math.dist((402.5, 500.2), (x, 515)))
+        assert Pathfinder(mesh).find((x, 470), (x, 515)).cost <= least * MEAN
+
+
+@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("costs", [MILD, HARSH], ids=["mild", "harsh"])
+def test_paths_over_tiles_are_near_the_cheapest(costs, seed):
+    terrain = Terrain(seed, "blobs", costs)
+    tiles = shapely.box(*(corners := np.indices((SIDE, SIDE)).reshape(2, -1)), *(corners + 1))
+    stairs = [shapely.union_all(tiles[shapely.intersects(shape, tiles)]).simplify(0) for shape, _ in terrain.areas]
+    terrain.areas = [(shape, cost) for shape, (_, cost) in zip(stairs, terrain.areas, strict=True)]
+    mesh = NavMesh(terrain.floor)
+    add_tiled_areas(mesh, stairs, [cost for _, cost in terrain.areas], 0, 1.0)
+    assert_near_cheapest(mesh, AreaOracle(terrain.floor, terrain.areas), *terrain.trips(60, terrain.floor))
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -1,4 +1,4 @@
-"""What areas of closed kinds take out of the ground. A crack that rounding leaves is neither a wall nor a gap in one."""
+"""What areas of closed kinds take out of the ground. A crack from rounding is neither a wall nor a gap in one."""
 
 import numpy as np
 import shapely

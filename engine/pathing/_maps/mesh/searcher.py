@@ -104,7 +104,7 @@ class MeshSearcher:
         return outcome
 
     def lengths(self) -> Floats:
-        """After a flood: the cost of the way to each node and then to the start; inf for one that no taut path reaches."""
+        """After a flood: the cost to each node and then to the start; inf for one that no taut path reaches."""
         records = self.ws.nodes[: len(self.tables.surface.corners) + 1]
         return np.where(records["marker"] == self.ws.run["generation"][0], records["g"], np.inf)
 

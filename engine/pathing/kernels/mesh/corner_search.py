@@ -2,7 +2,7 @@
 
 A node's `via` says which of its lists of sights to go on by: for a corner, the side that the path passes it on. The
 start and the goal are the two nodes after the mesh's own. One node for each corner is enough, because a shortest path
-reaches each of its corners by a shortest way, and bends toward the obstacle there whichever of several equal ways it took.
+reaches each of its corners by a shortest way, and bends toward the obstacle there whichever equal way it took.
 """
 
 from typing import Any, NamedTuple
@@ -78,7 +78,10 @@ class Corners(NamedTuple):
 
 
 class TowardGoals(NamedTuple):
-    """The straight line to the goals' box or by way of a link, or what the lanes say if that is more. The arrays are those of `Corners`."""
+    """The straight line to the goals' box or by way of a link, or what the lanes say if that is more.
+
+    The arrays are those of `Corners`.
+    """
 
     corners: Any
     lanes: Any

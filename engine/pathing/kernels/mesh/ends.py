@@ -1,7 +1,7 @@
 """Joining the ends of a trip to a mesh that has areas, doors or links.
 
-An end that is near a border may cross or join it at its *foot*, the nearest point, and not only at a Steiner point. That
-matters most to a short trip. `feet` holds the start's, a goal's, and the two of the best route that passes no node.
+An end that is near a border may cross or join it at its *foot*, the nearest point, and not only at a Steiner point.
+That matters most to short trips. `feet` holds the start's, a goal's, and the two of the best route past no node.
 """
 
 from typing import Any

@@ -69,7 +69,7 @@ def _add_goal(source: Corners, count: int, goal: int, cost: float) -> int:
 
 @subroutine
 def _lay_out_nodes(source: Corners, ws: Workspace) -> tuple[int, int]:
-    """Put the search's route on the workbench after its start, with the search's costs. Returns the count and the goal."""
+    """Put the search's route on the workbench after its start, with its costs. Returns the count and the goal."""
     surface, points, start = source.surface, source.bench.points, len(source.surface.corners)
     last = first = _parent_of(ws, start + 1)
     nodes = 1

@@ -1,7 +1,7 @@
 """Landmarks on a mesh: LANES values for each node.
 
-The two ends of a sight differ in no lane by more than it costs. The difference between two nodes' values is then a lower
-bound on the path between them. A new obstacle cannot break that rule; where another edit does, values are lowered.
+The two ends of a sight differ in no lane by more than it costs. The difference between two nodes' values is then a
+lower bound on the path between them. A new obstacle cannot break that rule; where other edits do, values are lowered.
 """
 
 from typing import Any, NamedTuple

@@ -25,8 +25,8 @@ from .triangles import (
     side_of,
 )
 
-# A point of a path is FREE, such as an end; at a vertex, in the fan of `edge`; or on a border, at a `share` of its `edge`
-# on the cheaper side. `cost` is that of the leg that ends at it.
+# A point of a path is FREE, such as an end; at a vertex, in the fan of `edge`; or on a border, at a `share` of its
+# `edge` on the cheaper side. `cost` is that of the leg that ends at it.
 WAYPOINT = np.dtype(
     [*((name, "f8") for name in ("x", "y", "cost", "share")), ("edge", "i8"), ("kind", "i4"), ("is_link", "i4")]
 )

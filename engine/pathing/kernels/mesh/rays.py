@@ -42,7 +42,7 @@ def share_up_to(edges: Any, edge: int, ray: Any) -> float:
 
 @inline
 def way_out(edges: Any, triangle: int, ray: Any) -> tuple[int, float, float]:
-    """The edge by which a ray's line leaves a triangle, or WALL if it does not pass through; and the lean of its ends."""
+    """The edge by which a ray's line leaves a triangle, or WALL if it misses it; and the lean of its ends."""
     left = lean_of(edges, 3 * triangle, ray)
     for edge in range(3 * triangle, 3 * triangle + 3):
         right, left = left, lean_of(edges, after(edge), ray)

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..runtime.compiler import i64, inline, ix, kernel, subroutine
+from ..runtime.compiler import i64, inline, kernel, subroutine
 from ..runtime.intrinsics import LANES, call_at
 from ..runtime.vectors import store
 from ..search.plan import FOUND, GOAL_BLOCKED, NO_PATH, RUNNING, START_BLOCKED, TOO_FAR, Plan, advance
@@ -24,8 +24,8 @@ PAIR = -1  # In place of a number of goals: there is one, which is given as an a
 RESUME = -2  # Go on with the search that the workspace holds.
 
 CONES_AN_EXPANSION = 4
-# Refining lowers a route's cost. So over areas the search goes on to so many times the greatest cost that is wanted, and
-# to so many times that of a direct route.
+# Refining lowers a route's cost. So over areas the search goes on to so many times the greatest cost that is wanted,
+# and to so many times that of a direct route.
 _PAST_BOUND, _PAST_DIRECT = 1.5, 1.1
 
 

@@ -81,7 +81,7 @@ def test_a_road_is_joined_at_the_critical_angle_if_that_pays(length, cost):
 
 
 @pytest.mark.parametrize("cost", [10, 30])
-def test_a_thin_river_is_forded_though_the_points_on_its_banks_are_not_opposite(cost):
+def test_a_thin_river_is_forded_though_its_banks_are_staggered(cost):
     """The way round its end is at hand, and a wall hides each goal from its start."""
     river, wall = [(100, 500), (400, 500), (402.5, 500.2), (102.5, 500.2)], box(90, 480, 398, 481)
     mesh = NavMesh(box(0, 0, 1000, 1000), [wall])
@@ -97,6 +97,7 @@ def test_a_thin_river_is_forded_though_the_points_on_its_banks_are_not_opposite(
 @pytest.mark.parametrize("costs", [MILD, HARSH], ids=["mild", "harsh"])
 def test_paths_over_tiles_are_near_the_cheapest(costs, seed):
     terrain = Terrain(seed, "blobs", costs)
+    terrain.areas = [area for area in terrain.areas if area[0].intersects(terrain.floor)]
     tiles = shapely.box(*(corners := np.indices((SIDE, SIDE)).reshape(2, -1)), *(corners + 1))
     stairs = [shapely.union_all(tiles[shapely.intersects(shape, tiles)]).simplify(0) for shape, _ in terrain.areas]
     terrain.areas = [(shape, cost) for shape, (_, cost) in zip(stairs, terrain.areas, strict=True)]

@@ -48,7 +48,8 @@ def _excess(terrain: Any, count: int) -> Floats:
     trips = terrain.trips(min(count, 40))
     cheapest = terrain.oracle().cheapest(*trips, _ORACLE_SPACING)
     found = np.array([Pathfinder(terrain.mesh(span)).find_many(*trips).costs for span in (0, _FAR)])
-    return 100 * np.maximum(found[:, cheapest < math.inf] / cheapest[cheapest < math.inf] - 1, 0).ravel()
+    excess = found[:, cheapest < math.inf] / cheapest[cheapest < math.inf] - 1
+    return 100 * np.where(excess > 1e-9, excess, 0).ravel()
 
 
 def _speed(bench: Bench) -> None:

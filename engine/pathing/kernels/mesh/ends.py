@@ -14,7 +14,7 @@ from ..runtime.vectors import lesser, load, plus, store, where_less
 from .corner_search import Corners
 from .legs import ON_BORDER, cost_from, leg_cost, opens_toward, put_free, put_on_border, share_along
 from .locate import fan_of_node
-from .nodes import parts_of
+from .nodes import steiner_shares
 from .predicates import crosses, distance, is_line
 from .refraction import FOOT_MARGIN, bent_share, cost_past_foot, cost_to_node
 from .sights import NOT_TANGENT, list_on_arrival
@@ -85,7 +85,7 @@ def _choose_feet(source: Corners, seats: Any, cones: int, feet: Any) -> None:
         share, length = share_along(edges, edge, end.x, end.y), distance(a.x, a.y, b.x, b.y)
         is_new = 0 < share < 1 or edge != cone.edge  # From the cheaper side, the vertex does as well.
         put_on_border(surface, trial, edge, min(max(share, FOOT_MARGIN), 1 - FOOT_MARGIN))
-        is_new &= distance(end.x, end.y, trial.x, trial.y) * parts_of(surface.state[0], length) < _NEAR * length
+        is_new &= distance(end.x, end.y, trial.x, trial.y) < _NEAR * length * steiner_shares(surface.state[0], a, b)[1]
         for index in range(1, len(feet)):
             is_new, worst = is_new and feet[index].edge != edge, index if feet[index].cost > feet[worst].cost else worst
         if is_new and not is_gated(source.trip[0], end.x, end.y, trial.x, trial.y):

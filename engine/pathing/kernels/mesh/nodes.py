@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from ..runtime.compiler import i64, inline, ix, kernel, subroutine
 from .predicates import distance
 from .triangles import (
@@ -26,15 +28,34 @@ from .triangles import (
 )
 
 UNPLACED = -2  # In place of the node of an edge whose fan has yet to be looked at
-# Into which Steiner points divide a border, unless they would be nearer than the grain
-_FEWEST_PARTS, MOST_PARTS = 4, 64
+_FEWEST_PARTS, MOST_PARTS = 4, 64  # Of a border between Steiner points, unless they would be nearer than the grain
+CLEARANCE = 0.49  # Spaces between a border's Steiner points and its ends, at least
 
 
 @inline
-def parts_of(state: Any, length: float) -> int:
-    """Into how many parts a border is divided."""
-    parts = min(max(length / state.spacing + 0.5, _FEWEST_PARTS), MOST_PARTS)
-    return i64(max(min(parts, length / state.grain + 0.5), 1))
+def _along_main_axis(a: Any, b: Any) -> tuple[float, float]:
+    return (a.x, b.x) if abs(b.x - a.x) >= abs(b.y - a.y) else (a.y, b.y)
+
+
+@subroutine
+def steiner_shares(state: Any, a: Any, b: Any) -> tuple[float, float, int]:
+    """For the border between two points: the share of it up to its first Steiner point, that of a space, and the count.
+
+    They are where it crosses the lines of a lattice. So on a thin strip, those of its two sides are opposite.
+    """
+    begin, end = _along_main_axis(a, b)
+    if end < begin:
+        begin, end = -begin, -end
+    space, finest = state.spacing, max(state.grain, 1e-12 * max(abs(begin), abs(end)), 1e-300)
+    while end - begin > (MOST_PARTS - 2) * space:
+        space *= 2
+    while end - begin < _FEWEST_PARTS * space and space > finest:
+        space /= 2
+    space = max(space, finest)
+    if end - begin < 1.5 * space:
+        return 0.5, 1.0, 0
+    first, last = np.ceil(begin / space + CLEARANCE), np.floor(end / space - CLEARANCE)
+    return (first * space - begin) / (end - begin), space / (end - begin), i64(last - first) + 1
 
 
 @inline
@@ -177,9 +198,9 @@ def _place_vertex(surface: Surface, edge: int, table: Any) -> None:
 def _place_steiners(surface: Surface, edge: int, table: Any) -> None:
     """Space them along a border, whose edge on the cheaper side is given."""
     a, b, face, chain = surface.edges[ix(edge)], surface.edges[ix(after(edge))], face_of(surface, edge), NO_NODE
-    parts = parts_of(surface.state[0], distance(a.x, a.y, b.x, b.y))
-    for part in range(parts - 1, 0, -1):
-        x, y = point_by_edge(surface, edge, part / parts)
+    first, space, count = steiner_shares(surface.state[0], a, b)
+    for index in range(count - 1, -1, -1):
+        x, y = point_by_edge(surface, edge, first + index * space)
         node = _node_at(surface, table, (x, y, x, y, x, y), STEINER, face.cost, False)
         surface.corners[ix(node)].edge, surface.roles[ix(node)].next, chain = edge, chain, node
     face.steiner[edge % 3] = face_of(surface, a.twin).steiner[a.twin % 3] = chain
@@ -204,7 +225,7 @@ def count_steiners(state: Any, edges: Any, costs: Any) -> int:
     for edge in range(len(edges)):
         a, b = edges[edge], edges[after(edge)]
         if a.twin < WALL or (a.twin >= 0 and costs[edge // 3] < costs[a.twin // 3]):
-            count += parts_of(state[0], distance(a.x, a.y, b.x, b.y)) - 1
+            count += steiner_shares(state[0], a, b)[2]
     return count
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..runtime.compiler import i64, inline, ix, subroutine
 from .legs import share_along
-from .nodes import parts_of
+from .nodes import CLEARANCE, steiner_shares
 from .predicates import distance, turn
 from .triangles import STEINER, Surface, after, face_of
 
@@ -25,7 +25,7 @@ def _eased(surface: Surface, node: int, x: float, y: float, rate: float) -> floa
     along = abs(dx * (b.x - a.x) + dy * (b.y - a.y)) / length
     height = abs(dx * (b.y - a.y) - dy * (b.x - a.x)) / length
     ride = along - height * cheap / np.sqrt((rate - cheap) * (rate + cheap))
-    ride = min(max(ride, 0.0), length / parts_of(surface.state[0], length) / 2)
+    ride = min(max(ride, 0.0), CLEARANCE * length * steiner_shares(surface.state[0], a, b)[1])
     return rate * distance(ride, 0.0, along, height) + cheap * ride
 
 
@@ -33,7 +33,7 @@ def _eased(surface: Surface, node: int, x: float, y: float, rate: float) -> floa
 def cost_to_node(surface: Surface, node: int, x: float, y: float, rate: float) -> float:
     """The cost from a point to a node that it sees over ground of a rate.
 
-    From the dearer side, a route may meet a border up to half a space short of a Steiner point, and ride the rest.
+    From the dearer side, a route may meet a border about half a space short of a Steiner point, and ride on.
     """
     place, role = surface.corners[ix(node)], surface.roles[ix(node)]
     if role.kind == STEINER and rate > role.cost:

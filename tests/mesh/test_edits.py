@@ -75,7 +75,7 @@ class Turned:
         return (lambda shape: call(self.moved(shape))) if name.startswith("add_") else call
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", [*range(60), 122])
 def test_edits_of_a_level_that_is_turned_and_moved_give_the_same_lengths(seed):
     scene = Scene(2 * seed, ["obstacle", "ground", "door", "door", "switch"], 14)
     scene.meshes.append(turned := Turned(scene, 0.1 + seed * 0.37, seed % 2 * 1e4))

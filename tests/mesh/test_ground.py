@@ -60,3 +60,10 @@ def test_random_points_are_even_over_what_can_be_reached():
         points = mesh.random_points(4000, reachable_from=start, seed=3)
         assert np.histogram(points[:, 0], [0, 1.5, 6, 11])[0] / 4000 == pytest.approx(shares, abs=0.03)
         assert mesh.contains(points).all()
+
+
+def test_a_door_that_is_a_line_stays_shut_when_far_ground_is_added():
+    mesh = NavMesh(box(0, 0, 4, 4))
+    mesh.add_door(shapely.LineString([(1, -1), (3, 5)]))
+    mesh.add_ground(box(0, 1e5, 4, 1e5 + 4))
+    assert not mesh.connected((0, 2), (4, 2))

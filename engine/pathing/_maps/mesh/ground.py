@@ -20,6 +20,7 @@ from .outlines import Shape, plain, united, walls_of, without
 from .painting import Paint, lines_between
 from .polygons import check_vertices
 from .tables import Measures
+from .welding import flush
 
 _SOLID = (Role.OBSTACLE, Role.DOOR)
 _SPARE = 4099  # Tolerances round an edit, which keep its box clear of its walls
@@ -99,8 +100,10 @@ class Ground:
         )
         if box is None:
             check_vertices(shapely.count_coordinates(ground), "this level")
+        if (paint := self.paint_in(box, labels)).doors:
+            ground, *doors = flush([ground, *paint.doors.values()], self.site.tolerance)
+            paint = paint._replace(doors=dict(zip(paint.doors, doors, strict=True)))
         ground = shapely.set_precision(ground, precision) if precision else ground
-        paint = self.paint_in(box, labels)
         lines = lines_between(ground, paint, precision) if paint.shapes else Linework(walls_of(ground)[0], NO_LINES)
         check_vertices(len(lines.walls) + len(lines.borders) // 2, "this level")
         return lines
@@ -165,7 +168,7 @@ class Ground:
         near = [self.features[key] for key in self._keys_near(box, self._fill_reach)]
         floor = self.site.indexed_floor.inside(box)
         if grounds := [each.shape for each in near if each.role == Role.GROUND]:
-            floor = plain(within(united([floor, *grounds]), box))
+            floor = plain(within(united(flush([floor, *grounds], self.site.tolerance)), box))
         areas, site = [each for each in near if each.role == Role.AREA], self.site
         are_closed, is_bare_closed = np.array(list(map(self._is_closed, areas)), bool), self._bare_cost == math.inf
         if floor.is_empty or not (is_bare_closed or are_closed.any()):

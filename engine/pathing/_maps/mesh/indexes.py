@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 
 from ..._core.types import Bounds, Floats, Mask
-from .outlines import Shape, polygons_in
+from .outlines import Shape, as_area, polygons_in
 
 
 def _meet(bounds: Floats, box: Any) -> Mask:
@@ -72,5 +72,4 @@ def within(shape: Shape, box: Bounds | None) -> Shape:
         part = shapely.clip_by_rect(shape, *box)
         if isinstance(part, shapely.Polygon | shapely.MultiPolygon) and shapely.is_valid(part):
             return part
-    part = shapely.intersection(shape, shapely.box(*box))
-    return part if part.geom_type.endswith("Polygon") else shapely.MultiPolygon(polygons_in(part).tolist())
+    return as_area(shapely.intersection(shape, shapely.box(*box)))

@@ -38,7 +38,7 @@ class Feature(NamedTuple):
 
     role: Role
     shape: Shape
-    given: Shape | None = None  # As it was given, if parts far from the floor have been cut off
+    given: Shape | None = None  # As it was given, if it has been clipped or thickened to suit the site
     cost: float = 1.0
     kind: int = 0
 
@@ -157,16 +157,16 @@ class Level:
         shapes = clipped = polygons.clipped(given, site.bounds)
         if role != Role.AREA and are_rounded(given):
             shapes = np.array([self._fitted(shape, site) for shape in welded(shapes, site.hairline)], object)
-        shapes = polygons.solid(shapes, site.tolerance)
+        drawn, shapes = shapes, polygons.solid(shapes, site.tolerance)
         if role == Role.GROUND:
             return [Feature(role, site.under_blocks(shape)) for shape in shapes]
         return [
-            Feature(role, shape, None if cut is whole else whole)
-            for shape, cut, whole in zip(shapes, clipped, given, strict=True)
+            Feature(role, shape, None if cut is whole and shape is thin else whole)
+            for shape, thin, cut, whole in zip(shapes, drawn, clipped, given, strict=True)
         ]
 
     def unclipped_for(self, site: Site) -> dict[int, Feature]:
-        """The features that were clipped, made again for a bigger site."""
+        """The features that were clipped or thickened, made again for a bigger site."""
         return {
             key: self.features_of(feature.role, np.array([feature.given]), site)[0]._replace(
                 cost=feature.cost, kind=feature.kind

@@ -31,7 +31,7 @@ def polygons_in(shape: Shape) -> Shapes:
     return parts[(shapely.get_type_id(parts) == shapely.GeometryType.POLYGON) & ~shapely.is_empty(parts)]
 
 
-def _graze(walls: Floats, hair: float) -> bool:
+def graze(walls: Floats, hair: float) -> bool:
     """Is some vertex within a hair of a wall, other than at its end or plainly on it?"""
     if len(walls) <= _FEW_WALLS:
         return bool(call(any_grazes, walls, hair))
@@ -47,7 +47,7 @@ def _checked(overlay: Shape, rounded: Callable[..., Shape], *operands: Any) -> S
     """
     walls, _ = walls_of(np.hstack(operands))
     hair = TOLERANCE * float(abs(walls).max(initial=1e-100))
-    if not _graze(walls, hair):
+    if not graze(walls, hair):
         return overlay
     surer = rounded(*operands, grid_size=hair / 9)
     return overlay if abs(overlay.area - surer.area) <= hair * (overlay.length + surer.length) else surer
@@ -66,8 +66,12 @@ def less(shape: Shape, other: Shape) -> Shape:
 
 def without(ground: Shape, obstacles: Any) -> Shape:
     """Ground less some obstacles, as polygons alone."""
-    ground = less(ground, united(obstacles)) if len(obstacles) else ground
-    return ground if type(ground) in _AREAS else shapely.MultiPolygon(polygons_in(ground).tolist())
+    return as_area(less(ground, united(obstacles)) if len(obstacles) else ground)
+
+
+def as_area(shape: Shape) -> Shape:
+    """A shape's polygons alone."""
+    return shape if type(shape) in _AREAS else shapely.MultiPolygon(polygons_in(shape).tolist())
 
 
 def plain(ground: Shape) -> Shape:

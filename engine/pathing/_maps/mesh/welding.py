@@ -4,7 +4,7 @@ import numpy as np
 import shapely
 
 from ..._core.types import Floats
-from .outlines import Shape, Shapes
+from .outlines import Shape, Shapes, as_area, graze, walls_of
 
 # A few times what float32 rounding can open, as a share of the greatest coordinate. Far from the origin that could be a
 # real gap, so it is also held to a share of the level's size: a greater one if the numbers are plainly float32.
@@ -68,6 +68,12 @@ def welded(shapes: Shapes, gap: float) -> Shapes:
     is_off = is_foreign & ~shapely.intersects(vertices[near], sides[others])
     is_put = is_foreign & np.isin(others, others[is_off])  # A side that bends must keep the vertices that were on it.
     return _snapped(shapes, points[near[is_put]], side_owners[others[is_put]], gap)
+
+
+def flush(areas: list[Shape], tolerance: float) -> list[Shape]:
+    """Some areas, welded where they were drawn touching and only the last digits of their coordinates part them."""
+    shapes, hair = np.array(areas, object), tolerance / 16
+    return list(map(as_area, welded(shapes, hair))) if graze(walls_of(shapes)[0], hair) else areas
 
 
 def fitted(shape: Shape, fixed: Shapes, gap: float) -> Shape:

@@ -10,7 +10,7 @@ from ..._core.types import Floats, Nodes
 from .delaunay import as_complex
 from .doors import DoorLabels
 from .joining import NO_LINES, Linework
-from .outlines import Shape, walls_of
+from .outlines import Shape, Shapes, walls_of
 from .probes import areas_of
 
 
@@ -58,11 +58,20 @@ class Paint(NamedTuple):
         return self.at(middles, 2 * areas_of(triangles) < self.hairline * longest)
 
 
+def _middles_of(faces: Shapes, hairline: float) -> Floats:
+    """A point inside each face. Rounding can give a face a spike of no width, in which the point must not lie."""
+    middles = shapely.point_on_surface(faces)
+    for index in np.flatnonzero(shapely.dwithin(shapely.boundary(faces), middles, hairline / 2)):
+        if not (core := shapely.buffer(faces[index], -hairline, join_style="mitre")).is_empty:
+            middles[index] = core.point_on_surface()
+    return shapely.get_coordinates(middles)
+
+
 def lines_between(ground: Shape, paint: Paint, precision: float) -> Linework:
     """The walls of some ground, and the lines on it between different costs or doors. They meet only at their ends."""
     outlines = shapely.union_all(shapely.boundary([ground, *paint.shapes]), grid_size=precision or None)
     faces = shapely.get_parts(shapely.polygonize([outlines]))
-    middles = shapely.get_coordinates(shapely.point_on_surface(faces))
+    middles = _middles_of(faces, paint.hairline)
     shapely.prepare(ground)
     is_ground = shapely.contains_xy(ground, *middles.T)
     if not is_ground.any():

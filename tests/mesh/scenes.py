@@ -18,9 +18,10 @@ def same(one, other):
 
 
 class LinkedOracle(Oracle):
-    """Cheapest paths with links. An end on a point where two grounds touch may serve either, so there are two bounds."""
+    """Cheapest paths with links. An end where two grounds touch may serve either, so there are two bounds."""
 
-    def __init__(self, ground, links, is_doubtful):
+    def __init__(self, ground, links, is_doubtful, thin_walls):
+        self.thin_walls = shapely.MultiLineString(thin_walls)
         super().__init__(ground)
         self.links = {ends: cost for ends, cost in links.items() if all(map(self.contains, ends))}
         self.ends = list(dict.fromkeys(end for ends in self.links for end in ends))
@@ -34,6 +35,14 @@ class LinkedOracle(Oracle):
             (keep, csgraph.dijkstra(csgraph.csgraph_from_dense(walks[keep][:, keep], np.inf)) if keep.any() else 0)
             for keep in (np.ones_like(is_sure), is_sure)
         ]
+
+    def contains(self, point):
+        return super().contains(point) and not self.thin_walls.distance(shapely.Point(point)) < 1e-12
+
+    def _stand_ins(self, point):
+        """A thin wall is far thinner than a hair, so those on its other side must be left out."""
+        near = super()._stand_ins(point)
+        return near[[not self.thin_walls.intersects(shapely.LineString([point, each])) for each in near]]
 
     def walk(self, start, goal):
         for point in {start, goal} - self._reach.keys():
@@ -53,7 +62,7 @@ class LinkedOracle(Oracle):
         assert least - 1e-6 <= cost <= most + 1e-6, (start, goal)
 
     def check_walk(self, path, start):
-        assert path[0] == start
+        assert path[0] == start and np.diff(path.points, axis=0).any(axis=1).all(), path.points
         for a, b, is_link, cost in zip(path[:-1], path[1:], path.links, np.diff(path.costs), strict=True):
             if is_link:
                 (price,) = [each for ends, each in self.links.items() if np.allclose(ends, (a, b), 0, 1e-11)]
@@ -100,7 +109,9 @@ class Scene(Level):
             return len(opened._stand_ins(end)) > 1 or (near.sum() > 1 and not clear.distance(point) < 1e-7)
 
         links = {ends: (cost, factors.get(kind, 1)) for ends, (cost, kind, _) in self.links.items()}
-        return LinkedOracle(self.ground(), {ends: cost * by for ends, (cost, by) in links.items() if by}, is_doubtful)
+        links = {ends: cost * factor for ends, (cost, factor) in links.items() if factor}
+        lines = [shape for key, shape in self.added.items() if len(shape) == 2 and key not in self.open]
+        return LinkedOracle(self.ground(), links, is_doubtful, lines)
 
     def point(self):
         if self.links and self.rng.random() < 0.15:
@@ -125,7 +136,8 @@ class Scene(Level):
         else:
             role = "door" if role == "switch" else role
             points = self._new_shape(role)
-            key = self.call(f"add_{role}", shapely.LineString(points) if len(points) == 2 else points)
+            traits = {"cost": rng.choice([0.5, 2, 5]), "kind": rng.integers(3)} if role == "area" else {}
+            key = self.call(f"add_{role}", shapely.LineString(points) if len(points) == 2 else points, **traits)
             self.added[key], self.role_of[key] = points, role
 
     def _new_shape(self, role):
@@ -175,6 +187,8 @@ class Scene(Level):
         gaps = shapely.distance(oracle.inner, shapely.points(starts))
         assert np.hypot(*(moved - starts).T) == pytest.approx(gaps, abs=1e-6)
         for start, goal, stop in zip(moved, goals, mesh.raycast(moved, goals), strict=True):
+            if oracle.thin_walls.distance(shapely.MultiPoint([start, goal])) < 1e-9:
+                continue  # The oracle cannot tell which side of it a ray takes.
             assert oracle.walk(tuple(start), tuple(stop)) == pytest.approx(math.dist(start, stop), abs=1e-6)
             if (left := math.dist(stop, goal)) > 1e-3:
                 assert not mesh.line_of_sight(start, stop + (goal - stop) / left * 1e-3)

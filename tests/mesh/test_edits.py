@@ -1,13 +1,18 @@
 """All kinds of edit together: in saves, queues and threads, when they fail, and over a long game."""
 
 import gc
+import itertools
+import math
+import multiprocessing
+import sys
 import threading
 import tracemalloc
 import weakref
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import numpy as np
 import pytest
+import shapely
 
 from engine.pathing import NavMesh, Pathfinder, PathQueue
 from engine.pathing._maps.mesh.follower import Follower
@@ -38,7 +43,7 @@ def test_every_kind_of_edit(seed):
 
 @pytest.mark.parametrize("seed", range(30))
 def test_a_saved_mesh_gives_the_very_same_paths_under_further_edits(seed):
-    scene = Scene(seed, ROLES)
+    scene = Scene(seed, ROLES + ["area"] * (seed % 3))
     kept = [mesh := scene.meshes[0], mesh.for_radius(0.3), mesh.for_costs({1: 0, 2: 2})]
     for turn in range(15):
         scene.edit()
@@ -50,6 +55,35 @@ def test_a_saved_mesh_gives_the_very_same_paths_under_further_edits(seed):
         for pair in zip(kept, copies, strict=True):
             assert all(map(same, *(Pathfinder(each).find_many(*ends) for each in pair)))
         scene.edit()
+
+
+class Turned:
+    """A scene's mesh, turned and moved. Rounding then leaves a hairline wherever shapes were touching."""
+
+    def __init__(self, scene, turn, shift):
+        self.rotation = np.array([(math.cos(turn), math.sin(turn)), (-math.sin(turn), math.cos(turn))])
+        self.shift = shift
+        self.mesh = NavMesh(*(list(map(self.moved, part)) for part in (scene.walkable, scene.obstacles)))
+
+    def moved(self, points):
+        if isinstance(points, shapely.Geometry):
+            return shapely.transform(points, self.moved)
+        return points @ self.rotation + self.shift
+
+    def __getattr__(self, name):
+        call = getattr(self.mesh, name)
+        return (lambda shape: call(self.moved(shape))) if name.startswith("add_") else call
+
+
+@pytest.mark.parametrize("seed", [*range(60), 122])
+def test_edits_of_a_level_that_is_turned_and_moved_give_the_same_lengths(seed):
+    scene = Scene(2 * seed, ["obstacle", "ground", "door", "door", "switch"], 14)
+    scene.meshes.append(turned := Turned(scene, 0.1 + seed * 0.37, seed % 2 * 1e4))
+    for _ in range(20):
+        scene.edit()
+        moved = turned.moved(points := scene.rng.uniform(0, 12, (13, 2)))
+        expected = Pathfinder(scene.meshes[0]).distances(points, points)
+        assert Pathfinder(turned.mesh).distances(moved, moved) == pytest.approx(expected, abs=1e-5)
 
 
 @pytest.mark.parametrize("allow_stale", [False, True])
@@ -90,7 +124,8 @@ def test_readers_on_other_threads_see_only_whole_edits():
                 mesh.remove_obstacle(mesh.add_obstacle(box(1, 6, 2, 7)))
         finally:
             stop.set()
-        assert 10 in (seen := readers[0].result() | readers[1].result()) and seen <= {2, 8, 10}
+        seen = {round(cost, 9) for reader in readers for cost in reader.result()}
+    assert len(seen) > 1 and seen <= {2, 8, 10}
 
 
 @pytest.mark.parametrize("step", ["graft", "set_links", "_look_again", "switch", "set_costs"])
@@ -118,6 +153,49 @@ def test_an_interrupted_edit_changes_nothing(seed, step, monkeypatch):
             assert state()[0] == facts and state()[1] == pytest.approx(costs, abs=1e-9)
     calls.clear()
     scene.check(mesh)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_ctrl_c_at_any_call_leaves_an_edit_whole_or_undone(seed):
+    scene = edited(seed, 8)
+    wide, points = (mesh := scene.meshes[0]).for_radius(0.3), scene.rng.uniform(0, 12, (8, 2))
+
+    def interrupt(frame, event, argument):
+        if event == "call" and "_maps" in frame.f_code.co_filename and next(countdown) == 0:
+            raise KeyboardInterrupt
+
+    for _ in range(15):
+        countdown, was_open = itertools.count(-int(2 ** scene.rng.uniform(0, 9))), set(scene.open)
+        try:
+            sys.setprofile(interrupt)
+            scene.edit()
+        except KeyboardInterrupt:
+            scene.open = was_open
+        finally:
+            sys.setprofile(None)
+        costs = [Pathfinder(each).distances(points, points) for each in (wide, scene.built_anew(0.3))]
+        assert costs[0] == pytest.approx(costs[1], abs=1e-7)
+    scene.check(mesh)
+
+
+def test_a_limit_on_a_derived_mesh_undoes_the_edit_on_all(monkeypatch):
+    wide = (mesh := NavMesh(box(0, 0, 99, 9))).for_radius(0.1)
+    monkeypatch.setattr("engine.pathing._maps.mesh.polygons.MAX_VERTICES", 200)
+    with pytest.raises(ValueError, match="over 200 vertices"):
+        mesh.add_door([box(x, 4, x + 1, 5) for x in range(2, 60, 2)])
+    assert mesh.version == 0 and all(each.line_of_sight((1, 4.5), (98, 4.5)) for each in (mesh, wide))
+    assert mesh.add_door(box(2, 4, 3, 5)) == 0 and not wide.contains((1.95, 4.5))
+
+
+@pytest.mark.subprocess
+def test_other_processes_see_doors_and_links():
+    scene = edited(1)
+    finder, ends = Pathfinder(scene.meshes[0]), (scene.points(40), scene.points(40))
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        for _ in range(8):
+            for there, here in zip(finder.find_many(*ends, executor=pool), finder.find_many(*ends), strict=True):
+                assert same(there, here) and there.links.tolist() == here.links.tolist()
+            scene.edit()
 
 
 def test_derived_meshes_are_prepared_as_their_source_is_and_are_freed():

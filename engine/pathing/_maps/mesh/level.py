@@ -18,7 +18,7 @@ from .indexes import Floor, ShapeIndex
 from .outlines import Shape, Shapes, plain, united, without
 from .welding import are_rounded, fitted, rounding_gap, welded
 
-# Steiner points are this share of a typical gap between the floor's vertices apart, but at most this share of its width.
+# Between Steiner points: a share of the typical gap between the floor's vertices, and at most a share of its width
 _SPACING, _WIDEST_SPACING = 0.5, 1 / 96
 
 
@@ -28,13 +28,17 @@ class Role(enum.StrEnum):
     AREA = "area"
     GROUND = "ground"
 
+    @property
+    def with_article(self) -> str:
+        return f"{'an' if self[0] in 'ao' else 'a'} {self}"
+
 
 class Feature(NamedTuple):
     """A shape that has been added to a level."""
 
     role: Role
     shape: Shape
-    given: Shape | None = None  # As it was given, if parts far from the floor have been cut off
+    given: Shape | None = None  # As it was given, if it has been clipped or thickened to suit the site
     cost: float = 1.0
     kind: int = 0
 
@@ -112,11 +116,8 @@ def site_of(walkable: Any, obstacles: Any, weld: float | None) -> Site:
     tolerance = TOLERANCE * float(abs(shapely.get_coordinates(floors)).max(initial=1e-100))
     is_rounded = are_rounded(floors)
     floor = united(welded(floors, max(rounding_gap(floors, is_rounded) if weld is None else weld, tolerance)))
-    is_rounded, blocks = (
-        is_rounded or are_rounded(whole_blocks),
-        polygons.clipped(whole_blocks, bounds := _bounds_of(floor)),
-    )
-    if is_rounded:
+    blocks = polygons.clipped(whole_blocks, bounds := _bounds_of(floor))
+    if is_rounded or are_rounded(whole_blocks):
         floor, *rest = welded(np.append(floor, blocks), rounding_gap(floor, True))
         blocks = np.array(rest, object)
     return Site(plain(without(floor, polygons.solid(blocks, tolerance))), whole_blocks, bounds, tolerance)
@@ -156,16 +157,16 @@ class Level:
         shapes = clipped = polygons.clipped(given, site.bounds)
         if role != Role.AREA and are_rounded(given):
             shapes = np.array([self._fitted(shape, site) for shape in welded(shapes, site.hairline)], object)
-        shapes = polygons.solid(shapes, site.tolerance)
+        drawn, shapes = shapes, polygons.solid(shapes, site.tolerance)
         if role == Role.GROUND:
             return [Feature(role, site.under_blocks(shape)) for shape in shapes]
         return [
-            Feature(role, shape, None if cut is whole else whole)
-            for shape, cut, whole in zip(shapes, clipped, given, strict=True)
+            Feature(role, shape, None if cut is whole and shape is thin else whole)
+            for shape, thin, cut, whole in zip(shapes, drawn, clipped, given, strict=True)
         ]
 
     def unclipped_for(self, site: Site) -> dict[int, Feature]:
-        """The features that were clipped, made again for a bigger site."""
+        """The features that were clipped or thickened, made again for a bigger site."""
         return {
             key: self.features_of(feature.role, np.array([feature.given]), site)[0]._replace(
                 cost=feature.cost, kind=feature.kind
@@ -201,10 +202,8 @@ class Level:
         floor, blocks = shapely.from_wkb(record["floor"]), shapely.from_wkb(np.array(record["blocks"], object))
         level = cls(Site(floor, blocks, record["bounds"] or _bounds_of(floor), record["tolerance"], record["grain"]))
         level.put({key: Feature.from_record(saved) for key, saved in record["features"].items()})
-        level.links, level.open_doors = (
-            {pair: Link(*link) for pair, link in record["links"].items()},
-            set(record["open_doors"]),
-        )
+        level.links = {pair: Link(*link) for pair, link in record["links"].items()}
+        level.open_doors = set(record["open_doors"])
         level.next_id, level.version = record["next_id"], record["version"]
         return level
 

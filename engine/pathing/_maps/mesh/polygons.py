@@ -15,7 +15,7 @@ from .points import check_range, is_one_point, points_of
 
 MAX_VERTICES = 250_000
 _SLIP = 0.05  # The most of a polygon's area that may be in doubt where it crosses itself
-_AREAS = (shapely.GeometryType.POLYGON, shapely.GeometryType.MULTIPOLYGON)
+_POLYGON, _MULTIPOLYGON = int(shapely.GeometryType.POLYGON), int(shapely.GeometryType.MULTIPOLYGON)
 
 
 def check_vertices(count: int, what: str) -> None:
@@ -53,7 +53,9 @@ def shapes_of(polygons: Any, role: str) -> tuple[Shapes, list[str]]:
             shapes[index] = shapely.force_2d(item)
         else:
             rings[index] = _ring_of(item, name)
-    if rings:
+    if len(rings) == 1:
+        shapes[next(iter(rings))] = shapely.polygons(*rings.values())
+    elif rings:
         owners = np.arange(len(rings)).repeat([len(ring) for ring in rings.values()])
         shapes[list(rings)] = shapely.polygons(shapely.linearrings(np.concatenate([*rings.values()]), indices=owners))
     return shapes, names
@@ -75,7 +77,8 @@ def _parts_of(shape: Shape) -> list[Shape]:
 
 
 def _are_areas(shapes: Shapes) -> Mask:
-    return np.isin(shapely.get_type_id(shapes), _AREAS)
+    kinds = shapely.get_type_id(shapes)
+    return (kinds == _POLYGON) | (kinds == _MULTIPOLYGON)
 
 
 def valid(shapes: Shapes, names: list[str]) -> Shapes:

@@ -76,7 +76,7 @@ class MeshSearcher:
             "entered": np.empty(nodes if has_features else 0, np.int32),
             "feet": np.zeros(DIRECT_FEET + 2, WAYPOINT),
             "bench": new_workbench(size * has_features, triangles * has_features),
-            "goal_lanes": np.empty((4, LANES)),
+            "goal_lanes": np.empty((2, LANES)),
         }
         self._room = triangles, nodes, has_features
 
@@ -104,7 +104,7 @@ class MeshSearcher:
         return outcome
 
     def lengths(self) -> Floats:
-        """After a flood: the cost of the way to each node and then to the start; inf for one that no taut path reaches."""
+        """After a flood: the cost to each node and then to the start; inf for one that no taut path reaches."""
         records = self.ws.nodes[: len(self.tables.surface.corners) + 1]
         return np.where(records["marker"] == self.ws.run["generation"][0], records["g"], np.inf)
 

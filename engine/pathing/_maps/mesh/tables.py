@@ -2,7 +2,7 @@
 
 import contextlib
 import copy
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -22,11 +22,12 @@ from . import surface as memory
 from .doors import DoorLabels
 from .joining import hash_table
 from .links import LinkRows, MaySnap, Pair, Row, never
+from .seams import box_round
 from .sights import all_sights, new_sights, renewed_sights
 
 _ALL_OPEN = np.zeros(0, np.uint8)
 _SLICE = 1 << 14  # Nodes between looks for Ctrl-C
-_BEAMS, _SPARE_NODES = 4096, 256
+_BEAMS, _SPARE_NODES = 1024, 256
 _BOX = ["x0", "y0", "x1", "y1"]
 
 
@@ -50,6 +51,8 @@ class MeshTables:
 
     surface: Surface
     sights: Sights
+    _lookout: Lookout | None
+    _pin: Any
 
     def __init__(
         self,
@@ -75,9 +78,8 @@ class MeshTables:
         self.surface, self._lookout = memory.trimmed(self.surface, count // 16 + _SPARE_NODES), None
         self.surface.roles["is_new"] = False
         self.set_costs(patch.costs.min(initial=np.inf), patch.costs.max(initial=0))
-        self.sights = all_sights(
-            self.surface, self.lookout, np.arange(count, dtype=np.int32), len(self.labels.sets) > 1
-        )
+        nodes, has_doors = np.arange(count, dtype=np.int32), len(self.labels.sets) > 1
+        self.sights = all_sights(self.surface, self.lookout, nodes, has_doors)
         self._reset_scratch()
         self.switch_doors()
 
@@ -126,7 +128,7 @@ class MeshTables:
             len(self.links) or self.surface.piece_doors[: self._pieces].any()
         )
 
-    def switch(self, doors: Iterable[int], open_doors: Container[int]) -> None:
+    def switch(self, doors: Iterable[int], open_doors: Set[int]) -> None:
         """Open or shut some doors."""
         for door in doors:
             self.labels.switch(door, open_doors)
@@ -155,26 +157,20 @@ class MeshTables:
         rows = memory.rows_near(self.surface, old, len(patch.costs))
         if rows is None:
             self.surface, moves = memory.with_more_rows(self.surface, old, len(patch.costs))
-            old, patch, self._lookout = (
-                moves[old],
-                patch._replace(beyond=3 * moves[patch.beyond // 3] + patch.beyond % 3),
-                None,
-            )
+            old, self._lookout = moves[old], None
+            patch = patch._replace(beyond=3 * moves[patch.beyond // 3] + patch.beyond % 3)
             rows = memory.rows_near(self.surface, old, len(patch.costs))
             assert rows is not None
         self._make_room(self._nodes_for(patch))
         self.surface.state[_BOX] = box
         had_doors = self.surface.faces["door"][old].any()
         doubted = len(old) * 3 * (MOST_PARTS if self.has_borders else 1)
-        points = memory.triangles_of(self.surface, old).reshape(-1, 2) if len(self.links) else None
+        reach = box_round(memory.triangles_of(self.surface, old), box) if len(self.links) else None
         call(graft, self.surface, old, patch, rows, hash_table(min(doubted, len(self.surface.roles))))
         if had_doors or not call(extend_piece, self.surface, rows, patch.beyond, self.lookout.seats):
             self._label_pieces()
-        if points is not None:
-            points = np.concatenate([points, np.reshape(box, (2, 2))])
-            self.links.seat_again(
-                self.surface, (*points.min(axis=0), *points.max(axis=0)), may_snap, self.lookout.seats
-            )
+        if reach:
+            self.links.seat_again(self.surface, reach, may_snap, self.lookout.seats)
         if len(self.labels.sets) > 1 and not len(self.sights.doors):
             self.sights = self.sights._replace(doors=np.zeros(len(self.sights.pool), np.int32))
         self.surface.state["is_plain"] &= bool((patch.costs == 1).all()) and not patch.doors.any()
@@ -210,8 +206,8 @@ class MeshTables:
     def _reset_scratch(self) -> None:
         self.binding = object()  # Replaced whenever a searcher must take up the arrays again
         self.readers: list[None] = []  # An item for each that is reading, as in `space.py`
-        self._lookout: Lookout | None = None
-        self._pin: Any = None
+        self._lookout = self._pin = None
+        self._beams = np.empty(_BEAMS, BEAM)
 
     def _nodes_for(self, patch: Patch) -> int:
         return len(patch.edges) + call(count_steiners, self.surface.state, patch.edges, patch.costs)
@@ -219,10 +215,8 @@ class MeshTables:
     def _make_room(self, nodes: int) -> None:
         count = int(self.surface.state["nodes"][0])
         if count + nodes > len(self.surface.roles):
-            self.surface, self._lookout = (
-                memory.with_more_nodes(self.surface, (count + nodes) * 9 // 8 + _SPARE_NODES),
-                None,
-            )
+            self.surface = memory.with_more_nodes(self.surface, (count + nodes) * 9 // 8 + _SPARE_NODES)
+            self._lookout = None
             self.lanes = memory.resized(self.lanes, len(self.surface.roles) * (len(self.lanes) > 0))
 
     def _label_pieces(self) -> None:
@@ -235,7 +229,7 @@ class MeshTables:
     def _viewers(self, patched: Nodes) -> Nodes:
         """The nodes that may see into the state's box, and those of some triangles."""
         viewers = np.empty(len(self.surface.roles), np.int32)
-        return viewers[: call(list_viewers, self.surface, patched, np.empty(_BEAMS, BEAM), viewers)]
+        return viewers[: call(list_viewers, self.surface, patched, self._beams, viewers)]
 
     def _look_again(self, viewers: Nodes) -> None:
         """Renew the sights of some nodes, and the landmarks' values."""

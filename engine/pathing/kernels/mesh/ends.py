@@ -1,7 +1,7 @@
 """Joining the ends of a trip to a mesh that has areas, doors or links.
 
-An end that is near a border may cross or join it at its *foot*, the nearest point, and not only at a Steiner point. That
-matters most to a short trip. `feet` holds the start's, a goal's, and the two of the best route that passes no node.
+An end that is near a border may cross or join it at its *foot*, the nearest point, and not only at a Steiner point.
+That matters most to short trips. `feet` holds the start's, a goal's, and the two of the best route past no node.
 """
 
 from typing import Any
@@ -10,17 +10,17 @@ import numpy as np
 
 from ..runtime.compiler import i64, inline, ix, subroutine
 from ..runtime.intrinsics import LANES
-from ..runtime.vectors import lesser, load, minus, plus, store, where_less
+from ..runtime.vectors import lesser, load, plus, store, where_less
 from .corner_search import Corners
-from .lanes import UNREACHED
 from .legs import ON_BORDER, cost_from, leg_cost, opens_toward, put_free, put_on_border, share_along
 from .locate import fan_of_node
-from .nodes import parts_of
+from .nodes import steiner_shares
 from .predicates import crosses, distance, is_line
+from .refraction import FOOT_MARGIN, bent_share, cost_past_foot, cost_to_node
 from .sights import NOT_TANGENT, list_on_arrival
 from .survey import survey
 from .sweep import ALL_ROUND
-from .triangles import NO_NODE, WALL, after, cheap_side
+from .triangles import NO_NODE, WALL, after, cheap_side, face_of
 
 MOST_FEET = 4  # Of one end, counting itself
 GOAL_FEET, DIRECT_FEET = MOST_FEET, 2 * MOST_FEET  # Where those begin
@@ -42,35 +42,35 @@ def is_in_view(source: Corners, node: int, x: float, y: float) -> bool:
 
 
 @inline
-def begin_lanes(source: Corners) -> None:
-    """Begin to gather the landmarks' values of one goal, in the last two rows of `goal_lanes`."""
-    store(source.goal_lanes, 2 * LANES, UNREACHED)
-    store(source.goal_lanes, 3 * LANES, UNREACHED)
+def open_range(source: Corners) -> tuple[Any, Any]:
+    """The least and the greatest of the landmarks' values that the goals so far may have."""
+    return load(source.goal_lanes, 0), load(source.goal_lanes, LANES)
+
+
+@inline
+def widened(lanes: Any, lows: Any, highs: Any, node: int, length: float) -> tuple[Any, Any]:
+    """That range, once a node has a way of some length to a goal."""
+    if len(lanes) == 0:
+        return lows, highs
+    values = load(lanes, node * LANES)
+    less = plus(values, -length)
+    return lesser(lows, plus(values, length)), where_less(highs, less, less, highs)
+
+
+@inline
+def keep_range(source: Corners, lows: Any, highs: Any) -> None:
+    store(source.goal_lanes, 0, lows)
+    store(source.goal_lanes, LANES, highs)
 
 
 @inline
 def note_exit(source: Corners, node: int, length: float, goal: int) -> bool:
     """Join a goal to a node that sees it. True if that is the node's best way to a goal so far."""
-    way, stamp, bounds = source.exits[ix(node)], source.trip[0].stamp, source.goal_lanes
-    if len(source.lanes):
-        values = load(source.lanes, node * LANES)
-        store(bounds, 2 * LANES, lesser(load(bounds, 2 * LANES), plus(values, length)))
-        store(bounds, 3 * LANES, lesser(load(bounds, 3 * LANES), plus(minus(minus(values, values), values), length)))
+    way, stamp = source.exits[ix(node)], source.trip[0].stamp
     if way.stamp == stamp and way.length <= length:
         return False
     way.length, way.stamp, way.goal, way.edge = length, stamp, goal, WALL
     return True
-
-
-@inline
-def end_lanes(source: Corners, x: float, y: float) -> None:
-    """Take a goal into the heuristic. A node is no nearer to it than its values are to the range that has been gathered."""
-    trip, bounds = source.trip[0], source.goal_lanes
-    lows, highs = load(bounds, 2 * LANES), load(bounds, 3 * LANES)
-    highs = minus(minus(highs, highs), highs)
-    store(bounds, 0, lesser(lows, load(bounds, 0)))
-    store(bounds, LANES, where_less(highs, load(bounds, LANES), load(bounds, LANES), highs))
-    trip.x0, trip.y0, trip.x1, trip.y1 = min(trip.x0, x), min(trip.y0, y), max(trip.x1, x), max(trip.y1, y)
 
 
 @subroutine
@@ -82,9 +82,10 @@ def _choose_feet(source: Corners, seats: Any, cones: int, feet: Any) -> None:
     for cone in source.lookout.seen[:cones]:
         edge, worst = cheap_side(surface, i64(cone.edge)), 1
         a, b = edges[ix(edge)], edges[ix(after(edge))]
-        put_on_border(surface, trial, edge, share_along(edges, edge, end.x, end.y))
-        length, is_new = distance(a.x, a.y, b.x, b.y), trial.kind == ON_BORDER
-        is_new &= distance(end.x, end.y, trial.x, trial.y) * parts_of(surface.state[0], length) < _NEAR * length
+        share, length = share_along(edges, edge, end.x, end.y), distance(a.x, a.y, b.x, b.y)
+        is_new = 0 < share < 1 or edge != cone.edge  # From the cheaper side, the vertex does as well.
+        put_on_border(surface, trial, edge, min(max(share, FOOT_MARGIN), 1 - FOOT_MARGIN))
+        is_new &= distance(end.x, end.y, trial.x, trial.y) < _NEAR * length * steiner_shares(surface.state[0], a, b)[1]
         for index in range(1, len(feet)):
             is_new, worst = is_new and feet[index].edge != edge, index if feet[index].cost > feet[worst].cost else worst
         if is_new and not is_gated(source.trip[0], end.x, end.y, trial.x, trial.y):
@@ -94,18 +95,21 @@ def _choose_feet(source: Corners, seats: Any, cones: int, feet: Any) -> None:
 
 
 @subroutine
-def _join_found(source: Corners, count: int, foot: Any, goal: int) -> None:
+def _join_found(source: Corners, count: int, end: Any, foot: Any, goal: int) -> None:
     """Join the nodes that a foot has found to a goal, or with -1 to the start."""
-    surface, trip = source.surface, source.trip[0]
+    surface, trip, (lows, highs) = source.surface, source.trip[0], open_range(source)
     for seen in source.lookout.found[:count]:
         node, place = i64(seen.node), surface.corners[ix(seen.node)]
-        length = foot.cost + seen.cost * distance(foot.x, foot.y, place.x, place.y)
         via, way = list_on_arrival(surface, node, foot.x, foot.y, seen.cost), source.entries[ix(node)]
         if via == NOT_TANGENT or is_gated(trip, foot.x, foot.y, place.x, place.y):
             continue
         if not is_in_view(source, node, foot.x, foot.y):
             continue
+        length = foot.cost + cost_to_node(surface, node, foot.x, foot.y, seen.cost)
+        if foot.kind == ON_BORDER and seen.cost == face_of(surface, foot.edge).cost:
+            length = min(length, cost_past_foot(surface, end, foot, place.x, place.y, seen.cost))
         if goal >= 0:
+            lows, highs = widened(source.lanes, lows, highs, node, length)
             if note_exit(source, node, length, goal):
                 source.exits[ix(node)].edge, source.exits[ix(node)].share = foot.edge, foot.share
         elif way.stamp != trip.stamp or length < way.length:
@@ -120,6 +124,7 @@ def _join_found(source: Corners, count: int, foot: Any, goal: int) -> None:
                 foot.y,
             )
             source.entered[ix(way.goal)] = 2 * node + via
+    keep_range(source, lows, highs)
     trip.work += count // 8
 
 
@@ -130,26 +135,50 @@ def join_end(source: Corners, seats: Any, x: float, y: float, goal: int) -> None
     feet, sides = source.feet[first : first + MOST_FEET], source.bench.seats[:2]
     put_free(feet[0], x, y)
     feet[0].cost, (count, cones) = 0.0, survey(surface, lookout, seats, x, y, ALL_ROUND, -1)
-    _join_found(source, count, feet[0], goal)
+    _join_found(source, count, feet[0], feet[0], goal)
     _choose_feet(source, seats, cones, feet)
     for foot in feet[1:]:
         if foot.cost < np.inf:
             sides[0], sides[1] = foot.edge // 3, surface.edges[ix(foot.edge)].twin // 3
-            _join_found(source, survey(surface, lookout, sides, foot.x, foot.y, ALL_ROUND, foot.edge)[0], foot, goal)
+            count = survey(surface, lookout, sides, foot.x, foot.y, ALL_ROUND, foot.edge)[0]
+            _join_found(source, count, feet[0], foot, goal)
+
+
+@subroutine
+def _bend(source: Corners, end: Any, foot: Any, toward: Any, out: Any) -> None:
+    """Copy a foot, moved along its border to where a route toward another would cross, if the end can go there."""
+    surface = source.surface
+    out[0] = foot
+    share = bent_share(surface, end, foot, toward.x, toward.y) if foot.kind == ON_BORDER else foot.share
+    if share != foot.share:
+        put_on_border(surface, out[0], foot.edge, share)
+        out[0].cost = leg_cost(surface, out[0], end, source.bench.seats, out[:0])[0]
+        if is_gated(source.trip[0], end.x, end.y, out[0].x, out[0].y):
+            out[0] = foot
+
+
+@inline
+def _try_feet(source: Corners, one: Any, other: Any, goal: int) -> None:
+    trip, feet = source.trip[0], source.feet
+    least = one.cost + other.cost + trip.cheapest * distance(one.x, one.y, other.x, other.y)
+    if least < trip.direct_cost and not is_gated(trip, one.x, one.y, other.x, other.y):
+        cost = one.cost + other.cost + leg_cost(source.surface, one, other, source.bench.seats, feet[:0])[0]
+        if cost < trip.direct_cost:
+            trip.direct, trip.direct_cost, feet[DIRECT_FEET], feet[DIRECT_FEET + 1] = goal, cost, one, other
 
 
 @subroutine
 def try_direct(source: Corners, goal: int) -> None:
     """Note the cheapest route to the goal that has just been joined which passes no node, if it beats all so far."""
-    surface, trip, feet = source.surface, source.trip[0], source.feet
-    for tail in range(MOST_FEET):
-        for head in range(GOAL_FEET, GOAL_FEET + MOST_FEET):
-            one, other = feet[tail], feet[head]
-            least = one.cost + other.cost + trip.cheapest * distance(one.x, one.y, other.x, other.y)
-            if least < trip.direct_cost and not is_gated(trip, one.x, one.y, other.x, other.y):
-                cost = one.cost + other.cost + leg_cost(surface, one, other, source.bench.seats, feet[:0])[0]
-                if cost < trip.direct_cost:
-                    trip.direct, trip.direct_cost, feet[DIRECT_FEET], feet[DIRECT_FEET + 1] = goal, cost, one, other
+    feet, bent = source.feet, source.bench.trials
+    for one in feet[:MOST_FEET]:
+        for other in feet[GOAL_FEET:DIRECT_FEET]:
+            if one.cost + other.cost < np.inf:
+                _try_feet(source, one, other, goal)
+                _bend(source, feet[0], one, other, bent[:1])
+                _bend(source, feet[GOAL_FEET], other, one, bent[1:])
+                if bent[0].share != one.share or bent[1].share != other.share:
+                    _try_feet(source, bent[0], bent[1], goal)
 
 
 @subroutine

@@ -8,10 +8,10 @@ from ..runtime.compiler import i64, inline, ix, subroutine
 from ..search.workspace import VIA_BITS, Workspace
 from .corner_search import Corners
 from .ends import DIRECT_FEET
-from .legs import ON_BORDER, leg_cost, put_at_node, put_free, put_on_border
+from .legs import ON_BORDER, cost_of_path, leg_cost, put_at_node, put_free, put_on_border
 from .locate import locate
 from .predicates import distance, turn
-from .refining import cost_of_path, refine
+from .refining import refine
 from .triangles import LINK_END, WALL
 
 _WORTH_TRYING = 1.3  # A direct route that costs at most so many times the search's may yet beat it, once refined.
@@ -69,7 +69,7 @@ def _add_goal(source: Corners, count: int, goal: int, cost: float) -> int:
 
 @subroutine
 def _lay_out_nodes(source: Corners, ws: Workspace) -> tuple[int, int]:
-    """Put the search's route on the workbench after its start, with the search's costs. Returns the count and the goal."""
+    """Put the search's route on the workbench after its start, with its costs. Returns the count and the goal."""
     surface, points, start = source.surface, source.bench.points, len(source.surface.corners)
     last = first = _parent_of(ws, start + 1)
     nodes = 1
@@ -114,12 +114,14 @@ def _polish(source: Corners, count: int, goal: int, most: float, out: Any) -> tu
     cost = cost_of_path(points[:count])
     if cost >= most:
         return 0, np.inf
-    count -= count == 2 and source.goals[goal, 0] == trip.given_x and source.goals[goal, 1] == trip.given_y
-    for index in range(1, count - 1):
-        out[index, 0], out[index, 1] = points[index].x, points[index].y
-    out[count - 1, 0], out[count - 1, 1] = source.goals[goal, 0], source.goals[goal, 1]
-    out[0, 0], out[0, 1] = trip.given_x, trip.given_y
-    return count, cost
+    out[0, 0], out[0, 1], written = trip.given_x, trip.given_y, 1
+    for index in range(1, count):  # A start, a goal and the ends of links may be at one point, which is written once.
+        x, y = (
+            (points[index].x, points[index].y) if index < count - 1 else (source.goals[goal, 0], source.goals[goal, 1])
+        )
+        out[written, 0], out[written, 1] = x, y
+        written += x != out[written - 1, 0] or y != out[written - 1, 1]
+    return written, cost
 
 
 @subroutine

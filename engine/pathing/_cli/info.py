@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import functools
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, cast
 
@@ -15,7 +16,7 @@ from .._maps.grid.grid import Grid
 from .._maps.grid.hexgrid import HexGrid
 from .._maps.grid.space import GridSpace
 from .._maps.mesh.mesh import NavMesh, mesh_space_of
-from .._maps.mesh.probes import region_areas
+from .._maps.mesh.probes import areas_of, region_areas
 from .._maps.mesh.space import MeshSpace
 from ..formats._flags import options_in
 from ..formats._load import read_map
@@ -52,12 +53,16 @@ def run(args: argparse.Namespace) -> int:
 def _mesh_facts(mesh: NavMesh) -> dict[str, Any]:
     surface, points = cast(MeshSpace, mesh_space_of(mesh)).snapshot.tables.surface, mesh.triangles.reshape(-1, 2)
     areas = np.sort(region_areas(surface))[::-1]
+    costs, which = np.unique(mesh_flags.triangle_costs(mesh), return_inverse=True)
+    shares = np.bincount(which, areas_of(points.reshape(-1, 3, 2)))
     return {
         "bounds": [*points.min(axis=0).tolist(), *points.max(axis=0).tolist()] if len(points) else None,
         "radius": mesh.radius,
         "triangles": len(points) // 3,
         "corners": int(surface.state["nodes"][0]),
         "area": float(areas.sum()),
+        "cost_range": costs[[0, -1]].tolist() if len(costs) else None,
+        "cost_areas": list(zip(costs.tolist(), shares.tolist(), strict=True)) if len(costs) <= _LISTED else None,
         "regions": len(areas),
         "largest_regions": areas[:_LISTED].tolist(),
     }
@@ -70,6 +75,7 @@ def _mesh_lines(facts: dict[str, Any]) -> dict[str, str]:
         "mesh": f"{counted(facts['triangles'], 'triangle')}, {counted(facts['corners'], 'corner')}",
         "rule": facts["rule"],
         "area": f"{facts['area']:,.8g}",
+        "costs": _costs(facts["cost_range"], facts["cost_areas"], "area {:,.8g}".format),
         "regions": _regions(facts, "areas"),
     }
 
@@ -106,7 +112,7 @@ def _lines(grid: Grid | HexGrid, facts: dict[str, Any]) -> dict[str, str]:
         "walls": f"{facts['walls']:,} ({facts['walls'] / cells:.1%})"
         + f", {counted(facts['fences'], 'fence')}" * (facts["fences"] > 0),
         "rule": facts["rule"],
-        "costs": _costs(facts),
+        "costs": _costs(facts["cost_range"], facts["cost_counts"], lambda count: counted(count, "cell")),
         **({"kinds": _kinds(facts)} if grid.kinds.any() else {}),
         "regions": _regions(facts, "cells"),
     }
@@ -119,10 +125,10 @@ def _moves(grid: Grid | HexGrid) -> str:
     return moves + (f", wrapping in {grid.wrap}" if grid.wrap else "")
 
 
-def _costs(facts: dict[str, Any]) -> str:
-    if facts["cost_counts"] is None:
-        return "from {:g} to {:g}".format(*facts["cost_range"])
-    return ", ".join(f"{cost:g} ({counted(count, 'cell')})" for cost, count in facts["cost_counts"]) or "none"
+def _costs(limits: list[float], amounts: list[tuple[float, Any]] | None, describe: Callable[[Any], str]) -> str:
+    if amounts is None:
+        return "from {:g} to {:g}".format(*limits)
+    return ", ".join(f"{cost:g} ({describe(amount)})" for cost, amount in amounts) or "none"
 
 
 def _kinds(facts: dict[str, Any]) -> str:

@@ -1,9 +1,13 @@
-"""The flags that read a map as a navigation mesh."""
+"""Reading a map as a navigation mesh."""
 
 import argparse
 from pathlib import Path
+from typing import cast
 
-from .._maps.mesh.mesh import NavMesh
+from .._core.types import Floats
+from .._maps.mesh.mesh import NavMesh, mesh_space_of
+from .._maps.mesh.probes import are_walkable
+from .._maps.mesh.space import MeshSpace
 from ..formats._common import MapData
 from ..formats._flags import options_in
 from ..formats._mesh import is_mesh_file, read_mesh
@@ -21,3 +25,9 @@ def is_wanted(args: argparse.Namespace) -> bool:
 
 def load(args: argparse.Namespace) -> tuple[NavMesh, MapData]:
     return read_mesh(Path(args.map), args.radius or 0.0, options_in(args))
+
+
+def triangle_costs(mesh: NavMesh) -> Floats:
+    """The cost of each of `mesh.triangles`."""
+    with cast(MeshSpace, mesh_space_of(mesh)).reading() as tables:
+        return tables.surface.faces["cost"][are_walkable(tables.surface)]

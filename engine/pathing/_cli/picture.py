@@ -12,6 +12,7 @@ from .._core.types import Floats, Nodes
 from .._maps.grid.grid import Grid
 from .._maps.grid.hexgrid import HexGrid
 from .._maps.mesh.mesh import NavMesh
+from .mesh_flags import triangle_costs
 
 WALL, CHEAP, DEAR, OUTSIDE = (38, 42, 52), (242, 240, 232), (170, 140, 96), (120, 124, 132)
 EXPLORED, ROUTE, START, GOAL = (70, 150, 235), (225, 55, 45), (30, 165, 80), (150, 50, 200)
@@ -46,7 +47,7 @@ def draw_search(grid: Grid | HexGrid, explored: Nodes = _NO_CELLS, route: Nodes 
 
 
 def draw_mesh(mesh: NavMesh, y_up: bool, route: Any = (), ends: Any = ()) -> Any:
-    """A Pillow image of the triangles, a path as wide as the disc that takes it, and its two ends."""
+    """A Pillow image of the triangles shaded by cost, a path as wide as the disc that takes it, and its two ends."""
     pillow, drawing = _pillow()
     parts = [np.reshape(points, (-1, 2)) * (1, -1 if y_up else 1) for points in (mesh.triangles, route, ends)]
     shown = next((points for points in parts if len(points)), np.zeros((1, 2)))
@@ -55,8 +56,8 @@ def draw_mesh(mesh: NavMesh, y_up: bool, route: Any = (), ends: Any = ()) -> Any
     corners, route, ends = ((points - corner) * scale + _BORDER for points in parts)
     image = pillow.new("RGB", (extent * scale + 2 * _BORDER).round().astype(int).tolist(), WALL)
     pen = drawing.Draw(image)
-    for triangle in corners.reshape(-1, 6).tolist():
-        pen.polygon(triangle, CHEAP, SEAM)
+    for triangle, shade in zip(corners.reshape(-1, 6).tolist(), _shades(triangle_costs(mesh)).tolist(), strict=True):
+        pen.polygon(triangle, tuple(shade), SEAM)
     for colour, width in ((SWEPT, round(2 * mesh.radius * scale)), (ROUTE, 3)) if len(route) else ():
         pen.line(route.ravel().tolist(), colour, width, joint="curve")
     _mark_ends(pen, ends.clip(0, image.size), max(6, mesh.radius * scale))
@@ -96,13 +97,16 @@ class _View:
         return picture
 
 
+def _shades(costs: NDArray[np.floating]) -> NDArray[np.uint8]:
+    dearness = np.log(costs / costs.min(initial=np.inf))
+    shades = np.linspace(CHEAP, DEAR, 256).astype(np.uint8)
+    return shades[(255 * dearness / (dearness.max(initial=0) or 1)).astype(np.uint8)]
+
+
 def _cell_colours(costs: NDArray[np.floating], explored: NDArray[np.int32]) -> NDArray[np.uint8]:
     colours = np.full((*costs.shape, 3), WALL, np.uint8)
     walkable = np.isfinite(costs)
-    if walkable.any():
-        dearness = np.log(costs[walkable] / costs[walkable].min())
-        shades = np.linspace(CHEAP, DEAR, 256).astype(np.uint8)
-        colours[walkable] = shades[(255 * dearness / (dearness.max() or 1)).astype(np.uint8)]
+    colours[walkable] = _shades(costs[walkable])
     x, y = explored.T
     colours[y, x] = (colours[y, x] + np.array(EXPLORED)) // 2
     return colours

@@ -11,13 +11,13 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .._core.checks import check_size
-from .._core.types import Drawn, Floats, Kinds, Mask
+from .._core.types import Drawn, Floats, Integers, Kinds
 from .._maps.grid.placement import Placement
 
 CostTable = Mapping[Any, float]
@@ -47,6 +47,19 @@ class MapWarning(UserWarning):
     """A map's defaults chose between plausible readings. It names the choice, and the option that settles it."""
 
 
+class Drawing(NamedTuple):
+    """A map whose shapes have not been rounded to cells. Its tables are indexed `[y, x]`."""
+
+    costs: Floats  # Of whole cells, whatever is drawn on them; inf on walls
+    depths: Integers  # For each cell, how many of the areas its cost lies over
+    walls: list[Drawn]
+    areas: list[tuple[Drawn, float]]  # Each with its cost, the topmost last
+
+    @classmethod
+    def of_cells(cls, costs: Floats) -> Drawing:
+        return cls(np.where(costs > 0, costs, np.inf), np.zeros(costs.shape, np.int32), [], [])
+
+
 @dataclasses.dataclass(frozen=True)
 class MapData:
     """What a reader found: costs indexed `[y, x]`, where they lie, and the layout if the cells are hexagons."""
@@ -54,8 +67,7 @@ class MapData:
     costs: NDArray[Any]
     placement: Placement = dataclasses.field(default_factory=Placement)
     hex_layout: str | None = None
-    # For a format with shapes: the cells that whole tiles leave open, and the shapes that stand on them
-    as_drawn: Callable[[], tuple[Mask, list[Drawn]]] | None = None
+    as_drawn: Callable[[], Drawing] | None = None  # For a format with shapes
     rule: str = dataclasses.field(kw_only=True)  # What made the walls
     kinds: Kinds | None = dataclasses.field(default=None, kw_only=True)  # Of the cells, if the format has any
     doubts: Sequence[str] = ()  # Each becomes a `MapWarning`.

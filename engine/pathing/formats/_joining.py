@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._core.types import Drawn, Floats, Mask
+from .._core.types import Drawn, Floats
 from .._maps.grid.placement import tiling_of
-from ._common import MapData, MapFormatError, check_claimed_size
+from ._common import Drawing, MapData, MapFormatError, check_claimed_size
 
 
 class Part(NamedTuple):
@@ -23,6 +23,10 @@ class Part(NamedTuple):
     def first_centre(self) -> Floats:
         """The position in the world of the centre of its cell (0, 0)."""
         return _centre(self.data, self.data.costs.shape) + self.offset
+
+    def placed(self, outline: Drawn) -> Drawn:
+        """One of its outlines, in the world."""
+        return outline._replace(name=f"{outline.name} of {self.name}", places=outline.places + self.offset)
 
     def bottom(self) -> float:
         """The y in the world from which its own y is measured when that points up."""
@@ -74,13 +78,15 @@ def joined(file: Path, parts: list[Part], kind: str, advice: str) -> MapData:
         if kinds is not None and part.data.kinds is not None:
             kinds[box] = part.data.kinds
 
-    def as_drawn() -> tuple[Mask, list[Drawn]]:
-        is_open, drawn = (costs > 0) & (costs < np.inf), []
-        for box, (name, data, offset) in zip(boxes, parts, strict=True):
-            if data.as_drawn is not None:
-                is_open[box], shapes = data.as_drawn()
-                drawn += [each._replace(name=f"{each.name} of {name}", places=each.places + offset) for each in shapes]
-        return is_open, drawn
+    def as_drawn() -> Drawing:
+        whole = Drawing.of_cells(costs)
+        for box, part in zip(boxes, parts, strict=True):
+            if part.data.as_drawn is not None:
+                own = part.data.as_drawn()
+                whole.costs[box], whole.depths[box] = own.costs, own.depths + len(whole.areas) * (own.depths > 0)
+                whole.walls.extend(map(part.placed, own.walls))
+                whole.areas.extend((part.placed(outline), cost) for outline, cost in own.areas)
+        return whole
 
     origin = first.placement.origin + parts[0].first_centre() - _centre(first, costs.shape, -low)
     placement = dataclasses.replace(first.placement, origin=tuple(origin.tolist()), mirror=max(map(Part.bottom, parts)))

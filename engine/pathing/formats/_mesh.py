@@ -13,7 +13,7 @@ import numpy as np
 from .._core.types import Layout, Number
 from .._maps.grid.placement import Placement
 from .._maps.mesh.mesh import NavMesh, radius_of, require_shapely
-from ._common import CostTable, MapData, MapFormatError
+from ._common import CostTable, Drawing, MapData, MapFormatError
 from ._faces import read_faces
 from ._load import MOVE_OPTIONS, read_map
 
@@ -42,7 +42,8 @@ def load_mesh(file: str | os.PathLike[str], *, radius: Number = 0.0, **options: 
     """Read a `.mesh` file; or any that `load_map` reads, in the coordinates that its grid's `to_world` gives.
 
     Tiled's objects and collision shapes are taken as drawn, not rounded to tiles. The options are those of `load_map`
-    that say where the walls are.
+    but for its rules of movement. With `costs` or `cost_property`, the mesh has the costs and kinds that the grid would
+    have, and `costs={}` keeps a file's own. With neither, all its ground costs 1.
     """
     return read_mesh(Path(file), radius, dict(options))[0]
 
@@ -60,6 +61,7 @@ def read_mesh(file: Path, radius: Number, options: dict[str, Any]) -> tuple[NavM
     radius = radius_of(radius)
     require_shapely()
     from .._maps.mesh.polygons import drawn_shapes
+    from .._maps.mesh.tiled import Area, cell_areas, tiled_mesh
     from .._maps.mesh.tracing import open_ground
 
     if is_mesh_file(file):
@@ -68,10 +70,18 @@ def read_mesh(file: Path, radius: Number, options: dict[str, Any]) -> tuple[NavM
         with _blamed_on(file):
             return NavMesh(drawn_shapes(faces), drawn_shapes(drawn), radius=radius), data
     data, grid = read_map(file, options, stacklevel=4)
-    is_open, drawn = data.as_drawn() if data.as_drawn else (grid.costs < float("inf"), [])
+    drawing = data.as_drawn() if data.as_drawn else Drawing.of_cells(grid.costs)
+    is_open, layout = drawing.costs < np.inf, getattr(grid, "layout", None)
     with _blamed_on(file):
-        floor = open_ground(is_open, data.placement, getattr(grid, "layout", None))
-        return NavMesh(floor, drawn_shapes(drawn), radius=radius, weld=0), data
+        areas = []
+        if options.get("costs") is not None or options.get("cost_property") is not None:
+            areas = cell_areas(is_open, drawing.costs, data.kinds, drawing.depths, data.placement, layout)
+        grain = min(data.placement.tile_size) if areas else 0.0
+        # Each comes after the cells of its own depth, and so lies over them.
+        shapes = drawn_shapes([outline for outline, _ in drawing.areas])
+        areas += [Area(shape, drawing.areas[depth][1], 0, depth) for depth, shape in enumerate(shapes)]
+        floor, walls = open_ground(is_open, data.placement, layout), drawn_shapes(drawing.walls)
+        return tiled_mesh(NavMesh, floor, walls, areas, grain=grain, radius=radius, weld=0), data
 
 
 @contextlib.contextmanager

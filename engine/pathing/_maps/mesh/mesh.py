@@ -93,18 +93,18 @@ class NavMesh(Map[Point, PointLike]):
         self._others: weakref.WeakValueDictionary[tuple[float, Factors], NavMesh] = weakref.WeakValueDictionary()
 
     @classmethod
-    def from_grid(cls, grid: Grid, *, radius: Number = 0.0) -> Self:
+    def from_grid(cls, grid: Grid, *, radius: Number = 0.0, costs: bool = False) -> Self:
         """The open cells of a square grid as they are now. Cell (x, y) spans x ± 0.5 and y ± 0.5.
 
-        Fences that are closed both ways become thin walls. Costs, links, one-way steps and wrapping are not kept.
+        Fences that are closed both ways become thin walls. With `costs`, the cells' costs and kinds become areas, and
+        links are kept. One-way steps, priced steps and wrapping never are.
         """
         if not isinstance(grid, Grid):
             raise TypeError(f"from_grid() takes a square Grid, not {show(grid)}")
         require_shapely()
-        from .tracing import fences, open_squares
+        from .tiled import mesh_of_grid
 
-        closed = [(a, b) for a, b, cost in Grid.edges.fget(grid) if cost == math.inf]  # type: ignore[attr-defined]
-        return cls(open_squares(grid.costs < math.inf), fences(closed, max(grid.costs.shape)), radius=radius)
+        return mesh_of_grid(cls, grid, radius_of(radius), checks.flag(costs, "costs"))
 
     @property
     def radius(self) -> float:

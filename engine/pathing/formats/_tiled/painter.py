@@ -142,7 +142,7 @@ class Painter:
                 if is_solid or verdict.is_walkable is False:
                     self._block_outline(outline, item, layer)
                 else:
-                    self._fill_ground(covered_cells(self.frame, outline), verdict.is_walkable, cost)
+                    self._fill_outline(outline, item, layer, verdict.is_walkable, cost)
 
     def _judge(
         self, layer: Layer, is_by_layer: bool, labels: frozenset[str], properties: Properties, tile: Tile | None
@@ -218,6 +218,11 @@ class Painter:
                 cells = np.unique(np.concatenate([covered_cells(canvas, outline) for outline in rest]), axis=0)
             self._footprints[gid] = cells - middle, fences - centre
         return self._footprints[gid]
+
+    def _fill_outline(
+        self, outline: Outline, item: MapObject, layer: Layer, is_walkable: bool | None, cost: float | None
+    ) -> None:
+        self._fill_ground(covered_cells(self.frame, outline), is_walkable, cost)
 
     def _fill_ground(self, cells: Cells, is_walkable: bool | None, cost: float | None) -> None:
         self._fill(self._unwalkable, cells, None if is_walkable is None else not is_walkable)

@@ -35,7 +35,7 @@ def covered_cells(frame: Frame, outline: Outline) -> NDArray[np.integer]:
 def split_off_fences(frame: Frame, outline: Outline) -> tuple[Points, list[Outline]]:
     """The stretches of a line that run between cells, as a point on either side of each fence; and the rest of it."""
     points = outline.points
-    if len(points) < 2 or not (np.abs(points) < 2**40).all() or (outline.closed and _has_area(points)):
+    if len(points) < 2 or not (np.abs(points) < 2**40).all() or (outline.closed and has_area(points)):
         return NO_FENCES, [outline]
     starts, steps = points[:-1], np.diff(points, axis=0)
     lengths, slip = np.maximum(length(*steps.T), 1e-9), _SLIP * min(frame.tile_size)
@@ -52,7 +52,7 @@ def split_off_fences(frame: Frame, outline: Outline) -> tuple[Points, list[Outli
     return frame.to_world(np.unique(sides[is_fence[edge]], axis=0).reshape(-1, 2)).reshape(-1, 2, 2), rest
 
 
-def _has_area(points: Points) -> bool:
+def has_area(points: Points) -> bool:
     """Does any point lie off the line between the first and the one farthest from it?"""
     ways = points - points[0]
     x, y = ways[np.abs(ways).sum(axis=1).argmax()]

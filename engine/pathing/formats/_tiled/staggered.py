@@ -7,9 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ..._core.types import Drawn, Mask
 from ..._maps.grid.placement import Placement
-from .._common import MapData, check_claimed_size
+from .._common import Drawing, MapData, check_claimed_size
 from .frame import Frame
 
 
@@ -27,10 +26,10 @@ def as_diamonds(file: Path, frame: Frame, data: MapData) -> MapData:
         table[cells[:, 1], cells[:, 0]] = values.reshape(-1)
         return table
 
-    def as_drawn() -> tuple[Mask, list[Drawn]]:
+    def as_drawn() -> Drawing:
         assert data.as_drawn is not None
-        is_open, drawn = data.as_drawn()
-        return turned(is_open, False), drawn
+        drawing = data.as_drawn()
+        return drawing._replace(costs=turned(drawing.costs, np.inf), depths=turned(drawing.depths, 0))
 
     placement = Placement(frame.tile_size, isometric=True)
     origin = tuple((centres[0] - Frame((width, height), placement).to_world(cells[0])).tolist())

@@ -1,0 +1,103 @@
+"""Meshes that are made of a grid's cells, with their costs, kinds and links."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple, TypeVar, cast
+
+import numpy as np
+
+from ..._core.types import Cell, Floats, Integers, Kinds, Mask
+from ..base import space_of
+from ..grid.grid import Grid
+from ..grid.placement import Placement
+from ..grid.space import GridSpace
+from .family import Family
+from .level import Level, site_of
+from .mesh import NavMesh, add_tiled_areas
+from .outlines import Shape
+from .tracing import fences, labelled_ground, labelled_squares, open_squares
+
+Mesh = TypeVar("Mesh", bound=NavMesh)
+
+
+class Area(NamedTuple):
+    shape: Shape
+    cost: float
+    kind: int = 0
+    depth: int = 0  # It lies over those with less.
+
+
+class _Link(NamedTuple):
+    a: Cell
+    b: Cell
+    cost: float
+    kind: int
+    is_two_way: bool
+
+
+def cell_areas(
+    is_open: Mask,
+    costs: Floats,
+    kinds: Kinds | None,
+    depths: Integers | None = None,
+    placement: Placement | None = None,
+    layout: str | None = None,
+) -> list[Area]:
+    """An area for each patch of open cells that are alike, other than bare ground. With no placement, in cells."""
+    ranks = np.zeros(costs.shape, np.int64) if kinds is None else kinds.astype(np.int64)
+    ranks += 0 if depths is None else depths.astype(np.int64) << 8
+    is_area = is_open & ((costs != 1) | (ranks != 0))
+    if not is_area.any():
+        return []
+    labels = np.where(is_area, costs + 1j * ranks, 0)
+    shapes, found = labelled_squares(labels) if placement is None else labelled_ground(labels, placement, layout)
+    return [
+        Area(shape, label.real, int(label.imag) & 255, int(label.imag) >> 8)
+        for shape, label in zip(shapes, found.tolist(), strict=True)
+    ]
+
+
+def tiled_mesh(
+    cls: type[Mesh],
+    floor: Shape,
+    obstacles: list[Shape],
+    areas: Sequence[Area],
+    links: Sequence[_Link] = (),
+    *,
+    grain: float,
+    radius: float,
+    weld: float | None = None,
+) -> Mesh:
+    """A mesh with its areas and links, built once: the level takes them in before any mesh follows it."""
+    if not areas and not links:
+        return cls(floor, obstacles, radius=radius) if weld is None else cls(floor, obstacles, radius=radius, weld=weld)
+    mesh = cls([], [], radius=radius)
+    mesh._family = family = Family(Level(site_of(floor, obstacles, weld)))
+    if areas:
+        shapes, costs, kinds, _ = zip(*sorted(areas, key=lambda area: area.depth), strict=True)
+        add_tiled_areas(mesh, shapes, costs, kinds, grain)
+    for two_way in (False, True):
+        if chosen := [link for link in links if link.is_two_way == two_way]:
+            a, b, prices, link_kinds, _ = zip(*chosen, strict=True)
+            mesh.add_link(a, b, prices, two_way=two_way, kind=link_kinds)
+    mesh._join(family, None, radius, (), False, None)
+    return mesh
+
+
+def mesh_of_grid(cls: type[Mesh], grid: Grid, radius: float, keeps_costs: bool) -> Mesh:
+    with cast(GridSpace, space_of(grid)).tables.lock:
+        closed = [(a, b) for a, b, cost in Grid.edges.fget(grid) if cost == math.inf]  # type: ignore[attr-defined]
+        is_open, links = grid.costs < math.inf, _links_of(grid) if keeps_costs else []
+        areas = cell_areas(is_open, grid.costs, grid.kinds) if keeps_costs else []
+    floor, walls = open_squares(is_open), fences(closed, max(is_open.shape))
+    return tiled_mesh(cls, floor, walls, areas, links, grain=1.0, radius=radius)
+
+
+def _links_of(grid: Grid) -> list[_Link]:
+    space = cast(GridSpace, space_of(grid))
+    links = {(a, b): (cost, kind) for a, b, cost, kind in space.links()}
+    paired = cast(GridSpace, space_of(grid._source_grid())).editor.two_way
+    return [
+        _Link(space.cell(a), space.cell(b), *traits, (a, b) in paired and links.get((b, a)) == traits)
+        for (a, b), traits in links.items()
+    ]

@@ -1,4 +1,4 @@
-"""A level made of polygons: the shortest path follows the mouse, round rocks that you drag, for a disc of any size."""
+"""A level made of polygons: the cheapest path follows the mouse, by roads, a door, a ladder and a drawbridge."""
 
 from importlib.util import find_spec
 

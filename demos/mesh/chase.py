@@ -14,7 +14,7 @@ class Chase:
     def __init__(self, level: NavMesh, rng: np.random.Generator) -> None:
         self.agents = Agents(level)
         (self.player,) = self.agents.add((40, 12), radius=RADIUS, speed=PLAYER_SPEED, mass=4)
-        lairs = rng.uniform((16, 3), (31, 21), (CHASERS, 2))  # One that lands in a rock walks out of it.
+        lairs = level.for_radius(RADIUS).random_points(CHASERS, reachable_from=(40, 12), seed=rng.integers(2**32))
         self.agents.follow(
             self.agents.add(lairs, radius=RADIUS, speed=rng.uniform(*CHASER_SPEEDS, CHASERS)), self.player
         )

@@ -61,7 +61,7 @@ class GardenWindow(DemoWindow):
     def _draw_woodwork(self) -> None:
         grounds, door, bridge, ladder = self.garden.grounds, np.array(DOOR), np.array(BRIDGE), np.array(LADDER)
         hinges = np.array([door[:2].mean(axis=0), door[2:].mean(axis=0)])
-        self.pen.lines(hinges, hinges + (1.8, 0) if grounds.is_door_open else hinges[::-1], 0.4, RUNG)
+        self.pen.lines(hinges, np.add(hinges, (1.8, 0)) if grounds.is_door_open else hinges[::-1], 0.4, RUNG)
         planks = np.linspace(bridge[[0, 3]], bridge[[1, 2]], 10)
         if grounds.is_bridge_down:
             self.pen.lines(planks[:, 0], planks[:, 1], 0.05, palette.SHADOW)

@@ -269,6 +269,23 @@ def test_the_command_shows_the_costs_that_it_was_asked_for(fringe):
         assert [image.getpixel((x, 340)) for x in (270, 870)] == [picture.DEAR, picture.CHEAP]
 
 
+def test_a_batch_runs_between_points(fringe):
+    Path("points.csv").write_text("sx,sy,gx,gy,cost\n8,8,56,8,176\n0.5,2,17.25,2,21.75\n-1,0,8,8,0\n")
+    done = fringe("batch --mesh --cost-property cost --check --prepare --out out.csv", SWAMP, "points.csv")
+    assert done.status == 0 and "3 of 3 lengths match" in done.out
+    assert Path("out.csv").read_text().splitlines()[2] == "0.5,2.0,17.25,2.0,FOUND,21.75"
+    done = fringe("batch --mesh --no-walls --check", SWAMP, "points.csv")
+    assert done.status == 1 and "query 2, (0.5, 2) to (17.25, 2), costs 16.75" in done.out
+    assert fringe("batch level.txt queries.csv --me cells").status == 0
+    Path("far.csv").write_text("0,0,1,1\n0,1e99,1,1\n")
+    for words, cause in [
+        ("far.csv --mesh", "line 2: start_y must be a number within"),
+        ("points.csv --radius 1 --hierarchy", "--hierarchy does not apply to a mesh"),
+        ("points.csv --mesh --method cells", "--method cells does not apply to a mesh"),
+    ]:
+        assert (done := fringe(f"batch level.txt {words}")).status == 2 and cause in done.err
+
+
 def test_the_picture_of_a_mesh(fringe):
     assert fringe("path level.txt 0.5,0.5 2.5,0.5 --mesh --picture out.png").status == 0
     with Image.open("out.png") as image:

@@ -16,9 +16,14 @@ from .._core.extras import require
 from .._core.results import PathBatch, Status
 from .._maps.grid.grid import Grid
 from .._maps.grid.hexgrid import HexGrid
+from .._maps.mesh.mesh import NavMesh
 from .._queries.finder import Pathfinder
 from ..formats import Scenarios, load_scenarios
+from ..formats._scenarios import PointQueries, load_point_queries
+from . import mesh_flags
 from .output import counted, replacing
+
+Queries = Scenarios | PointQueries
 
 # Published lengths are rounded to as few as two decimals or six digits.
 _ABSOLUTE_TOLERANCE, _RELATIVE_TOLERANCE = 0.005, 1e-5
@@ -32,19 +37,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("queries", metavar="QUERIES", help="a .scen file, or a CSV of start_x, start_y, goal_x, goal_y[, length]")
     add("--check", action="store_true", help="compare with the file's lengths, and exit 1 on a mismatch")
     add("--out", metavar="FILE.csv", help="write each query's status and cost")
-    add("--method", choices=["auto", "cells", "classic"], default="auto", help="how to search (auto)")
+    methods = ["auto", "cells", "classic"]
+    add("--method", choices=methods, default="auto", help="how to search (auto)")
+    add("--m", "--me", dest="method", choices=methods, help=argparse.SUPPRESS)  # Not --mesh
     add("--prepare", action="store_true", help="precompute first, which pays off over many long queries")
     add("--hierarchy", action="store_true", help="precompute a hierarchy first, which suits terrain and big maps")
     add("--progress", action=argparse.BooleanOptionalAction, help="show a progress bar (when on a terminal)")
     where = parser.add_mutually_exclusive_group()
     where.add_argument("--threads", type=int, metavar="N", help="how many threads to use (one a core)")
     where.add_argument("--scheduler", metavar="ADDRESS", help="run on the Dask cluster with this scheduler")
+    mesh_flags.add_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    grid = args.map_flags.load(args.map, args)
-    queries = load_scenarios(args.queries)
-    _check_queries(args, grid, queries)
+    grid, queries = _load_mesh(args) if mesh_flags.is_wanted(args) else _load_grid(args)
+    _check_lengths(args, queries)
     # The output is opened first, so that a bad name is reported before a long search rather than after it.
     with replacing(args.out, inputs=[args.map, args.queries]) if args.out else contextlib.nullcontext() as stream:
         batch, seconds = _search(args, grid, queries)
@@ -54,12 +61,23 @@ def run(args: argparse.Namespace) -> int:
     return _report_mismatches(queries, batch) if args.check else 0
 
 
-def _check_queries(args: argparse.Namespace, grid: Grid | HexGrid, queries: Scenarios) -> None:
+def _load_mesh(args: argparse.Namespace) -> tuple[NavMesh, Queries]:
+    if args.hierarchy or args.method != "auto":
+        raise ValueError(f"{'--hierarchy' if args.hierarchy else '--method ' + args.method} does not apply to a mesh")
+    return mesh_flags.load(args)[0], load_point_queries(args.queries)
+
+
+def _load_grid(args: argparse.Namespace) -> tuple[Grid | HexGrid, Queries]:
+    grid, queries = args.map_flags.load(args.map, args), load_scenarios(args.queries)
     size = grid.width, grid.height
     outside = ((queries.starts >= size) | (queries.goals >= size)).any(axis=1)
     if outside.any():
         query = _name(queries, int(outside.argmax()))
         raise ValueError(f"{args.queries}: {query} is outside the {grid.width}x{grid.height} map; cells are (x, y)")
+    return grid, queries
+
+
+def _check_lengths(args: argparse.Namespace, queries: Queries) -> None:
     if args.check and not len(queries):
         raise ValueError(f"{args.queries}: --check has no queries to check")
     missing = np.isnan(queries.lengths)
@@ -67,7 +85,7 @@ def _check_queries(args: argparse.Namespace, grid: Grid | HexGrid, queries: Scen
         raise ValueError(f"{args.queries}: --check needs lengths, but {_name(queries, int(missing.argmax()))} has none")
 
 
-def _search(args: argparse.Namespace, grid: Grid | HexGrid, queries: Scenarios) -> tuple[PathBatch, float]:
+def _search(args: argparse.Namespace, grid: Grid | HexGrid | NavMesh, queries: Queries) -> tuple[PathBatch, float]:
     progress = sys.stderr.isatty() if args.progress is None else args.progress
     with _cluster(args.scheduler) if args.scheduler else contextlib.nullcontext() as executor:
         began = time.perf_counter()
@@ -94,7 +112,7 @@ def _cluster(address: str) -> Iterator[Executor]:
             raise ConnectionError(f"the cluster at {address} did not finish the batch: {error!r}") from None
 
 
-def _write_csv(stream: BinaryIO, queries: Scenarios, batch: PathBatch) -> None:
+def _write_csv(stream: BinaryIO, queries: Queries, batch: PathBatch) -> None:
     names = {status.value: status.name for status in Status}
     stream.write(b"start_x,start_y,goal_x,goal_y,status,cost\n")
     for first in range(0, len(queries), _ROWS_PER_WRITE):
@@ -110,7 +128,7 @@ def _summary(batch: PathBatch, seconds: float) -> str:
     return f"{counted(len(batch), 'query', 'queries')} in {seconds:.3g} s" + (f": {outcomes}" if outcomes else "")
 
 
-def _report_mismatches(queries: Scenarios, batch: PathBatch) -> int:
+def _report_mismatches(queries: Queries, batch: PathBatch) -> int:
     # Scenario files record a query with no route as length 0, or as a negative length.
     unsolvable = (queries.lengths <= 0) & (queries.starts != queries.goals).any(axis=1)
     expected = np.where(unsolvable, np.inf, queries.lengths)
@@ -121,5 +139,7 @@ def _report_mismatches(queries: Scenarios, batch: PathBatch) -> int:
     return 1 if len(wrong) else 0
 
 
-def _name(queries: Scenarios, index: int) -> str:
-    return "query {}, ({}, {}) to ({}, {}),".format(index + 1, *queries.starts[index], *queries.goals[index])
+def _name(queries: Queries, index: int) -> str:
+    return "query {}, ({:.12g}, {:.12g}) to ({:.12g}, {:.12g}),".format(
+        index + 1, *queries.starts[index], *queries.goals[index]
+    )

@@ -8,12 +8,13 @@ import itertools
 import math
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .._maps.mesh.points import MAX_COORDINATE
 from ._common import MapFormatError, listing, numbered_lines
 from ._table import Table
 
@@ -28,6 +29,7 @@ _HEADINGS = {  # Matched against a heading's letters and digits, in lower case.
 _LARGEST_COORDINATE = 2**31 - 1
 
 Query = list[float]  # The four coordinates, then the length.
+Check = Callable[[Path, Query, int], Query]
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -42,19 +44,40 @@ class Scenarios:
         return len(self.starts)
 
 
+@dataclasses.dataclass(frozen=True, eq=False)
+class PointQueries:
+    """`Scenarios` between the points of a mesh."""
+
+    starts: NDArray[np.float64]
+    goals: NDArray[np.float64]
+    lengths: NDArray[np.float64]
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+
 def load_scenarios(file: str | os.PathLike[str]) -> Scenarios:
     """Read a Moving AI `.scen` file, or a CSV with the columns start_x, start_y, goal_x, goal_y and perhaps length."""
-    file = Path(file)
+    values = _read_queries(Path(file), _checked_cells)
+    return Scenarios(values[:, 0:2].astype(np.int32), values[:, 2:4].astype(np.int32), values[:, 4].copy())
+
+
+def load_point_queries(file: str | os.PathLike[str]) -> PointQueries:
+    """Read the same files, for a mesh: coordinates may be negative, and need not be whole."""
+    values = _read_queries(Path(file), _checked_points)
+    return PointQueries(values[:, 0:2], values[:, 2:4], values[:, 4])
+
+
+def _read_queries(file: Path, check: Check) -> NDArray[np.float64]:
     first = next((line for _, line in numbered_lines(file) if line.strip()), None)
     if first is None:
         raise MapFormatError(file, "the file is empty")
     moving_ai = file.suffix.lower() == ".scen" or re.fullmatch(r"\s*version\s+[\d.]+\s*", first, re.IGNORECASE)
-    queries = _moving_ai_queries(file) if moving_ai else _table_queries(Table(file))
-    values = np.frombuffer(array.array("d", itertools.chain.from_iterable(queries))).reshape(-1, 5)
-    return Scenarios(values[:, 0:2].astype(np.int32), values[:, 2:4].astype(np.int32), values[:, 4].copy())
+    queries = _moving_ai_queries(file, check) if moving_ai else _table_queries(Table(file), check)
+    return np.frombuffer(array.array("d", itertools.chain.from_iterable(queries))).reshape(-1, 5)
 
 
-def _moving_ai_queries(file: Path) -> Iterator[Query]:
+def _moving_ai_queries(file: Path, check: Check) -> Iterator[Query]:
     """Version 0 has no map size, and usually no `version` line."""
     is_sized = None
     for number, line in numbered_lines(file):
@@ -77,17 +100,17 @@ def _moving_ai_queries(file: Path) -> Iterator[Query]:
             raise MapFormatError(file, f"expected {wanted}, found {line[:80]!r}", number)
         if not all(side.is_integer() for side in size):
             raise MapFormatError(file, "the map's size must be whole numbers, not {:g}x{:g}".format(*size), number)
-        yield _checked(file, [x, y, to_x, to_y, length], number)
+        yield check(file, [x, y, to_x, to_y, length], number)
 
 
-def _table_queries(table: Table) -> Iterator[Query]:
+def _table_queries(table: Table, check: Check) -> Iterator[Query]:
     columns, rows = _find_columns(table)
     for line, cells in rows:
         if len(cells) <= max(columns):
             raise MapFormatError(table.file, f"this row has {len(cells)} of its {max(columns) + 1} columns", line)
         chosen = [cells[column] for column in columns]
         query = table.plain_numbers(chosen) or [_number(table, line, *pair) for pair in enumerate(chosen)]
-        yield _checked(table.file, [*query, math.nan][:5], line)
+        yield check(table.file, [*query, math.nan][:5], line)
 
 
 def _find_columns(table: Table) -> tuple[list[int], Iterator[tuple[int, list[str]]]]:
@@ -144,8 +167,15 @@ def _number(table: Table, line: int, index: int, cell: str) -> float:
     return value
 
 
-def _checked(file: Path, query: Query, line: int) -> Query:
+def _checked_cells(file: Path, query: Query, line: int) -> Query:
     for role, value in zip(_COORDINATES, query, strict=False):
         if not (value.is_integer() and 0 <= value <= _LARGEST_COORDINATE):
             raise MapFormatError(file, f"{role} must be a whole number from 0 up, not {value:g}", line)
+    return query
+
+
+def _checked_points(file: Path, query: Query, line: int) -> Query:
+    for role, value in zip(_COORDINATES, query, strict=False):
+        if not abs(value) <= MAX_COORDINATE:
+            raise MapFormatError(file, f"{role} must be a number within ±{MAX_COORDINATE:g}, not {value:g}", line)
     return query

@@ -67,14 +67,15 @@ def _borders_below(labels: Labels) -> tuple[Floats, Labels]:
     padded = np.pad(labels, ((1, 0), (1, 1)))
     changes = padded[:, 1:] != padded[:, :-1]
     cuts, is_wall = changes[1:] | changes[:-1], (labels != 0) & (labels != padded[:-1, 1:-1])
-    _check_patches(np.count_nonzero(are_first := is_wall & cuts[:, :-1]))
+    _check_patches(int(np.count_nonzero(are_first := is_wall & cuts[:, :-1])))
     (row, first), last = np.nonzero(are_first), np.nonzero(is_wall & cuts[:, 1:])[1]
-    return np.column_stack([first, row, last + 1, row]).reshape(-1, 2, 2) - 0.5, labels[row, first]
+    ends = np.column_stack([first, row, last + 1, row]).astype(np.float64)
+    return ends.reshape(-1, 2, 2) - 0.5, labels[row, first]
 
 
 def labelled_squares(labels: Labels) -> tuple[Shapes, Labels]:
     """A polygon in fractional cells for each patch with one label, and that label. There must be some patch."""
-    walls, found = np.zeros((0, 2, 2)), []
+    walls, found = np.zeros((0, 2, 2)), list[Labels]()
     for _ in range(4):  # Each side of the cells takes its turn on top.
         more, own = _borders_below(labels)
         walls, found = np.concatenate([walls, more]), [*found, own]

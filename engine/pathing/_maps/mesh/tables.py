@@ -12,7 +12,7 @@ from ..._search.calls import call, compiled_for_pins, pinned
 from ...kernels.mesh.lanes import NO_LANES, UNREACHED, new_relaxation, relax_queue, value_corners
 from ...kernels.mesh.nodes import MOST_PARTS, count_steiners
 from ...kernels.mesh.patches import Patch, graft
-from ...kernels.mesh.regions import extend_piece, label_pieces, switch_doors
+from ...kernels.mesh.regions import label_pieces, mend_pieces, switch_doors
 from ...kernels.mesh.sights import Sights
 from ...kernels.mesh.sweep import Lookout, new_lookout
 from ...kernels.mesh.triangles import LINK_END, SILL, UNUSED, Surface
@@ -125,7 +125,7 @@ class MeshTables:
         self.surface.state["cheapest"] = min(cheapest, dearest) or 1.0
         self.is_by_length = bool(is_even and not len(self.links))  # Does a leg cost just its length?
         self.surface.state["is_plain"] = is_even and not (
-            len(self.links) or self.surface.piece_doors[: self._pieces].any()
+            len(self.links) or self.surface.piece_doors[: self._pieces].max() > 0
         )
 
     def switch(self, doors: Iterable[int], open_doors: Set[int]) -> None:
@@ -163,11 +163,14 @@ class MeshTables:
             assert rows is not None
         self._make_room(self._nodes_for(patch))
         self.surface.state[_BOX] = box
-        had_doors = self.surface.faces["door"][old].any()
+        gone, labels = self.surface.pieces[old], self._labels_across(patch.beyond)
         doubted = len(old) * 3 * (MOST_PARTS if self.has_borders else 1)
         reach = box_round(memory.triangles_of(self.surface, old), box) if len(self.links) else None
         call(graft, self.surface, old, patch, rows, hash_table(min(doubted, len(self.surface.roles))))
-        if had_doors or not call(extend_piece, self.surface, rows, patch.beyond, self.lookout.seats):
+        is_same_rim = labels == self._labels_across(patch.beyond)  # But for a hairline, it always is.
+        if is_same_rim and call(mend_pieces, self.surface, gone, rows, patch.beyond, self.lookout.seats):
+            self.switch_doors(_ALL_OPEN)
+        else:
             self._label_pieces()
         if reach:
             self.links.seat_again(self.surface, reach, may_snap, self.lookout.seats)
@@ -219,10 +222,13 @@ class MeshTables:
             self._lookout = None
             self.lanes = memory.resized(self.lanes, len(self.surface.roles) * (len(self.lanes) > 0))
 
+    def _labels_across(self, edges: Nodes) -> list[int]:
+        return self.surface.faces["door"][self.surface.edges["twin"][edges] // 3].tolist()
+
     def _label_pieces(self) -> None:
         call(label_pieces, self.surface, self.lookout.seats)
         if (sills := int(self.surface.state["sills"][0])) > len(self.surface.sills):
-            self.surface = self.surface._replace(sills=np.empty(2 * sills, SILL))
+            self.surface = self.surface._replace(sills=np.empty(2 * sills + 16, SILL))
             call(label_pieces, self.surface, self.lookout.seats)
         self.surface.regions[: self._pieces] = np.arange(self._pieces)
 

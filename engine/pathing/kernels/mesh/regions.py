@@ -8,35 +8,102 @@ from ..runtime.compiler import i64, inline, ix, kernel, subroutine
 from ..search.disjoint_sets import find_root, unite
 from .triangles import NO_NODE, WALL, Surface, other_state, region_of
 
+FREE = -1  # In place of the label of a piece that has no triangles any more
+_QUEUED, _TAKEN = -2, -1  # While a patch is given its pieces: in place of a triangle's piece, and of a piece's region
+
 
 @inline
-def _flood_piece(surface: Surface, first: int, piece: int, stack: Any) -> int:
-    """Give a piece to the triangles with none that are joined to one, short of sills. Returns how many."""
-    pieces, faces, count, found = surface.pieces, surface.faces, 1, 0
+def _flood_piece(surface: Surface, first: int, piece: int, stack: Any) -> None:
+    """Give a piece to the triangles with none that are joined to one, short of sills."""
+    pieces, faces, count = surface.pieces, surface.faces, 1
     stack[0], pieces[ix(first)], door = first, piece, faces[ix(first)].door
     while count:
-        count, found = count - 1, found + 1
+        count -= 1
         triangle = i64(stack[count])
         for edge in range(3 * triangle, 3 * triangle + 3):
             other = surface.edges[ix(edge)].twin // 3
             if other >= 0 and pieces[ix(other)] < 0 and faces[ix(other)].door == door:
                 stack[count], pieces[ix(other)] = other, piece
                 count += 1
-    return found
+
+
+@inline
+def _new_piece(surface: Surface, door: int) -> int:
+    """The first that is free, or 0 if there is no room."""
+    state, piece = surface.state[0], 1
+    while piece <= state.pieces and surface.piece_doors[piece] != FREE:
+        piece += 1
+    if piece == len(surface.piece_doors):
+        return 0
+    state.pieces, surface.piece_doors[piece], surface.regions[piece] = max(state.pieces, piece), door, piece
+    return piece
+
+
+@inline
+def _join_piece(surface: Surface, first: int, queue: Any) -> bool:
+    """Give a part of a patch the piece that it meets, or a new one. False if it joins two, or may have parted one."""
+    pieces, faces, door = surface.pieces, surface.faces, surface.faces[ix(first)].door
+    queue[0], pieces[ix(first)], done, count, piece = first, _QUEUED, 0, 1, 0
+    while done < count:
+        for edge in range(3 * i64(queue[done]), 3 * i64(queue[done]) + 3):
+            other = i64(surface.edges[ix(edge)].twin) // 3
+            if other >= 0 and faces[ix(other)].door == door:
+                if pieces[ix(other)] == -1:
+                    queue[count], pieces[ix(other)] = other, _QUEUED
+                    count += 1
+                elif pieces[ix(other)] > 0:
+                    if piece and piece != pieces[ix(other)]:
+                        return False
+                    piece = i64(pieces[ix(other)])
+        done += 1
+    piece = piece if piece else _new_piece(surface, i64(door))
+    if piece == 0 or surface.regions[piece] == _TAKEN:
+        return False
+    surface.regions[piece] = _TAKEN
+    for triangle in queue[:count]:
+        pieces[ix(triangle)] = piece
+    return True
+
+
+@inline
+def _add_sill(surface: Surface, edge: int) -> None:
+    """List an edge if a lesser piece lies beyond it, and there is room. The state counts it even if there is none."""
+    state, twin = surface.state[0], i64(surface.edges[ix(edge)].twin)
+    if twin >= 0 and surface.pieces[ix(twin // 3)] < surface.pieces[ix(edge // 3)]:
+        if state.sills < len(surface.sills):
+            sill = surface.sills[state.sills]
+            sill.edge, sill.is_open = edge, True
+            sill.piece, sill.other = surface.pieces[ix(edge // 3)], surface.pieces[ix(twin // 3)]
+        state.sills += 1
 
 
 @kernel
-def extend_piece(surface: Surface, slots: Any, beyond: Any, stack: Any) -> bool:
-    """Give a new patch the piece that lies all round it, if that alone shows that nothing has been parted or joined."""
-    pieces, piece, live, first = surface.pieces, i64(surface.pieces[beyond[0] // 3]) if len(beyond) else 0, 0, 0
-    is_simple = piece > 0 and not surface.piece_doors[piece]
-    for edge in beyond:
-        is_simple &= pieces[ix(edge // 3)] == piece
+def mend_pieces(surface: Surface, gone: Any, slots: Any, beyond: Any, queue: Any) -> bool:
+    """Give a new patch its pieces and sills, if it alone shows that no piece has been parted, or joined to another.
+
+    `gone` has the pieces of the triangles that it replaces. All doors must be open. The regions are spoiled.
+    """
+    pieces, state, kept = surface.pieces, surface.state[0], 0
     for slot in slots:
-        if pieces[ix(slot)]:
-            is_simple &= not surface.faces[ix(slot)].door
-            pieces[ix(slot)], live, first = -1, live + 1, i64(slot)
-    return is_simple and live > 0 and _flood_piece(surface, first, piece, stack) == live
+        pieces[ix(slot)] = -(pieces[ix(slot)] != 0)
+    for sill in surface.sills[: state.sills]:
+        twin = i64(surface.edges[ix(sill.edge)].twin)
+        if twin >= 0 and pieces[ix(sill.edge // 3)] > 0 and pieces[ix(twin // 3)] > 0:
+            surface.sills[kept] = sill
+            kept += 1
+    state.sills = kept
+    for slot in slots:
+        if pieces[ix(slot)] < 0 and not _join_piece(surface, i64(slot), queue):
+            return False
+    for piece in gone:
+        if piece and surface.regions[ix(piece)] != _TAKEN:
+            surface.piece_doors[ix(piece)] = FREE
+    for slot in slots:
+        for edge in range(3 * i64(slot), 3 * i64(slot) + 3):
+            _add_sill(surface, edge)
+    for edge in beyond:
+        _add_sill(surface, i64(edge))
+    return state.sills <= len(surface.sills)
 
 
 @kernel
@@ -80,7 +147,8 @@ def switch_doors(surface: Surface, is_shut: Any) -> None:
     """Open and shut the sills as `is_shut` says for each label, and work out the regions. If it is empty, all open."""
     state, regions, edges = surface.state[0], surface.regions, surface.edges
     for piece in range(1, state.pieces + 1):
-        regions[piece] = 0 if len(is_shut) and is_shut[ix(surface.piece_doors[piece])] else piece
+        label = surface.piece_doors[piece]
+        regions[piece] = 0 if label == FREE or (len(is_shut) and is_shut[ix(label)]) else piece
     for sill in surface.sills[: state.sills]:
         is_open = regions[ix(sill.piece)] != 0 and regions[ix(sill.other)] != 0
         if is_open != (sill.is_open != 0):

@@ -10,7 +10,7 @@ from scipy.sparse import csgraph
 from engine.pathing import NavMesh, Pathfinder, Status
 
 from .levels import SIDE, Level, box
-from .oracle import Oracle, as_shape, ground_of
+from .oracle import HAIR, Oracle, as_shape, ground_of
 
 
 def same(one, other):
@@ -42,6 +42,9 @@ class LinkedOracle(Oracle):
     def _stand_ins(self, point):
         """A thin wall is far thinner than a hair, so those on its other side must be left out."""
         near = super()._stand_ins(point)
+        if len(near) and self.thin_walls.distance(shapely.Point(point)) < HAIR:  # At its tip, both sides are one part.
+            ring = shapely.get_coordinates(shapely.Point(point).buffer(50 * HAIR, quad_segs=2))
+            near = np.concatenate([near, ring[shapely.contains_xy(self.inner, *ring.T)]])
         return near[[not self.thin_walls.intersects(shapely.LineString([point, each])) for each in near]]
 
     def walk(self, start, goal):

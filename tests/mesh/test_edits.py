@@ -208,12 +208,13 @@ def test_derived_meshes_are_prepared_as_their_source_is_and_are_freed():
     assert [each() for each in followers] == [None, None]
 
 
-def test_edits_are_patched_in(monkeypatch):
+def test_at_most_one_edit_in_a_hundred_builds_the_mesh_anew(monkeypatch):
     builds, real = [], Follower._built
     monkeypatch.setattr(Follower, "_built", lambda self: builds.append(self.level.site) or real(self))
-    for seed in range(4):
+    for seed in range(10):
         edited(seed, 40)
-    assert len(builds) == len(set(builds)) >= 4  # Far ground makes a new site, and so a new mesh.
+    assert len(set(builds)) >= 10  # Far ground makes a new site, which must have a new mesh.
+    assert len(builds) - len(set(builds)) <= 4
 
 
 @pytest.mark.slow

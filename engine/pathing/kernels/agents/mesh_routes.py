@@ -4,8 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..mesh.legs import _link_cost as link_cost
-from ..mesh.legs import cost_from
+from ..mesh.legs import cost_from, link_cost
 from ..mesh.locate import locate
 from ..mesh.predicates import is_line
 from ..planning.arrays import in_turn
@@ -261,7 +260,7 @@ def _price_leg(terrain: MeshTerrain, x: float, y: float, to_x: float, to_y: floa
     _, end_x, end_y = locate(ground, to_x, to_y, terrain.others)
     count, at_x, at_y = locate(ground, x, y, terrain.others)
     walk = cost_from(ground, terrain.others[:count], (at_x, at_y, end_x, end_y), terrain.no_crossings)[0]
-    link = link_cost(ground, terrain.others[:count], x, y, to_x, to_y)
+    link = link_cost(ground, x, y, to_x, to_y)
     return min(walk, link), link < walk
 
 

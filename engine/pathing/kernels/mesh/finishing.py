@@ -14,6 +14,7 @@ from .predicates import distance, turn
 from .refining import refine
 from .triangles import LINK_END, WALL
 
+_AS_GOOD = 1 + 1e-11  # Of two routes that cost the same the direct one wins, since sliding leaves noise in the other.
 _WORTH_TRYING = 1.3  # A direct route that costs at most so many times the search's may yet beat it, once refined.
 
 
@@ -134,6 +135,6 @@ def write_path(source: Corners, ws: Workspace, bound: float, out: Any) -> tuple[
         points, goal = _lay_out_nodes(source, ws)
         count, cost = _polish(source, points, goal, bound, out)
     if trip.direct >= 0 and trip.direct_cost <= cost * _WORTH_TRYING:
-        points, less = _polish(source, _lay_out_direct(source), trip.direct, min(cost, bound), out)
+        points, less = _polish(source, _lay_out_direct(source), trip.direct, min(cost * _AS_GOOD, bound), out)
         count, cost = (points, less) if points else (count, cost)
     return count, cost

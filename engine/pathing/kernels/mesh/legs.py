@@ -185,7 +185,7 @@ def _is_inside(edges: Any, edge: int, x: float, y: float) -> bool:
 
 
 @inline
-def _link_cost(surface: Surface, x: float, y: float, to_x: float, to_y: float) -> float:
+def link_cost(surface: Surface, x: float, y: float, to_x: float, to_y: float) -> float:
     """That of the cheapest open link from one point to another, or inf. An end may be a hair outside its triangle."""
     least, triangle = np.inf, next_near(surface, -1, x, y, 2 * surface.tolerance)
     while triangle >= 0:
@@ -209,5 +209,5 @@ def price_legs(surface: Surface, ends: Any, seats: Any, no_crossings: Any, costs
         _, to_x, to_y = locate(surface, given_to_x, given_to_y, seats)
         count, x, y = locate(surface, given_x, given_y, seats)
         walk = cost_from(surface, seats[:count], (x, y, to_x, to_y), no_crossings)[0]
-        link = _link_cost(surface, given_x, given_y, given_to_x, given_to_y)
+        link = link_cost(surface, given_x, given_y, given_to_x, given_to_y)
         costs[index], are_links[index] = min(walk, link), link < walk

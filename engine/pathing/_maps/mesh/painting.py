@@ -62,7 +62,9 @@ def _middles_of(faces: Shapes, hairline: float) -> Floats:
     """A point inside each face. Rounding can give a face a spike of no width, in which the point must not lie."""
     middles = shapely.point_on_surface(faces)
     for index in np.flatnonzero(shapely.dwithin(shapely.boundary(faces), middles, hairline / 2)):
-        if not (core := shapely.buffer(faces[index], -hairline, join_style="mitre")).is_empty:
+        with np.errstate(all="ignore"):  # A spike's mitre is at infinity.
+            core = shapely.buffer(faces[index], -hairline, join_style="mitre")
+        if not core.is_empty:
             middles[index] = core.point_on_surface()
     return shapely.get_coordinates(middles)
 

@@ -26,7 +26,7 @@ PEERS = (
 )
 TARGETS = {
     **{"cells": 8, "auto": 11, "hierarchy": 14, "edits": 5, "frames": 9, "routing": 14, "areas": 4},
-    **{"queries": 6, "games": 6, "worlds": 6, "meshes": 7, "crowd": 5, "orders": 14, "agents": 11, "memory": 7},
+    **{"queries": 6, "games": 6, "worlds": 6, "meshes": 10, "crowd": 5, "orders": 14, "agents": 11, "memory": 7},
 }
 SLOW_LIBRARY = """
 __path__[:] = [{real!r}]

@@ -80,3 +80,10 @@ def test_a_crack_between_closed_areas_is_no_way_through(is_early, floats, seed):
         mesh.add_area(lake, kind=1)
     path = Pathfinder(early or mesh.for_costs({1: 0})).find(*drawing.placed([(-45, 0), (45, 0)]))
     assert path.cost == pytest.approx(math.hypot(8, 30) + 70 + math.hypot(12, 30), rel=1e-4)
+
+
+def test_a_crack_between_a_closed_area_and_a_wall_is_no_way_through(floats, seed):
+    mesh = NavMesh((drawing := Drawing(seed, floats)).floor, [drawing.box(-40, -30, 40, 0)])
+    mesh.add_area(drawing.box(-37, 0, 33, 30), kind=1)
+    path = Pathfinder(mesh.for_costs({1: 0})).find(*drawing.placed([(-45, 0), (45, 0)]))
+    assert path.cost == pytest.approx(math.hypot(8, 30) + 70 + math.hypot(12, 30), rel=1e-4)

@@ -155,8 +155,9 @@ class Level:
     def features_of(self, role: Role, given: Shapes, site: Site) -> list[Feature]:
         """New features for some valid shapes, on this level's site or on a new one."""
         shapes = clipped = polygons.clipped(given, site.bounds)
-        if role != Role.AREA and are_rounded(given):
-            shapes = np.array([self._fitted(shape, site) for shape in welded(shapes, site.hairline)], object)
+        if not (role == Role.AREA and site.grain) and are_rounded(given):  # Areas from tiles meet their walls already.
+            shapes = shapes if role == Role.AREA else welded(shapes, site.hairline)
+            shapes = np.array([self._fitted(shape, site) for shape in shapes], object)
         drawn, shapes = shapes, polygons.solid(shapes, site.tolerance)
         if role == Role.GROUND:
             return [Feature(role, site.under_blocks(shape)) for shape in shapes]

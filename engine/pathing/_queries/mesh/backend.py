@@ -75,7 +75,11 @@ class MeshBackend(Backend):
         (x, y), (to_x, to_y), searcher = point_of(start, "start"), point_of(goal, "goal"), self._searchers[0]
         options = options or NO_OPTIONS
         with self._lock:
-            tables = (snapshot := self._space.enter()).tables
+            tables = (snapshot := self._space.snapshot).tables
+            tables.readers.append(None)  # As `enter` does, but a call would add a twentieth to a short query.
+            if snapshot.is_retired:
+                tables.readers.pop()
+                tables = (snapshot := self._space.enter()).tables
             try:
                 if searcher.binding is not tables.binding:
                     searcher.bind(tables)

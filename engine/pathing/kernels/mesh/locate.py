@@ -39,9 +39,10 @@ def next_meeting(boxes: Any, triangle: int, bounds: Any) -> int:
                 return -1
         box = boxes[ix(index)]
         is_near = max(max(box.x0 - bounds[2], bounds[0] - box.x1), max(box.y0 - bounds[3], bounds[1] - box.y1)) <= 0
-        if is_near and index >= leaves:
-            return index - leaves
-        index *= 1 + is_near
+        if is_near:
+            if index >= leaves:
+                return index - leaves
+            index *= 2
 
 
 @inline
@@ -64,14 +65,17 @@ def _depth_in(edges: Any, triangle: int, x: float, y: float) -> float:
 
 @subroutine
 def _list_seats(surface: Surface, x: float, y: float, seats: Any) -> int:
-    count, triangle = 0, next_near(surface, -1, x, y, 0.0)
-    while triangle >= 0:
+    count, triangle = 0, -1
+    while True:
+        triangle = next_meeting(surface.boxes, triangle, (x, y, x, y))
+        if triangle < 0:
+            return count
         depth = _depth_in(surface.edges, triangle, x, y)
-        if depth >= 0:
+        if depth >= 0 and region_of(surface, triangle):
             seats[count] = triangle
             count += 1
-        triangle = -1 if depth > 0 else next_near(surface, triangle, x, y, 0.0)
-    return count
+            if depth > 0:
+                return count
 
 
 @subroutine

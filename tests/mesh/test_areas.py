@@ -8,7 +8,7 @@ import shapely
 from shapely import affinity
 
 from engine.pathing import NavMesh, Pathfinder, PathQueue, Status
-from engine.pathing._maps.mesh.mesh import add_tiled_areas
+from engine.pathing._maps.mesh.tiled import Area, tiled_mesh
 
 from .area_oracle import AreaOracle, refracted
 from .levels import box
@@ -101,8 +101,7 @@ def test_paths_over_tiles_are_near_the_cheapest(costs, seed):
     tiles = shapely.box(*(corners := np.indices((SIDE, SIDE)).reshape(2, -1)), *(corners + 1))
     stairs = [shapely.union_all(tiles[shapely.intersects(shape, tiles)]).simplify(0) for shape, _ in terrain.areas]
     terrain.areas = [(shape, cost) for shape, (_, cost) in zip(stairs, terrain.areas, strict=True)]
-    mesh = NavMesh(terrain.floor)
-    add_tiled_areas(mesh, stairs, [cost for _, cost in terrain.areas], 0, 1.0)
+    mesh = tiled_mesh(NavMesh, terrain.floor, [], [Area(*area) for area in terrain.areas], grain=1.0, radius=0)
     assert_near_cheapest(mesh, AreaOracle(terrain.floor, terrain.areas), *terrain.trips(60, terrain.floor))
 
 

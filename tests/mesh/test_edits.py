@@ -16,7 +16,7 @@ import shapely
 
 from engine.pathing import NavMesh, Pathfinder, PathQueue
 from engine.pathing._maps.mesh.follower import Follower
-from engine.pathing._maps.mesh.mesh import parts_of
+from engine.pathing._maps.mesh.mesh import follower_of
 from engine.pathing._maps.mesh.tables import MeshTables
 
 from ..worlds import reloaded
@@ -100,7 +100,7 @@ def test_a_queue_under_edits(seed, allow_stale):
                 scene.oracle().check(path, *ends)
             elif len(path) > 1:
                 assert (mesh.line_of_sight(path.points[:-1], path.points[1:]) | path.links).all()
-    assert not asked and not parts_of(mesh)[1].tables.readers
+    assert not asked and not follower_of(mesh).tables.readers
 
 
 def test_readers_on_other_threads_see_only_whole_edits():
@@ -202,8 +202,8 @@ def test_derived_meshes_are_prepared_as_their_source_is_and_are_freed():
     mesh = edited(2).meshes[0]
     early = mesh.for_radius(0.2).for_costs({1: 2})
     mesh.prepare()
-    followers = [weakref.ref(parts_of(each)[1]) for each in (early, mesh.for_radius(0.1))]
-    assert len(followers[0]().tables.lanes) and len(parts_of(mesh.for_costs({2: 2}))[1].tables.lanes)
+    followers = [weakref.ref(follower_of(each)) for each in (early, mesh.for_radius(0.1))]
+    assert len(followers[0]().tables.lanes) and len(follower_of(mesh.for_costs({2: 2})).tables.lanes)
     del early
     assert [each() for each in followers] == [None, None]
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from scipy import ndimage
 
-from engine.pathing import NavMesh, Pathfinder
-from engine.pathing._maps.mesh.mesh import add_tiled_areas, mesh_space_of
+from engine.pathing import Grid, NavMesh, Pathfinder
+from engine.pathing._maps.mesh.mesh import mesh_space_of
 
 from .. import levels
 from ..harness import Bench
@@ -74,18 +74,10 @@ def _with_areas(mesh: NavMesh, count: int) -> NavMesh:
 
 def _tiled(side: int) -> NavMesh:
     """Smooth noise, cut into four kinds of terrain, whose borders are stairs."""
-    import shapely
 
     noise = ndimage.gaussian_filter(np.random.default_rng(0).normal(size=(side, side)), 5)
     costs = np.array([0.5, 1, 2, 5])[np.digitize(noise / noise.std(), [-1, 0.5, 1.2])]
-    patches: list[tuple[Any, float]] = []
-    for cost in np.unique(costs[costs != 1]):
-        ys, xs = np.nonzero(costs == cost)
-        whole = shapely.simplify(shapely.union_all(shapely.box(xs, ys, xs + 1, ys + 1)), 0)
-        patches += [(patch, cost) for patch in shapely.get_parts(whole)]
-    mesh = NavMesh(shapely.box(0, 0, side, side))
-    add_tiled_areas(mesh, [patch for patch, _ in patches], [cost for _, cost in patches], 0, 1.0)
-    return mesh
+    return NavMesh.from_grid(Grid(costs), costs=True)
 
 
 def _race(bench: Bench, name: str, mesh: NavMesh) -> list[Cell]:

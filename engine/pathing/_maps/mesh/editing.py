@@ -120,14 +120,12 @@ class MeshEdits:
             raise TypeError(_READ_ONLY)
         return self._family
 
-    def _add(
-        self, role: str, polygon: PolygonsLike, traits: Traits | None = None, grain: float | None = None
-    ) -> int | list[int]:
+    def _add(self, role: str, polygon: PolygonsLike, traits: Traits | None = None) -> int | list[int]:
         from .level import Role
         from .polygons import listed
 
         polygons, is_one = listed(polygon, "polygon")
-        ids = self._editable().add(Role(role), polygons[0] if is_one else polygons, traits, grain)
+        ids = self._editable().add(Role(role), polygons[0] if is_one else polygons, traits)
         return ids[0] if is_one else ids
 
     def _remove(self, role: str, ids: Ids) -> None:

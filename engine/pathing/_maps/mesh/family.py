@@ -1,7 +1,6 @@
 """A level, and the edits that keep all its meshes in step."""
 
 import dataclasses
-import threading
 import weakref
 from collections.abc import Iterable, Mapping
 from itertools import starmap
@@ -22,7 +21,8 @@ class Family:
 
     def __init__(self, level: Level) -> None:
         self.level = level
-        self.lock = threading.RLock()  # Held to edit
+        self.lock = level.lock
+        self.derived: weakref.WeakValueDictionary[Any, Any] = weakref.WeakValueDictionary()  # Meshes, by recipe
         self._followers: list[weakref.ref[Follower]] = []
 
     @property

@@ -4,6 +4,7 @@ import dataclasses
 import enum
 import functools
 import math
+import threading
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple, Self
 
@@ -131,6 +132,7 @@ class Level:
         self.features: dict[int, Feature] = {}
         self.links: dict[tuple[Point, Point], Link] = {}
         self.open_doors: set[int] = set()
+        self.lock = threading.RLock()  # Held to edit it, or any of its meshes
         self._solids = ShapeIndex()  # The features that make walls
 
     def put(self, changes: Mapping[int, Feature | None]) -> None:

@@ -1,5 +1,6 @@
 """The links of one mesh, whose ends are nodes on its triangles."""
 
+import copy
 import math
 from collections.abc import Callable
 from typing import Any
@@ -35,9 +36,9 @@ class LinkRows:
         return len(self._by_pair)
 
     def copy(self) -> "LinkRows":
-        copy = LinkRows(self.reach)
-        copy.rows, copy._by_pair, copy._ends = self.rows.copy(), self._by_pair.copy(), self._ends.copy()
-        return copy
+        twin = LinkRows(self.reach)
+        vars(twin).update({name: copy.copy(value) for name, value in vars(self).items()})
+        return twin
 
     def costs(self) -> dict[Pair, tuple[float, float]]:
         return dict(row for row in self.rows if row)

@@ -1,7 +1,6 @@
 """Levels made of polygons."""
 
 import math
-import weakref
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -23,7 +22,7 @@ from ..base import Map
 from ..grid.grid import Grid
 from . import probes
 from .asking import MeshQuestions
-from .editing import MeshEdits, area_traits
+from .editing import MeshEdits
 from .landmarks import LANDMARK_BYTES
 from .points import MAX_COORDINATE
 from .space import MeshSpace
@@ -56,7 +55,7 @@ class NavMesh(MeshEdits, MeshQuestions, Map[Point, PointLike]):
             float32 rounding leaves.
     """
 
-    _OWN: ClassVar[tuple[str, ...]] = ("_family", "_follower", "_parent", "_others")
+    _OWN: ClassVar[tuple[str, ...]] = ("_family", "_follower", "_parent")
     _parent: "NavMesh | None"
 
     def __init__(
@@ -67,7 +66,9 @@ class NavMesh(MeshEdits, MeshQuestions, Map[Point, PointLike]):
         from .level import Level, site_of
 
         radius, weld = radius_of(radius), None if weld is None else checks.number(weld, "weld", 0, MAX_COORDINATE)
-        self._join(Family(Level(site_of(walkable, obstacles, weld))), None, radius, (), False, None)
+        given: object = walkable  # `tiled.py` passes a whole level, so that its mesh is built only once.
+        family = given if isinstance(given, Family) else Family(Level(site_of(walkable, obstacles, weld)))
+        self._join(family, None, radius, (), False, None)
 
     def _join(
         self,
@@ -82,7 +83,6 @@ class NavMesh(MeshEdits, MeshQuestions, Map[Point, PointLike]):
 
         self._family, self._parent = family, parent
         self._follower = family.new_follower(Recipe(radius, factors), is_prepared, tables)
-        self._others: weakref.WeakValueDictionary[tuple[float, Factors], NavMesh] = weakref.WeakValueDictionary()
 
     @classmethod
     def from_grid(cls, grid: Grid, *, radius: Number = 0.0, costs: bool = False) -> Self:
@@ -137,11 +137,11 @@ class NavMesh(MeshEdits, MeshQuestions, Map[Point, PointLike]):
     ) -> "NavMesh":
         source = self._parent or self
         with self._family.lock:
-            if (mesh := source._others.get((radius, factors))) is None:
+            if (mesh := self._family.derived.get((radius, factors))) is None:
                 mesh = object.__new__(NavMesh)
                 is_prepared = self._follower.is_prepared if is_prepared is None else is_prepared
                 NavMesh._join(mesh, self._family, source, radius, factors, is_prepared, tables)
-                source._others[radius, factors] = mesh
+                self._family.derived[radius, factors] = mesh
             return mesh
 
     def prepare(self, *, hierarchy: bool = False, max_bytes: Integer = DEFAULT_MAX_BYTES) -> None:
@@ -164,7 +164,7 @@ class NavMesh(MeshEdits, MeshQuestions, Map[Point, PointLike]):
             tables = self._follower.record() if level.version else None
             if self._parent is not None:
                 arguments = self._parent, radius, is_prepared, tables, dict(factors)
-                return NavMesh._restore_radius, arguments, self.__getstate__()
+                return self._restore_radius, arguments, self.__getstate__()
             record = {"level": level.record(), "radius": radius, "prepared": is_prepared, "tables": tables}
         return self._from_record, (MESH_FORMAT.stamp(record),), self.__getstate__()
 
@@ -188,15 +188,9 @@ class NavMesh(MeshEdits, MeshQuestions, Map[Point, PointLike]):
         return f"<{type(self).__name__} of {len(self.triangles):,} triangles, radius={self.radius:g}>"
 
 
-def add_tiled_areas(mesh: NavMesh, polygons: Any, costs: Any, kinds: Any, grain: float) -> None:
-    """`add_area`, for polygons that were traced from tiles of a size. Their short borders get no Steiner points."""
-    mesh._add("area", polygons, lambda count: area_traits(costs, kinds, count), grain)
-
-
 def mesh_space_of(value: object) -> MeshSpace | None:
-    return value._follower.space if isinstance(value, NavMesh) else None
+    return follower_of(value).space if isinstance(value, NavMesh) else None
 
 
-def parts_of(mesh: NavMesh) -> tuple["Family", "Follower"]:
-    """A mesh's family, and its own follower."""
-    return mesh._family, mesh._follower
+def follower_of(mesh: NavMesh) -> "Follower":
+    return mesh._follower

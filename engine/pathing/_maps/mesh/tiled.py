@@ -1,23 +1,23 @@
 """Meshes that are made of a grid's cells, with their costs, kinds and links."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
 
-from ..._core.types import Cell, Floats, Integers, Kinds, Mask
+from ..._core.types import Cell, Floats, Integers, Kinds, Mask, Point
 from ..base import space_of
 from ..grid.grid import Grid
 from ..grid.placement import Placement
 from ..grid.space import GridSpace
+from .editing import area_traits
 from .family import Family
-from .level import Level, site_of
-from .mesh import NavMesh, add_tiled_areas
+from .level import Level, Role, site_of
 from .outlines import Shape
 from .tracing import fences, labelled_ground, labelled_squares, open_squares
 
-Mesh = TypeVar("Mesh", bound=NavMesh)
+Mesh = TypeVar("Mesh")
 
 
 class Area(NamedTuple):
@@ -58,7 +58,7 @@ def cell_areas(
 
 
 def tiled_mesh(
-    cls: type[Mesh],
+    cls: Callable[..., Mesh],
     floor: Shape,
     obstacles: list[Shape],
     areas: Sequence[Area],
@@ -71,20 +71,21 @@ def tiled_mesh(
     """A mesh with its areas and links, built once: the level takes them in before any mesh follows it."""
     if not areas and not links:
         return cls(floor, obstacles, radius=radius) if weld is None else cls(floor, obstacles, radius=radius, weld=weld)
-    mesh = cls([], [], radius=radius)
-    mesh._family = family = Family(Level(site_of(floor, obstacles, weld)))
+    family = Family(Level(site_of(floor, obstacles, weld)))
     if areas:
         shapes, costs, kinds, _ = zip(*sorted(areas, key=lambda area: area.depth), strict=True)
-        add_tiled_areas(mesh, shapes, costs, kinds, grain)
+        family.add(Role.AREA, shapes, lambda count: area_traits(costs, kinds, count), grain)
     for two_way in (False, True):
         if chosen := [link for link in links if link.is_two_way == two_way]:
-            a, b, prices, link_kinds, _ = zip(*chosen, strict=True)
-            mesh.add_link(a, b, prices, two_way=two_way, kind=link_kinds)
-    mesh._join(family, None, radius, (), False, None)
-    return mesh
+            family.add_links([(_point(a), _point(b), cost, kind) for a, b, cost, kind, _ in chosen], two_way)
+    return cls(family, (), radius=radius)
 
 
-def mesh_of_grid(cls: type[Mesh], grid: Grid, radius: float, keeps_costs: bool) -> Mesh:
+def _point(cell: Cell) -> Point:
+    return float(cell[0]), float(cell[1])
+
+
+def mesh_of_grid(cls: Callable[..., Mesh], grid: Grid, radius: float, keeps_costs: bool) -> Mesh:
     with cast(GridSpace, space_of(grid)).tables.lock:
         closed = [(a, b) for a, b, cost in Grid.edges.fget(grid) if cost == math.inf]  # type: ignore[attr-defined]
         is_open, links = grid.costs < math.inf, _links_of(grid) if keeps_costs else []

@@ -8,7 +8,7 @@ import numpy as np
 from ..._core.portable import length
 from ..._core.saving import Record, pack, unpack
 from ..._core.types import Floats
-from ..._maps.mesh.mesh import NavMesh, parts_of
+from ..._maps.mesh.mesh import NavMesh, follower_of
 from ..._maps.mesh.searcher import MeshSearcher
 from ..._maps.mesh.surface import span_of
 from ..._search.calls import call
@@ -35,8 +35,8 @@ class MeshWorld(World):
         if mesh.radius:
             raise ValueError(f"agents need a NavMesh of radius 0, not {mesh.radius:g}; each has a radius of its own")
         self.source, self.classes = mesh, {}
-        family, self.follower = parts_of(mesh)
-        self.level, self.lock = family.level, family.lock
+        self.follower = follower_of(mesh)
+        self.level, self.lock = self.follower.level, self.follower.level.lock
         self.holders: Holders = {}
         self.turn: float = record["turn"] if record else 0.0  # The size of the class that last had one
 

@@ -153,3 +153,35 @@ def test_an_agent_that_would_need_millions_of_moves_a_second_is_refused(kind):
     with pytest.raises(ValueError, match="100,000 radii a second"):
         agents.set_speed(ids, 11)
     assert agents.speeds.tolist() == [1, 1]
+
+
+_WAYS_TO_LEAVE = {
+    "removed": lambda agents, one: agents.remove(one),
+    "stopped": lambda agents, one: agents.stop(one),
+    "stunned": lambda agents, one: agents.change(one, speed=0),
+    "sent back": lambda agents, one: agents.move_to(one, (0, 10)),
+}
+
+
+@pytest.mark.parametrize("how", _WAYS_TO_LEAVE)
+@pytest.mark.parametrize("who", ["middle", "slowest"])
+def test_a_formation_that_loses_a_member_marches_on_at_the_pace_of_the_rest(kind, who, how):
+    _, agents, _ = stage(np.ones((21, 80)), kind)
+    shape = [(5, 6), (5, 8), (5, 12), (5, 10), (5, 14)]
+    ids = agents.add(shape, speed=[3, 6, 6, 1 if who == "middle" else 6, 1 if who == "slowest" else 6])
+    agents.move_to(ids, (75, 10), formation=True)
+    play(agents, 1)
+    _WAYS_TO_LEAVE[how](agents, ids[3 if who == "middle" else 4])
+    before = play(agents, 1)[:3]
+    assert play(agents, 5)[:3] - before == pytest.approx(np.full((3, 2), (15, 0)), abs=0.5)
+
+
+def test_a_formation_that_is_all_stunned_marches_on_afterwards(kind):
+    _, agents, _ = stage(np.ones((21, 80)), kind)
+    ids = agents.add([(5, 8), (5, 10), (5, 12)], speed=[2, 6, 6])
+    agents.move_to(ids, (75, 10), formation=True)
+    play(agents, 1)
+    agents.change(ids, speed=0)
+    before = play(agents, 1)
+    agents.change(ids, speed=[2, 6, 6])
+    assert play(agents, 5) - before == pytest.approx(np.full((3, 2), (10, 0)), abs=0.5)

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from ..._core.portable import length
 from ..._core.types import Floats
-from ...kernels.agents.arrays import NONE
 from ...kernels.agents.orders import ORDER
 from ..planning.record import require
 from ..roster import Rows
@@ -36,12 +35,10 @@ def orders_for(agents: NDArray[Any], rows: Rows, goals: Floats, within: float, i
     return orders
 
 
-def marshal_of(agents: NDArray[Any], rows: Rows, orders: Floats) -> int:
+def marshal_of(agents: NDArray[Any], rows: Rows, offsets: Floats) -> int:
     """The row of the member on which a formation lines up: of the biggest that can move, the nearest its middle."""
-    if len(rows) < 2:
-        return NONE
     radii = agents["radius"][rows] * (agents["speed"][rows] > 0)  # Where the biggest can go, all can.
-    return int(rows[np.where(radii == radii.max(), length(*orders[:, 2:4].T), np.inf).argmin()])
+    return int(rows[np.where(radii == radii.max(), length(*offsets.T), np.inf).argmin()])
 
 
 @dataclasses.dataclass(slots=True)

@@ -98,7 +98,7 @@ class AgentStore:
         self._move_between_classes(rows, moves)
         call(adapt, self.arrays, rows, has_moved)
         if "speed" in traits:
-            self._pace_formations(rows)
+            self._regroup(agents["marshal"][rows])
         if has_moved.any():
             self.news, self._obstacles = self.news | VACATED, None
         if traits.keys() & {"acceleration", "turn_rate"}:
@@ -135,25 +135,40 @@ class AgentStore:
                 self.worlds.enrol(placing, rows[placing.indices], self.arrays.agents)
             self.worlds.free_unused(were_in_use)
 
-    def _pace_formations(self, rows: Rows) -> None:
-        """Have the formations of some agents go at the pace of their slowest that can move."""
+    def _regroup(self, marshals: NDArray[Any]) -> None:
+        """Give the formations that had these marshals the pace of their slowest, and a marshal that still marches."""
+        if not len(marshals := marshals[marshals != NONE]):
+            return
         agents = self.arrays.agents
-        if len(marshals := np.setdiff1d(agents["marshal"][rows], NONE)):
-            members = np.flatnonzero(np.isin(agents["marshal"], marshals) & (agents["speed"] > 0))
-            paces, own = np.full(len(agents), np.inf), agents["marshal"][members]
-            np.minimum.at(paces, own, agents["speed"][members])
-            agents["march"][members] = paces[own]
+        formations: dict[tuple[int, float, float], list[int]] = {}
+        members = np.flatnonzero(np.isin(agents["marshal"], marshals))
+        for row, key in zip(members.tolist(), agents[["marshal", "goal_x", "goal_y"]][members].tolist(), strict=True):
+            formations.setdefault(key, []).append(row)
+        for (marshal, _, _), listed in formations.items():
+            rows = np.array(listed)
+            if len(able := rows[agents["speed"][rows] > 0]):
+                agents["march"][able] = agents["speed"][able].min()
+                if marshal not in able:
+                    offsets = np.column_stack([agents["offset_x"][able], agents["offset_y"][able]])
+                    agents["marshal"][rows] = marshal = marshal_of(agents, able, offsets)
+                    agents["is_in_rank"][marshal] = agents["due"][marshal] = 0
 
     def send(self, rows: Rows, orders: Floats, is_formation: bool = False, leaders: Rows | None = None) -> None:
         """Have agents begin some orders now. Those that they have queued are kept."""
-        marshal = marshal_of(self.arrays.agents, rows, orders) if is_formation else NONE
-        leaders = np.full(len(rows), NONE) if leaders is None else leaders
-        self.news |= ORDERED * call(send, self.arrays, rows, orders, leaders, marshal)
+        agents = self.arrays.agents
+        marshal = marshal_of(agents, rows, orders[:, 2:4]) if is_formation and len(rows) > 1 else NONE
+        leaders, before = np.full(len(rows), NONE) if leaders is None else leaders, agents["marshal"][rows]
+        is_news = call(send, self.arrays, rows, orders, leaders, marshal)
+        self.news |= ORDERED * is_news
+        if is_news or not is_formation:
+            self._regroup(before)
 
     def halt(self, rows: Rows, mode: int) -> None:
         """Have agents drop all their orders, and take a mode in which they have no goal."""
         self.itineraries.cancel(self.arrays.agents, rows)
+        before = self.arrays.agents["marshal"][rows]
         call(halt, self.arrays, rows, mode)
+        self._regroup(before)
         self.news |= ORDERED
 
     def advance(self) -> None:
@@ -167,6 +182,8 @@ class AgentStore:
         agents, stays = self.arrays.agents, np.ones(len(self.arrays.agents), bool)
         stays[rows] = False
         self.itineraries.cancel(agents, rows)
+        before, agents["marshal"][rows] = agents["marshal"][rows], NONE
+        self._regroup(before)
         call(halt, self.arrays, np.flatnonzero(np.isin(agents["leader"], rows)), RESTING)
         renumbered = np.cumsum(stays, dtype=np.int32) - np.int32(1)
         for size_class in (were_in_use := self.worlds.classes):

@@ -189,7 +189,7 @@ def _leave_route(arrays: AgentArrays, agent: Any, row: int, seconds: float) -> N
         agent.want_x, agent.want_y = agent.aside_x * agent.pace, agent.aside_y * agent.pace
     elif agent.deference:
         defer(arrays, agent, seconds * tempo(agent))
-    elif agent.marshal != NONE:
+    elif agent.marshal != NONE and not agent.is_paused:
         march(arrays, row, seconds)
 
 

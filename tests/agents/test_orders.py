@@ -185,3 +185,26 @@ def test_a_formation_that_is_all_stunned_marches_on_afterwards(kind):
     before = play(agents, 1)
     agents.change(ids, speed=[2, 6, 6])
     assert play(agents, 5) - before == pytest.approx(np.full((3, 2), (10, 0)), abs=0.5)
+
+
+@pytest.mark.parametrize("queue", [False, True])
+def test_a_formation_that_is_sent_on_while_it_files_through_a_door_keeps_its_shape(kind, queue):
+    _, agents, referee = stage(wall_with((14, 2)), kind)
+    shape = ranks(5, 11, 2, 4, gap=2.5)
+    agents.move_to(ids := agents.add(shape, speed=4), (32, 15), formation=True)
+    while agents.positions[:, 0].mean() < 20:
+        agents.step(1 / 30)
+    agents.move_to(ids, (33, 6), formation=True, queue=queue)
+    referee().run(30)
+    assert agents.positions == pytest.approx(shape - shape.mean(axis=0) + (33, 6), abs=0.05)
+
+
+def test_a_patrol_that_is_only_queued_begins_when_it_is_ordered_outright(kind):
+    _, agents, _ = stage(np.ones((20, 40)), kind)
+    guard, other = agents.add([(3, 3), (3, 15)], speed=4)
+    agents.follow(guard, other)
+    agents.patrol(guard, [(30, 3), (30, 9)], queue=True)
+    for _ in range(30):
+        agents.patrol(guard, [(30, 3), (30, 9)])
+        agents.step(1 / 30)
+    assert agents.positions[0] == pytest.approx((7, 3), abs=0.01)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ..._core.portable import length
 from ..._core.types import Floats
+from ...kernels.agents.arrays import NONE
 from ...kernels.agents.orders import ORDER
 from ..planning.record import require
 from ..roster import Rows
@@ -30,9 +31,17 @@ def orders_for(agents: NDArray[Any], rows: Rows, goals: Floats, within: float, i
         groups = np.unique(groups << 32 | layers, return_inverse=True)[1]
     orders[:, 4] = np.sqrt(np.bincount(groups, agents["radius"][rows] ** 2) / _PACKING)[groups]
     if is_formation:
-        points = np.column_stack([agents["x"][rows], agents["y"][rows]])
-        orders[:, 2:4] = points - points.mean(axis=0)
+        orders[:, 2:4] = _shape_of(agents, rows)
     return orders
+
+
+def _shape_of(agents: NDArray[Any], rows: Rows) -> Floats:
+    """The offsets of some agents from their middle. Those that march together have those of their stations."""
+    marshals = agents["marshal"][rows]
+    names = ("offset_x", "offset_y") if marshals[0] != NONE and (marshals == marshals[0]).all() else ("x", "y")
+    points = np.column_stack([agents[name][rows] for name in names])
+    shape: Floats = points - points.mean(axis=0)
+    return shape
 
 
 def marshal_of(agents: NDArray[Any], rows: Rows, offsets: Floats) -> int:
@@ -102,7 +111,12 @@ class Itineraries:
     def are_on(self, agents: NDArray[Any], rows: Rows, points: Floats) -> NDArray[np.bool_]:
         """Which of some agents are already going round just these points?"""
         circuit, found = tuple(map(tuple, points.tolist())), map(self._by_id.get, agents["id"][rows].tolist())
-        return np.array([each is not None and not each.legs and each.circuit == circuit for each in found], bool)
+        turns = np.array(
+            [each.turn if each and not each.legs and each.circuit == circuit else NONE for each in found], np.intp
+        )
+        x, y = points[turns - 1].T  # One that has the patrol only queued is bound for somewhere else.
+        is_on: NDArray[np.bool_] = (turns != NONE) & (agents["goal_x"][rows] == x) & (agents["goal_y"][rows] == y)
+        return is_on & (agents["leader"][rows] == NONE)
 
     def advance(self, agents: NDArray[Any], rows: Rows) -> Iterator[tuple[Rows, Floats, bool]]:
         """Take the next orders of agents that are ready, as rows, orders and whether those are a formation.

@@ -286,3 +286,38 @@ def test_a_disc_passes_a_slanting_lane_only_if_it_fits(kind, seed, slope, low, h
         agents.move_to(agents.add(turn(ends[0]), radius=radius, speed=8), turn(ends[1]))
         referee().run(16, spare=1)
         assert agents.arrived[0] == (radius < fits) == (np.hypot(*(agents.positions[0] - turn(ends[1]))) < 0.01)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize(("goal", "push"), [(20, 0), (19.3, 0), (20, -5), (22, -5)])
+def test_a_door_that_shuts_on_a_goal_that_was_reached(kind, goal, push):
+    world, agents, _ = stage(wall_with((10, 4)), kind)
+    agents.move_to(agents.add((15, 12), speed=4), (goal, 12))
+    play(agents, 3)
+    agents.push(0, (push, 0))
+    play(agents, 0.3)
+    world.set_region((0, 0), wall_with()) if kind == "grid" else world.add_obstacle(shapely.box(19.5, 9, 20.5, 14))
+    end = play(agents, 6)
+    assert np.array_equal(play(agents, 2), end) and abs(end[0] - (20, 12)) == pytest.approx((0.9, 0), abs=0.05)
+    assert (agents.arrived[0], agents.stuck[0]) == (goal < 21, goal > 21)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_one_that_grows_too_big_for_the_goal_that_it_has_reached(kind):
+    _, agents, _ = stage(wall_with(), kind)
+    agents.move_to(agents.add((15, 4), speed=4), (19, 4))
+    play(agents, 2)
+    agents.change(0, radius=1.2)
+    play(agents, 4)
+    assert agents.arrived[0] and agents.positions[0] == pytest.approx((18.3, 4), abs=0.35)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_group_that_is_pushed_off_a_goal_which_is_then_built_over(kind):
+    world, agents, _ = stage(wall_with((10, 4)), kind)
+    agents.move_to(ids := agents.add([(15, y) for y in range(9, 14)], speed=4), (20, 12))
+    play(agents, 6)
+    agents.push(ids, (-5, 0))
+    play(agents, 0.3)
+    world.set_region((0, 0), wall_with()) if kind == "grid" else world.add_obstacle(shapely.box(19.5, 9, 20.5, 14))
+    assert abs(play(agents, 10) - (20, 12)).max() < 3 and agents.arrived.all()

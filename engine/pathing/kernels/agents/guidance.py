@@ -108,6 +108,17 @@ def _take_news(agent: Any, news: int) -> None:
         agent.stage = QUEUING if news & (EDITED | VACATED) else agent.stage
 
 
+@subroutine
+def _check_post(terrain: Any, agent: Any) -> None:
+    """Have one that cannot get back to its post give that up, if there is no longer room for it there."""
+    if agent.spread and agent.room == POINT and not fits(terrain, agent, agent.place_x, agent.place_y):
+        agent.is_stale = True
+        if agent.is_settled:
+            start_afresh(agent)
+    elif agent.is_settled and is_walled(terrain, agent.post_x, agent.post_y):
+        agent.post_x, agent.post_y, agent.is_astray = agent.x, agent.y, False
+
+
 @kernel
 def dispatch(terrain: Any, arrays: AgentArrays, rows: Any, cursors: Any, news: int, budget: int) -> bool:
     """Find places for new goals and for those that have moved, and ask for routes there. True if any needs one."""
@@ -122,6 +133,9 @@ def dispatch(terrain: Any, arrays: AgentArrays, rows: Any, cursors: Any, news: i
             _take_news(agent, news)
         if agent.leader != NONE:
             _watch_leader(arrays, agent)
+        is_going_back = agent.mode == GOING and agent.is_settled | agent.has_been_there != 0
+        if is_going_back and (agent.is_waiting or agent.stall > 1) and not agent.is_buried:
+            _check_post(terrain, agent)
         is_any |= agent.mode == GOING or agent.is_cut_off != 0
         if (agent.is_new or agent.is_stale) and not agent.is_buried:
             if budget > 0:

@@ -321,3 +321,11 @@ def test_a_group_that_is_pushed_off_a_goal_which_is_then_built_over(kind):
     play(agents, 0.3)
     world.set_region((0, 0), wall_with()) if kind == "grid" else world.add_obstacle(shapely.box(19.5, 9, 20.5, 14))
     assert abs(play(agents, 10) - (20, 12)).max() < 3 and agents.arrived.all()
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_one_that_is_in_a_wall_is_not_pushed_through_it(kind):
+    _, agents, _ = stage(wall_with(), kind)
+    agents.change(agents.add((19, 4)), radius=0.8)
+    agents.push(0, (5, 0))
+    assert play(agents, 3)[0, 0] == pytest.approx(18.7, abs=0.3)

@@ -117,7 +117,7 @@ def propose(agent: Any, body: Any, seconds: float) -> None:
     if agent.is_vehicle:
         x, y = agent.own_x, agent.own_y
     body.dx, body.dy = x * seconds, y * seconds
-    if agent.is_shoved:
+    if agent.is_shoved and not agent.is_buried:  # No wall would stop one that is in a wall.
         share = shove_share(agent, seconds)
         body.dx, body.dy = body.dx + agent.shove_x * share, body.dy + agent.shove_y * share
 

@@ -208,3 +208,10 @@ def test_a_patrol_that_is_only_queued_begins_when_it_is_ordered_outright(kind):
         agents.patrol(guard, [(30, 3), (30, 9)])
         agents.step(1 / 30)
     assert agents.positions[0] == pytest.approx((7, 3), abs=0.01)
+
+
+def test_one_with_no_room_in_a_formation_rests_once_it_is_within_range(kind):
+    _, agents, _ = stage(np.ones((24, 40)), kind)
+    agents.move_to(agents.add([(8, 11), (32, 11)], speed=4), (8, 12), formation=True, within=2)
+    play(agents, 12)
+    assert agents.arrived.all() and np.hypot(*(agents.positions[0] - (8, 12))) <= 2

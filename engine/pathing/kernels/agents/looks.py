@@ -37,7 +37,8 @@ def _look(terrain: Any, arrays: AgentArrays, row: int, index: int) -> int:
             agent.since_choice = 0
             work += choose_place(terrain, arrays, row, index)
     if agent.mode != GOING:
-        if agent.room == POINT and agent.stage == QUEUING and not (agent.is_barred or agent.is_cut_off):
+        is_content = agent.is_barred | agent.is_cut_off != 0 or (agent.within > 0 and is_in_range(arrays, agent))
+        if agent.room == POINT and agent.stage == QUEUING and not is_content:
             work += close_up(arrays, row)
         if agent.mode == GOING:
             return work

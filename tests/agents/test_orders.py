@@ -153,3 +153,65 @@ def test_an_agent_that_would_need_millions_of_moves_a_second_is_refused(kind):
     with pytest.raises(ValueError, match="100,000 radii a second"):
         agents.set_speed(ids, 11)
     assert agents.speeds.tolist() == [1, 1]
+
+
+_WAYS_TO_LEAVE = {
+    "removed": lambda agents, one: agents.remove(one),
+    "stopped": lambda agents, one: agents.stop(one),
+    "stunned": lambda agents, one: agents.change(one, speed=0),
+    "sent back": lambda agents, one: agents.move_to(one, (0, 10)),
+}
+
+
+@pytest.mark.parametrize("how", _WAYS_TO_LEAVE)
+@pytest.mark.parametrize("who", ["middle", "slowest"])
+def test_a_formation_that_loses_a_member_marches_on_at_the_pace_of_the_rest(kind, who, how):
+    _, agents, _ = stage(np.ones((21, 80)), kind)
+    shape = [(5, 6), (5, 8), (5, 12), (5, 10), (5, 14)]
+    ids = agents.add(shape, speed=[3, 6, 6, 1 if who == "middle" else 6, 1 if who == "slowest" else 6])
+    agents.move_to(ids, (75, 10), formation=True)
+    play(agents, 1)
+    _WAYS_TO_LEAVE[how](agents, ids[3 if who == "middle" else 4])
+    before = play(agents, 1)[:3]
+    assert play(agents, 5)[:3] - before == pytest.approx(np.full((3, 2), (15, 0)), abs=0.5)
+
+
+def test_a_formation_that_is_all_stunned_marches_on_afterwards(kind):
+    _, agents, _ = stage(np.ones((21, 80)), kind)
+    ids = agents.add([(5, 8), (5, 10), (5, 12)], speed=[2, 6, 6])
+    agents.move_to(ids, (75, 10), formation=True)
+    play(agents, 1)
+    agents.change(ids, speed=0)
+    before = play(agents, 1)
+    agents.change(ids, speed=[2, 6, 6])
+    assert play(agents, 5) - before == pytest.approx(np.full((3, 2), (10, 0)), abs=0.5)
+
+
+@pytest.mark.parametrize("queue", [False, True])
+def test_a_formation_that_is_sent_on_while_it_files_through_a_door_keeps_its_shape(kind, queue):
+    _, agents, referee = stage(wall_with((14, 2)), kind)
+    shape = ranks(5, 11, 2, 4, gap=2.5)
+    agents.move_to(ids := agents.add(shape, speed=4), (32, 15), formation=True)
+    while agents.positions[:, 0].mean() < 20:
+        agents.step(1 / 30)
+    agents.move_to(ids, (33, 6), formation=True, queue=queue)
+    referee().run(30)
+    assert agents.positions == pytest.approx(shape - shape.mean(axis=0) + (33, 6), abs=0.05)
+
+
+def test_a_patrol_that_is_only_queued_begins_when_it_is_ordered_outright(kind):
+    _, agents, _ = stage(np.ones((20, 40)), kind)
+    guard, other = agents.add([(3, 3), (3, 15)], speed=4)
+    agents.follow(guard, other)
+    agents.patrol(guard, [(30, 3), (30, 9)], queue=True)
+    for _ in range(30):
+        agents.patrol(guard, [(30, 3), (30, 9)])
+        agents.step(1 / 30)
+    assert agents.positions[0] == pytest.approx((7, 3), abs=0.01)
+
+
+def test_one_with_no_room_in_a_formation_rests_once_it_is_within_range(kind):
+    _, agents, _ = stage(np.ones((24, 40)), kind)
+    agents.move_to(agents.add([(8, 11), (32, 11)], speed=4), (8, 12), formation=True, within=2)
+    play(agents, 12)
+    assert agents.arrived.all() and np.hypot(*(agents.positions[0] - (8, 12))) <= 2

@@ -117,7 +117,7 @@ GAMES = {
     "grid": (grid_game, "7c8e67ba4382ed04"),
     "mesh": (mesh_game, "a417d7e36ee1abc5"),
     "crowd": (crowd_game, "0d3ff78458db45c0"),
-    "agents on a grid": (lambda dice: agents_game(dice, dice.terrain()), "62c1d3767697bcc4"),
+    "agents on a grid": (lambda dice: agents_game(dice, dice.terrain()), "f2a7210f42f9d59f"),
     "agents on a mesh": (lambda dice: agents_game(dice, dice.level()), "c0ed7913ebfd8cff"),
 }
 

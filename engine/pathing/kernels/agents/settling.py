@@ -119,7 +119,7 @@ def _is_led(arrays: AgentArrays, agent: Any) -> bool:
 
 
 @inline
-def _rest(arrays: AgentArrays, agent: Any) -> None:
+def _rest(arrays: AgentArrays, agent: Any, meets: int) -> None:
     """Bring an agent to rest where it stands, and note whether it has a place there or queues for one."""
     if agent.room == RANGE:
         is_met = is_in_range(arrays, agent)
@@ -133,7 +133,7 @@ def _rest(arrays: AgentArrays, agent: Any) -> None:
     agent.mode, agent.is_settled, agent.is_astray, agent.is_waiting, agent.side = RESTING, True, False, False, 0
     agent.post_x, agent.post_y, agent.stall, agent.marshal, agent.is_in_rank = agent.x, agent.y, _CALM, NONE, False
     agent.waited = agent.wants_detour = agent.pause = 0
-    agent.is_braking = is_rolling(agent)
+    agent.is_braking, agent.met = is_rolling(agent), meets  # It may look round before its next move.
     agent.has_been_there |= agent.room == POINT and not agent.is_barred
     drop_ticket(agent)
 
@@ -227,14 +227,14 @@ def _go_on(arrays: AgentArrays, agent: Any, meets: int, seconds: float, beats: f
     is_barred = agent.failures >= MOST_FAILURES or (is_hopeless and (agent.futile > _CALM or not agent.has_ticket))
     if is_barred or _has_arrived(arrays, agent, meets):
         agent.is_barred = is_barred and agent.spread > 0
-        _rest(arrays, agent)
+        _rest(arrays, agent, meets)
     elif (
         meets & (PASSER | RETURNER)
         and agent.room == POINT
         and agent.way < agent.radius * (2 if agent.is_settled else 1)
     ):
         x, y = destination(agent)
-        _rest(arrays, agent)
+        _rest(arrays, agent, meets)
         agent.post_x, agent.post_y, agent.is_waiting, agent.stall, agent.is_braking = x, y, True, 0.0, False
 
 

@@ -27,7 +27,8 @@ from .sights import all_sights, new_sights, renewed_sights
 
 _ALL_OPEN = np.zeros(0, np.uint8)
 _SLICE = 1 << 14  # Nodes between looks for Ctrl-C
-_BEAMS, _SPARE_NODES = 1024, 256
+_BEAMS = 1024
+_SPARE_NODES = 512  # An edit must have room for three to each triangle of its patch, though it takes far fewer.
 _BOX = ["x0", "y0", "x1", "y1"]
 
 

@@ -15,7 +15,7 @@ _SMALLEST_REGION = 32  # Nodes
 
 def add_landmarks(tables: MeshTables) -> None:
     """Flood from nodes in each region that are as far apart as can be, with all doors open."""
-    with tables.opened(edits=False):
+    with tables.opened():
         tables.lanes, surface, nodes = NO_LANES, tables.surface, tables.nodes
         searcher, lanes = MeshSearcher(tables), np.full((len(surface.roles), LANES), UNREACHED)
         searcher.ignore_doors()

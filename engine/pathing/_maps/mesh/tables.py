@@ -143,21 +143,16 @@ class MeshTables:
         self._switch(self._pin, self.labels.is_shut if is_shut is None else is_shut)
 
     @contextlib.contextmanager
-    def opened(self, *, edits: bool = True) -> Iterator[None]:
+    def opened(self) -> Iterator[None]:
         """Open all doors for a while. Triangles, links and landmarks are changed only then.
 
-        If an edit fails, the doors stay open: the tables are half done, and no kernel may read them.
+        If the change fails, the doors stay open: the tables are half done, so no kernel may read them.
         """
         if self.surface.state["sills"][0] or len(self.labels.sets) > 1:
             self.switch_doors(_ALL_OPEN)
-        is_whole = not edits
-        try:
-            yield
-            is_whole = True
-        finally:
-            self.binding = object()
-            if is_whole:
-                self.switch_doors()
+        yield
+        self.binding = object()
+        self.switch_doors()
 
     def graft(self, old: Nodes, patch: Patch, box: Bounds, may_snap: MaySnap) -> None:
         """Replace some triangles, whose ground differs from the patch's only well inside a box."""

@@ -11,6 +11,7 @@ from . import jit
 from ._core.results import Path, PathBatch, Stats, Status
 from ._core.types import CellLike, CellsLike, PointLike, PointsLike
 from ._maps.graph.graph import Graph
+from ._maps.grid.floors import Floors
 from ._maps.grid.grid import Grid
 from ._maps.grid.hexgrid import HexGrid
 from ._maps.mesh.mesh import NavMesh
@@ -29,6 +30,7 @@ __all__ = [
     "CellLike",
     "CellsLike",
     "Crowd",
+    "Floors",
     "FlowField",
     "Graph",
     "Grid",

@@ -20,7 +20,7 @@ def surface():
     for name in engine.pathing.__all__:
         value = getattr(engine.pathing, name)
         is_made_by_users = inspect.isfunction(value) or re.fullmatch(
-            r".*Grid|Graph|NavMesh|Crowd|Agents|.*finder|.*Queue|.*Field|.*Flags", name
+            r".*Grid|Floors|Graph|NavMesh|Crowd|Agents|.*finder|.*Queue|.*Field|.*Flags", name
         )
         yield name + signature_of(value) if is_made_by_users else name
         if inspect.ismodule(value):

@@ -6,6 +6,7 @@ from engine.pathing import Agents, FlowField, Grid, NavMesh, Pathfinder, PathQue
 
 from ..agents.games import act, new_game
 from ..crowd.scenes import KINDS, marching, melee, rubble, scatter, swamp
+from ..floors.towers import Tower
 from ..kinds.cases import kind_case
 from ..mesh.levels import Level
 from ..mesh.scenes import Scene
@@ -52,6 +53,10 @@ def use_grids():
         for turn in range(20):
             case.edit()
             finders[turn % len(finders)].find_nearest(case.cell(), case.cells(3), within=turn % 3, partial=True)
+    for wrap in (None, "y"):
+        floors, (start, goal) = (tower := Tower(0, wrap)).floors, tower.cells(2)
+        floors.smooth(Pathfinder(floors).find_many(start, [goal], within=1, partial=True, extra=floors.costs))
+        floors.nearest_open(start), floors.visible(start), FlowField(floors, goal).directions(start)
     for linked in (False, True):
         finder = Pathfinder(grid := Grid(rooms(200, 25)))
         if linked:

@@ -143,7 +143,7 @@ def cost_of(value: object) -> float:
     return cost
 
 
-def cell_costs(costs: Floats, cell_at: Callable[[int], tuple[int, int]]) -> Floats:
+def cell_costs(costs: Floats, cell_at: Callable[[int], tuple[int, ...]]) -> Floats:
     """Put inf on the walls of a fresh array. `cell_at` names an item, by its flat index, in an error."""
     costs[costs <= 0] = np.inf
     outside = (costs < LEAST_COST) | ((costs > MAX_COST) & (costs < np.inf))
@@ -204,9 +204,14 @@ def count_pairs(sides: tuple[Any, Any], are_single: tuple[bool, bool], roles: tu
     return len(sides[are_single[0]])
 
 
+def order_hint(given: tuple[int, ...], shape: tuple[int, ...]) -> str:
+    """The end of an error about a shape, if that has its axes the wrong way round."""
+    return f"; it must be indexed [{', '.join('zyx'[-len(shape) :])}]" if given[::-1] == shape else ""
+
+
 def check_shape(array: NDArray[Any], shape: tuple[int, ...], name: str) -> None:
     if array.shape != shape:
-        hint = "; it must be indexed [y, x]" if array.shape[::-1] == shape else ""
+        hint = order_hint(array.shape, shape)
         raise ValueError(f"{name} must have the map's shape, {shape}, not {array.shape}{hint}")
 
 

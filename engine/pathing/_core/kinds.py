@@ -44,7 +44,7 @@ def kinds_for(values: Any, shape: tuple[int, ...], name: str) -> Kinds:
     each = f"one for each of the {shape[0]}" if len(shape) == 1 else f"a table of the costs' shape, {shape}"
     array = checks.array_of(checks.listed(values), name, wanted := f"one kind, or {each}")
     if array.shape != shape:
-        hint = "; it must be indexed [y, x]" if array.shape[::-1] == shape else ""
+        hint = checks.order_hint(array.shape, shape)
         raise ValueError(f"{name} must be {wanted}, but its shape is {array.shape}{hint}")
     return _kinds_in(array, name)
 

@@ -13,7 +13,8 @@ Numbers: TypeAlias = Number | Sequence[Number] | NDArray[np.floating[Any] | np.i
 KindsLike: TypeAlias = Integer | Sequence[Integer] | Integers  #: One kind of ground, or one for each of many things.
 
 Cell: TypeAlias = tuple[int, int]
-CellLike: TypeAlias = Sequence[Integer] | Integers  #: One cell, `(x, y)`.
+Cell3: TypeAlias = tuple[int, int, int]
+CellLike: TypeAlias = Sequence[Integer] | Integers  #: One cell, `(x, y)` or `(x, y, z)`.
 Mask: TypeAlias = NDArray[np.bool_]  # Map-shaped
 CellsLike: TypeAlias = CellLike | Iterable[CellLike] | Mask  #: One cell or many: a list, an array, a mask or a `Path`.
 
@@ -48,6 +49,7 @@ Boxes: TypeAlias = NDArray[np.int64]  # A row for each
 
 Node = TypeVar("Node")  # A place, as a map's results name it
 NodeLike = TypeVar("NodeLike")  # and as its queries accept it
+AnyCell = TypeVar("AnyCell", bound=tuple[int, ...])  # `Cell` or `Cell3`
 Node_co = TypeVar("Node_co", covariant=True)
 
 NOWHERE: Nodes = np.zeros(0, np.int32)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .._core.checks import count_pairs
 from .._core.results import NO_WORK, STATUSES, Path, Pricing, Status, named_path
@@ -40,7 +41,8 @@ class SearchSpace(abc.ABC):
     one_way = False  # May a node be out of reach from another of its own region?
 
     def __init__(self, shape: tuple[int, ...], tables: MapTables) -> None:
-        self.shape = shape  # Of an array that has an item for each node
+        self.shape = shape  # Of a map-shaped array
+        self.width = shape[-1]  # Edits are noted as boxes, in which a row has so many nodes.
         self.size = tables.size
         self.tables = tables
         self._shared_lease: ReadLease | None = None
@@ -83,11 +85,23 @@ class SearchSpace(abc.ABC):
 
     @abc.abstractmethod
     def from_rows(self, written: Nodes) -> Nodes:
-        """A view of a kernel's (x, y) rows in the form that `Path.cells` has."""
+        """A kernel's (x, y) rows in the form that `Path.cells` has. It may be a view of them."""
+
+    def copy_rows(self, written: Nodes, length: int) -> Nodes:
+        """`from_rows` for the first so many, as a fresh array."""
+        return self.from_rows(written[:length]).copy()
+
+    def by_node(self, array: NDArray[Any]) -> NDArray[Any]:
+        """A map-shaped array as a flat one with an item for each node. It may be a view."""
+        return array.reshape(-1)
+
+    def map_shaped(self, array: NDArray[Any]) -> NDArray[Any]:
+        """The reverse of `by_node`, as a view of a contiguous array."""
+        return array.reshape(self.shape)
 
     def path(self, outcome: Outcome, written: Nodes, pricing: Pricing) -> Path[Any]:
         """The result of a search, from the rows that it wrote."""
-        cells = self.from_rows(written[: outcome.length]).copy()
+        cells = self.copy_rows(written, outcome.length)
         return named_path(STATUSES[outcome.status], outcome.cost, cells, outcome.work, self.names, pricing)
 
     def path_along(self, status: Status, cost: float, route: Nodes, pricing: Pricing) -> Path[Any]:
@@ -136,7 +150,7 @@ class SearchSpace(abc.ABC):
         boxes = self.tables.changes_since(version)
         if boxes is None or count_boxes(boxes, 0, _MOST_REOPENED)[0] < len(boxes):
             return None
-        return reopen(searcher.ws, self.shape[-1], boxes)
+        return reopen(searcher.ws, self.width, boxes)
 
     def check_partial(self) -> None:  # noqa: B027 - most maps have nothing to refuse
         """Raise if `partial` has no meaning here."""

@@ -28,7 +28,7 @@ class Pathfinder(Generic[AnyMap]):
     It serves one thread at a time; others wait.
 
     Args:
-        grid: A `Grid`, `HexGrid`, `Graph` or `NavMesh`.
+        grid: A `Grid`, `HexGrid`, `Floors`, `Graph` or `NavMesh`.
         method: `"auto"` is the fastest exact way. `"cells"` is the banded fringe search, cell by cell. `"classic"` is
             the algorithm of 2005 as published.
     """
@@ -155,7 +155,7 @@ class Pathfinder(Generic[AnyMap]):
     def handle(self) -> Handle:
         """What `jit.route` needs in order to search this finder's grid, until that is next edited or prepared."""
         if (handle := self._backend.handle()) is None:
-            raise TypeError(f"handle() works on grids only, not on {checks.show(self._world)}")
+            raise TypeError(f"handle() works on two-dimensional grids only, not on {checks.show(self._world)}")
         return handle
 
     def __reduce__(self) -> tuple[object, ...]:

@@ -14,7 +14,7 @@ from .._core import checks
 from .._core.results import Path, Status
 from .._core.types import (
     NOWHERE,
-    Cell,
+    AnyCell,
     CellLike,
     CellsLike,
     Floats,
@@ -53,10 +53,10 @@ def _goals_and_values(space: SearchSpace, goals: Any, values: Any) -> tuple[Node
     if values is None:
         starts = np.zeros(len(nodes))
     elif (array := checks.array_of(checks.listed(values), "values", "numbers")).shape == space.shape and (
-        array.shape != nodes.shape or len(space.shape) == 2
+        array.shape != nodes.shape or len(space.shape) > 1
     ):
-        starts = checks.numbers_of(array.reshape(-1).take(nodes), "values")
-    elif array.ndim == 2:
+        starts = checks.numbers_of(space.by_node(array).take(nodes), "values")
+    elif array.ndim > 1:
         raise ValueError(f"values must be one for each goal or have the map's shape, {space.shape}, not {array.shape}")
     else:
         starts = checks.numbers_for(array, len(nodes), "values")
@@ -106,15 +106,15 @@ class FlowField(Generic[Node, NodeLike]):
 
     @property
     def costs(self) -> Floats:
-        """The cost from each cell to its best goal, read-only and indexed `[y, x]`; `inf` with no route."""
+        """The cost from each cell to its best goal, read-only and map-shaped; `inf` with no route."""
         with self._hold():
             if (view := self._lent()) is None:
                 self._lent = weakref.ref(view := checks.read_only(self._field.costs))
-            return view.reshape(self._search_space.shape)
+            return self._search_space.map_shaped(view)
 
     @overload
     def next_cells(  # type: ignore[overload-overlap]
-        self: "FlowField[Cell, CellLike]", cells: CellsLike, *, blocked: CellsLike | None = None
+        self: "FlowField[AnyCell, CellLike]", cells: CellsLike, *, blocked: CellsLike | None = None
     ) -> Nodes: ...
     @overload
     def next_cells(self: "FlowField[int, Integer]", cells: Integer, *, blocked: _Numbered = None) -> int: ...
@@ -148,14 +148,14 @@ class FlowField(Generic[Node, NodeLike]):
         found = space.cells(nodes) if space.names is None else space.names[nodes]
         return found[0] if space.is_one(cells) else found
 
-    def directions(self: "FlowField[Cell, CellLike]", points: ArrayLike) -> Floats:
-        """A unit vector at any angle for one fractional cell, or for each of `(n, 2)`. None points into a wall.
+    def directions(self: "FlowField[AnyCell, CellLike]", points: ArrayLike) -> Floats:
+        """A unit vector at any angle for one fractional cell, or for each of many. None points into a wall.
 
-        It is zero on a best goal, where there is no route, and where the next move is a link.
+        It is zero on a best goal, where there is no route, and where the next move is a link. On floors its z is 0.
         """
         if not isinstance(space := self._search_space, GridSpace):
             raise TypeError("directions() works on grids only; on a Graph, use next_cells")
-        places = points_of("points", points)
+        places = points_of("points", points, len(space.shape))
         with self._hold() as snapshot:
             return directions_at(space, snapshot.forward, self._lease.searcher().ws, self._field, places)
 

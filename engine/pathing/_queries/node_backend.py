@@ -44,6 +44,7 @@ class NodeBackend(Backend):
         self._space, self._method = space, checks.choice(method, "method", METHODS)
         self.names, self._node, self._rows_are_cells = space.names, space.node_reader(), space.rows_are_cells
         self.no_cells, self.size = space.cells(NOWHERE), space.size
+        self._has_cells, self._copy_rows = self.no_cells.ndim == 2, space.copy_rows  # A graph has none.
         self._lender = Lender(space, method)
         self._binding: Binding | None = None  # The last with no extra costs
         self._glanced: Snapshot | None = None
@@ -96,6 +97,8 @@ class NodeBackend(Backend):
                         if status == FOUND and self._rows_are_cells:
                             cells = heads[length] if length < _SHORT and out is self._out else out[:length]
                             return Path(_FOUND, cost, cells.copy(), returned, None, snapshot.tariff)
+                        if status == FOUND and self._has_cells:
+                            return Path(_FOUND, cost, self._copy_rows(out, length), returned, None, snapshot.tariff)
                         return self._space.path(router.complete(binding, returned), router.out, snapshot.tariff)
                     finally:
                         lease.busy = False
@@ -115,8 +118,8 @@ class NodeBackend(Backend):
         returned = binding.solve(binding.router, BARE, start, goal, _ANY_COST, MOST_GLANCED, True, router.out)
         if returned[0] > RUNNING:
             returned = router.work(binding, MOST_GLANCED, BARE, start, goal, _ANY_COST)
-        if returned[0] == FOUND and self._rows_are_cells:
-            return Path(_FOUND, returned[1], router.out[: returned[2]].copy(), returned, None, snapshot.tariff)
+        if returned[0] == FOUND and self._has_cells:
+            return Path(_FOUND, returned[1], self._copy_rows(router.out, returned[2]), returned, None, snapshot.tariff)
         return None if returned[0] == RUNNING else self._space.path(Outcome(*returned), router.out, snapshot.tariff)
 
     def find_nearest(self, request: Request) -> Path[Any]:
@@ -124,7 +127,7 @@ class NodeBackend(Backend):
 
     def goal_index(self, request: Request, path: Path[Any]) -> int:
         space, last = self._space, path.cells[-1].tolist()
-        end = self._node(tuple(last), "goal") if self._rows_are_cells else last
+        end = self._node(tuple(last), "goal") if self._has_cells else last
         if path.status is not _FOUND:
             return int(space.gaps(end, request.goals).argmin())
         return (
@@ -147,16 +150,15 @@ class NodeBackend(Backend):
         """A `partial` query whose goals are plainly out of reach makes a solver's first try here, which is quicker."""
         space, router, found, ends = self._space, self._router, _FOUND, goals
         is_simple = (
-            options.partial
-            and self._rows_are_cells
-            and not (len(options.blocked) or options.within or goal == POSED_GOALS)
+            options.partial and self._has_cells and not (len(options.blocked) or options.within or goal == POSED_GOALS)
         )
         if is_simple and snapshot.sealed and 0 != snapshot.region_of(start) != snapshot.region_of(goal):
             found, ends = Status.PARTIAL, space.nearest(snapshot, one_node(goal), start, NOWHERE, options.mask)
         returned = self._ask(snapshot, POSED, start, POSED_GOALS if len(ends) else goal, ends, options)
         status, cost, length, _, _, _ = returned
-        if self._rows_are_cells and (status == FOUND or not options.partial):
-            tariff = tariff_for(space, snapshot, options, start, cells := router.out[:length].copy())
+        if self._has_cells and (status == FOUND or not options.partial):
+            cells = router.out[:length].copy() if self._rows_are_cells else self._copy_rows(router.out, length)
+            tariff = tariff_for(space, snapshot, options, start, cells)
             return Path(found if status == FOUND else STATUSES[status], cost, cells, returned, None, tariff)
         request = Request(start, goals if goal == POSED_GOALS else one_node(goal), options)
         first = Outcome(*returned) if ends is goals else None
@@ -169,7 +171,7 @@ class NodeBackend(Backend):
         space, count = self._space, self._ask(snapshot, FLOODED, start, POSED_GOALS, NOWHERE, options)[3]
         reached, rows = np.empty(count, REACHED), np.empty((count, 2), np.int32)
         count = count and call(read_range, self._router.ws.nodes, space.size + DONE, snapshot.width, reached, rows)
-        cells = rows[:count] if self._rows_are_cells else space.from_rows(rows[:count]).copy()
+        cells = rows[:count] if self._rows_are_cells else self._copy_rows(rows, count)
         return reached[:count], cells, tariff_for(space, snapshot, options, start, cells)
 
     def distances(self, sources: Any, targets: Any) -> Floats:

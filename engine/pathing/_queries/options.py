@@ -32,7 +32,7 @@ class Options(NamedTuple):
     extra_nodes: Integers = NOWHERE
     within: int = 0
     stops: Nodes = NOWHERE  # Sorted
-    mask: Any = None  # More nodes that are blocked: contiguous bools, perhaps the caller's own; or `packed` bits
+    mask: Any = None  # More nodes that are blocked: a bool for each, perhaps the caller's own; or `packed` bits
     max_cost: float = math.inf  # `bound` without its room for rounding; only meshes set it.
 
     def packed(self) -> "Options":
@@ -91,8 +91,8 @@ def _dense_extra(space: SearchSpace, extra: Any) -> tuple[Floats, Mask | None]:
         raise TypeError(f"extra must be {wanted}, not {checks.show(extra)}")
     checks.check_shape(array, space.shape, "extra")
     given = array if array.dtype == np.float64 and array.flags.carray else checks.numbers_of(array, "extra")
-    costs, mask = np.empty(space.size), np.empty(space.shape, bool)
-    least, most, walls = call(split_costs, given.reshape(-1).view(np.int64), costs.view(np.int64), mask.reshape(-1))
+    costs, mask = np.empty(space.size), np.empty(space.size, bool)
+    least, most, walls = call(split_costs, space.by_node(given).view(np.int64), costs.view(np.int64), mask)
     if least < 0 or most > _MAX_COST_BITS:
         _check_extra(checks.numbers_of(given, "extra").min(), costs.max())
     return costs if most else NO_COSTS, mask if walls else None
@@ -105,7 +105,7 @@ def options_of(
     nodes: Integers = NOWHERE
     walls, mask, costs = NOWHERE, None, NO_COSTS
     if type(blocked) is np.ndarray and blocked.dtype == bool and blocked.shape == space.shape:
-        mask = np.ascontiguousarray(blocked)
+        mask = np.ascontiguousarray(space.by_node(blocked))
     elif blocked is not None:
         walls = space.nodes(blocked, "blocked")
     if partial is not False and checks.flag(partial, "partial"):
@@ -119,7 +119,7 @@ def options_of(
         costs, shut = _dense_extra(space, extra)
         mask = mask if shut is None else shut if mask is None else mask | shut
     if space.unit_size > 1:  # What bars a big unit depends on where it starts, which a mask cannot say.
-        walls, mask = walls if mask is None else np.append(walls, space.nodes(mask, "blocked")), None
+        walls, mask = walls if mask is None else np.append(walls, np.flatnonzero(mask).astype(np.int32)), None
         nodes, costs = space.spread_costs(nodes, costs) if len(costs) else (nodes, costs)
     bound = math.inf if max_cost is None else checks.bound_of(max_cost)
     if type(within) is not int or not 0 <= within <= space.size:

@@ -17,19 +17,17 @@ _NUDGE = 1e-6
 
 
 def _nodes_under(space: GridSpace, points: Floats, cells: Floats) -> Nodes:
-    size, wraps = (space.width, space.height), (space.lattice.wrap_x, space.lattice.wrap_y)
-    cells = np.where(wraps, cells % size, cells)
+    size, wraps = space.shape[::-1], (space.lattice.wrap_x, space.lattice.wrap_y, False)
+    cells = np.where(wraps[: len(size)], cells % size, cells)
     if (is_outside := (cells < 0) | (cells >= size)).any():
         point = tuple(points[is_outside.any(axis=1).argmax()].tolist())
-        raise ValueError(
-            f"the point {point} is outside the {space.width}x{space.height} map; points are (x, y) in cells"
-        )
+        raise ValueError(f"the point {point} is outside the {space.extent} map; points are {space.axes} in cells")
     return space.numbers(cells.astype(np.int32))
 
 
 def _on_squares(space: GridSpace, steps: Steps, ws: Workspace, field: Field, points: Floats) -> Floats:
     cells = np.floor(points + 0.5)
-    nodes, ways = _nodes_under(space, points, cells), np.ascontiguousarray(points - cells).clip(-0.5, 0.5)
+    nodes, ways = _nodes_under(space, points, cells), np.ascontiguousarray((points - cells)[:, :2]).clip(-0.5, 0.5)
     steer(steps, ws, field, nodes, ways, np.empty((LOOK_AHEAD, 3)))
     return ways
 
@@ -46,5 +44,6 @@ def _on_hexagons(space: GridSpace, steps: Steps, ws: Workspace, field: Field, po
 
 
 def directions_at(space: GridSpace, steps: Steps, ws: Workspace, field: Field, points: Floats) -> Floats:
-    ways = (_on_hexagons if "layout" in space.options else _on_squares)(space, steps, ws, field, points.reshape(-1, 2))
-    return (ways / np.maximum(length(*ways.T), 1e-300)[:, None] + 0.0).reshape(points.shape)
+    head = _on_hexagons if "layout" in space.options else _on_squares
+    ways = head(space, steps, ws, field, points.reshape(-1, points.shape[-1]))
+    return space.level_vectors(ways / np.maximum(length(*ways.T), 1e-300)[:, None] + 0.0).reshape(points.shape)

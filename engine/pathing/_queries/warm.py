@@ -10,6 +10,7 @@ import numpy as np
 from .._core.types import Method, one_node
 from .._maps.base import NodeMap, space_of
 from .._maps.graph.graph import Graph
+from .._maps.grid.floors import Floors
 from .._maps.grid.grid import Grid
 from .._maps.grid.hexgrid import HexGrid
 from .._search.lease import ReadLease
@@ -123,6 +124,10 @@ def _use_lines() -> None:
     grid.would_disconnect((1, 1), (0, 0), (3, 3))
 
 
+def _use_floors() -> None:
+    Pathfinder(Floors([[[1]]])).find((0, 0, 0), (0, 0, 0))
+
+
 def _use_hierarchy_edits() -> None:
     grid = Grid(np.zeros((12, 12)))
     grid.prepare(hierarchy=True)
@@ -140,6 +145,7 @@ GRID_STEPS: list[Callable[[], None]] = [
     _use_edges,
     _use_queue,
     _use_lines,
+    _use_floors,
 ]
 GRID_HIERARCHY_STEPS: list[Callable[[], None]] = [
     *(partial(_use_hierarchy, partial(sample_grid, cost, False), *_CORNERS) for cost in (2, math.pi)),

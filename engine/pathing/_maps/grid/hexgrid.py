@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from ..._core import checks
 from ..._core.kinds import factors_of
-from ..._core.types import Layout, Number
+from ..._core.types import Cell, Layout, Number
 from .family import Derived, Recipe
 from .space import GridSpace
 from .tiles import TileMap
@@ -18,7 +18,7 @@ class _Options(TypedDict, total=False):
     layout: Layout
 
 
-class HexGrid(TileMap):
+class HexGrid(TileMap[Cell]):
     """A map of hexagons in offset coordinates. A step costs what the cell that it enters does.
 
     Args:

@@ -6,7 +6,6 @@ import numpy as np
 
 from ..._core.checks import MAX_COST, MIN_COST
 from ..._core.kinds import MAX_KIND, Factors
-from ..._core.saving import pack
 from ..._core.types import Box, EdgeTable, Floats, Integers, Kinds
 from .derivation import Change, Derivation
 from .tables import GridTables
@@ -26,9 +25,10 @@ class GridKinds:
             self._cells = np.zeros(self._shape, np.uint8)
         return self._cells
 
-    def packed(self) -> bytes | None:
-        """The table as a saved game holds it, or None if every cell is of kind 0."""
-        return pack(self._cells, "u1") if self._cells is not None and self._cells.any() else None
+    @property
+    def are_used(self) -> bool:
+        """Is any cell of a kind other than 0?"""
+        return self._cells is not None and bool(self._cells.any())
 
 
 class Scaling(Derivation):

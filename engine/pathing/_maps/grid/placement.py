@@ -138,6 +138,8 @@ class Placed:
         def height(self) -> int: ...
         @property
         def _hex_layout(self) -> str | None: ...
+        @property
+        def _map_shape(self) -> tuple[int, ...]: ...
 
     @property
     def tile_size(self) -> tuple[float, float]:
@@ -165,16 +167,16 @@ class Placed:
         self._placement = Placement(size, _pair("origin", origin), bool(y_up), bool(isometric))
 
     def to_world(self, cells: ArrayLike, *, y_up: bool | None = None) -> Points:
-        """The world positions of the centres of one cell or `(n, 2)` cells, which may be fractional.
+        """The world positions of the centres of one cell or of many, which may be fractional. Any z is kept.
 
         `y_up` defaults to the way the grid was placed: up for ROS maps, down for other files.
         """
-        cells = points_of("cells", cells)
+        cells = points_of("cells", cells, len(self._map_shape))
         if len(far := cells[np.abs(cells) > _FAR]):
             raise ValueError(f"cells must be within {_FAR:,.0f} of (0, 0), not {far[0]:g}")
         tiling = self._tiling()
         x, y = self._placement.place(*tiling.centres(cells[..., 0], cells[..., 1]), tiling.box_height())
-        return np.stack([x, self._facing(y, y_up)], axis=-1)
+        return np.stack([x, self._facing(y, y_up), *cells.T[2:]], axis=-1)
 
     @overload
     def to_cells(
@@ -187,20 +189,21 @@ class Placed:
     def to_cells(
         self, points: ArrayLike, *, y_up: bool | None = None, clip: bool = False, fractional: bool = False
     ) -> NDArray[np.int32] | Points:
-        """The cells under one world position or `(n, 2)` of them.
+        """The cells under one world position or many. Any z is a floor's number.
 
         A point off the map gives a cell off the map, unless `clip` moves it to the map's edge. With `fractional`, this
         is the exact inverse of `to_world`.
         """
-        points = points_of("points", points)
+        points = points_of("points", points, len(self._map_shape))
         placement, tiling = self._placement, self._tiling()
         x, y = points[..., 0] - placement.origin[0], self._facing(points[..., 1], y_up) - placement.origin[1]
         x, y = _turn(x, y, -placement.rotation)
         with np.errstate(over="ignore"):
             u, v = (np.clip(a / size, -_FAR, _FAR) for a, size in zip((x, y), placement.tile_size, strict=True))
         convert = tiling.fractions if flag(fractional, "fractional") else tiling.cells
-        cells = np.stack(convert(u, tiling.box_height() - v if placement.y_up else v), axis=-1)
-        limits = (0, (self.width - 1, self.height - 1)) if clip else (-_FAR, _FAR)
+        floors = points.T[2:] if fractional else np.floor(points.T[2:] + 0.5)
+        cells = np.stack([*convert(u, tiling.box_height() - v if placement.y_up else v), *floors], axis=-1)
+        limits = (0, np.subtract(self._map_shape[::-1], 1)) if clip else (-_FAR, _FAR)
         return np.clip(cells, *limits) if fractional else np.clip(cells, *limits).astype(np.int32)
 
     def _tiling(self) -> _Rectangles | _Diamonds | Hexagons:
@@ -221,15 +224,15 @@ def _turn(x: Points, y: Points, angle: float) -> tuple[Points, Points]:
     return x * cos - y * sin, x * sin + y * cos
 
 
-def points_of(name: str, value: ArrayLike) -> Points:
-    """One `(x, y)` or an `(n, 2)` array, as finite floats. A path counts as its cells."""
-    array = np.asarray(getattr(value, "cells", value))
+def points_of(name: str, value: ArrayLike, axes: int = 2) -> Points:
+    """One point or an array of them, with so many numbers each, as finite floats. A path counts as its cells."""
+    array, form = np.asarray(getattr(value, "cells", value)), "(x, y)" if axes == 2 else "(x, y, z)"
     if array.dtype.kind not in "iuf":
-        raise TypeError(f"{name} must be (x, y) numbers, not {value!r:.60}")
+        raise TypeError(f"{name} must be {form} numbers, not {value!r:.60}")
     if array.shape == (0,):
-        array = array.reshape(0, 2)
-    if array.ndim not in (1, 2) or array.shape[-1] != 2:
-        raise ValueError(f"{name} must be (x, y) or an (n, 2) array, not shape {array.shape}")
+        array = array.reshape(0, axes)
+    if array.ndim not in (1, 2) or array.shape[-1] != axes:
+        raise ValueError(f"{name} must be {form} or an (n, {axes}) array, not shape {array.shape}")
     if not np.isfinite(array).all():
         raise ValueError(f"{name} must be finite, not {array[~np.isfinite(array)][0]}")
     return array.astype(np.float64)

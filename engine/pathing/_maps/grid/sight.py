@@ -28,4 +28,4 @@ def field_of_view(space: GridSpace, origin: int, radius: float) -> Mask:
     scratch, seen = np.empty((2, 2 * (space.width + space.height) + 4, 4), np.int32), np.zeros(space.size, bool)
     with space.tables.lock:
         call(cast_shadows, space.tables.plain().forward, _PAST_WALLS, origin, radius, scratch, seen)
-    return seen.reshape(space.shape)
+    return np.ascontiguousarray(space.map_shaped(seen))

@@ -10,6 +10,7 @@ from ..._core.types import Integers, Nodes
 from ..._search.calls import call
 from ...kernels.grid.smoothing import Smoothing, smooth_routes
 from .space import GridSpace
+from .stacking import in_lattice
 
 
 def are_many(paths: Any) -> bool:
@@ -24,7 +25,7 @@ def are_many(paths: Any) -> bool:
 
 def _cells_of(space: GridSpace, path: Any) -> Nodes:
     cells = path.cells if isinstance(path, Path) else path
-    is_ready = type(cells) is np.ndarray and cells.dtype == np.int32 and cells.shape[1:] == (2,)
+    is_ready = type(cells) is np.ndarray and cells.dtype == np.int32 and cells.shape[1:] == (len(space.shape),)
     return cells if is_ready else space.cells(space.nodes(cells, "path"))
 
 
@@ -40,7 +41,7 @@ def _joined(space: GridSpace, paths: Any) -> tuple[Nodes, Integers]:
             raise ValueError("the offsets of this batch do not fit its cells")
     cells = np.ascontiguousarray(np.concatenate(parts))
     unsigned = cells.view(np.uint32)
-    if len(cells) and (unsigned[:, 0].max() >= space.width or unsigned[:, 1].max() >= space.height):
+    if len(cells) and any(unsigned[:, axis].max() >= size for axis, size in enumerate(space.shape[::-1])):
         space.nodes(cells, "path")  # It names the cell.
     return cells, offsets
 
@@ -57,9 +58,8 @@ def waypoints(space: GridSpace, paths: Any, blocked: Nodes, body: float, radius:
     sums, kept, ends = np.empty((longest + 1, 3)), np.empty(len(cells), np.int64), np.empty(len(offsets) - 1, np.int64)
     with space.tables.lock:
         snapshot, radius = space.tables.plain(), min(radius, float(space.width + space.height))
-        job = Smoothing(
-            cells, offsets, marks, body, radius, snapshot.step, sums, np.empty(longest, np.int64), kept, ends
-        )
+        rows, refused = in_lattice(space.lattice, cells), np.empty(longest, np.int64)
+        job = Smoothing(rows, offsets, marks, body, radius, snapshot.step, sums, refused, kept, ends)
         broken = call(smooth_routes, snapshot.forward, job)
     if broken >= 0:
         which = f"path {offsets.searchsorted(broken, 'right') - 1}" if len(ends) > 1 else "it"

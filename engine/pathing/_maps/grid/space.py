@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from ..._core import checks
 from ..._core.kinds import Factors, kind_of, kinds_for
 from ..._core.saving import GRID_FORMAT, Record, pack, unpack
-from ..._core.types import Diagonal, EdgeTable, Floats, Integers, Mask, Nodes, Wrap
+from ..._core.types import Diagonal, EdgeTable, Floats, Integers, Kinds, Mask, Nodes, Wrap
 from ..._search.searcher import Searcher, address_of_mask
 from ..._search.snapshot import Snapshot
 from ...kernels.grid.lattice import COMPASS, EVEN_Q, EVEN_R, ODD_Q, ODD_R, SQUARE, STRAIGHTS, Lattice
@@ -52,6 +52,7 @@ class GridSpace(SearchSpace):
     tables: GridTables
     derivation: Derivation | None = None  # How it follows another grid, if it does
     rows_are_cells = True
+    axes = "(x, y)"  # For errors
 
     def __init__(
         self,
@@ -63,20 +64,29 @@ class GridSpace(SearchSpace):
     ) -> None:
         self.options = _checked(options)
         self.unit_size, self._parent = unit_size, parent
-        table = checks.costs_of(costs)
-        cells = None if kinds is None else kinds_for(kinds, table.shape, "kinds")
+        table, cells, pitch = self._lay_out(costs, kinds)
         self.kinds: GridKinds = parent.kinds if parent else GridKinds(table.shape, cells)
-        self.height, self.width = table.shape
+        self.height, self.width = table.shape  # Of the lattice
         self.rule, wrap = self.options.get("diagonal", "always"), self.options.get("wrap") or ""
         layout = _LAYOUTS.get(self.options.get("layout", ""), SQUARE)
         joins = COMPASS if self.rule == "always" else STRAIGHTS
-        self.lattice = Lattice(self.width, self.height, "x" in wrap, "y" in wrap, layout, joins)
+        self.lattice = Lattice(self.width, self.height, "x" in wrap, "y" in wrap, layout, joins, pitch)
         super().__init__(table.shape, GridTables(self.lattice, table, self.rule, self.options.get("diagonal_cost", 1)))
         self.editor = GridEditor(self.tables, self.kinds)
         self._pricer: Searcher | None = None
         self._discs: weakref.WeakValueDictionary[float, GridSpace] = weakref.WeakValueDictionary()
 
-    def cell(self, node: int) -> tuple[int, int]:
+    def _lay_out(self, costs: ArrayLike, kinds: ArrayLike | None) -> tuple[Floats, Kinds | None, int]:
+        """A user's costs and kinds as fresh tables that have the shape of the lattice, and that lattice's pitch."""
+        table = checks.costs_of(costs)
+        return table, None if kinds is None else kinds_for(kinds, table.shape, "kinds"), 0
+
+    @property
+    def extent(self) -> str:
+        """The map's size in words."""
+        return "x".join(map(str, self.shape[::-1]))
+
+    def cell(self, node: int) -> Any:
         return node % self.width, node // self.width
 
     def node(self, value: Any, role: str) -> int:
@@ -112,6 +122,9 @@ class GridSpace(SearchSpace):
     def nodes(self, values: Any, role: str) -> Nodes:
         if type(values) in (list, set) and len(values) < _FEW and (nodes := self._plain_nodes(values)):
             return np.array(nodes, np.int32)
+        return self._array_nodes(values, role)
+
+    def _array_nodes(self, values: Any, role: str) -> Nodes:
         return checks.nodes_of(self.width, self.height, values, role)
 
     def is_one(self, values: Any) -> bool:
@@ -127,6 +140,10 @@ class GridSpace(SearchSpace):
 
     def from_rows(self, written: Nodes) -> Nodes:
         return written
+
+    def level_vectors(self, vectors: NDArray[Any]) -> NDArray[Any]:
+        """`(n, 2)` vectors along the ground, with as many columns as a cell has."""
+        return vectors
 
     def gaps(self, origin: int, nodes: Nodes) -> Floats:
         gaps = np.empty(len(nodes))
@@ -144,7 +161,10 @@ class GridSpace(SearchSpace):
             across = np.minimum(across, self.width - across)
         if lattice.wrap_y:
             down = np.minimum(down, self.height - down)
-        return int((across + down if self.rule == "never" else np.maximum(across, down)).argmin())
+        steps = across + down if self.rule == "never" else np.maximum(across, down)
+        if pitch := lattice.pitch:
+            steps[xs // pitch != x // pitch if lattice.wrap_y else ys // pitch != y // pitch] = self.size
+        return int(steps.argmin())
 
     def nearest(self, snapshot: Snapshot, targets: Nodes, start: int, excluded: Nodes, mask: Mask | None) -> Nodes:
         assert isinstance(snapshot, GridSnapshot)
@@ -183,7 +203,7 @@ class GridSpace(SearchSpace):
 
     def _derived(self, derivation: Derivation, options: Record, unit_size: int) -> "GridSpace":
         costs = derivation.costs_in(self.tables, (0, 0, self.width, self.height))
-        space = GridSpace(costs < np.inf, options, None, unit_size, self)
+        space = type(self)(self.map_shaped(costs) < np.inf, options, None, unit_size, self)
         space.tables.costs[...], space.derivation = costs, derivation  # Unchecked, since they are not a user's
         self.editor.add_follower(space.editor, derivation)
         return space
@@ -211,8 +231,8 @@ class GridSpace(SearchSpace):
         record = {
             **tables.preparation.record(tables),
             "shape": self.shape,
-            "costs": pack(tables.costs, "<f8"),
-            "kinds": self.kinds.packed(),
+            "costs": pack(self.map_shaped(tables.costs), "<f8"),
+            "kinds": pack(self.map_shaped(self.kinds.cells), "u1") if self.kinds.are_used else None,
             "links": [(a, b, cost, (a, b) in self.editor.two_way, kind) for a, b, cost, kind in self.links()],
             "set_edges": edges_record(tables.rules.edges.table()),
             "version": tables.edits,

@@ -16,15 +16,17 @@ def _beside(space: GridSpace, nodes: Nodes) -> Nodes:
     for values, size, wraps in ((xs, space.width, lattice.wrap_x), (ys, space.height, lattice.wrap_y)):
         is_step &= wraps | ((values >= 0) & (values < size))
         values %= size
+    if lattice.pitch:
+        is_step &= ((xs if lattice.wrap_y else ys) + 1) % lattice.pitch != 0
     return (ys * space.width + xs)[is_step]
 
 
 def within_steps(space: GridSpace, nodes: Nodes, steps: int) -> Mask:
-    """A mask, indexed `[y, x]`, of the cells that are at most so many steps from any of these."""
+    """A map-shaped mask of the cells that are at most so many steps from any of these."""
     is_near = np.zeros(space.size, bool)
     is_near[nodes] = True
     while steps and len(nodes):
         nodes = _beside(space, nodes)
         nodes, steps = np.unique(nodes[~is_near[nodes]]), steps - 1
         is_near[nodes] = True
-    return is_near.reshape(space.shape)
+    return np.ascontiguousarray(space.map_shaped(is_near))

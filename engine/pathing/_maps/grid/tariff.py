@@ -13,6 +13,7 @@ from ...kernels.grid.steps import Steps
 from ...kernels.search.sources import CLOSED
 from ..edges import unsorted_edges
 from .edge_set import EdgeSet
+from .stacking import in_lattice
 
 _LEAST_ROOM = 1 << 14
 
@@ -64,6 +65,7 @@ class GridTariff(MapTariff):
         return self._links.priced > 0
 
     def price_for(self, query: QueryTariff, tails: Nodes, heads: Nodes) -> Moves:
+        tails, heads = in_lattice(self._lattice, tails), in_lattice(self._lattice, heads)
         width, is_slanted = self._lattice.width, (tails != heads).all(axis=1)
         pairs = unsorted_edges(tails[:, 1] * width + tails[:, 0], heads[:, 1] * width + heads[:, 0], 0)
         ground = self._ledger.costs_at(pairs["head"], self._count) + query.extra_at(pairs["head"])

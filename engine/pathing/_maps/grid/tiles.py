@@ -1,4 +1,4 @@
-"""What users see of both square and hexagonal grids."""
+"""What users see of every grid: squares, hexagons and floors."""
 
 import abc
 import dataclasses
@@ -13,7 +13,7 @@ from ..._core import checks
 from ..._core.kinds import factors_of, kinds_for
 from ..._core.saving import Record
 from ..._core.types import (
-    Cell,
+    AnyCell,
     CellLike,
     CellsLike,
     Floats,
@@ -37,31 +37,35 @@ from .space import GridSpace
 from .surroundings import within_steps
 
 
-class TileMap(Placed, NodeMap[Cell, CellLike]):
-    """A rectangle of cells, each with a cost of entry."""
+class TileMap(Placed, NodeMap[AnyCell, CellLike]):
+    """A rectangle of cells, or a stack of them, each with a cost of entry.
+
+    Its tables and masks are map-shaped: indexed `[y, x]`, or on floors `[z, y, x]`.
+    """
 
     _OWN: ClassVar[tuple[str, ...]] = ("_placement", "_grid_family")
+    _SPACE: ClassVar[type[GridSpace]] = GridSpace
     _search_space: GridSpace
     _grid_recipe = SOURCE
 
     @property
     def width(self) -> int:
-        return self._search_space.width
+        return self._map_shape[-1]
 
     @property
     def height(self) -> int:
-        return self._search_space.height
+        return self._map_shape[-2]
 
     @property
     def costs(self) -> Floats:
-        """A read-only view of the costs, indexed `[y, x]`, with `inf` on walls. It shows later edits."""
-        return checks.read_only(self._search_space.tables.costs)
+        """A read-only view of the costs, map-shaped, with `inf` on walls. It shows later edits."""
+        return self._search_space.map_shaped(checks.read_only(self._search_space.tables.costs))
 
     @property
     def kinds(self) -> Kinds:
-        """A read-only view of each cell's kind of ground, indexed `[y, x]`. It shows later edits."""
+        """A read-only view of each cell's kind of ground, map-shaped. It shows later edits."""
         with self._search_space.tables.lock:
-            return checks.read_only(self._search_space.kinds.cells)
+            return self._search_space.map_shaped(checks.read_only(self._search_space.kinds.cells))
 
     @property
     def version(self) -> int:
@@ -69,7 +73,7 @@ class TileMap(Placed, NodeMap[Cell, CellLike]):
         return self._search_space.tables.edits
 
     @property
-    def links(self) -> tuple[tuple[Cell, Cell, float], ...]:
+    def links(self) -> tuple[tuple[AnyCell, AnyCell, float], ...]:
         """Each link as `(a, b, cost)`. A two-way link appears once for each direction."""
         space = self._search_space
         return tuple((space.cell(a), space.cell(b), cost) for a, b, cost, _ in space.links())
@@ -80,7 +84,7 @@ class TileMap(Placed, NodeMap[Cell, CellLike]):
         return tuple(kind for _, _, _, kind in self._search_space.links())
 
     @property
-    def edges(self) -> tuple[tuple[Cell, Cell, float], ...]:
+    def edges(self) -> tuple[tuple[AnyCell, AnyCell, float], ...]:
         """Each step that `set_edge` has changed, as `(a, b, cost)`, in each direction. A closed one costs `inf`."""
         space = self._search_space
         with space.tables.lock:
@@ -154,15 +158,15 @@ class TileMap(Placed, NodeMap[Cell, CellLike]):
 
     @property
     def regions(self) -> Nodes:
-        """The number of each cell's region, indexed `[y, x]`, and -1 on walls.
+        """The number of each cell's region, map-shaped, and -1 on walls.
 
         Two cells are in one region if each can reach the other. Regions are numbered from 0 as they first appear.
         """
         space = self._search_space
         with space.tables.lock:
-            labels = space.tables.plain().region_of(slice(None))
+            labels = space.map_shaped(space.tables.plain().region_of(slice(None))).ravel()
         firsts = np.full(int(labels.max()) + 1, space.size)
-        np.minimum.at(firsts, labels, np.arange(space.size))
+        np.minimum.at(firsts, labels, np.arange(len(labels)))
         numbers = np.append(-1, firsts[1:].argsort(kind="stable").argsort(kind="stable")).astype(np.int32)
         return numbers[labels].reshape(space.shape)
 
@@ -180,7 +184,7 @@ class TileMap(Placed, NodeMap[Cell, CellLike]):
             return space.tables.plain().connections.leads(starts, goals)
 
     def around(self, cells: CellsLike, steps: Integer = 1) -> Mask:
-        """A mask, indexed `[y, x]`, of the cells within so many steps of one cell or of many.
+        """A map-shaped mask of the cells within so many steps of one cell or of many.
 
         Steps are counted as `within` counts them, as on an empty map, so the mask includes walls.
         """
@@ -188,7 +192,7 @@ class TileMap(Placed, NodeMap[Cell, CellLike]):
         return within_steps(space, space.nodes(cells, "cells"), checks.integer(steps, "steps", 0))
 
     def random_cells(self, n: Integer, *, reachable_from: CellLike | None = None, seed: Integer | None = None) -> Nodes:
-        """`(n, 2)` open cells, each equally likely. A cell may come up more than once.
+        """An array of `n` open cells, each equally likely. A cell may come up more than once.
 
         Args:
             reachable_from: Choose only among the cells that have a route from this one.
@@ -215,10 +219,10 @@ class TileMap(Placed, NodeMap[Cell, CellLike]):
         return space.tables.would_disconnect(walls, space.nodes(sources, "sources"), space.nodes(targets, "targets"))
 
     @overload
-    def nearest_open(self, cell: Sequence[Integer]) -> Cell | None: ...
+    def nearest_open(self, cell: Sequence[Integer]) -> AnyCell | None: ...
     @overload
     def nearest_open(self, cell: Iterable[Sequence[Integer]] | Iterable[Integers]) -> Nodes | None: ...
-    def nearest_open(self, cell: CellsLike) -> Cell | Nodes | None:
+    def nearest_open(self, cell: CellsLike) -> AnyCell | Nodes | None:
         """The open cell nearest one cell, or each of many, in a straight line. None if the map is all wall."""
         space = self._search_space
         nodes = space.nodes(cell, "cell")
@@ -240,7 +244,7 @@ class TileMap(Placed, NodeMap[Cell, CellLike]):
         return each_sees(space, space.pairs(a, b, ("a", "b")))
 
     def visible(self, cell: CellLike, radius: Number | None = None) -> Mask:
-        """A mask, indexed `[y, x]`, of what can be seen from a cell, the walls that stop the view included.
+        """A map-shaped mask of what can be seen from a cell, the walls that stop the view included.
 
         Between open cells it is symmetric. `radius` is in a straight line, and on hexagons in steps.
         """
@@ -258,6 +262,10 @@ class TileMap(Placed, NodeMap[Cell, CellLike]):
     @property
     def _hex_layout(self) -> str | None:
         return self._search_space.options.get("layout")
+
+    @property
+    def _map_shape(self) -> tuple[int, ...]:
+        return self._search_space.shape
 
     def _grid_editor(self) -> GridEditor:
         return self._search_space.editor
@@ -296,9 +304,9 @@ class TileMap(Placed, NodeMap[Cell, CellLike]):
         return {**super()._record(), "placement": dataclasses.asdict(self._placement)}
 
     def _restore(self, record: Record) -> None:
-        self._start_with(GridSpace.from_record(record, type(self).__name__))
+        self._start_with(self._SPACE.from_record(record, type(self).__name__))
         self._placement = Placement(**record["placement"])
 
     def __repr__(self) -> str:
         options = "".join(f", {name}={value!r}" for name, value in self._search_space.options.items())
-        return f"<{type(self).__name__} {self.width}x{self.height}{options}>"
+        return f"<{type(self).__name__} {self._search_space.extent}{options}>"

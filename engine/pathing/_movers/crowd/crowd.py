@@ -10,6 +10,7 @@ from ..._core import checks
 from ..._core.checks import show
 from ..._core.saving import Record
 from ..._core.types import CellsLike, Floats, Integer, Integers, Nodes
+from ..._maps.grid.floors import Floors
 from ..._maps.grid.grid import Grid
 from ..._maps.grid.hexgrid import HexGrid
 from ..._maps.grid.space import GridSpace
@@ -38,12 +39,12 @@ class Crowd:
     calls give the same run.
 
     Args:
-        grid: A `Grid` or `HexGrid`. The crowd follows its edits.
+        grid: A `Grid`, `HexGrid` or `Floors`, on which cells have a third column. The crowd follows its edits.
         seed: Settles ties between equally good moves.
         budget: The planning work for a tick, in expansions. By default it grows with the number of units.
     """
 
-    def __init__(self, grid: Grid | HexGrid, *, seed: Integer = 0, budget: Integer | None = None) -> None:
+    def __init__(self, grid: Grid | HexGrid | Floors, *, seed: Integer = 0, budget: Integer | None = None) -> None:
         self._attach(grid, checks.integer(seed, "seed", 0) % 2**63, budget, None)
 
     def _attach(self, grid: TileMap, seed: int, budget: Integer | None, record: Record | None) -> None:
@@ -55,7 +56,7 @@ class Crowd:
         self._share_budget()
 
     def add(
-        self, cells: CellsLike, speed: ArrayLike = 1.0, *, world: Grid | HexGrid | None = None
+        self, cells: CellsLike, speed: ArrayLike = 1.0, *, world: Grid | HexGrid | Floors | None = None
     ) -> NDArray[np.int64]:
         """Put a unit on one open, empty cell or on each of many, and return their ids. No id is ever used again.
 
@@ -192,6 +193,7 @@ class Crowd:
         with self._lock:
             store = self._unit_store
             before, after = (store.by_id(store.arrays.units[name]) for name in ("lag_before", "lag"))
+            before, after = map(self._search_space.level_vectors, (before, after))
             return self.cells + before * np.float64(1 - fraction) + after * np.float64(fraction)
 
     def rows(self, ids: Ids) -> Rows:

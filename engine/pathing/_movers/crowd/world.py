@@ -35,8 +35,9 @@ def space_for_crowd(grid: object) -> GridSpace:
 def _outline(space: GridSpace) -> str:
     """All that two maps of the same place have in common, in words."""
     layout, wrap = space.options.get("layout"), space.options.get("wrap")
-    kind = f"HexGrid with layout={layout!r}" if layout else f"Grid with wrap={wrap!r}" if wrap else "Grid"
-    return f"{space.width}x{space.height} {kind}"
+    kind = "HexGrid" if layout else "Floors" if space.lattice.pitch else "Grid"
+    rule = f" with layout={layout!r}" if layout else f" with wrap={wrap!r}" if wrap else ""
+    return f"{space.extent} {kind}{rule}"
 
 
 def check_same_place(space: GridSpace, first: GridSpace) -> None:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..grid.lattice import cell_of, node_at
+from ..grid.lattice import cell_of, node_at, share_floor
 from ..grid.steps import Steps
 from ..planning.arrays import FOLLOWING, NONE, UNMEASURED, ask_for_route, give_up
 from ..planning.ground import TRAP, fewest_steps, span
@@ -69,7 +69,7 @@ def _assign_nearest(arrays: CrowdArrays, land: Land, rows: Any, cell: int, goal:
 
 @subroutine
 def _gather(flood: Loop, ws: Workspace, arrays: CrowdArrays, land: Land, rows: Any, budget: int) -> int:
-    """Give units that have one goal the free cells nearest it. Returns the work."""
+    """Give units that have one goal the free cells nearest it on its floor. Returns the work."""
     goal, costs = i64(arrays.units[ix(rows[0])].goal), flood.plan.source.costs
     assigned, work, cell = 0, 0, goal if region_at(land, goal) else NONE
     if cell != NONE:
@@ -80,7 +80,7 @@ def _gather(flood: Loop, ws: Workspace, arrays: CrowdArrays, land: Land, rows: A
         cell = _next_cell(flood, ws, arrays)
         if cell != NONE and arrays.reservations[ix(cell)].owner == NONE and costs[ix(cell)] <= TRAP * costs[ix(goal)]:
             work += 8 + min(len(rows) - assigned, _RIVALS) // 4
-            if not is_lost_to(arrays, arrays.units[ix(rows[0])], cell):
+            if share_floor(land.steps.lattice, cell, goal) and not is_lost_to(arrays, arrays.units[ix(rows[0])], cell):
                 assigned += _assign_nearest(arrays, land, rows[assigned:], cell, goal)
     for row in rows[assigned : len(rows) if cell == NONE else 0]:
         give_up(arrays.units[ix(row)], STUCK)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..runtime.compiler import i64, inline, ix, subroutine
-from .lattice import E, S, node_at
+from .lattice import E, S, floor_around, node_at
 from .rules import IN, OUT
 from .sight import Line, ground
 from .steps import Steps
@@ -31,8 +31,9 @@ def _is_near(x: float, y: float, half_x: float, half_y: float, dx: int, dy: int,
 def has_room(steps: Steps, line: Line, x: int, y: int, dx: int, dy: int, body: float, radius: float) -> bool:
     """Can a square that reaches `body` from its centre keep a radius from walls and from closed sides of cells?"""
     lattice, reach = steps.lattice, body + radius + 0.5
-    top, bottom = (-lattice.height, 2 * lattice.height) if lattice.wrap_y else (0, lattice.height)
-    left, right = (-lattice.width, 2 * lattice.width) if lattice.wrap_x else (0, lattice.width)
+    x0, y0, x1, y1 = floor_around(lattice, x, y)
+    top, bottom = (-y1, 2 * y1) if lattice.wrap_y else (y0, y1)
+    left, right = (-x1, 2 * x1) if lattice.wrap_x else (x0, x1)
     for v in range(max(min(dy, 0) - int(reach), top - y), min(max(dy, 0) + int(reach) + 1, bottom - y)):
         one, other = (min(max((v - reach) / dy, 0), 1), min(max((v + reach) / dy, 0), 1)) if dy else (0.0, 1.0)
         first, last = int(np.ceil(min(one * dx, other * dx) - reach)), int(np.floor(max(one * dx, other * dx) + reach))

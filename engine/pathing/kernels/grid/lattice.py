@@ -1,6 +1,9 @@
 """The geometry of square and hexagonal maps, and the table of what lies around each cell.
 
 Cell (x, y) is node `y * width + x`. A hexagon uses six of the eight compass directions, depending on its row or column.
+
+A stack of floors is one lattice, in which each floor is followed by a line of wall. They lie one below another, or side
+by side if the map wraps in y.
 """
 
 from typing import Any, NamedTuple
@@ -36,12 +39,46 @@ class Lattice(NamedTuple):
     wrap_y: bool
     layout: int
     joins: int  # The directions in which two open cells are always connected
+    pitch: int = 0  # The lines from the start of one floor to that of the next, or 0 if the map is no stack
 
 
 @inline
 def cell_of(lattice: Lattice, node: int) -> tuple[Any, Any]:
     y = i64(np.uint32(np.uint32(node) // np.uint32(lattice.width)))
     return node - y * lattice.width, y
+
+
+@inline
+def floor_at(lattice: Lattice, x: int, y: int) -> Any:
+    """The floor that a cell is on, or that comes before its line of wall."""
+    return i64(np.uint32(x if lattice.wrap_y else y) // np.uint32(lattice.pitch)) if lattice.pitch else i64(0)
+
+
+@inline
+def floor_of(lattice: Lattice, node: int) -> Any:
+    x, y = cell_of(lattice, node)
+    return floor_at(lattice, x, y)
+
+
+@inline
+def share_floor(lattice: Lattice, one: int, other: int) -> bool:
+    return lattice.pitch == 0 or floor_of(lattice, one) == floor_of(lattice, other)
+
+
+@inline
+def floor_around(lattice: Lattice, x: int, y: int) -> tuple[Any, Any, Any, Any]:
+    """The box (x0, y0, x1, y1) of a cell's floor, without its line of wall. That is all of a map that is no stack."""
+    first, zero = floor_at(lattice, x, y) * lattice.pitch, i64(0)
+    if lattice.pitch == 0:
+        return zero, zero, lattice.width, lattice.height
+    if lattice.wrap_y:
+        return first, zero, first + lattice.pitch - 1, lattice.height
+    return zero, first, lattice.width, first + lattice.pitch - 1
+
+
+@inline
+def is_between_floors(lattice: Lattice, x: int, y: int) -> bool:
+    return lattice.pitch != 0 and ((x if lattice.wrap_y else y) + 1) % lattice.pitch == 0
 
 
 @inline

@@ -1,4 +1,7 @@
-"""Straight-line distances between cells, and the open cell nearest another."""
+"""Straight-line distances between cells, and the open cell nearest another.
+
+Floors count as lying farther apart than any two cells of one floor do, so the nearest floor that has an answer wins.
+"""
 
 from typing import Any, NamedTuple
 
@@ -7,7 +10,7 @@ import numpy as np
 from ..runtime.compiler import i64, inline, ix, kernel, subroutine
 from ..search.ordered import holds
 from ..search.workspace import mask_holds
-from .lattice import SQUARE, Lattice, axial, cell_of, shortest, wrapped
+from .lattice import SQUARE, Lattice, axial, cell_of, floor_around, floor_at, floor_of, shortest, wrapped
 from .regions import SIDE, Chunks, chunk_at, piece_of
 
 _ANYWHERE = 1 << 62  # In place of a squared gap
@@ -29,7 +32,25 @@ def _is_excluded(eligible: Eligible, node: int) -> bool:
 
 
 @inline
+def _squared_rise(lattice: Lattice, floors: int) -> int:
+    rise = floors * (lattice.pitch + (lattice.height if lattice.wrap_y else lattice.width))
+    return rise * rise
+
+
+@inline
+def _above(lattice: Lattice, node: int, floors: int) -> int:
+    """The same place, so many floors up."""
+    return node + floors * lattice.pitch * (1 if lattice.wrap_y else lattice.width)
+
+
+@inline
 def _squared_gap(lattice: Lattice, one: int, other: int) -> int:
+    floors = floor_of(lattice, other) - floor_of(lattice, one) if lattice.pitch else i64(0)
+    return _squared_rise(lattice, floors) + _squared_level_gap(lattice, _above(lattice, one, floors), other)
+
+
+@inline
+def _squared_level_gap(lattice: Lattice, one: int, other: int) -> int:
     (x, y), (other_x, other_y) = cell_of(lattice, one), cell_of(lattice, other)
     (u, v), (other_u, other_v) = axial(lattice, x, y), axial(lattice, other_x, other_y)
     du = shortest(other_u - u, lattice.width, lattice.wrap_x)
@@ -61,17 +82,14 @@ def _has_wanted(chunks: Chunks, chunk: int, wanted: Any, verdicts: Any) -> bool:
 
 
 @subroutine
-def _look_within(
+def _look_on_floor(
     lattice: Lattice, chunks: Chunks, target: int, eligible: Eligible, least: int, verdicts: Any, out: Any
 ) -> tuple[int, int, int]:
-    """Write the eligible cells nearest `target`, as many as fit, if their squared gap is at most `least`.
-
-    Returns how many there are, the lowest, and that gap. `verdicts` is scratch, with a zero for each chunk. A cell that
-    lies opposite, on a map that wraps, may be listed twice.
-    """
+    """`_look_within` the floor of `target` alone."""
     x, y = cell_of(lattice, target)
-    left, right = _reach(x, lattice.width, lattice.wrap_x)
-    up, down = _reach(y, lattice.height, lattice.wrap_y)
+    x0, y0, x1, y1 = floor_around(lattice, x, y)
+    left, right = _reach(x - x0, x1 - x0, lattice.wrap_x)
+    up, down = _reach(y - y0, y1 - y0, lattice.wrap_y)
     squash = 1.0 if lattice.layout == SQUARE else 0.75  # Rows of hexagons lie closer than their centres do.
     wanted, count, lowest = eligible.regions, 0, -1
     refused = 0  # The last region found not to be wanted.
@@ -103,12 +121,39 @@ def _look_within(
                         continue
                     if len(wanted) and not holds(wanted, region):
                         refused = region
-                    elif _squared_gap(lattice, target, node) <= least and not _is_excluded(eligible, node):
-                        if _squared_gap(lattice, target, node) < least:
-                            least, count, lowest = _squared_gap(lattice, target, node), 0, node
+                    elif _squared_level_gap(lattice, target, node) <= least and not _is_excluded(eligible, node):
+                        if _squared_level_gap(lattice, target, node) < least:
+                            least, count = _squared_level_gap(lattice, target, node), 0
                         if count < len(out):
                             out[count] = node
-                        count, lowest = count + 1, min(lowest, node)
+                        count, lowest = count + 1, min(lowest, node) if count else node
+    return count, lowest, least
+
+
+@subroutine
+def _look_within(
+    lattice: Lattice, chunks: Chunks, target: int, eligible: Eligible, least: int, verdicts: Any, out: Any
+) -> tuple[int, int, int]:
+    """Write the eligible cells nearest `target`, as many as fit, if their squared gap is at most `least`.
+
+    Returns how many there are, the lowest, and that gap. `verdicts` is scratch, with a zero for each chunk. A cell that
+    lies opposite, on a map that wraps, may be listed twice.
+    """
+    own, top = floor_of(lattice, target), floor_at(lattice, lattice.width - 1, lattice.height - 1)
+    count, lowest, turn = i64(0), i64(-1), 0
+    while turn <= 2 * max(own, top - own):
+        floors = -(turn + 1 >> 1) if turn & 1 else turn >> 1  # Its own floor, the one below, the one above, and so on
+        rise, turn = _squared_rise(lattice, floors), turn + 1
+        if rise > least:
+            break
+        if 0 <= own + floors <= top:
+            place, rest = _above(lattice, target, floors), out[count:]
+            found, first, gap = _look_on_floor(lattice, chunks, place, eligible, least - rise, verdicts, rest)
+            if count and rise + gap < least:  # The floor above beats the one below, so it is listed again in its place.
+                count, turn = i64(0), turn - 1
+            elif found:
+                count, lowest = count + found, lowest if count else first
+            least = rise + gap
     return count, lowest, least
 
 

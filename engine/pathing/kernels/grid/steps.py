@@ -59,6 +59,7 @@ from .lattice import (
     W,
     cell_of,
     directions,
+    is_between_floors,
     node_at,
     wrapped,
 )
@@ -210,7 +211,9 @@ def _cell_beside(source: Steps, node: int, which: int) -> int:
         return -2
     x, y = cell_of(source.lattice, node)
     touching = STRAIGHTS if source.ways == 3 else directions(source.lattice, x, y)
-    return node_at(source.lattice, x + DX[ix(which)], y + DY[ix(which)]) if touching >> which & 1 else -1
+    x, y = x + DX[ix(which)], y + DY[ix(which)]
+    is_beside = touching >> which & 1 != 0 and not is_between_floors(source.lattice, x, y)
+    return node_at(source.lattice, x, y) if is_beside else -1
 
 
 @implements(block, Steps)

@@ -18,6 +18,7 @@ from ..grid.lattice import (
     from_axial,
     heading,
     node_at,
+    share_floor,
     shortest,
 )
 from ..grid.steps import Steps, first_link, moves_from, step_cost
@@ -25,6 +26,7 @@ from ..runtime.compiler import i64, inline, ix
 from ..runtime.intrinsics import lowest_bit
 from ..search.sources import listed_cost
 from ..search.workspace import NO_MOVE
+from .arrays import MOST_WITHIN
 
 TRAP = 64.0  # Ground this many times dearer than its surroundings is entered only by a mover whose route lies there.
 
@@ -136,8 +138,9 @@ def span(steps: Steps, tail: int, head: int) -> float:
 
 @inline
 def fewest_steps(steps: Steps, tail: int, head: int) -> int:
+    """The steps between two cells across an empty map. Those on different floors are beyond any `within`."""
     du, dv, slanting = _way_across(steps, tail, head)
-    return abs(du) + abs(dv) - slanting
+    return abs(du) + abs(dv) - slanting if share_floor(steps.lattice, tail, head) else MOST_WITHIN + 1
 
 
 @inline

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from ..grid.lattice import OPEN, cell_of, node_at
+from ..grid.lattice import OPEN, cell_of, floor_around, node_at
 from ..grid.linked_regions import spread_marks
 from ..grid.regions import Chunks
 from ..grid.steps import Steps
@@ -52,11 +52,11 @@ def is_in_zone(steps: Steps, route: Any, cell: int) -> bool:
 
 
 @inline
-def _around(at: int, within: int, size: int, wraps: bool) -> tuple[int, int]:
-    """The first of the coordinates that are so near one, and their number."""
+def _around(at: int, within: int, low: int, high: int, wraps: bool) -> tuple[int, int]:
+    """The first of the coordinates in `low:high` that are so near one, and their number."""
     if wraps:
-        return (at - within, 2 * within + 1) if 2 * within < size else (0, size)
-    return max(at - within, 0), min(at + within + 1, size) - max(at - within, 0)
+        return (at - within, 2 * within + 1) if 2 * within < high - low else (low, high - low)
+    return max(at - within, low), min(at + within + 1, high) - max(at - within, low)
 
 
 @subroutine
@@ -64,8 +64,9 @@ def list_zone(steps: Steps, goal: int, within: int, out: Any) -> int:
     """Write the open cells at most so many steps from a goal, and return their number."""
     lattice, count = steps.lattice, 0
     x, y = cell_of(lattice, goal)
-    left, across = _around(x, within, lattice.width, lattice.wrap_x)
-    top, down = _around(y, within, lattice.height, lattice.wrap_y)
+    x0, y0, x1, y1 = floor_around(lattice, x, y)
+    left, across = _around(x, within, x0, x1, lattice.wrap_x)
+    top, down = _around(y, within, y0, y1, lattice.wrap_y)
     for row in range(top, top + down):
         for column in range(left, left + across):
             cell = node_at(lattice, column, row)

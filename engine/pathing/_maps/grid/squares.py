@@ -1,0 +1,115 @@
+"""What users see of both a grid of square cells and a stack of them."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, Generic, TypedDict, TypeVar, overload
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..._core import checks
+from ..._core.kinds import factors_of
+from ..._core.results import Path, PathBatch
+from ..._core.saving import Record
+from ..._core.types import NOWHERE, AnyCell, CellsLike, Diagonal, Integer, Nodes, Number, Wrap
+from .family import Derived, Recipe
+from .smoothing import are_many, waypoints
+from .tiles import TileMap
+
+_Plain = TypeVar("_Plain")  # The library's own class, which derived maps have even if their source is a game's subclass
+
+_ROOT_TWO = math.sqrt(2)
+
+
+class SquareOptions(TypedDict, total=False):
+    kinds: ArrayLike | None
+    diagonal: Diagonal
+    diagonal_cost: Number
+    wrap: Wrap | None
+
+
+class SquareMap(TileMap[AnyCell], Generic[AnyCell, _Plain]):
+    """A map whose cells are squares."""
+
+    def __init__(
+        self,
+        costs: ArrayLike,
+        *,
+        kinds: ArrayLike | None = None,
+        diagonal: Diagonal = "no_cut",
+        diagonal_cost: Number = _ROOT_TWO,
+        wrap: Wrap | None = None,
+    ) -> None:
+        options = {"diagonal": diagonal, "diagonal_cost": diagonal_cost, "wrap": wrap}
+        self._start_with(self._SPACE(costs, options, kinds))
+
+    @property
+    def diagonal(self) -> Diagonal:
+        return self._search_space.options["diagonal"]
+
+    @property
+    def diagonal_cost(self) -> float:
+        return self._search_space.options["diagonal_cost"]
+
+    @property
+    def wrap(self) -> Wrap | None:
+        return self._search_space.options["wrap"]
+
+    def for_size(self, n: Integer) -> _Plain:
+        """A read-only grid for units of n×n cells, which follows this one's edits while it is kept.
+
+        A unit stands on its cell of smallest x and y, which costs the most that any cell under the unit does. It
+        covers no `blocked` cell, other than those under it at the start. The grid is prepared as this one is.
+        """
+        return self._derive_grid(Recipe(size=checks.integer(n, "n", 1)))
+
+    def for_costs(self, factors: Mapping[Any, Number]) -> _Plain:
+        """A read-only grid on which cells and links cost so many times as much, by a `{kind: factor}` mapping.
+
+        A factor of 0 closes a kind, and walls stay walls. The grid follows this one's edits while it is kept, and is
+        prepared as this one is. Equal mappings give the same grid.
+        """
+        return self._derive_grid(Recipe(factors_of(factors)))
+
+    @overload
+    def smooth(
+        self,
+        path: PathBatch[AnyCell] | Sequence[Path[AnyCell]],
+        *,
+        blocked: CellsLike | None = None,
+        radius: Number = 0,
+    ) -> list[Nodes]: ...
+    @overload
+    def smooth(self, path: CellsLike, *, blocked: CellsLike | None = None, radius: Number = 0) -> Nodes: ...
+    def smooth(self, path: object, *, blocked: CellsLike | None = None, radius: Number = 0) -> Nodes | list[Nodes]:
+        """The waypoints of a path, to be joined by straight lines that cross no wall and cost no more.
+
+        The first and last cells are kept, and so are both ends of a link, a priced step or a step across a seam. A
+        batch or a list of paths gives a list.
+
+        Args:
+            blocked: Cells that shortcuts keep off, other than a path's start.
+            radius: How far shortcuts keep from walls, fences and blocked cells.
+        """
+        space, is_many = self._search_space, are_many(path)
+        walls = NOWHERE if blocked is None else np.sort(space.nodes(blocked, "blocked"))
+        body = 0.5 if self._grid_recipe.size else 0.0  # How far a unit reaches beyond the cells that stand for it
+        found = waypoints(space, path if is_many else [path], walls, body, checks.number(radius, "radius", 0))
+        return found if is_many else found[0]
+
+    @classmethod
+    def _restore_size(
+        cls, parent: "SquareMap", n: int, prepared: bool, hierarchy: int | None = None, envelope: Record | None = None
+    ) -> _Plain:
+        """The grid from `for_size` in a saved game. Those name this method, so it keeps its name."""
+        return cls._restore_derived(parent, Recipe(size=checks.integer(n, "n", 1)), prepared, hierarchy, envelope)
+
+
+class DerivedSquares(Derived):
+    """The part of a map from `for_size` or `for_costs` that saves it by way of its public class, `_PLAIN`."""
+
+    _PLAIN: ClassVar[type[SquareMap[Any, Any]]]
+
+    def __reduce__(self) -> tuple[object, ...]:
+        restore = self._PLAIN._restore_size if self._grid_recipe.size else self._PLAIN._restore_costs
+        return restore, self._saved_as(), self.__getstate__()

@@ -138,8 +138,10 @@ class Placed:
         def height(self) -> int: ...
         @property
         def _hex_layout(self) -> str | None: ...
-        @property
-        def _map_shape(self) -> tuple[int, ...]: ...
+
+    @property
+    def _map_shape(self) -> tuple[int, ...]:
+        return self.height, self.width
 
     @property
     def tile_size(self) -> tuple[float, float]:

@@ -11,9 +11,10 @@ from ..._core import checks
 from ..._core.checks import show
 from ..._core.portable import angle_of, length
 from ..._core.types import Floats, Integer, Integers, Mask, Number, PointLike, PointsLike
+from ..._maps.grid.floors import Floors
 from ..._maps.grid.grid import Grid
 from ..._maps.mesh.mesh import NavMesh
-from ..._maps.mesh.points import MAX_COORDINATE, point_of, points_of
+from ..._maps.mesh.points import MAX_COORDINATE
 from ..._search.calls import call
 from ...kernels.agents.arrays import HOLDING, RESTING, STEERING
 from ...kernels.agents.guidance import VACATED
@@ -24,7 +25,7 @@ from .migrations import AGENTS_FORMAT
 from .record import record_of, store_of
 from .store import AgentStore
 from .traits import columns_of, whole_numbers_of
-from .world import Faction
+from .world import Faction, World
 from .worlds import MOST_RADII, Worlds
 
 _OWN = ("_agent_store", "_lock")
@@ -39,10 +40,11 @@ class Agents:
 
     Args:
         world: A square `Grid`, on which points are fractional cells, or a `NavMesh` of radius 0. Edits are followed.
+            On `Floors`, points and velocities have a third column, and a point's z is the number of its floor.
         seed: Settles which way agents part when they stand on the very same point, and what they try in a jam.
     """
 
-    def __init__(self, world: Grid | NavMesh, *, seed: Integer = 0) -> None:
+    def __init__(self, world: Grid | Floors | NavMesh, *, seed: Integer = 0) -> None:
         seed = checks.integer(seed, "seed", 0) % 2**63
         worlds = Worlds()
         worlds.all.append(worlds.new_world(world, Faction()))
@@ -55,7 +57,7 @@ class Agents:
         radius: ArrayLike = 0.4,
         speed: ArrayLike = 1.0,
         mass: ArrayLike = 1.0,
-        world: Grid | NavMesh | None = None,
+        world: Grid | Floors | NavMesh | None = None,
         team: ArrayLike = 0,
         layers: ArrayLike = 1,
         acceleration: ArrayLike = math.inf,
@@ -75,7 +77,7 @@ class Agents:
             turn_rate: Radians a second. With a finite rate it drives only forward, and turns on the spot if it must.
             heading: The way that it faces, in radians from +x toward +y.
         """
-        points = points_of(points, "points")
+        points = self._main_world.to_plane(points, "points")
         traits = {"radius": radius, "speed": speed, "mass": mass, "team": team, "layers": layers, "heading": heading}
         columns = columns_of(traits | {"acceleration": acceleration, "turn_rate": turn_rate}, len(points))
         with self._lock:
@@ -92,14 +94,15 @@ class Agents:
             formation: The group keeps its shape, on the way and round the one goal, at the pace of its slowest.
             queue: They go after the orders that they have, instead of dropping those.
         """
-        goals, within = points_of(goals, "goals"), checks.number(within, "within", 0, MAX_COORDINATE)
+        goals = self._main_world.to_plane(goals, "goals", are_goals=True)
+        within = checks.number(within, "within", 0, MAX_COORDINATE)
         formation, queue = checks.flag(formation, "formation"), checks.flag(queue, "queue")
         if formation and len(goals) != 1:
             raise ValueError(f"a formation takes one goal, not {len(goals)}")
         with self._lock:
             check_pairing(rows := self._rows(ids), goals, "goal")
             store, formation = self._agent_store, formation and len(rows) > 1
-            orders = orders_for(store.arrays.agents, rows, goals, within, formation)
+            orders = orders_for(store.arrays, rows, goals, within, formation)
             if queue:
                 store.itineraries.append(store.arrays.agents, rows, orders, formation)
             else:
@@ -112,14 +115,14 @@ class Agents:
         Args:
             queue: They begin after the orders that they have, instead of dropping those.
         """
-        points, queue = points_of(points, "points"), checks.flag(queue, "queue")
+        points, queue = self._main_world.to_plane(points, "points", are_goals=True), checks.flag(queue, "queue")
         if not len(points):
             raise ValueError("a patrol needs at least one point")
         if (points == points[0]).all():
-            return self.move_to(ids, points[0], queue=queue)
+            return self.move_to(ids, self._main_world.from_plane(points[:1]), queue=queue)
         with self._lock:
             rows, store, agents = self._rows(ids), self._agent_store, self._agent_store.arrays.agents
-            spreads = orders_for(agents, rows, points[:1], 0.0, False)[:, 4]
+            spreads = orders_for(store.arrays, rows, points[:1], 0.0, False)[:, 4]
             is_new = ~store.itineraries.are_on(agents, rows, points)
             if not queue and is_new.any():
                 store.halt(rows[is_new], RESTING)
@@ -145,7 +148,7 @@ class Agents:
 
         None goes faster than its speed, and dear ground slows it.
         """
-        velocities = points_of(velocities, "velocities")
+        velocities = self._main_world.vectors_to_plane(velocities, "velocities")
         with self._lock:
             check_pairing(rows := self._rows(ids), velocities, "velocity vector")
             self._agent_store.halt(rows, STEERING)
@@ -164,7 +167,7 @@ class Agents:
 
     def place(self, ids: Ids, points: PointsLike) -> None:
         """Move agents at once to one point, or to one each. Those that are on their way go on from there."""
-        points = points_of(points, "points")
+        points = self._main_world.to_plane(points, "points")
         with self._lock:
             check_pairing(rows := self._rows(ids), points, "point")
             points, store = np.full((len(rows), 2), points, np.float64), self._agent_store
@@ -177,7 +180,7 @@ class Agents:
         """Give agents one speed, or one each."""
         self.change(ids, speed=speed)
 
-    def change(self, ids: Ids, **traits: ArrayLike | Grid | NavMesh | None) -> None:
+    def change(self, ids: Ids, **traits: ArrayLike | Grid | Floors | NavMesh | None) -> None:
         """Give agents new values for any keywords of `add`. They keep their ids and their orders."""
         with self._lock:
             rows, store = self._rows(ids), self._agent_store
@@ -191,7 +194,8 @@ class Agents:
 
         Pushes add up, so an id may be given more than once.
         """
-        offsets, seconds = points_of(offsets, "offsets"), checks.number(seconds, "seconds", 0, _LONGEST_STEP)
+        offsets = self._main_world.vectors_to_plane(offsets, "offsets")
+        seconds = checks.number(seconds, "seconds", 0, _LONGEST_STEP)
         with self._lock:
             check_pairing(rows := self.rows(ids), offsets, "offset")
             offsets, arrays = np.full((len(rows), 2), offsets), self._agent_store.arrays
@@ -221,12 +225,12 @@ class Agents:
     @property
     def positions(self) -> Floats:
         """`(n, 2)`: their centres."""
-        return self._columns("x", "y")
+        return self._main_world.from_plane(self._columns("x", "y"))
 
     @property
     def velocities(self) -> Floats:
         """`(n, 2)`: how they were moving at the end of the last step, in distance a second."""
-        return self._columns("vx", "vy")
+        return self._main_world.vectors_from_plane(self._columns("vx", "vy"))
 
     @property
     def radii(self) -> Floats:
@@ -262,10 +266,10 @@ class Agents:
 
     def near(self, point: PointLike, distance: Number) -> NDArray[np.int64]:
         """The ids of the agents whose centres are within a distance of a point, ascending."""
-        (x, y), distance = point_of(point, "point"), checks.number(distance, "distance", 0)
+        distance = checks.number(distance, "distance", 0)
         with self._lock:
             agents = self._agent_store.arrays.agents
-            return agents["id"][length(agents["x"] - x, agents["y"] - y) <= distance]
+            return agents["id"][self._main_world.are_near(agents, point, distance)]
 
     def nearest_enemy(self, ids: Ids, distance: ArrayLike, *, layers: Integer | None = None) -> NDArray[np.int64]:
         """For each of some agents, the id of the nearest on another team, or -1. Of two as near, the older counts.
@@ -284,7 +288,7 @@ class Agents:
         with self._lock:
             if len(rows := self._rows(id)) != 1:
                 raise TypeError(f"id must be the id of one agent, not {show(id)}")
-            return self._agent_store.path(int(rows[0]))
+            return self._main_world.from_plane(self._agent_store.path(int(rows[0])))
 
     def __len__(self) -> int:
         return len(self._agent_store.arrays.agents)
@@ -302,6 +306,10 @@ class Agents:
         record = AGENTS_FORMAT.upgrade(record, "Agents")
         self._agent_store, self._lock = store_of(record), threading.RLock()
         restore_added(self, record["added"])
+
+    @property
+    def _main_world(self) -> World:
+        return self._agent_store.worlds.main
 
     def _states(self) -> NDArray[np.uint8]:
         with self._lock:

@@ -3,15 +3,15 @@
 import math
 import weakref
 from collections.abc import Sequence
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 
 from ..._core.saving import Record, pack, unpack
 from ..._core.types import NOWHERE, Floats, Nodes
 from ..._maps.grid.discs import Disc, widest_alike
-from ..._maps.grid.grid import Grid
 from ..._maps.grid.space import DISC_OPTIONS, GridSpace, grid_space_of
+from ..._maps.grid.squares import SquareMap
 from ..._search.calls import call
 from ...kernels.agents.arrays import AgentArrays
 from ...kernels.agents.grid_detours import find_detours
@@ -36,7 +36,7 @@ _NO_ROOM = np.zeros(0, np.uint8)
 class GridWorld(World):
     """A grid, and the cells on which its agents hold."""
 
-    def __init__(self, grid: Grid, record: Record | None = None) -> None:
+    def __init__(self, grid: SquareMap[Any, Any], record: Record | None = None) -> None:
         self.source, self.classes = grid, {}
         self.space = space = cast(GridSpace, grid_space_of(grid))
         if space.options["wrap"] or space.unit_size > 1:
@@ -56,11 +56,11 @@ class GridWorld(World):
 
     @property
     def span(self) -> float:
-        return max(self.space.shape)
+        return max(self.space.shape[-2:])
 
     def sizes_for(self, radii: Floats) -> Floats:
         rounded = np.maximum(np.ceil(2 * radii - 1e-9), 1) / 2
-        if 2 * rounded.max(initial=0) > min(self.space.shape):
+        if 2 * rounded.max(initial=0) > min(self.space.shape[-2:]):
             raise ValueError(f"a radius of {radii.max():g} does not fit on this grid; it is in cells, not pixels")
         sizes = widest_alike(radii)
         if len(self.classes.keys() | set(np.unique(sizes).tolist())) <= EXACT_SIZES:
@@ -73,7 +73,7 @@ class GridWorld(World):
             raise ValueError(f"{role} has {tuple(outside[0].tolist())}, which is off the {width}x{height} grid")
 
     def new_class(self, size: float, record: Record | None = None) -> SizeClass:
-        require(1 <= 2 * size <= min(self.space.shape), "sizes")
+        require(1 <= 2 * size <= min(self.space.shape[-2:]), "sizes")
         with self.lock:
             is_plain = size == 0.5 and self.space.options == DISC_OPTIONS
             space = self.space if is_plain else self.space.for_disc(size * SKIN)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ..._core.portable import length
 from ..._core.types import Floats
-from ...kernels.agents.arrays import NONE
+from ...kernels.agents.arrays import NONE, AgentArrays
 from ...kernels.agents.orders import ORDER
 from ..planning.record import require
 from ..roster import Rows
@@ -20,9 +20,9 @@ _PACKING = 0.7  # The share of the ground that a group covers once it has gather
 Order = tuple[float, ...]  # A row of ORDER
 
 
-def orders_for(agents: NDArray[Any], rows: Rows, goals: Floats, within: float, is_formation: bool) -> Floats:
+def orders_for(arrays: AgentArrays, rows: Rows, goals: Floats, within: float, is_formation: bool) -> Floats:
     """A table of ORDER for sending some agents to one goal, or to one each."""
-    orders = np.zeros((len(rows), len(ORDER)))
+    agents, orders = arrays.agents, np.zeros((len(rows), len(ORDER)))
     orders[:, :2], orders[:, 5], layers = goals, within, agents["layers"][rows]
     groups = np.zeros(len(rows), np.int64)  # Those with one goal, on the same layers
     if len(goals) > 1:
@@ -31,15 +31,17 @@ def orders_for(agents: NDArray[Any], rows: Rows, goals: Floats, within: float, i
         groups = np.unique(groups << 32 | layers, return_inverse=True)[1]
     orders[:, 4] = np.sqrt(np.bincount(groups, agents["radius"][rows] ** 2) / _PACKING)[groups]
     if is_formation:
-        orders[:, 2:4] = _shape_of(agents, rows)
+        orders[:, 2:4] = _shape_of(agents, rows, arrays.scene["pitch"][0])
     return orders
 
 
-def _shape_of(agents: NDArray[Any], rows: Rows) -> Floats:
-    """The offsets of some agents from their middle. Those that march together have those of their stations."""
+def _shape_of(agents: NDArray[Any], rows: Rows, pitch: float) -> Floats:
+    """The offsets of some agents from their middle, seen from above. Those that march together keep their stations."""
     marshals = agents["marshal"][rows]
     names = ("offset_x", "offset_y") if marshals[0] != NONE and (marshals == marshals[0]).all() else ("x", "y")
     points = np.column_stack([agents[name][rows] for name in names])
+    if pitch and names[0] == "x":
+        points[:, 1] = (points[:, 1] + 1) % pitch
     shape: Floats = points - points.mean(axis=0)
     return shape
 

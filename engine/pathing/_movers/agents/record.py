@@ -55,6 +55,7 @@ def store_of(record: Record) -> AgentStore:
     worlds = Worlds()
     for saved in record["worlds"]:
         worlds.all.append(worlds.new_world(saved["map"], Faction(*saved["faction"]), saved))
+    require(len(worlds.all) > 0, "maps")
     store = AgentStore(worlds, int(record["seed"]), len(unpack(record["agents"]["id"], "<i8")))
     _restore_columns(agents := store.arrays.agents, record["agents"])
     store.itineraries, store.next_id = Itineraries(record["itineraries"]), record["next_id"]

@@ -54,6 +54,7 @@ class AgentStore:
     def __init__(self, worlds: Worlds, seed: int, count: int = 0) -> None:
         self.worlds, self.itineraries = worlds, Itineraries()
         self.arrays = new_arrays(count, seed)
+        self.arrays.scene["pitch"] = worlds.main.pitch
         self._room = self.arrays.agents  # The agents in use are the start of this.
         self.next_id = 0
         self.news = 0  # What has happened since the last step, for `dispatch`
@@ -200,11 +201,14 @@ class AgentStore:
         self.worlds.free_unused(were_in_use)
 
     def nearest_enemies(self, rows: Rows, distances: Floats, layers: int) -> NDArray[np.int64]:
-        count, out = len(self.arrays.agents), np.empty(len(rows), np.int64)
+        agents, pitch, out = self.arrays.agents, float(self.worlds.main.pitch), np.empty(len(rows), np.int64)
         if len(rows):
-            scratch = np.empty(count, SPOT), np.empty(2 * count, NODE), np.empty((2, count), np.int32)
-            table = np.empty(COLUMNS * (count + WIDTH))
-            call(find_enemies, self.arrays.agents, rows, np.full(len(rows), distances), layers, *scratch, table, out)
+            count, lists = len(agents), np.empty((2, len(agents)), np.int32)
+            lists[0] = (
+                ((agents["y"] + 1) / pitch).astype(np.int16).argsort(kind="stable") if pitch else np.arange(count)
+            )
+            scratch = np.empty(count, SPOT), np.empty(2 * count, NODE), lists, np.empty(COLUMNS * (count + WIDTH))
+            call(find_enemies, agents, pitch, rows, np.full(len(rows), distances), layers, *scratch, out)
         return out
 
     def path(self, row: int) -> Floats:

@@ -7,8 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..._core.portable import length
 from ..._core.saving import Record, pack, unpack
-from ..._core.types import Floats
+from ..._core.types import Floats, Mask
+from ..._maps.mesh.points import point_of, points_of
 from ..._search.calls import call
 from ...kernels.agents.arrays import HOLDING, AgentArrays
 from ...kernels.agents.guidance import dispatch, guide
@@ -97,7 +99,10 @@ class SizeClass(abc.ABC):
 
 
 class World(abc.ABC):
-    """A map as the agents of one faction see it."""
+    """A map as the agents of one faction see it.
+
+    Agents move in a *plane*. On most maps a user's points are those of the plane, and the others convert them.
+    """
 
     source: Any  # The user's map
     lock: AbstractContextManager[Any] = nullcontext()  # Keeps edits away, if kernels read the user's own map.
@@ -108,6 +113,36 @@ class World(abc.ABC):
     def is_behind(self) -> bool:
         """Has it edits still to take in?"""
         return False
+
+    @property
+    def pitch(self) -> int:
+        """How far apart its floors lie along y in the plane, or 0 if it is no stack."""
+        return 0
+
+    @property
+    def frame(self) -> str:
+        """What maps must have in common for their points to mean the same, in words."""
+        return "a Grid or a NavMesh"
+
+    def to_plane(self, points: Any, role: str, *, are_goals: bool = False) -> Floats:
+        """One of a user's points or many, checked, as a fresh `(n, 2)` array. Goals may be off the map."""
+        return points_of(points, role)
+
+    def from_plane(self, points: Floats) -> Floats:
+        """The reverse of `to_plane`."""
+        return points
+
+    def vectors_to_plane(self, vectors: Any, role: str) -> Floats:
+        """`to_plane` for velocities and offsets."""
+        return points_of(vectors, role)
+
+    def vectors_from_plane(self, vectors: Floats) -> Floats:
+        return vectors
+
+    def are_near(self, agents: np.ndarray, point: Any, distance: float) -> Mask:
+        """Which of some agents have their centres within a distance of a user's point?"""
+        x, y = point_of(point, "point")
+        return length(agents["x"] - x, agents["y"] - y) <= distance
 
     @property
     @abc.abstractmethod

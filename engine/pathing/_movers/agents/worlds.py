@@ -9,9 +9,11 @@ from numpy.typing import NDArray
 from ..._core.checks import show
 from ..._core.saving import Record
 from ..._core.types import Floats, Mask
+from ..._maps.grid.floors import Floors
 from ..._maps.grid.grid import Grid
 from ..._maps.mesh.mesh import NavMesh
 from ..roster import Rows
+from .floor_world import FloorWorld
 from .grid_world import GridWorld
 from .world import ANY_TEAM, Faction, SizeClass, World
 
@@ -38,8 +40,13 @@ class Worlds:
         return iter(self.all)
 
     @property
+    def main(self) -> World:
+        """The first, whose kind of points they all have."""
+        return self.all[0]
+
+    @property
     def main_map(self) -> Any:
-        return self.all[0].source
+        return self.main.source
 
     @property
     def classes(self) -> list[SizeClass]:
@@ -51,12 +58,18 @@ class Worlds:
         world: World
         if isinstance(source, Grid):
             world = GridWorld(source, record)
+        elif isinstance(source, Floors):
+            world = FloorWorld(source, record)
         elif isinstance(source, NavMesh):
             from .mesh_world import MeshWorld
 
             world = MeshWorld(source, record)
         else:
-            raise TypeError(f"world must be a square Grid or a NavMesh, not {show(source)}; on hexes, use a Crowd")
+            raise TypeError(
+                f"world must be a Floors, a square Grid or a NavMesh, not {show(source)}; on hexes, use a Crowd"
+            )
+        if self.all and world.frame != self.main.frame:
+            raise ValueError(f"world must be {self.main.frame}, as the agents' own map is, not {show(source)}")
         world.faction = faction
         return world
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..runtime.compiler import inline, ix
+from .floors import are_level
 
 NONE = -1
 RESTING, GOING, HOLDING, STEERING = range(4)
@@ -177,10 +178,10 @@ HOSTILE = -1.0  # The share for two of different teams, each of which takes back
 SLOP = 0.96  # In sums of radii: two at rest may be this near.
 
 # The spatial hash of the last move: its corner, its buckets in a unit of length and along each axis, and the extreme
-# radii. Also the seconds that have been played.
+# radii. Also the seconds that have been played, and the pitch of the map's floors.
 SCENE = np.dtype(
     [
-        *((name, "f8") for name in ("x", "y", "per_side", "least_radius", "most_radius", "clock")),
+        *((name, "f8") for name in ("x", "y", "per_side", "least_radius", "most_radius", "clock", "pitch")),
         *((name, "i8") for name in ("columns", "rows")),
     ]
 )
@@ -309,8 +310,16 @@ def start_afresh(agent: Any) -> None:
 
 
 @inline
+def is_level_with(arrays: AgentArrays, agent: Any, y: float) -> bool:
+    """Is an agent on the floor of a point that has this y?"""
+    return are_level(arrays.scene[0].pitch, agent.y, y)
+
+
+@inline
 def shortfall(arrays: AgentArrays, agent: Any) -> float:
-    """How far an agent is from being in RANGE. It is negative inside."""
+    """How far an agent is from being in RANGE. It is negative inside, and inf on another floor."""
+    if not is_level_with(arrays, agent, agent.goal_y if agent.leader == NONE else arrays.agents[ix(agent.leader)].y):
+        return np.inf
     if agent.leader == NONE:
         return length(agent.goal_x - agent.x, agent.goal_y - agent.y) - agent.within
     leader = arrays.agents[ix(agent.leader)]

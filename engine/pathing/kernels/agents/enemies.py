@@ -1,6 +1,6 @@
 """The nearest agent of another team, by a k-d tree whose nodes know which teams they hold.
 
-The agents of a leaf search together, so the tree is walked once for each leaf.
+The agents of a leaf search together, so the tree is walked once for each leaf. Each floor has its own tree.
 """
 
 from typing import Any
@@ -9,6 +9,7 @@ import numpy as np
 
 from ..runtime.compiler import i64, inline, ix, kernel, subroutine
 from ..runtime.vectors import WIDTH, hypot, least, lesser, load, minus, plus, where_less
+from .floors import are_level
 
 # An agent in the tree. `gap` is the least between its rim and an enemy's so far, or -inf if it has not asked.
 SPOT = np.dtype(
@@ -143,27 +144,46 @@ def _search_from(spots: Any, own: Any, table: Any, nodes: Any, home: Any, stack:
             far = max(far, spot.gap + spot.radius)
 
 
-@kernel
-def find_enemies(
-    agents: Any, rows: Any, distances: Any, layers: int, spots: Any, nodes: Any, scratch: Any, table: Any, out: Any
-) -> None:
-    """Write the id of each row's nearest enemy on some layers, or -1.
-
-    With `layers` of -1 any will do. For each agent there is a spot, two nodes, and an item in each of two rows of
-    scratch. The table has COLUMNS, one after another, each with WIDTH items to spare.
-    """
-    order, stack = scratch[0], scratch[1]
-    for row in range(len(agents)):
-        agent, spot, order[row] = agents[row], spots[row], row
-        spot.x, spot.y, spot.radius, spot.gap, spot.team = agent.x, agent.y, agent.radius, -np.inf, agent.team
-        spot.is_target, spot.row, spot.enemy = layers < 0 or agent.layers & layers != 0, row, _NOBODY
-    for index in range(len(rows)):
-        spots[ix(rows[index])].gap = max(spots[ix(rows[index])].gap, distances[index])
-    count = _build(spots, order, nodes, WIDTH if len(rows) > WIDTH else len(agents))
+@inline
+def _search_floor(spots: Any, order: Any, nodes: Any, stack: Any, table: Any, leaf: int) -> None:
+    count = _build(spots, order, nodes, leaf)
     _tabulate(spots, order, table)
     for node in nodes[:count]:
         if not node.child:
             _search_from(spots, order[node.first : node.stop], table, nodes, node, stack)
+
+
+@kernel
+def find_enemies(
+    agents: Any,
+    pitch: float,
+    rows: Any,
+    distances: Any,
+    layers: int,
+    spots: Any,
+    nodes: Any,
+    scratch: Any,
+    table: Any,
+    out: Any,
+) -> None:
+    """Write the id of each row's nearest enemy on some layers, or -1.
+
+    With `layers` of -1 any will do. For each agent there is a spot, two nodes, and an item in each of two rows of
+    scratch, of which the first lists the agents floor by floor. The table has COLUMNS, one after another, each with
+    WIDTH items to spare.
+    """
+    order, stack = scratch[0], scratch[1]
+    for row in range(len(agents)):
+        agent, spot = agents[row], spots[row]
+        spot.x, spot.y, spot.radius, spot.gap, spot.team = agent.x, agent.y, agent.radius, -np.inf, agent.team
+        spot.is_target, spot.row, spot.enemy = layers < 0 or agent.layers & layers != 0, row, _NOBODY
+    for index in range(len(rows)):
+        spots[ix(rows[index])].gap = max(spots[ix(rows[index])].gap, distances[index])
+    first, leaf = 0, WIDTH if len(rows) > WIDTH else len(agents)
+    for stop in range(1 if pitch else len(agents), len(agents) + 1):
+        if stop == len(agents) or not are_level(pitch, spots[ix(order[first])].y, spots[ix(order[stop])].y):
+            _search_floor(spots, order[first:stop], nodes, stack, table[: COLUMNS * (stop - first + WIDTH)], leaf)
+            first = stop
     for index in range(len(rows)):
         spot = spots[ix(rows[index])]
         out[index] = agents[ix(spot.enemy)].id if spot.enemy != _NOBODY and spot.gap <= distances[index] else -1

@@ -6,7 +6,7 @@ A member that a wall parts from its station takes its own route, and falls in ag
 from typing import Any
 
 from ..runtime.compiler import inline, ix, subroutine
-from .arrays import GOING, NONE, AgentArrays, length, tempo, unit
+from .arrays import GOING, NONE, AgentArrays, is_level_with, length, tempo, unit
 from .terrain import is_clear
 
 LINE = 8  # The work of checking a short one
@@ -78,6 +78,7 @@ def march(arrays: AgentArrays, row: int, seconds: float) -> None:
         agent.marshal, agent.is_in_rank, agent.due = NONE, False, 0.0
         return
     pace, lead = agent.pace * min(agent.march / agent.speed, 1.0), marshal.way - agent.way
+    agent.is_in_rank &= is_level_with(arrays, agent, marshal.y)
     if agent.marshal == row:
         pace *= max(1 - max(agent.strain / agent.radius - _SLACK, 0.0) / (2 * _STRETCH), _SLOWEST)
         pace, agent.drag = pace * (1 - min(agent.drag, _MOST_DRAG)), 0.0

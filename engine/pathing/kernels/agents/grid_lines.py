@@ -25,6 +25,7 @@ from .terrain import (
     is_trap,
     is_walled,
     list_walls,
+    pitch_of,
     put_wall,
 )
 
@@ -115,6 +116,11 @@ def _cost_by_border(cells: Steps, agent: Any, node: int) -> float:
         least = min(least, _cost_beside(cells, node, d))
     is_meant = cost <= max(least * TRAP, agent.dearest) or agent.mode == STEERING
     return cost if is_meant or _is_in(_core(cells, node), agent.x, agent.y) else least
+
+
+@implements(pitch_of, GridTerrain)
+def _pitch_of_lattice(terrain: GridTerrain) -> float:
+    return float(terrain.cells.lattice.pitch)
 
 
 @implements(cost_under, GridTerrain)

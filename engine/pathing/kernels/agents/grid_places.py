@@ -5,19 +5,21 @@ from typing import Any
 import numpy as np
 
 from ..grid.discs import MIDDLE, SPOT_X, SPOT_Y
-from ..grid.lattice import OPEN, RULED, cell_of
+from ..grid.lattice import OPEN, RULED, cell_of, share_floor
 from ..grid.linked_regions import spread_marks
 from ..grid.nearest import look_outward
 from ..planning.arrays import NONE
 from ..planning.zones import leads_to, region_at
 from ..runtime.compiler import i64, implements, inline, ix, subroutine
 from .arrays import length
+from .floors import floor_under
 from .grid_lines import GridTerrain, node_under, sees
 from .terrain import (
     can_reach,
     find_place,
     fits,
     is_clear,
+    pitch_of,
     refuge,
 )
 
@@ -66,6 +68,7 @@ def _nearest_room(terrain: GridTerrain, agent: Any) -> tuple[float, float]:
     if cell == NONE:
         own = node_under(terrain.land.steps, agent.x, agent.y)
         cell = _nearest_cell(terrain, own, terrain.land.queue[:0])
+        cell = cell if cell != NONE and share_floor(terrain.cells.lattice, cell, own) else NONE
     return middle_of(terrain, cell) if cell != NONE else (agent.x, agent.y)
 
 
@@ -87,7 +90,7 @@ def _nearest_in_reach(terrain: GridTerrain, start: int, target: int) -> tuple[in
     (x, y), (to_x, to_y) = middle_of(terrain, target), middle_of(terrain, best)
     open_x, open_y = middle_of(terrain, _nearest_cell(terrain, target, land.queue[:0]))
     far = length(to_x - x, to_y - y)
-    is_cut_off = length(open_x - x, open_y - y) < far
+    is_cut_off = length(open_x - x, open_y - y) < far or not share_floor(land.steps.lattice, best, target)
     memo[0], memo[1], memo[2], memo[3] = target, region, best, is_cut_off
     return best, is_cut_off, 16 + len(land.exits) // 4 + i64(min(far * far / 4, 8 * far))
 
@@ -111,8 +114,9 @@ def _place_by_goal(terrain: GridTerrain, agent: Any) -> tuple[float, float, bool
     cell, is_cut_off, work = target, False, 1
     if not leads_to(land, start, target):
         cell, is_cut_off, work = _nearest_in_reach(terrain, start, target)
-    (x, y), most = middle_of(terrain, cell), 1.0
-    to_x, to_y = min(max(agent.goal_x, x - most), x + most), min(max(agent.goal_y, y - most), y + most)
+    (x, y), most, pitch = middle_of(terrain, cell), 1.0, pitch_of(terrain)
+    goal_y = agent.goal_y + (floor_under(pitch, y) - floor_under(pitch, agent.goal_y)) * pitch  # On the cell's floor
+    to_x, to_y = min(max(agent.goal_x, x - most), x + most), min(max(goal_y, y - most), y + most)
     if is_clear(terrain, agent, x, y, to_x, to_y):
         return to_x, to_y, is_cut_off, work + 3 + len(land.exits) // 16
     for turn in range(16):  # As far along each axis as the disc can go

@@ -21,6 +21,7 @@ from .arrays import (
     AgentArrays,
     depth_of,
     destination,
+    is_level_with,
     is_rolling,
     length,
     must_go_round,
@@ -31,6 +32,7 @@ from .arrays import (
     tempo,
     top_speed,
 )
+from .floors import are_level
 from .formations import LINE, find_spot, march
 from .places import keeps_place, wall_zone
 from .terrain import ask_way, cost_under, drop_route, find_place, fits, is_walled, must_touch_aim, refuge, take_aim
@@ -64,7 +66,8 @@ def _give_place(terrain: Any, arrays: AgentArrays, agent: Any, index: int) -> in
     was_cut_off, is_fresh, room = agent.is_cut_off != 0, agent.is_new != 0, agent.room
     agent.is_new = agent.is_stale = False
     x, y, agent.is_cut_off, work = find_place(terrain, agent)
-    _find_room(terrain, arrays, agent, length(x - agent.goal_x, y - agent.goal_y))
+    is_level = are_level(arrays.scene[0].pitch, y, agent.goal_y)
+    _find_room(terrain, arrays, agent, length(x - agent.goal_x, y - agent.goal_y) if is_level else np.inf)
     if agent.room == room and not is_fresh and (agent.stage == IN_PLACE or keeps_place(terrain, agent)):
         agent.is_cut_off &= was_cut_off
         return work + LINE
@@ -72,8 +75,9 @@ def _give_place(terrain: Any, arrays: AgentArrays, agent: Any, index: int) -> in
         x, y, more = find_spot(terrain, agent, x, y)
         work += more
     moved = length(x - agent.place_x, y - agent.place_y)
+    is_within = length(agent.goal_x - agent.x, agent.goal_y - agent.y) <= agent.within
     is_content = agent.is_settled and (
-        moved < agent.radius or length(agent.goal_x - agent.x, agent.goal_y - agent.y) <= agent.within
+        moved < agent.radius or (is_within and is_level_with(arrays, agent, agent.goal_y))
     )
     is_changed = (moved > 0 or agent.room != room or agent.stage != FAR) and not is_content
     if is_fresh or is_changed or (was_cut_off and not agent.is_cut_off):
@@ -149,9 +153,12 @@ def dispatch(terrain: Any, arrays: AgentArrays, rows: Any, cursors: Any, news: i
 
 @inline
 def _trail_leader(arrays: AgentArrays, agent: Any) -> None:
-    """Move a follower's place along with its leader."""
-    leader = arrays.agents[ix(agent.leader)]
+    """Move a follower's place along with its leader. It needs another if either leaves the floor."""
+    leader, pitch = arrays.agents[ix(agent.leader)], arrays.scene[0].pitch
     dx, dy = leader.x - agent.goal_x, leader.y - agent.goal_y
+    if not (are_level(pitch, agent.goal_y, leader.y) and are_level(pitch, agent.goal_y, agent.place_y + dy)):
+        agent.stage, agent.is_stale = FAR, True
+        return
     agent.goal_x, agent.goal_y, agent.drift = leader.x, leader.y, agent.drift + length(dx, dy)
     agent.place_x, agent.place_y = agent.place_x + dx, agent.place_y + dy
     if not agent.beyond:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..runtime.compiler import inline, ix
-from .arrays import GOING, NONE, RESTING, AgentArrays, is_rolling, length, turned
+from .arrays import GOING, NONE, RESTING, AgentArrays, is_level_with, is_rolling, length, turned
 
 _USUAL_RATE = 9.0  # Radians a second, for an agent with no limit of its own
 _EASING = 0.1  # Seconds in which such an agent makes most of a small turn
@@ -34,7 +34,10 @@ def turn_heading(arrays: AgentArrays, agent: Any, seconds: float) -> bool:
     """
     rate = agent.turn_rate if agent.is_vehicle else np.inf
     if agent.mode == RESTING and agent.leader != NONE and not (agent.want_x or agent.want_y or is_rolling(agent)):
-        x, y = arrays.agents[ix(agent.leader)].x - agent.x, arrays.agents[ix(agent.leader)].y - agent.y
+        leader = arrays.agents[ix(agent.leader)]
+        if not is_level_with(arrays, agent, leader.y):
+            return False
+        x, y = leader.x - agent.x, leader.y - agent.y
     elif rate < np.inf or (agent.mode == GOING and agent.is_settled and agent.way < agent.radius):
         return False
     elif agent.is_vehicle:

@@ -8,6 +8,7 @@ from ..planning.arrays import scrambled
 from ..runtime.compiler import i64, inline, ix, kernel, subroutine
 from .arrays import GOING, HOSTILE, NONE, SLOP, AgentArrays, heading, is_rolling, length, shove_share, tempo
 from .bodies import note_lag, propose
+from .floors import kept_on_floor
 from .headings import turn_heading
 from .pairs import AHEAD, fetch_body, meet_all
 from .settling import is_expectant, settle, wants_look
@@ -124,6 +125,8 @@ def move(arrays: AgentArrays, seconds: float) -> tuple[int, bool]:
         agent, body = agents[row], _body_of(arrays, row)
         if abs(body.dx) + abs(body.dy) < 1e-6 * body.reach and agent.mode != GOING:
             body.dx = body.dy = 0.0
+        if body.is_buried:  # No wall stops it.
+            body.dy = kept_on_floor(arrays.scene[0].pitch, agent.y, body.dy)
         agent.x, agent.y, agent.vx, agent.vy = (
             agent.x + body.dx,
             agent.y + body.dy,

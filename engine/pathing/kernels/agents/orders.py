@@ -18,6 +18,7 @@ from .arrays import (
     STEERING,
     AgentArrays,
     is_in_range,
+    is_level_with,
     is_rolling,
     length,
     shares_goal,
@@ -198,6 +199,7 @@ def list_finished(arrays: AgentArrays, out: Any) -> int:
         if agent.has_more and not (agent.is_new or agent.is_paused) and agent.leader == NONE:
             near = agent.spread if shares_goal(agent) and not agent.has_spot else _PASSING * agent.radius
             is_near = max(agent.way, length(agent.place_x - agent.x, agent.place_y - agent.y)) < near
+            is_near = is_near and is_level_with(arrays, agent, agent.place_y)
             out[count] = row
             count += agent.is_settled != 0 or (is_near and agent.room == POINT)
     return count

@@ -8,6 +8,7 @@ from ..runtime.compiler import i64, inline, ix, subroutine
 from ..runtime.intrinsics import prefetch
 from .arrays import LONGEST_MOVE, AgentArrays
 from .bodies import embody
+from .floors import are_level
 from .meeting import LOOK, meet
 
 _PILE = 8  # So many centres inside its own disc end an agent's look, or a heap would take quadratic time.
@@ -90,7 +91,7 @@ def meet_all(arrays: AgentArrays) -> int:
     scene = arrays.scene[0]
     x0, y0, per_side, columns, rows = scene.x, scene.y, scene.per_side, scene.columns, scene.rows
     _sort(arrays, x0, y0, per_side, columns, rows)
-    discs, buckets, count = arrays.discs, arrays.buckets, 0
+    discs, buckets, pitch, count = arrays.discs, arrays.buckets, scene.pitch, 0
     for one in range(len(arrays.agents)):
         x, y, radius, piled = discs[one].x, discs[one].y, discs[one].radius, 0
         look, layers = (2 + LOOK) * radius, discs[one].layers
@@ -107,7 +108,8 @@ def meet_all(arrays: AgentArrays) -> int:
                     dx, dy = disc.x - x, disc.y - y
                     squared = dx * dx + dy * dy
                     is_mine = (disc.radius < radius) | ((disc.radius == radius) & (other > one))
-                    if is_mine & (squared < (look - radius + disc.radius) ** 2) and layers & disc.layers:
+                    is_near = is_mine & (squared < (look - radius + disc.radius) ** 2)
+                    if is_near and layers & disc.layers and are_level(pitch, y, disc.y):
                         count = meet(arrays, one, other, dx, dy, count)
                         piled += squared < radius * radius / 4 and disc.radius * 4 > radius
                         if piled > _PILE:
@@ -117,7 +119,7 @@ def meet_all(arrays: AgentArrays) -> int:
 
 @subroutine
 def list_near(arrays: AgentArrays, agent: Any, x: float, y: float, reach: float, out: Any) -> int:
-    """After a move, write the rows of those that an agent avoids and whose rims may be so near a point.
+    """After a move, write the rows of those that an agent avoids and whose rims may be so near a point on its floor.
 
     It writes as many as fit, and counts those.
     """
@@ -131,7 +133,7 @@ def list_near(arrays: AgentArrays, agent: Any, x: float, y: float, reach: float,
             for body in range(arrays.buckets[ix(bucket)], arrays.buckets[ix(bucket + 1)]):
                 disc = arrays.discs[ix(body)]
                 is_near = (disc.x - x) ** 2 + (disc.y - y) ** 2 < (reach + (1 + LONGEST_MOVE) * disc.radius) ** 2
-                if is_near and disc.layers & agent.layers:
+                if is_near and disc.layers & agent.layers and are_level(scene.pitch, y, disc.y):
                     if count == len(out):
                         return count
                     out[count], count = arrays.bodies[ix(body)].row, count + 1

@@ -27,9 +27,10 @@ from .arrays import (
     turned,
     unit,
 )
+from .floors import are_level
 from .pairs import list_near
 from .settling import IN_SIGHT
-from .terrain import ask_way, can_reach, fits, is_clear
+from .terrain import ask_way, can_reach, fits, is_clear, pitch_of
 
 # In radii
 _RANKS = 1.9  # Between one ring of places and the next
@@ -49,18 +50,24 @@ def wall_zone(agent: Any, nearest: float) -> float:
     return nearest + min(2 * nearest, _DEEPEST * agent.radius) + 2 * agent.radius
 
 
+@inline
+def _fits_by_goal(terrain: Any, agent: Any, x: float, y: float) -> bool:
+    """Is there room for an agent at a point, and is that on its goal's floor?"""
+    return are_level(pitch_of(terrain), agent.goal_y, y) and fits(terrain, agent, x, y)
+
+
 @subroutine
 def _face_of_wall(terrain: Any, agent: Any, x: float, y: float) -> float:
     """How far from its goal, in a direction, an agent first fits; inf if that is beyond its zone."""
     radius = agent.radius
     far = max(agent.zone - (_DEEPEST + 2) * radius, (agent.zone - 2 * radius) / 3) - radius / 2
-    while not fits(terrain, agent, agent.goal_x + x * far, agent.goal_y + y * far):
+    while not _fits_by_goal(terrain, agent, agent.goal_x + x * far, agent.goal_y + y * far):
         far += radius
         if far > agent.zone:
             return np.inf
     for halving in range(1, 9):
         nearer = far - radius / (1 << halving)
-        far = nearer if fits(terrain, agent, agent.goal_x + x * nearer, agent.goal_y + y * nearer) else far
+        far = nearer if _fits_by_goal(terrain, agent, agent.goal_x + x * nearer, agent.goal_y + y * nearer) else far
     return far
 
 
@@ -69,7 +76,7 @@ def point_of_rim(terrain: Any, agent: Any, x: float, y: float, ring: float) -> t
     """The place in a direction from the goal, on a ring or by the wall, and its distance; inf if there is no room."""
     far = _face_of_wall(terrain, agent, x, y) if agent.room == WALL else ring
     to_x, to_y = agent.goal_x + x * min(far, agent.zone), agent.goal_y + y * min(far, agent.zone)
-    return to_x, to_y, far if agent.room == WALL or fits(terrain, agent, to_x, to_y) else np.inf
+    return to_x, to_y, far if agent.room == WALL or _fits_by_goal(terrain, agent, to_x, to_y) else np.inf
 
 
 @subroutine
@@ -225,7 +232,7 @@ def keeps_place(terrain: Any, agent: Any) -> bool:
     is_valid = agent.stage >= PLACED and far <= agent.zone + agent.way / 4 + agent.radius * (agent.room == RANGE)
     return (
         is_valid
-        and fits(terrain, agent, agent.place_x, agent.place_y)
+        and _fits_by_goal(terrain, agent, agent.place_x, agent.place_y)
         and can_reach(terrain, agent, agent.place_x, agent.place_y)
     )
 

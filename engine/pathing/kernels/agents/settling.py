@@ -28,6 +28,7 @@ from .arrays import (
     depth_of,
     destination,
     is_in_range,
+    is_level_with,
     is_rolling,
     length,
     must_go_round,
@@ -78,10 +79,12 @@ def _has_arrived(arrays: AgentArrays, agent: Any, meets: int) -> bool:
     if agent.room == RANGE and is_in_range(arrays, agent):
         is_deep = shortfall(arrays, agent) <= -0.999 * depth_of(agent) or not depth_of(agent)
         return (is_deep or agent.held > 1 or agent.way < _THERE * agent.radius) and not _is_led(arrays, agent)
+    x, y = destination(agent)
+    if not is_level_with(arrays, agent, y):
+        return False
     if agent.stage == PLACED and not agent.is_settled:
         is_shut_out = agent.stall > _FOR_PLACE and meets & (MATE | FIRM) != 0
         return is_shut_out or (agent.room == WALL and _is_on_place(agent, meets))
-    x, y = destination(agent)
     far = length(x - agent.x, y - agent.y)
     if far <= (_PARKED if agent.is_vehicle and not is_rolling(agent) else _THERE) * agent.radius or (
         meets & RIVAL and agent.stall > _BY_RIVAL
@@ -267,7 +270,8 @@ def wants_look(arrays: AgentArrays, agent: Any, meets: int) -> bool:
     if agent.mode != GOING:
         return False
     reach = agent.zone + IN_SIGHT * agent.radius if agent.room != POINT else 0.0
-    if reach and length(agent.goal_x - agent.x, agent.goal_y - agent.y) < reach:
+    is_near = reach > 0 and length(agent.goal_x - agent.x, agent.goal_y - agent.y) < reach
+    if is_near and is_level_with(arrays, agent, agent.goal_y):
         return True
     is_held = agent.held > (0.0 if meets & FIRM else HELD) or agent.stall > STALLED or agent.returns > SWAP
     return is_held or agent.side != 0 or agent.waited > 0 or agent.marshal != NONE

@@ -76,6 +76,12 @@ def refuge(terrain: Any, agent: Any) -> tuple[float, float]:
 
 
 @inline
+def pitch_of(terrain: Any) -> float:
+    """How far apart the map's floors lie, or 0 if it has none."""
+    return 0.0
+
+
+@inline
 def cost_under(terrain: Any, agent: Any) -> float:
     return 1.0
 

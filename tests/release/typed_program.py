@@ -12,6 +12,7 @@ from engine.pathing import (
     CellLike,
     CellsLike,
     Crowd,
+    Floors,
     FlowField,
     Graph,
     Grid,
@@ -60,6 +61,9 @@ def on_grids() -> None:
     assert_type(FlowField(grid, (1, 1)).path_from((0, 0))[0], Cell)
     assert_type(Pathfinder(load_map("level.tmx", layout="odd-q")).find((0, 0), (1, 1))[0], Cell)
     assert_type(grid.nearest_open((0, 0)), Cell | None)
+    assert_type(floors := load_map("world.ldtk", depth="all").for_size(2), Floors)
+    assert_type(Pathfinder(floors).find((0, 0, 0), (1, 1, 1), extra={(0, 1, 0): 2})[0], tuple[int, int, int])
+    assert_type(FlowField(floors, (1, 1, 0)).next_cells(Crowd(floors).cells), NDArray[np.int32])
     assert grid.is_clear(path) and grid.connected((0, 0), cells[0]) and (1, 1) in path
     grid.set_cost((1, 1), np.inf)
     grid.to_world(grid.smooth(path))

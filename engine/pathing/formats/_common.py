@@ -62,7 +62,7 @@ class Drawing(NamedTuple):
 
 @dataclasses.dataclass(frozen=True)
 class MapData:
-    """What a reader found: costs indexed `[y, x]`, where they lie, and the layout if the cells are hexagons."""
+    """What a reader found: costs indexed `[y, x]` or `[z, y, x]`, where they lie, and the layout of any hexagons."""
 
     costs: NDArray[Any]
     placement: Placement = dataclasses.field(default_factory=Placement)

@@ -1,4 +1,4 @@
-"""The maps of a world, laid out on one grid."""
+"""The maps of a world, laid out on one grid or on a stack of them."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._core.types import Drawn, Floats
+from .._maps.grid.floor_space import check_stack_size
 from .._maps.grid.placement import tiling_of
 from ._common import Drawing, MapData, MapFormatError, check_claimed_size
 
@@ -19,6 +20,7 @@ class Part(NamedTuple):
     name: str
     data: MapData
     offset: tuple[float, float]
+    floor: int | None = None  # If the world is a stack
 
     def first_centre(self) -> Floats:
         """The position in the world of the centre of its cell (0, 0)."""
@@ -50,7 +52,9 @@ def _corners(file: Path, parts: list[Part], advice: str) -> Floats:
     corners = np.array(
         [tiling.fractions(*(part.first_centre() - origin) / first.placement.tile_size) for part in parts]
     )
-    looks = [(dataclasses.replace(data.placement, origin=(0, 0), mirror=None), data.hex_layout) for _, data, _ in parts]
+    looks = [
+        (dataclasses.replace(data.placement, origin=(0, 0), mirror=None), data.hex_layout) for _, data, *_ in parts
+    ]
     staggered = [first.hex_layout is not None and first.hex_layout.endswith(axis) for axis in "qr"]
     for part, corner, look in zip(parts, corners, looks, strict=True):
         if abs(corner - corner.round()).max() > 1e-6 or look != looks[0] or (corner.round() % 2)[staggered].any():
@@ -59,18 +63,30 @@ def _corners(file: Path, parts: list[Part], advice: str) -> Floats:
     return corners.round()
 
 
+def _shape_for(file: Path, parts: list[Part], width: int, height: int) -> tuple[int, ...]:
+    """The shape of the whole, which is refused if no map can have it."""
+    check_claimed_size(file, width, height)
+    if not (floors := [part.floor for part in parts if part.floor is not None]):
+        return height, width
+    try:
+        check_stack_size(shape := (max(floors) + 1, height, width), False)
+    except ValueError as error:
+        raise MapFormatError(file, str(error)) from None
+    return shape
+
+
 def joined(file: Path, parts: list[Part], kind: str, advice: str) -> MapData:
     """One map in the world's pixels, with walls between the parts. `kind` and `advice` are for errors."""
     corners, first = _corners(file, parts, advice), parts[0].data
     low = corners.min(axis=0)
     width, height = map(int, (corners - low + [part.data.costs.shape[::-1] for part in parts]).max(axis=0))
-    check_claimed_size(file, width, height)
+    shape = _shape_for(file, parts, width, height)
     boxes = [
-        np.s_[y : y + part.data.costs.shape[0], x : x + part.data.costs.shape[1]]
+        np.s_[part.floor, y : y + part.data.costs.shape[0], x : x + part.data.costs.shape[1]][-len(shape) :]
         for (x, y), part in zip((corners - low).astype(int), parts, strict=True)
     ]
-    costs, owners = np.full((height, width), np.inf), np.full((height, width), -1, np.int32)
-    kinds = None if first.kinds is None else np.zeros((height, width), np.uint8)
+    costs, owners = np.full(shape, np.inf), np.full(shape, -1, np.int32)
+    kinds = None if first.kinds is None else np.zeros(shape, np.uint8)
     for index, (box, part) in enumerate(zip(boxes, parts, strict=True)):
         if (other := owners[box].max()) >= 0:
             raise MapFormatError(file, f"the {kind} {parts[other].name!r} and {part.name!r} overlap; {advice}")
@@ -88,7 +104,7 @@ def joined(file: Path, parts: list[Part], kind: str, advice: str) -> MapData:
                 whole.areas.extend((part.placed(outline), cost) for outline, cost in own.areas)
         return whole
 
-    origin = first.placement.origin + parts[0].first_centre() - _centre(first, costs.shape, -low)
+    origin = first.placement.origin + parts[0].first_centre() - _centre(first, (height, width), -low)
     placement = dataclasses.replace(first.placement, origin=tuple(origin.tolist()), mirror=max(map(Part.bottom, parts)))
     fences = np.concatenate([part.data.fences + part.offset for part in parts])
     rule = " and ".join(dict.fromkeys(part.data.rule for part in parts if part.data.rule != "none")) or "none"

@@ -1,10 +1,10 @@
-"""One IntGrid layer of an LDtk project, in one level or in all of a world."""
+"""One IntGrid layer of an LDtk project, in one level, at one depth of a world, or at every depth."""
 
 from __future__ import annotations
 
 import dataclasses
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,19 +37,22 @@ def read_ldtk(
     world: str | int | None = None,
     level: str | int | None = None,
     layer: str | int | None = None,
-    depth: int | None = None,
+    depth: int | Literal["all"] | None = None,
     costs: CostTable | None = None,
 ) -> MapData:
-    if depth is not None and not checks.is_integer(depth):
-        raise TypeError(f"depth must be an integer, not {checks.show(depth)}")
+    is_stack = isinstance(depth, str) and depth == "all"
+    if not (depth is None or is_stack or checks.is_integer(depth)):
+        raise TypeError(f"depth must be an integer or 'all', not {checks.show(depth)}")
+    if is_stack and level is not None and str(level).casefold() != "all":
+        raise ValueError(f"with `depth` 'all' every level is read, so `level` cannot be {level!r}")
     project = read_json(file)
     with expecting(file, "LDtk project"):
         worlds = _worlds(file, project, world)
         levels = [node for each in worlds for node in each["levels"]]
         is_all = str(level).casefold() == "all" and all(node["identifier"].casefold() != "all" for node in levels)
-        if is_all:
+        if is_all := is_all or is_stack:
             levels = (whole := _choose(file, "world", None, worlds))["levels"]
-        if levels and (is_all or depth is not None):
+        if levels and not isinstance(depth, str) and (is_all or depth is not None):
             levels = _at_depth(file, levels, depth)
         if not is_all or not levels:
             levels = [_choose(file, "level", level, levels)]
@@ -58,15 +61,23 @@ def read_ldtk(
         maps = [MapData(each.costs, each.placement, rule=rule, kinds=each.kinds) for each in read]
         if is_all:
             places = _places(levels, whole.get("worldLayout"), maps[0].placement.tile_size[0])
-            parts = [Part(node["identifier"], data, at) for node, data, at in zip(levels, maps, places, strict=True)]
-            maps = [joined(file, parts, "levels", "choose one `level`")]
+            lowest = min(depths := _depths_of(levels))
+            parts = [
+                Part(node["identifier"], data, at, own - lowest if is_stack else None)
+                for node, data, at, own in zip(levels, maps, places, depths, strict=True)
+            ]
+            maps = [joined(file, parts, "levels", "choose one `level`" + " and no `depth`" * is_stack)]
     painted = {value: name for each in read for value, name in sorted(each.names.items())}
     return dataclasses.replace(maps[0], doubts=[] if costs is not None else _doubts(painted))
 
 
+def _depths_of(levels: list[Node]) -> list[int]:
+    return [int(level.get("worldDepth", 0)) for level in levels]
+
+
 def _at_depth(file: Path, levels: list[Node], depth: int | None) -> list[Node]:
     """The levels of one depth, which need not be given if there is only one."""
-    depths = [int(level.get("worldDepth", 0)) for level in levels]
+    depths = _depths_of(levels)
     found = listing(sorted(depths))
     if depth is None and len(set(depths)) > 1:
         raise MapFormatError(file, f"its levels lie at several depths; choose one with `depth`: {found}")

@@ -10,9 +10,12 @@ import re
 import warnings
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, TypedDict, Unpack, overload
+
+import numpy as np
 
 from .._core.types import Diagonal, Layout, Wrap
+from .._maps.grid.floors import Floors
 from .._maps.grid.grid import Grid
 from .._maps.grid.hexgrid import HexGrid
 from ._common import CostTable, MapData, MapFormatError, MapWarning, listing, numbered_lines, read_json
@@ -41,6 +44,38 @@ _READERS = {suffix: reader for reader, suffixes in _SUFFIXES.items() for suffix 
 _TEXT_SUFFIXES = (".map", ".txt", "")
 
 
+class ReadOptions(TypedDict, total=False):
+    """The options that say what a file holds, but for `depth`."""
+
+    costs: CostTable | None
+    wall_property: str | None
+    wall_layers: str | Iterable[str] | None
+    wall_shapes: bool | None
+    cost_property: str | None
+    world: str | int | None
+    level: str | int | None
+    layer: str | int | None
+    threshold: float | None
+    header: bool | None
+    empty: int | str | None
+    wall_class: str | Iterable[str] | None
+    walkable_property: str | None
+
+
+class _Options(ReadOptions, total=False):
+    diagonal: Diagonal | None
+    diagonal_cost: float | None
+    wrap: Wrap | None
+    layout: Layout | None
+    fences: bool | None
+
+
+@overload
+def load_map(
+    file: str | os.PathLike[str], *, depth: int | None = None, **options: Unpack[_Options]
+) -> Grid | HexGrid: ...
+@overload
+def load_map(file: str | os.PathLike[str], *, depth: Literal["all"], **options: Unpack[_Options]) -> Floors: ...
 def load_map(
     file: str | os.PathLike[str],
     *,
@@ -62,16 +97,16 @@ def load_map(
     wall_class: str | Iterable[str] | None = None,
     walkable_property: str | None = None,
     fences: bool | None = None,
-    depth: int | None = None,
-) -> Grid | HexGrid:
+    depth: int | Literal["all"] | None = None,
+) -> Grid | HexGrid | Floors:
     """Read a Moving AI, Tiled, LDtk, ROS, image, `.npy`, CSV or text map. None leaves an option at its default.
 
     Any format: `diagonal`, `diagonal_cost` and `wrap` go to the `Grid`; `layout` makes a `HexGrid` instead.
     Letters, tables, LDtk, ROS and images: `costs` maps what a cell holds to its cost, with 0 for a wall.
     Tiled maps and worlds: `wall_layers`, `wall_class`, `wall_property`, `walkable_property` and `wall_shapes` say where
     the walls are, and `cost_property` where costs are. With `fences=False`, a line between cells blocks cells.
-    LDtk: `world`, `level` and `layer` choose an IntGrid, and `level="all"` is all the levels at one `depth`. Its
-    values become the grid's `kinds`.
+    LDtk: `world`, `level` and `layer` choose an IntGrid, and `level="all"` is all the levels at one `depth`. With
+    `depth="all"` the whole world is a `Floors`. The IntGrid's values become the map's `kinds`.
     Images: darker than `threshold` (of 255) is a wall.
     CSV: `header` says whether the first row labels the columns. With `empty`, only that value is open.
 
@@ -87,8 +122,8 @@ def load_map(
     return read_map(Path(file), options | _given(diagonal=diagonal, diagonal_cost=diagonal_cost, wrap=wrap))[1]
 
 
-def read_map(file: Path, options: dict[str, Any], stacklevel: int = 3) -> tuple[MapData, Grid | HexGrid]:
-    """The options are those of `load_map`."""
+def read_map(file: Path, options: dict[str, Any], stacklevel: int = 3) -> tuple[MapData, Any]:
+    """What a file holds, and the map that `load_map` makes of it with these options."""
     file.stat()  # A missing file is reported as that, whatever its name.
     options = _given(**options)
     layout, moves = options.pop("layout", None), {name: options.pop(name) for name in MOVE_OPTIONS if name in options}
@@ -141,23 +176,29 @@ def _text_reader(file: Path, costs: CostTable) -> Reader:
     return read_sketch
 
 
-def _make_grid(file: Path, data: MapData, layout: Any, moves: dict[str, Any]) -> Grid | HexGrid:
+def _make_grid(file: Path, data: MapData, layout: Any, moves: dict[str, Any]) -> Grid | HexGrid | Floors:
+    is_stack = data.costs.ndim == 3
+    if layout is not None and is_stack:
+        raise ValueError("`layout` does not apply with `depth` 'all', since floors have square cells")
     if layout is not None and (data.placement.isometric or data.hex_layout not in (None, layout)):
         raise ValueError(f"`layout` cannot be {layout!r}: {file.name} is {data.hex_layout or 'isometric'}")
     layout = data.hex_layout or layout
     if layout is not None and moves:
         raise ValueError(f"`{next(iter(moves))}` does not apply to a map of hexagons")
 
-    def build(costs: Any, kinds: Any = None) -> Grid | HexGrid:
-        return Grid(costs, kinds=kinds, **moves) if layout is None else HexGrid(costs, kinds=kinds, layout=layout)
+    def build(costs: Any, kinds: Any = None) -> Grid | HexGrid | Floors:
+        if layout is not None:
+            return HexGrid(costs, kinds=kinds, layout=layout)
+        return (Floors if is_stack else Grid)(costs, kinds=kinds, **moves)
 
-    build([[1] * 4] * 4)  # With good costs first, so that a bad option is not blamed on the file.
+    build(np.ones((4,) * data.costs.ndim))  # With good costs first, so that a bad option is not blamed on the file.
     try:
         grid = build(data.costs, data.kinds)
     except ValueError as error:
         raise MapFormatError(file, str(error)) from None
     grid._placement = data.placement
     if len(data.fences):
+        assert not isinstance(grid, Floors)
         if data.hex_layout != layout:
             raise ValueError(f"`layout` cannot be {layout!r}: {file.name} has fences between squares")
         put_up_fences(grid, data.fences)

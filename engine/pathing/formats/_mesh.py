@@ -4,37 +4,24 @@ from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, TypedDict, Unpack
+from typing import Any, Unpack
 
 import numpy as np
 
 from .._core.types import Layout, Number
 from .._maps.grid.placement import Placement
 from .._maps.mesh.mesh import NavMesh, radius_of, require_shapely
-from ._common import CostTable, Drawing, MapData, MapFormatError
+from ._common import Drawing, MapData, MapFormatError
 from ._faces import read_faces
-from ._load import MOVE_OPTIONS, read_map
+from ._load import MOVE_OPTIONS, ReadOptions, read_map
 
 _GRID_OPTIONS = (*MOVE_OPTIONS, "fences")
 
 
-class MeshOptions(TypedDict, total=False):
+class MeshOptions(ReadOptions, total=False):
     layout: Layout | None
-    costs: CostTable | None
-    wall_property: str | None
-    wall_layers: str | Iterable[str] | None
-    wall_shapes: bool | None
-    cost_property: str | None
-    world: str | int | None
-    level: str | int | None
-    layer: str | int | None
-    threshold: float | None
-    header: bool | None
-    empty: int | str | None
-    wall_class: str | Iterable[str] | None
-    walkable_property: str | None
     depth: int | None
 
 
@@ -58,6 +45,8 @@ def read_mesh(file: Path, radius: Number, options: dict[str, Any]) -> tuple[NavM
             raise TypeError(f"load_mesh() got an unexpected keyword argument {name!r}")
         if value is not None and (name in _GRID_OPTIONS or is_mesh_file(file)):
             raise ValueError(f"`{name}` does not apply to {'a mesh' if name in _GRID_OPTIONS else file.name}")
+    if isinstance(depth := options.get("depth"), str):
+        raise ValueError(f"a mesh is flat, so `depth` must be one number, not {depth!r}")
     radius = radius_of(radius)
     require_shapely()
     from .._maps.mesh.polygons import drawn_shapes

@@ -25,7 +25,7 @@ def _lattice_shape(shape: tuple[int, ...], are_abreast: bool) -> tuple[int, int]
     return (height, depth * (width + 1)) if are_abreast else (depth * (height + 1), width)
 
 
-def _check_size(shape: tuple[int, ...], are_abreast: bool) -> None:
+def check_stack_size(shape: tuple[int, ...], are_abreast: bool) -> None:
     extent, (rows, columns) = "x".join(map(str, shape[::-1])), _lattice_shape(shape, are_abreast)
     if min(shape) < 1:
         raise ValueError(f"a map needs at least one cell, but this one is {extent}")
@@ -48,13 +48,13 @@ def stack_of(values: Any, name: str, are_abreast: bool) -> Floats:
     """A fresh `[z, y, x]` array of numbers, refused before it is copied if it is too big."""
     wanted = "a 3-D array or list of floors of one size, indexed [z, y, x]"
     if len(shape := _nested_shape(values)) == 3:
-        _check_size(shape, are_abreast)
+        check_stack_size(shape, are_abreast)
     array = checks.array_of(values, name, wanted)
     if array.ndim == 0:
         raise TypeError(f"{name} must be {wanted}, not {show(values)}")
     if array.ndim != 3:
         raise ValueError(f"{name} must be {wanted}, but its shape is {array.shape}")
-    _check_size(array.shape, are_abreast)
+    check_stack_size(array.shape, are_abreast)
     return checks.numbers_of(array, name)
 
 

@@ -120,11 +120,11 @@ def platforms(count: int) -> tuple[Floats, Cells]:
 
 
 def floors(count: int, side: int) -> tuple[Floats, Cells]:
-    """Floors of rooms with terrain, one below another, and the `(x, y, x, y)` of two stairs from each to the next."""
+    """A stack of floors of rooms with terrain, and the feet and the heads of two stairs from each to the next."""
     costs, rng = patches(np.tile(rooms(side, 20), (count, 1))), np.random.default_rng(0)
     stairs = rng.choice(np.argwhere(np.isfinite(costs[:side]))[:, ::-1], (count - 1, 2), replace=False)
-    stairs[:, :, 1] += side * np.arange(count - 1)[:, None]
-    return costs, np.concatenate([stairs, stairs + np.array([0, side])], axis=2).reshape(-1, 4)
+    feet = np.column_stack([stairs.reshape(-1, 2), np.arange(count - 1).repeat(2)])
+    return costs.reshape(count, side, side), np.array([feet, feet + np.array([0, 0, 1])])
 
 
 def spread(costs: Floats) -> Floats:

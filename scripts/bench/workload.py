@@ -73,8 +73,7 @@ def mainland(costs: Floats) -> Mask:
 def pick(mask: Mask, count: int, rng: np.random.Generator) -> Cells:
     """Random cells of the mask, all different if it has enough."""
     flat = np.flatnonzero(mask)
-    y, x = np.divmod(rng.choice(flat, count, replace=count > len(flat)), mask.shape[1])
-    return np.column_stack([x, y])
+    return np.column_stack(np.unravel_index(rng.choice(flat, count, replace=count > len(flat)), mask.shape)[::-1])
 
 
 def camp(land: Mask, near: Any, count: int) -> Cells:

@@ -94,8 +94,8 @@ def test_all_arrive_on_every_kind_of_prepared_grid(kind):
 
 def test_units_on_floors_take_the_stairs_directly():
     costs, stairs = generate.floors(4, 100)
-    grid = Grid(costs)
-    grid.add_link(stairs[:, :2], stairs[:, 2:], 2, two_way=True)
+    grid = Grid(costs := costs.reshape(-1, 100))
+    grid.add_link(*(stairs[..., :2] + stairs[..., 2:] * (0, 100)), 2, two_way=True)
     cells = np.random.default_rng(0).permutation(np.argwhere(np.isfinite(costs))[:, ::-1])
     frames = marching(prepared(grid), cells[:40], cells[40:80]).finish()
     ticks = (frames != cells[40:80]).any(axis=2).sum()

@@ -8,6 +8,7 @@ from . import (
     cliffs,
     crowd,
     edits,
+    floors,
     frames,
     games,
     hierarchy,
@@ -26,6 +27,6 @@ SUITES = {
     suite.__name__.rpartition(".")[2]: suite
     for suite in (
         *(cells, auto, hierarchy, routing, cliffs, peers, scaling, paper),
-        *(edits, frames, queries, games, worlds, meshes, areas, crowd, orders, agents, memory),
+        *(edits, frames, queries, games, worlds, floors, meshes, areas, crowd, orders, agents, memory),
     )
 }

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.pathing import Graph, Grid, Pathfinder
+from engine.pathing import Floors, Graph, Grid, Pathfinder
 
 from .. import generate, library
 from ..harness import Bench
@@ -112,10 +112,10 @@ def _two_scales(bench: Bench) -> Rows:
 def _floors(bench: Bench) -> Rows:
     side = bench.size(250, 64)
     floor = generate.patches(generate.rooms(side, 16))
-    grid, rng = Grid(np.tile(floor, (5, 1))), np.random.default_rng(0)
+    grid, rng = Floors([floor] * 5), np.random.default_rng(0)
     for level, stair in enumerate(pick(mainland(floor), 4, rng)):
-        grid.add_link(stair + np.array([0, level * side]), stair + np.array([0, (level + 1) * side]), 1, two_way=True)
-    cells = pick(mainland(floor), 20, rng) + np.arange(20)[:, None] % 5 * (0, side)
+        grid.add_link((*stair, level), (*stair, level + 1), 1, two_way=True)
+    cells = np.column_stack([pick(mainland(floor), 20, rng), np.arange(20) % 5])
     finder = Pathfinder(grid)
     batch = Job(lambda: finder.find_many(cells.repeat(20, 0), np.tile(cells, (20, 1)), paths=False, threads=1))
     return [

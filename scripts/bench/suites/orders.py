@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from scipy import ndimage
 
-from engine.pathing import Agents, Crowd, Grid, Pathfinder, warm_up
+from engine.pathing import Agents, Crowd, Floors, Grid, Pathfinder, warm_up
 
 from .. import generate
 from ..harness import Bench
@@ -204,7 +204,7 @@ def _changing_orders(bench: Bench) -> None:
     bench.report.at_most("Time when re-ordered every tick", max(ratios), 3, "× that with one order")
 
 
-def _journeys(grid: Grid, starts: Cells, goals: Cells, kind: type) -> tuple[float, float, float]:
+def _journeys(grid: Grid | Floors, starts: Cells, goals: Cells, kind: type) -> tuple[float, float, float]:
     """The time that movers take over the cost of their routes, in all and at worst; and the worst tick's seconds."""
     movers, speed = kind(grid), 1 if kind is Crowd else 8
     movers.move_to(movers.add(starts, speed=speed), goals)
@@ -226,9 +226,10 @@ def _prepared(bench: Bench) -> None:
         (f"{work.name}, terrain", generate.patches(work.costs), bench.size(2000, 10), 1.1),
         ("Floors of rooms", storeys, bench.size(150, 10), 1.05),
     ):
-        plain, prepared, rng = Grid(costs), Grid(costs), np.random.default_rng(0)
+        make = Floors if costs is storeys else Grid
+        plain, prepared, rng = make(costs), make(costs), np.random.default_rng(0)
         for grid in (plain, prepared) if costs is storeys else ():
-            grid.add_link(stairs[:, :2], stairs[:, 2:], 2, two_way=True)
+            grid.add_link(*stairs, 2, two_way=True)
         prepared.prepare(hierarchy=True)
         ends = [pick(np.isfinite(costs) if costs is storeys else mainland(costs), count, rng) for _ in range(2)]
         for kind, movers in ((Crowd, f"{count:,} units"), (Agents, f"{count:,} agents")):

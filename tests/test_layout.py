@@ -18,6 +18,8 @@ LAYERS = [
         "kernels/grid",
         "kernels/graph",
         "kernels/mesh",
+        "kernels/voxels",
+        "kernels/surface",
         "kernels/hierarchy",
         "kernels/routing",
         "kernels/jit",

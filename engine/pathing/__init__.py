@@ -15,6 +15,8 @@ from ._maps.grid.floors import Floors
 from ._maps.grid.grid import Grid
 from ._maps.grid.hexgrid import HexGrid
 from ._maps.mesh.mesh import NavMesh
+from ._maps.surface.walker_map import WalkerMap
+from ._maps.voxels.voxel_grid import VoxelGrid
 from ._movers.agents import Agents
 from ._movers.crowd import Crowd
 from ._queries.finder import Pathfinder
@@ -51,6 +53,8 @@ __all__ = [
     "Stats",
     "Status",
     "Ticket",
+    "VoxelGrid",
+    "WalkerMap",
     "jit",
     "load_map",
     "load_mesh",

@@ -86,6 +86,7 @@ def _on_even_ground(record: Record) -> Record:
 
 GRID_FORMAT = Format((_without_hierarchy, _without_edges, _without_envelope, _without_kinds))
 GRAPH_FORMAT = Format((_without_hierarchy, _without_edges, _without_envelope))
+VOXELS_FORMAT, WALKERS_FORMAT = Format(), Format()
 MESH_FORMAT = Format((_without_tables, _without_features))
 MESH_TABLES_FORMAT = Format((_on_even_ground,))
 

@@ -40,6 +40,7 @@ Method: TypeAlias = Literal["auto", "cells", "classic"]
 
 Bounds: TypeAlias = tuple[float, float, float, float]  # x0, y0, x1, y1
 Nodes: TypeAlias = NDArray[np.int32]
+Keys: TypeAlias = NDArray[np.int64]  # Cells in three dimensions, as in `kernels/voxels/keys.py`
 Floats: TypeAlias = NDArray[np.float64]
 Kinds: TypeAlias = NDArray[np.uint8]
 Labels: TypeAlias = NDArray[np.int32 | np.object_]

@@ -13,7 +13,8 @@ _LOG_ROWS = 2**14
 class EditLog:
     """The boxes that recent repairs covered, for searches and crowds that have to catch up."""
 
-    def __init__(self) -> None:
+    def __init__(self, no_boxes: NDArray[np.int64] = NO_BOXES) -> None:
+        self._no_boxes = no_boxes
         self._entries: collections.deque[tuple[int, NDArray[np.int64]]] = collections.deque()
         self._rows = 0
         self._version = 0
@@ -25,8 +26,13 @@ class EditLog:
         while self._rows > _LOG_ROWS and len(self._entries) > 1:
             self._rows -= len(self._entries.popleft()[1]) + 4
 
+    def forget(self, version: int) -> None:
+        """Know nothing of the edits up to a version."""
+        self._entries.clear()
+        self._rows, self._version = 0, version
+
     def since(self, version: int) -> NDArray[np.int64] | None:
-        found = [NO_BOXES]
+        found = [self._no_boxes]
         reached = self._version
         for before, boxes in reversed(self._entries):
             if reached <= version:

@@ -13,6 +13,7 @@ from .._core.saving import Record
 from .._core.types import Floats, Integers, Mask, Nodes
 from .._search.accelerator import Allowance
 from .._search.lease import ReadLease
+from .._search.router import Router
 from .._search.searcher import Outcome, Searcher
 from .._search.snapshot import Snapshot
 from .._search.tables import MapTables
@@ -36,6 +37,7 @@ class SearchSpace(abc.ABC):
     """A map whose nodes are numbered from 0: how users name them, where they lie, and the tables that join them."""
 
     names: Any = None  # The label of each node, on a graph that has labels.
+    node_type: Any = np.int32
     unit_size = 1  # The side of the square of nodes that a unit covers
     rows_are_cells = False  # Does `from_rows` change nothing, and do the nodes have no labels?
     one_way = False  # May a node be out of reach from another of its own region?
@@ -71,7 +73,7 @@ class SearchSpace(abc.ABC):
         """`(n, 2)` rows of nodes, from as many of each, or from one on its own and any number."""
         are_single = self.is_one(ones), self.is_one(others)
         sides = self.nodes(ones, roles[0]), self.nodes(others, roles[1])
-        ends = np.empty((count_pairs(sides, are_single, roles), 2), np.int32)
+        ends = np.empty((count_pairs(sides, are_single, roles), 2), self.node_type)
         ends[:, 0], ends[:, 1] = sides
         return ends
 
@@ -98,6 +100,23 @@ class SearchSpace(abc.ABC):
     def map_shaped(self, array: NDArray[Any]) -> NDArray[Any]:
         """The reverse of `by_node`, as a view of a contiguous array."""
         return array.reshape(self.shape)
+
+    def values_at(self, array: NDArray[Any], nodes: Nodes) -> NDArray[Any]:
+        """The items of a map-shaped array at some nodes."""
+        return self.by_node(array).take(nodes)
+
+    def spread(self, values: Floats, router: Router) -> Floats:
+        """A read-only map-shaped array, from such a one with an item for each of a router's nodes. It may be a view."""
+        return self.map_shaped(values)
+
+    def screen(self, start: int, goals: Nodes) -> int:
+        """RUNNING if any goal is worth a search, or else the status that says why none is. It takes the lock."""
+        with self.tables.lock:
+            return self.tables.plain().screen(start, goals)
+
+    def path_over(self, router: Router, snapshot: Snapshot, status: Status, cost: float, route: Nodes) -> Path[Any]:
+        """The path along some of a router's nodes."""
+        return self.path_along(status, cost, route, snapshot.tariff)
 
     def path(self, outcome: Outcome, written: Nodes, pricing: Pricing) -> Path[Any]:
         """The result of a search, from the rows that it wrote."""

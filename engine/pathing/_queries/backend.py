@@ -96,6 +96,7 @@ class Backend(abc.ABC):
 
     names: Any = None  # The label of each node, if they have any
     no_cells: NDArray[Any]  # The `cells` of an empty path
+    prices_at_once = False  # Are the moves of a batch priced as its paths are found, and not by `pricing`?
     size: int  # About as many expansions as a flood of the map takes
 
     @abc.abstractmethod

@@ -55,7 +55,7 @@ def _goals_and_values(space: SearchSpace, goals: Any, values: Any) -> tuple[Node
     elif (array := checks.array_of(checks.listed(values), "values", "numbers")).shape == space.shape and (
         array.shape != nodes.shape or len(space.shape) > 1
     ):
-        starts = checks.numbers_of(space.by_node(array).take(nodes), "values")
+        starts = checks.numbers_of(space.values_at(array, nodes), "values")
     elif array.ndim > 1:
         raise ValueError(f"values must be one for each goal or have the map's shape, {space.shape}, not {array.shape}")
     else:
@@ -97,9 +97,11 @@ class FlowField(Generic[Node, NodeLike]):
         least = 0 if values is None else -math.inf
         self._max_cost = most = None if max_cost is None else checks.number(max_cost, "max_cost", least)
         bound = math.inf if most is None else math.nextafter(most + 1e-9 * max(most - floor, 0), math.inf)
-        self._field = Field(NOWHERE, NOWHERE, NOWHERE, nodes, starts, floor, bound)
+        self._goals, self._values = nodes, starts  # As the space names them; the field has its router's nodes.
+        self._field = Field(NOWHERE, NOWHERE, NOWHERE, NOWHERE, starts, floor, bound)
         self._version = _NEVER
         self._lent: Callable[[], Floats | None] = lambda: None  # The view of the costs, while a user has it
+        self._spread = _NEVER, starts[:0]  # The map-shaped costs as of a version of the map, if they are no view
         self._lease = space.shared_lease()
         with self._hold():
             pass
@@ -107,10 +109,21 @@ class FlowField(Generic[Node, NodeLike]):
     @property
     def costs(self) -> Floats:
         """The cost from each cell to its best goal, read-only and map-shaped; `inf` with no route."""
+        version = getattr(self._world, "version", 0)
         with self._hold():
+            if self._spread[0] == version:
+                return self._spread[1]
             if (view := self._lent()) is None:
                 self._lent = weakref.ref(view := checks.read_only(self._field.costs))
-            return self._search_space.map_shaped(view)
+            if not np.may_share_memory(costs := self._search_space.spread(view, self._lease.searcher()), view):
+                self._spread = version, costs
+            return costs
+
+    def costs_at(self, cells: NodeLike | Iterable[NodeLike]) -> Floats:
+        """The items of `costs` for one cell or many. In a large voxel world, that whole array would be too big."""
+        places = self._search_space.nodes(cells, "cells")
+        with self._hold():
+            return self._field.costs[self._lease.searcher().nodes_of(places, adds=False)]
 
     @overload
     def next_cells(  # type: ignore[overload-overlap]
@@ -136,16 +149,20 @@ class FlowField(Generic[Node, NodeLike]):
         A step that would enter a `blocked` cell gives way to the best downhill one that is free, if there is one.
         """
         space = self._search_space
-        nodes = space.nodes(cells, "cells")
-        walls = NOWHERE if blocked is None else np.sort(space.nodes(blocked, "blocked"))
+        places = space.nodes(cells, "cells")
+        walls = places[:0] if blocked is None else space.nodes(blocked, "blocked")
         with self._hold() as snapshot:
-            ws = self._lease.searcher().ws
+            ws = (router := self._lease.searcher()).ws
+            nodes, walls = router.nodes_of(places, adds=False), np.sort(router.nodes_of(walls, adds=False))
+            before = None if nodes is places else nodes.copy()
             if len(walls) and isinstance(space, GridSpace) and space.unit_size > 1:
                 for index, node in enumerate(nodes.tolist()):  # What blocks each depends on where it stands.
                     step_each(snapshot.forward, ws, self._field, space.barred(walls, node), nodes[index : index + 1])
             else:
                 call(step_each, snapshot.forward, ws, self._field, walls, nodes)
-        found = space.cells(nodes) if space.names is None else space.names[nodes]
+            if before is not None:  # A place with no node stays as it is.
+                places[nodes != before] = router.places_of(nodes[nodes != before])
+        found = space.cells(places) if space.names is None else space.names[places]
         return found[0] if space.is_one(cells) else found
 
     def directions(self: "FlowField[AnyCell, CellLike]", points: ArrayLike) -> Floats:
@@ -154,7 +171,7 @@ class FlowField(Generic[Node, NodeLike]):
         It is zero on a best goal, where there is no route, and where the next move is a link. On floors its z is 0.
         """
         if not isinstance(space := self._search_space, GridSpace):
-            raise TypeError("directions() works on grids only; on a Graph, use next_cells")
+            raise TypeError("directions() works on grids only; on any other map, use next_cells")
         places = points_of("points", points, len(space.shape))
         with self._hold() as snapshot:
             return directions_at(space, snapshot.forward, self._lease.searcher().ws, self._field, places)
@@ -162,18 +179,18 @@ class FlowField(Generic[Node, NodeLike]):
     def path_from(self, cell: NodeLike) -> Path[Node]:
         """The whole path from a cell to its best goal. Its cost leaves out that goal's value."""
         space = self._search_space
-        node = space.node(cell, "cell")
+        place = space.node(cell, "cell")
         with self._hold() as snapshot:
-            field, searcher, cost, route = self._field, self._lease.searcher(), math.inf, NOWHERE
+            field, searcher = self._field, self._lease.searcher()
+            node = int(searcher.nodes_of(np.array([place], space.node_type), adds=False)[0])
             if field.costs[node] < math.inf:
-                status, route = Status.FOUND, listing(follow_field, snapshot.forward, searcher.ws, field, node)
+                route = listing(follow_field, snapshot.forward, searcher.ws, field, node)
                 has_values = field.floor != 0 or field.costs[route[-1]] != 0
                 cost = searcher.route_costs(snapshot, route)[-1] if has_values else field.costs[node]
-            elif (verdict := snapshot.screen(node, field.goals)) == RUNNING:
-                status = Status.NO_PATH if self._max_cost is None else Status.TOO_FAR
-            else:
-                status = Status(verdict)
-            return space.path_along(status, float(cost), route, snapshot.tariff)
+                return space.path_over(searcher, snapshot, Status.FOUND, float(cost), route)
+        if (verdict := space.screen(place, self._goals)) == RUNNING:
+            verdict = Status.NO_PATH if self._max_cost is None else Status.TOO_FAR
+        return space.path_along(Status(verdict), math.inf, self._goals[:0], None)
 
     @contextlib.contextmanager
     def _hold(self) -> Iterator[Snapshot]:
@@ -183,20 +200,35 @@ class FlowField(Generic[Node, NodeLike]):
                 if version == _NEVER or not self._mend(snapshot, version):
                     self._flood(snapshot)
                 self._version = snapshot.version
-            yield snapshot
+            yield self._lease.searcher().view(snapshot, keeps=True)
 
     def _take(self, costs: Floats, parents: Nodes) -> Field:
-        self._lent = lambda: None
+        self._lent, self._spread = lambda: None, (_NEVER, costs[:0])
         self._field = Field(costs, parents, np.zeros(len(costs), np.int32), *self._field[3:])
         return self._field
 
+    def _number_goals(self) -> bool:
+        """Give the field its router's nodes for the goals. True if those are as they were."""
+        nodes, values = self._lease.searcher().nodes_of(self._goals), self._values
+        if nodes is not self._goals:
+            nodes, firsts = np.unique(nodes, return_index=True)
+            values = values[firsts]
+        is_same = nodes is self._field.goals or np.array_equal(nodes, self._field.goals)
+        self._field = self._field._replace(goals=nodes, values=values)
+        return is_same
+
     def _flood(self, snapshot: Snapshot) -> None:
-        searcher, size = self._lease.searcher(), self._search_space.size
-        field = self._take(np.empty(size), np.empty(size, np.int32))
-        starts, records = np.empty_like(field.goals), searcher.ws.nodes
-        starts = starts[: call(prime, field, records, snapshot.pieces, starts)]
-        searcher.run(SearchSpec(snapshot.flood(backward=True), starts, bound=field.bound - field.floor, primed=True))
-        call(read_flood, field, records, int(searcher.ws.run["generation"][0]))
+        searcher = self._lease.searcher()
+        while True:
+            view = searcher.view(snapshot)
+            self._number_goals()
+            field, starts = self._field, np.empty_like(self._field.goals)
+            starts = starts[: call(prime, field, searcher.ws.nodes, view.pieces, starts)]
+            searcher.run(SearchSpec(view.flood(backward=True), starts, bound=field.bound - field.floor, primed=True))
+            if not searcher.make_numbers():
+                break
+        field = self._take(np.empty(len(view.pieces)), np.empty(len(view.pieces), np.int32))
+        call(read_flood, field, searcher.ws.nodes, int(searcher.ws.run["generation"][0]))
 
     def _mend(self, snapshot: Snapshot, version: int) -> bool:
         """Repair the field after edits. False if a flood would take less."""
@@ -204,12 +236,14 @@ class FlowField(Generic[Node, NodeLike]):
         edited = np.empty(most, np.int32)
         if boxes is None or (count := list_nodes(snapshot.width, boxes, edited)) > most // 2:
             return False
+        if not self._number_goals():
+            return False
         field = self._take(self._field.costs if self._lent() is None else self._field.costs.copy(), self._field.parents)
         sources = snapshot.forward, snapshot.backward, self._lease.searcher().ws
         return call(mend_field, *sources, field, snapshot.pieces, edited[:count], new_mending(most))
 
     def __reduce__(self) -> tuple[object, ...]:
-        space, field = self._search_space, self._field
-        goals = space.cells(field.goals) if space.names is None else list(space.names[field.goals])
-        values = field.values if field.values.any() or (self._max_cost or 0) < 0 else None
+        space = self._search_space
+        goals = space.cells(self._goals) if space.names is None else list(space.names[self._goals])
+        values = self._values if self._values.any() or (self._max_cost or 0) < 0 else None
         return functools.partial(FlowField, values=values, max_cost=self._max_cost), (self._world, goals)

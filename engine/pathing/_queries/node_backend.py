@@ -35,7 +35,7 @@ _FOUND, _ANY_COST = Status.FOUND, math.inf
 _MOST_GLANCES = 8  # After so many short trips with no edit, the accelerators are repaired, which makes them quicker.
 _SHORT = 12  # Cells
 _FREE_REPAIR = 2048  # Expansions' worth in each update, so that a few edits never use up a small budget
-_GRACE_STEP = 256  # What that rises by in each update for as long as edits keep the tables from being ready
+GRACE_STEP = 256  # What that rises by in each update for as long as edits keep the tables from being ready
 _REPAIR_SHARE = 7 / 8  # Of an update, for the tables that searches can do without but are many times quicker with
 
 
@@ -43,7 +43,7 @@ class NodeBackend(Backend):
     def __init__(self, space: SearchSpace, method: Method, *, budgeted: bool = False) -> None:
         self._space, self._method = space, checks.choice(method, "method", METHODS)
         self.names, self._node, self._rows_are_cells = space.names, space.node_reader(), space.rows_are_cells
-        self.no_cells, self.size = space.cells(NOWHERE), space.size
+        self.no_cells, self.size = space.cells(NOWHERE.astype(space.node_type)), space.size
         self._has_cells, self._copy_rows = self.no_cells.ndim == 2, space.copy_rows  # A graph has none.
         self._lender = Lender(space, method)
         self._binding: Binding | None = None  # The last with no extra costs
@@ -76,8 +76,8 @@ class NodeBackend(Backend):
         self._lease.searcher(count - 1)
         return self._lease.searchers
 
-    def solver(self, snapshot: Snapshot, searcher: Router, request: Request) -> NodeSolver:
-        return NodeSolver(self._space, snapshot, searcher, request, self._method)
+    def solver(self, snapshot: Snapshot, searcher: Router, request: Request, *, direct: bool = False) -> NodeSolver:
+        return NodeSolver(self._space, snapshot, searcher, request, self._method, direct=direct)
 
     def find(self, start: Any, goal: Any, options: Options | None) -> Path[Any]:
         node, lease, router = self._node, self._lease, self._router
@@ -243,10 +243,10 @@ class NodeBackend(Backend):
             is_ready = tables.catch_up(allowance, accelerators=False)
             budget.left -= given - allowance.left
         if is_ready:
-            self._grace, self._left_behind = max(self._grace - _GRACE_STEP // 4, _FREE_REPAIR), -1
+            self._grace, self._left_behind = max(self._grace - GRACE_STEP // 4, _FREE_REPAIR), -1
             return True
         if self._left_behind not in (-1, tables.version):  # Edits may be coming faster than they are repaired.
-            self._grace += _GRACE_STEP
+            self._grace += GRACE_STEP
         self._left_behind = tables.version
         return False
 

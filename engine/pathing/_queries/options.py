@@ -67,20 +67,21 @@ def _bounds_of(costs: Collection[Any]) -> tuple[float, float]:
     return min(checked), max(checked)
 
 
-def _check_extra(least: float, most: float) -> None:
+def check_extra(least: float, most: float) -> None:
+    """Refuse extra costs whose least or greatest is out of range."""
     if least < 0 or most > MAX_COST:
         raise ValueError(f"{_EXTRA_RANGE}, not {float(least if least < 0 else most)!r}")
 
 
-def _mapped_extra(space: SearchSpace, extra: Mapping[Any, float]) -> tuple[Integers, Floats, Nodes]:
+def mapped_extra(space: SearchSpace, extra: Mapping[Any, float]) -> tuple[Integers, Floats, Nodes]:
     """The nodes of a mapping, their finite costs, and the nodes that it blocks."""
     nodes, (least, most) = np.array(space.each_node(extra, "in extra,"), np.intp), _bounds_of(extra.values())
     costs, walls = np.fromiter(extra.values(), np.float64, len(extra)), NOWHERE
     if most == math.inf:
-        walls = nodes[costs == math.inf].astype(np.int32)
+        walls = nodes[costs == math.inf].astype(space.node_type)
         costs[costs == math.inf] = 0
         most = costs.max()
-    _check_extra(least, most)
+    check_extra(least, most)
     return (nodes, costs, walls) if most else (NOWHERE, NO_COSTS, walls)
 
 
@@ -94,7 +95,7 @@ def _dense_extra(space: SearchSpace, extra: Any) -> tuple[Floats, Mask | None]:
     costs, mask = np.empty(space.size), np.empty(space.size, bool)
     least, most, walls = call(split_costs, space.by_node(given).view(np.int64), costs.view(np.int64), mask)
     if least < 0 or most > _MAX_COST_BITS:
-        _check_extra(checks.numbers_of(given, "extra").min(), costs.max())
+        check_extra(checks.numbers_of(given, "extra").min(), costs.max())
     return costs if most else NO_COSTS, mask if walls else None
 
 
@@ -113,7 +114,7 @@ def options_of(
     if extra is None:
         pass
     elif type(extra) is dict or isinstance(extra, Mapping):
-        nodes, costs, more = _mapped_extra(space, extra)
+        nodes, costs, more = mapped_extra(space, extra)
         walls = np.append(walls, more) if len(more) else walls
     else:
         costs, shut = _dense_extra(space, extra)

@@ -54,7 +54,7 @@ class Reach(Generic[Node, NodeLike]):
 
     def _place_of(self, cell: NodeLike) -> int | None:
         node, nodes = space_of(self._world).node(cell, "cell"), self._index[0]
-        index = int(nodes.searchsorted(np.int32(node)))
+        index = int(nodes.searchsorted(nodes.dtype.type(node)))
         return index if index < len(nodes) and nodes[index] == node else None
 
     def __contains__(self, cell: NodeLike) -> bool:

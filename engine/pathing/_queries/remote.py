@@ -45,7 +45,8 @@ def _task(payload: bytes, options: Options, threads: int, paths: bool, ends: NDA
     options = Options._make(np.array(value) if isinstance(value, np.ndarray) else value for value in options)
     batch = run_batch(backend, np.array(ends), options, threads, paths, False)
     idle.append(backend)
-    return batch.status, batch.costs, batch.cells, batch.offsets, batch._work
+    moves = batch.__getstate__()["_pricing"] if backend.prices_at_once else None
+    return batch.status, batch.costs, batch.cells, batch.offsets, batch._work, moves
 
 
 def _next_of(ended: queue.SimpleQueue[Future[Any]]) -> Future[Any]:
@@ -70,7 +71,7 @@ def run_remotely(
         )
     snapshot, exported = backend.export()
     payload, packed = pickle.dumps((type(backend), method, exported)), options.packed()
-    answers, pieces = blank_answers(len(ends), paths), {}
+    answers, pieces, moves = blank_answers(len(ends), paths), {}, {}
     size = min(max(len(ends) // _CHUNKS, _SMALLEST_CHUNK), _LARGEST_CHUNK)
     waiting = collections.deque(range(0, len(ends), size))
     running: dict[Future[Any], int] = {}
@@ -84,14 +85,15 @@ def run_remotely(
                     running[task] = first
                     task.add_done_callback(ended.put)
                 task = _next_of(ended)
-                status, costs, cells, offsets, stats = task.result()
+                status, costs, cells, offsets, stats, priced = task.result()
                 first = running.pop(task)
                 rows = slice(first, first + size)
                 answers.status[rows], answers.costs[rows] = status, costs
                 if paths:
                     answers.lengths[rows], answers.stats[rows], pieces[first] = np.diff(offsets), stats, cells
+                    moves |= {first: priced} if priced else {}
                 report(len(status))
         finally:
             for task in running:
                 task.cancel()
-    return joined(backend, snapshot, options, answers, pieces if paths else None)
+    return joined(backend, snapshot, options, answers, pieces if paths else None, moves)

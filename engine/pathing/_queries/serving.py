@@ -10,7 +10,7 @@ from .backend import Progress, Solver
 # would.
 FREE_REPLAY = 4096
 _AFTER_AN_EDIT = 256  # Catching up has taken time, so the slice is cut short for a look at the clock.
-_ATTEMPTS = 8  # After so many stale paths that could not be walked, a search does not pause.
+ATTEMPTS = 8  # After so many stale paths that could not be walked, a search does not pause.
 
 
 class Current(Progress):
@@ -67,4 +67,4 @@ class Stale(Progress):
         else:
             self._solver, self.is_disturbed, self.restarts = None, True, self.restarts + 1
             now.advance(FREE_REPLAY)
-            self.path = now.run() if self.restarts == _ATTEMPTS else now.path
+            self.path = now.run() if self.restarts == ATTEMPTS else now.path

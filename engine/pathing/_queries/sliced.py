@@ -1,5 +1,7 @@
 """A long search of nodes that outlives edits."""
 
+from typing import Any
+
 import numpy as np
 
 from .._core.types import NOWHERE
@@ -8,8 +10,7 @@ from .._search.router import Router
 from .._search.snapshot import Snapshot
 from .backend import Backend
 from .options import Request
-from .serving import Current
-from .solver import NodeSolver
+from .serving import ATTEMPTS, Current
 
 
 def _last_search(router: Router) -> tuple[object, ...] | None:
@@ -32,6 +33,8 @@ class Outliving(Current):
     what the search believes, and only otherwise does it start again.
     """
 
+    _backend: Any  # Its `solver` can be asked for a direct one.
+
     def __init__(self, backend: Backend, space: SearchSpace, searcher: Router, request: Request) -> None:
         super().__init__(backend, searcher, request)
         self._space, self._may_be_stale, self._lacks_shortcuts = space, False, False
@@ -50,7 +53,7 @@ class Outliving(Current):
         return used
 
     def _restart(self, snapshot: Snapshot, *, direct: bool = False) -> None:
-        self._solver = NodeSolver(self._space, snapshot, self.searcher, self._request, "auto", direct=direct)
+        self._solver = self._backend.solver(snapshot, self.searcher, self._request, direct=direct)
         self._inputs, self._may_be_stale, self._lacks_shortcuts = None, False, not snapshot.has_shortcuts
 
     def _start_over(self, snapshot: Snapshot) -> None:
@@ -67,7 +70,7 @@ class Outliving(Current):
         if not old.is_direct and self._replay(snapshot):
             return
         old_search, is_begun = _last_search(router), router.state["is_begun"]
-        solver = self._solver = NodeSolver(self._space, snapshot, router, self._request, "auto", direct=True)
+        solver = self._solver = self._backend.solver(snapshot, router, self._request, direct=True)
         old_inputs, self._inputs = self._inputs, _heuristic_inputs(snapshot)
         solver.advance(0)
         if solver.path is not None or (old_search and not is_begun):
@@ -80,3 +83,12 @@ class Outliving(Current):
         self._may_be_stale |= is_touched
         self.is_disturbed |= is_touched
         router.carry_on(solver.binding, retargets=is_touched or self._inputs != old_inputs or not has_same_landmarks)
+
+
+class Insistent(Outliving):
+    """A request that edits must not keep from finishing, on a map with no mirror. In the end it does not pause."""
+
+    def _start_over(self, snapshot: Snapshot) -> None:
+        super()._start_over(snapshot)
+        if self.restarts >= ATTEMPTS:
+            self._solver.run()

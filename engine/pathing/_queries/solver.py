@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from .._core.results import Path, Pricing
-from .._core.types import NO_COSTS, NOWHERE, Nodes
+from .._core.types import NO_COSTS, Nodes
 from .._maps.space import SearchSpace
 from .._search.router import Binding, Router
 from .._search.searcher import Outcome, address_of_mask
@@ -93,16 +93,24 @@ class NodeSolver(Solver):
                 router.carry_on(self.binding, retargets=has_lost_landmarks)
 
     def _solve(self) -> Steps:
-        space, options, goals = self._space, self._options, self._goals
+        options, goals = self._options, self._goals
         if self.is_direct and options.partial and len(goals) and self._may_fail():
             outcome = yield from self._flood(goals, options)
         else:
             outcome = self._first or (yield from self._query(DIRECT if self.is_direct else POSED, goals, options))
             if options.partial and outcome.status not in (FOUND, START_BLOCKED) and len(goals):
                 outcome = yield from self._substitute(outcome)
-        cells = space.from_rows(self._router.out[: outcome.length])
-        tariff = tariff_for(space, self.snapshot, options, self._start, cells)
-        return space.path(outcome, self._router.out, tariff)
+        return self._path(outcome)
+
+    def _path(self, outcome: Outcome) -> Path:
+        space, out = self._space, self._router.out
+        tariff = tariff_for(space, self.snapshot, self._options, self._start, space.from_rows(out[: outcome.length]))
+        return space.path(outcome, out, tariff)
+
+    def _enclosed(self) -> Nodes | None:
+        """What the last query found to be shut in with its goals, if it did."""
+        router = self._router
+        return router.places_of(router.expanded_nodes()) if router.state["is_enclosed"] else None
 
     def _may_fail(self) -> bool:
         """May a goal be out of reach, though the regions say that it is not?"""
@@ -127,9 +135,9 @@ class NodeSolver(Solver):
         router, options = self._router, self._options._replace(within=0) if self._options.within else self._options
         failed, out_of_reach = set[int](), np.sort(self._walls)
         for _ in range(_TRIES):
-            failed.update(router.goals.tolist())
-            if router.state["is_enclosed"]:
-                out_of_reach = np.union1d(out_of_reach, router.expanded_nodes())
+            failed.update(router.places_of(router.goals).tolist())
+            if (enclosed := self._enclosed()) is not None:
+                out_of_reach = np.union1d(out_of_reach, enclosed)
             ties = self._space.nearest(self.snapshot, self._goals, self._start, out_of_reach, options.mask)
             self._left -= _NEXT_ATTEMPT + 4 * len(self._goals)
             if failed.issuperset(listed := ties.tolist()):
@@ -138,7 +146,7 @@ class NodeSolver(Solver):
             if outcome.status == FOUND:
                 return outcome._replace(status=PARTIAL)
             failed.update(listed)
-        return (yield from self._flood(NOWHERE, options)).after(outcome)
+        return (yield from self._flood(self._goals[:0], options)).after(outcome)
 
     def _flood(self, goals: Nodes, options: Options) -> Steps:
         """Flood until a goal turns up. If none does, take the nearest of all the nodes reached."""
@@ -158,5 +166,6 @@ class NodeSolver(Solver):
             count = drain(self._router.ws, nodes[:-1])
             nodes[count] = closest = run["closest"][0]
             if count:
-                ties = self._space.nearest_of(nodes[: count + int(closest >= 0)], self._goals)
+                places = self._router.places_of(nodes[: count + int(closest >= 0)])
+                ties = self._router.nodes_of(self._space.nearest_of(places, self._goals))
                 run["closest"] = ties[self._router.costs_of(ties).argmin()]

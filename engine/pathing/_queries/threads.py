@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from .._core.results import Path
+from .._core.results import Moves, Path
 from ..kernels.search.route import Answers, blank_answers
 
 LONGEST_WAIT = 0.05  # Seconds. On Windows, Ctrl-C does not end a wait; it is seen only between waits.
@@ -35,6 +35,7 @@ class SharedBatch:
         """`answer` is a backend's, with all its arguments before the batch filled in."""
         self.answers = blank_answers(size, paths)
         self.pieces: dict[int, Any] = {}  # The cells of paths, by their first query
+        self.moves: dict[int, Moves] = {}  # Beside those, with a move from each cell, if paths are priced at once
         self.failure: BaseException | None = None  # Once set, every thread stops at its next slice.
         self._paths, self._answer = paths, answer
         self._lock = threading.Lock()

@@ -22,6 +22,8 @@ class SearchTrace(Generic[Node]):
     """A paused search with a workspace of its own, from `Pathfinder.trace`. An edit of the map starts it again."""
 
     def __init__(self, space: SearchSpace, method: str, start: int, goal: int) -> None:
+        if space.node_type is not np.int32:
+            raise TypeError("trace() shows searches on grids and graphs; it does not work on voxels")
         self._space, self._method, self._start, self._goal = space, method, start, goal
         self._lease = ReadLease(space.tables)
         self._searcher = self._lease.searcher()

@@ -39,7 +39,7 @@ class Envelope(abc.ABC):
 
     def __init__(self) -> None:
         self.lowerings: list[Lowering] = []
-        self.lowered = 0  # The rows in those
+        self.lowered = 0  # The nodes that those count as
         self.costs: dict[float, None] = {}  # Those that edits have written, in order, up to one past MOST_COSTS
 
     def take_in(self, edit: Edit) -> None:
@@ -48,23 +48,23 @@ class Envelope(abc.ABC):
             self._note_costs(edit.changes["cost"])
         for lowering in self._lower(edit):
             self.lowerings.append(lowering)
-            self.lowered += len(lowering.edit.changes)
+            self.lowered += self._weight_of(lowering.edit)
 
     def record(self, tables: Any) -> Record:
         """The envelope as a saved game holds it, given the map's tables as they are now."""
         return {
-            "origin": _edits_record(tables.edits_to(self.origin())),
-            "lowerings": _edits_record([lowering.edit for lowering in self.lowerings]),
+            "origin": edits_record(tables.edits_to(self.origin())),
+            "lowerings": edits_record([lowering.edit for lowering in self.lowerings]),
             "costs": list(self.costs),
         }
 
     @staticmethod
     def from_record(record: Record, tables: Any) -> "Envelope":
         origin = tables.copy()
-        for edit in _edits_from(record["origin"], tables):
+        for edit in edits_from(record["origin"], tables):
             origin.apply(edit)
         envelope: Envelope = origin.new_envelope()
-        for edit in _edits_from(record["lowerings"], tables):
+        for edit in edits_from(record["lowerings"], tables):
             envelope.take_in(edit)
         envelope.costs = dict.fromkeys(cost for cost in map(float, record["costs"]) if 0 <= cost < CLOSED)
         for edit in origin.edits_to(tables):  # They change nothing, unless a damaged record lies above the map.
@@ -88,6 +88,10 @@ class Envelope(abc.ABC):
     def attach(self, tables: Any) -> None:  # noqa: B027 - not every kind of envelope reads its map
         """Read from these tables whatever no edit has touched."""
 
+    def _weight_of(self, edit: Edit) -> int:
+        """How many nodes a lowering counts as."""
+        return len(edit.changes)
+
     def _note_costs(self, costs: Floats) -> None:
         for cost in (costs if len(costs) == 1 else np.unique(costs)[: MOST_COSTS + 3]).tolist():
             if cost < CLOSED and len(self.costs) <= MOST_COSTS:
@@ -103,14 +107,16 @@ def saving_of(before: Floats, after: Floats) -> float:
     return math.fsum((before - after).tolist())
 
 
-def _edits_record(edits: list[Edit]) -> Record:
+def edits_record(edits: list[Edit]) -> Record:
+    """Edits as a saved game holds them."""
     rows = np.concatenate([np.zeros(0, EDGE), *(edit.changes for edit in edits)])
     kinds, counts = np.array([(edit.kind, len(edit.changes)) for edit in edits]).reshape(-1, 2).T
     columns = {name: pack(rows[name], dtype) for name, dtype in _COLUMNS.items()}
     return {"kinds": pack(kinds, "u1"), "counts": pack(counts, "<u4"), **columns}
 
 
-def _edits_from(record: Record, tables: Any) -> list[Edit]:
+def edits_from(record: Record, tables: Any) -> list[Edit]:
+    """The edits in such a record, checked against a map's tables."""
     kinds, counts = unpack(record["kinds"], "u1").tolist(), unpack(record["counts"], "<u4")
     columns = {name: unpack(record[name], dtype) for name, dtype in _COLUMNS.items()}
     if len(kinds) == len(counts) and counts.all() and all(len(each) == counts.sum() for each in columns.values()):

@@ -79,5 +79,5 @@ class ReadLease:
     def searcher(self, index: int = 0) -> Router:
         """A workspace, made when first wanted. For a holder of the lease."""
         while len(self.searchers) <= index:
-            self.searchers.append(Router(self.tables.size, self.snapshot))
+            self.searchers.append(self.tables.new_router(self.snapshot))
         return self.searchers[index]

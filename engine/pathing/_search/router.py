@@ -33,8 +33,7 @@ _LARGEST_BUFFER = 1 << 21  # Rows of path that a workspace keeps room for betwee
 
 def is_in_sight(snapshot: Snapshot, start: int, goal: int) -> bool:
     """Does a query between these nodes begin with the stage GLANCE?"""
-    width = snapshot.width
-    return abs(start // width - goal // width) <= arrays.IN_SIGHT >= abs(start % width - goal % width)
+    return snapshot.apart(start, goal) <= arrays.IN_SIGHT
 
 
 def _traits_of(hierarchy: Hierarchy | None) -> tuple[bool, bool, int, int]:
@@ -53,9 +52,9 @@ class Binding:
         self.methods = np.zeros(len(arrays.METHODS), arrays.METHOD)
         self.reach = _NO_REACH if snapshot.sealed else np.zeros(len(snapshot.regions) + 2, np.int32)
         self.pins: dict[int, tuple[Pin, Any]] = {}  # What `methods` points at
-        self._forward = snapshot.forward._replace(extra=extra) if len(extra) else snapshot.forward
+        self.source = snapshot.forward._replace(extra=extra) if len(extra) else snapshot.forward
         memory = (router.ws, router.query, self.methods)
-        ground = (self._forward, snapshot.backward, snapshot.pieces, snapshot.regions, snapshot.sealed, self.reach)
+        ground = (self.source, snapshot.backward, snapshot.pieces, snapshot.regions, snapshot.sealed, self.reach)
         traits = (snapshot.width, snapshot.has_only_steps, self.has_jumps, snapshot.is_reversible)
         self.router = pinned(arrays.Router._make((*memory, *ground, *traits, *_traits_of(self.hierarchy))))
         self.solve = self._located(entry_point)
@@ -102,7 +101,7 @@ class Binding:
         if method in (arrays.NEARBY, arrays.NEARBY_TO_MANY) or (method == arrays.ESTIMATES and not self.has_jumps):
             landmarks = NO_LANDMARKS
         plan = snapshot.flood() if method == arrays.FLOOD else snapshot.plan(order, goals, landmarks=landmarks)
-        return plan._replace(source=self._forward) if len(self.extra) else plan
+        return plan._replace(source=self.source) if len(self.extra) else plan
 
     def _located(self, locate: Callable[..., Any]) -> Any:
         return compiled_for_pins(locate, solve, self.router.bundle, 0, 0, 0, 0.0, 0, True, _NO_ROWS)
@@ -117,7 +116,23 @@ class Router(Searcher):
         self.query = arrays.new_query(256, 256)
         self.state = self.query.state[0]
         self._mask: Mask | None = None  # Kept for as long as the state has its address
-        self._bindings: dict[tuple[bool, bool], tuple[tuple[Any, ...], Binding]] = {}  # The last of each kind
+        self._bindings: dict[tuple[bool, ...], tuple[tuple[Any, ...], Binding]] = {}  # The last of each kind
+
+    def view(self, snapshot: Snapshot, *, keeps: bool = False) -> Snapshot:
+        """A snapshot in this router's own numbers, for a new query or one that `keeps` those given so far."""
+        return snapshot
+
+    def nodes_of(self, places: Any, *, adds: bool = True) -> Nodes:
+        """The nodes for what a `SearchSpace` has named. Unless it `adds`, none is newly numbered."""
+        return places
+
+    def places_of(self, nodes: Nodes) -> Any:
+        """The reverse of `nodes_of`."""
+        return nodes
+
+    def make_numbers(self) -> bool:
+        """If the last query ran out of numbers, make more and return True. The query must then be run again."""
+        return False
 
     def pose(self, walls: Nodes, stops: Nodes, goals: Nodes, within: int, zone: int, mask: Mask | None = None) -> None:
         """Set the options of the next queries, whose goals widen to at most `zone` nodes. It comes before `bind`."""
@@ -134,7 +149,8 @@ class Router(Searcher):
     def bind(self, snapshot: Snapshot, method: str, extra: Floats = NO_COSTS) -> Binding:
         """Most edits change what is in a map's arrays and no more, so the last binding can follow the new snapshot."""
         key = (*_parts_of(snapshot), snapshot.jumps and snapshot.jumps.table, method, extra, self.ws, self.query)
-        known, binding = self._bindings.get(kind := (len(extra) > 0, snapshot.jumps is None), ((), None))
+        kind = len(extra) > 0, snapshot.jumps is None, snapshot.has_regions
+        known, binding = self._bindings.get(kind, ((), None))
         if binding is None or not all(map(operator.is_, key, known)) or not binding.follow(snapshot):
             binding = Binding(self, snapshot, method, extra)
             self._bindings[kind] = key, binding

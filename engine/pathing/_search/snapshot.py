@@ -68,6 +68,8 @@ class Snapshot(abc.ABC):
     landmarks: Landmarks = NO_LANDMARKS
     hierarchy: Hierarchy | None = None
     reserve: Any = None  # A `LandmarkTable` that is repaired only for a query that the hierarchy cannot answer
+    connections: Any = None  # The `RegionGraph` of a map that has one
+    has_regions: bool = True  # If not, all open nodes are taken for one region until an accelerator has joined them.
     current: bool = True
 
     @abc.abstractmethod
@@ -85,6 +87,11 @@ class Snapshot(abc.ABC):
     def width(self) -> int:
         """The nodes in a row. Those of a graph are all in one."""
         return len(self.pieces)
+
+    def apart(self, one: int, other: int) -> int:
+        """How far two nodes lie from each other along the axis on which that is farthest."""
+        width = self.width
+        return max(abs(one // width - other // width), abs(one % width - other % width))
 
     @property
     def has_only_steps(self) -> bool:

@@ -10,6 +10,7 @@ from .._core.types import Boxes
 from .accelerator import Accelerator, Allowance, Changes
 from .envelope import Edit, Envelope
 from .preparation import Preparation
+from .router import Router
 from .snapshot import Reader, Snapshot
 
 
@@ -42,6 +43,11 @@ class MapTables(abc.ABC):
         assert snapshot is not None
         return snapshot
 
+    def unprepared(self) -> Snapshot:
+        """The present snapshot, with every accelerator but those that `prepare` builds. For a holder of the lock."""
+        self._accelerate(snapshot := self.plain(), Allowance(), sparing=self.preparation)
+        return snapshot
+
     def catch_up(self, allowance: Allowance, *, accelerators: bool) -> bool:
         """Repair as much as the allowance covers. True once the plain tables are ready."""
         with self.lock:
@@ -54,6 +60,10 @@ class MapTables(abc.ABC):
     def is_accelerated(self) -> bool:
         """After `catch_up`: is every accelerator in repair?"""
         return not self._behind
+
+    def new_router(self, snapshot: Snapshot) -> Router:
+        """The memory for one query at a time."""
+        return Router(self.size, snapshot)
 
     def admit(self, reader: Reader, *, accelerated: bool = True) -> Snapshot:
         with self.lock:
@@ -79,8 +89,7 @@ class MapTables(abc.ABC):
     def prepare(self, hierarchy: bool, max_bytes: int) -> None:
         with self.lock:
             if not self.preparation.is_fresh(hierarchy, max_bytes):
-                snapshot = self.plain()
-                self._accelerate(snapshot, Allowance(), sparing=self.preparation)
+                snapshot = self.unprepared()
                 self.retire()
                 self.preparation.prepare(snapshot, hierarchy, max_bytes)
             self.fresh()
@@ -108,25 +117,27 @@ class MapTables(abc.ABC):
     def changes_since(self, version: int) -> Boxes | None:
         """The (x0, y0, x1, y1) boxes of the cells whose moves have changed, or None if that is too long ago."""
 
-    @abc.abstractmethod
+    # Only a map that can be prepared needs the next five.
+
     def copy(self) -> Self:
         """Unprepared tables for the same map, which go their own way."""
+        raise NotImplementedError
 
-    @abc.abstractmethod
     def apply(self, edit: Edit) -> Boxes:
         """Make an edit, once the snapshot is retired. Returns boxes that hold an end of each move that it changes."""
+        raise NotImplementedError
 
-    @abc.abstractmethod
     def accepts(self, edit: Edit) -> bool:
         """Can `apply` be given this edit from a saved game? Its nodes are on the map, and no cost is negative."""
+        raise NotImplementedError
 
-    @abc.abstractmethod
     def edits_to(self, other: Self) -> list[Edit]:
         """What would turn this map into one of its copies."""
+        raise NotImplementedError
 
-    @abc.abstractmethod
     def new_envelope(self) -> Envelope:
         """An envelope that has the map as it is now for its origin."""
+        raise NotImplementedError
 
     def _repaired(self, allowance: Allowance) -> Snapshot | None:
         if self._snapshot is None or not self._snapshot.current:

@@ -52,7 +52,7 @@ def _sample_pairs(snapshot: Snapshot, by_tree: Binding, searcher: Router) -> lis
 
 def calibrate(snapshot: Snapshot, hierarchy: Hierarchy) -> tuple[int, int]:
     """The `near` and the `probe` of a hierarchy."""
-    searcher, plan, width = Router(len(snapshot.pieces), snapshot), snapshot.plan("auto"), snapshot.width
+    searcher, plan = Router(len(snapshot.pieces), snapshot), snapshot.plan("auto")
     climbing = searcher.bind(dataclasses.replace(snapshot, hierarchy=hierarchy._replace(near=-1)), "auto")
     pairs = _sample_pairs(snapshot, climbing, searcher)
     if not pairs:
@@ -65,7 +65,7 @@ def calibrate(snapshot: Snapshot, hierarchy: Hierarchy) -> tuple[int, int]:
     each = STEP_EXPANSION if snapshot.jumps is None else _JUMP_EXPANSION
     by_fringe = np.array([each * outcome.expanded + _FRINGE_CELL * outcome.length for outcome in outcomes])
     by_fringe = by_fringe + by_tree * [outcome.status == RUNNING for outcome in outcomes]
-    apart = np.array([max(abs(a % width - b % width), abs(a // width - b // width)) for a, b in pairs])
+    apart = np.array([snapshot.apart(*pair) for pair in pairs])
     order = np.argsort(apart, kind="stable")
     ratios = ((by_tree + TREE_CALL) / (by_fringe + TREE_CALL))[order]
     gains = list(itertools.accumulate(map(Fraction, ratios), operator.mul))  # Logarithms would vary by machine.

@@ -3,13 +3,12 @@
 from typing import Any
 
 from ..runtime.compiler import i64, inline, ix, kernel
-from .regions import Chunks
 
 FIRST, CURSOR, FOUND_AT, LOWEST, PATH, OPEN, NAME, FINISHED = range(8)  # The rows of the scratch table
 
 
 @inline
-def _sort_by_tail(chunks: Chunks, links: Any, table: Any, heads: Any) -> None:
+def _sort_by_tail(chunks: Any, links: Any, table: Any, heads: Any) -> None:
     """The regions that region r has links to are `heads[table[FIRST, r] : table[FIRST, r + 1]]`."""
     for turn in range(2):
         for link in links:
@@ -25,11 +24,11 @@ def _sort_by_tail(chunks: Chunks, links: Any, table: Any, heads: Any) -> None:
 
 
 @kernel
-def condense(chunks: Chunks, links: Any, table: Any, heads: Any, exits: Any) -> int:
+def condense(chunks: Any, links: Any, table: Any, heads: Any, exits: Any) -> int:
     """Tarjan's strong components. `table` starts as zeros, with two more columns than there are regions.
 
-    Leaves each region's new number in row NAME. Lists in `exits`, by rising tail, the pairs of those that a link joins,
-    and counts them. `heads` and `exits` have a row for each link.
+    `chunks` is anything with `pieces` and `regions`. Leaves each region's new number in row NAME. Lists in `exits`,
+    by rising tail, the pairs of those that a link joins, and counts them. `heads` and `exits` have a row for each link.
     """
     _sort_by_tail(chunks, links, table, heads)
     found = opened = named = finished = 0

@@ -8,7 +8,7 @@ from ..runtime.compiler import i64, inline, ix, subroutine
 from ..search.ordered import holds
 from ..search.plan import GOAL_BLOCKED, NO_PATH, RUNNING
 from ..search.route import LAID
-from ..search.sources import block
+from ..search.sources import block, position
 from ..search.workspace import GOAL, add_flags, next_overlay
 from .arrays import ANY_REGION, CLIMB, DIRECT, DONE, JUMP, NEEDS_REGIONS, PROBE, SEARCH, Router
 
@@ -37,12 +37,12 @@ def screen_goal(router: Router, goal: int) -> int:
 
 @inline
 def is_any_within(router: Router, distance: int) -> bool:
-    """Is a goal no farther than this from the start, along either axis of the rows of nodes?"""
-    query, width = router.query.state[0], np.uint32(router.width)
-    x, y = i64(np.uint32(query.start) % width), i64(np.uint32(query.start) // width)
+    """Is a goal no farther than this from the start, along any axis?"""
+    query = router.query.state[0]
+    x, y, z = position(router.forward, query.start)
     for index in range(query.goals):
-        goal = np.uint32(router.query.goals[ix(index)])
-        if max(abs(x - i64(goal % width)), abs(y - i64(goal // width))) <= distance:
+        to_x, to_y, to_z = position(router.forward, router.query.goals[ix(index)])
+        if max(abs(to_x - x), abs(to_y - y), abs(to_z - z)) <= distance:
             return True
     return False
 

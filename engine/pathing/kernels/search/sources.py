@@ -70,8 +70,15 @@ def look_ahead(source: Any, ws: Workspace, node: int, lanes: Any) -> None:
 
 @abstract
 def place(source: Any, node: int) -> tuple[int, int]:
-    """A node's (x, y). The nodes of a graph lie along the x axis."""
+    """A node's (x, y) in the rows of nodes, as paths are written. Only a grid has more than one row."""
     raise NotImplementedError
+
+
+@inline
+def position(source: Any, node: int) -> tuple[int, int, int]:
+    """Where a node lies in the world, in cells."""
+    x, y = place(source, node)
+    return x, y, i64(0)
 
 
 @abstract
@@ -90,3 +97,9 @@ def beside(source: Any, node: int, which: int) -> int:
 def legs_of(source: Any, dx: int, dy: int, via: int) -> tuple[int, int, int, int, int, int]:
     """The way (dx, dy) from a parent to its child as two straight legs, each (steps, x a step, y a step)."""
     return 1, dx, dy, 0, 0, 0
+
+
+@abstract
+def move_between(source: Any, ws: Workspace, tail: int, head: int) -> tuple[float, bool]:
+    """The cost of a move that a search has made, and whether it is a link. It is for maps that price paths at once."""
+    raise NotImplementedError

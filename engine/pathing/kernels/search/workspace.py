@@ -13,15 +13,15 @@ from ..runtime.intrinsics import LANES, byte_at, lowest_bit
 
 # `parent` holds the parent's number above VIA_BITS bits that say by which move the node was reached.
 NODE = np.dtype([("g", "f8"), ("next", "i4"), ("prev", "i4"), ("parent", "i4"), ("marker", "u4")], align=True)
-VIA_BITS = 4
+VIA_BITS = 5
 VIA_MASK = (1 << VIA_BITS) - 1
-NO_MOVE = 8  # The `via` of a start, or of a node reached by a link or an edge. 0 to 7 are compass directions.
+NO_MOVE = 8  # The `via` of a start, or of a node reached by a link or an edge. Any other is a direction.
 LAST_GENERATION = 2**32 - 1
 
 CHILD = np.dtype([("g", "f8"), ("node", "i4"), ("via", "i4"), ("x", "i4"), ("y", "i4")], align=True)
 
 # A box of cells, and a lower bound on the cost from it to the goal.
-TARGET_BOX = np.dtype([("rest", "f8"), ("u0", "i4"), ("v0", "i4"), ("u1", "i4"), ("v1", "i4")], align=True)
+TARGET_BOX = np.dtype([("rest", "f8"), *((name, "i4") for name in ("u0", "v0", "u1", "v1", "w0", "w1"))], align=True)
 MAX_BOXES = 32
 
 RUN = np.dtype(

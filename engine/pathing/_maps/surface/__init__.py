@@ -1,0 +1,1 @@
+"""The map that one kind of walker has of a voxel world."""

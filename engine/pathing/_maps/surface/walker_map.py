@@ -1,0 +1,71 @@
+"""The map that `VoxelGrid.for_walkers` gives."""
+
+import operator
+from collections.abc import Callable
+from typing import Any, ClassVar, NoReturn
+
+import numpy as np
+
+from ..._core.saving import Record
+from ..._core.types import Floats, Nodes
+from ...kernels.surface.nearby import stand_at
+from ..voxels.space import VoxelSpace
+from ..voxels.voxel_map import VoxelMap
+from .space import SurfaceSpace
+
+
+def _read_only(name: str) -> Callable[..., NoReturn]:
+    def refuse(self: object, *arguments: object, **options: object) -> NoReturn:
+        raise TypeError(f"a map from for_walkers() is read-only; call {name}() on the VoxelGrid that it came from")
+
+    return refuse
+
+
+class WalkerMap(VoxelMap):
+    """The cells of a `VoxelGrid` on which one kind of walker can stand, and its steps between them.
+
+    Get one from `VoxelGrid.for_walkers`. It is read-only, and follows the edits of its world.
+    """
+
+    _OWN: ClassVar[tuple[str, ...]] = ("_voxel_grid",)
+    _search_space: SurfaceSpace
+    _middle = 0.5, 0.5, 0.0
+
+    def __init__(self, world: Any, space: SurfaceSpace) -> None:
+        self._voxel_grid, self._search_space = world, space
+
+    @property
+    def open_cells(self) -> Nodes:
+        """`(n, 3)`: every cell on which a walker can stand, in the order of a `[z, y, x]` array."""
+        space = self._search_space
+        with space.tables.lock:
+            return space.cells(np.sort(space.footings.keys_at(np.flatnonzero(space.tables.plain().pieces))))
+
+    set_block, set_region, unload, add_link, remove_link = map(
+        _read_only, ["set_block", "set_region", "unload", "add_link", "remove_link"]
+    )
+
+    @property
+    def _world_space(self) -> VoxelSpace:
+        return self._search_space.world
+
+    def _cells_at(self, places: Floats) -> Nodes:
+        """Feet are seldom exactly on a block, so a point takes the footing in its column that it is nearest."""
+        cells, space = np.empty(places.shape, np.int32), self._search_space
+        with space.tables.lock:
+            space.tables.plain()
+            space.footings.call(stand_at, np.ascontiguousarray(places), cells)
+        return cells
+
+    def _restore(self, record: Record) -> None:
+        raise TypeError("a WalkerMap is restored by its VoxelGrid")
+
+    def __reduce__(self) -> tuple[object, ...]:
+        with self._search_space.tables.lock:
+            restore = operator.methodcaller("_restore_walkers", self._search_space.own_record())
+        return restore, (self._voxel_grid,), self.__getstate__()
+
+    def __repr__(self) -> str:
+        walker = self._search_space.walker
+        measures = ", ".join(f"{name}={getattr(walker, name):g}" for name in ("height", "climb", "drop", "radius"))
+        return f"<WalkerMap {measures}, of {self._voxel_grid!r}>"

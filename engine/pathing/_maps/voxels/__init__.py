@@ -1,0 +1,1 @@
+"""Voxel worlds, and the map that fliers have of one."""

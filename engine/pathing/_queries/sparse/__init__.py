@@ -1,0 +1,1 @@
+"""The queries on maps in three dimensions, whose places are keys."""

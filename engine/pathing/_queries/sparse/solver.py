@@ -1,0 +1,118 @@
+"""Answering one request on a map whose places are keys."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ..._core.results import STATUSES, Moves, Path
+from ..._core.types import Keys
+from ..._maps.voxels.cells import cell_of
+from ..._maps.voxels.sparse_space import SparseSpace
+from ..._search.searcher import Outcome
+from ...kernels.routing.arrays import DIRECT, FLOODED, POSED
+from ...kernels.search.plan import FOUND, NO_PATH, RUNNING
+from ..backend import Steps
+from ..options import Options
+from ..solver import NodeSolver
+from .search import KeyedSearch
+
+_NEAR, _UNSCREENED = 8, 256  # A goal so many steps off has a search of so many expansions before its region is found.
+_FIRST_TURN, _MOST_LEAD = 512, 4  # In expansions, and in turns
+
+
+class SparseSolver(NodeSolver):
+    """A request whose start, goals and options name cells by their keys."""
+
+    _space: SparseSpace
+    _router: Any
+    moves: Moves  # Those of its path
+
+    def cost_now(self, path: Path) -> float:
+        options, route = self._options, self._space.numbers(path.cells)
+        hindrances = options.blocked, options.stops, options.extra_nodes, options.extra
+        return float(self._router.cost_along(self.snapshot, route, *hindrances))
+
+    def _path(self, outcome: Outcome) -> Path:
+        cells, moves = self._last.route(outcome)
+        if self._last.router is not self._router:
+            cells, moves = cells[::-1].copy(), (moves[0][::-1], moves[1][::-1])
+        self.moves = moves
+        return Path(STATUSES[outcome.status], outcome.cost, cells, outcome.work, None, moves)
+
+    def _enclosed(self) -> Any:
+        last = self._last
+        return (
+            super()._enclosed()
+            if last.router is self._router or last.outcome.status != NO_PATH
+            else last.router.reached()
+        )
+
+    def _query(self, mode: int, goals: Any, options: Options) -> Steps:
+        snapshot, start = self.snapshot, self._start
+        if options.within and len(goals):
+            goals = self._space.zone(snapshot, start, goals, options.within)
+        ends = np.append(goals, start) if len(goals) != 1 else np.array([goals[0], start])
+        search = self._last = KeyedSearch(
+            self._router, snapshot, self._method, mode, ends, options, keeps=self.is_direct
+        )
+        if mode != FLOODED and not self._space.numbers_are_shared:
+            yield from self._screen(search, goals, mode)
+            is_reversible = len(goals) == 1 and not len(options.stops) + len(options.extra)
+            if search.outcome.status == RUNNING and mode == POSED and is_reversible and self._method == "auto":
+                return (yield from self._race(search, ends, options))
+        yield from self._run(search, math.inf)
+        return search.outcome
+
+    def _run(self, search: KeyedSearch, expanded: float) -> Steps:
+        """Go on with a search until it ends, or until its last stage has made so many expansions."""
+        while search.outcome.status == RUNNING and (lacking := expanded - search.expanded) > 0:
+            used = search.work(int(max(min(self._left, lacking), 0)))
+            self._left -= used
+            if search.router is self._router:
+                self.binding = search.binding
+            if search.outcome.status == RUNNING:
+                self._take_stock()
+                if self._left <= 0:
+                    yield 0
+
+    def _screen(self, search: KeyedSearch, goals: Keys, mode: int) -> Steps:
+        """Refuse goals that lie in other regions. Finding a voxel's region takes longer than a short search."""
+        if mode != DIRECT and len(goals) == 1 and _apart(self._start, int(goals[0])) <= _NEAR:
+            yield from self._run(search, _UNSCREENED)
+        if search.outcome.status != FOUND and self._space.refuses(self.snapshot, self._start, goals):
+            search.refuse()
+            search.work(0)
+            self.binding = search.binding
+
+    def _race(self, ahead: KeyedSearch, ends: Keys, options: Options) -> Steps:
+        """Search from each end by turns, until either is done. A goal in a pocket is found far sooner from inside it.
+
+        Each has the same series of turns. The one whose floor was higher after the last that both have had goes ahead.
+        """
+        router, floors = self._router, ([], [])  # type: tuple[Any, tuple[list[float], list[float]]]
+        searches = [ahead]
+        while True:
+            common = min(map(len, floors))
+            side = int(floors[1][common - 1] > floors[0][common - 1]) if common else len(floors[0])
+            side ^= len(floors[side]) - common >= _MOST_LEAD
+            if side == len(searches):
+                router.partner = router.partner or self._space.tables.new_router(self.snapshot)
+                router.partner.fit(self.snapshot)
+                walls = options.blocked[options.blocked != self._start]
+                turned = self.snapshot.turned, self._method, POSED, ends[::-1].copy(), options._replace(blocked=walls)
+                searches.append(KeyedSearch(router.partner, *turned))
+            search = self._last = searches[side]
+            yield from self._run(search, _turn(len(floors[side])))
+            if search.outcome.status != RUNNING:
+                return search.outcome.after(searches[1 - side].outcome) if len(searches) > 1 else search.outcome
+            floors[side].append(search.floor)
+
+
+def _turn(count: int) -> int:
+    """The expansions that a search has made by the end of one of its turns."""
+    return _FIRST_TURN * 7**count // 5**count
+
+
+def _apart(one: int, other: int) -> int:
+    return max(abs(a - b) for a, b in zip(cell_of(one), cell_of(other), strict=True))

@@ -1,0 +1,195 @@
+"""The steps and links of a surface as a source of successors.
+
+Each node has a record of the moves from it, and one of those into it. A record has room for one step in each direction,
+the lowest. Further steps, which overhangs bring, and links are on a list in a common pool.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..grid.lattice import DX, DY, E, heading
+from ..runtime.compiler import i64, implements, inline, ix, subroutine
+from ..runtime.intrinsics import prefetch
+from ..search.fringe import expand, offer, offer_successors
+from ..search.plan import Plan
+from ..search.sources import beside, block, move_between, place, position, prefetch_moves, successors
+from ..search.workspace import BLOCKED, NO_MOVE, STOP, Workspace, add_flags, flags_of, put_child
+from .nodes import Footings, can_stride, column_at, has_headroom, is_in_reach, next_up
+
+MOVES = np.dtype(
+    [
+        ("ends", "i4", (8,)),  # For each direction: the node at the other end of a step, or 0
+        ("climbs", "u2", (8,)),  # The height that each of those steps gains
+        *((name, "i4") for name in ("x", "y", "z")),
+        ("more", "i4"),  # The first of its list, or 0
+    ]
+)
+# An entry for a link from a node has that as its `tail`; any other has 0. Entry 0 heads the list of those that are free.
+MORE = np.dtype([("cost", "f8"), ("end", "i4"), ("next", "i4"), ("tail", "i4")], align=True)
+STEP = -1.0  # The cost of an entry that is not a link
+_BY_WALL = 1  # An overlay flag: a move joins it to a blocked node.
+
+
+class Strides(NamedTuple):
+    own: Any  # MOVES for each node, in the direction of the search
+    opposite: Any  # And in the other
+    more: Any  # MORE
+    costs: Any  # float64 for each node: that of a straight step onto it, or inf if it is closed
+    even_cost: float  # Always 0, which tells movers that costs differ
+    diagonal: float  # The length of a diagonal step
+    climb_cost: float  # For each cell of height gained
+    backward: bool
+    footings: Footings
+    extra: Any  # float64 for each node, added to its cost in this query; or empty. Forward searches only.
+
+
+@inline
+def direction_to(one: Any, other: Any) -> int:
+    """The direction from one column to another, or NO_MOVE if they are not neighbours."""
+    return i64(heading(other.x - one.x, other.y - one.y))
+
+
+@inline
+def _is_free(costs: Any, ws: Workspace, node: int) -> bool:
+    return costs[ix(node)] < np.inf and not flags_of(ws, node) & BLOCKED
+
+
+@inline
+def can_step(footings: Footings, costs: Any, ws: Workspace, tail: int, head: int, d: int) -> bool:
+    """Do the rules allow a step between two open nodes, in direction d? No way round passes a blocked one."""
+    rules, one, other, ways = footings.rules, footings.nodes[ix(tail)], footings.nodes[ix(head)], 0
+    if d >= E:
+        return can_stride(footings, tail, head)
+    if rules.ways > 2 or not is_in_reach(rules, one, other):
+        return False
+    for side in range(2):
+        middle = column_at(footings, one.x + DX[ix(d)] * side, one.y + DY[ix(d)] * (1 - side))
+        while middle and not (
+            can_stride(footings, tail, middle) and can_stride(footings, middle, head) and _is_free(costs, ws, middle)
+        ):
+            middle = next_up(footings, middle)
+        ways += middle != 0
+    return ways >= max(rules.ways, 1) or (rules.ways == 0 and has_headroom(rules, one, other))
+
+
+@inline
+def stride_cost(strides: Strides, node: int, end: int, d: int, climb: int) -> float:
+    """The cost of the step between a node and one in direction d, which gains so much height."""
+    entered = ix(node if strides.backward else end)
+    cost = strides.costs[entered] + strides.extra[entered] if len(strides.extra) else strides.costs[entered]
+    return cost * (strides.diagonal if d < E else 1.0) + strides.climb_cost * climb
+
+
+@inline
+def listed_cost(strides: Strides, node: int, entry: Any) -> float:
+    """The cost of a move on a node's list."""
+    if entry.cost != STEP:
+        return entry.cost
+    one, other = strides.own[ix(node)], strides.own[ix(entry.end)]
+    climb = max(one.z - other.z if strides.backward else other.z - one.z, 0)
+    return stride_cost(strides, node, entry.end, direction_to(one, other), climb)
+
+
+@subroutine
+def _is_unblocked(strides: Strides, ws: Workspace, node: int, end: int, is_link: bool) -> bool:
+    tail, head = (end, node) if strides.backward else (node, end)
+    d = direction_to(strides.own[ix(tail)], strides.own[ix(head)])
+    if flags_of(ws, end) & BLOCKED:
+        return False
+    return is_link or d >= E or can_step(strides.footings, strides.costs, ws, tail, head, d)
+
+
+@implements(successors, Strides)
+def _strides_from(source: Strides, ws: Workspace, node: int, via: int, flags: int, g: float) -> int:
+    if flags & STOP:
+        return 0
+    moves, count = source.own[ix(node)], 0
+    for d in range(8):
+        end = i64(moves.ends[d])
+        if end and (not flags & _BY_WALL or _is_unblocked(source, ws, node, end, False)):
+            count = put_child(ws, count, end, end, 0, d, g + stride_cost(source, node, end, d, moves.climbs[d]))
+    at = moves.more
+    while at:
+        entry = source.more[ix(at)]
+        if not flags & _BY_WALL or _is_unblocked(source, ws, node, entry.end, entry.cost != STEP):
+            count = put_child(ws, count, entry.end, entry.end, 0, NO_MOVE, g + listed_cost(source, node, entry))
+        at = entry.next
+    return count
+
+
+@implements(expand, Strides)
+def _expand_footing(source: Strides, plan: Plan, ws: Workspace, node: int, via: int, flags: int, g: float) -> None:
+    """Offer the steps from an ordinary node without listing them first."""
+    moves = source.own[ix(node)]
+    if flags | moves.more:
+        offer_successors(source, plan, ws, node, via, flags, g)
+        return
+    for d in range(8):
+        end = i64(moves.ends[d])
+        if end:
+            offer(plan, ws, node, end, end, 0, d, g + stride_cost(source, node, end, d, moves.climbs[d]))
+
+
+@implements(prefetch_moves, Strides)
+def _fetch_footing(source: Strides, node: int) -> None:
+    prefetch(source.own, node)
+    prefetch(source.costs, node)
+
+
+@implements(place, Strides)
+def _place_footing(source: Strides, node: int) -> tuple[int, int]:
+    return i64(node), 0
+
+
+@implements(position, Strides)
+def _position_of_footing(source: Strides, node: int) -> tuple[int, int, int]:
+    moves = source.own[ix(node)]
+    return i64(moves.x), i64(moves.y), i64(moves.z)
+
+
+@implements(beside, Strides)
+def _no_footing_beside(source: Strides, node: int, which: int) -> int:
+    """A zone is listed by its keys, before the router sees it."""
+    return -2
+
+
+@inline
+def _flag_ends(moves: Any, more: Any, ws: Workspace) -> None:
+    for end in moves.ends:
+        add_flags(ws, end, _BY_WALL)
+    at = moves.more
+    while at:
+        add_flags(ws, more[ix(at)].end, _BY_WALL)
+        at = more[ix(at)].next
+
+
+@implements(block, Strides)
+def _block_footing(source: Strides, ws: Workspace, node: int) -> None:
+    add_flags(ws, max(node, ~node), STOP if node < 0 else BLOCKED)
+    if node >= 0:
+        _flag_ends(source.own[ix(node)], source.more, ws)
+        _flag_ends(source.opposite[ix(node)], source.more, ws)
+
+
+@inline
+def costs_between(strides: Strides, tail: int, head: int) -> tuple[float, float]:
+    """The costs of the step and of the link from one node to another; inf where there is none."""
+    moves, step, link = strides.own[ix(tail)], np.inf, np.inf
+    d, at = direction_to(moves, strides.own[ix(head)]), moves.more
+    if d != NO_MOVE and head and moves.ends[ix(d)] == head:
+        step = stride_cost(strides, tail, head, d, moves.climbs[ix(d)])
+    while at:
+        entry = strides.more[ix(at)]
+        if entry.end == head:
+            step, link = (listed_cost(strides, tail, entry), link) if entry.cost == STEP else (step, entry.cost)
+        at = entry.next
+    return step, link
+
+
+@implements(move_between, Strides)
+def _stride_between(source: Strides, ws: Workspace, tail: int, head: int) -> tuple[float, bool]:
+    step, link = costs_between(source, tail, head)
+    if step <= link < np.inf and not _is_unblocked(source, ws, tail, head, False):
+        step = np.inf
+    return min(step, link), link < step

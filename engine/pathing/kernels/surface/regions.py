@@ -1,0 +1,92 @@
+"""Which nodes of a surface are joined, a tile at a time.
+
+A *piece* is the nodes of a tile that steps inside it join both ways, and is named by the lowest of them. A *door* is a
+step from one piece to another.
+"""
+
+from typing import Any, NamedTuple
+
+from ..runtime.compiler import i64, inline, ix, kernel
+from ..search.disjoint_sets import find_root, unite
+from .edits import put_change
+from .moves import STEP, Strides
+from .nodes import TILE, next_up, tile_at
+
+_RECENT = 16  # Doors among which a new one is looked for
+
+
+class Labels(NamedTuple):
+    pieces: Any  # int32 for each node; 0 if it is closed
+    regions: Any  # int32 for each piece
+
+
+@kernel
+def mark_tiles(strides: Strides, nodes: Any, margin: int, is_marked: Any) -> None:
+    """Mark the tiles of some nodes, and those within a margin of tiles."""
+    for node in nodes:
+        footing = strides.footings.nodes[ix(node)]
+        for y in range(footing.y - margin * TILE, footing.y + margin * TILE + 1, TILE):
+            for x in range(footing.x - margin * TILE, footing.x + margin * TILE + 1, TILE):
+                is_marked[ix(tile_at(strides.footings, x, y))] = True
+
+
+@kernel
+def label_tiles(strides: Strides, slots: Any, pieces: Any) -> None:
+    """Find the pieces of some tiles."""
+    footings = strides.footings
+    for slot in slots:
+        for turn in range(3):  # Part the nodes, join them, and point each at its root.
+            for column in range(TILE * TILE):
+                node = i64(footings.columns[slot, column])
+                while node:
+                    out, into = strides.own[ix(node)], strides.opposite[ix(node)]
+                    if pieces[ix(node)] and turn != 1:
+                        pieces[ix(node)] = find_root(pieces, node) if turn else node
+                    for d in range(8 * (turn == 1)):
+                        end = i64(out.ends[d])
+                        if 0 < end < node and end == into.ends[d]:
+                            other = strides.own[ix(end)]
+                            if (other.x ^ out.x | other.y ^ out.y) & -TILE == 0:
+                                unite(pieces, node, end)
+                    node = next_up(footings, node)
+
+
+@inline
+def _add_door(out: Any, count: int, tail: int, head: int) -> int:
+    for door in out[max(count - _RECENT, 0) : count]:
+        if door.tail == tail and door.head == head:
+            return count
+    return put_change(out, count, tail, head, 0.0)
+
+
+@kernel
+def list_doors(strides: Strides, pieces: Any, slot: int, out: Any) -> int:
+    """Write the doors out of a tile's pieces, and one from each to itself, as many as fit. Returns their number."""
+    footings, count = strides.footings, 0
+    for column in range(TILE * TILE):
+        node = i64(footings.columns[slot, column])
+        while node:
+            moves, piece = strides.own[ix(node)], pieces[ix(node)]
+            if piece == node:
+                count = put_change(out, count, piece, piece, 0.0)
+            for end in moves.ends:
+                if end and pieces[ix(end)] != piece:
+                    count = _add_door(out, count, piece, pieces[ix(end)])
+            at = moves.more
+            while at:
+                entry = strides.more[ix(at)]
+                if entry.cost == STEP and pieces[ix(entry.end)] != piece:
+                    count = _add_door(out, count, piece, pieces[ix(entry.end)])
+                at = entry.next
+            node = next_up(footings, node)
+    return count
+
+
+@kernel
+def list_links(strides: Strides, pieces: Any, slot: int, out: Any) -> int:
+    """The same for the links of the whole surface, which stand as the doors of slot 0. They are read from the pool."""
+    count = 0
+    for entry in strides.more[1:]:
+        if entry.tail and pieces[ix(entry.tail)] != pieces[ix(entry.end)]:
+            count = _add_door(out, count, pieces[ix(entry.tail)], pieces[ix(entry.end)])
+    return count

@@ -1,0 +1,1 @@
+"""Voxel worlds: their blocks, and the moves and regions of fliers."""

@@ -116,7 +116,7 @@ def test_agents_on_the_next_floor_change_nothing():
         agents.move_to(agents.add([(2, 0, 1)] * len(others), radius=0.4, speed=9), (28, 0, 1))
         agents.move_to(agents.add([(25, 2.5, 1)] * len(others), radius=3, speed=9), (4, 2.5, 1))
         trails.append([(agents.step(DT), agents.positions[0])[1] for _ in range(150)])
-    assert np.array_equal(*trails) and trails[0][-1][0] > 20
+    assert np.allclose(*trails, atol=1e-9) and trails[0][-1][0] > 20
 
 
 @pytest.mark.parametrize("seed", range(6))

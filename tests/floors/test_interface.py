@@ -135,7 +135,7 @@ def test_a_world_that_is_no_stack_is_refused(tmp_path, depth, load, options, err
 def test_a_stack_that_is_too_big_is_refused_before_it_is_copied(costs, wrap):
     tracemalloc.start()
     try:
-        with pytest.raises(ValueError, match="too big; .* 32,767 a side and 67,108,864 in all"):
+        with pytest.raises(ValueError, match=r"too big; .* 32,767 a side and 67,108,864 in all"):
             Floors(costs, wrap=wrap)
         assert tracemalloc.get_traced_memory()[1] < 200_000
     finally:

@@ -18,20 +18,21 @@ def _trips(floors: Floors, count: int) -> dict[str, tuple[Cells, Cells]]:
     starts, far = (floors.random_cells(count, seed=seed) for seed in (0, 1))
     moves = np.random.default_rng(0).integers(-_SHORT, _SHORT + 1, starts.shape) * (1, 1, 0)
     near = floors.nearest_open((starts + moves).clip(0, np.subtract(floors.costs.shape[::-1], 1)))
+    assert near is not None
     is_close = Pathfinder(floors).find_many(starts, near, paths=False).costs < 10 * _SHORT  # Not through a wall
     return {"Short": (starts[is_close], near[is_close]), "Long": (starts, far)}
 
 
 def run(bench: Bench) -> None:
     depth, side = bench.size((10, 200), (2, 40))
-    costs, stairs = generate.floors(depth, side)
+    costs, (feet, heads) = generate.floors(depth, side)
     floors, grid = Floors(costs), Grid(costs.reshape(-1, side))
 
     def laid(cells: Cells) -> Cells:
         return cells[:, :2] + cells[:, 2:] * (0, side)
 
-    floors.add_link(*stairs, 2, two_way=True)
-    grid.add_link(*map(laid, stairs), 2, two_way=True)
+    floors.add_link(feet, heads, 2, two_way=True)
+    grid.add_link(laid(feet), laid(heads), 2, two_way=True)
     rows: list[list[Cell]] = []
     for tables in ("None", "The hierarchy"):
         for each in (floors, grid) if tables != "None" else ():

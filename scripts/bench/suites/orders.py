@@ -229,7 +229,7 @@ def _prepared(bench: Bench) -> None:
         make = Floors if costs is storeys else Grid
         plain, prepared, rng = make(costs), make(costs), np.random.default_rng(0)
         for grid in (plain, prepared) if costs is storeys else ():
-            grid.add_link(*stairs, 2, two_way=True)
+            grid.add_link(stairs[0], stairs[1], 2, two_way=True)
         prepared.prepare(hierarchy=True)
         ends = [pick(np.isfinite(costs) if costs is storeys else mainland(costs), count, rng) for _ in range(2)]
         for kind, movers in ((Crowd, f"{count:,} units"), (Agents, f"{count:,} agents")):

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from .._core import checks
 from .._core.results import Path, Status
 from .._core.types import (
+    NO_COSTS,
     NOWHERE,
     AnyCell,
     CellLike,
@@ -98,7 +99,7 @@ class FlowField(Generic[Node, NodeLike]):
         self._max_cost = most = None if max_cost is None else checks.number(max_cost, "max_cost", least)
         bound = math.inf if most is None else math.nextafter(most + 1e-9 * max(most - floor, 0), math.inf)
         self._goals, self._values = nodes, starts  # As the space names them; the field has its router's nodes.
-        self._field = Field(NOWHERE, NOWHERE, NOWHERE, NOWHERE, starts, floor, bound)
+        self._field = Field(NO_COSTS, NOWHERE, NOWHERE, NOWHERE, starts, floor, bound)
         self._version = _NEVER
         self._lent: Callable[[], Floats | None] = lambda: None  # The view of the costs, while a user has it
         self._spread = _NEVER, starts[:0]  # The map-shaped costs as of a version of the map, if they are no view

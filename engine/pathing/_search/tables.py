@@ -43,6 +43,10 @@ class MapTables(abc.ABC):
         assert snapshot is not None
         return snapshot
 
+    def joined(self) -> Snapshot:
+        """The present snapshot, with its regions. Unless the map says otherwise, those are among its plain tables."""
+        return self.plain()
+
     def unprepared(self) -> Snapshot:
         """The present snapshot, with every accelerator but those that `prepare` builds. For a holder of the lock."""
         self._accelerate(snapshot := self.plain(), Allowance(), sparing=self.preparation)

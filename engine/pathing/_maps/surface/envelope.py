@@ -16,7 +16,7 @@ _STEPS_A_NODE = 16
 
 
 class SurfaceEnvelope(Envelope):
-    """A surface's envelope, which has every step that the surface has had. It remembers only what edits have touched."""
+    """A surface's envelope, which has every step that the surface has had. It remembers only what was edited."""
 
     def __init__(self, tables: Any) -> None:
         super().__init__()

@@ -26,7 +26,7 @@ class SurfaceRegions(RegionGraph, Accelerator):
 
     def __init__(self) -> None:
         super().__init__()
-        self.labels = Labels(np.zeros(0, np.int32), np.zeros(0, np.int32))
+        self.chunks = Labels(np.zeros(0, np.int32), np.zeros(0, np.int32))  # The part of a grid's that movers read
         self._pin: Any = None
         self.recover()
 
@@ -58,18 +58,18 @@ class SurfaceRegions(RegionGraph, Accelerator):
                 del tiles[-len(some) :]
         if not self._is_joined:
             allowance.left -= 2000 + self._join() // 2
-        snapshot.connections, snapshot.regions, snapshot.has_regions = self, self.labels.regions, True
+        snapshot.connections, snapshot.regions, snapshot.has_regions = self, self.chunks.regions, True
         return True
 
     def of(self, nodes: Any) -> Any:
-        return self.labels.regions[self.labels.pieces[nodes]]
+        return self.chunks.regions[self.chunks.pieces[nodes]]
 
     def _kernel(self, kernel: Any, *arguments: Any) -> Callable[..., Any]:
         return compiled_for_pins(entry_point, kernel, self._pin.bundle, *arguments)
 
     def _find_stale(self, snapshot: Any) -> None:
-        if self.labels.pieces is not snapshot.pieces:
-            self.labels = Labels(snapshot.pieces, np.zeros(len(snapshot.pieces), np.int32))
+        if self.chunks.pieces is not snapshot.pieces:
+            self.chunks = Labels(snapshot.pieces, np.zeros(len(snapshot.pieces), np.int32))
         nodes = listing(call, list_nodes, 0, np.concatenate([NO_BOXES, *(self._noted or ())]))
         for margin, tiles in enumerate((self._unlabelled, self._unlisted)):
             is_stale = np.full(len(snapshot.forward.footings.corners), self._noted is None)
@@ -79,11 +79,11 @@ class SurfaceRegions(RegionGraph, Accelerator):
         self._noted = []
 
     def _label(self, tiles: list[int]) -> None:
-        arguments = np.array(tiles), self.labels.pieces
+        arguments = np.array(tiles), self.chunks.pieces
         self._kernel(label_tiles, *arguments)(self._pin, *arguments)
 
     def _list(self, tiles: list[int]) -> None:
-        pieces, none = self.labels.pieces, np.zeros(0, EDGE)
+        pieces, none = self.chunks.pieces, np.zeros(0, EDGE)
         for tile in tiles:
             kernel = self._kernel(list_doors if tile else list_links, pieces, tile, none)
             doors = listing(kernel, self._pin, pieces, tile, likely=256, dtype=EDGE)
@@ -93,10 +93,10 @@ class SurfaceRegions(RegionGraph, Accelerator):
 
     def _join(self) -> int:
         """Give each piece its region, and return the number of doors."""
-        doors, regions = joined(*self._doors.values()), self.labels.regions
+        doors, regions = joined(*self._doors.values()), self.chunks.regions
         pieces = doors["tail"][doors["tail"] == doors["head"]]
         regions[pieces] = np.arange(1, len(pieces) + 1)
-        if (names := self._condense(self.labels, len(pieces), doors)) is not None:
+        if (names := self._condense(self.chunks, len(pieces), doors)) is not None:
             regions[pieces] = names[1:-1]
         self._is_joined = True
         return len(doors)

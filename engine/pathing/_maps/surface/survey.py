@@ -51,7 +51,7 @@ def _solid_columns(blocks: BlockStore) -> Boxes:
 class SurveyedTables(SurfaceTables):
     """The tables of a surface that follows a world.
 
-    It takes in each edit at once, so the numbers of its nodes depend on the edits alone, and not on the queries between.
+    It takes in each edit at once, so its nodes' numbers depend on the edits alone, and not on the queries between.
     """
 
     def __init__(self, store: FootingStore, rates: Rates, blocks: BlockStore, links: Links) -> None:

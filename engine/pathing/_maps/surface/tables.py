@@ -113,6 +113,9 @@ class SurfaceTables(MapTables):
     def new_router(self, snapshot: Any) -> SurfaceRouter:
         return SurfaceRouter(self.size, snapshot)
 
+    def joined(self) -> Snapshot:
+        return self.unprepared()
+
     def copy(self) -> Self:
         twin: Any = SurfaceTables(self.store, self._rates)
         twin.take_all(self.forward, self._pieces, self._longest)
@@ -142,11 +145,12 @@ class SurfaceTables(MapTables):
         self.call(read_settings, pairs, are_links, costs := np.empty(len(pairs)))
         return costs
 
-    def edits_to(self, other: "SurfaceTables", nodes: Nodes | None = None) -> list[Edit]:
-        """Given some nodes, only their costs and the moves from them are compared."""
+    def edits_to(self, other: "SurfaceTables", nodes: Nodes | None = None, costs: Floats | None = None) -> list[Edit]:
+        """Given some nodes, only their costs and the moves from them are compared. `costs` stand in for the other's."""
+        costs = other.costs if costs is None else costs
         nodes = np.arange(self.size, dtype=np.int32) if nodes is None else nodes
-        repriced = nodes[self.costs[nodes] != other.costs[nodes]]
-        edits = [Edit(CELLS, unsorted_edges(repriced, repriced, other.costs[repriced]))]
+        repriced = nodes[self.costs[nodes] != costs[nodes]]
+        edits = [Edit(CELLS, unsorted_edges(repriced, repriced, costs[repriced]))]
         for kind in (EDGES, LINKS):
             changes = listing(call, list_move_changes, self.forward, other.forward, nodes, kind == LINKS, dtype=EDGE)
             edits.append(Edit(kind, changes))

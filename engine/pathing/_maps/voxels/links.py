@@ -63,7 +63,7 @@ def _costs_through_space(links: NDArray[Any], rates: Rates) -> NDArray[Any]:
 
 
 def portals_for(links: NDArray[Any], rates: Rates) -> NDArray[Any]:
-    """The links that beat the way through empty space, as a few groups. The most spread-out group is halved each time."""
+    """The links that beat the way through empty space, as a few groups, made by halving the most spread-out one."""
     links = links[links["cost"] < _costs_through_space(links, rates)]
     ends, groups = np.hstack([cells_of(links["tail"]), cells_of(links["head"])]), [np.arange(len(links))]
     while len(groups) < min(len(links), MAX_PORTALS):

@@ -30,7 +30,7 @@ def _distinct(doors: NDArray[Any]) -> NDArray[Any]:
 
 
 class AirRegions(RegionGraph, Accelerator):
-    """The regions of a world's air. Sectors that hold bricks are split into pieces, and the rest of the sky into runs."""
+    """The regions of a world's air. Sectors with bricks are split into pieces, and the rest of the sky into runs."""
 
     def __init__(self, store: BlockStore, links: Links) -> None:
         super().__init__()

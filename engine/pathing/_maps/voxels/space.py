@@ -147,7 +147,7 @@ class VoxelSpace(SparseSpace):
         return int(found[0]) if len(found) else None
 
     def zone(self, snapshot: Any, start: int, goals: Keys, within: int) -> Keys:
-        """Moves enter a zone at its rim, so that is all that is listed, with the heads of the links that lead inside."""
+        """Moves enter a zone at its rim, so only that is listed, with the heads of the links that lead inside."""
         centres, heads = cells_of(goals).astype(np.int64), np.append(snapshot.forward["head"], start)
         is_inside = np.zeros(len(heads), bool)
         for centre in centres:

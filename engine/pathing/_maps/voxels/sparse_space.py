@@ -30,7 +30,7 @@ def _shape_of(box: NDArray[np.int64]) -> tuple[int, int, int]:
 
 
 class SparseSpace(SearchSpace):
-    """A map whose places are keys, wherever a `SearchSpace` speaks of nodes. Its routers number those that they need."""
+    """A map whose places are keys, wherever a `SearchSpace` speaks of nodes. Its routers number what they need."""
 
     node_type = np.int64
     one_way = True

@@ -103,7 +103,7 @@ class VoxelMap(NodeMap[Cell3, CellLike]):
         return self._search_space.frame.to_world(points_in_space(cells, "cells") + self._middle)
 
     def to_cells(self, points: ArrayLike, *, clip: bool = False) -> Nodes:
-        """The cells at one position or at `(n, 3)`. With `clip`, those outside the world move to the edge of its box."""
+        """The cells at one position or at `(n, 3)`. With `clip`, any outside the world move to the edge of its box."""
         space, limits = self._search_space, (-MAX_COORDINATE - 1, MAX_COORDINATE + 1)
         places = space.frame.from_world(points_in_space(points, "points")).clip(*limits)
         if checks.flag(clip, "clip"):

@@ -10,12 +10,13 @@ from ..._core import checks
 from ..._core.checks import show
 from ..._core.saving import Record
 from ..._core.types import CellsLike, Floats, Integer, Integers, Nodes
+from ..._maps.base import space_of
 from ..._maps.grid.floors import Floors
 from ..._maps.grid.grid import Grid
 from ..._maps.grid.hexgrid import HexGrid
 from ..._maps.grid.space import GridSpace
 from ..._maps.grid.tables import GridSnapshot
-from ..._maps.grid.tiles import TileMap
+from ..._maps.surface.walker_map import WalkerMap
 from ..._search.calls import call
 from ...kernels.crowd.orders import halt, put, send
 from ...kernels.crowd.survey import find_stranded, report, survey_units
@@ -23,10 +24,13 @@ from ...kernels.crowd.tick import tick
 from ...kernels.grid.steps import Steps
 from ...kernels.planning.arrays import MOST_WITHIN, NONE
 from ...kernels.planning.routes import count_walkable
+from ..planning.surface import NumberedSurface
 from ..roster import Ids, Rows, added_to, amounts_of, chase_rows, check_pairing, repeated, restore_added, rows_of
 from .migrations import CROWD_FORMAT
 from .store import UnitStore
 from .world import check_same_place, hold_all, space_for_crowd
+
+CrowdMap = Grid | HexGrid | Floors | WalkerMap
 
 _OWN = ("_grid", "_search_space", "_unit_store", "_lock", "_crowd_budget", "_is_busy", "_holds_changed")
 _NO_LEADER, _NO_ROWS = np.array([NONE]), np.zeros(0, np.intp)
@@ -39,25 +43,27 @@ class Crowd:
     calls give the same run.
 
     Args:
-        grid: A `Grid`, `HexGrid` or `Floors`, on which cells have a third column. The crowd follows its edits.
+        grid: A `Grid` or `HexGrid`; or `Floors` or a `WalkerMap`, on which cells have a third column. The crowd follows
+            its edits.
         seed: Settles ties between equally good moves.
         budget: The planning work for a tick, in expansions. By default it grows with the number of units.
     """
 
-    def __init__(self, grid: Grid | HexGrid | Floors, *, seed: Integer = 0, budget: Integer | None = None) -> None:
+    def __init__(self, grid: CrowdMap, *, seed: Integer = 0, budget: Integer | None = None) -> None:
         self._attach(grid, checks.integer(seed, "seed", 0) % 2**63, budget, None)
 
-    def _attach(self, grid: TileMap, seed: int, budget: Integer | None, record: Record | None) -> None:
-        self._grid, self._search_space = grid, space_for_crowd(grid)
-        self._crowd_budget = None if budget is None else min(checks.integer(budget, "budget", 1), 2**40)
-        self._unit_store, self._lock = UnitStore(grid, seed, record), threading.RLock()
+    def _attach(self, grid: CrowdMap, seed: int, budget: Integer | None, record: Record | None) -> None:
+        # An edit of a walkers' map may number its cells anew, so none is made while the crowd is in use.
+        self._lock = space_of(grid).tables.lock if isinstance(grid, WalkerMap) else threading.RLock()
+        with self._lock:
+            space = space_for_crowd(grid)
+            self._crowd_budget = None if budget is None else min(checks.integer(budget, "budget", 1), 2**40)
+            self._unit_store, self._grid, self._search_space = UnitStore(grid, seed, record), grid, space
         self._is_busy = True  # False only if no unit needs anything of a planner
         self._holds_changed = record is not None
         self._share_budget()
 
-    def add(
-        self, cells: CellsLike, speed: ArrayLike = 1.0, *, world: Grid | HexGrid | Floors | None = None
-    ) -> NDArray[np.int64]:
+    def add(self, cells: CellsLike, speed: ArrayLike = 1.0, *, world: CrowdMap | None = None) -> NDArray[np.int64]:
         """Put a unit on one open, empty cell or on each of many, and return their ids. No id is ever used again.
 
         Args:
@@ -65,13 +71,13 @@ class Crowd:
             world: Another grid of the same place, for these units alone. They still give way to all the others.
         """
         grid = self._grid if world is None else world
-        if not isinstance(grid, TileMap):
+        if not isinstance(grid, CrowdMap):
             raise TypeError(f"world must be a Grid or a HexGrid, not {show(world)}")
-        if (space := space_for_crowd(grid)) is not self._search_space:
-            check_same_place(space, self._search_space)
-        nodes = space.nodes(cells, "cells")
-        speeds = amounts_of(speed, "speed", len(nodes), "units")
+        if grid is not self._grid:
+            check_same_place(space_for_crowd(grid), self._search_space)
         with self._lock:
+            nodes = self._nodes(checks.listed(cells), "cells", are_open=True)
+            speeds, space = amounts_of(speed, "speed", len(nodes), "units"), space_for_crowd(grid)
             store = self._unit_store
             self._check_open(space, nodes, "add")
             self._check_vacant(nodes, _NO_ROWS, "add")
@@ -89,9 +95,9 @@ class Crowd:
         With `within`, any cell that many steps from the goal will do, and the goal may be a wall. Each unit goes to the
         side that is nearest by route, and they spread round it.
         """
-        nodes, within = self._search_space.nodes(goals, "goals"), checks.integer(within, "within", 0)
+        within = checks.integer(within, "within", 0)
         with self._lock:
-            rows = self._rows(ids)
+            rows, nodes = self._rows(ids), self._nodes(goals, "goals")
             check_pairing(rows, nodes, "goal")
             self._send(rows, nodes, within, _NO_LEADER)
 
@@ -119,9 +125,8 @@ class Crowd:
 
         One that holds, holds there. One that has arrived forgets its order, unless that is to follow.
         """
-        nodes = self._search_space.nodes(cells, "cells")
         with self._lock:
-            store = self._unit_store
+            nodes, store = self._nodes(checks.listed(cells), "cells", are_open=True), self._unit_store
             check_pairing(rows := self._rows(ids), nodes, "cell")
             nodes, worlds = np.full(len(rows), nodes), store.arrays.units["world"][rows]
             for index, world in enumerate(store.worlds):
@@ -147,6 +152,7 @@ class Crowd:
     def step(self) -> None:
         """Advance by one tick."""
         with self._lock:
+            self._follow_numbers()
             worlds, held, is_edited = self._unit_store.worlds, self._held() if self._holds_changed else None, False
             for world in worlds:
                 is_edited |= world.planner.follow_map(held)
@@ -165,12 +171,14 @@ class Crowd:
     @property
     def cells(self) -> Nodes:
         """`(n, 2)`: the cell that each unit holds. It holds a cell from the start of its step into it."""
-        return self._search_space.cells(self._column("cell"))
+        with self._lock:
+            return self._search_space.cells(self._column("cell"))
 
     @property
     def goals(self) -> Nodes:
         """`(n, 2)`: where each was last sent, where the unit that it follows was, or the cell that it keeps to."""
-        return self._search_space.cells(self._column("goal"))
+        with self._lock:
+            return self._search_space.cells(self._column("goal"))
 
     @property
     def speeds(self) -> Floats:
@@ -193,7 +201,11 @@ class Crowd:
         with self._lock:
             store = self._unit_store
             before, after = (store.by_id(store.arrays.units[name]) for name in ("lag_before", "lag"))
-            before, after = map(self._search_space.level_vectors, (before, after))
+            if isinstance(self._search_space, NumberedSurface):
+                above, busy = store.arrays.units["height_lag"], store.arrays.units["busy"]
+                before, after = np.column_stack([before, above]), np.column_stack([after, above * busy / (busy + 1)])
+            else:
+                before, after = map(self._search_space.level_vectors, (before, after))
             return self.cells + before * np.float64(1 - fraction) + after * np.float64(fraction)
 
     def rows(self, ids: Ids) -> Rows:
@@ -206,6 +218,7 @@ class Crowd:
         with self._lock:
             if len(rows := self._rows(id)) != 1:
                 raise TypeError(f"id must be the id of one unit, not {show(id)}")
+            self._follow_numbers()
             worlds, index = self._unit_store.worlds, self._unit_store.arrays.units["world"][rows[0]]
             table, row = worlds[index].table, rows[0] - sum(len(world.table.records) for world in worlds[:index])
             with worlds[index].lease.hold() as snapshot:
@@ -221,6 +234,7 @@ class Crowd:
 
     def __getstate__(self) -> dict[str, Any]:
         with self._lock:
+            self._follow_numbers()
             record = {
                 "budget": self._crowd_budget,
                 "added": added_to(super().__getstate__(), _OWN),
@@ -237,6 +251,22 @@ class Crowd:
     def _any_steps(self) -> Steps:
         """The steps of one world, which tell a kernel the type of those of all."""
         return self._unit_store.worlds[0].planner.land.steps
+
+    def _nodes(self, cells: Any, role: str, *, are_open: bool = False) -> Nodes:
+        if are_open and isinstance(self._search_space, NumberedSurface):
+            self._search_space.check_open(cells, role)
+        nodes: Nodes = self._search_space.nodes(cells, role)
+        self._follow_numbers()
+        return nodes
+
+    def _follow_numbers(self) -> None:
+        """Make the crowd's tables anew if a walkers' map has more nodes, or has given some to other cells."""
+        if isinstance(space := self._search_space, NumberedSurface):
+            space.tables.plain()
+            if space.is_outdated:
+                old = self._unit_store
+                self._attach(self._grid, 0, self._crowd_budget, old.record())
+                space.holders.discard(old.worlds[0].table)
 
     def _share_budget(self) -> None:
         """Divide a budget that was given among the worlds that have units."""
@@ -323,7 +353,7 @@ class Crowd:
 
     def _check_open(self, space: GridSpace, nodes: Nodes, verb: str) -> None:
         if len(walls := nodes[space.tables.costs.reshape(-1)[nodes] == np.inf]):
-            where = "" if space is self._search_space else " in its world"
+            where = "" if space.tables is self._search_space.tables else " in its world"
             raise ValueError(f"cannot {verb} a unit on {space.cell(int(walls[0]))}, which is a wall{where}")
 
     def _check_vacant(self, nodes: Nodes, leaving: Rows, verb: str) -> None:

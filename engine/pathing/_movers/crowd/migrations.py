@@ -39,4 +39,17 @@ def _with_one_world(record: Record) -> Record:
     return record | {"units": record["units"] | {"is_stranded": stranded}, "worlds": []}
 
 
-CROWD_FORMAT = Format((_without_orders, _with_usual_edges, _before_the_router, _without_queues, _with_one_world))
+def _on_the_level(record: Record) -> Record:
+    """A crowd's format 7 has how far above its cell each unit is drawn, in every world."""
+
+    def levelled(world: Record) -> Record:
+        return world | {
+            "units": world["units"] | {"height_lag": pack(unpack(world["units"]["holds"], "u1") * 0, "<f4")}
+        }
+
+    return levelled(record) | {"worlds": [levelled(world) for world in record["worlds"]]}
+
+
+CROWD_FORMAT = Format(
+    (_without_orders, _with_usual_edges, _before_the_router, _without_queues, _with_one_world, _on_the_level)
+)

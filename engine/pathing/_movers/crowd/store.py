@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from ..._core.saving import Record, pack, unpack
 from ..._core.types import Floats, Nodes
-from ..._maps.grid.tiles import TileMap
 from ...kernels.crowd.arrays import COUNTERS, CROWDED, FRAME, MOST_EXITS, RESERVATION, STUCK, UNIT, CrowdArrays
 from ...kernels.crowd.orders import halt
 from ...kernels.planning.arrays import FOLLOWING, NONE, UNGUIDED, WAITING
@@ -28,7 +27,7 @@ class UnitStore:
     Each world's planner needs its units in one run of rows. So with several worlds, rows are not in the order of ids.
     """
 
-    def __init__(self, grid: TileMap, seed: int, record: Record | None = None) -> None:
+    def __init__(self, grid: Any, seed: int, record: Record | None = None) -> None:
         size, order, counters = space_for_crowd(grid).size, np.zeros(0, np.int32), np.zeros(1, COUNTERS)
         counters["seed"], self._memory, self.next_id = seed, PlanningMemory(size), 0
         self._is_in_flux = False  # Seen true only after an interrupt has cut a change short.
@@ -63,7 +62,7 @@ class UnitStore:
         """The rows of the units that have these places in the order of ids."""
         return places if self._by_id is None else self._by_id[places]
 
-    def add(self, grid: TileMap, cells: Nodes, speeds: Floats) -> NDArray[np.int64]:
+    def add(self, grid: Any, cells: Nodes, speeds: Floats) -> NDArray[np.int64]:
         """Add units, last in priority. They are at home where they stand, unless another has claimed that cell."""
         world = next((world for world in self.worlds if world.grid is grid), None) or CrowdWorld(grid, self._memory)
         new, is_free = world.table.blank(cells), self.arrays.reservations["owner"][cells] == NONE

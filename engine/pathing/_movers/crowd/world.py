@@ -8,9 +8,11 @@ import numpy as np
 
 from ..._core.saving import Record
 from ..._core.types import Nodes
-from ..._maps.grid.space import GridSpace, grid_space_of
+from ..._maps.base import space_of
+from ..._maps.grid.space import GridSpace
 from ..._maps.grid.tables import GridSnapshot
-from ..._maps.grid.tiles import TileMap
+from ..._maps.surface.space import SurfaceSpace
+from ..._maps.voxels.space import VoxelSpace
 from ..._search.calls import call, pinned
 from ..._search.lease import ReadLease
 from ...kernels.crowd.arrays import CROWDED, UNIT, CrowdArrays
@@ -21,13 +23,20 @@ from ...kernels.runtime.compiler import store_bundle
 from ..planning.memory import PlanningMemory
 from ..planning.planner import Planner
 from ..planning.pool import ROUND
+from ..planning.surface import NumberedSurface
 from ..planning.table import RouteTable
 
 _DETOURS = 8, 2  # One may take this fraction of the budget; the second if planning has left half of it.
 
 
-def space_for_crowd(grid: object) -> GridSpace:
-    if (space := grid_space_of(grid)) is None:
+def space_for_crowd(grid: object) -> Any:
+    """The `GridSpace` or the `NumberedSurface` of a map that has cells for units to stand on."""
+    if isinstance(space := space_of(grid), SurfaceSpace):
+        with space.tables.lock:
+            return NumberedSurface(space)
+    if isinstance(space, VoxelSpace):
+        raise TypeError("a Crowd walks, so give it the map from for_walkers(); for fliers, use a PathQueue")
+    if not isinstance(space, GridSpace):
         raise TypeError("a Crowd needs a Grid or a HexGrid, not a Graph; on a Graph, use a PathQueue or a FlowField")
     return space
 
@@ -41,6 +50,8 @@ def _outline(space: GridSpace) -> str:
 
 
 def check_same_place(space: GridSpace, first: GridSpace) -> None:
+    if not isinstance(space, GridSpace) or not isinstance(first, GridSpace):
+        raise ValueError("a walkers' map shares its cells with no other map; give each kind of walker its own Crowd")
     if (given := _outline(space)) != (wanted := _outline(first)):
         raise ValueError(f"world must have the same cells as the crowd's grid, a {wanted}, but it is a {given}")
 
@@ -48,7 +59,7 @@ def check_same_place(space: GridSpace, first: GridSpace) -> None:
 class CrowdWorld:
     """A grid, the records of the units that walk on it, and their planner."""
 
-    def __init__(self, grid: TileMap, memory: PlanningMemory, record: Record | None = None) -> None:
+    def __init__(self, grid: Any, memory: PlanningMemory, record: Record | None = None) -> None:
         self.grid, self.space = grid, (space := space_for_crowd(grid))
         self.table = RouteTable(space, memory.pool, UNIT)
         if record:

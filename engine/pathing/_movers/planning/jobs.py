@@ -1,16 +1,19 @@
 """The searches that take many ticks."""
 
 import abc
+from typing import Any
 
 import numpy as np
 
 from ..._core.saving import Record, pack
 from ..._core.types import NOWHERE, Nodes
 from ..._maps.grid.tables import GridSnapshot
+from ..._maps.voxels.links import turned_portals
+from ..._search.calls import call
 from ..._search.searcher import Searcher
 from ...kernels.grid.steps import Steps
-from ...kernels.planning.arrays import FLOOD, Routes
-from ...kernels.planning.jobs import Searches, replay
+from ...kernels.planning.arrays import FLOOD, NO_JOB, Routes
+from ...kernels.planning.jobs import Searches, replay, work_on_jobs
 from ...kernels.planning.traffic import TRAFFIC_BITS
 from ...kernels.planning.zones import Land
 from ...kernels.search.landmarks import NO_LANDMARKS
@@ -68,12 +71,31 @@ class Jobs(abc.ABC):
         traffic = {"cells": pack(used, "<i4"), "counts": pack(ws.overlay[used], "<u4")}
         return {"expanded": int(ws.run["expanded"][0]), "traffic": traffic}
 
-    def _aim_at(self, snapshot: GridSnapshot, forward: Steps, backward: Steps) -> None:
+    def _turned(self, heuristic: Any) -> Any:
+        """A heuristic for searches against the direction of travel."""
+        return heuristic._replace(portals=turned_portals(heuristic.portals))
+
+    def _aim_at(self, snapshot: Any, forward: Steps, backward: Steps) -> None:
         """Make the plans for searches over these steps, which are those of a snapshot or of a copy of it."""
         searcher, heuristic = self.searcher, snapshot.multi_heuristic
         searcher.fit(snapshot)
-        portals = heuristic.portals.copy()
-        portals["tails"], portals["heads"] = heuristic.portals["heads"], heuristic.portals["tails"]
         aimed = snapshot.plan("cells", landmarks=NO_LANDMARKS)
-        aimed = aimed._replace(source=backward, heuristic=heuristic._replace(portals=portals))
+        aimed = aimed._replace(source=backward, heuristic=self._turned(heuristic))
         self._plans = searcher.loop(aimed), searcher.loop(snapshot.flood()._replace(source=backward)), forward
+
+
+class JobsOnOwnCopy(Jobs, abc.ABC):
+    """Runs jobs on a copy that one planner has to itself, and copies edits into that between them."""
+
+    _is_current: bool  # Is the copy the same as the tracker's view?
+
+    def has_work(self, routes: Routes) -> bool:
+        return not self._is_current or routes.progress["job"][0] != NO_JOB
+
+    def work(self, routes: Routes, land: Land, deferred: int, budget: int, whole: int) -> int:
+        while True:
+            searches, was_busy = Searches(*self._plans, self._is_current, whole), routes.progress["job"][0] != NO_JOB
+            budget = call(work_on_jobs, searches, self.searcher.ws, routes, land, deferred, budget)
+            if self._is_current or not was_busy or budget <= 0:
+                return budget
+            budget = self.copy_edits(routes, budget)

@@ -9,14 +9,12 @@ from ..._core.types import NOWHERE, Nodes
 from ..._maps.grid.mirror import GridMirror
 from ..._maps.grid.space import GridSpace
 from ..._maps.grid.tables import GridSnapshot
-from ..._search.calls import call
 from ..._search.searcher import Searcher
 from ...kernels.planning.arrays import NO_JOB, Routes
-from ...kernels.planning.jobs import Searches, work_on_jobs
-from ...kernels.planning.zones import Land
-from .jobs import Jobs
+from .grid_tracker import GridTracker
+from .jobs import JobsOnOwnCopy
 from .record import Moves, cells_and_values
-from .tracker import EditTracker, merged
+from .tracker import merged
 
 # The work of copying a cell; more for one that does not follow the last; and more if that opens or shuts it, or
 # has jumps to mend
@@ -25,12 +23,10 @@ _COPYING = 1500  # And of doing so at all
 _MOST_KEPT_UP_WITH = 2048  # Up to so many edits in tick after tick, the copy gains on the map whatever the budget.
 
 
-class OwnJobs(Jobs):
+class OwnJobs(JobsOnOwnCopy):
     """Runs jobs on a whole grid of its own, with its jumps, into which it copies edits between them."""
 
-    _is_current: bool  # Is the copy the same as the tracker's?
-
-    def __init__(self, space: GridSpace, tracker: EditTracker, record: Record | None) -> None:
+    def __init__(self, space: GridSpace, tracker: GridTracker, record: Record | None) -> None:
         self._tracker, self._mirror = tracker, GridMirror(space.tables, *tracker.moves.restored(record, space))
         self._lag = cells_and_values(record, "costs", "<f8", space.size)[0] if record else NOWHERE
         self.searcher, self._fresh_edits = Searcher(space.size, self._mirror.tables.fresh()), 0
@@ -45,21 +41,10 @@ class OwnJobs(Jobs):
     def jumping(self) -> GridSnapshot | None:
         return self._snapshot if self.has_jumps and self._is_current else None
 
-    def has_work(self, routes: Routes) -> bool:
-        return not self._is_current or routes.progress["job"][0] != NO_JOB
-
     def note(self, snapshot: GridSnapshot, cells: Nodes) -> None:
         self._lag = merged(self._lag, cells)
         self._fresh_edits += len(cells)
         self._check()
-
-    def work(self, routes: Routes, land: Land, deferred: int, budget: int, whole: int) -> int:
-        while True:
-            searches, was_busy = Searches(*self._plans, self._is_current, whole), routes.progress["job"][0] != NO_JOB
-            budget = call(work_on_jobs, searches, self.searcher.ws, routes, land, deferred, budget)
-            if self._is_current or not was_busy or budget <= 0:
-                return budget
-            budget = self.copy_edits(routes, budget)
 
     def copy_edits(self, routes: Routes, budget: int) -> int:
         """Bring the copy nearer the map, unless a job is under way. It takes half the budget, and returns the rest."""

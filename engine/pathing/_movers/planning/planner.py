@@ -3,31 +3,30 @@
 The budget counts work, not time, so a run does not depend on the machine. Its unit is one expansion by cells.
 """
 
-import numpy as np
+from typing import Any
 
 from ..._core.saving import Record
 from ..._core.types import NOWHERE, Nodes
 from ..._maps.grid.space import GridSpace
-from ..._maps.grid.tables import GridSnapshot
 from ..._search.calls import call
 from ..._search.router import Router
 from ..._search.snapshot import Snapshot
 from ...kernels.planning.arrays import AIMED, NO_JOB, NONE
 from ...kernels.planning.groups import INTERIM, JOBS, QUERIES, survey
 from ...kernels.planning.interim import plan_interim
-from ...kernels.planning.jobs import WIDEST_ZONE, ask_router
-from ...kernels.planning.zones import Land
+from ...kernels.planning.jobs import ask_router
+from ...kernels.planning.zones import WIDEST_ZONE, Land
 from ...kernels.routing.arrays import ANY_REGION, TREE
 from ...kernels.search.landmarks import NO_LANDMARKS
-from ...kernels.search.workspace import NO_MOVE
+from .grid_tracker import GridTracker
 from .jobs import Jobs
 from .memory import PlanningMemory, working_in
 from .own_jobs import OwnJobs
 from .pool import ROUND
 from .repairs import RepairDebt
 from .shared_jobs import SharedJobs
+from .surface import NumberedSurface, SurfaceJobs, SurfaceTracker
 from .table import RouteTable
-from .tracker import EditTracker
 
 # The default budget, and what each mover adds. The second pair is for a map that jumps: its edits take longer, and
 # its planning is sooner over.
@@ -57,7 +56,7 @@ class Planner:
 
     def __init__(
         self,
-        space: GridSpace,
+        space: GridSpace | NumberedSurface,
         table: RouteTable,
         memory: PlanningMemory,
         toll: float,
@@ -70,18 +69,19 @@ class Planner:
         self._memory, self._ends, search = memory, 0, record and record["search"]
         with space.tables.lock:
             self._debt = RepairDebt(space, record)
-            snapshot = space.tables.plain()
-            self._tracker = EditTracker(space, snapshot, toll, memory, record)
+            snapshot, self._is_on_surface = space.tables.joined(), isinstance(space, NumberedSurface)
+            kind: Any = SurfaceTracker if self._is_on_surface else GridTracker
+            self._tracker = kind(space, snapshot, toll, memory, record)
             shares = "turn" in search if search else memory.is_too_much(self.world)
             self._jobs = self._new_jobs(shares, snapshot, search)
             self.router = working_in(memory.ws, Router(0, snapshot))
-            self.router.pose(NOWHERE, NOWHERE, NOWHERE, 0, min((2 * WIDEST_ZONE + 1) ** 2, space.size))
-            # Pruning takes the ground's costs for granted, so where there are tolls every legal move is tried.
-            self._every_move = np.repeat(snapshot.forward.follow[NO_MOVE:], NO_MOVE + 1, axis=0)
+            self.router.pose(NOWHERE, NOWHERE, NOWHERE, 0, min(space.zone_size(WIDEST_ZONE), space.size))
             self._bind(snapshot)
             if self._debt.owed and snapshot.hierarchy:  # The first query would find memory and touch its pages.
                 self.router.link(self.router.bind(snapshot, "auto"), TREE)
                 self.router.ws.nodes["marker"][::128] = 0
+            if isinstance(space, NumberedSurface):
+                space.holders.add(table)
         self._has_news = record is not None
         self._prepared: Snapshot | None = None  # The map, if its prepared tables may be used in this tick
         progress = table.routes.progress[0]
@@ -110,13 +110,13 @@ class Planner:
 
     def allow_zone(self, within: int) -> None:
         """Make room for the cells of a zone."""
-        self._ends = max(self._ends, min((2 * within + 1) ** 2, self._space.size) + 1)
+        self._ends = max(self._ends, min(self._space.zone_size(within), self._space.size) + 1)
         for searcher in (self.router, self._jobs.searcher):
             searcher.make_room(self._ends)
 
     def share_jobs(self, shares: bool) -> None:
         """Take turns with other planners at jobs from now on, or stop doing so. A job under way is begun again."""
-        if shares != isinstance(self._jobs, SharedJobs):
+        if shares != isinstance(self._jobs, SharedJobs) and not self._is_on_surface:
             jobs = self._new_jobs(shares, self.snapshot, None)
             jobs.searcher.make_room(self._ends)
             self.leave_queue()
@@ -133,11 +133,11 @@ class Planner:
         """Take in edits, and the cells that have tolls if those have changed. True if any move's cost has."""
         tables = self._space.tables
         with tables.lock:
-            is_edited = self.take_in(tables.plain(), tolled)
+            is_edited = self.take_in(self._space.tables.joined(), tolled)
             self._prepared = self._debt.pay(3 * self.whole_budget // 4 + 1, self._table.routes)
         return is_edited
 
-    def take_in(self, snapshot: GridSnapshot, tolled: Nodes | None = None) -> bool:
+    def take_in(self, snapshot: Any, tolled: Nodes | None = None) -> bool:
         """Bring `land` up to date with a snapshot, as `follow_map` does, but repair nothing."""
         if snapshot is self.snapshot and tolled is None and not self._has_news:
             return False
@@ -159,10 +159,15 @@ class Planner:
     def record(self) -> Record:
         with self._space.tables.lock:
             edits = self._tracker.record(self._space.tables.plain())
+            if isinstance(self._jobs, SurfaceJobs) and self._jobs.is_outdated:
+                self._drop_job()
+            search = self._jobs.record(self._table.routes)
         owed = self._debt.owed and list(self._debt.owed)
-        return {"budget": self.budget, "search": self._jobs.record(self._table.routes), "repairs": owed, **edits}
+        return {"budget": self.budget, "search": search, "repairs": owed, **edits}
 
-    def _new_jobs(self, shares: bool, snapshot: GridSnapshot, record: Record | None) -> Jobs:
+    def _new_jobs(self, shares: bool, snapshot: Any, record: Record | None) -> Jobs:
+        if isinstance(self._space, NumberedSurface):
+            return SurfaceJobs(self._space, self._tracker, record)
         if not shares:
             return OwnJobs(self._space, self._tracker, record)
         jobs = SharedJobs(self._space, self._tracker, snapshot, self._memory.queue, self._table.routes)
@@ -174,12 +179,10 @@ class Planner:
         self._table.routes.progress["job"] = NO_JOB
         self._table.records["deferred"] &= AIMED  # Those that were waiting for a flood must ask again.
 
-    def _bind(self, snapshot: GridSnapshot) -> None:
-        connections, forward = snapshot.connections, snapshot.forward
+    def _bind(self, snapshot: Any) -> None:
+        connections, (steps, tolled) = snapshot.connections, self._tracker.tolled_steps(snapshot)
         self.router.fit(snapshot)
-        steps = forward._replace(costs=self._tracker.moves.costs, even_cost=forward.even_cost * (not self.has_tolls))
         self.land = Land(steps, connections.chunks, connections.exits, *self._memory.scratch_for(snapshot))
-        tolled = steps._replace(even_cost=0.0, follow=self._every_move)
         # These searches go on whether or not the landmarks are in repair, so they do without.
         plan = snapshot.plan("cells", landmarks=NO_LANDMARKS)._replace(heuristic=snapshot.multi_heuristic)
         self.local, self.snapshot = self.router.loop(plan._replace(source=tolled)), snapshot

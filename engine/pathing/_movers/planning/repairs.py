@@ -5,11 +5,12 @@ must not. So the planner goes by an estimate of the work, which it makes from th
 Whatever the estimate misses must be done within one tick, so it allows for the worst that an edit does to this tree.
 """
 
+from typing import Any
+
 import numpy as np
 
 from ..._core.saving import Record
 from ..._core.types import NOWHERE, Nodes
-from ..._maps.grid.space import GridSpace
 from ..._search.accelerator import Allowance
 from ..._search.snapshot import Snapshot
 from ...kernels.planning.arrays import WAITING, Routes
@@ -28,7 +29,7 @@ _MANY, _HASTE = 16, 6  # Once so many movers lack routes, a debt of so many tick
 class RepairDebt:
     """The repairs that a map may owe. `owed` is that work and the most for one square, or None until it is prepared."""
 
-    def __init__(self, space: GridSpace, record: Record | None) -> None:
+    def __init__(self, space: Any, record: Record | None) -> None:
         """Make a prepared map's tables ready now, so that no tick need. For a holder of the map's lock."""
         self._space = space
         self.owed: tuple[int, int] | None = None

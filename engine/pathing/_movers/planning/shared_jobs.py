@@ -13,11 +13,11 @@ from ...kernels.planning.arrays import NONE, Routes
 from ...kernels.planning.groups import JOBS, QUERIES, survey
 from ...kernels.planning.jobs import Searches, work_on_jobs
 from ...kernels.planning.zones import Land
+from .grid_tracker import GridTracker
 from .jobs import Jobs
 from .memory import working_in
 from .pool import ROUND
 from .record import Moves, are_nodes, require
-from .tracker import EditTracker
 from .turns import JobQueue, Turn
 
 _CELLS = 128  # Those that are copied in the time of an expansion
@@ -31,7 +31,7 @@ class SharedJobs(Jobs):
     """
 
     def __init__(
-        self, space: GridSpace, tracker: EditTracker, snapshot: GridSnapshot, queue: JobQueue, routes: Routes
+        self, space: GridSpace, tracker: GridTracker, snapshot: GridSnapshot, queue: JobQueue, routes: Routes
     ) -> None:
         self._space, self._tracker, self._queue, self._turn = space, tracker, queue, Turn(routes.progress)
         self._snapshot = self._copied = snapshot  # The map as it is, and as it was for the last job

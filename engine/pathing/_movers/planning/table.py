@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 
 from ..._core.saving import Record, pack, unpack
 from ..._core.types import Mask, Nodes
-from ..._maps.grid.space import GridSpace
 from ...kernels.planning import arrays
 from ...kernels.planning.arrays import NONE, PROGRESS, ROUTE, SLACK, Routes
 from .pool import RoutePool
@@ -39,7 +38,7 @@ class RouteTable:
 
     routes: Routes
 
-    def __init__(self, space: GridSpace, pool: RoutePool, kind: np.dtype = ROUTE) -> None:
+    def __init__(self, space: Any, pool: RoutePool, kind: np.dtype = ROUTE) -> None:
         self.records: NDArray[Any] = np.zeros(0, kind)
         self._memory = self.records  # The records are the start of this.
         self._size, self._pool, self.usual_route = space.size, pool, 2 * (space.width + space.height)
@@ -84,6 +83,12 @@ class RouteTable:
     def cells_of(self, row: int) -> Nodes:
         route = self.records[row]
         return self.routes.pool[route["base"] : route["base"] + route["left"]][::-1]
+
+    def held_nodes(self) -> Nodes:
+        """Every cell that its records and routes name."""
+        records, progress = self.records, self.routes.progress[0]
+        named = [records[name] for name in ("cell", "goal", "home", "anchor")]
+        return np.concatenate([*named, self.routes.pool[self._places()], [progress["hub"]], progress["aims"]]).clip(0)
 
     def record(self) -> Record:
         """Each column is stored by name, so the layout may change."""

@@ -20,7 +20,8 @@ UNIT = np.dtype(
         ("next", "i4"),  # Within a tick: where it will stand, or NONE while that is undecided.
         ("busy", "f8"),  # Ticks from the end of this one until its last step is complete.
         ("speed", "f8"),
-        ("spared", "i8"),  # The last chain of pushes that had one of its followers in it
+        ("spared", "u4"),  # The last chain of pushes that had one of its followers in it
+        ("height_lag", "f4"),  # How far above its cell it is drawn at the start of this tick
         ("lag", "f4", (2,)),  # Where it is drawn at the end of this tick, relative to its cell,
         ("lag_before", "f4", (2,)),  # and at the start.
         ("waited", "i4"),  # Ticks since its last *turn*: a step, or as long as a step spent standing.
@@ -55,7 +56,7 @@ FRAME = np.dtype(
 COUNTERS = np.dtype(
     [
         ("seed", "i8"),
-        ("chain", "i8"),  # Counts the chains of pushes.
+        ("chain", "i8"),  # Counts the chains of pushes, from 1 to LAST_CHAIN and round again.
         ("sparing", "i8"),  # The last chain that had a follower in it
         ("patience", "f8"),  # The most ticks for which the present chain will wait for a unit to complete its step
         ("late", "i8"),  # The length of the list in `frames`
@@ -65,6 +66,7 @@ COUNTERS = np.dtype(
     ]
 )
 
+LAST_CHAIN = 2**32 - 1
 LONGEST_TURN = 1 << 30
 BARRED, OUT_OF_PATIENCE = 0xFFFE, 0xFFFF  # The `queued` of a unit with no way through; of one that will wait no longer
 DETOUR_AFTER = 8  # The `stalled` at which a unit looks for a detour.

@@ -9,10 +9,20 @@ from typing import Any
 
 import numpy as np
 
-from ..grid.lattice import COMPASS, SEAM, SQUARE, cell_of, node_at
+from ..grid.lattice import COMPASS
 from ..grid.steps import Steps
 from ..planning.arrays import NONE, ahead
-from ..planning.ground import TRAP, cost_at, fewest_steps, list_exits, planned_cost, short_offset, span, straight_walk
+from ..planning.ground import (
+    TRAP,
+    around_of,
+    cells_passed,
+    cost_at,
+    fewest_steps,
+    list_exits,
+    planned_cost,
+    span,
+    straight_walk,
+)
 from ..planning.routes import LOOKAHEAD, cost_between, splice
 from ..runtime.compiler import i64, inline, ix
 from ..runtime.intrinsics import prefetch
@@ -38,7 +48,7 @@ def _heads_for(arrays: CrowdArrays, tail: int, head: int) -> bool:
 @inline
 def is_available(arrays: CrowdArrays, steps: Steps, cell: int, to: int) -> bool:
     """Given what has been decided, can the unit on `cell` move to `to` without meeting, swapping or crossing?"""
-    reservation, lattice, counters = arrays.reservations[ix(to)], steps.lattice, arrays.counters[0]
+    reservation, counters = arrays.reservations[ix(to)], arrays.counters[0]
     if (reservation.taker != NONE) | _heads_for(arrays, to, cell):
         return False
     if (reservation.occupant != NONE) & ((reservation.wish == LATE) | (counters.sparing == counters.chain)):
@@ -47,14 +57,8 @@ def is_available(arrays: CrowdArrays, steps: Steps, cell: int, to: int) -> bool:
             return False
         if occupant.next == NONE and occupant.spared == counters.chain:  # One of its followers is in the chain.
             return False
-    dx, dy = short_offset(steps, cell, to)
-    if lattice.layout != SQUARE or abs(dx * dy) != 1:
-        return True
-    one, other = cell + dx, to - dx
-    if steps.around[ix(cell)] & SEAM:
-        x, y = cell_of(lattice, cell)
-        one, other = node_at(lattice, x + dx, y), node_at(lattice, x, y + dy)
-    return not _heads_for(arrays, one, other) | _heads_for(arrays, other, one)
+    one, other = cells_passed(steps, cell, to)
+    return one == NONE or not _heads_for(arrays, one, other) | _heads_for(arrays, other, one)
 
 
 @inline
@@ -169,7 +173,7 @@ def rank_options(arrays: CrowdArrays, steps: Steps, frame: Any, pusher: int) -> 
         rubbing = friction(arrays, cell, to)
         if score + rubbing >= limit:
             continue
-        if score < _STANDING and not retreats and steps.around[ix(to)] & COMPASS != COMPASS:
+        if score < _STANDING and not retreats and around_of(steps, to) & COMPASS != COMPASS:
             # It looks like progress, but there may be a wall behind it. In the open that is too dear to find out.
             score = max(planned_cost(steps, cell, to) * per_cost + rejoin(arrays, steps, unit, to)[2] * per_cost, 0.0)
         score += rubbing + noise * chance(arrays, unit, to)

@@ -11,7 +11,7 @@ import numpy as np
 from ..grid.lattice import LINKED
 from ..grid.steps import Steps
 from ..planning.arrays import NONE, ahead
-from ..planning.ground import is_move, legal_moves, list_exits
+from ..planning.ground import around_of, is_move, legal_moves, list_exits
 from ..runtime.compiler import i64, inline, ix
 from .arrays import CrowdArrays, is_movable, wish_of
 from .patience import is_tempted
@@ -25,7 +25,7 @@ _BITS = np.array([moves.bit_count() for moves in range(256)], np.uint8)
 
 @inline
 def is_lane(steps: Steps, node: int) -> bool:
-    return _BITS[ix(legal_moves(steps, node))] + (steps.around[ix(node)] & LINKED != 0) <= 2
+    return _BITS[ix(legal_moves(steps, node))] + (around_of(steps, node) & LINKED != 0) <= 2
 
 
 @inline

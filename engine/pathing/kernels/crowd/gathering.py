@@ -4,10 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from ..grid.lattice import cell_of, node_at, share_floor
 from ..grid.steps import Steps
 from ..planning.arrays import FOLLOWING, NONE, UNMEASURED, ask_for_route, give_up
-from ..planning.ground import TRAP, fewest_steps, span
+from ..planning.ground import TRAP, cell_by, fewest_steps, on_one_floor, span
 from ..planning.routes import adopt, redraw_start
 from ..planning.zones import FEW_EXITS, Land, is_in_zone, leads_to, list_zone, region_at
 from ..runtime.compiler import i64, inline, ix, kernel, subroutine
@@ -80,7 +79,7 @@ def _gather(flood: Loop, ws: Workspace, arrays: CrowdArrays, land: Land, rows: A
         cell = _next_cell(flood, ws, arrays)
         if cell != NONE and arrays.reservations[ix(cell)].owner == NONE and costs[ix(cell)] <= TRAP * costs[ix(goal)]:
             work += 8 + min(len(rows) - assigned, _RIVALS) // 4
-            if share_floor(land.steps.lattice, cell, goal) and not is_lost_to(arrays, arrays.units[ix(rows[0])], cell):
+            if on_one_floor(land.steps, cell, goal) and not is_lost_to(arrays, arrays.units[ix(rows[0])], cell):
                 assigned += _assign_nearest(arrays, land, rows[assigned:], cell, goal)
     for row in rows[assigned : len(rows) if cell == NONE else 0]:
         give_up(arrays.units[ix(row)], STUCK)
@@ -222,11 +221,10 @@ def _successor(arrays: CrowdArrays, like: Land, outermost: int) -> int:
     goal, steps = i64(unit.goal), land_of(arrays, like, unit).steps
     nearest, least = outermost, span(steps, i64(unit.home), goal)
     radius = min(fewest_steps(steps, i64(unit.home), goal), i64(np.sqrt(len(arrays.units))) + 1)
-    radius = min(radius, steps.lattice.width, steps.lattice.height)
-    (x, y), members, strangers = cell_of(steps.lattice, goal), 0, 0
-    for row in range(y - radius, y + radius + 1):
-        for column in range(x - radius, x + radius + 1):
-            cell = node_at(steps.lattice, column, row)
+    members = strangers = 0
+    for dy in range(-radius, radius + 1):
+        for dx in range(-radius, radius + 1):
+            cell = cell_by(steps, goal, dx, dy)
             owner = i64(arrays.reservations[ix(cell)].owner if cell >= 0 else NONE)
             if owner == NONE:
                 continue

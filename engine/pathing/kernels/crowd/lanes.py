@@ -10,6 +10,7 @@ from typing import Any
 from ..grid.lattice import COMPASS, LINKED, RULED
 from ..grid.steps import Steps
 from ..planning.arrays import NONE, WAITING, ahead
+from ..planning.ground import around_of
 from ..runtime.compiler import i64, inline, ix
 from .arrays import BARRED, CROWDED, OUT_OF_PATIENCE, CrowdArrays, is_guarded, is_queuing, wish_of
 from .corridors import LONGEST_CORRIDOR, is_lane, is_shut_in
@@ -81,7 +82,7 @@ def must_queue(arrays: CrowdArrays, steps: Steps, unit: Any) -> bool:
         unit.queued = BARRED if is_sure else 1
         return True
     is_in_queue = unit.queued != 0 or (occupant != NONE and arrays.units[ix(occupant)].queued != 0)
-    if not is_in_queue and steps.around[ix(wanted)] & (COMPASS | LINKED | RULED) == COMPASS:
+    if not is_in_queue and around_of(steps, wanted) & (COMPASS | LINKED | RULED) == COMPASS:
         return False  # No lane begins beside a cell in the open.
     first, last, farthest = oncoming(arrays, steps, unit, QUEUE if is_in_queue else _MOUTH)
     if not farthest:

@@ -79,6 +79,7 @@ def put(arrays: CrowdArrays, like: Steps, rows: Any, cells: Any) -> None:
     for index in range(len(rows)):
         row, unit = rows[index], arrays.units[ix(rows[index])]
         unit.cell, unit.busy, unit.waited, arrays.reservations[ix(cells[index])].occupant = cells[index], 0.0, 0, row
+        unit.height_lag = 0
         for axis in range(2):
             unit.lag[axis] = unit.lag_before[axis] = 0
         if unit.holds or not unit.ordered:

@@ -5,7 +5,7 @@ from typing import Any
 from ..grid.lattice import LINKED, OPEN
 from ..grid.steps import Steps
 from ..planning.arrays import NONE, WAITING, ask_for_route, give_up, target_of
-from ..planning.ground import fewest_steps, legal_moves
+from ..planning.ground import around_of, fewest_steps, legal_moves
 from ..planning.routes import adopt
 from ..planning.zones import FEW_EXITS, Land, region_at, way_in, zone_of
 from ..runtime.compiler import i64, inline, ix, kernel, subroutine
@@ -95,7 +95,7 @@ def find_stranded(arrays: CrowdArrays, like: Steps) -> bool:
     for row in range(len(arrays.units)):
         unit = arrays.units[row]
         steps, cell = steps_of(arrays, like, unit), i64(unit.cell)
-        around = steps.around[ix(cell)]
+        around = around_of(steps, cell)
         is_stranded = around & OPEN == 0 or (around & LINKED == 0 and legal_moves(steps, cell) == 0)
         has_changed |= is_stranded != (unit.is_stranded != 0)
         unit.is_stranded = is_stranded

@@ -12,18 +12,17 @@ from typing import Any
 
 import numpy as np
 
-from ..grid.lattice import heading
 from ..grid.steps import Steps
 from ..planning.arrays import FOLLOWING, NONE, UNREACHABLE, WAITING, ahead, ask_for_route, doubt, end_of
-from ..planning.ground import is_move, legal_moves, short_offset, stride
+from ..planning.ground import fetch_around, is_move, row_width, step_taken, stride
 from ..planning.routes import LOOKAHEAD
 from ..planning.zones import is_in_zone
 from ..runtime.compiler import i64, inline, ix, kernel
 from ..runtime.intrinsics import prefetch
-from ..search.workspace import NO_MOVE
 from .arrays import (
     CROWDED,
     DECIDED,
+    LAST_CHAIN,
     LATE,
     LONGEST_TURN,
     OUT_OF_PATIENCE,
@@ -61,17 +60,17 @@ def _fetch_route(arrays: CrowdArrays, unit: Any, depth: int, is_wanted: bool) ->
 @inline
 def _fetch_choices(arrays: CrowdArrays, like: Steps, soon: Any, later: Any) -> None:
     """Start to load the cells round one unit, and what another will need if its next cell is taken."""
-    steps, around = steps_of(arrays, like, soon), steps_of(arrays, like, later).around
+    steps, later_steps = steps_of(arrays, like, soon), steps_of(arrays, like, later)
     own = soon.cell * ((soon.is_late == 0) | (soon.held > 0))
     wish = i64(arrays.reservations[ix(own)].wish)
     rival = i64(arrays.reservations[ix(wish if wish >= 0 else own)].occupant)
     is_hindered = (own > 0) & (rival != NONE) & ((wish >= 0) | (wish == LATE))
     for side in range(-1, 2):
-        cell = (later.cell + side * steps.lattice.width) * ((later.is_late == 0) | (later.held > 0))
+        cell = (later.cell + side * row_width(steps)) * ((later.is_late == 0) | (later.held > 0))
         prefetch(arrays.reservations, cell - 1)
         prefetch(arrays.reservations, cell + 1)
-        prefetch(around, cell)
-        prefetch(steps.costs, (soon.cell + side * steps.lattice.width) * (is_hindered & (steps.even_cost == 0)))
+        fetch_around(later_steps, cell)
+        prefetch(steps.costs, (soon.cell + side * row_width(steps)) * (is_hindered & (steps.even_cost == 0)))
     prefetch(arrays.units, rival * is_hindered)
     _fetch_route(arrays, soon, 1, is_hindered)
     _fetch_route(arrays, soon, LOOKAHEAD, is_hindered)
@@ -167,7 +166,7 @@ def _draw_partners(arrays: CrowdArrays, like: Steps, depth: int) -> None:
 def _decide(arrays: CrowdArrays, like: Steps, row: int) -> None:
     """Choose the next cell of a unit, and of all those that it pushes."""
     depth, newcomer = -1, row
-    arrays.counters[0].chain += 1
+    arrays.counters[0].chain = arrays.counters[0].chain % LAST_CHAIN + 1
     arrays.counters[0].patience = patience_of(steps_of(arrays, like, arrays.units[ix(row)]), arrays.units[ix(row)])
     while newcomer != NONE or depth >= 0:
         if newcomer != NONE:
@@ -205,11 +204,11 @@ def _move(arrays: CrowdArrays, steps: Steps, row: int) -> None:
     if unit.leader != NONE and to == unit.home and arrays.units[ix(unit.leader)].busy:  # It keeps its leader's pace.
         ticks = max(ticks, min(arrays.units[ix(unit.leader)].busy + _REACTION, _DAWDLING * ticks))
     unit.busy += ticks
-    dx, dy = short_offset(steps, cell, to)
-    if heading(dx, dy) != NO_MOVE and legal_moves(steps, cell) >> heading(dx, dy) & 1:
-        unit.lag[0], unit.lag[1] = unit.lag[0] - dx, unit.lag[1] - dy
+    dx, dy, rise = step_taken(steps, cell, to)
+    if dx or dy:
+        unit.lag[0], unit.lag[1], unit.height_lag = unit.lag[0] - dx, unit.lag[1] - dy, unit.height_lag - rise
     else:
-        unit.lag[0] = unit.lag[1] = 0  # A link is taken in one bound.
+        unit.lag[0] = unit.lag[1] = unit.height_lag = 0  # A link is taken in one bound.
     if arrays.reservations[ix(cell)].occupant == row:
         arrays.reservations[ix(cell)].occupant = NONE
     arrays.reservations[ix(to)].occupant, unit.cell = row, to
@@ -226,6 +225,8 @@ def _carry_out(arrays: CrowdArrays, like: Steps, row: int) -> None:
     unit = arrays.units[ix(row)]
     steps = steps_of(arrays, like, unit)
     unit.waited = min(unit.waited + 1, LONGEST_TURN)
+    if unit.height_lag:
+        unit.height_lag *= unit.busy / (unit.busy + 1)
     is_turn = unit.next != NONE and unit.next != unit.cell
     is_turn = is_turn or (unit.busy <= 1 - ALL_BUT and has_stood_a_turn(steps, unit))
     if unit.next != NONE:
@@ -294,7 +295,7 @@ def _fetch_move(arrays: CrowdArrays, like: Steps, unit: Any) -> None:
     _fetch_route(arrays, unit, 1, unit.next != NONE)
     for cell in (unit.cell * (unit.next != NONE), i64(unit.next)):
         prefetch(arrays.reservations, cell)
-        prefetch(steps.around, cell)
+        fetch_around(steps, cell)
         prefetch(steps.costs, 0 if steps.even_cost else cell)
 
 

@@ -23,10 +23,10 @@ from ..grid.lattice import (
 )
 from ..grid.steps import Steps, first_link, moves_from, step_cost
 from ..runtime.compiler import i64, inline, ix
-from ..runtime.intrinsics import lowest_bit
+from ..runtime.intrinsics import lowest_bit, prefetch
 from ..search.sources import listed_cost
 from ..search.workspace import NO_MOVE
-from .arrays import MOST_WITHIN
+from .arrays import MOST_WITHIN, NONE
 
 TRAP = 64.0  # Ground this many times dearer than its surroundings is entered only by a mover whose route lies there.
 
@@ -35,6 +35,36 @@ TRAP = 64.0  # Ground this many times dearer than its surroundings is entered on
 def legal_moves(steps: Steps, node: int) -> Any:
     """A bit for each direction in which a step is legal."""
     return moves_from(steps, node, NO_MOVE, 0)
+
+
+@inline
+def around_of(steps: Steps, node: int) -> Any:
+    """A cell's word of `around`."""
+    return i64(steps.around[ix(node)])
+
+
+@inline
+def fetch_around(steps: Steps, node: int) -> None:
+    """Start to load what `around_of` reads."""
+    prefetch(steps.around, node)
+
+
+@inline
+def row_width(steps: Steps) -> int:
+    """What a step along y adds to a node, in the rows of a path."""
+    return steps.lattice.width
+
+
+@inline
+def on_one_floor(steps: Steps, one: int, other: int) -> bool:
+    return share_floor(steps.lattice, one, other)
+
+
+@inline
+def cell_by(steps: Steps, node: int, dx: int, dy: int) -> Any:
+    """The cell at an offset from another, or NONE."""
+    (x, y), lattice = cell_of(steps.lattice, node), steps.lattice
+    return node_at(lattice, x + dx, y + dy) if max(abs(dx), abs(dy)) <= min(lattice.width, lattice.height) else NONE
 
 
 @inline
@@ -51,6 +81,26 @@ def short_offset(steps: Steps, tail: int, head: int) -> tuple[int, int]:
         return offset(steps.lattice, tail, head)
     dy = i64(apart > 1) - i64(apart < -1)
     return apart - dy * width, dy
+
+
+@inline
+def step_taken(steps: Steps, tail: int, head: int) -> tuple[int, int, int]:
+    """The offset of a move that is a step, with its rise; or zeros for a link."""
+    dx, dy = short_offset(steps, tail, head)
+    is_step = i64(heading(dx, dy) != NO_MOVE and legal_moves(steps, tail) >> heading(dx, dy) & 1 != 0)
+    return dx * is_step, dy * is_step, i64(0)
+
+
+@inline
+def cells_passed(steps: Steps, tail: int, head: int) -> tuple[int, int]:
+    """The two cells between which a diagonal move passes. For any other move, the first is NONE."""
+    lattice, (dx, dy) = steps.lattice, short_offset(steps, tail, head)
+    if lattice.layout != SQUARE or abs(dx * dy) != 1:
+        return i64(NONE), i64(NONE)
+    if steps.around[ix(tail)] & SEAM:
+        x, y = cell_of(lattice, tail)
+        return node_at(lattice, x + dx, y), node_at(lattice, x, y + dy)
+    return tail + dx, head - dx
 
 
 @inline

@@ -2,11 +2,10 @@
 
 from typing import Any
 
-from ..grid.lattice import share_floor
 from ..grid.steps import Steps
 from ..runtime.compiler import i64, inline, ix, kernel, subroutine
 from .arrays import AIMED, FOLLOWING, NO_JOB, NONE, UNMEASURED, WAITING, Routes, doubt, in_turn, target_of
-from .ground import span
+from .ground import on_one_floor, span
 from .zones import zone_of
 
 QUERIES, JOBS, INTERIM = 1, 2, 4  # The kinds of work that `survey` finds
@@ -18,7 +17,7 @@ _NEAR = 0.25  # Of the way that is left: how far a goal may move and still be th
 
 @inline
 def is_near(steps: Steps, goal: int, other: int, way: float) -> bool:
-    return goal == other or (span(steps, goal, other) <= _NEAR * way and share_floor(steps.lattice, goal, other))
+    return goal == other or (span(steps, goal, other) <= _NEAR * way and on_one_floor(steps, goal, other))
 
 
 @inline

@@ -117,6 +117,31 @@ def _guide(local: Loop, ws: Workspace, routes: Routes, land: Land, route: Any, g
 
 
 @inline
+def guide_mover(
+    steps: Any,
+    local: Loop,
+    ws: Workspace,
+    routes: Routes,
+    land: Land,
+    route: Any,
+    spread: Any,
+    budget: int,
+    had_plenty: bool,
+) -> tuple[Any, int]:
+    """Lead a waiting mover toward the next door on its way. Returns the spread of the hops, and the budget left."""
+    goal, work = way_in(land, route, target_of(route), ws.ends)
+    budget -= work
+    if goal != NONE and region_at(land, end_of(routes, route)):
+        spread, work = count_hops(land, spread, goal, end_of(routes, route), budget)
+        budget -= work
+        if land.hops[ix(land.chunks.pieces[ix(end_of(routes, route))])]:
+            budget -= _guide(local, ws, routes, land, route, goal, not had_plenty)
+        elif had_plenty or budget > 0:
+            route.anchor = BEYOND_GUIDING
+    return spread, budget
+
+
+@inline
 def _wants_guide(routes: Routes, route: Any) -> bool:
     if route.anchor == UNGUIDED:
         return route.left == 0 or (route.left < _RUNNING_OUT and routes.progress[0].tick - route.asked > _PATIENCE)
@@ -161,15 +186,7 @@ def plan_interim(local: Loop, ws: Workspace, routes: Routes, land: Land, budget:
             if guides:
                 set_off(routes, steps, route, 1.0)
         if guides and budget > 0 and _wants_guide(routes, route):
-            goal, work = way_in(land, route, target, ws.ends)
-            had_plenty, budget = 2 * budget > given, budget - work
-            if goal != NONE and region_at(land, end_of(routes, route)):
-                spread, work = count_hops(land, spread, goal, end_of(routes, route), budget)
-                budget -= work
-                if land.hops[ix(land.chunks.pieces[ix(end_of(routes, route))])]:
-                    budget -= _guide(local, ws, routes, land, route, goal, not had_plenty)
-                elif had_plenty or budget > 0:
-                    route.anchor = BEYOND_GUIDING
+            spread, budget = guide_mover(steps, local, ws, routes, land, route, spread, budget, 2 * budget > given)
         if route.left == 0 and route.anchor != GUIDED:
             set_off(routes, steps, route, TRAP / 8)
             budget -= 0 if guides else _SETTING_OFF

@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..grid.lattice import OPEN, cell_of
+from ..grid.lattice import OPEN
 from ..grid.steps import Steps
 from ..routing.arrays import BARE, BY_JUMPS, NEEDS_ROWS, POSED, TREE
 from ..routing.batch import Solver, solve_by
 from ..runtime.compiler import i64, inline, ix, kernel, subroutine
 from ..search.plan import FOUND, RUNNING
 from ..search.route import BEGIN, RESUME, RETARGET, Loop, route_by
+from ..search.sources import place
 from ..search.workspace import PARKED, Workspace, head_of, link_after, unlink
 from .arrays import (
     AIMED,
@@ -31,12 +32,12 @@ from .arrays import (
     give_up,
     target_of,
 )
+from .ground import around_of
 from .groups import is_worth_a_flood, next_client, shares_hub
 from .routes import adopt, draft_path, redraw_start, straighten
 from .traffic import draft_apart, draft_cheapest, is_reached, next_flood
-from .zones import Land, list_zone, way_in, zone_of
+from .zones import Land, list_zone, way_in, widest_zone, zone_of
 
-WIDEST_ZONE = 32  # That the router is asked about
 # What the router's unit of work is charged when it jumps, steps by landmarks, and asks the hierarchy
 _JUMP, _STEP, _CLIMB = 2.0, 0.7, 0.3
 _CALL = 12  # The work of starting a search
@@ -76,7 +77,7 @@ def _aim_again(searches: Searches, ws: Workspace, routes: Routes, cell: int) -> 
         unlink(ws.nodes, run.reached)
         link_after(ws.nodes, head_of(ws, PARKED), run.reached)
     ws.ends[run.starts], run.goal, run.reached, run.bound = cell, cell, -1, np.inf
-    run.goal_x, run.goal_y = cell_of(searches.forward.lattice, cell)
+    run.goal_x, run.goal_y = place(searches.forward, cell)
     _run_job(searches, ws, routes, RETARGET, -1)
 
 
@@ -133,7 +134,7 @@ def _finish_aimed(searches: Searches, ws: Workspace, routes: Routes, land: Land,
         progress.job = NO_JOB
         work = _hand_over(searches, routes, land, route, draft_cheapest(routes, ws, node, depth))
         return work + straighten(routes, land.steps, route)
-    if status == FOUND and progress.aim_count < MOST_AIMS and searches.forward.around[ix(node)] & OPEN:
+    if status == FOUND and progress.aim_count < MOST_AIMS and around_of(searches.forward, node) & OPEN:
         progress.aims[progress.aim_count], progress.aim_count = node, progress.aim_count + 1
         _aim_again(searches, ws, routes, node)
         return _REFILING
@@ -277,7 +278,7 @@ def ask_router(
         if is_flooded and shares_hub(land.steps, route, progress.hub, progress.within):
             route.deferred, budget = FLOOD, budget - (row & 1)
             continue
-        if zone_of(route) > WIDEST_ZONE:
+        if zone_of(route) > widest_zone(land.steps):
             route.deferred = AIMED
             continue
         is_in_reach, work = _is_in_reach(land, route, routes.draft)

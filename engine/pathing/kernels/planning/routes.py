@@ -7,7 +7,7 @@ import numpy as np
 from ..grid.steps import Steps
 from ..runtime.compiler import i64, inline, ix, kernel, subroutine
 from .arrays import FOLLOWING, LONGEST_LINE, SLACK, UNMEASURED, Routes, ahead, target_of
-from .ground import fewest_steps, is_move, planned_cost, straight_walk
+from .ground import fewest_steps, is_move, planned_cost, row_width, straight_walk
 
 LOOKAHEAD = 8
 _MOST_STRAIGHTENING = 1 << 14  # Steps tried for one route
@@ -75,7 +75,7 @@ def redraw_end(routes: Routes, route: Any, dropped: int, count: int) -> int:
 def draft_path(routes: Routes, steps: Steps, length: int) -> int:
     """Copy a search's path, bar its first cell, from `routes.out` to `routes.draft`. Returns the cells copied."""
     for step in range(1, length):
-        routes.draft[ix(step - 1)] = routes.out[ix(step), 1] * steps.lattice.width + routes.out[ix(step), 0]
+        routes.draft[ix(step - 1)] = routes.out[ix(step), 1] * row_width(steps) + routes.out[ix(step), 0]
     return length - 1
 
 

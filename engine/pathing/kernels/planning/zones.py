@@ -11,13 +11,14 @@ from .arrays import NONE
 from .ground import fewest_steps, span
 
 FEW_EXITS = 64  # With more, asking whether one region leads to another is charged to a budget.
+WIDEST_ZONE = 32
 
 
 class Land(NamedTuple):
     """The map as it is now, with tolls on the cells of movers that stand fast."""
 
     steps: Steps
-    chunks: Chunks
+    chunks: Chunks  # On a surface, only its `pieces` and `regions`
     exits: Any  # int32 (n, 2): the pairs of regions that links join one way
     marks: Any  # Scratch: int64 for each region, and in the first the last mark used
     hops: Any  # Scratch: int32 for each piece, all 0 between calls
@@ -44,6 +45,12 @@ def leads_to(land: Land, cell: int, other: int) -> bool:
 def zone_of(route: Any) -> Any:
     """How many steps from its target a mover may stop."""
     return i64(route.within if route.home == NONE else 0)
+
+
+@inline
+def widest_zone(steps: Steps) -> int:
+    """The greatest `within` that the router is asked about. A job lists any wider zone itself."""
+    return WIDEST_ZONE
 
 
 @inline

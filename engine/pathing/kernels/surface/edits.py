@@ -144,7 +144,7 @@ def read_settings(strides: Strides, pairs: Any, are_links: bool, costs: Any) -> 
 def _list_unmatched(
     one: Strides, other: Strides, node: int, are_links: bool, is_new: bool, out: Any, count: int
 ) -> int:
-    """List the moves from a node that one copy has and another lacks: as they are if the first `is_new`, else as gone."""
+    """List the moves from a node that one copy has and another lacks: as they are if that `is_new`, else as gone."""
     moves, d, at = one.own[ix(node)], 8 * are_links, i64(one.own[ix(node)].more)
     while d < 8 or at:
         if d < 8:

@@ -10,9 +10,9 @@ import numpy as np
 
 from ..grid.lattice import DX, DY, E, heading
 from ..runtime.compiler import i64, implements, inline, ix, subroutine
-from ..runtime.intrinsics import prefetch
+from ..runtime.intrinsics import lowest_bit, prefetch
 from ..search.fringe import expand, offer, offer_successors
-from ..search.plan import Plan
+from ..search.plan import CLEARLY_LESS, Plan
 from ..search.sources import beside, block, move_between, place, position, prefetch_moves, successors
 from ..search.workspace import BLOCKED, NO_MOVE, STOP, Workspace, add_flags, flags_of, put_child
 from .nodes import Footings, can_stride, column_at, has_headroom, is_in_reach, next_up
@@ -23,9 +23,10 @@ MOVES = np.dtype(
         ("climbs", "u2", (8,)),  # The height that each of those steps gains
         *((name, "i4") for name in ("x", "y", "z")),
         ("more", "i4"),  # The first of its list, or 0
-    ]
+    ],
+    align=True,
 )
-# An entry for a link from a node has that as its `tail`; any other has 0. Entry 0 heads the list of those that are free.
+# An entry for a link from a node has that as its `tail`; any other has 0. Entry 0 heads the list of free ones.
 MORE = np.dtype([("cost", "f8"), ("end", "i4"), ("next", "i4"), ("tail", "i4")], align=True)
 STEP = -1.0  # The cost of an entry that is not a link
 _BY_WALL = 1  # An overlay flag: a move joins it to a blocked node.
@@ -125,10 +126,16 @@ def _expand_footing(source: Strides, plan: Plan, ws: Workspace, node: int, via: 
     if flags | moves.more:
         offer_successors(source, plan, ws, node, via, flags, g)
         return
-    for d in range(8):
+    better, generation = 0, ws.run[0].generation
+    for d in range(8):  # Few steps improve on what is known, and which do cannot be foreseen, so this has no branch.
         end = i64(moves.ends[d])
-        if end:
-            offer(plan, ws, node, end, end, 0, d, g + stride_cost(source, node, end, d, moves.climbs[d]))
+        record, cost = ws.nodes[ix(end)], g + stride_cost(source, node, end, d, moves.climbs[d])
+        better |= ((end != 0) & ((record.marker != generation) | (cost < record.g * CLEARLY_LESS))) << d
+    while better:
+        d = lowest_bit(better)
+        better &= better - 1
+        end = i64(moves.ends[ix(d)])
+        offer(plan, ws, node, end, end, 0, d, g + stride_cost(source, node, end, d, moves.climbs[ix(d)]))
 
 
 @implements(prefetch_moves, Strides)
@@ -150,7 +157,7 @@ def _position_of_footing(source: Strides, node: int) -> tuple[int, int, int]:
 
 @implements(beside, Strides)
 def _no_footing_beside(source: Strides, node: int, which: int) -> int:
-    """A zone is listed by its keys, before the router sees it."""
+    """A zone is listed before the router sees it."""
     return -2
 
 

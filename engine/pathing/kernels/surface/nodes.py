@@ -1,8 +1,8 @@
 """The places in a voxel world where a walker can stand, and the rules for stepping between them.
 
-A *footing* is a cell on top of a block, with room for a walker. Each is a node. The footings of a column are listed from
-the bottom up, and columns are kept by *tiles* of 16×16. One that is lost keeps its number, with no room, until numbers
-run short. Node 0 stands for every cell that has no number.
+A *footing* is a cell on top of a block, with room for a walker. Each is a node. The footings of a column are listed
+from the bottom up, and columns are kept by *tiles* of 16×16. One that is lost keeps its number, with no room, until
+numbers run short. Node 0 stands for every cell that has no number.
 """
 
 from typing import Any, NamedTuple
@@ -21,7 +21,8 @@ FOOTING = np.dtype(
         ("above", "i4"),  # The next node in its column, or 0
         ("mark", "i4"),  # Scratch, which kernels leave at 0
         ("ground", "f8"),  # What a straight step onto its block costs; 0 if the number is free
-    ]
+    ],
+    align=True,
 )
 SUPPLY = np.dtype([("nodes", "i8"), ("tiles", "i8")])  # How many of each are free
 
@@ -151,7 +152,7 @@ def restore_nodes(footings: Footings, keys: Any) -> None:
 
 @kernel
 def release_nodes(footings: Footings, is_kept: Any) -> None:
-    """Take out of their columns the nodes that have no room and are not kept, and drop the tiles that are left empty."""
+    """Take out of their columns the nodes that have no room and are not kept, and drop the tiles that this empties."""
     nodes = footings.nodes
     for slot in range(1, len(footings.corners)):
         is_empty = True

@@ -131,7 +131,7 @@ def _level_with(footings: Footings, one: int, other: int) -> bool:
 
 @subroutine
 def _is_clear_of_edges(footings: Footings, node: int, found: Any) -> bool:
-    """Does level ground lead from a footing to each column that its radius overlaps? `found` is scratch for a quadrant."""
+    """Does level ground lead from a footing to each column under its disc? `found` is scratch for a quadrant."""
     radius, centre = footings.rules.radius, footings.nodes[ix(node)]
     found[0, 0] = node
     for d in range(4):

@@ -107,16 +107,13 @@ def test_places_round_a_building_by_the_edge_are_on_its_floor(within):
     assert (agents.positions[:, 2] == 1).all() and len(agents.near((6, 0, 1), 4)) == 5
 
 
-def test_agents_on_the_next_floor_change_nothing():
-    trails = []
-    for others in ([], [(9, 0.5, 1)]):
-        agents = Agents(Floors(np.ones((2, 6, 30))))
-        agents.move_to(agents.add((2, 4.5, 0), radius=1, speed=4), (27, 4.5, 0))
-        agents.move_to(agents.add(others, radius=1, speed=4), (1, 0.5, 1))
-        agents.move_to(agents.add([(2, 0, 1)] * len(others), radius=0.4, speed=9), (28, 0, 1))
-        agents.move_to(agents.add([(25, 2.5, 1)] * len(others), radius=3, speed=9), (4, 2.5, 1))
-        trails.append([(agents.step(DT), agents.positions[0])[1] for _ in range(150)])
-    assert np.allclose(*trails, atol=1e-9) and trails[0][-1][0] > 20
+def test_two_that_walk_abreast_on_different_floors_take_no_notice_of_each_other():
+    agents, starts = Agents(Floors(np.ones((2, 12, 60)))), np.array([(3, 9.3, 0), (3, 1.7, 1)])
+    agents.move_to(agents.add(starts, radius=2, speed=8), np.add(starts, (50, 0, 0)))
+    for _ in range(200):
+        agents.step(DT)
+        assert np.allclose(agents.positions[:, 1:], starts[:, 1:])
+    assert agents.arrived.all()
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -233,3 +230,18 @@ def test_bad_input_is_named_and_changes_nothing(misuse, error, words):
         misuse(agents)
     agents.step(0.2)
     assert agents.positions.tolist() == [[3, 3, 1]] and agents.arrived.all()
+
+
+def test_followers_on_their_way_to_places_notice_that_the_leader_has_left_the_floor():
+    floors = Floors(np.ones((2, 12, 30)))
+    floors.add_link((20, 1, 0), (20, 1, 1), 1)
+    for ticks in range(10, 30):
+        agents = Agents(floors)
+        leader, *others = agents.add([(12, 1, 0), *((x, 7, 0) for x in range(4, 12))], speed=[2, *[4] * 8])
+        agents.steer(leader, (1, 0))
+        agents.follow(others, leader, within=4)
+        agents.step(ticks / 10)
+        agents.place(leader, (12, 6, 1))
+        agents.stop(leader)
+        agents.step(25)
+        assert (agents.positions[:, 2] == 1).all(), ticks

@@ -156,10 +156,11 @@ def _trail_leader(arrays: AgentArrays, agent: Any) -> None:
     """Move a follower's place along with its leader. It needs another if either leaves the floor."""
     leader, pitch = arrays.agents[ix(agent.leader)], arrays.scene[0].pitch
     dx, dy = leader.x - agent.goal_x, leader.y - agent.goal_y
-    if not (are_level(pitch, agent.goal_y, leader.y) and are_level(pitch, agent.goal_y, agent.place_y + dy)):
+    is_level = are_level(pitch, agent.goal_y, leader.y) and are_level(pitch, leader.y, agent.place_y + dy)
+    agent.goal_x, agent.goal_y, agent.drift = leader.x, leader.y, agent.drift + length(dx, dy)
+    if not is_level:
         agent.stage, agent.is_stale = FAR, True
         return
-    agent.goal_x, agent.goal_y, agent.drift = leader.x, leader.y, agent.drift + length(dx, dy)
     agent.place_x, agent.place_y = agent.place_x + dx, agent.place_y + dy
     if not agent.beyond:
         agent.aim_x, agent.aim_y, agent.best = agent.aim_x + dx, agent.aim_y + dy, agent.best + length(dx, dy)

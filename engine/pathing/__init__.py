@@ -25,7 +25,7 @@ from ._queries.queue import PathQueue, Ticket
 from ._queries.reach import Reach
 from ._queries.trace import SearchTrace
 from ._warm import warm_up
-from .formats import MapFlags, MapFormatError, MapWarning, Scenarios, load_map, load_mesh, load_scenarios
+from .formats import MapFlags, MapFormatError, MapWarning, Scenarios, load_map, load_mesh, load_scenarios, load_voxels
 
 __all__ = [
     "Agents",
@@ -59,6 +59,7 @@ __all__ = [
     "load_map",
     "load_mesh",
     "load_scenarios",
+    "load_voxels",
     "warm_up",
 ]
 

@@ -19,11 +19,9 @@ from .._maps.grid.hexgrid import HexGrid
 from .._maps.mesh.mesh import NavMesh
 from .._queries.finder import Pathfinder
 from ..formats import Scenarios, load_scenarios
-from ..formats._scenarios import PointQueries, load_point_queries
+from ..formats._scenarios import load_point_queries
 from . import mesh_flags
 from .output import counted, replacing
-
-Queries = Scenarios | PointQueries
 
 # Published lengths are rounded to as few as two decimals or six digits.
 _ABSOLUTE_TOLERANCE, _RELATIVE_TOLERANCE = 0.005, 1e-5
@@ -61,13 +59,13 @@ def run(args: argparse.Namespace) -> int:
     return _report_mismatches(queries, batch) if args.check else 0
 
 
-def _load_mesh(args: argparse.Namespace) -> tuple[NavMesh, Queries]:
+def _load_mesh(args: argparse.Namespace) -> tuple[NavMesh, Scenarios]:
     if args.hierarchy or args.method != "auto":
         raise ValueError(f"{'--hierarchy' if args.hierarchy else '--method ' + args.method} does not apply to a mesh")
     return mesh_flags.load(args)[0], load_point_queries(args.queries)
 
 
-def _load_grid(args: argparse.Namespace) -> tuple[Grid | HexGrid, Queries]:
+def _load_grid(args: argparse.Namespace) -> tuple[Grid | HexGrid, Scenarios]:
     grid, queries = args.map_flags.load(args.map, args), load_scenarios(args.queries)
     size = grid.width, grid.height
     outside = ((queries.starts >= size) | (queries.goals >= size)).any(axis=1)
@@ -77,7 +75,7 @@ def _load_grid(args: argparse.Namespace) -> tuple[Grid | HexGrid, Queries]:
     return grid, queries
 
 
-def _check_lengths(args: argparse.Namespace, queries: Queries) -> None:
+def _check_lengths(args: argparse.Namespace, queries: Scenarios) -> None:
     if args.check and not len(queries):
         raise ValueError(f"{args.queries}: --check has no queries to check")
     missing = np.isnan(queries.lengths)
@@ -85,7 +83,7 @@ def _check_lengths(args: argparse.Namespace, queries: Queries) -> None:
         raise ValueError(f"{args.queries}: --check needs lengths, but {_name(queries, int(missing.argmax()))} has none")
 
 
-def _search(args: argparse.Namespace, grid: Grid | HexGrid | NavMesh, queries: Queries) -> tuple[PathBatch, float]:
+def _search(args: argparse.Namespace, grid: Grid | HexGrid | NavMesh, queries: Scenarios) -> tuple[PathBatch, float]:
     progress = sys.stderr.isatty() if args.progress is None else args.progress
     with _cluster(args.scheduler) if args.scheduler else contextlib.nullcontext() as executor:
         began = time.perf_counter()
@@ -112,7 +110,7 @@ def _cluster(address: str) -> Iterator[Executor]:
             raise ConnectionError(f"the cluster at {address} did not finish the batch: {error!r}") from None
 
 
-def _write_csv(stream: BinaryIO, queries: Queries, batch: PathBatch) -> None:
+def _write_csv(stream: BinaryIO, queries: Scenarios, batch: PathBatch) -> None:
     names = {status.value: status.name for status in Status}
     stream.write(b"start_x,start_y,goal_x,goal_y,status,cost\n")
     for first in range(0, len(queries), _ROWS_PER_WRITE):
@@ -128,7 +126,7 @@ def _summary(batch: PathBatch, seconds: float) -> str:
     return f"{counted(len(batch), 'query', 'queries')} in {seconds:.3g} s" + (f": {outcomes}" if outcomes else "")
 
 
-def _report_mismatches(queries: Queries, batch: PathBatch) -> int:
+def _report_mismatches(queries: Scenarios, batch: PathBatch) -> int:
     # Scenario files record a query with no route as length 0, or as a negative length.
     unsolvable = (queries.lengths <= 0) & (queries.starts != queries.goals).any(axis=1)
     expected = np.where(unsolvable, np.inf, queries.lengths)
@@ -139,7 +137,7 @@ def _report_mismatches(queries: Queries, batch: PathBatch) -> int:
     return 1 if len(wrong) else 0
 
 
-def _name(queries: Queries, index: int) -> str:
+def _name(queries: Scenarios, index: int) -> str:
     return "query {}, ({:.12g}, {:.12g}) to ({:.12g}, {:.12g}),".format(
         index + 1, *queries.starts[index], *queries.goals[index]
     )

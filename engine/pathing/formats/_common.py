@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
+import inspect
 import itertools
 import json
 import math
@@ -82,6 +83,24 @@ def check_claimed_size(file: Path, width: int, height: int, line: int | None = N
         check_size(width, height)
     except ValueError as error:
         raise MapFormatError(file, str(error), line) from None
+
+
+def check_options(file: Path, reader: Callable[..., Any], options: Iterable[str]) -> None:
+    """Refuse any option that the file's reader does not take."""
+    _, *accepted = inspect.signature(reader).parameters
+    for name in options:
+        if name not in accepted:
+            known = ", ".join(f"`{each}`" for each in accepted) or "none"
+            raise ValueError(f"`{name}` does not apply to {file.name}; the options of its format are: {known}")
+
+
+@contextlib.contextmanager
+def blamed_on(file: Path) -> Iterator[None]:
+    """While making a map of what a file holds, report a bad value as a fault of the file."""
+    try:
+        yield
+    except ValueError as error:
+        raise MapFormatError(file, str(error)) from None
 
 
 def numbered_lines(file: Path) -> Iterator[tuple[int, str]]:

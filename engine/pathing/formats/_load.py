@@ -159,6 +159,8 @@ def _reader_for(file: Path, costs: CostTable) -> Reader:
         return _READERS[suffix]
     if suffix == ".mesh":
         raise MapFormatError(file, "this is a navigation mesh, which has no cells; read it with load_mesh")
+    if suffix in (".3dmap", ".vox"):
+        raise MapFormatError(file, "this is a world of voxels, and not a flat map; read it with load_voxels")
     if suffix == ".json":
         return read_ldtk if read_json(file).keys() & {"levels", "layerInstances"} else read_tiled
     if suffix in _TEXT_SUFFIXES:

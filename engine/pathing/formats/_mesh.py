@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -13,7 +11,7 @@ import numpy as np
 from .._core.types import Layout, Number
 from .._maps.grid.placement import Placement
 from .._maps.mesh.mesh import NavMesh, radius_of, require_shapely
-from ._common import Drawing, MapData, MapFormatError
+from ._common import Drawing, MapData, blamed_on
 from ._faces import read_faces
 from ._load import MOVE_OPTIONS, ReadOptions, read_map
 
@@ -56,12 +54,12 @@ def read_mesh(file: Path, radius: Number, options: dict[str, Any]) -> tuple[NavM
     if is_mesh_file(file):
         faces, drawn = read_faces(file)
         data = MapData(np.zeros((0, 0)), Placement(y_up=True), rule="the faces that are not walkable")
-        with _blamed_on(file):
+        with blamed_on(file):
             return NavMesh(drawn_shapes(faces), drawn_shapes(drawn), radius=radius), data
     data, grid = read_map(file, options, stacklevel=4)
     drawing = data.as_drawn() if data.as_drawn else Drawing.of_cells(grid.costs)
     is_open, layout = drawing.costs < np.inf, getattr(grid, "layout", None)
-    with _blamed_on(file):
+    with blamed_on(file):
         areas = []
         if options.get("costs") is not None or options.get("cost_property") is not None:
             areas = cell_areas(is_open, drawing.costs, data.kinds, drawing.depths, data.placement, layout)
@@ -71,11 +69,3 @@ def read_mesh(file: Path, radius: Number, options: dict[str, Any]) -> tuple[NavM
         areas += [Area(shape, drawing.areas[depth][1], 0, depth) for depth, shape in enumerate(shapes)]
         floor, walls = open_ground(is_open, data.placement, layout), drawn_shapes(drawing.walls)
         return tiled_mesh(NavMesh, floor, walls, areas, grain=grain, radius=radius, weld=0), data
-
-
-@contextlib.contextmanager
-def _blamed_on(file: Path) -> Iterator[None]:
-    try:
-        yield
-    except ValueError as error:
-        raise MapFormatError(file, str(error)) from None

@@ -55,7 +55,7 @@ class Catalog:
     def __init__(self, folder: Path | None, shrink: int = 1) -> None:
         self.folder = folder
         self.shrink = shrink
-        if folder and not self.files("*.map"):
+        if folder and not self.files("*.map") and not self.files("*.3dmap"):
             raise ValueError(f"{folder} is not a folder with Moving AI .map files in or under it")
 
     def files(self, pattern: str) -> list[Path]:

@@ -12,7 +12,7 @@ def _costs(walls: Mask) -> Floats:
     return np.where(walls, np.inf, 1.0)
 
 
-def _blobs(shape: tuple[int, ...], grain: int, seed: int) -> Floats:
+def blobs(shape: tuple[int, ...], grain: int, seed: int) -> Floats:
     """Smooth noise whose features are about `grain` cells across."""
     coarse = np.random.default_rng(seed).random([side // grain + 2 for side in shape])
     return ndimage.zoom(coarse, grain, order=2)[: shape[0], : shape[1]]
@@ -55,7 +55,7 @@ def maze(side: int, corridor: int = 8) -> Floats:
 
 def caves(side: int, grain: int = 24, rock: float = 0.4) -> Floats:
     """Rounded masses of wall, with ragged edges, over the share `rock` of the map."""
-    height = _blobs((side, side), grain, seed=grain) + _blobs((side, side), 4, seed=1) * 2 / grain
+    height = blobs((side, side), grain, seed=grain) + blobs((side, side), 4, seed=1) * 2 / grain
     return _costs(height < np.quantile(height, rock))
 
 
@@ -95,13 +95,13 @@ def warehouse(side: int, aisle: int) -> Floats:
 
 def patches(costs: Floats) -> Floats:
     """The same walls, on irregular patches of cost 1, 2, 3 and 5 in equal shares."""
-    height = _blobs(costs.shape, 16, seed=2)
+    height = blobs(costs.shape, 16, seed=2)
     return costs * np.array([1.0, 2.0, 3.0, 5.0])[np.digitize(height, np.quantile(height, [0.25, 0.5, 0.75]))]
 
 
 def kinds(costs: Floats) -> NDArray[np.uint8]:
     """Kinds of ground for a map: irregular patches of 0 to 3 in equal shares, and a few gates of kinds 4 and 5."""
-    height, luck = _blobs(costs.shape, 16, seed=3), np.random.default_rng(3).random(costs.shape)
+    height, luck = blobs(costs.shape, 16, seed=3), np.random.default_rng(3).random(costs.shape)
     ground = np.digitize(height, np.quantile(height, [0.25, 0.5, 0.75]))
     return np.where(luck < 0.002, 4 + (luck < 0.001), ground).astype(np.uint8)
 

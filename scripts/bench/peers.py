@@ -1,12 +1,14 @@
 """Other libraries as contenders. Each is imported when first raced, and gets its input ready-made in its own form."""
 
 import math
+from functools import partial
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from .timing import Job
+from .volumes import Flights
 from .workload import Floats, Workload
 
 
@@ -96,6 +98,14 @@ def pathfinding(work: Workload) -> Job:
         [(grid.node(*start), grid.node(*goal), grid) for start, goal in work.pairs()],
         lambda results: [work.cost_of([(node.x, node.y) for node in path]) for path, _ in results],
     )
+
+
+def dijkstra3d(work: Flights) -> Job:
+    """Its A*, which is its quickest call that measures moves by their lengths. It cuts corners, so it has no costs."""
+    from dijkstra3d import dijkstra
+
+    weights = np.where(work.air(), np.float32(1), np.float32(np.inf)).T  # [x, y, z] in Fortran's order: not copied
+    return Job(partial(dijkstra, weights, compass=True, compass_norm=1, anisotropy=(1, 1, 1)), work.pairs())
 
 
 def step_matrix(work: Workload) -> sparse.csr_array:

@@ -23,10 +23,12 @@ PEERS = (
     "networkx",
     "matplotlib",
     "pyrvo",
+    "dijkstra3d",
 )
 TARGETS = {
     **{"cells": 8, "auto": 11, "hierarchy": 14, "edits": 5, "frames": 9, "routing": 14, "areas": 4},
     **{"queries": 6, "games": 6, "worlds": 6, "meshes": 10, "crowd": 5, "orders": 14, "agents": 11, "memory": 7},
+    "voxels": 17,
 }
 SLOW_LIBRARY = """
 __path__[:] = [{real!r}]

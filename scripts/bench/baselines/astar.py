@@ -28,7 +28,7 @@ def _place(heap: Heap, slot: np.uint64, key: float, node: int) -> None:
 
 
 @inlined
-def _sift_up(heap: Heap, slot: np.uint64, key: float, node: int) -> None:
+def sift_up(heap: Heap, slot: np.uint64, key: float, node: int) -> None:
     """Slot 0 holds a key of minus infinity, which ends the climb."""
     while key < heap.keys[slot >> ONE]:
         _place(heap, slot, heap.keys[slot >> ONE], heap.nodes[slot >> ONE])
@@ -37,7 +37,7 @@ def _sift_up(heap: Heap, slot: np.uint64, key: float, node: int) -> None:
 
 
 @inlined
-def _drop_root(heap: Heap, size: np.uint64) -> None:
+def drop_root(heap: Heap, size: np.uint64) -> None:
     """Sink the hole to a leaf without branching, then lift the last entry from there: half the usual comparisons."""
     slot, child = ONE, ONE + ONE
     while child < size:
@@ -45,7 +45,7 @@ def _drop_root(heap: Heap, size: np.uint64) -> None:
         _place(heap, slot, heap.keys[child], heap.nodes[child])
         slot, child = child, child + child
     if slot != size:
-        _sift_up(heap, slot, heap.keys[size], heap.nodes[size])
+        sift_up(heap, slot, heap.keys[size], heap.nodes[size])
 
 
 @kernel
@@ -63,7 +63,7 @@ def _search(
         g = nodes[node].g
         if node == goal:
             return g, write_path(nodes, width, start, goal, cells), expanded
-        _drop_root(heap, size)
+        drop_root(heap, size)
         size -= ONE
         nodes[node].marker = reached + 1
         expanded += 1
@@ -84,7 +84,7 @@ def _search(
                 continue
             record.g, record.parent, record.marker = child_g, node, reached
             h = estimate(x + DX[direction] - goal_x, y + DY[direction] - goal_y, diagonal_cost, scale)
-            _sift_up(heap, slot, child_g + h, child)
+            sift_up(heap, slot, child_g + h, child)
     return np.inf, len(cells), expanded
 
 

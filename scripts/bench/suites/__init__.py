@@ -20,6 +20,7 @@ from . import (
     queries,
     routing,
     scaling,
+    voxels,
     worlds,
 )
 
@@ -27,6 +28,6 @@ SUITES = {
     suite.__name__.rpartition(".")[2]: suite
     for suite in (
         *(cells, auto, hierarchy, routing, cliffs, peers, scaling, paper),
-        *(edits, frames, queries, games, worlds, floors, meshes, areas, crowd, orders, agents, memory),
+        *(edits, frames, queries, games, worlds, floors, voxels, meshes, areas, crowd, orders, agents, memory),
     )
 }

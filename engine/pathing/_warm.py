@@ -7,10 +7,12 @@ from typing import Literal
 from ._core import checks
 from ._movers.agents.warm import AGENT_STEPS
 from ._movers.crowd.warm import CROWD_STEPS
+from ._movers.voxel_warm import VOXEL_MOVER_STEPS
 from ._queries.mesh.warm import MESH_STEPS
+from ._queries.sparse.warm import VOXEL_STEPS
 from ._queries.warm import GRAPH_HIERARCHY_STEPS, GRAPH_STEPS, GRID_HIERARCHY_STEPS, GRID_STEPS
 
-Part = Literal["grid", "graph", "crowd", "mesh", "agents"]
+Part = Literal["grid", "graph", "crowd", "mesh", "agents", "voxels"]
 
 STEPS: dict[str, list[Callable[[], None]]] = {
     "grid": GRID_STEPS + GRID_HIERARCHY_STEPS,
@@ -18,6 +20,7 @@ STEPS: dict[str, list[Callable[[], None]]] = {
     "crowd": CROWD_STEPS,
     "mesh": MESH_STEPS,
     "agents": CROWD_STEPS + AGENT_STEPS,  # They have the planner in common.
+    "voxels": VOXEL_STEPS + VOXEL_MOVER_STEPS,
 }
 
 
@@ -25,8 +28,8 @@ def warm_up(*parts: Part, progress: Callable[[int, int], object] | None = None) 
     """Load or compile kernels, so that no later call stalls. For a loading screen.
 
     Args:
-        parts: Which: `"grid"` (hexes too), `"graph"`, `"crowd"`, `"mesh"` or `"agents"` (on a mesh, with `"mesh"`).
-            With none, all that can be used.
+        parts: Which: `"grid"` (hexes and floors too), `"graph"`, `"crowd"`, `"mesh"`, `"agents"` (on a mesh, with
+            `"mesh"`) or `"voxels"` (with the movers on them). With none, all that can be used.
         progress: Called on this thread with the steps done and their total, before the first and after each.
     """
     usable = [name for name in STEPS if name != "mesh" or importlib.util.find_spec("shapely")]

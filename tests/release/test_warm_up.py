@@ -37,6 +37,7 @@ print(sorted({{name for name, _ in forms() - before}}), *{{name for name, _ in b
         ("'crowd'", "use_crowds", "tick", "dissect"),
         ("'mesh'", "use_meshes", "travel", "build_jumps"),
         ("'agents', 'mesh'", "use_agents", "feel_walls", "dissect"),
+        ("'voxels'", "use_voxels", "paste_box", "build_jumps"),
     ],
 )
 def test_nothing_is_compiled_or_loaded_after_warm_up(parts, use, has, lacks):
@@ -52,7 +53,7 @@ def test_progress_moves_on_the_callers_thread():
 
 def test_bad_arguments_are_named():
     with pytest.raises(
-        ValueError, match="a part must be one of 'grid', 'graph', 'crowd', 'mesh', 'agents', not 'grids'"
+        ValueError, match="a part must be one of 'grid', 'graph', 'crowd', 'mesh', 'agents', 'voxels', not 'grids'"
     ):
         warm_up("grids")
     with pytest.raises(TypeError, match="progress must be a function"):

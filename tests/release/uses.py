@@ -10,6 +10,7 @@ from ..floors.towers import Tower
 from ..kinds.cases import kind_case
 from ..mesh.levels import Level
 from ..mesh.scenes import Scene
+from ..voxels import test_crowds, test_exactness, test_interface
 from ..worlds import random_case, reloaded, rooms, ruled_case
 from .maps import Network
 from .play import Player
@@ -135,7 +136,19 @@ def use_agents():
         assert len(game[1].nearest_enemy(game[1].ids, 3)) == len(game[1].arrived) == len(game[1].headings)
 
 
+def use_voxels():
+    for seed in range(6):
+        for test in (getattr(test_exactness, name) for name in dir(test_exactness) if name.startswith("test_")):
+            test(seed, False), test(seed, True)
+        test_crowds.test_units_reach_their_own_goals_then_gather_then_surround_a_block(seed)
+        test_crowds.test_a_game_with_edits_and_changing_orders_keeps_the_rules_and_outlasts_saving(seed)
+    test_crowds.test_units_and_goals_keep_their_cells_while_the_world_streams_past()
+    test_interface.test_a_long_flight_gives_the_same_path_however_it_is_sliced_and_outlives_edits()
+    test_interface.test_positions_are_centres_for_fliers_and_feet_for_walkers()
+
+
 def use_everything():
+    use_voxels()
     use_agents()
     use_meshes()
     for seed in range(10):

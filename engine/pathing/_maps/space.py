@@ -69,7 +69,7 @@ class SearchSpace(abc.ABC):
     def is_one(self, values: Any) -> bool:
         """Has a user named one node, and not a collection?"""
 
-    def pairs(self, ones: Any, others: Any, roles: tuple[str, str]) -> Nodes:
+    def pairs(self, ones: Any, others: Any, roles: tuple[str, str]) -> NDArray[Any]:
         """`(n, 2)` rows of nodes, from as many of each, or from one on its own and any number."""
         are_single = self.is_one(ones), self.is_one(others)
         sides = self.nodes(ones, roles[0]), self.nodes(others, roles[1])

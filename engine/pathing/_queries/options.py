@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from .._core import checks
 from .._core.checks import MAX_COST
@@ -25,13 +25,13 @@ _EXTRA_RANGE = f"an extra cost must be from 0 to {MAX_COST:,.0f}, or inf to bloc
 class Options(NamedTuple):
     """The checked options of a query. Each field's default is the option left out."""
 
-    blocked: Nodes = NOWHERE
+    blocked: NDArray[Any] = NOWHERE  # Nodes, or in three dimensions keys; and so are the other places
     partial: bool = False
     bound: float = math.inf
     extra: Floats = NO_COSTS  # One for each of `extra_nodes` or, if there are none, for each node
     extra_nodes: Integers = NOWHERE
     within: int = 0
-    stops: Nodes = NOWHERE  # Sorted
+    stops: NDArray[Any] = NOWHERE  # Sorted
     mask: Any = None  # More nodes that are blocked: a bool for each, perhaps the caller's own; or `packed` bits
     max_cost: float = math.inf  # `bound` without its room for rounding; only meshes set it.
 

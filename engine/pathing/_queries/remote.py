@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._core.checks import show
-from .._core.results import PathBatch
+from .._core.results import Moves, PathBatch
 from ..kernels.search.route import blank_answers
 from .backend import Backend
 from .batch import joined, run_batch
@@ -71,7 +71,7 @@ def run_remotely(
         )
     snapshot, exported = backend.export()
     payload, packed = pickle.dumps((type(backend), method, exported)), options.packed()
-    answers, pieces, moves = blank_answers(len(ends), paths), {}, {}
+    answers, pieces, moves = blank_answers(len(ends), paths), {}, dict[int, Moves]()
     size = min(max(len(ends) // _CHUNKS, _SMALLEST_CHUNK), _LARGEST_CHUNK)
     waiting = collections.deque(range(0, len(ends), size))
     running: dict[Future[Any], int] = {}

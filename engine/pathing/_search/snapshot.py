@@ -14,12 +14,10 @@ from ..kernels.search.classic import Classic
 from ..kernels.search.heuristics import Zero
 from ..kernels.search.landmarks import NO_LANDMARKS, Landmarks
 from ..kernels.search.plan import GOAL_BLOCKED, NO_PATH, RUNNING, START_BLOCKED, Plan
-from .tariff import MapTariff
 
 METHODS = get_args(Method)
 
 # Band widths, in typical steps. A flood reopens nothing while its bands are no wider than the cheapest step.
-_STEP_BAND = 0.5
 _LANDMARK_BAND = 0.125  # Landmarks bring most f close to the true cost, so a wide band would hold too many nodes.
 _JUMP_BAND, _JUMP_LANDMARK_BAND = 2.0, 0.75
 _FLOOD_BAND = 1.0
@@ -51,6 +49,7 @@ class Snapshot(abc.ABC):
     """The tables of one version of a map. They may be read by any admitted reader that finds `current` true."""
 
     has_cells: ClassVar[bool]
+    step_band: ClassVar[float] = 0.5  # The width of a band for a search by cells, in typical steps
 
     forward: Any  # Steps or Edges
     backward: Any
@@ -63,7 +62,7 @@ class Snapshot(abc.ABC):
     fan_out: int  # The most successors that a node can have
     version: int
     edges: Any  # What `set_edge` has done: an EdgeSet for a grid, and an EdgeTable for a graph
-    tariff: MapTariff
+    tariff: Any  # A `MapTariff`, unless paths are priced as they are found
     jumps: Any = None
     landmarks: Landmarks = NO_LANDMARKS
     hierarchy: Hierarchy | None = None
@@ -143,7 +142,7 @@ class Snapshot(abc.ABC):
         """How to search for so many goals, by the usual landmarks unless given others."""
         hops = method == "auto" and goals == 1 and self.jumps is not None
         table = NO_LANDMARKS if method == "classic" else landmarks or self.usual_landmarks
-        bands = (_JUMP_BAND, _JUMP_LANDMARK_BAND) if hops else (_STEP_BAND, _LANDMARK_BAND)
+        bands = (_JUMP_BAND, _JUMP_LANDMARK_BAND) if hops else (self.step_band, _LANDMARK_BAND)
         return Plan(
             Classic() if method == "classic" else self._bands(bands[table.live != 0]),
             self.jumps if hops else self.forward,

@@ -104,7 +104,7 @@ class FootingStore:
         for holder in self.holders:
             is_kept[holder.held_nodes()] = True
         nodes = self.footings.nodes
-        needed = np.count_nonzero(is_kept | (nodes["room"] != 0)) + wanted + 1
+        needed = int(np.count_nonzero(is_kept | (nodes["room"] != 0))) + wanted + 1
         if needed > MAX_NODES:
             raise ValueError(f"these walkers would have more than {MAX_NODES:,} cells to stand on; unload some")
         spare = max(needed // _SPARE, _LEAST_SPARE)
@@ -114,7 +114,7 @@ class FootingStore:
 
     def _add_tiles(self, more: int) -> None:
         footings, count = self.footings, len(self.footings.corners) + more
-        tiles = {"columns": lengthened(footings.columns, count), "corners": lengthened(footings.corners, count)}
+        tiles: Any = {"columns": lengthened(footings.columns, count), "corners": lengthened(footings.corners, count)}
         free = _stack_of(tiles["corners"] == 0)
         supply = np.array([(footings.supply["nodes"][0], len(free))], SUPPLY)
         self._replace(
@@ -123,7 +123,7 @@ class FootingStore:
 
     def _restock(self, nodes: NDArray[Any]) -> None:
         """Take these records, and list the numbers and the tiles that are free."""
-        free = {"free_nodes": _stack_of(nodes["ground"] == 0), "free_tiles": _stack_of(self.footings.corners == 0)}
+        free: Any = {"free_nodes": _stack_of(nodes["ground"] == 0), "free_tiles": _stack_of(self.footings.corners == 0)}
         self._replace(
             self.footings._replace(nodes=nodes, **free, supply=np.array([tuple(map(len, free.values()))], SUPPLY))
         )

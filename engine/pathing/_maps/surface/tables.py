@@ -37,6 +37,7 @@ _ONE_REGION = np.ones(1, np.int32)
 @dataclasses.dataclass(eq=False)
 class SurfaceSnapshot(Snapshot):
     has_cells = True
+    step_band = 1 / 8
 
     store: FootingStore = dataclasses.field(kw_only=True)
     has_links: bool = dataclasses.field(kw_only=True)
@@ -222,8 +223,8 @@ class SurfaceTables(MapTables):
         self._bind()
 
     def _bind(self) -> None:
-        rest = self._more, self.costs, 0.0, ROOTS[2], self._rates.rise
-        forward = Strides(*self._moves, *rest, False, self.store.footings, NO_COSTS)
+        rest = self._moves[0], self._moves[1], self._more, self.costs, 0.0, ROOTS[2], self._rates.rise
+        forward = Strides(*rest, False, self.store.footings, NO_COSTS)
         self.backward = forward._replace(own=forward.opposite, opposite=forward.own, backward=True)
         self._pin, self.forward = pinned(forward), forward
         self._last: SurfaceSnapshot | None = None

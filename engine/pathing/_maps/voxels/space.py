@@ -15,7 +15,6 @@ from ..._core.types import Boxes, Keys, Kinds, Mask
 from ..._search.lease import ReadLease
 from ..._search.searcher import Searcher
 from ..._search.snapshot import Snapshot
-from ..._search.tables import MapTables
 from ...kernels.voxels.blocks import AIR, BRICK
 from .cells import NO_KEYS, boxes_at, cell_of, cells_of, corners_of, count_cubes, cubes_in, overlap
 from .frame import AXES, Frame
@@ -99,9 +98,9 @@ class VoxelSpace(SparseSpace):
     def _editing(self, boxes: Boxes, *, whole: Boxes | None = None, is_sky_lost: bool = False) -> Iterator[None]:
         """Make an edit of blocks inside some boxes, and perhaps of the sky in a larger one."""
         followers = list(self.followers)
-        tables: MapTables | Follower
-        for tables in (self.tables, *followers):  # It may be refused, so it comes before all else.
-            tables.retire()
+        self.tables.retire()  # That may be refused, so it comes before all else.
+        for follower in followers:
+            follower.retire()
         self.tables.note(boxes if whole is None else whole, is_sky_lost=is_sky_lost)
         for follower in followers:
             follower.expect(boxes)

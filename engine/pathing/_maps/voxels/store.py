@@ -148,10 +148,9 @@ class BlockStore:
         store, entries = cls(sky), np.zeros(len(fills), ENTRY)
         entries["key"] = packed(cells.reshape(-1, 3))
         entries["value"] = np.where(fills == 256, np.cumsum(fills == 256), ALL_AIR - fills)
-        pools = [np.pad(pool.reshape(mixed, width), [(1, 0), (0, 0)]) for pool, width in ((kinds, 512), (air, 64))]
-        store.blocks = Blocks(
-            table_for(entries, len(entries)), *pools, np.zeros(mixed + 1, np.int32), *store.blocks[4:]
-        )
+        kinds, air = (np.pad(pool.reshape(mixed, size), [(1, 0), (0, 0)]) for pool, size in ((kinds, 512), (air, 64)))
+        table, free = table_for(entries, len(entries)), np.zeros(mixed + 1, np.int32)
+        store.blocks = store.blocks._replace(table=table, kinds=kinds, air=air, free=free)
         store.blocks.usage["entries"], store.lowest = len(entries), int(cells[2::3].min(initial=BIAS))
         return store
 

@@ -44,6 +44,7 @@ class AirSnapshot(Snapshot):
     """The world's own has no nodes, and only the links for sources. A router's `view` of it has both."""
 
     has_cells = True
+    step_band = 1 / 16  # Three lengths of move make so many ways nearly equal that a wide band would keep reopening.
 
     blocks: Blocks = dataclasses.field(kw_only=True)
     log: EditLog = dataclasses.field(kw_only=True)
@@ -68,6 +69,9 @@ class AirSnapshot(Snapshot):
 
 class FlightRouter(SparseRouter):
     """A router with a pool of cubes, which doubles whenever a search outgrows it."""
+
+    _numbered: Cubes
+    _view: AirSnapshot | None
 
     def __init__(self, snapshot: AirSnapshot) -> None:
         super().__init__(0, snapshot)
@@ -141,7 +145,7 @@ class FlightRouter(SparseRouter):
             NOWHERE,
         )
         self._numbered, self._pool = Cubes(self._snapshot.blocks, *arrays), arrays[2][0]
-        self._view: AirSnapshot | None = None
+        self._view = None
 
     def _new_view(self, snapshot: AirSnapshot) -> AirSnapshot:
         forward, backward = (

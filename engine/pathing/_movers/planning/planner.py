@@ -208,7 +208,8 @@ class Planner:
 
     def _map_for_router(self) -> Snapshot | None:
         """The map itself if its prepared tables may be used; or the copy, which has the tolls, if that jumps."""
-        live, copy = self.snapshot, self._jobs.jumping
+        live: Snapshot = self.snapshot
+        copy = self._jobs.jumping
         if self._prepared is live and (live.hierarchy or live.landmarks.live) and not (copy and self.has_tolls):
             return live
         return copy

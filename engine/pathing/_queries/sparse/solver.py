@@ -18,7 +18,7 @@ from ..solver import NodeSolver
 from .search import KeyedSearch
 
 _NEAR, _UNSCREENED = 8, 256  # A goal so many steps off has a search of so many expansions before its region is found.
-_FIRST_TURN, _MOST_LEAD = 512, 4  # In expansions, and in turns
+_FIRST_TURN, _MOST_LEAD = 768, 7  # In expansions, and in turns
 
 
 class SparseSolver(NodeSolver):

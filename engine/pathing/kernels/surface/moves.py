@@ -13,7 +13,7 @@ from ..runtime.compiler import i64, implements, inline, ix, subroutine
 from ..runtime.intrinsics import lowest_bit, prefetch
 from ..search.fringe import expand, offer, offer_successors
 from ..search.plan import CLEARLY_LESS, Plan
-from ..search.sources import beside, block, move_between, place, position, prefetch_moves, successors
+from ..search.sources import beside, block, look_ahead, move_between, place, position, prefetch_moves, successors
 from ..search.workspace import BLOCKED, NO_MOVE, STOP, Workspace, add_flags, flags_of, put_child
 from .nodes import Footings, can_stride, column_at, has_headroom, is_in_reach, next_up
 
@@ -142,6 +142,17 @@ def _expand_footing(source: Strides, plan: Plan, ws: Workspace, node: int, via: 
 def _fetch_footing(source: Strides, node: int) -> None:
     prefetch(source.own, node)
     prefetch(source.costs, node)
+
+
+@implements(look_ahead, Strides)
+def _fetch_round_footing(source: Strides, ws: Workspace, node: int, lanes: Any) -> None:
+    """The nodes of a brick's columns are numbered in rows of eight or so, and a search soon comes to those beside it."""
+    for other in (node - 8, node - 1, node + 1, node + 8):
+        prefetch(source.own, other)
+        prefetch(ws.nodes, other)
+        prefetch(lanes, other)
+    prefetch(source.costs, node - 8)
+    prefetch(source.costs, node + 8)
 
 
 @implements(place, Strides)

@@ -10,10 +10,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from engine.pathing import MapFormatError, load_map, load_mesh, load_scenarios
+from engine.pathing import MapFormatError, load_map, load_mesh, load_scenarios, load_voxels
 
 from .samples import MOVING_AI, ROS, SCENARIO, int_grid, ldtk, level, tile_layer, tmj, tmx
 from .test_faces import STRIP
+from .test_voxels import SCENE, TRIPS, WRECK
 
 ROUNDS = int(os.environ.get("FRINGE_FUZZ", "150"))
 TOKENS = b'|0|-1|1.5|1e999|nan|99999999999999999999999|40000|null|true|[]|{}|""|"|,|;|\n|\xff|\0|\xc2\xb2| |x'.split(
@@ -54,7 +55,16 @@ SAMPLES = {
     "a.mesh": STRIP,
     "a.yaml": ROS,
     "a.npy": written(lambda stream: np.save(stream, np.ones((2, 3)))),
+    "a.3dmap": WRECK,
+    "a.3dscen": TRIPS,
+    "a.vox": SCENE,
+    "blocks.npy": written(lambda stream: np.save(stream, np.ones((2, 3, 2)))),
     "a.png": written(lambda stream: Image.new("L", (3, 2), 200).save(stream, "PNG")),
+}
+LOADERS = {
+    **dict.fromkeys(["a.scen", "a.3dscen", "queries.csv"], load_scenarios),
+    **dict.fromkeys(["a.3dmap", "a.vox", "blocks.npy"], load_voxels),
+    "a.mesh": load_mesh,
 }
 
 
@@ -72,7 +82,7 @@ def damaged(content, rng):
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("name", SAMPLES)
 def test_damage_is_reported_as_a_format_error(save, name):
-    load = {"a.scen": load_scenarios, "queries.csv": load_scenarios, "a.mesh": load_mesh}.get(name, load_map)
+    load = LOADERS.get(name, load_map)
     save("part.tmx", SAMPLES["a.tmx"])
     save("map.pgm", b"P5 2 1 255 \xfe\0")
     file = save(name, SAMPLES[name])

@@ -154,7 +154,7 @@ def _transform(fields: _Fields, node: Node) -> Node:
     axes = [code & 3, code >> 2 & 3, 3 - (code & 3) - (code >> 2 & 3)]
     if sorted(axes) != [0, 1, 2]:
         raise fields.fault(f"has {code} for _r, which is no rotation")
-    rotation = UNTURNED[axes] * [[-1 if code >> bit & 1 else 1] for bit in (4, 5, 6)]
+    rotation = UNTURNED[axes] * np.array([[-1 if code >> bit & 1 else 1] for bit in (4, 5, 6)])
     translation = np.array(_numbers(fields, frame, "_t", [0, 0, 0]), np.int64)
     return node._replace(children=(child,), layer=layer, rotation=rotation, translation=translation)
 

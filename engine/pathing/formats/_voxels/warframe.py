@@ -26,7 +26,7 @@ def read_warframe(file: Path, *, origin: CellLike = (0, 0, 0), margin: Integer |
         raise MapFormatError(file, f"expected 'voxel' and the x, y and z of a size, found {first[1][:60]!r}", first[0])
     check_claimed_box(file, size := list(map(int, header.groups())), first[0])
     world = air_around(size, origin, margin)
-    parts = [np.zeros((0, 3), np.int32)]
+    parts: list[Integers] = [np.zeros((0, 3), np.int32)]
     while rows := list(itertools.islice(lines, _LINES_AT_ONCE)):
         parts.append(_cells_on(file, rows, size))
     with blamed_on(file):

@@ -13,7 +13,7 @@ from typing import NoReturn
 
 from .._core.version import VERSION
 from ..formats import MapFlags, MapWarning
-from . import batch, info, path
+from . import batch, info, path, voxel_flags
 
 _BAD_INPUT = 2
 _INTERRUPTED = 130
@@ -54,7 +54,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _say(line: str) -> None:
-    print(f"fringe: {line}", file=sys.stderr)
+    print(f"fringe: {voxel_flags.in_flags(line)}", file=sys.stderr)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -63,7 +63,9 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(required=True, metavar="{path,batch,info}")
     for name, module in {"path": path, "batch": batch, "info": info}.items():
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
-        command.add_argument("map", metavar="MAP", help="a Moving AI, Tiled, LDtk, ROS, image, .npy, CSV or text map")
+        about = "a Moving AI, Tiled, LDtk, ROS, image, .npy, CSV or text map; or voxels, in a .vox, .3dmap or .npy"
+        command.add_argument("map", metavar="MAP", help=about)
         module.add_arguments(command)
+        voxel_flags.add_arguments(command)
         command.set_defaults(run=module.run, map_flags=MapFlags(command))
     return parser

@@ -8,7 +8,7 @@ import sys
 import time
 from collections.abc import Iterator
 from concurrent.futures import CancelledError, Executor
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 
@@ -17,10 +17,11 @@ from .._core.results import PathBatch, Status
 from .._maps.grid.grid import Grid
 from .._maps.grid.hexgrid import HexGrid
 from .._maps.mesh.mesh import NavMesh
+from .._maps.voxels.voxel_map import VoxelMap
 from .._queries.finder import Pathfinder
 from ..formats import Scenarios, load_scenarios
 from ..formats._scenarios import load_point_queries
-from . import mesh_flags
+from . import mesh_flags, voxel_flags
 from .output import counted, replacing
 
 # Published lengths are rounded to as few as two decimals or six digits.
@@ -32,9 +33,11 @@ _CONNECT_SECONDS = 10
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("queries", metavar="QUERIES", help="a .scen file, or a CSV of start_x, start_y, goal_x, goal_y[, length]")
+    about = "a .scen or .3dscen file, or a CSV of start_x, start_y[, start_z], goal_x, goal_y[, goal_z][, length]"
+    add("queries", metavar="QUERIES", help=about)
     add("--check", action="store_true", help="compare with the file's lengths, and exit 1 on a mismatch")
     add("--out", metavar="FILE.csv", help="write each query's status and cost")
+    add("--o", dest="out", help=argparse.SUPPRESS)  # Not --origin
     methods = ["auto", "cells", "classic"]
     add("--method", choices=methods, default="auto", help="how to search (auto)")
     add("--m", "--me", dest="method", choices=methods, help=argparse.SUPPRESS)  # Not --mesh
@@ -48,7 +51,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    grid, queries = _load_mesh(args) if mesh_flags.is_wanted(args) else _load_grid(args)
+    load = _load_voxels if voxel_flags.is_wanted(args) else _load_mesh if mesh_flags.is_wanted(args) else _load_grid
+    grid, queries = load(args)
     _check_lengths(args, queries)
     # The output is opened first, so that a bad name is reported before a long search rather than after it.
     with replacing(args.out, inputs=[args.map, args.queries]) if args.out else contextlib.nullcontext() as stream:
@@ -66,13 +70,22 @@ def _load_mesh(args: argparse.Namespace) -> tuple[NavMesh, Scenarios]:
 
 
 def _load_grid(args: argparse.Namespace) -> tuple[Grid | HexGrid, Scenarios]:
-    grid, queries = args.map_flags.load(args.map, args), load_scenarios(args.queries)
+    grid, queries = args.map_flags.load(args.map, args), load_scenarios(args.queries, dimensions=2)
     size = grid.width, grid.height
     outside = ((queries.starts >= size) | (queries.goals >= size)).any(axis=1)
     if outside.any():
         query = _name(queries, int(outside.argmax()))
         raise ValueError(f"{args.queries}: {query} is outside the {grid.width}x{grid.height} map; cells are (x, y)")
     return grid, queries
+
+
+def _load_voxels(args: argparse.Namespace) -> tuple[VoxelMap, Scenarios]:
+    (world, voxels), queries = voxel_flags.load(args), load_scenarios(args.queries, dimensions=3)
+    outside = voxel_flags.are_outside(world, queries.starts) | voxel_flags.are_outside(world, queries.goals)
+    if outside.any():
+        query, extent = _name(queries, int(outside.argmax())), voxel_flags.extent_of(world)
+        raise ValueError(f"{args.queries}: {query} is outside the world, whose cells are {extent}")
+    return voxels, queries
 
 
 def _check_lengths(args: argparse.Namespace, queries: Scenarios) -> None:
@@ -83,7 +96,7 @@ def _check_lengths(args: argparse.Namespace, queries: Scenarios) -> None:
         raise ValueError(f"{args.queries}: --check needs lengths, but {_name(queries, int(missing.argmax()))} has none")
 
 
-def _search(args: argparse.Namespace, grid: Grid | HexGrid | NavMesh, queries: Scenarios) -> tuple[PathBatch, float]:
+def _search(args: argparse.Namespace, grid: Any, queries: Scenarios) -> tuple[PathBatch, float]:
     progress = sys.stderr.isatty() if args.progress is None else args.progress
     with _cluster(args.scheduler) if args.scheduler else contextlib.nullcontext() as executor:
         began = time.perf_counter()
@@ -112,11 +125,13 @@ def _cluster(address: str) -> Iterator[Executor]:
 
 def _write_csv(stream: BinaryIO, queries: Scenarios, batch: PathBatch) -> None:
     names = {status.value: status.name for status in Status}
-    stream.write(b"start_x,start_y,goal_x,goal_y,status,cost\n")
+    headings = [f"{end}_{axis}" for end in ("start", "goal") for axis in "xyz"[: queries.starts.shape[1]]]
+    stream.write(",".join([*headings, "status,cost\n"]).encode())
+    line = "{}," * (len(headings) + 1) + "{:.10g}\n"
     for first in range(0, len(queries), _ROWS_PER_WRITE):
         columns = (*queries.starts.T, *queries.goals.T, batch.status, batch.costs)
         rows = zip(*(column[first : first + _ROWS_PER_WRITE].tolist() for column in columns), strict=True)
-        lines = (f"{sx},{sy},{gx},{gy},{names[status]},{cost:.10g}\n" for sx, sy, gx, gy, status, cost in rows)
+        lines = (line.format(*ends, names[status], cost) for *ends, status, cost in rows)
         stream.write("".join(lines).encode())
 
 
@@ -138,6 +153,5 @@ def _report_mismatches(queries: Scenarios, batch: PathBatch) -> int:
 
 
 def _name(queries: Scenarios, index: int) -> str:
-    return "query {}, ({:.12g}, {:.12g}) to ({:.12g}, {:.12g}),".format(
-        index + 1, *queries.starts[index], *queries.goals[index]
-    )
+    start, goal = (", ".join(f"{at:.12g}" for at in ends[index]) for ends in (queries.starts, queries.goals))
+    return f"query {index + 1}, ({start}) to ({goal}),"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import functools
 import json
+import math
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, cast
@@ -18,9 +19,11 @@ from .._maps.grid.space import GridSpace
 from .._maps.mesh.mesh import NavMesh, mesh_space_of
 from .._maps.mesh.probes import areas_of, region_areas
 from .._maps.mesh.space import MeshSpace
+from .._maps.surface.walker_map import WalkerMap
+from .._maps.voxels.voxel_grid import VoxelGrid
 from ..formats._flags import options_in
 from ..formats._load import read_map
-from . import mesh_flags
+from . import mesh_flags, voxel_facts, voxel_flags
 from .output import counted, replacing
 from .picture import check_name, draw_mesh, draw_search
 
@@ -35,7 +38,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     check_name(args.picture)
-    if mesh_flags.is_wanted(args):
+    if voxel_flags.is_wanted(args):  # These have no picture.
+        world, voxels = voxel_flags.load(args)
+        facts = _voxel_facts(world, voxels)
+        lines = _voxel_lines(world, facts)
+    elif mesh_flags.is_wanted(args):
         mesh, data = mesh_flags.load(args)
         facts = _mesh_facts(mesh) | {"rule": data.rule}
         lines, draw = _mesh_lines(facts), functools.partial(draw_mesh, mesh, data.placement.y_up)
@@ -48,6 +55,33 @@ def run(args: argparse.Namespace) -> int:
             draw().save(stream, "PNG")
     print(json.dumps(facts) if args.json else "\n".join(f"{name:9}{text}" for name, text in lines.items()))
     return 0
+
+
+def _voxel_facts(world: VoxelGrid, voxels: VoxelGrid | WalkerMap) -> dict[str, Any]:
+    kinds = voxel_facts.kind_counts(world)
+    facts = {
+        "size": world.size,
+        "origin": world.origin,
+        "blocks": sum(count for _, count in kinds),
+        "kind_counts": kinds,
+    }
+    if isinstance(voxels, WalkerMap):
+        regions = voxel_facts.region_sizes(voxels)
+        facts |= {"open": int(regions.sum()), "regions": len(regions), "largest_regions": regions[:_LISTED].tolist()}
+    return facts
+
+
+def _voxel_lines(world: VoxelGrid, facts: dict[str, Any]) -> dict[str, str]:
+    volume = math.prod(world.size)
+    lines = {
+        "size": f"{'x'.join(map(str, world.size))}, {counted(volume, 'voxel')}",
+        "cells": voxel_flags.extent_of(world),
+        "blocks": f"{facts['blocks']:,} ({facts['blocks'] / volume:.1%})",
+        "kinds": _kinds(facts) or "none",
+    }
+    if "open" in facts:
+        lines |= {"open": f"{counted(facts['open'], 'cell')} to stand on", "regions": _regions(facts, "cells")}
+    return lines
 
 
 def _mesh_facts(mesh: NavMesh) -> dict[str, Any]:

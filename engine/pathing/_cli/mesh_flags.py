@@ -16,7 +16,7 @@ from ..formats._mesh import is_mesh_file, read_mesh
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("navigation mesh").add_argument
     add("--mesh", action="store_true", help="read the map as a mesh, in its world's coordinates")
-    add("--radius", type=float, metavar="R", help="the same, for a disc of this radius")
+    add("--radius", type=float, metavar="R", help="the same, for a disc of this radius; or a walker's radius")
 
 
 def is_wanted(args: argparse.Namespace) -> bool:

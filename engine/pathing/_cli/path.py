@@ -9,7 +9,7 @@ from typing import Any
 
 from .._core.results import Path
 from .._queries.finder import Pathfinder
-from . import mesh_flags
+from . import mesh_flags, voxel_flags
 from .output import counted, replacing
 from .picture import check_name, draw_mesh, draw_search
 
@@ -18,7 +18,7 @@ _WHOLE, _REAL = r"-?\d+", r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("start", metavar="START", help="a cell, or a point of a mesh, as X,Y")
+    parser.add_argument("start", metavar="START", help="a cell, or a point of a mesh, as X,Y; a voxel as X,Y,Z")
     parser.add_argument("goal", metavar="GOAL", help="likewise")
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     parser.add_argument("--picture", metavar="FILE.png", help="draw the map, the cells explored and the path")
@@ -30,7 +30,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     check_name(args.picture)
-    path, place = (_on_mesh(args), "point") if mesh_flags.is_wanted(args) else (_on_grid(args), "cell")
+    if voxel_flags.is_wanted(args):
+        path, place = _among_voxels(args), "cell"
+    else:
+        path, place = (_on_mesh(args), "point") if mesh_flags.is_wanted(args) else (_on_grid(args), "cell")
     print(_as_json(path, place) if args.json else _as_text(path, place))
     return 0 if path else 1
 
@@ -49,6 +52,15 @@ def _on_grid(args: argparse.Namespace) -> Path[Any]:
                 trace.step(_EXPANSIONS_PER_STEP)
             draw_search(grid, trace.explored, path.cells, [start, goal]).save(stream, "PNG")
     return path
+
+
+def _among_voxels(args: argparse.Namespace) -> Path[Any]:
+    start, goal = map(voxel_flags.cell_in, (args.start, args.goal))
+    world, voxels = voxel_flags.load(args)
+    for role, cell in (("start", start), ("goal", goal)):
+        if voxel_flags.are_outside(world, cell):
+            raise ValueError(f"{role} {cell} is outside the world, whose cells are {voxel_flags.extent_of(world)}")
+    return Pathfinder(voxels, method=args.method or "auto").find(start, goal)
 
 
 def _on_mesh(args: argparse.Namespace) -> Path[Any]:
@@ -74,7 +86,7 @@ def _pair(text: str, number: str, kind: type, wanted: str) -> tuple[Any, Any]:
 def _as_text(path: Path[Any], place: str) -> str:
     if not path:
         return path.status.name
-    places = " ".join(f"{x:.12g},{y:.12g}" for x, y in path)
+    places = " ".join(",".join(f"{at:.12g}" for at in each) for each in path)
     return f"{path.status.name}: cost {path.cost:.8g}, {counted(len(path), place)}\n{places}"
 
 

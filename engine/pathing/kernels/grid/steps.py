@@ -207,13 +207,12 @@ def _place_cell(source: Steps, node: int) -> tuple[int, int]:
 
 @implements(beside, Steps)
 def _cell_beside(source: Steps, node: int, which: int) -> int:
-    if which == 8:
-        return -2
+    """Nothing lies beside the wall between two floors, so a zone ends there."""
     x, y = cell_of(source.lattice, node)
+    if which == 8 or (which == 0 and is_between_floors(source.lattice, x, y)):
+        return -2
     touching = STRAIGHTS if source.ways == 3 else directions(source.lattice, x, y)
-    x, y = x + DX[ix(which)], y + DY[ix(which)]
-    is_beside = touching >> which & 1 != 0 and not is_between_floors(source.lattice, x, y)
-    return node_at(source.lattice, x, y) if is_beside else -1
+    return node_at(source.lattice, x + DX[ix(which)], y + DY[ix(which)]) if touching >> which & 1 else -1
 
 
 @implements(block, Steps)

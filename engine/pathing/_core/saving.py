@@ -1,6 +1,6 @@
 """The records that pickles hold, and how an old one is brought up to date.
 
-Pickles name `engine.pathing`, `Map._from_record`, `Grid._restore_size`, `_restore_costs` on both kinds of grid,
+Pickles name `engine.pathing`, `Map._from_record`, `_restore_size` and `_restore_costs` on each kind of grid,
 `NavMesh._restore_radius`, the keys of these records, the fields of `Placement`, and the attributes of
 `Path`, `Reach` and `PathBatch`. None of those may be renamed.
 """

@@ -94,8 +94,8 @@ class SearchSpace(abc.ABC):
         return self.from_rows(written[:length]).copy()
 
     def by_node(self, array: NDArray[Any]) -> NDArray[Any]:
-        """A map-shaped array as a flat one with an item for each node. It may be a view."""
-        return array.reshape(-1)
+        """A map-shaped array as a flat, contiguous one with an item for each node. It may be a view."""
+        return array.ravel()
 
     def map_shaped(self, array: NDArray[Any]) -> NDArray[Any]:
         """The reverse of `by_node`, as a view of a contiguous array."""

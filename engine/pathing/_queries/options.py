@@ -106,7 +106,7 @@ def options_of(
     nodes: Integers = NOWHERE
     walls, mask, costs = NOWHERE, None, NO_COSTS
     if type(blocked) is np.ndarray and blocked.dtype == bool and blocked.shape == space.shape:
-        mask = np.ascontiguousarray(space.by_node(blocked))
+        mask = space.by_node(blocked)
     elif blocked is not None:
         walls = space.nodes(blocked, "blocked")
     if partial is not False and checks.flag(partial, "partial"):

@@ -28,6 +28,7 @@ PEERS = (
 TARGETS = {
     **{"cells": 8, "auto": 11, "hierarchy": 14, "edits": 5, "frames": 9, "routing": 14, "areas": 4},
     **{"queries": 6, "games": 6, "worlds": 6, "meshes": 10, "crowd": 5, "orders": 14, "agents": 11, "memory": 7},
+    "floors": 4,
     "voxels": 17,
 }
 SLOW_LIBRARY = """

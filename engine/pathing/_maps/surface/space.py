@@ -12,7 +12,7 @@ from ..._search.snapshot import Snapshot
 from ...kernels.routing.arrays import IN_SIGHT, MOST_GLANCED
 from ...kernels.surface.nearby import Wanted, list_nearest_footings, list_zones
 from ...kernels.surface.regions import Labels
-from ..voxels.cells import NO_KEYS, cell_of, cells_of
+from ..voxels.cells import NO_KEYS, cell_of, cells_apart, cells_of
 from ..voxels.space import VoxelSpace
 from ..voxels.sparse_space import SparseSpace
 from .footings import FootingStore
@@ -87,11 +87,11 @@ class SurfaceSpace(SparseSpace):
         zone = np.unique(self.footings.keys_at(nodes))
         return goals[:1] if not len(zone) else np.array([start]) if start in zone else zone
 
-    def glance(self, start: int, goal: int) -> int:
+    def glance(self, start: int, goal: int, is_bare: bool) -> int:
         """On a prepared map it is the router's own first stage, so that the path is the same either way."""
         if not self.tables.preparation:
-            return super().glance(start, goal)
-        return MOST_GLANCED * (max(abs(a - b) for a, b in zip(cell_of(start), cell_of(goal), strict=True)) <= IN_SIGHT)
+            return super().glance(start, goal, is_bare)
+        return MOST_GLANCED * (is_bare and cells_apart(start, goal) <= IN_SIGHT)
 
     def _nearest(self, snapshot: Snapshot, regions: Any, targets: Keys, excluded: Keys) -> Keys:
         wanted = Wanted(Labels(snapshot.pieces, snapshot.regions), regions, excluded, self.frame.lift)

@@ -20,6 +20,7 @@ from ...kernels.search.sources import EDGE
 from ...kernels.search.workspace import new_workspace
 from ...kernels.surface.edits import list_move_changes, list_touched, read_settings, write_costs, write_moves
 from ...kernels.surface.moves import MORE, MOVES, Strides
+from ...kernels.surface.regions import mark_tiles
 from ...kernels.voxels.directions import ROOTS
 from ...kernels.voxels.heuristics import Rates, SpaceDistance
 from ...kernels.voxels.links import LINK
@@ -108,7 +109,8 @@ class SurfaceTables(MapTables):
         self._portals: NDArray[Any] | None = None  # None once links have changed
         self._noted: list[Boxes] | None = None  # Since the last snapshot; None if any node may have changed
         self._log = EditLog()
-        self.accelerators.insert(0, SurfaceRegions())
+        self._regions = SurfaceRegions()
+        self.accelerators.insert(0, self._regions)
         self._lengthen()
 
     def new_router(self, snapshot: Any) -> SurfaceRouter:
@@ -175,6 +177,7 @@ class SurfaceTables(MapTables):
         nodes = np.empty(min(len(changes) * (9 + self._longest if kind == CELLS else 2), self.size), np.int32)
         nodes = nodes[: self.call(list_touched, changes, kind == CELLS, nodes)]
         nodes.sort()
+        self.call(mark_tiles, nodes, self._regions.marks_for(len(self.store.footings.corners)))
         boxes = np.empty((len(nodes), 4), np.int64)
         boxes = boxes[: call(join_runs, self.size, nodes, boxes)].copy()
         self.version += 1

@@ -79,6 +79,11 @@ def cell_of(key: int) -> tuple[int, int, int]:
     return (key & FIELD) - BIAS, (key >> BITS & FIELD) - BIAS, (key >> 2 * BITS) - BIAS
 
 
+def cells_apart(one: int, other: int) -> int:
+    """How far two keys lie from each other along the axis on which that is farthest."""
+    return max(abs(a - b) for a, b in zip(cell_of(one), cell_of(other), strict=True))
+
+
 def corners_of(keys: Keys, side: int) -> Keys:
     """The key of the first cell of the aligned cube that holds each of some cells."""
     return keys & ~((side - 1) * (X + Y + Z))

@@ -83,19 +83,26 @@ class SparseBackend(NodeBackend):
 
     def find(self, start: Any, goal: Any, options: Options | None) -> Path[Any]:
         start, goal, lease = self._node(start, "start"), self._node(goal, "goal"), self._lease
+        is_behind = not lease.snapshot.current and self._method != "classic"
+        if is_behind and (budget := self._space.glance(start, goal, options is None)):
+            path = lease.read(self._try_first, start, goal, options, budget, accelerated=False)
+            if path is not None and self._glances < _MOST_GLANCES:
+                return path
         if options is not None:
             return self.find_nearest(Request(start, np.array([goal]), options))
-        if not lease.snapshot.current and self._method != "classic" and (budget := self._space.glance(start, goal)):
-            path = lease.read(self._try_bare, start, goal, budget, accelerated=False)
-            if path and self._glances < _MOST_GLANCES:
-                return path
         return lease.read(self._find_bare, start, goal, None)
 
-    def _try_bare(self, snapshot: Snapshot, start: int, goal: int, budget: int) -> Path[Any] | None:
-        """A short trip need not wait for the regions or the prepared tables."""
+    def _try_first(self, snapshot: Snapshot, start: int, goal: int, options: Options | None, budget: int) -> Any:
+        """The path of a short trip, which need not wait for the regions or the prepared tables; or else None."""
         self._glances = (self._glances + 1) * (snapshot is self._glanced)
         self._glanced = snapshot
-        return self._find_bare(snapshot, start, goal, budget)
+        if options is None:
+            return self._find_bare(snapshot, start, goal, budget)
+        if options.within:  # Regions would rule out some of its goals, and so change which way it leans.
+            return None
+        solver = self.solver(snapshot, self._router, Request(start, np.array([goal]), options._replace(partial=False)))
+        solver.advance(budget)
+        return solver.path or None
 
     def _find_bare(self, snapshot: Snapshot, start: int, goal: int, budget: int | None) -> Any:
         """The path for a query with no options; or None if it takes more than a budget."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..._core.results import STATUSES, Moves, Path
 from ..._core.types import Keys
-from ..._maps.voxels.cells import cell_of
+from ..._maps.voxels.cells import cells_apart
 from ..._maps.voxels.sparse_space import SparseSpace
 from ..._search.searcher import Outcome
 from ...kernels.routing.arrays import DIRECT, FLOODED, POSED
@@ -78,7 +78,7 @@ class SparseSolver(NodeSolver):
 
     def _screen(self, search: KeyedSearch, goals: Keys, mode: int) -> Steps:
         """Refuse goals that lie in other regions. Finding a voxel's region takes longer than a short search."""
-        if mode != DIRECT and len(goals) == 1 and _apart(self._start, int(goals[0])) <= _NEAR:
+        if mode != DIRECT and len(goals) == 1 and cells_apart(self._start, int(goals[0])) <= _NEAR:
             yield from self._run(search, _UNSCREENED)
         if search.outcome.status != FOUND and self._space.refuses(self.snapshot, self._start, goals):
             search.refuse()
@@ -112,7 +112,3 @@ class SparseSolver(NodeSolver):
 def _turn(count: int) -> int:
     """The expansions that a search has made by the end of one of its turns."""
     return _FIRST_TURN * 7**count // 5**count
-
-
-def _apart(one: int, other: int) -> int:
-    return max(abs(a - b) for a, b in zip(cell_of(one), cell_of(other), strict=True))

@@ -146,7 +146,7 @@ def _fetch_footing(source: Strides, node: int) -> None:
 
 @implements(look_ahead, Strides)
 def _fetch_round_footing(source: Strides, ws: Workspace, node: int, lanes: Any) -> None:
-    """The nodes of a brick's columns are numbered in rows of eight or so, and a search soon comes to those beside it."""
+    """Nodes are numbered in rows of eight or so, and a search soon comes to those beside this one."""
     for other in (node - 8, node - 1, node + 1, node + 8):
         prefetch(source.own, other)
         prefetch(ws.nodes, other)

@@ -12,6 +12,7 @@ from .edits import put_change
 from .moves import STEP, Strides
 from .nodes import TILE, next_up, tile_at
 
+UNLABELLED, UNLISTED = 1, 2  # Flags for a tile whose pieces, and whose doors, are to be found again
 _RECENT = 16  # Doors among which a new one is looked for
 
 
@@ -21,13 +22,16 @@ class Labels(NamedTuple):
 
 
 @kernel
-def mark_tiles(strides: Strides, nodes: Any, margin: int, is_marked: Any) -> None:
-    """Mark the tiles of some nodes, and those within a margin of tiles."""
+def mark_tiles(strides: Strides, nodes: Any, marks: Any) -> None:
+    """Mark the tiles of some sorted nodes as UNLABELLED, and those with the tiles round them as UNLISTED."""
+    last = 0
     for node in nodes:
         footing = strides.footings.nodes[ix(node)]
-        for y in range(footing.y - margin * TILE, footing.y + margin * TILE + 1, TILE):
-            for x in range(footing.x - margin * TILE, footing.x + margin * TILE + 1, TILE):
-                is_marked[ix(tile_at(strides.footings, x, y))] = True
+        own = tile_at(strides.footings, footing.x, footing.y)
+        for near in range(9 * (own != last)):
+            x, y = footing.x + TILE * (near % 3 - 1), footing.y + TILE * (near // 3 - 1)
+            marks[ix(tile_at(strides.footings, x, y))] |= UNLISTED
+        marks[ix(own)], marks[0], last = UNLABELLED | UNLISTED, UNLISTED, own
 
 
 @kernel

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._core.types import Floats, Method, Nodes
+from ..kernels.hierarchy.query import STEP_EXPANSION
 from ..kernels.hierarchy.tree import Tree
 from ..kernels.search.bands import Banded
 from ..kernels.search.classic import Classic
@@ -86,6 +87,11 @@ class Snapshot(abc.ABC):
     def width(self) -> int:
         """The nodes in a row. Those of a graph are all in one."""
         return len(self.pieces)
+
+    @property
+    def expansion_time(self) -> int:
+        """The nanoseconds that the fringe takes over a node, on the scale of the tree's figures."""
+        return STEP_EXPANSION if self.jumps is None else 110
 
     def apart(self, one: int, other: int) -> int:
         """How far two nodes lie from each other along the axis on which that is farthest."""

@@ -43,6 +43,10 @@ class SurfaceSnapshot(Snapshot):
     store: FootingStore = dataclasses.field(kw_only=True)
     has_links: bool = dataclasses.field(kw_only=True)
 
+    @property
+    def expansion_time(self) -> int:
+        return 120
+
     def apart(self, one: int, other: int) -> int:
         cells = self.store.cells_at([one, other])
         return int(abs(cells[0] - cells[1]).max())
@@ -179,7 +183,7 @@ class SurfaceTables(MapTables):
         nodes.sort()
         self.call(mark_tiles, nodes, self._regions.marks_for(len(self.store.footings.corners)))
         boxes = np.empty((len(nodes), 4), np.int64)
-        boxes = boxes[: call(join_runs, self.size, nodes, boxes)].copy()
+        boxes = boxes[: call(join_runs, self.size, nodes.astype(np.int64), boxes)].copy()
         self.version += 1
         self._log.note(self.version, boxes)
         if self._noted is not None:

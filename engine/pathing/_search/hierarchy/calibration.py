@@ -13,7 +13,7 @@ import numpy as np
 
 from ..._core.checks import MAX_NODES
 from ..._core.types import one_node
-from ...kernels.hierarchy.query import STEP_EXPANSION, TREE_CALL, TREE_CELL, TREE_EXPANSION, TREE_WEIGHT
+from ...kernels.hierarchy.query import TREE_CALL, TREE_CELL, TREE_EXPANSION, TREE_WEIGHT
 from ...kernels.search.plan import RUNNING
 from ..router import Binding, Router
 from ..searcher import Outcome, SearchSpec
@@ -21,7 +21,7 @@ from ..snapshot import Hierarchy, Snapshot
 
 _TRIPS = 12
 
-_JUMP_EXPANSION, _FRINGE_CELL = 110, 2  # Nanoseconds, like the tree's figures
+_FRINGE_CELL = 2  # Nanoseconds, like the tree's figures
 
 _PATIENCE = 3  # The fringe is given up for the tree after this many times what the tree takes.
 _BLIND_PATIENCE = 0.2  # The same on a graph, where every query is tried.
@@ -34,7 +34,7 @@ def tree_time(outcome: Outcome) -> float:
 
 def expansions_in(time: float, snapshot: Snapshot) -> int:
     """How many the fringe makes in that time."""
-    return math.ceil(time / (STEP_EXPANSION if snapshot.jumps is None else _JUMP_EXPANSION))
+    return math.ceil(time / snapshot.expansion_time)
 
 
 def _sample_pairs(snapshot: Snapshot, by_tree: Binding, searcher: Router) -> list[tuple[int, int]]:
@@ -62,7 +62,7 @@ def calibrate(snapshot: Snapshot, hierarchy: Hierarchy) -> tuple[int, int]:
         return MAX_NODES, expansions_in(_BLIND_PATIENCE * by_tree.mean(), snapshot)
     probe = expansions_in(_PATIENCE * by_tree.mean(), snapshot)
     outcomes = [searcher.begin(SearchSpec(plan, one_node(start), one_node(goal)), probe) for start, goal in pairs]
-    each = STEP_EXPANSION if snapshot.jumps is None else _JUMP_EXPANSION
+    each = snapshot.expansion_time
     by_fringe = np.array([each * outcome.expanded + _FRINGE_CELL * outcome.length for outcome in outcomes])
     by_fringe = by_fringe + by_tree * [outcome.status == RUNNING for outcome in outcomes]
     apart = np.array([snapshot.apart(*pair) for pair in pairs])

@@ -1,6 +1,6 @@
 """Set up a virtual environment in .venv, and run something in it.
 
-    python scripts/run.py demo [NAME] [ARGS]   open a demo: units (the default), search, tactics, tower-defence or mesh
+    python scripts/run.py demo [NAME] [ARGS]   open units (the default), search, tactics, tower-defence, mesh or blocks
     python scripts/run.py test [ARGS]          run the tests on every core, or else run pytest with ARGS
     python scripts/run.py bench [ARGS]         time this library against its peers
     python scripts/run.py lint                 run ruff and mypy
@@ -28,6 +28,7 @@ DEMOS = {
     "tactics": ("grid",),
     "tower_defence": ("grid",),
     "mesh": ("mesh", "agents"),
+    "blocks": ("voxels",),
 }
 EXTRAS = {
     "demo": ("demo", "maps", "mesh"),

@@ -57,7 +57,7 @@ def make_parser(name: str, description: str | None) -> argparse.ArgumentParser:
     return parser
 
 
-def load_kernels(*parts: Literal["grid", "crowd", "mesh", "agents"]) -> None:
+def load_kernels(*parts: Literal["grid", "crowd", "mesh", "agents", "voxels"]) -> None:
     """Do now what would otherwise stall the first frames. The bar appears only if that takes a while."""
     with tqdm(desc="Loading the pathfinder", unit="step", delay=2) as bar:
 

@@ -17,7 +17,6 @@ TOP_BAR, BOTTOM_BAR = 32, 46
 PAN_KEYS = {key.LEFT: (1, 0), key.RIGHT: (-1, 0), key.UP: (0, 1), key.DOWN: (0, -1)}
 PAN_SPEED = 700  # Pixels a second.
 LONGEST_FRAME = 0.1  # After a stall the game slows down, rather than stalling again to catch up.
-SHARED_CONTROLS = "Wheel: zoom   ·   Middle-drag or arrows: pan   ·   Home: whole map   ·   Esc: quit"
 
 # On a dense screen, sizes and mouse positions then keep their meaning, and only the drawing gets finer.
 pyglet.options.dpi_scaling = "stretch"
@@ -27,6 +26,7 @@ class DemoWindow(pyglet.window.Window):
     """Subclasses fill in `controls`, `draw_scene` and the input handlers that they need."""
 
     side_panel = 0  # Pixels kept free to the right of the map.
+    camera_controls = "Wheel: zoom   ·   Middle-drag or arrows: pan   ·   Home: whole map   ·   Esc: quit"
 
     def __init__(self, simulation: Simulation, title: str, extent: np.ndarray) -> None:
         self.simulation = simulation
@@ -135,7 +135,7 @@ class DemoWindow(pyglet.window.Window):
         self.panel(0, self.height - BOTTOM_BAR, self.width, BOTTOM_BAR)
         self.write(self.status(), 12, TOP_BAR // 2)
         self.write(self.controls(), 12, self.height - 32, size=9)
-        self.write(SHARED_CONTROLS, 12, self.height - 14, palette.MUTED, size=9)
+        self.write(self.camera_controls, 12, self.height - 14, palette.MUTED, size=9)
 
     def on_resize(self, width: int, height: int) -> None:
         for label in self._labels.values():

@@ -21,6 +21,7 @@ SUMMARIES = {
     "tactics": "Turn ",
     "tower_defence": "Wave ",
     "mesh": "Radius ",
+    "blocks": "Walkers: ",
 }
 
 

@@ -1,0 +1,1 @@
+"""Walkers and fliers in a world of blocks."""

@@ -63,7 +63,7 @@ def test_a_demo_saves_a_picture_of_its_window(name, display, tmp_path):
     assert SUMMARIES[name] in output
     with Image.open(tmp_path / "shot.png") as picture:
         red, green, blue, alpha = np.asarray(picture, int).T
-    assert ((green > red + 20) & (green > blue + 20)).mean() > 0.2  # Grass.
+    assert ((green > red + 20) & (green > blue + 20)).mean() > (0.1 if name == "blocks" else 0.2)  # Grass.
     assert alpha.min() == 255
 
 

@@ -298,9 +298,8 @@ def test_broken_queries_name_the_cause(save, name, text, cause):
 
 
 @pytest.mark.parametrize("name", ["Simple", "Complex", "DA1", "BC1"])
-@pytest.mark.parametrize("count", [25, pytest.param(500, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("count", [25, pytest.param(10_000, marks=pytest.mark.slow)])
 def test_warframes_levels_give_their_published_lengths(data_dir, name, count):
-    """The benchmark checks all 40,000, which takes minutes."""
     file = data_dir / "voxels" / f"{name}.3dmap"
     world, queries = load_voxels(file), load_scenarios(f"{file}.3dscen")
     assert len(queries) == 10_000

@@ -92,7 +92,7 @@ def test_a_version_2_save_opens_with_its_orders():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format": 7}, "format 7"),
+        ({"format": 8}, "format 8"),
         ({"grid": Grid([[1]])}, "damaged"),
         ({"order": zlib.compress(bytes(8))}, "damaged"),
         ({"routes": zlib.compress(b"")}, "damaged"),

@@ -10,7 +10,7 @@ import random
 import numpy as np
 import pytest
 
-from engine.pathing import Agents, Crowd, FlowField, Grid, NavMesh, Pathfinder, PathQueue
+from engine.pathing import Agents, Crowd, FlowField, Grid, NavMesh, Pathfinder, PathQueue, VoxelGrid
 
 SIDE = 48
 
@@ -32,6 +32,12 @@ class Dice(random.Random):
         for turn, (x, y) in enumerate(self.cells(40)):
             costs[y : y + 2 + turn % 5, x : x + 2 + turn % 4] = (0, 0, 2, 3.7)[turn % 4]
         return Grid(costs)
+
+    def hills(self):
+        ground = 1 + (np.add.outer(np.arange(SIDE) // 5, np.arange(SIDE) // 7) % 3)
+        for x, y in self.cells(40):
+            ground[y : y + 3, x : x + 2] += 3
+        return VoxelGrid(np.arange(16)[:, None, None] < ground)
 
     def level(self):
         return NavMesh([(0, 0), (SIDE, 1), (SIDE + 1, SIDE), (-1, SIDE)], [self.rock() for _ in range(25)])
@@ -92,6 +98,23 @@ def crowd_game(dice):
         yield crowd.cells
 
 
+def voxels_game(dice):
+    world = dice.hills()
+    walkers = world.for_walkers(costs={2: 3.7})
+    walkers.prepare(hierarchy=True)
+    crowd = Crowd(walkers, seed=1)
+    ids = crowd.add(np.unique(walkers.nearest_open(np.insert(dice.cells(40), 2, 1, axis=1)), axis=0))
+    for tick in range(100):
+        start, goal, edited = walkers.nearest_open(np.insert(dice.cells(3), 2, 1, axis=1))
+        if tick % 40 == 0:
+            crowd.move_to(ids, goal)
+        for path in (Pathfinder(each).find(start, goal, partial=True) for each in (world, walkers)):
+            yield from (path.cells, path.cost)
+        world.set_block(edited - (0, 0, tick % 2), tick % 3)
+        crowd.step()
+        yield crowd.positions(0.5)
+
+
 def agents_game(dice, world):
     agents = Agents(world, seed=1)
     points = dice.points(60).repeat(2, axis=0)  # Two on one point part by chance.
@@ -117,6 +140,7 @@ GAMES = {
     "grid": (grid_game, "7c8e67ba4382ed04"),
     "mesh": (mesh_game, "a417d7e36ee1abc5"),
     "crowd": (crowd_game, "0d3ff78458db45c0"),
+    "voxels": (voxels_game, "5eeb333d5aafc232"),
     "agents on a grid": (lambda dice: agents_game(dice, dice.terrain()), "f2a7210f42f9d59f"),
     "agents on a mesh": (lambda dice: agents_game(dice, dice.level()), "c0ed7913ebfd8cff"),
 }

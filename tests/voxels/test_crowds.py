@@ -161,3 +161,14 @@ def test_misuse_is_refused_by_name_and_changes_nothing():
         with pytest.raises(error, match=message):
             call()
     assert pickle.dumps(crowd) == before
+
+
+def test_crowds_on_a_grid_and_on_voxels_take_turns_in_one_program():
+    flat, raised = Crowd(Grid(np.ones((9, 9)))), Crowd(meadow(9).for_walkers())
+    flat.move_to(flat.add([(x, 0) for x in range(9)]), (4, 8))
+    raised.move_to(raised.add([(x, 0, 4) for x in range(9)]), (4, 8, 4))
+    for _ in range(40):
+        flat.step()
+        raised.step()
+    assert flat.arrived.all() and raised.arrived.all()
+    assert [4, 8] in flat.cells.tolist() and [4, 8, 4] in raised.cells.tolist()

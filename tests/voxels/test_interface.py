@@ -8,12 +8,15 @@ import pickle
 import threading
 import tracemalloc
 import weakref
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from engine.pathing import FlowField, Pathfinder, PathQueue, Status, VoxelGrid
 from tests.voxels.scenes import meadow
+
+SAMPLES = Path(__file__).parents[1] / "release/samples"
 
 
 def shell(corner, side):
@@ -265,3 +268,28 @@ def test_a_damaged_record_is_refused(damage):
     restore, (record,), _ = meadow(9).__reduce__()
     with pytest.raises(ValueError, match="damaged"):
         restore(record | damage)
+
+
+def test_a_search_past_the_limit_is_refused_and_leaves_the_queue(monkeypatch):
+    monkeypatch.setattr("engine.pathing._maps.voxels.tables.MAX_NODES", 1)
+    world = VoxelGrid.empty((300, 300, 300))
+    queue = PathQueue(world)
+    hopeless = queue.request(
+        (9, 9, 9), (200, 200, 200), extra=dict.fromkeys(map(tuple, shell((180, 180, 180), 41)), 900.0)
+    )
+    easy = queue.request((0, 0, 0), (1, 0, 0))
+    with pytest.raises(ValueError, match="limit it with max_cost"):
+        queue.update(expansions=10**9)
+    assert hopeless.cancelled and queue.update(expansions=10**9) == [easy] and easy.path.cost == 1
+
+
+def test_a_world_that_the_first_release_of_voxels_saved_opens():
+    world, walkers, path, crowd = pickle.loads((SAMPLES / "voxels-v1.pickle").read_bytes())
+    assert (world.origin, world.size) == ((-2, 0, 0), (6, 2, 5)) and world.links == (((3, 1, 1), (-2, 1, 1), 1),)
+    assert world.blocks_at([(0, 0, 1), (0, 1, 1), (0, 0, 2), (9, 9, 9)]).tolist() == [2, 2, 0, -1]
+    assert walkers is world.for_walkers(costs={2: 3})
+    assert path.costs.tolist() == [0, 1, 4.5, 5.5, 6.5, 7.5]
+    assert list(Pathfinder(walkers).find((-2, 0, 1), (3, 0, 1))) == list(path)
+    for _ in range(12):
+        crowd.step()
+    assert crowd.cells.tolist() == [[3, 0, 1]]

@@ -92,4 +92,4 @@ def space_of(value: object) -> SearchSpace:
     if isinstance(value, NodeMap):
         return value._search_space
     advice = "this does not work on a NavMesh" if isinstance(value, Map) else "wrap an array as Grid(array)"
-    raise TypeError(f"expected a Grid, HexGrid or Graph, not {show(value)}; {advice}")
+    raise TypeError(f"expected a map, such as a Grid or a Graph, not {show(value)}; {advice}")

@@ -139,7 +139,7 @@ class Backend(abc.ABC):
 
     def reachable(self, start: Any, options: Options) -> tuple[Any, Any, Pricing]:
         """The nodes in a range as REACHED, cheapest first; their cells; and what prices the moves among them."""
-        raise TypeError("reachable() needs a Grid, HexGrid or Graph; this does not work on a NavMesh")
+        raise TypeError("reachable() does not work on a NavMesh")
 
     def handle(self) -> Any:
         """What `jit.route` needs in order to search the map, or None if it cannot."""

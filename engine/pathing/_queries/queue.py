@@ -147,7 +147,11 @@ class PathQueue(Generic[Node, NodeLike]):
         # It is out of `_started` while it runs, so that after an interrupt it starts afresh.
         progress = self._backend.serve(job, self._started.pop(job, None), self._started)
         restarts = progress.restarts
-        used = max(progress.advance(snapshot, max(budget.slice(0.5 if is_shared else 1, shortest), 1)), 1)
+        try:
+            used = max(progress.advance(snapshot, max(budget.slice(0.5 if is_shared else 1, shortest), 1)), 1)
+        except ValueError:  # It is past a limit, and would hold up the rest for ever.
+            self._close(ticket, None)
+            raise
         self._lead = self._lead + (-used if is_second else used) if is_shared else 0
         job.spent, budget.left = job.spent + used, budget.left - used
         if progress.path is not None:

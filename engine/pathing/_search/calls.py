@@ -8,6 +8,8 @@ from numpy.typing import DTypeLike, NDArray
 
 from ..kernels.hierarchy.climb import Scratch
 from ..kernels.hierarchy.tree import Tree
+from ..kernels.planning.jobs import Searches
+from ..kernels.planning.zones import Land
 from ..kernels.routing.arrays import Router
 from ..kernels.runtime.compiler import entry_point, store_bundle
 from ..kernels.runtime.pins import PIN_WORDS, Pin
@@ -23,15 +25,20 @@ _KINDS: dict[type, Callable[[Any], Any]] = {
     Tree: lambda tree: (type(tree.forward), tree.far),
     Scratch: lambda scratch: scratch.g.dtype,
     Router: lambda router: (Router, type(router.forward)),
+    Land: lambda land: (Land, type(land.steps)),
+    Searches: lambda searches: (Searches, type(searches.forward)),
 }
 
 
-def call(kernel: Any, first: object, *others: object) -> Any:
-    """Call a kernel. But for the kind of the first, its arguments must always have the same types."""
-    key = (kernel, _KINDS.get(type(first), type)(first))
-    if key not in _ENTRY_POINTS:
-        _ENTRY_POINTS[key] = entry_point(kernel, first, *others)
-    return _ENTRY_POINTS[key](first, *others)
+def call(kernel: Any, *arguments: object) -> Any:
+    """Call a kernel. But for the kinds of its tuples, its arguments must always have the same types."""
+    key: tuple[Any, ...] = (kernel,)
+    for each in arguments:
+        if isinstance(each, tuple):
+            key += (_KINDS.get(type(each), type)(each),)
+    if (compiled := _ENTRY_POINTS.get(key)) is None:
+        compiled = _ENTRY_POINTS[key] = entry_point(kernel, *arguments)
+    return compiled(*arguments)
 
 
 def pinned(bundle: tuple[Any, ...]) -> Pin:

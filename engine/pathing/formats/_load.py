@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 import math
 import numbers
 import os
@@ -18,7 +17,7 @@ from .._core.types import Diagonal, Layout, Wrap
 from .._maps.grid.floors import Floors
 from .._maps.grid.grid import Grid
 from .._maps.grid.hexgrid import HexGrid
-from ._common import CostTable, MapData, MapFormatError, MapWarning, listing, numbered_lines, read_json
+from ._common import CostTable, MapData, MapFormatError, MapWarning, check_options, listing, numbered_lines, read_json
 from ._fences import put_up_fences
 from ._image import read_image
 from ._ldtk import read_ldtk
@@ -129,11 +128,7 @@ def read_map(file: Path, options: dict[str, Any], stacklevel: int = 3) -> tuple[
     layout, moves = options.pop("layout", None), {name: options.pop(name) for name in MOVE_OPTIONS if name in options}
     _check_cost_table(options.get("costs"))
     reader = _reader_for(file, options.get("costs", {}))
-    _, *accepted = inspect.signature(reader).parameters
-    for name in options:
-        if name not in accepted:
-            known = ", ".join(f"`{each}`" for each in accepted) or "none"
-            raise ValueError(f"`{name}` does not apply to {file.name}; the options of its format are: {known}")
+    check_options(file, reader, options)
     data = reader(file, **options)
     grid = _make_grid(file, data, layout, moves)
     for doubt in data.doubts:

@@ -21,7 +21,7 @@ from .store import BlockStore
 
 _SECTOR_WORK = 2000  # What listing a sector's doors is worth in expansions
 _MOST_AT_ONCE = 256  # Sectors between looks for Ctrl-C
-_MOST_NOTED = 1024  # Edits, before the sectors that they touch are listed
+_MOST_NOTED = 48  # Edits, before the sectors that they touch are listed
 
 
 def _distinct(doors: NDArray[Any]) -> NDArray[Any]:

@@ -20,8 +20,6 @@ from .survey import SurveyedTables
 from .tables import SurfaceRouter
 from .walker import Walker
 
-_JOINED_AN_EXPANSION = 128  # The nodes whose regions are joined again in the time of an expansion, or of a few
-
 
 class SurfaceSpace(SparseSpace):
     """The surface that one kind of walker has in a `world`, which it follows and keeps alive."""
@@ -92,7 +90,7 @@ class SurfaceSpace(SparseSpace):
     def glance(self, start: int, goal: int, is_bare: bool) -> int:
         """On a prepared map it is the router's own first stage, so that the path is the same either way."""
         if not self.tables.preparation:
-            return max(super().glance(start, goal, is_bare), self.size // _JOINED_AN_EXPANSION)
+            return super().glance(start, goal, is_bare)
         return MOST_GLANCED * (is_bare and cells_apart(start, goal) <= IN_SIGHT)
 
     def _nearest(self, snapshot: Snapshot, regions: Any, targets: Keys, excluded: Keys) -> Keys:

@@ -8,14 +8,15 @@ import numpy as np
 
 from ..._core import checks
 from ..._core.results import STATUSES, Path, Pricing, Status
-from ..._core.types import NO_COSTS, NOWHERE, Floats, Keys, Nodes
+from ..._core.types import NO_COSTS, NOWHERE, Floats, Keys, Nodes, one_node
 from ..._maps.voxels.cells import MAX_COORDINATE, NO_KEYS, cells_of
 from ..._maps.voxels.sparse_space import SparseSpace
 from ..._search.accelerator import Allowance
 from ..._search.calls import call
+from ..._search.searcher import SearchSpec
 from ..._search.snapshot import Snapshot
 from ...kernels.routing.arrays import BARE, ENDLESS, FLOODED
-from ...kernels.search.plan import FOUND, RUNNING
+from ...kernels.search.plan import FOUND, NO_PATH, RUNNING
 from ...kernels.search.ranges import REACHED, read_range
 from ...kernels.search.workspace import DONE
 from ...kernels.surface.nodes import find_pair
@@ -97,12 +98,21 @@ class SparseBackend(NodeBackend):
         self._glances = (self._glances + 1) * (snapshot is self._glanced)
         self._glanced = snapshot
         if options is None:
-            return self._find_bare(snapshot, start, goal, budget)
+            path = self._find_bare(snapshot, start, goal, budget)
+            return self._refuse_pocket(snapshot, start, goal, budget) if path is None else path
         if options.within:  # Regions would rule out some of its goals, and so change which way it leans.
             return None
         solver = self.solver(snapshot, self._router, Request(start, np.array([goal]), options._replace(partial=False)))
         solver.advance(budget)
         return solver.path or None
+
+    def _refuse_pocket(self, snapshot: Snapshot, start: int, goal: int, budget: int) -> Any:
+        """The empty path, if a short flood back from a walker's goal shows that it is cut off; or else None."""
+        if not self._space.numbers_are_shared:
+            return None
+        ends = map(one_node, self._router.store.call(find_pair, goal, start))
+        outcome = self._router.begin(SearchSpec(snapshot.flood(backward=True), *ends), budget)
+        return Path(Status.NO_PATH, math.inf, cells_of(NO_KEYS), outcome, None, None) if outcome[0] == NO_PATH else None
 
     def _find_bare(self, snapshot: Snapshot, start: int, goal: int, budget: int | None) -> Any:
         """The path for a query with no options; or None if it takes more than a budget."""

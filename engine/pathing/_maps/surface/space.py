@@ -6,13 +6,13 @@ from typing import Any, Self
 import numpy as np
 
 from ..._core.saving import WALKERS_FORMAT, Record, pack, unpack
-from ..._core.types import NOWHERE, Keys, Mask
+from ..._core.types import NOWHERE, Keys, Mask, Nodes
 from ..._search.calls import call, listing
 from ..._search.snapshot import Snapshot
 from ...kernels.routing.arrays import IN_SIGHT, MOST_GLANCED
 from ...kernels.surface.nearby import Wanted, list_nearest_footings, list_zones
 from ...kernels.surface.regions import Labels
-from ..voxels.cells import NO_KEYS, cell_of, cells_apart, cells_of
+from ..voxels.cells import NO_KEYS, cell_of, cells_apart, cells_of, packed
 from ..voxels.space import VoxelSpace
 from ..voxels.sparse_space import SparseSpace
 from .footings import FootingStore
@@ -77,6 +77,12 @@ class SurfaceSpace(SparseSpace):
 
     def _are_open_in(self, snapshot: Snapshot, keys: Keys) -> Mask:
         return snapshot.pieces[self.footings.find(keys)] != 0
+
+    def has_footings(self, cells: Nodes) -> Mask:
+        """Is there ground under each of some cells and room above, however near a wall?"""
+        with self.tables.lock:
+            self.tables.plain()
+            return self.footings.footings.nodes["room"][self.footings.find(packed(cells))] != 0
 
     def nearest_open(self, key: int) -> int | None:
         found = self._nearest(self.tables.plain(), NOWHERE, np.array([key]), NO_KEYS)

@@ -57,7 +57,8 @@ class SurveyedTables(SurfaceTables):
     def __init__(self, store: FootingStore, rates: Rates, blocks: BlockStore, links: Links) -> None:
         super().__init__(store, rates)
         self._blocks, self._links, self._has_had_links = blocks, links, False
-        self._margin = math.ceil(store.footings.rules.radius + 0.5)  # An edit can change moves so many columns away.
+        rules = store.footings.rules
+        self._margin = math.ceil(rules.radius + 0.5 + rules.shift)  # An edit can change moves so many columns away.
         self._found = np.zeros((self._margin, self._margin), np.int64)
         self._ws, self._blocks_pin = pinned(new_workspace(0, 0)), pinned(blocks.blocks)
         self._nodes = np.zeros(0, np.int32)  # Scratch

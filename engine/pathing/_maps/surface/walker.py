@@ -42,10 +42,20 @@ class Walker:
     costs: tuple[tuple[int, float], ...]  # By kind of block, with inf for one that cannot be stood on
     climb_cost: float
     diagonal: Diagonal
+    on_corner: bool = False  # Is its disc on the far corner of its cell? An agent's is, if that suits its width.
 
     @classmethod
     def checked(
-        cls, frame: Frame, height: Any, climb: Any, drop: Any, radius: Any, costs: Any, climb_cost: Any, diagonal: Any
+        cls,
+        frame: Frame,
+        height: Any,
+        climb: Any,
+        drop: Any,
+        radius: Any,
+        costs: Any,
+        climb_cost: Any,
+        diagonal: Any,
+        on_corner: Any = False,
     ) -> "Walker":
         tallest = MAX_HEIGHT * frame.cell_height
         if not (height := checks.number(height, "height", 0, tallest)):
@@ -58,6 +68,7 @@ class Walker:
             _block_costs(costs),
             checks.number(climb_cost, "climb_cost", 0, checks.MAX_COST),
             checks.choice(diagonal, "diagonal", get_args(Diagonal)),
+            bool(on_corner),
         )
 
     def rules(self, frame: Frame, steep: int | None) -> Rules:
@@ -71,7 +82,9 @@ class Walker:
         )
         height = max(math.ceil(self.height / frame.cell_height - _ROUNDING), 1)
         radius = max(self.radius / frame.cell_size - _ROUNDING, 0.0)
-        return Rules(height, climb, drop, radius, WAYS_NEEDED[self.diagonal], prices * frame.cell_size)
+        return Rules(
+            height, climb, drop, radius, self.on_corner / 2, WAYS_NEEDED[self.diagonal], prices * frame.cell_size
+        )
 
     def rates(self, frame: Frame, rules: Rules) -> Rates:
         """What the way across the cheapest ground costs."""

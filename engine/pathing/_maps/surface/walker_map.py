@@ -12,6 +12,7 @@ from ...kernels.surface.nearby import stand_at
 from ..voxels.space import VoxelSpace
 from ..voxels.voxel_map import VoxelMap
 from .space import SurfaceSpace
+from .walker import Walker
 
 
 def _read_only(name: str) -> Callable[..., NoReturn]:
@@ -69,3 +70,8 @@ class WalkerMap(VoxelMap):
         walker = self._search_space.walker
         measures = ", ".join(f"{name}={getattr(walker, name):g}" for name in ("height", "climb", "drop", "radius"))
         return f"<WalkerMap {measures}, of {self._voxel_grid!r}>"
+
+
+def walkers_like(walkers: WalkerMap, walker: Walker) -> WalkerMap:
+    """The map of the same world for another kind of walker."""
+    return walkers._voxel_grid._walkers_for(walker, None)

@@ -15,6 +15,7 @@ from ..._maps.grid.floors import Floors
 from ..._maps.grid.grid import Grid
 from ..._maps.mesh.mesh import NavMesh
 from ..._maps.mesh.points import MAX_COORDINATE
+from ..._maps.surface.walker_map import WalkerMap
 from ..._search.calls import call
 from ...kernels.agents.arrays import HOLDING, RESTING, STEERING
 from ...kernels.agents.guidance import VACATED
@@ -28,6 +29,8 @@ from .traits import columns_of, whole_numbers_of
 from .world import Faction, World
 from .worlds import MOST_RADII, Worlds
 
+Ground = Grid | Floors | NavMesh | WalkerMap
+
 _OWN = ("_agent_store", "_lock")
 _LONGEST_STEP, _SHORTEST_PUSH = 3600, 1e-3  # Seconds
 
@@ -40,11 +43,12 @@ class Agents:
 
     Args:
         world: A square `Grid`, on which points are fractional cells, or a `NavMesh` of radius 0. Edits are followed.
-            On `Floors`, points and velocities have a third column, and a point's z is the number of its floor.
+            On `Floors`, points and velocities have a third column, and a point's z is the number of its floor. On a
+            `WalkerMap` they have three too, in the world's own axes and units, and a point is where the feet are.
         seed: Settles which way agents part when they stand on the very same point, and what they try in a jam.
     """
 
-    def __init__(self, world: Grid | Floors | NavMesh, *, seed: Integer = 0) -> None:
+    def __init__(self, world: Ground, *, seed: Integer = 0) -> None:
         seed = checks.integer(seed, "seed", 0) % 2**63
         worlds = Worlds()
         worlds.all.append(worlds.new_world(world, Faction()))
@@ -57,7 +61,7 @@ class Agents:
         radius: ArrayLike = 0.4,
         speed: ArrayLike = 1.0,
         mass: ArrayLike = 1.0,
-        world: Grid | Floors | NavMesh | None = None,
+        world: Ground | None = None,
         team: ArrayLike = 0,
         layers: ArrayLike = 1,
         acceleration: ArrayLike = math.inf,
@@ -139,7 +143,7 @@ class Agents:
             rows, leaders = chase_rows(agents["id"], ids, targets, "agent", "agents")
             orders = np.zeros((len(rows), len(ORDER)))
             orders[:, 0], orders[:, 1] = agents["x"][leaders], agents["y"][leaders]
-            orders[:, 4], orders[:, 5] = agents["radius"][rows], within
+            orders[:, 4], orders[:, 5], orders[:, 6] = agents["radius"][rows], within, agents["z"][leaders]
             self._agent_store.itineraries.cancel(agents, rows)
             self._agent_store.send(rows, orders, leaders=np.full(len(rows), leaders))
 
@@ -170,9 +174,9 @@ class Agents:
         points = self._main_world.to_plane(points, "points")
         with self._lock:
             check_pairing(rows := self._rows(ids), points, "point")
-            points, store = np.full((len(rows), 2), points, np.float64), self._agent_store
+            points, store = np.full((len(rows), 3), points, np.float64), self._agent_store
             for world, _, is_on in store.worlds.holding(rows):
-                world.check_points(points[is_on], "points")
+                world.check_points(points[is_on, :2], "points")
             call(put, store.arrays, rows, points)
             store.news |= VACATED
 
@@ -180,7 +184,7 @@ class Agents:
         """Give agents one speed, or one each."""
         self.change(ids, speed=speed)
 
-    def change(self, ids: Ids, **traits: ArrayLike | Grid | Floors | NavMesh | None) -> None:
+    def change(self, ids: Ids, **traits: ArrayLike | Ground | None) -> None:
         """Give agents new values for any keywords of `add`. They keep their ids and their orders."""
         with self._lock:
             rows, store = self._rows(ids), self._agent_store
@@ -224,12 +228,12 @@ class Agents:
 
     @property
     def positions(self) -> Floats:
-        """`(n, 2)`: their centres."""
-        return self._main_world.from_plane(self._columns("x", "y"))
+        """A row for each: its centre, or on a `WalkerMap` its feet."""
+        return self._main_world.from_plane(self._columns(*"xyz" if self._main_world.height else "xy"))
 
     @property
     def velocities(self) -> Floats:
-        """`(n, 2)`: how they were moving at the end of the last step, in distance a second."""
+        """A row for each: how it was moving, seen from above, at the end of the last step, in distance a second."""
         return self._main_world.vectors_from_plane(self._columns("vx", "vy"))
 
     @property
@@ -284,7 +288,7 @@ class Agents:
             return self._agent_store.nearest_enemies(rows, distances, mask)
 
     def path(self, id: Integer | Integers) -> Floats:
-        """`(k, 2)`: the waypoints that one agent has ahead of it, as far as they have been planned."""
+        """The waypoints that one agent has ahead of it, as far as they have been planned."""
         with self._lock:
             if len(rows := self._rows(id)) != 1:
                 raise TypeError(f"id must be the id of one agent, not {show(id)}")

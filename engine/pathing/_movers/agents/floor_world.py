@@ -5,27 +5,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._core import checks
 from ..._core.checks import show
 from ..._core.portable import length
 from ..._core.types import Floats, Mask
 from ..._maps.grid.stacking import in_lattice
-from ..._maps.mesh.points import check_range
 from ...kernels.agents.floors import BRIM
 from .grid_world import GridWorld
-
-
-def _rows_of(values: Any, role: str, wanted: str, widths: tuple[int, ...]) -> Floats:
-    """One row of finite numbers or many, each of one of some widths, as a fresh 2-D array."""
-    array = checks.array_of(checks.listed(values), role, wanted)
-    if array.dtype.kind not in "iuf":
-        raise TypeError(f"{role} must be {wanted}, not {show(values)}")
-    if array.shape == (0,):
-        return np.zeros((0, widths[-1]))
-    if array.ndim not in (1, 2) or array.shape[-1] not in widths:
-        raise ValueError(f"{role} must be {wanted}, but its shape is {array.shape}")
-    check_range(rows := np.array(array, np.float64, order="C", ndmin=2), role)
-    return rows
+from .world import rows_of_numbers, with_no_height
 
 
 class FloorWorld(GridWorld):
@@ -46,7 +32,7 @@ class FloorWorld(GridWorld):
         if not are_goals and len(outside := points[((places < -0.5) | (places > corner)).any(axis=1)]):
             raise ValueError(f"{role} has {tuple(outside[0].tolist())}, which is off the {self.space.extent} map")
         np.clip(places, -0.5, corner - BRIM, out=places)
-        return in_lattice(self.space.lattice, points)
+        return with_no_height(in_lattice(self.space.lattice, points))
 
     def from_plane(self, points: Floats) -> Floats:
         floors = np.floor((points[:, 1] + 1) / self.pitch)
@@ -54,7 +40,7 @@ class FloorWorld(GridWorld):
 
     def vectors_to_plane(self, vectors: Any, role: str) -> Floats:
         """Any z is dropped, since only links join floors."""
-        return _rows_of(vectors, role, "two or three numbers, or an array of such rows", (2, 3))[:, :2].copy()
+        return rows_of_numbers(vectors, role, "two or three numbers, or an array of such rows", (2, 3))[:, :2].copy()
 
     def vectors_from_plane(self, vectors: Floats) -> Floats:
         return self.space.level_vectors(vectors)
@@ -66,7 +52,7 @@ class FloorWorld(GridWorld):
         return (z == 0) & (length(x, y) <= distance)
 
     def _checked(self, points: Any, role: str) -> Floats:
-        points = _rows_of(points, role, "an (x, y, z) point or an (n, 3) array of numbers", (3,))
+        points = rows_of_numbers(points, role, "an (x, y, z) point or an (n, 3) array of numbers", (3,))
         floors, depth = points[:, 2], self.space.shape[0]
         if len(odd := points[(floors != np.floor(floors)) | (floors < 0) | (floors >= depth)]):
             raise ValueError(

@@ -12,23 +12,16 @@ from ..._core.types import NOWHERE, Floats, Nodes
 from ..._maps.grid.discs import Disc, widest_alike
 from ..._maps.grid.space import DISC_OPTIONS, GridSpace, grid_space_of
 from ..._maps.grid.squares import SquareMap
-from ..._search.calls import call
-from ...kernels.agents.arrays import AgentArrays
-from ...kernels.agents.grid_detours import find_detours
+from ...kernels.agents.cell_routes import FARTHEST_AIM
+from ...kernels.agents.cells import WIDEST
 from ...kernels.agents.grid_lines import GridTerrain
-from ...kernels.agents.grid_routes import FARTHEST_AIM, WIDEST, list_waypoints
-from ...kernels.agents.guidance import EDITED
 from ...kernels.agents.terrain import SKIN
-from ...kernels.planning.arrays import NONE
 from ...kernels.planning.zones import Land
 from ..planning.memory import PlanningMemory
-from ..planning.planner import Planner
 from ..planning.record import are_nodes, require
-from ..planning.table import RouteTable
-from ..roster import Rows
+from .planned import PlannedSizeClass
 from .world import EXACT_SIZES, SizeClass, World
 
-_TOLL = 200  # What an agent that holds multiplies the cost of the ground by
 _TOLLS_A_STEP = 96
 _NO_ROOM = np.zeros(0, np.uint8)
 
@@ -109,85 +102,31 @@ class GridWorld(World):
         return np.unique(np.concatenate(found))
 
 
-class GridSizeClass(SizeClass):
+class GridSizeClass(PlannedSizeClass):
     """Agents that plan as discs of one radius, on the grid for that."""
 
-    _planned: GridTerrain
-
     def __init__(self, world: GridWorld, space: GridSpace, radius: float, record: Record | None) -> None:
-        super().__init__(record)
+        super().__init__(space, world.memory, world.token, record)
         self._world = weakref.proxy(world)  # It owns this class, and a cycle would put off freeing both.
-        self._space, self._spread = space, math.ceil(radius - 0.5)  # The cells by which a toll is widened
+        self._spread = math.ceil(radius - 0.5)  # The cells by which a toll is widened
         self._room = space.derivation.room if isinstance(space.derivation, Disc) and radius > 0.5 else _NO_ROOM
-        self._wants_detours = True  # The first step then loads the kernel, which a later one would wait for.
-        self._table, self._tolled = RouteTable(self._space, world.memory.pool), None
-        if record:
-            self._table.restore(record)
-        routes = self._table.records
-        require(len(routes) == len(self.rows) and (routes["home"] == NONE).all(), "units")
-        self._memory = world.memory
-        self._planner = Planner(self._space, self._table, world.memory, _TOLL, None, record, world.token)
+        self._tolled: Nodes | None = None
         chunks = len(self._planner.land.chunks.stale)
         self._scratch = np.zeros(FARTHEST_AIM + 1), np.zeros(chunks, np.uint8), np.zeros(WIDEST + 1)
-
-    @property
-    def terrain(self) -> GridTerrain:
-        """The terrain of the last `plan`, with the pool as it is now. Any class may have had that repacked."""
-        if self._planned.routes is not self._table.routes:
-            self._planned = self._planned._replace(routes=self._table.routes)
-        return self._planned
-
-    @terrain.setter
-    def terrain(self, terrain: GridTerrain) -> None:
-        self._planned = terrain
-
-    def add(self, rows: Rows, points: Floats) -> None:
-        x, y = np.rint(points).clip(0).astype(np.int32).T
-        self._table.add(self._table.blank(np.minimum(y * self._space.width + x, self._space.size - 1)))
-        super().add(rows, points)
-        self._memory.rebalance()
-
-    def keep(self, stays: np.ndarray, renumbered: np.ndarray) -> None:
-        own = stays[self.rows]
-        super().keep(stays, renumbered)  # First, so that an interrupt leaves no agent without a route.
-        if not own.all():
-            self._table.keep(own, self._table.records[: len(own)][own])
-            self._memory.rebalance()
-
-    def plan(self, arrays: AgentArrays, news: int) -> None:
-        if not len(self.rows):
-            return
-        planner, tolled = self._planner, self._world.tolled
-        planner.budget = self.budget
-        planner.follow_map(None if tolled is self._tolled else self._widened(tolled))
-        planner.take_in(self._space.tables.plain())
-        self._table.make_room()
-        self.terrain, self._tolled = self._terrain(planner.land), tolled
-        self.terrain.memo[:WIDEST] = -1
-        if self._wants_detours:
-            arguments = planner.local, planner.router.ws, arrays, self.rows, self._cursors, self.budget // 4
-            self._wants_detours = call(find_detours, self.terrain, *arguments)
-        if self._dispatch(arrays, news) or news & EDITED or planner.has_work():
-            planner.allow_zone(int(self.terrain.memo[WIDEST]))
-            planner.work()
-        self._table.routes.progress["tick"] += 1
-
-    def look_round(self, arrays: AgentArrays) -> bool:
-        self._wants_detours |= super().look_round(arrays)
-        return self._wants_detours
-
-    def path(self, arrays: AgentArrays, row: int) -> Floats:
-        index, land = int((self.rows == row).argmax()), self._planner.land
-        out = np.empty((self._table.records["left"][index] + 1, 2))
-        with self._world.lock:  # The map may have been edited since the last step.
-            steps = self._space.tables.plain().forward._replace(costs=land.steps.costs, even_cost=land.steps.even_cost)
-            return out[: call(list_waypoints, self._terrain(land._replace(steps=steps)), arrays, row, index, out)]
 
     def record(self) -> Record:
         with self._world.lock:
             tables = self._space.tables
             preparation = None if self._space is self._world.space else tables.preparation.record(tables)
-            return super().record() | self._planner.record() | self._table.record() | {"preparation": preparation}
+            return super().record() | {"preparation": preparation}
+
+    def _cells_at(self, points: Floats) -> Nodes:
+        x, y = np.rint(points).clip(0).astype(np.int32).T
+        return np.minimum(y * self._space.width + x, self._space.size - 1)
+
+    def _new_tolls(self) -> Nodes | None:
+        before, self._tolled = self._tolled, self._world.tolled
+        return None if before is self._tolled else self._widened(self._world.tolled)
 
     def _widened(self, cells: Nodes) -> Nodes:
         """The cells in which this disc would overlap any of these, in order."""

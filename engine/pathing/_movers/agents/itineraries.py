@@ -23,12 +23,13 @@ Order = tuple[float, ...]  # A row of ORDER
 def orders_for(arrays: AgentArrays, rows: Rows, goals: Floats, within: float, is_formation: bool) -> Floats:
     """A table of ORDER for sending some agents to one goal, or to one each."""
     agents, orders = arrays.agents, np.zeros((len(rows), len(ORDER)))
-    orders[:, :2], orders[:, 5], layers = goals, within, agents["layers"][rows]
+    orders[:, :2], orders[:, 5], orders[:, 6], layers = goals[:, :2], within, goals[:, 2], agents["layers"][rows]
     groups = np.zeros(len(rows), np.int64)  # Those with one goal, on the same layers
     if len(goals) > 1:
-        groups = np.unique(goals.view(np.complex128)[:, 0], return_inverse=True)[1]
-    if (layers != layers[:1]).any():
-        groups = np.unique(groups << 32 | layers, return_inverse=True)[1]
+        groups = np.unique(goals[:, :2].view(np.complex128)[:, 0], return_inverse=True)[1]
+    for column in (orders[:, 6], layers):
+        if (column != column[:1]).any():
+            groups = np.unique(groups + 1j * column, return_inverse=True)[1]
     orders[:, 4] = np.sqrt(np.bincount(groups, agents["radius"][rows] ** 2) / _PACKING)[groups]
     if is_formation:
         orders[:, 2:4] = _shape_of(agents, rows, arrays.scene["pitch"][0])
@@ -57,15 +58,15 @@ class Itinerary:
     """What one agent does next. It takes the `legs` in turn, and then goes round the `circuit` if it has one."""
 
     legs: deque[tuple[Order, int]]  # Each with the number of its formation, or 0
-    circuit: tuple[tuple[float, float], ...] = ()
+    circuit: tuple[tuple[float, float, float], ...] = ()
     spread: float = 0.0  # That of those on the circuit together
     turn: int = 0  # The index of the point that it goes to next
 
     def take(self) -> Order:
         if self.legs:
             return self.legs.popleft()[0]
-        (x, y), self.turn = self.circuit[self.turn], (self.turn + 1) % len(self.circuit)
-        return x, y, 0.0, 0.0, self.spread, 0.0
+        (x, y, z), self.turn = self.circuit[self.turn], (self.turn + 1) % len(self.circuit)
+        return x, y, 0.0, 0.0, self.spread, 0.0, z
 
 
 class Itineraries:
@@ -80,7 +81,7 @@ class Itineraries:
             self._by_id[key] = Itinerary(deque(legs), circuit, float(spread), turn)
             self._members.update(number for _, number in legs if number)
         for circuit in {id(each.circuit): each.circuit for each in self._by_id.values() if each.circuit}.values():
-            require(np.shape(circuit)[1:] == (2,) and np.isfinite(circuit).all(), "orders")
+            require(np.shape(circuit)[1:] == (3,) and np.isfinite(circuit).all(), "orders")
 
     def __bool__(self) -> bool:
         return bool(self._by_id)
@@ -116,9 +117,9 @@ class Itineraries:
         turns = np.array(
             [each.turn if each and not each.legs and each.circuit == circuit else NONE for each in found], np.intp
         )
-        x, y = points[turns - 1].T  # One that has the patrol only queued is bound for somewhere else.
+        x, y, z = points[turns - 1].T  # One that has the patrol only queued is bound for somewhere else.
         is_on: NDArray[np.bool_] = (turns != NONE) & (agents["goal_x"][rows] == x) & (agents["goal_y"][rows] == y)
-        return is_on & (agents["leader"][rows] == NONE)
+        return is_on & (agents["goal_z"][rows] == z) & (agents["leader"][rows] == NONE)
 
     def advance(self, agents: NDArray[Any], rows: Rows) -> Iterator[tuple[Rows, Floats, bool]]:
         """Take the next orders of agents that are ready, as rows, orders and whether those are a formation.

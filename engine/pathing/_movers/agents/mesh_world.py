@@ -18,7 +18,7 @@ from ...kernels.agents.mesh_routes import COLUMNS, RIM, plan_routes, room_for
 from ..planning.record import are_nodes, require
 from .mesh_replica import Holders, Replica
 from .mesh_terrain import terrain_of
-from .world import EXACT_SIZES, SizeClass, World
+from .world import EXACT_SIZES, SizeClass, World, with_no_height
 
 _RUNGS = np.sqrt(np.sqrt([1 / 16, 1 / 8, 1 / 4, 1 / 2, 1]))  # A radius is rounded to one of these, times 2^n.
 _SLIM = 0.998  # Routes are for a disc this much smaller, or a gap of just its width would be shut.
@@ -129,7 +129,7 @@ class MeshSizeClass(SizeClass):
             self._used = call(plan_routes, self.terrain, *arguments, self._used, self.budget)
 
     def path(self, arrays: AgentArrays, row: int) -> Floats:
-        return self._pool[arrays.agents["at"][row] + 1 : arrays.agents["stop"][row], :2][:-1]
+        return with_no_height(self._pool[arrays.agents["at"][row] + 1 : arrays.agents["stop"][row], :2][:-1])
 
     def fits(self, agents: np.ndarray) -> bool:
         return are_nodes(agents["stop"], self._used + 1) and are_nodes(agents["at"], agents["stop"] + 1)

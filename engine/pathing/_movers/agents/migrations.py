@@ -79,4 +79,14 @@ def _without_traits(record: Record) -> Record:
     }
 
 
-AGENTS_FORMAT = Format((_with_unseen_edits, _without_turns, _without_traits))
+def _without_heights(record: Record) -> Record:
+    """The agents' format 5 gives a height to each agent, point and order."""
+    itineraries = {
+        key: ([((*order, 0.0), number) for order, number in legs], tuple((*point, 0.0) for point in circuit), *rest)
+        for key, (legs, circuit, *rest) in record["itineraries"].items()
+    }
+    columns = dict.fromkeys(("z", "goal_z", "place_z", "post_z", "aim_z", "height"), 0)
+    return record | {"agents": record["agents"] | columns, "itineraries": itineraries}
+
+
+AGENTS_FORMAT = Format((_with_unseen_edits, _without_turns, _without_traits, _without_heights))

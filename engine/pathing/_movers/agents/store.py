@@ -54,7 +54,7 @@ class AgentStore:
     def __init__(self, worlds: Worlds, seed: int, count: int = 0) -> None:
         self.worlds, self.itineraries = worlds, Itineraries()
         self.arrays = new_arrays(count, seed)
-        self.arrays.scene["pitch"] = worlds.main.pitch
+        self.arrays.scene[["pitch", "has_heights"]] = worlds.main.pitch, worlds.main.height > 0
         self._room = self.arrays.agents  # The agents in use are the start of this.
         self.next_id = 0
         self.news = 0  # What has happened since the last step, for `dispatch`
@@ -63,7 +63,11 @@ class AgentStore:
 
     def add(self, source: object, points: Floats, traits: Columns) -> NDArray[np.int64]:
         new, first = np.zeros(len(points), AGENT), len(self.arrays.agents)
-        (new["x"], new["y"]), new["spent"], new["id"] = points.T, -NO_TICKET, self.next_id + np.arange(len(new))
+        (new["x"], new["y"], new["z"]), new["spent"], new["id"] = (
+            points.T,
+            -NO_TICKET,
+            self.next_id + np.arange(len(new)),
+        )
         for name, column in traits.items():
             new[name] = column
         placings = self.worlds.sort(source, new)
@@ -141,11 +145,12 @@ class AgentStore:
         if not len(marshals := marshals[marshals != NONE]):
             return
         agents = self.arrays.agents
-        formations: dict[tuple[int, float, float], list[int]] = {}
+        formations: dict[tuple[int, float, float, float], list[int]] = {}
         members = np.flatnonzero(np.isin(agents["marshal"], marshals))
-        for row, key in zip(members.tolist(), agents[["marshal", "goal_x", "goal_y"]][members].tolist(), strict=True):
+        keys = agents[["marshal", "goal_x", "goal_y", "goal_z"]][members].tolist()
+        for row, key in zip(members.tolist(), keys, strict=True):
             formations.setdefault(key, []).append(row)
-        for (marshal, _, _), listed in formations.items():
+        for (marshal, *_), listed in formations.items():
             rows = np.array(listed)
             if len(able := rows[agents["speed"][rows] > 0]):
                 agents["march"][able] = agents["speed"][able].min()
@@ -208,18 +213,17 @@ class AgentStore:
                 ((agents["y"] + 1) / pitch).astype(np.int16).argsort(kind="stable") if pitch else np.arange(count)
             )
             scratch = np.empty(count, SPOT), np.empty(2 * count, NODE), lists, np.empty(COLUMNS * (count + WIDTH))
-            call(find_enemies, agents, pitch, rows, np.full(len(rows), distances), layers, *scratch, out)
+            call(find_enemies, agents, self.arrays.scene, rows, np.full(len(rows), distances), layers, *scratch, out)
         return out
 
     def path(self, row: int) -> Floats:
         agent = self.arrays.agents[row]
         if agent["mode"] != GOING or agent["is_new"]:
-            return np.zeros((0, 2))
+            return np.zeros((0, 3))
         (size_class,) = [each for each in self.worlds.classes if row in each.rows]
-        end = agent[["post_x", "post_y"] if agent["is_settled"] else ["place_x", "place_y"]].tolist()
-        points = np.vstack(
-            [agent[["x", "y"]].tolist(), agent[["aim_x", "aim_y"]].tolist(), size_class.path(self.arrays, row), end]
-        )
+        prefixes = "", "aim_", "post_" if agent["is_settled"] else "place_"
+        own, aim, end = ([agent[prefix + axis] for axis in "xyz"] for prefix in prefixes)
+        points = np.vstack([own, aim, size_class.path(self.arrays, row), end])
         points = points[: len(points) - agent["is_waiting"]]
         return points[1:][np.diff(points, axis=0).any(axis=1)]
 
@@ -239,7 +243,7 @@ class AgentStore:
     def _plan(self) -> None:
         agents = self.arrays.agents
         obstacles = agents.take(np.flatnonzero(agents["is_obstacle"]))
-        summary = b"".join(obstacles[name].tobytes() for name in ("id", "x", "y", "mode"))
+        summary = b"".join(obstacles[name].tobytes() for name in ("id", "x", "y", "z", "mode"))
         for world in self.worlds:
             own = None if summary == self._obstacles else world.faction.obstacles_among(obstacles)
             news = self.news | EDITED * world.catch_up(own)

@@ -7,10 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..._core import checks
+from ..._core.checks import show
 from ..._core.portable import length
 from ..._core.saving import Record, pack, unpack
 from ..._core.types import Floats, Mask
-from ..._maps.mesh.points import point_of, points_of
+from ..._maps.mesh.points import check_range, point_of, points_of
 from ..._search.calls import call
 from ...kernels.agents.arrays import HOLDING, AgentArrays
 from ...kernels.agents.guidance import dispatch, guide
@@ -25,6 +27,26 @@ from ..roster import Rows
 EXACT_SIZES = 6  # Each size has tables of its own, so further radii are rounded up.
 _MOST_COUNTED = 30_000
 ANY_TEAM = -1
+
+
+def with_no_height(points: Floats) -> Floats:
+    """`(n, 2)` points with a third column of zeros."""
+    raised = np.zeros((len(points), 3))
+    raised[:, :2] = points
+    return raised
+
+
+def rows_of_numbers(values: Any, role: str, wanted: str, widths: tuple[int, ...]) -> Floats:
+    """One row of finite numbers or many, each of one of some widths, as a fresh 2-D array."""
+    array = checks.array_of(checks.listed(values), role, wanted)
+    if array.dtype.kind not in "iuf":
+        raise TypeError(f"{role} must be {wanted}, not {show(values)}")
+    if array.shape == (0,):
+        return np.zeros((0, widths[-1]))
+    if array.ndim not in (1, 2) or array.shape[-1] not in widths:
+        raise ValueError(f"{role} must be {wanted}, but its shape is {array.shape}")
+    check_range(rows := np.array(array, np.float64, order="C", ndmin=2), role)
+    return rows
 
 
 class Faction(NamedTuple):
@@ -68,7 +90,7 @@ class SizeClass(abc.ABC):
 
     @abc.abstractmethod
     def path(self, arrays: AgentArrays, row: int) -> Floats:
-        """The waypoints between an agent's aim and its destination."""
+        """`(k, 3)`: the waypoints between an agent's aim and its destination."""
 
     def fits(self, agents: np.ndarray) -> bool:
         """Do these records from a saved game agree with its routes?"""
@@ -101,13 +123,15 @@ class SizeClass(abc.ABC):
 class World(abc.ABC):
     """A map as the agents of one faction see it.
 
-    Agents move in a *plane*. On most maps a user's points are those of the plane, and the others convert them.
+    Agents move in a *plane*, above which they may have heights. On most maps a user's points are those of the plane,
+    and the others convert them.
     """
 
     source: Any  # The user's map
     lock: AbstractContextManager[Any] = nullcontext()  # Keeps edits away, if kernels read the user's own map.
     classes: dict[float, Any]  # By size
     faction = Faction()
+    height = 0.0  # The most by which the feet of two that touch can differ in height; 0 on a map that has no heights
 
     @property
     def is_behind(self) -> bool:
@@ -125,15 +149,15 @@ class World(abc.ABC):
         return "a Grid or a NavMesh"
 
     def to_plane(self, points: Any, role: str, *, are_goals: bool = False) -> Floats:
-        """One of a user's points or many, checked, as a fresh `(n, 2)` array. Goals may be off the map."""
-        return points_of(points, role)
+        """One of a user's points or many, checked, as a fresh `(n, 3)` array. Goals may be off the map."""
+        return with_no_height(points_of(points, role))
 
     def from_plane(self, points: Floats) -> Floats:
-        """The reverse of `to_plane`."""
-        return points
+        """The reverse of `to_plane`. On a map that has no heights, their column may be left out."""
+        return np.ascontiguousarray(points[:, :2])
 
     def vectors_to_plane(self, vectors: Any, role: str) -> Floats:
-        """`to_plane` for velocities and offsets."""
+        """`to_plane` for velocities and offsets, which have two columns."""
         return points_of(vectors, role)
 
     def vectors_from_plane(self, vectors: Floats) -> Floats:

@@ -12,9 +12,12 @@ from ..._core.types import Floats, Mask
 from ..._maps.grid.floors import Floors
 from ..._maps.grid.grid import Grid
 from ..._maps.mesh.mesh import NavMesh
+from ..._maps.surface.walker_map import WalkerMap
+from ..._maps.voxels.voxel_grid import VoxelGrid
 from ..roster import Rows
 from .floor_world import FloorWorld
 from .grid_world import GridWorld
+from .surface_world import SurfaceWorld
 from .world import ANY_TEAM, Faction, SizeClass, World
 
 MOST_RADII = 100_000  # That an agent may cover in a second; it takes two moves for each.
@@ -60,13 +63,18 @@ class Worlds:
             world = GridWorld(source, record)
         elif isinstance(source, Floors):
             world = FloorWorld(source, record)
+        elif isinstance(source, WalkerMap):
+            world = SurfaceWorld(source, record)
+        elif isinstance(source, VoxelGrid):
+            raise TypeError("Agents walk, so give them the map from for_walkers(); for fliers, use a PathQueue")
         elif isinstance(source, NavMesh):
             from .mesh_world import MeshWorld
 
             world = MeshWorld(source, record)
         else:
             raise TypeError(
-                f"world must be a Floors, a square Grid or a NavMesh, not {show(source)}; on hexes, use a Crowd"
+                f"world must be a WalkerMap, a Floors, a square Grid or a NavMesh, not {show(source)}; "
+                "on hexes, use a Crowd"
             )
         if self.all and world.frame != self.main.frame:
             raise ValueError(f"world must be {self.main.frame}, as the agents' own map is, not {show(source)}")
@@ -109,6 +117,7 @@ class Worlds:
         """Put the agents in some rows into a class."""
         self.all += [placing.world] * (placing.world not in self.all)
         placing.world.classes[placing.size] = placing.size_class
+        agents["height"][rows] = placing.world.height
         placing.size_class.add(rows, np.column_stack([agents["x"][rows], agents["y"][rows]]))
 
     def free_unused(self, were_in_use: list[SizeClass]) -> None:

@@ -319,7 +319,7 @@ class Crowd:
 
     def _expect_orders(self) -> None:
         self._is_busy = True
-        self._holds_changed |= self._unit_store.worlds[0].planner.has_tolls
+        self._holds_changed |= len(self._unit_store.worlds[0].planner.tolled) > 0
 
     def _send(self, rows: Rows, goals: Nodes, within: int, leaders: Rows) -> None:
         for world in self._unit_store.worlds:

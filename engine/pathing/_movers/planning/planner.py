@@ -97,8 +97,9 @@ class Planner:
         return self.budget or usual_budget(len(self._table.records), self._jobs.has_jumps)
 
     @property
-    def has_tolls(self) -> bool:
-        return len(self._tracker.tolled) > 0
+    def tolled(self) -> Nodes:
+        """The cells that have tolls, in order."""
+        return self._tracker.tolled
 
     @property
     def has_movers(self) -> bool:
@@ -210,7 +211,7 @@ class Planner:
         """The map itself if its prepared tables may be used; or the copy, which has the tolls, if that jumps."""
         live: Snapshot = self.snapshot
         copy = self._jobs.jumping
-        if self._prepared is live and (live.hierarchy or live.landmarks.live) and not (copy and self.has_tolls):
+        if self._prepared is live and (live.hierarchy or live.landmarks.live) and not (copy and len(self.tolled)):
             return live
         return copy
 

@@ -110,8 +110,8 @@ class SparseBackend(NodeBackend):
         """The empty path, if a short flood back from a walker's goal shows that it is cut off; or else None."""
         if not self._space.numbers_are_shared:
             return None
-        ends = map(one_node, self._router.store.call(find_pair, goal, start))
-        outcome = self._router.begin(SearchSpec(snapshot.flood(backward=True), *ends), budget)
+        first, last = map(one_node, self._router.store.call(find_pair, goal, start))
+        outcome = self._router.begin(SearchSpec(snapshot.flood(backward=True), first, last), budget)
         return Path(Status.NO_PATH, math.inf, cells_of(NO_KEYS), outcome, None, None) if outcome[0] == NO_PATH else None
 
     def _find_bare(self, snapshot: Snapshot, start: int, goal: int, budget: int | None) -> Any:

@@ -99,7 +99,7 @@ AGENT = np.dtype(
         ("has_more", "u1"),  # Has it orders to come after this one?
         *((name, "f8") for name in ("goal_x", "goal_y")),  # For one that is steered, its velocity
         *((name, "f8") for name in ("place_x", "place_y", "post_x", "post_y", "within")),
-        ("at", "i4"),  # On a grid, the height of its aim in the route's stack. On a mesh, its row in the pool,
+        ("at", "i4"),  # Among cells, the height of its aim in the route's stack. On a mesh, its row in the pool,
         ("stop", "i4"),  # and the cell there; or the end of its route in the pool
         ("id", "i8"),
         ("zone", "f8"),  # How far from the goal its places are, at most
@@ -132,6 +132,8 @@ AGENT = np.dtype(
         ("shove_x", "f8"),  # What is left of a push,
         ("shove_y", "f8"),
         ("shove_time", "f8"),  # and the seconds for that
+        # Among voxels, the heights of its feet, of its points, and of its body. On other maps they are all 0.
+        *((name, "f8") for name in ("z", "goal_z", "place_z", "post_z", "aim_z", "height")),
     ],
     align=True,
 )
@@ -178,11 +180,11 @@ HOSTILE = -1.0  # The share for two of different teams, each of which takes back
 SLOP = 0.96  # In sums of radii: two at rest may be this near.
 
 # The spatial hash of the last move: its corner, its buckets in a unit of length and along each axis, and the extreme
-# radii. Also the seconds that have been played, and the pitch of the map's floors.
+# radii. Also the seconds that have been played, the pitch of the map's floors, and whether it has heights.
 SCENE = np.dtype(
     [
         *((name, "f8") for name in ("x", "y", "per_side", "least_radius", "most_radius", "clock", "pitch")),
-        *((name, "i8") for name in ("columns", "rows")),
+        *((name, "i8") for name in ("columns", "rows", "has_heights")),
     ]
 )
 
@@ -267,6 +269,16 @@ def destination(agent: Any) -> tuple[float, float]:
 
 
 @inline
+def destination_height(agent: Any) -> float:
+    return agent.post_z if agent.is_settled else agent.place_z
+
+
+@inline
+def has_same_goal(agent: Any, other: Any) -> bool:
+    return agent.goal_x == other.goal_x and agent.goal_y == other.goal_y and agent.goal_z == other.goal_z
+
+
+@inline
 def shares_goal(agent: Any) -> bool:
     """Was an agent sent to its goal with others?"""
     return agent.spread > GROUP_SPREAD * agent.radius
@@ -310,19 +322,26 @@ def start_afresh(agent: Any) -> None:
 
 
 @inline
-def is_level_with(arrays: AgentArrays, agent: Any, y: float) -> bool:
-    """Is an agent on the floor of a point that has this y?"""
-    return are_level(arrays.scene[0].pitch, agent.y, y)
+def is_level_with(arrays: AgentArrays, agent: Any, y: float, z: float) -> bool:
+    """Is an agent on the floor of a point that has this y, and within its own height of that?"""
+    return are_level(arrays.scene[0].pitch, agent.y, y) and abs(z - agent.z) <= agent.height
+
+
+@inline
+def could_touch(agent: Any, z: float, other: Any) -> bool:
+    """With its feet at some height, would an agent be neither above another nor below it?"""
+    return -agent.height <= z - other.z <= other.height
 
 
 @inline
 def shortfall(arrays: AgentArrays, agent: Any) -> float:
     """How far an agent is from being in RANGE. It is negative inside, and inf on another floor."""
-    if not is_level_with(arrays, agent, agent.goal_y if agent.leader == NONE else arrays.agents[ix(agent.leader)].y):
-        return np.inf
     if agent.leader == NONE:
-        return length(agent.goal_x - agent.x, agent.goal_y - agent.y) - agent.within
+        is_level = is_level_with(arrays, agent, agent.goal_y, agent.goal_z)
+        return length(agent.goal_x - agent.x, agent.goal_y - agent.y) - agent.within if is_level else np.inf
     leader = arrays.agents[ix(agent.leader)]
+    if not is_level_with(arrays, agent, leader.y, leader.z):
+        return np.inf
     return length(leader.x - agent.x, leader.y - agent.y) - leader.radius - agent.radius - agent.within
 
 

@@ -89,7 +89,8 @@ def embody(agent: Any, row: int, body: Any, seed: int) -> None:
     body.way_x, body.way_y = x * per_wanted, y * per_wanted
     give = _STEERED_GIVE if agent.mode == STEERING else _IDLE_GIVE if is_idle else 1.0
     body.give = give / agent.mass * (agent.mode != HOLDING or agent.is_shoved != 0 or is_rolling(agent))
-    body.group = agent.leader + 0.1234567 if agent.leader != NONE else agent.goal_x + agent.goal_y * 1.6180339887
+    goal = agent.goal_x + agent.goal_y * 1.6180339887 + agent.goal_z * 2.7182818284
+    body.group = agent.leader + 0.1234567 if agent.leader != NONE else goal
     if agent.mode > GOING or agent.has_spot:
         body.group = np.nan
 

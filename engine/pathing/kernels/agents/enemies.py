@@ -1,6 +1,7 @@
 """The nearest agent of another team, by a k-d tree whose nodes know which teams they hold.
 
-The agents of a leaf search together, so the tree is walked once for each leaf. Each floor has its own tree.
+The agents of a leaf search together, so the tree is walked once for each leaf. Each floor has its own tree. Heights add
+to the gap between two agents, so the tree need not know of them.
 """
 
 from typing import Any
@@ -14,7 +15,7 @@ from .floors import are_level
 # An agent in the tree. `gap` is the least between its rim and an enemy's so far, or -inf if it has not asked.
 SPOT = np.dtype(
     [
-        *((name, "f8") for name in ("x", "y", "radius", "gap")),
+        *((name, "f8") for name in ("x", "y", "z", "radius", "gap")),
         *((name, "i4") for name in ("team", "is_target", "row", "enemy")),
     ]
 )
@@ -28,7 +29,7 @@ NODE = np.dtype(
 )
 _NO_TEAM, _MIXED = -1, -2
 _NOBODY = 2**31 - 1
-COLUMNS = 5  # Of the table of targets: x, y, radius, team and row
+COLUMNS = 6  # Of the table of targets: x, y, radius, team, row and z
 
 
 @inline
@@ -82,6 +83,7 @@ def _tabulate(spots: Any, order: Any, table: Any) -> None:
         spot = spots[ix(order[min(index, len(order) - 1)])]
         table[index], table[stride + index], table[3 * stride + index] = spot.x, spot.y, spot.team
         table[2 * stride + index], table[4 * stride + index] = spot.radius if spot.is_target else -np.inf, spot.row
+        table[5 * stride + index] = spot.z
 
 
 @inline
@@ -95,7 +97,7 @@ def _may_be_within(squared: float, far: float) -> bool:
 
 
 @inline
-def _look_in(table: Any, spot: Any, leaf: Any) -> None:
+def _look_in(table: Any, spot: Any, leaf: Any, has_heights: bool) -> None:
     """Let one spot take the nearest of its enemies in a leaf, or the first of several as near.
 
     A vector may read on into the next leaf, which does no harm.
@@ -103,6 +105,8 @@ def _look_in(table: Any, spot: Any, leaf: Any) -> None:
     stride = len(table) // COLUMNS
     for at in range(i64(leaf.first), i64(leaf.stop), WIDTH):
         far = hypot(plus(load(table, at), -spot.x), plus(load(table, stride + at), -spot.y))
+        if has_heights:
+            far = hypot(far, plus(load(table, 5 * stride + at), -spot.z))
         gaps, zeros = minus(far, plus(load(table, 2 * stride + at), spot.radius)), minus(far, far)
         teams = plus(load(table, 3 * stride + at), -float(spot.team))
         gaps = where_less(lesser(teams, minus(zeros, teams)), zeros, gaps, plus(zeros, np.inf))
@@ -113,7 +117,7 @@ def _look_in(table: Any, spot: Any, leaf: Any) -> None:
 
 
 @subroutine
-def _search_from(spots: Any, own: Any, table: Any, nodes: Any, home: Any, stack: Any) -> None:
+def _search_from(spots: Any, own: Any, table: Any, nodes: Any, home: Any, stack: Any, has_heights: bool) -> None:
     """Find the enemies of all in a leaf that have asked."""
     far, team = -np.inf, _NO_TEAM
     for row in own:
@@ -140,23 +144,23 @@ def _search_from(spots: Any, own: Any, table: Any, nodes: Any, home: Any, stack:
             spot = spots[ix(row)]
             squared = _squared_gap(node, spot.x, spot.y, spot.x, spot.y)
             if _may_be_within(squared, spot.gap + spot.radius + node.radius) & (node.team != spot.team):
-                _look_in(table, spot, node)
+                _look_in(table, spot, node, has_heights)
             far = max(far, spot.gap + spot.radius)
 
 
 @inline
-def _search_floor(spots: Any, order: Any, nodes: Any, stack: Any, table: Any, leaf: int) -> None:
+def _search_floor(spots: Any, order: Any, nodes: Any, stack: Any, table: Any, leaf: int, has_heights: bool) -> None:
     count = _build(spots, order, nodes, leaf)
     _tabulate(spots, order, table)
     for node in nodes[:count]:
         if not node.child:
-            _search_from(spots, order[node.first : node.stop], table, nodes, node, stack)
+            _search_from(spots, order[node.first : node.stop], table, nodes, node, stack, has_heights)
 
 
 @kernel
 def find_enemies(
     agents: Any,
-    pitch: float,
+    scene: Any,
     rows: Any,
     distances: Any,
     layers: int,
@@ -172,17 +176,19 @@ def find_enemies(
     scratch, of which the first lists the agents floor by floor. The table has COLUMNS, one after another, each with
     WIDTH items to spare.
     """
-    order, stack = scratch[0], scratch[1]
+    order, stack, pitch, has_heights = scratch[0], scratch[1], scene[0].pitch, scene[0].has_heights != 0
     for row in range(len(agents)):
         agent, spot = agents[row], spots[row]
         spot.x, spot.y, spot.radius, spot.gap, spot.team = agent.x, agent.y, agent.radius, -np.inf, agent.team
+        spot.z = agent.z
         spot.is_target, spot.row, spot.enemy = layers < 0 or agent.layers & layers != 0, row, _NOBODY
     for index in range(len(rows)):
         spots[ix(rows[index])].gap = max(spots[ix(rows[index])].gap, distances[index])
     first, leaf = 0, WIDTH if len(rows) > WIDTH else len(agents)
     for stop in range(1 if pitch else len(agents), len(agents) + 1):
         if stop == len(agents) or not are_level(pitch, spots[ix(order[first])].y, spots[ix(order[stop])].y):
-            _search_floor(spots, order[first:stop], nodes, stack, table[: COLUMNS * (stop - first + WIDTH)], leaf)
+            columns = table[: COLUMNS * (stop - first + WIDTH)]
+            _search_floor(spots, order[first:stop], nodes, stack, columns, leaf, has_heights)
             first = stop
     for index in range(len(rows)):
         spot = spots[ix(rows[index])]

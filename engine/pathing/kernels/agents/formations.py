@@ -5,9 +5,11 @@ A member that a wall parts from its station takes its own route, and falls in ag
 
 from typing import Any
 
+import numpy as np
+
 from ..runtime.compiler import inline, ix, subroutine
-from .arrays import GOING, NONE, AgentArrays, is_level_with, length, tempo, unit
-from .terrain import is_clear
+from .arrays import GOING, NONE, AgentArrays, has_same_goal, is_level_with, length, tempo, unit
+from .terrain import height_after, is_clear
 
 LINE = 8  # The work of checking a short one
 
@@ -25,29 +27,33 @@ _CLOSING = 3.0  # Beats in which a member makes up most of the way to its statio
 
 
 @inline
-def _can_go_round(terrain: Any, agent: Any, x: float, y: float, dx: float, dy: float) -> bool:
-    """Straight, or with one bend, as round a tree."""
+def _go_round(terrain: Any, agent: Any, x: float, y: float, z: float, dx: float, dy: float) -> float:
+    """`height_after` an offset that is walked straight, or with one bend, as round a tree."""
     for turn in range(5):
         aside = (turn + 1 >> 1) * (0.35 if turn & 1 else -0.35)
         by_x, by_y = x + dx / 2 - aside * dy, y + dy / 2 + aside * dx
-        if is_clear(terrain, agent, x, y, by_x, by_y) and is_clear(terrain, agent, by_x, by_y, x + dx, y + dy):
-            return True
-    return False
+        by_z = height_after(terrain, agent, x, y, z, by_x, by_y)
+        to_z = height_after(terrain, agent, by_x, by_y, by_z, x + dx, y + dy) if by_z < np.inf else by_z
+        if to_z < np.inf:
+            return to_z
+    return np.inf
 
 
 @subroutine
-def find_spot(terrain: Any, agent: Any, x: float, y: float) -> tuple[float, float, int]:
+def find_spot(terrain: Any, agent: Any, x: float, y: float, z: float) -> tuple[float, float, float, int]:
     """A member's place, given that of the middle, and the work. With no room there, it gathers nearer the middle."""
     dx, dy = agent.offset_x, agent.offset_y
-    agent.has_spot = not (dx or dy) or _can_go_round(terrain, agent, x, y, dx, dy)
+    to_z = _go_round(terrain, agent, x, y, z, dx, dy) if dx or dy else z
+    agent.has_spot = to_z < np.inf
     if agent.has_spot:
-        return x + dx, y + dy, 2 * LINE
-    share, stride = 0.0, 0.5
+        return x + dx, y + dy, to_z, 2 * LINE
+    share, stride, to_z = 0.0, 0.5, z
     for _ in range(6):
-        if is_clear(terrain, agent, x, y, x + (share + stride) * dx, y + (share + stride) * dy):
-            share += stride
+        by_z = height_after(terrain, agent, x, y, z, x + (share + stride) * dx, y + (share + stride) * dy)
+        if by_z < np.inf:
+            share, to_z = share + stride, by_z
         stride /= 2
-    return x + share * dx, y + share * dy, 12 * LINE
+    return x + share * dx, y + share * dy, to_z, 12 * LINE
 
 
 @inline
@@ -73,12 +79,12 @@ def march(arrays: AgentArrays, row: int, seconds: float) -> None:
     """Change the velocity that a member wants, which is that of its own route, to what its formation needs."""
     agent = arrays.agents[ix(row)]
     marshal = arrays.agents[ix(agent.marshal)]
-    is_same = marshal.marshal == agent.marshal and marshal.goal_x == agent.goal_x and marshal.goal_y == agent.goal_y
+    is_same = marshal.marshal == agent.marshal and has_same_goal(marshal, agent)
     if not is_same or marshal.mode != GOING:
         agent.marshal, agent.is_in_rank, agent.due = NONE, False, 0.0
         return
     pace, lead = agent.pace * min(agent.march / agent.speed, 1.0), marshal.way - agent.way
-    agent.is_in_rank &= is_level_with(arrays, agent, marshal.y)
+    agent.is_in_rank &= is_level_with(arrays, agent, marshal.y, marshal.z)
     if agent.marshal == row:
         pace *= max(1 - max(agent.strain / agent.radius - _SLACK, 0.0) / (2 * _STRETCH), _SLOWEST)
         pace, agent.drag = pace * (1 - min(agent.drag, _MOST_DRAG)), 0.0

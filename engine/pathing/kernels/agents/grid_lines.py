@@ -13,6 +13,7 @@ from ..planning.arrays import Routes
 from ..planning.zones import Land
 from ..runtime.compiler import i64, implements, inline, ix, subroutine
 from .arrays import STEERING, length
+from .cells import line_price, sees
 from .terrain import (
     BRINK,
     IN_A_WALL,
@@ -262,16 +263,24 @@ def _is_on_map(cells: Steps, x: float, y: float) -> bool:
 
 
 @subroutine
-def line_price(terrain: GridTerrain, agent: Any, line: Any, most: float) -> float:
-    """The cost of a line (x, y, to_x, to_y) from where the disc fits; inf if it cannot walk it for `most`."""
+def _price_of_line(terrain: GridTerrain, agent: Any, line: Any, most: float) -> float:
     if not _is_on_map(terrain.cells, line[2], line[3]):
         return np.inf
     return _walk(terrain, line, _width_of(agent), True, most)
 
 
+@implements(line_price, GridTerrain)
+def _line_price(terrain: GridTerrain, agent: Any, line: Any, heights: Any, most: float) -> float:
+    return _price_of_line(terrain, agent, line, most)
+
+
+@implements(sees, GridTerrain)
+def _sees(terrain: GridTerrain, line: Any, heights: Any) -> bool:
+    return is_in_sight(terrain, line)
+
+
 @subroutine
-def sees(terrain: GridTerrain, line: Any) -> bool:
-    """Could a point walk this line?"""
+def is_in_sight(terrain: GridTerrain, line: Any) -> bool:
     return _is_on_map(terrain.cells, line[2], line[3]) and _walk(terrain, line, 0.0, False, np.inf) < np.inf
 
 
@@ -282,7 +291,7 @@ def _is_clear(terrain: GridTerrain, agent: Any, x: float, y: float, to_x: float,
 
 
 @implements(fits, GridTerrain)
-def _fits(terrain: GridTerrain, agent: Any, x: float, y: float) -> bool:
+def _fits(terrain: GridTerrain, agent: Any, x: float, y: float, z: float) -> bool:
     cells = terrain.cells
     if not _is_on_map(cells, x, y) or not cells.around[ix(node_under(cells, x, y))] & OPEN:
         return False
@@ -292,5 +301,5 @@ def _fits(terrain: GridTerrain, agent: Any, x: float, y: float) -> bool:
 
 
 @implements(is_walled, GridTerrain)
-def _is_in_wall(terrain: GridTerrain, x: float, y: float) -> bool:
+def _is_in_wall(terrain: GridTerrain, x: float, y: float, z: float) -> bool:
     return _is_on_map(terrain.cells, x, y) and not terrain.cells.around[ix(node_under(terrain.cells, x, y))] & OPEN

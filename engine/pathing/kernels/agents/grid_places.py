@@ -5,15 +5,31 @@ from typing import Any
 import numpy as np
 
 from ..grid.discs import MIDDLE, SPOT_X, SPOT_Y
-from ..grid.lattice import OPEN, RULED, cell_of, share_floor
-from ..grid.linked_regions import spread_marks
+from ..grid.lattice import LINKED, OPEN, RULED, cell_of, heading, share_floor
 from ..grid.nearest import look_outward
+from ..grid.rules import OUT
+from ..grid.steps import moves_from, step_cost
 from ..planning.arrays import NONE
+from ..planning.ground import short_offset, stride
 from ..planning.zones import leads_to, region_at
-from ..runtime.compiler import i64, implements, inline, ix, subroutine
+from ..runtime.compiler import i64, implements, ix, subroutine
+from ..search.workspace import NO_MOVE
 from .arrays import length
+from .cells import (
+    BROKEN,
+    LINK,
+    PLAIN_MOVE,
+    PRICED,
+    cell_by,
+    cell_under,
+    draw_near,
+    has_uneven_spots,
+    kind_of_move,
+    list_regions_in_reach,
+    middle_of,
+)
 from .floors import floor_under
-from .grid_lines import GridTerrain, node_under, sees
+from .grid_lines import GridTerrain, is_in_sight, node_under
 from .terrain import (
     can_reach,
     find_place,
@@ -24,9 +40,35 @@ from .terrain import (
 )
 
 
-@inline
-def middle_of(terrain: GridTerrain, cell: int) -> tuple[float, float]:
-    """The point of a cell through which routes lead."""
+@implements(kind_of_move, GridTerrain)
+def _kind_of_move(terrain: GridTerrain, tail: int, head: int) -> tuple[int, float]:
+    steps = terrain.land.steps
+    dx, dy = short_offset(steps, tail, head)
+    d, bits = heading(dx, dy), steps.around[ix(tail)]
+    is_step = moves_from(steps, tail, NO_MOVE, 0) >> d & 1 != 0 and bits & OPEN != 0
+    if bits & LINKED and stride(steps, tail, head) < (step_cost(steps, tail, head, d) if is_step else np.inf):
+        return LINK, 0.0
+    is_priced = is_step and bits & RULED and steps.rules[ix(tail)].priced[OUT] >> d & 1
+    return PRICED if is_priced else PLAIN_MOVE if is_step else BROKEN, steps.diagonal if dx * dy else 1.0
+
+
+@implements(has_uneven_spots, GridTerrain)
+def _is_for_wide_disc(terrain: GridTerrain) -> bool:
+    return len(terrain.room) > 0
+
+
+@implements(cell_under, GridTerrain)
+def _cell_under(terrain: GridTerrain, x: float, y: float, z: float) -> int:
+    return node_under(terrain.cells, x, y)
+
+
+@implements(cell_by, GridTerrain)
+def _open_cell_by(terrain: GridTerrain, agent: Any, x: float, y: float, z: float) -> int:
+    return _cell_by(terrain, agent, x, y)
+
+
+@implements(middle_of, GridTerrain)
+def _spot_of(terrain: GridTerrain, cell: int) -> tuple[float, float]:
     (x, y), spot = (
         cell_of(terrain.land.steps.lattice, cell),
         ix(terrain.room[ix(cell)] if len(terrain.room) else MIDDLE),
@@ -35,8 +77,7 @@ def middle_of(terrain: GridTerrain, cell: int) -> tuple[float, float]:
 
 
 @subroutine
-def cell_by(terrain: GridTerrain, agent: Any, x: float, y: float) -> int:
-    """The open cell for a disc at a point: its own, or the nearest beside that on its side of any wall; or NONE."""
+def _cell_by(terrain: GridTerrain, agent: Any, x: float, y: float) -> int:
     steps, best, least = terrain.land.steps, NONE, np.inf
     own = node_under(steps, x, y)
     bits = steps.around[ix(own)]
@@ -47,7 +88,7 @@ def cell_by(terrain: GridTerrain, agent: Any, x: float, y: float) -> int:
         for column in range(max(u - 1, 0), min(u + 2, lattice.width)):
             node = row * lattice.width + column
             to_x, to_y = middle_of(terrain, node)
-            if steps.around[ix(node)] & OPEN and sees(terrain, (x, y, to_x, to_y)):
+            if steps.around[ix(node)] & OPEN and is_in_sight(terrain, (x, y, to_x, to_y)):
                 far = length(to_x - x, to_y - y) * (node != own) + 8 * (not is_clear(terrain, agent, x, y, to_x, to_y))
                 if far < least:
                     best, least = node, far
@@ -64,7 +105,7 @@ def _nearest_cell(terrain: GridTerrain, target: int, regions: Any) -> int:
 
 @implements(refuge, GridTerrain)
 def _nearest_room(terrain: GridTerrain, agent: Any) -> tuple[float, float]:
-    cell = cell_by(terrain, agent, agent.x, agent.y)
+    cell = _cell_by(terrain, agent, agent.x, agent.y)
     if cell == NONE:
         own = node_under(terrain.land.steps, agent.x, agent.y)
         cell = _nearest_cell(terrain, own, terrain.land.queue[:0])
@@ -78,14 +119,7 @@ def _nearest_in_reach(terrain: GridTerrain, start: int, target: int) -> tuple[in
     land, memo, region = terrain.land, terrain.memo, region_at(terrain.land, start)
     if memo[0] == target and memo[1] == region:
         return i64(memo[2]), memo[3] != 0, 1
-    count, land.queue[0] = 1, region
-    if len(land.exits):
-        land.marks[0] += 1
-        land.marks[ix(region)], count = land.marks[0], 0
-        spread_marks(land.exits, land.marks, land.marks[0])
-        for other in range(1, max(region, _most_in(land.exits)) + 1):
-            land.queue[ix(count)] = other
-            count += land.marks[other] == land.marks[0]
+    count = list_regions_in_reach(land, region)
     best = _nearest_cell(terrain, target, land.queue[:count])
     (x, y), (to_x, to_y) = middle_of(terrain, target), middle_of(terrain, best)
     open_x, open_y = middle_of(terrain, _nearest_cell(terrain, target, land.queue[:0]))
@@ -95,38 +129,25 @@ def _nearest_in_reach(terrain: GridTerrain, start: int, target: int) -> tuple[in
     return best, is_cut_off, 16 + len(land.exits) // 4 + i64(min(far * far / 4, 8 * far))
 
 
-@inline
-def _most_in(pairs: Any) -> int:
-    most = 0
-    for index in range(len(pairs)):
-        most = max(most, pairs[index, 0], pairs[index, 1])
-    return most
-
-
 @implements(find_place, GridTerrain)
-def _place_by_goal(terrain: GridTerrain, agent: Any) -> tuple[float, float, bool, int]:
-    land, start = terrain.land, cell_by(terrain, agent, agent.x, agent.y)
+def _place_by_goal(terrain: GridTerrain, agent: Any) -> tuple[float, float, float, bool, int]:
+    land, start = terrain.land, _cell_by(terrain, agent, agent.x, agent.y)
     if start == NONE:
-        return agent.x, agent.y, True, 8
+        return agent.x, agent.y, 0.0, True, 8
     target = node_under(land.steps, agent.goal_x, agent.goal_y)
-    if len(terrain.room) and land.steps.around[ix(target)] & RULED and fits(terrain, agent, agent.goal_x, agent.goal_y):
-        target = max(cell_by(terrain, agent, agent.goal_x, agent.goal_y), 0)
+    is_ruled = len(terrain.room) and land.steps.around[ix(target)] & RULED
+    if is_ruled and fits(terrain, agent, agent.goal_x, agent.goal_y, 0.0):
+        target = max(_cell_by(terrain, agent, agent.goal_x, agent.goal_y), 0)
     cell, is_cut_off, work = target, False, 1
     if not leads_to(land, start, target):
         cell, is_cut_off, work = _nearest_in_reach(terrain, start, target)
-    (x, y), most, pitch = middle_of(terrain, cell), 1.0, pitch_of(terrain)
+    y, pitch = middle_of(terrain, cell)[1], pitch_of(terrain)
     goal_y = agent.goal_y + (floor_under(pitch, y) - floor_under(pitch, agent.goal_y)) * pitch  # On the cell's floor
-    to_x, to_y = min(max(agent.goal_x, x - most), x + most), min(max(goal_y, y - most), y + most)
-    if is_clear(terrain, agent, x, y, to_x, to_y):
-        return to_x, to_y, is_cut_off, work + 3 + len(land.exits) // 16
-    for turn in range(16):  # As far along each axis as the disc can go
-        next_x, next_y = (x, y + (to_y - y) / (1 << turn // 2)) if turn & 1 else (x + (to_x - x) / (1 << turn // 2), y)
-        if is_clear(terrain, agent, x, y, next_x, next_y):
-            x, y = next_x, next_y
-    return x, y, is_cut_off, work + 40
+    x, y, z, more = draw_near(terrain, agent, cell, goal_y, 1.0)
+    return x, y, z, is_cut_off, work + more
 
 
 @implements(can_reach, GridTerrain)
-def _can_reach(terrain: GridTerrain, agent: Any, x: float, y: float) -> bool:
-    here, there = cell_by(terrain, agent, agent.x, agent.y), cell_by(terrain, agent, x, y)
+def _can_reach(terrain: GridTerrain, agent: Any, x: float, y: float, z: float) -> bool:
+    here, there = _cell_by(terrain, agent, agent.x, agent.y), _cell_by(terrain, agent, x, y)
     return here != NONE and there != NONE and leads_to(terrain.land, here, there)

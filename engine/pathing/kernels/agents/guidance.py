@@ -53,9 +53,9 @@ def _find_room(terrain: Any, arrays: AgentArrays, agent: Any, nearest: float) ->
         agent.room, agent.zone = RANGE, agent.within + agent.radius + arrays.agents[ix(agent.leader)].radius
     elif agent.march:
         return
-    elif agent.within and (nearest <= agent.within or fits(terrain, agent, agent.goal_x, agent.goal_y)):
+    elif agent.within and (nearest <= agent.within or fits(terrain, agent, agent.goal_x, agent.goal_y, agent.goal_z)):
         agent.room = RANGE
-    elif nearest and not agent.is_cut_off and is_walled(terrain, agent.goal_x, agent.goal_y):
+    elif 0 < nearest < np.inf and not agent.is_cut_off and is_walled(terrain, agent.goal_x, agent.goal_y, agent.goal_z):
         agent.room, agent.zone = WALL, wall_zone(agent, nearest)
     agent.is_cut_off &= agent.room != RANGE or nearest > agent.zone
 
@@ -65,25 +65,26 @@ def _give_place(terrain: Any, arrays: AgentArrays, agent: Any, index: int) -> in
     """Find where an agent is to go, and ask for a route if that has changed. Returns the work."""
     was_cut_off, is_fresh, room = agent.is_cut_off != 0, agent.is_new != 0, agent.room
     agent.is_new = agent.is_stale = False
-    x, y, agent.is_cut_off, work = find_place(terrain, agent)
-    is_level = are_level(arrays.scene[0].pitch, y, agent.goal_y)
+    x, y, z, agent.is_cut_off, work = find_place(terrain, agent)
+    is_level = are_level(arrays.scene[0].pitch, y, agent.goal_y) and abs(z - agent.goal_z) <= agent.height
     _find_room(terrain, arrays, agent, length(x - agent.goal_x, y - agent.goal_y) if is_level else np.inf)
     if agent.room == room and not is_fresh and (agent.stage == IN_PLACE or keeps_place(terrain, agent)):
         agent.is_cut_off &= was_cut_off
         return work + LINE
     if agent.march:
-        x, y, more = find_spot(terrain, agent, x, y)
+        x, y, z, more = find_spot(terrain, agent, x, y, z)
         work += more
-    moved = length(x - agent.place_x, y - agent.place_y)
+    moved = length(x - agent.place_x, y - agent.place_y) + abs(z - agent.place_z)
     is_within = length(agent.goal_x - agent.x, agent.goal_y - agent.y) <= agent.within
     is_content = agent.is_settled and (
-        moved < agent.radius or (is_within and is_level_with(arrays, agent, agent.goal_y))
+        moved < agent.radius or (is_within and is_level_with(arrays, agent, agent.goal_y, agent.goal_z))
     )
     is_changed = (moved > 0 or agent.room != room or agent.stage != FAR) and not is_content
     if is_fresh or is_changed or (was_cut_off and not agent.is_cut_off):
         if agent.is_settled:
             set_out(agent)
-        agent.place_x, agent.place_y, agent.is_settled, agent.stage, agent.drift = x, y, False, FAR, 0.0
+        agent.place_x, agent.place_y, agent.place_z = x, y, z
+        agent.is_settled, agent.stage, agent.drift = False, FAR, 0.0
         ask_way(terrain, agent, index, is_fresh)
         work += LINE * is_fresh
     return work
@@ -93,11 +94,11 @@ def _give_place(terrain: Any, arrays: AgentArrays, agent: Any, index: int) -> in
 def _watch_leader(arrays: AgentArrays, agent: Any) -> None:
     """Have a follower that has no place yet, or waits for one, take notice of where its leader now is."""
     leader = arrays.agents[ix(agent.leader)]
-    moved = length(leader.x - agent.goal_x, leader.y - agent.goal_y)
+    moved = length(leader.x - agent.goal_x, leader.y - agent.goal_y) + abs(leader.z - agent.goal_z)
     if agent.is_settled and agent.stage != IN_PLACE and moved > _SLACK * agent.radius:
         start_afresh(agent)
     if moved and not agent.is_settled and agent.stage < PLACED:
-        agent.goal_x, agent.goal_y, agent.is_stale = leader.x, leader.y, True
+        agent.goal_x, agent.goal_y, agent.goal_z, agent.is_stale = leader.x, leader.y, leader.z, True
 
 
 @inline
@@ -115,11 +116,11 @@ def _take_news(agent: Any, news: int) -> None:
 @subroutine
 def _check_post(terrain: Any, agent: Any) -> None:
     """Have one that cannot get back to its post give that up, if there is no longer room for it there."""
-    if agent.spread and agent.room == POINT and not fits(terrain, agent, agent.place_x, agent.place_y):
+    if agent.spread and agent.room == POINT and not fits(terrain, agent, agent.place_x, agent.place_y, agent.place_z):
         agent.is_stale = True
         if agent.is_settled:
             start_afresh(agent)
-    elif agent.is_settled and is_walled(terrain, agent.post_x, agent.post_y):
+    elif agent.is_settled and is_walled(terrain, agent.post_x, agent.post_y, agent.post_z):
         agent.post_x, agent.post_y, agent.is_astray = agent.x, agent.y, False
 
 
@@ -157,11 +158,12 @@ def _trail_leader(arrays: AgentArrays, agent: Any) -> None:
     leader, pitch = arrays.agents[ix(agent.leader)], arrays.scene[0].pitch
     dx, dy = leader.x - agent.goal_x, leader.y - agent.goal_y
     is_level = are_level(pitch, agent.goal_y, leader.y) and are_level(pitch, leader.y, agent.place_y + dy)
-    agent.goal_x, agent.goal_y, agent.drift = leader.x, leader.y, agent.drift + length(dx, dy)
+    is_level &= abs(leader.z - agent.goal_z) <= agent.height
+    agent.goal_x, agent.goal_y, agent.goal_z, agent.drift = leader.x, leader.y, leader.z, agent.drift + length(dx, dy)
     if not is_level:
         agent.stage, agent.is_stale = FAR, True
         return
-    agent.place_x, agent.place_y = agent.place_x + dx, agent.place_y + dy
+    agent.place_x, agent.place_y, agent.place_z = agent.place_x + dx, agent.place_y + dy, leader.z
     if not agent.beyond:
         agent.aim_x, agent.aim_y, agent.best = agent.aim_x + dx, agent.aim_y + dy, agent.best + length(dx, dy)
 

@@ -35,7 +35,7 @@ def turn_heading(arrays: AgentArrays, agent: Any, seconds: float) -> bool:
     rate = agent.turn_rate if agent.is_vehicle else np.inf
     if agent.mode == RESTING and agent.leader != NONE and not (agent.want_x or agent.want_y or is_rolling(agent)):
         leader = arrays.agents[ix(agent.leader)]
-        if not is_level_with(arrays, agent, leader.y):
+        if not is_level_with(arrays, agent, leader.y, leader.z):
             return False
         x, y = leader.x - agent.x, leader.y - agent.y
     elif rate < np.inf or (agent.mode == GOING and agent.is_settled and agent.way < agent.radius):

@@ -5,21 +5,22 @@ from typing import Any
 import numpy as np
 
 from ..runtime.compiler import inline, ix, subroutine
-from .arrays import GOING, AgentArrays, length
+from .arrays import GOING, AgentArrays, could_touch, length
 from .pairs import list_near
-from .terrain import is_clear, link_exit, pass_link
+from .terrain import height_after, link_exit, pass_link
 from .turns import can_make_way, go_first, make_way, take_ticket
 
 _ROOM = 0.95  # In sums of radii: how near another an agent may land
 
 
 @inline
-def _is_free(arrays: AgentArrays, rows: Any, row: int, x: float, y: float) -> bool:
+def _is_free(arrays: AgentArrays, rows: Any, row: int, x: float, y: float, z: float) -> bool:
     """Could the agent in a row land on a point, for all that those in some other rows do?"""
+    agent = arrays.agents[ix(row)]
     for other_row in rows:
         other = arrays.agents[ix(other_row)]
-        apart = _ROOM * (other.radius + arrays.agents[ix(row)].radius)
-        if other_row != row and length(other.x - x, other.y - y) < apart:
+        is_near = length(other.x - x, other.y - y) < _ROOM * (other.radius + agent.radius)
+        if other_row != row and is_near and could_touch(agent, z, other):
             return False
     return True
 
@@ -53,19 +54,21 @@ def take_link(terrain: Any, arrays: AgentArrays, row: int, index: int, landed: i
     `arrays.nearby[1]` lists so many that have `landed` since the move. Returns their number.
     """
     agent, just_landed = arrays.agents[ix(row)], arrays.nearby[1]
-    is_due, x, y = link_exit(terrain, agent, index)
+    is_due, x, y, z = link_exit(terrain, agent, index)
     agent.aside_x, agent.aside_y = x, y
     if not is_due or landed == len(just_landed):
         agent.futile = agent.stall = 0.0
         return landed
-    near = arrays.nearby[0][: list_near(arrays, agent, x, y, 4 * agent.radius, arrays.nearby[0][:128])]
+    near = arrays.nearby[0][: list_near(arrays, agent, x, y, z, 4 * agent.radius, arrays.nearby[0][:128])]
     for turn in range(9):
         to_x, to_y = x + ((turn + 1) % 3 - 1) * 2 * agent.radius, y + ((turn // 3 + 1) % 3 - 1) * 2 * agent.radius
-        is_free = _is_free(arrays, near, row, to_x, to_y) and _is_free(arrays, just_landed[:landed], row, to_x, to_y)
-        if is_free and is_clear(terrain, agent, x, y, to_x, to_y):
+        is_free = _is_free(arrays, near, row, to_x, to_y, z)
+        is_free = is_free and _is_free(arrays, just_landed[:landed], row, to_x, to_y, z)
+        to_z = height_after(terrain, agent, x, y, z, to_x, to_y) if is_free else np.inf
+        if to_z < np.inf:
             pass_link(terrain, agent, index)
             agent.x, agent.y, agent.aim_x, agent.aim_y, agent.waited, agent.best = to_x, to_y, to_x, to_y, 0.0, np.inf
-            agent.due, just_landed[landed] = 0.0, row
+            agent.z, agent.aim_z, agent.due, just_landed[landed] = to_z, to_z, 0.0, row
             return landed + 1
     _clear_exit(arrays, near, row, x, y)
     return landed

@@ -23,7 +23,10 @@ from .arrays import (
     SLOP,
     STEERING,
     AgentArrays,
+    could_touch,
     destination,
+    destination_height,
+    has_same_goal,
     length,
     must_go_round,
     shares_goal,
@@ -124,14 +127,13 @@ def _notice(arrays: AgentArrays, body: Any, other: Any) -> None:
     ) * body.way_y > 0:
         agent.blocker = other.row
     body.meets |= FIRM * (must_go_round(agent, them) or body.leader == other.row)
-    if them.is_settled and other.mode != STEERING and length(them.post_x - x, them.post_y - y) < _CLASH * apart:
+    is_by_end = them.is_settled and could_touch(agent, destination_height(agent), them)
+    if is_by_end and other.mode != STEERING and length(them.post_x - x, them.post_y - y) < _CLASH * apart:
         is_taken = length(them.place_x - x, them.place_y - y) < _CLASH * apart
         body.meets |= RIVAL * (is_immovable or (is_taken and _has_title(them)) or not _has_title(agent))
-    is_mate = other.group == body.group or (
-        agent.has_spot != them.has_spot and agent.goal_x == them.goal_x and agent.goal_y == them.goal_y
-    )
+    is_mate = other.group == body.group or (agent.has_spot != them.has_spot and has_same_goal(agent, them))
     is_in_midst = (
-        them.is_settled and them.spread > 0 and length(them.post_x - x, them.post_y - y) < agent.spread - agent.radius
+        is_by_end and them.spread > 0 and length(them.post_x - x, them.post_y - y) < agent.spread - agent.radius
     )
     body.meets |= MATE * (is_in_midst and shares_goal(agent) and not agent.has_spot and agent.room == POINT)
     if is_mate and not them.is_settled:

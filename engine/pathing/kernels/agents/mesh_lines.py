@@ -166,12 +166,12 @@ def _edges_by(terrain: MeshTerrain, agent: Any, reach: float, out: Any) -> int:
 
 
 @implements(fits, MeshTerrain)
-def _fits(terrain: MeshTerrain, agent: Any, x: float, y: float) -> bool:
+def _fits(terrain: MeshTerrain, agent: Any, x: float, y: float, z: float) -> bool:
     return _edges_near(terrain, agent, x, y, agent.radius * SNUG, terrain.no_walls) == 0
 
 
 @implements(can_reach, MeshTerrain)
-def _can_reach(terrain: MeshTerrain, agent: Any, x: float, y: float) -> bool:
+def _can_reach(terrain: MeshTerrain, agent: Any, x: float, y: float, z: float) -> bool:
     if not on_ground(terrain, x, y)[0]:
         return False
     there = i64(terrain.found[0])
@@ -180,25 +180,25 @@ def _can_reach(terrain: MeshTerrain, agent: Any, x: float, y: float) -> bool:
 
 
 @implements(is_walled, MeshTerrain)
-def _is_in_wall(terrain: MeshTerrain, x: float, y: float) -> bool:
+def _is_in_wall(terrain: MeshTerrain, x: float, y: float, z: float) -> bool:
     whole = terrain.walls.boxes[1]
     is_inside = whole.x0 < x < whole.x1 and whole.y0 < y < whole.y1
     return is_inside and locate(terrain.walls, x, y, terrain.seats)[0] == 0
 
 
 @implements(find_place, MeshTerrain)
-def _place_by_goal(terrain: MeshTerrain, agent: Any) -> tuple[float, float, bool, int]:
+def _place_by_goal(terrain: MeshTerrain, agent: Any) -> tuple[float, float, float, bool, int]:
     ground, found = terrain.ground, terrain.found[: on_ground(terrain, agent.x, agent.y)[0]]
     if len(found) == 0:
-        return agent.x, agent.y, True, RAY
+        return agent.x, agent.y, 0.0, True, RAY
     mark_reach(ground, found, terrain.marks)
     count, x, y = locate(ground, agent.goal_x, agent.goal_y, terrain.others)
     for other in terrain.others[:count]:
         if is_reached(ground, i64(other), terrain.marks):
-            return x, y, False, RAY
+            return x, y, 0.0, False, RAY
     far, triangle = closest_of_all(ground, x, y, terrain.marks)
     to_x, to_y = moved_onto(ground, triangle, x, y)
-    return to_x, to_y, closest_of_all(ground, x, y, terrain.marks[:0])[0] < far - agent.radius, 8 * RAY
+    return to_x, to_y, 0.0, closest_of_all(ground, x, y, terrain.marks[:0])[0] < far - agent.radius, 8 * RAY
 
 
 @subroutine

@@ -168,15 +168,16 @@ def _mind_ground(terrain: MeshTerrain, agent: Any, view: Any, before: int) -> No
 
 
 @implements(link_exit, MeshTerrain)
-def _end_of_link(terrain: MeshTerrain, agent: Any, index: int) -> tuple[bool, float, float]:
+def _end_of_link(terrain: MeshTerrain, agent: Any, index: int) -> tuple[bool, float, float, float]:
     pool = terrain.pool
     if agent.at + 1 >= agent.stop or not pool[ix(agent.at), IS_ENTRANCE]:
-        return False, agent.x, agent.y
+        return False, agent.x, agent.y, 0.0
     cost = pool[ix(agent.at), COST_LEFT] - pool[ix(agent.at + 1), COST_LEFT]
     return (
         agent.waited * agent.speed >= cost and not (agent.is_waiting or agent.doubts & MAY_BE_CUT),
         pool[ix(agent.at + 1), 0],
         pool[ix(agent.at + 1), 1],
+        0.0,
     )
 
 

@@ -28,7 +28,7 @@ from .settling import STUCK_AFTER
 from .turns import drop_ticket
 
 BUSY, ARRIVED, STUCK = range(3)
-ORDER = ("x", "y", "offset_x", "offset_y", "spread", "within")  # The columns of a table of orders
+ORDER = ("x", "y", "offset_x", "offset_y", "spread", "within", "z")  # The columns of a table of orders
 _FASTEST = 1e9  # The pace of a formation in which nobody can move
 _PASSING = 0.25  # Radii from a goal, at which an agent with more orders has been there
 
@@ -77,11 +77,11 @@ def send(arrays: AgentArrays, rows: Any, orders: Any, leaders: Any, marshal: int
         speed = arrays.agents[ix(row)].speed
         march = min(march, speed if speed else _FASTEST)
     for index in range(len(rows)):
-        agent, (x, y, offset_x, offset_y, spread, within) = arrays.agents[ix(rows[index])], orders[index]
+        agent, (x, y, offset_x, offset_y, spread, within, z) = arrays.agents[ix(rows[index])], orders[index]
         _resume(agent)
         is_alike = agent.mode <= GOING and agent.within == within and agent.leader == leaders[index]
         is_alike &= agent.spread > 0
-        moved = length(x - agent.goal_x, y - agent.goal_y)
+        moved = length(x - agent.goal_x, y - agent.goal_y) + abs(z - agent.goal_z)
         if is_alike and (agent.leader != NONE or (moved == 0 and (agent.march > 0) == (marshal != NONE))):
             _pause(agent)
             continue
@@ -93,12 +93,8 @@ def send(arrays: AgentArrays, rows: Any, orders: Any, leaders: Any, marshal: int
                 marshal,
                 marshal != NONE,
             )
-        agent.goal_x, agent.goal_y, agent.drift, agent.march = (
-            x,
-            y,
-            agent.drift + moved,
-            march if marshal != NONE else 0.0,
-        )
+        agent.goal_x, agent.goal_y, agent.goal_z = x, y, z
+        agent.drift, agent.march = agent.drift + moved, march if marshal != NONE else 0.0
         agent.within, agent.spread, agent.leader, agent.is_stale = within, spread, leaders[index], True
         if not is_on_way:
             agent.is_cut_off, agent.returns, agent.room, agent.has_spot = False, 0, POINT, marshal != NONE
@@ -116,6 +112,7 @@ def _halt(agent: Any, mode: int) -> None:
     drop_ticket(agent)
     agent.mode, agent.is_settled, agent.way, agent.room = mode, True, 0.0, POINT
     agent.goal_x, agent.goal_y, agent.post_x, agent.post_y = agent.x, agent.y, agent.x, agent.y
+    agent.goal_z = agent.post_z = agent.z
     agent.offset_x = agent.offset_y = agent.within = agent.spread = agent.march = 0.0
     agent.leader = agent.giving_to = agent.marshal = agent.blocker = NONE
     agent.has_been_there, agent.is_obstacle, agent.is_braking = True, mode == HOLDING, is_rolling(agent)
@@ -136,10 +133,11 @@ def put(arrays: AgentArrays, rows: Any, points: Any) -> None:
     """Move agents at once. One that has finished its order forgets it, unless it is only nudged."""
     for index in range(len(rows)):
         agent = arrays.agents[ix(rows[index])]
-        moved = length(points[index, 0] - agent.x, points[index, 1] - agent.y) / agent.radius
+        x, y, z = points[index]
+        moved = length(x - agent.x, y - agent.y) / agent.radius if abs(z - agent.z) <= agent.height else np.inf
         _resume(agent)
         is_done = _is_done(agent)
-        agent.x, agent.y = points[index, 0], points[index, 1]
+        agent.x, agent.y, agent.z = x, y, z
         if moved <= (_NUDGE if is_done else _SHOVE):
             agent.due -= moved * agent.radius
         else:
@@ -199,7 +197,7 @@ def list_finished(arrays: AgentArrays, out: Any) -> int:
         if agent.has_more and not (agent.is_new or agent.is_paused) and agent.leader == NONE:
             near = agent.spread if shares_goal(agent) and not agent.has_spot else _PASSING * agent.radius
             is_near = max(agent.way, length(agent.place_x - agent.x, agent.place_y - agent.y)) < near
-            is_near = is_near and is_level_with(arrays, agent, agent.place_y)
+            is_near = is_near and is_level_with(arrays, agent, agent.place_y, agent.place_z)
             out[count] = row
             count += agent.is_settled != 0 or (is_near and agent.room == POINT)
     return count

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..runtime.compiler import i64, inline, ix, subroutine
 from ..runtime.intrinsics import prefetch
-from .arrays import LONGEST_MOVE, AgentArrays
+from .arrays import LONGEST_MOVE, AgentArrays, could_touch
 from .bodies import embody
 from .floors import are_level
 from .meeting import LOOK, meet
@@ -81,6 +81,16 @@ def _sort(arrays: AgentArrays, x0: float, y0: float, per_side: float, columns: i
         embody(agent, row, arrays.bodies[ix(slots[row])], arrays.seed)
 
 
+@inline
+def _agent_of(arrays: AgentArrays, body: int) -> Any:
+    return arrays.agents[ix(arrays.bodies[ix(body)].row)]
+
+
+@inline
+def _could_touch(arrays: AgentArrays, one: int, other: int) -> bool:
+    return could_touch(_agent_of(arrays, one), _agent_of(arrays, one).z, _agent_of(arrays, other))
+
+
 @subroutine
 def meet_all(arrays: AgentArrays) -> int:
     """Sort the bodies, and have each pair that is near `meet`. Returns the number of contacts, which may not all fit.
@@ -92,6 +102,7 @@ def meet_all(arrays: AgentArrays) -> int:
     x0, y0, per_side, columns, rows = scene.x, scene.y, scene.per_side, scene.columns, scene.rows
     _sort(arrays, x0, y0, per_side, columns, rows)
     discs, buckets, pitch, count = arrays.discs, arrays.buckets, scene.pitch, 0
+    is_flat = not scene.has_heights
     for one in range(len(arrays.agents)):
         x, y, radius, piled = discs[one].x, discs[one].y, discs[one].radius, 0
         look, layers = (2 + LOOK) * radius, discs[one].layers
@@ -109,7 +120,8 @@ def meet_all(arrays: AgentArrays) -> int:
                     squared = dx * dx + dy * dy
                     is_mine = (disc.radius < radius) | ((disc.radius == radius) & (other > one))
                     is_near = is_mine & (squared < (look - radius + disc.radius) ** 2)
-                    if is_near and layers & disc.layers and are_level(pitch, y, disc.y):
+                    is_near = is_near and layers & disc.layers != 0 and are_level(pitch, y, disc.y)
+                    if is_near and (is_flat or _could_touch(arrays, one, other)):
                         count = meet(arrays, one, other, dx, dy, count)
                         piled += squared < radius * radius / 4 and disc.radius * 4 > radius
                         if piled > _PILE:
@@ -118,7 +130,7 @@ def meet_all(arrays: AgentArrays) -> int:
 
 
 @subroutine
-def list_near(arrays: AgentArrays, agent: Any, x: float, y: float, reach: float, out: Any) -> int:
+def list_near(arrays: AgentArrays, agent: Any, x: float, y: float, z: float, reach: float, out: Any) -> int:
     """After a move, write the rows of those that an agent avoids and whose rims may be so near a point on its floor.
 
     It writes as many as fit, and counts those.
@@ -133,7 +145,8 @@ def list_near(arrays: AgentArrays, agent: Any, x: float, y: float, reach: float,
             for body in range(arrays.buckets[ix(bucket)], arrays.buckets[ix(bucket + 1)]):
                 disc = arrays.discs[ix(body)]
                 is_near = (disc.x - x) ** 2 + (disc.y - y) ** 2 < (reach + (1 + LONGEST_MOVE) * disc.radius) ** 2
-                if is_near and disc.layers & agent.layers and are_level(scene.pitch, y, disc.y):
+                is_near = is_near and disc.layers & agent.layers != 0 and are_level(scene.pitch, y, disc.y)
+                if is_near and (not scene.has_heights or could_touch(agent, z, _agent_of(arrays, body))):
                     if count == len(out):
                         return count
                     out[count], count = arrays.bodies[ix(body)].row, count + 1

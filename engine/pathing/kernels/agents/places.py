@@ -21,6 +21,7 @@ from .arrays import (
     WALL,
     AgentArrays,
     depth_of,
+    has_same_goal,
     length,
     set_out,
     start_afresh,
@@ -30,7 +31,7 @@ from .arrays import (
 from .floors import are_level
 from .pairs import list_near
 from .settling import IN_SIGHT
-from .terrain import ask_way, can_reach, fits, is_clear, pitch_of
+from .terrain import ask_way, can_reach, fits, height_after, pitch_of
 
 # In radii
 _RANKS = 1.9  # Between one ring of places and the next
@@ -53,7 +54,13 @@ def wall_zone(agent: Any, nearest: float) -> float:
 @inline
 def _fits_by_goal(terrain: Any, agent: Any, x: float, y: float) -> bool:
     """Is there room for an agent at a point, and is that on its goal's floor?"""
-    return are_level(pitch_of(terrain), agent.goal_y, y) and fits(terrain, agent, x, y)
+    return are_level(pitch_of(terrain), agent.goal_y, y) and fits(terrain, agent, x, y, agent.goal_z)
+
+
+@inline
+def _sees_by_goal(terrain: Any, agent: Any, x: float, y: float) -> bool:
+    """Could an agent walk straight to such a point, and not to one above or below it?"""
+    return abs(height_after(terrain, agent, agent.x, agent.y, agent.z, x, y) - agent.goal_z) <= agent.height
 
 
 @subroutine
@@ -86,7 +93,7 @@ def _own_face(terrain: Any, agent: Any, x: float, y: float) -> tuple[float, floa
     for turn in range(17):
         x, y = left if turn & 1 else right
         at_x, at_y, far = point_of_rim(terrain, agent, x, y, 0.0)
-        if far < np.inf and is_clear(terrain, agent, agent.x, agent.y, at_x, at_y):
+        if far < np.inf and _sees_by_goal(terrain, agent, at_x, at_y):
             break
         left, right = (left, turned(right[0], right[1], -0.1)) if turn & 1 else (turned(left[0], left[1], 0.1), right)
     for turn in range(6 if far < np.inf else 0):  # Slide along the tangent, which is taken on either side in turn.
@@ -106,7 +113,7 @@ def _list_claims(arrays: AgentArrays, row: int) -> int:
     """Write to `arrays.nearby[1]` the rows of those near an agent that are on their way to places, and count them."""
     agent, rows, count = arrays.agents[ix(row)], arrays.nearby[1], 0
     reach = min(2 * agent.zone + 2 * IN_SIGHT * agent.radius, _SURVEY * agent.radius / 2)
-    for index in range(list_near(arrays, agent, agent.x, agent.y, reach, rows)):
+    for index in range(list_near(arrays, agent, agent.x, agent.y, agent.z, reach, rows)):
         other, rows[count] = arrays.agents[ix(rows[index])], rows[index]
         count += rows[index] != row and other.stage == PLACED and other.mode == GOING
     return count
@@ -116,7 +123,7 @@ def _list_claims(arrays: AgentArrays, row: int) -> int:
 def _overlap(arrays: AgentArrays, claims: Any, row: int, x: float, y: float) -> float:
     """By how much a place overlaps one that is taken, or that another is bound for and is nearer to."""
     agent, near, most = arrays.agents[ix(row)], arrays.nearby[0], 0.0
-    for other_row in near[: list_near(arrays, agent, x, y, agent.radius, near[:32])]:
+    for other_row in near[: list_near(arrays, agent, x, y, agent.goal_z, agent.radius, near[:32])]:
         other = arrays.agents[ix(other_row)]
         is_standing = other.mode == HOLDING or other.stage == IN_PLACE or other_row == agent.leader
         is_standing |= other.mode != GOING and (
@@ -151,12 +158,12 @@ def _along_rim(terrain: Any, arrays: AgentArrays, claims: Any, row: int, start: 
         if far < np.inf:
             over, work = _overlap(arrays, claims, row, at_x, at_y), work + 3 + len(claims) // 8
             if not is_joined:
-                is_joined, work = is_clear(terrain, agent, agent.x, agent.y, at_x, at_y), work + 4
+                is_joined, work = _sees_by_goal(terrain, agent, at_x, at_y), work + 4
             if is_joined and over <= 0:
                 return (cost, at_x, at_y), taken, work
             if is_joined and cost < taken[0]:
                 taken = cost, at_x, at_y
-            elif over <= 0 and free[0] == np.inf and can_reach(terrain, agent, at_x, at_y):
+            elif over <= 0 and free[0] == np.inf and can_reach(terrain, agent, at_x, at_y, agent.goal_z):
                 free = cost + _LAST_RESORT * agent.zone, at_x, at_y
             stride = min(over + agent.radius / 32, 2 * agent.radius) if over > 0 else stride
         tangent = min(stride / (2 * min(far, ring)), 0.3)
@@ -192,7 +199,8 @@ def _go_to(terrain: Any, agent: Any, index: int, stage: int, x: float, y: float)
     elif moved > agent.radius:
         agent.side *= moved < 6 * agent.radius
     is_fresh = agent.is_settled != 0
-    agent.place_x, agent.place_y, agent.stage, agent.is_settled, agent.is_cut_off = x, y, stage, False, False
+    agent.place_x, agent.place_y, agent.place_z = x, y, agent.goal_z
+    agent.stage, agent.is_settled, agent.is_cut_off = stage, False, False
     ask_way(terrain, agent, index, is_fresh)
     agent.due = 0.0
 
@@ -233,7 +241,7 @@ def keeps_place(terrain: Any, agent: Any) -> bool:
     return (
         is_valid
         and _fits_by_goal(terrain, agent, agent.place_x, agent.place_y)
-        and can_reach(terrain, agent, agent.place_x, agent.place_y)
+        and can_reach(terrain, agent, agent.place_x, agent.place_y, agent.goal_z)
     )
 
 
@@ -241,11 +249,11 @@ def keeps_place(terrain: Any, agent: Any) -> bool:
 def close_up(arrays: AgentArrays, row: int) -> int:
     """Have one that queues for its group's goal go on, if nobody is just before it. Returns the work."""
     agent = arrays.agents[ix(row)]
-    near = arrays.nearby[0][: list_near(arrays, agent, agent.x, agent.y, 2 * agent.radius, arrays.nearby[0][:32])]
+    near = arrays.nearby[0][:32]
+    near = near[: list_near(arrays, agent, agent.x, agent.y, agent.z, 2 * agent.radius, near)]
     for other_row in near:
         other = arrays.agents[ix(other_row)]
-        is_mate = other.goal_x == agent.goal_x and other.goal_y == agent.goal_y
-        if is_mate:
+        if has_same_goal(other, agent):
             is_before = other.mode != GOING and (other.stage != QUEUING or other.record < agent.record)
         else:  # One that has a spot of its own in the midst of the group
             is_before = (

@@ -27,6 +27,7 @@ from .arrays import (
     AgentArrays,
     depth_of,
     destination,
+    destination_height,
     is_in_range,
     is_level_with,
     is_rolling,
@@ -37,6 +38,7 @@ from .arrays import (
     shortfall,
     start_afresh,
 )
+from .floors import are_level
 from .turns import drop_ticket
 
 # In beats
@@ -80,12 +82,13 @@ def _has_arrived(arrays: AgentArrays, agent: Any, meets: int) -> bool:
         is_deep = shortfall(arrays, agent) <= -0.999 * depth_of(agent) or not depth_of(agent)
         return (is_deep or agent.held > 1 or agent.way < _THERE * agent.radius) and not _is_led(arrays, agent)
     x, y = destination(agent)
-    if not is_level_with(arrays, agent, y):
+    if not are_level(arrays.scene[0].pitch, agent.y, y):
         return False
+    is_level = is_level_with(arrays, agent, y, destination_height(agent))
     if agent.stage == PLACED and not agent.is_settled:
         is_shut_out = agent.stall > _FOR_PLACE and meets & (MATE | FIRM) != 0
-        return is_shut_out or (agent.room == WALL and _is_on_place(agent, meets))
-    far = length(x - agent.x, y - agent.y)
+        return is_shut_out or (agent.room == WALL and is_level and _is_on_place(agent, meets))
+    far = max(length(x - agent.x, y - agent.y), 0.0 if is_level else max(agent.way, agent.radius))
     if far <= (_PARKED if agent.is_vehicle and not is_rolling(agent) else _THERE) * agent.radius or (
         meets & RIVAL and agent.stall > _BY_RIVAL
     ):
@@ -271,7 +274,7 @@ def wants_look(arrays: AgentArrays, agent: Any, meets: int) -> bool:
         return False
     reach = agent.zone + IN_SIGHT * agent.radius if agent.room != POINT else 0.0
     is_near = reach > 0 and length(agent.goal_x - agent.x, agent.goal_y - agent.y) < reach
-    if is_near and is_level_with(arrays, agent, agent.goal_y):
+    if is_near and is_level_with(arrays, agent, agent.goal_y, agent.goal_z):
         return True
     is_held = agent.held > (0.0 if meets & FIRM else HELD) or agent.stall > STALLED or agent.returns > SWAP
     return is_held or agent.side != 0 or agent.waited > 0 or agent.marshal != NONE

@@ -85,7 +85,8 @@ def choose_retreat(terrain: Any, arrays: AgentArrays, row: int) -> bool:
     pusher = arrays.agents[ix(agent.giving_to)]
     (dx, dy, line_x, line_y), berth = bearing_from(pusher, agent), 1.1 * BERTH * (agent.radius + pusher.radius)
     far = _STRIDE * agent.radius
-    near = arrays.nearby[0][: list_near(arrays, agent, agent.x, agent.y, far + agent.radius, arrays.nearby[0][:32])]
+    near = arrays.nearby[0][:32]
+    near = near[: list_near(arrays, agent, agent.x, agent.y, agent.z, far + agent.radius, near)]
     (away_x, away_y), way, most = unit(dx, dy), (line_x, line_y), -np.inf
     best_x, best_y = unit(away_x + 2 * line_x, away_y + 2 * line_y)
     for _ in range(16):
@@ -143,7 +144,7 @@ def way_to_room(terrain: Any, agent: Any, planes: Any, x: float, y: float) -> in
 def _list_firm(arrays: AgentArrays, row: int, reach: float) -> int:
     """Write to `arrays.nearby[0]` the rows of those within reach of an agent that it must go round, and count them."""
     agent, rows, count = arrays.agents[ix(row)], arrays.nearby[0], 0
-    for index in range(list_near(arrays, agent, agent.x, agent.y, reach + agent.radius, rows)):
+    for index in range(list_near(arrays, agent, agent.x, agent.y, agent.z, reach + agent.radius, rows)):
         rows[count] = rows[index]
         count += rows[index] != row and (
             rows[index] == agent.leader or must_go_round(agent, arrays.agents[ix(rows[index])])

@@ -1,4 +1,7 @@
-"""What a kind of map does for a *size class*: the agents of about one size on it. `index` counts within the class."""
+"""What a kind of map does for a *size class*: the agents of about one size on it. `index` counts within the class.
+
+Where ground lies over ground, a z says which is meant: that which is nearest it. On other maps every z is 0.
+"""
 
 from typing import Any
 
@@ -17,31 +20,31 @@ _ROUNDING = 1 + 2e-7  # Makes up for the tolerance with which walls become plane
 
 
 @abstract
-def find_place(terrain: Any, agent: Any) -> tuple[float, float, bool, int]:
+def find_place(terrain: Any, agent: Any) -> tuple[float, float, float, bool, int]:
     """The nearest point to its goal that it can get to, whether there is a nearer that it cannot, and the work."""
     raise NotImplementedError
 
 
 @abstract
 def is_clear(terrain: Any, agent: Any, x: float, y: float, to_x: float, to_y: float) -> bool:
-    """Could it walk this line?"""
+    """Could it walk this line, from the ground that is nearest its own height?"""
     raise NotImplementedError
 
 
 @abstract
-def fits(terrain: Any, agent: Any, x: float, y: float) -> bool:
+def fits(terrain: Any, agent: Any, x: float, y: float, z: float) -> bool:
     """Would it be clear of walls at this point?"""
     raise NotImplementedError
 
 
 @abstract
-def can_reach(terrain: Any, agent: Any, x: float, y: float) -> bool:
+def can_reach(terrain: Any, agent: Any, x: float, y: float, z: float) -> bool:
     """Does any route lead it to this point, at which it fits?"""
     raise NotImplementedError
 
 
 @abstract
-def is_walled(terrain: Any, x: float, y: float) -> bool:
+def is_walled(terrain: Any, x: float, y: float, z: float) -> bool:
     """Is a point inside a wall, and not off the map?"""
     raise NotImplementedError
 
@@ -76,6 +79,12 @@ def refuge(terrain: Any, agent: Any) -> tuple[float, float]:
 
 
 @inline
+def height_after(terrain: Any, agent: Any, x: float, y: float, z: float, to_x: float, to_y: float) -> float:
+    """The height at which it would end a line from this point; inf if it could not walk that."""
+    return 0.0 if is_clear(terrain, agent, x, y, to_x, to_y) else np.inf
+
+
+@inline
 def pitch_of(terrain: Any) -> float:
     """How far apart the map's floors lie, or 0 if it has none."""
     return 0.0
@@ -93,9 +102,9 @@ def is_trap(terrain: Any, agent: Any, x: float, y: float) -> bool:
 
 
 @inline
-def link_exit(terrain: Any, agent: Any, index: int) -> tuple[bool, float, float]:
+def link_exit(terrain: Any, agent: Any, index: int) -> tuple[bool, float, float, float]:
     """Whether an agent has waited at a link for as long as that takes, and where the link leads."""
-    return False, 0.0, 0.0
+    return False, 0.0, 0.0, 0.0
 
 
 @inline

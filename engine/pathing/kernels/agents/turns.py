@@ -9,7 +9,7 @@ from typing import Any
 
 from ..planning.arrays import scrambled
 from ..runtime.compiler import inline, ix, subroutine
-from .arrays import GOING, HOLDING, NO_TICKET, NONE, POINT, RESTING, STEERING, AgentArrays, length, unit
+from .arrays import GOING, HOLDING, NO_TICKET, NONE, POINT, RESTING, STEERING, AgentArrays, has_same_goal, length, unit
 
 # In beats
 TURN = 240.0  # After so long in use a ticket is shared no further, or a stream would keep the way for ever.
@@ -112,7 +112,7 @@ def _compare_ways(one: Any, other: Any) -> tuple[bool, bool]:
     """Are two agents in one column? And do they go alike for now, so that neither need make way?"""
     if one.is_escaping or other.is_escaping:
         return False, False
-    is_mate = one.spread > 0 and one.goal_x == other.goal_x and one.goal_y == other.goal_y
+    is_mate = one.spread > 0 and has_same_goal(one, other)
     is_mate &= one.room == POINT and not other.is_barred and not (one.has_spot and other.has_spot and other.is_settled)
     if one.mode != GOING or other.mode != GOING or one.is_waiting or other.is_waiting:
         return False, is_mate

@@ -34,6 +34,7 @@ class Rules(NamedTuple):
     climb: int
     drop: int
     radius: float
+    shift: float  # How far along x and y the centre of its disc is from that of its cell
     ways: int  # The ways round that a diagonal step needs; 3 if there are no such steps
     prices: Any  # float64 for each kind of block: a straight step onto it, or inf
 
@@ -103,6 +104,13 @@ def can_stride(footings: Footings, tail: int, head: int) -> bool:
     """Do the rules allow a straight step between nodes of neighbouring columns, if both are open?"""
     one, other = footings.nodes[ix(tail)], footings.nodes[ix(head)]
     return is_in_reach(footings.rules, one, other) and has_headroom(footings.rules, one, other)
+
+
+@inline
+def level_with(footings: Footings, one: int, other: int) -> bool:
+    """Could a walker step both ways between footings of neighbouring columns?"""
+    rules, here, there = footings.rules, footings.nodes[ix(one)], footings.nodes[ix(other)]
+    return abs(here.z - there.z) <= min(rules.climb, rules.drop) and has_headroom(rules, here, there)
 
 
 @inline

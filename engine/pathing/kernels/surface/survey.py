@@ -17,7 +17,7 @@ from ..voxels.keys import cell_at, key_at
 from ..voxels.links import first_link_from
 from .edits import has_step, put_change
 from .moves import STEP, Strides, can_step, costs_between
-from .nodes import Footings, column_at, enter_node, has_headroom, key_of, next_up, node_of, tile_at
+from .nodes import Footings, column_at, enter_node, key_of, level_with, next_up, node_of, tile_at
 
 SIGHTING = np.dtype([("key", "i8"), ("ground", "f8"), ("room", "i8")])  # What a cell's footing is to be
 
@@ -122,27 +122,20 @@ def list_columns(footings: Footings, boxes: Any, margin: int, out: Any) -> int:
     return count
 
 
-@inline
-def _level_with(footings: Footings, one: int, other: int) -> bool:
-    """Could a walker step both ways between footings of neighbouring columns?"""
-    rules, here, there = footings.rules, footings.nodes[ix(one)], footings.nodes[ix(other)]
-    return abs(here.z - there.z) <= min(rules.climb, rules.drop) and has_headroom(rules, here, there)
-
-
 @subroutine
 def _is_clear_of_edges(footings: Footings, node: int, found: Any) -> bool:
     """Does level ground lead from a footing to each column under its disc? `found` is scratch for a quadrant."""
-    radius, centre = footings.rules.radius, footings.nodes[ix(node)]
+    radius, shift, centre = footings.rules.radius, footings.rules.shift, footings.nodes[ix(node)]
     found[0, 0] = node
     for d in range(4):
         for j in range(len(found)):
             for i in range(j == 0, len(found)):
-                if max(i - 0.5, 0.0) ** 2 + max(j - 0.5, 0.0) ** 2 >= radius * radius:
+                if max(i - 0.5 - shift * DX[d], 0.0) ** 2 + max(j - 0.5 - shift * DY[d], 0.0) ** 2 >= radius * radius:
                     break
                 other = column_at(footings, centre.x + i * DX[d], centre.y + j * DY[d])
                 while other and not (
-                    (i == 0 or _level_with(footings, found[j, i - 1], other))
-                    and (j == 0 or _level_with(footings, found[j - 1, i], other))
+                    (i == 0 or level_with(footings, found[j, i - 1], other))
+                    and (j == 0 or level_with(footings, found[j - 1, i], other))
                 ):
                     other = next_up(footings, other)
                 if other == 0:

@@ -1,4 +1,4 @@
-"""Ways round a jam on a grid: a search for the next stretch of a route, with the cells of an agent's gate blocked."""
+"""Ways round a jam among cells: a search for the next stretch of a route, with the cells of an agent's gate blocked."""
 
 from typing import Any
 
@@ -11,8 +11,7 @@ from ..search.plan import FOUND
 from ..search.route import BEGIN, Loop, route_by
 from ..search.workspace import Workspace
 from .arrays import NONE, AgentArrays, length, open_gate, take_detour
-from .grid_lines import GridTerrain, node_under
-from .grid_places import cell_by
+from .cells import cell_by, cell_under, cell_width
 from .guidance import NEXT_ROUTE
 
 _STRETCH, _SEARCH = 160, 4000  # The steps along its route at which an agent rejoins it, and the expansions, at most
@@ -20,13 +19,13 @@ _EXPANSION = 2  # The work of one, with no move pruned
 
 
 @inline
-def _block_gate(terrain: GridTerrain, ws: Workspace, agent: Any, start: int, goal: int) -> None:
+def _block_gate(terrain: Any, ws: Workspace, agent: Any, start: int, goal: int) -> None:
     """Describe a search that does not cross an agent's gate."""
     run, (x, y, to_x, to_y) = ws.run[0], agent.gate
     run.starts, run.goals, run.blocked, run.keeps, run.primed = 1, 1, 0, False, False
-    ws.ends[0], ws.ends[1], count = start, goal, i64(2 * length(to_x - x, to_y - y)) + 1
+    ws.ends[0], ws.ends[1], count = start, goal, i64(2 * length(to_x - x, to_y - y) / cell_width(terrain)) + 1
     for at in range(count + 1):
-        cell = node_under(terrain.cells, x + (to_x - x) * at / count, y + (to_y - y) * at / count)
+        cell = cell_under(terrain, x + (to_x - x) * at / count, y + (to_y - y) * at / count, agent.z)
         if cell not in (start, goal, i64(ws.ends[1 + run.blocked])) and 2 + run.blocked < len(ws.ends):
             ws.ends[2 + run.blocked] = cell
             run.blocked += 1
@@ -34,7 +33,7 @@ def _block_gate(terrain: GridTerrain, ws: Workspace, agent: Any, start: int, goa
 
 @kernel
 def find_detours(
-    terrain: GridTerrain, local: Loop, ws: Workspace, arrays: AgentArrays, rows: Any, cursors: Any, budget: int
+    terrain: Any, local: Loop, ws: Workspace, arrays: AgentArrays, rows: Any, cursors: Any, budget: int
 ) -> bool:
     """Search for the agents that want a detour. True if the budget ran out first."""
     routes, steps, first = terrain.routes, terrain.land.steps, cursors[NEXT_ROUTE] % len(rows)
@@ -48,10 +47,11 @@ def find_detours(
             return True
         depth, agent.wants_detour, status = min(i64(route.left), _STRETCH), False, NONE
         cost = cost_between(routes, steps, route, 0, depth) if route.state == FOLLOWING and depth else np.inf
-        start = cell_by(terrain, agent, agent.x, agent.y)
+        start = cell_by(terrain, agent, agent.x, agent.y, agent.z)
         if cost < np.inf and start != NONE:
             _block_gate(terrain, ws, agent, start, ahead(routes, route, depth))
-            bound = cost + agent.worth * terrain.cells.costs[ix(route.cell)] if ws.run[0].blocked else 0.0
+            worth = agent.worth * terrain.cells.costs[ix(route.cell)] / cell_width(terrain)
+            bound = cost + worth if ws.run[0].blocked else 0.0
             status, _, count, expanded, _, _ = route_by(local, ws, BEGIN, 0, bound, _SEARCH, routes.out)
             budget -= 16 + depth // 4 + _EXPANSION * expanded
             if status == FOUND and count <= len(routes.out):

@@ -1,4 +1,4 @@
-"""Following routes on a grid. The planner finds them, cell by cell, and each one's start is kept beside its agent.
+"""Following routes of cells. The planner finds them, cell by cell, and each one's start is kept beside its agent.
 
 The agent cuts across to the farthest cell of the route that a clear line reaches, as long as that saves no less.
 """
@@ -7,16 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from ..grid.lattice import LINKED, OPEN, RULED, heading
-from ..grid.rules import OUT
-from ..grid.steps import Steps, moves_from, step_cost
 from ..mesh.predicates import crosses, is_line
 from ..planning.arrays import FOLLOWING, MOST_WITHIN, NONE, UNREACHABLE, WAITING, ahead, ask_for_route, end_of, restart
-from ..planning.ground import fewest_steps, short_offset, stride
+from ..planning.ground import fewest_steps, stride
 from ..planning.groups import keeps_route
 from ..planning.zones import is_in_zone
 from ..runtime.compiler import i64, implements, inline, ix, kernel, subroutine
-from ..search.workspace import NO_MOVE
+from . import grid_places, surface_lines, surface_places  # noqa: F401 - they register their bodies of the helpers
 from .arrays import (
     FAR,
     FULL_STOP,
@@ -25,14 +22,33 @@ from .arrays import (
     POINT,
     AgentArrays,
     destination,
+    destination_height,
     length,
     lose_way,
     note_bend,
     note_sharpness,
     open_gate,
 )
-from .grid_lines import GridTerrain, line_price, node_under, sees
-from .grid_places import cell_by, middle_of
+from .cells import (
+    BROKEN,
+    LINK,
+    PLAIN_MOVE,
+    PRICED,
+    WIDEST,
+    cell_by,
+    cell_under,
+    cell_width,
+    climb_price,
+    has_uneven_spots,
+    height_of,
+    is_one_level,
+    kind_of_move,
+    line_price,
+    middle_of,
+    sees,
+)
+from .grid_lines import GridTerrain
+from .surface_ground import SurfaceTerrain
 from .terrain import (
     TRAP,
     ask_way,
@@ -48,21 +64,22 @@ FARTHEST_AIM = 192  # Cells
 _RUSHED_AIM, _HUGGING = 6, 2
 _NO_DEARER = 1 + 1e-6
 _LEEWAY = 0.5  # Cells by which the line that an agent is on may be dearer than its route
-WIDEST = 4  # In `memo`
-_FILLS_CELL = 0.45  # A radius above which hardly any line into a gap of one cell is clear
+_FILLS_CELL = 0.45  # Cells: a radius above which hardly any line into a gap of one cell is clear
 _LOOKS = 8  # On the way to an aim
 _CELLS = 4  # Those of a line that are checked in the time of an expansion
-_PLAIN, _PRICED, _LINK, _BROKEN = range(4)
+TERRAINS = GridTerrain, SurfaceTerrain
 
 
-@implements(ask_way, GridTerrain)
-def _request_route(terrain: GridTerrain, agent: Any, index: int, is_fresh: bool) -> None:
+@implements(ask_way, *TERRAINS)
+def _request_route(terrain: Any, agent: Any, index: int, is_fresh: bool) -> None:
     routes, (x, y) = terrain.routes, destination(agent)
-    route, goal, within = routes.records[ix(index)], cell_by(terrain, agent, x, y), 0
-    if agent.room != POINT and agent.stage == FAR and not (agent.is_settled or agent.is_cut_off) and agent.zone >= 2:
-        centre = node_under(terrain.cells, agent.goal_x, agent.goal_y)
-        if goal != NONE and fewest_steps(terrain.land.steps, goal, centre) <= agent.zone:
-            goal, within = centre, i64(min(agent.zone, MOST_WITHIN))
+    route, goal, within = routes.records[ix(index)], cell_by(terrain, agent, x, y, destination_height(agent)), 0
+    zone = agent.zone / cell_width(terrain)
+    if agent.room != POINT and agent.stage == FAR and not (agent.is_settled or agent.is_cut_off) and zone >= 2:
+        centre, steps = cell_under(terrain, agent.goal_x, agent.goal_y, agent.goal_z), i64(min(zone, MOST_WITHIN))
+        is_inside = goal != NONE and fewest_steps(terrain.land.steps, goal, centre) <= zone
+        if is_inside and is_one_level(terrain, agent, centre, steps):
+            goal, within = centre, steps
     if goal != NONE and not (route.ordered and route.goal == goal and route.within == within):
         is_alike, old_goal = route.ordered and route.within == within, i64(route.goal)
         route.goal, route.within, terrain.memo[WIDEST] = goal, within, max(terrain.memo[WIDEST], within)
@@ -75,9 +92,9 @@ def _request_route(terrain: GridTerrain, agent: Any, index: int, is_fresh: bool)
 
 
 @inline
-def _recall(terrain: GridTerrain, agent: Any, route: Any) -> None:
+def _recall(terrain: Any, agent: Any, route: Any) -> None:
     """Begin the route again from where the agent is."""
-    cell = cell_by(terrain, agent, agent.x, agent.y)
+    cell = cell_by(terrain, agent, agent.x, agent.y, agent.z)
     if cell != NONE:
         route.cell = cell
     if route.state == WAITING:
@@ -88,8 +105,8 @@ def _recall(terrain: GridTerrain, agent: Any, route: Any) -> None:
     open_gate(agent)
 
 
-@implements(drop_route, GridTerrain)
-def _cancel_route(terrain: GridTerrain, agent: Any, index: int) -> None:
+@implements(drop_route, *TERRAINS)
+def _cancel_route(terrain: Any, agent: Any, index: int) -> None:
     route = terrain.routes.records[ix(index)]
     if not agent.is_new and (route.ordered or route.state != FOLLOWING):
         route.state, route.goal, route.left = FOLLOWING, route.cell, 0
@@ -97,32 +114,18 @@ def _cancel_route(terrain: GridTerrain, agent: Any, index: int) -> None:
 
 
 @inline
-def _kind_of_move(steps: Steps, tail: int, head: int) -> tuple[int, float]:
-    """Whether a move is plain, priced, a link or broken; and its length."""
-    dx, dy = short_offset(steps, tail, head)
-    d, bits = heading(dx, dy), steps.around[ix(tail)]
-    is_step = moves_from(steps, tail, NO_MOVE, 0) >> d & 1 != 0 and bits & OPEN != 0
-    if bits & LINKED and stride(steps, tail, head) < (step_cost(steps, tail, head, d) if is_step else np.inf):
-        return _LINK, 0.0
-    kind = (
-        _BROKEN if not is_step else _PRICED if bits & RULED and steps.rules[ix(tail)].priced[OUT] >> d & 1 else _PLAIN
-    )
-    return kind, steps.diagonal if dx * dy else 1.0
-
-
-@inline
-def _cell_at(terrain: GridTerrain, route: Any, depth: int) -> int:
+def _cell_at(terrain: Any, route: Any, depth: int) -> int:
     return ahead(terrain.routes, route, depth) if depth else i64(route.cell)
 
 
 @inline
-def _has_aim(terrain: GridTerrain, agent: Any, route: Any) -> bool:
+def _has_aim(terrain: Any, agent: Any, route: Any) -> bool:
     """Is an agent's aim still on its route? It is lost when the route is redrawn."""
     return 0 <= agent.at <= route.left and agent.stop == _cell_at(terrain, route, route.left - agent.at)
 
 
 @inline
-def _keep_abreast(terrain: GridTerrain, agent: Any, route: Any) -> None:
+def _keep_abreast(terrain: Any, agent: Any, route: Any) -> None:
     """Move the start of a route on to the cell nearest its agent, but not past the aim."""
     best, least = 0, np.inf
     for depth in range(1 + (max(route.left - agent.at, 0) if agent.at != NONE else 0)):
@@ -130,45 +133,52 @@ def _keep_abreast(terrain: GridTerrain, agent: Any, route: Any) -> None:
         far = length(x - agent.x, y - agent.y)
         if far <= least:
             best, least = depth, far
-        elif far > least + 8:
+        elif far > least + 8 * cell_width(terrain):
             break
     route.cell, route.left = _cell_at(terrain, route, best), route.left - best
 
 
 @inline
-def _sum_route(terrain: GridTerrain, route: Any, summed: int, depth: int) -> int:
+def _sum_route(terrain: Any, route: Any, summed: int, depth: int) -> int:
     """Carry `terrain.sums` on to a depth, or as far as there are plain steps. Returns the depth reached."""
     steps, sums, tail = terrain.land.steps, terrain.sums, _cell_at(terrain, route, summed)
     for at in range(summed, depth):
         head = ahead(terrain.routes, route, at + 1)
-        kind, far = _kind_of_move(steps, tail, head)
-        if kind != _PLAIN:
+        kind, far = kind_of_move(terrain, tail, head)
+        if kind != PLAIN_MOVE:
             return at
         cost = steps.even_cost if steps.even_cost else (steps.costs[ix(tail)] + steps.costs[ix(head)]) / 2
-        sums[ix(at + 1)], tail = sums[ix(at)] + far * cost, head
+        sums[ix(at + 1)], tail = sums[ix(at)] + far * cost + climb_price(terrain, tail, head), head
     return max(depth, summed)
 
 
 @inline
-def _saving(terrain: GridTerrain, agent: Any, route: Any, depth: int, least: float) -> float:
+def _price_to(terrain: Any, agent: Any, x: float, y: float, z: float, most: float) -> float:
+    return line_price(terrain, agent, (agent.x, agent.y, x, y), (agent.z, z), most)
+
+
+@inline
+def _saving(terrain: Any, agent: Any, route: Any, depth: int, least: float) -> float:
     """How much less than the route a line to one of its cells costs. It is -inf if that is under `least`."""
-    (x, y), whole = middle_of(terrain, _cell_at(terrain, route, depth)), terrain.sums[ix(depth)]
+    cell = _cell_at(terrain, route, depth)
+    (x, y), whole = middle_of(terrain, cell), terrain.sums[ix(depth)] - climb_price(terrain, i64(route.cell), cell)
     if is_line(agent.gate) and crosses(agent.gate, agent.x, agent.y, x, y) and depth > 1:
         return -np.inf
-    return whole - line_price(terrain, agent, (agent.x, agent.y, x, y), whole * _NO_DEARER - least)
+    return whole - _price_to(terrain, agent, x, y, height_of(terrain, cell), whole * _NO_DEARER - least)
 
 
 @subroutine
-def _farthest_aim(terrain: GridTerrain, agent: Any, route: Any, most: int) -> tuple[int, int]:
+def _farthest_aim(terrain: Any, agent: Any, route: Any, most: int) -> tuple[int, int]:
     """The depth of the farthest cell worth a straight line, or NONE, and the work. It gallops on from the last aim."""
     steps, (x, y) = terrain.land.steps, middle_of(terrain, i64(route.cell))
-    own = node_under(steps, agent.x, agent.y)
-    costs = steps.costs[ix(route.cell)], steps.costs[ix(own if steps.around[ix(own)] & OPEN else route.cell)]
+    own = cell_under(terrain, agent.x, agent.y, agent.z)
+    costs = steps.costs[ix(route.cell)], steps.costs[ix(own if steps.costs[ix(own)] < np.inf else route.cell)]
     terrain.sums[0] = length(x - agent.x, y - agent.y) * min(max(costs), 1e300)
     if max(costs) > TRAP * min(costs):
-        terrain.sums[0] = min(terrain.sums[0], line_price(terrain, agent, (agent.x, agent.y, x, y), np.inf))
+        z = height_of(terrain, i64(route.cell))
+        terrain.sums[0] = min(terrain.sums[0], _price_to(terrain, agent, x, y, z, np.inf))
     summed = _sum_route(terrain, route, 0, min(max(route.left - agent.at, 0) if agent.at != NONE else 0, most))
-    good, work, saving, loss = summed + 1, 2 * summed, -np.inf, -_LEEWAY * min(costs)
+    good, work, saving, loss = summed + 1, 2 * summed, -np.inf, -_LEEWAY * cell_width(terrain) * min(costs)
     while saving == -np.inf and good > 0:
         good = summed if good > summed else good * 3 >> 2
         saving, work = _saving(terrain, agent, route, good, loss if good else -np.inf), work + good + 2
@@ -187,29 +197,30 @@ def _farthest_aim(terrain: GridTerrain, agent: Any, route: Any, most: int) -> tu
 
 
 @subroutine
-def _is_direct(terrain: GridTerrain, agent: Any, x: float, y: float) -> bool:
+def _is_direct(terrain: Any, agent: Any, x: float, y: float, z: float) -> bool:
     """Can an agent go straight to a point near its aim, for no more than it would pay by way of that?"""
     steps, aim_x, aim_y = terrain.land.steps, agent.aim_x, agent.aim_y
     if steps.even_cost:
         return is_clear(terrain, agent, agent.x, agent.y, x, y)
     costs = terrain.land.steps.costs
-    dearest = max(costs[ix(node_under(steps, aim_x, aim_y))], costs[ix(node_under(steps, x, y))])
+    dearest = max(costs[ix(cell_under(terrain, aim_x, aim_y, agent.aim_z))], costs[ix(cell_under(terrain, x, y, z))])
     onward = length(x - aim_x, y - aim_y) * dearest
-    before = min(line_price(terrain, agent, (agent.x, agent.y, aim_x, aim_y), np.inf), 1e300)
-    return line_price(terrain, agent, (agent.x, agent.y, x, y), (before + onward) * _NO_DEARER) < np.inf
+    before = min(_price_to(terrain, agent, aim_x, aim_y, agent.aim_z, np.inf), 1e300)
+    return _price_to(terrain, agent, x, y, z, (before + onward) * _NO_DEARER) < np.inf
 
 
 @inline
-def _is_past(terrain: GridTerrain, agent: Any, x: float, y: float) -> bool:
+def _is_past(terrain: Any, agent: Any, x: float, y: float, z: float) -> bool:
     """May an agent leave its aim for the next point? A big one slides round any corner, once it is as near."""
-    is_nearer = length(x - agent.x, y - agent.y) <= length(x - agent.aim_x, y - agent.aim_y) + 0.01
-    return (is_nearer and agent.radius > _FILLS_CELL) or _is_direct(terrain, agent, x, y)
+    width = cell_width(terrain)
+    is_nearer = length(x - agent.x, y - agent.y) <= length(x - agent.aim_x, y - agent.aim_y) + 0.01 * width
+    return (is_nearer and agent.radius > _FILLS_CELL * width) or _is_direct(terrain, agent, x, y, z)
 
 
 @subroutine
-def _wide_of_corner(terrain: GridTerrain, agent: Any, x: float, y: float) -> tuple[float, float]:
+def _wide_of_corner(terrain: Any, agent: Any, x: float, y: float) -> tuple[float, float]:
     """A point beside one that is near, to which an agent has a clear line; or that point itself."""
-    for turn in range(9 if len(terrain.room) else 0):
+    for turn in range(9 if has_uneven_spots(terrain) else 0):
         aside = (turn + 1 >> 1) * (0.08 if turn & 1 else -0.08)
         to_x, to_y = x - aside * (y - agent.y), y + aside * (x - agent.x)
         if is_clear(terrain, agent, agent.x, agent.y, to_x, to_y):
@@ -217,81 +228,90 @@ def _wide_of_corner(terrain: GridTerrain, agent: Any, x: float, y: float) -> tup
     return x, y
 
 
-@implements(link_exit, GridTerrain)
-def _end_of_link(terrain: GridTerrain, agent: Any, index: int) -> tuple[bool, float, float]:
+@implements(link_exit, *TERRAINS)
+def _end_of_link(terrain: Any, agent: Any, index: int) -> tuple[bool, float, float, float]:
     route, steps = terrain.routes.records[ix(index)], terrain.land.steps
     tail, head = i64(route.cell), ahead(terrain.routes, route, 1)
-    if head == NONE or _kind_of_move(steps, tail, head)[0] != _LINK:
-        return False, agent.x, agent.y
+    if head == NONE or kind_of_move(terrain, tail, head)[0] != LINK:
+        return False, agent.x, agent.y, agent.z
     x, y = middle_of(terrain, head)
-    return agent.waited * agent.speed >= stride(steps, tail, head), x, y
+    return agent.waited * agent.speed >= stride(steps, tail, head), x, y, height_of(terrain, head)
 
 
-@implements(pass_link, GridTerrain)
-def _pass_link(terrain: GridTerrain, agent: Any, index: int) -> None:
+@implements(pass_link, *TERRAINS)
+def _pass_link(terrain: Any, agent: Any, index: int) -> None:
     route = terrain.routes.records[ix(index)]
     route.cell, route.left, agent.at = ahead(terrain.routes, route, 1), route.left - 1, NONE
 
 
 @subroutine
-def _take_odd_move(terrain: GridTerrain, agent: Any, route: Any) -> None:
+def _take_odd_move(terrain: Any, agent: Any, route: Any) -> None:
     """Deal with a link, a priced step, a broken one or one round a corner, at the start of a route."""
     steps, tail, head = terrain.land.steps, i64(route.cell), ahead(terrain.routes, route, 1)
-    (kind, far), (x, y) = _kind_of_move(steps, tail, head), middle_of(terrain, head)
-    away = length(agent.aim_x - agent.x, agent.aim_y - agent.y)
-    is_at_link = kind == _LINK and away < 0.5 + agent.radius and agent.giving_to == NONE
+    (kind, far), (x, y) = kind_of_move(terrain, tail, head), middle_of(terrain, head)
+    away, width, z = length(agent.aim_x - agent.x, agent.aim_y - agent.y), cell_width(terrain), height_of(terrain, head)
+    is_at_link = kind == LINK and away < width / 2 + agent.radius and agent.giving_to == NONE
     agent.waited = max(agent.waited, 1e-30) if is_at_link else 0.0
     if is_at_link:
         agent.aside_x, agent.aside_y = x, y
-    elif kind == _BROKEN:
+    elif kind == BROKEN:
         if not route.doubts:
             _recall(terrain, agent, route)
-    elif kind != _LINK and away < 0.75 and (kind == _PRICED or agent.stall > 2 or _is_past(terrain, agent, x, y)):
-        (agent.aim_x, agent.aim_y), agent.at = _wide_of_corner(terrain, agent, x, y), route.left - 1
-        if kind == _PRICED:
+    elif (
+        kind != LINK
+        and away < 0.75 * width
+        and (kind == PRICED or agent.stall > 2 or _is_past(terrain, agent, x, y, z))
+    ):
+        (agent.aim_x, agent.aim_y), agent.aim_z, agent.at = _wide_of_corner(terrain, agent, x, y), z, route.left - 1
+        if kind == PRICED:
             agent.toll = max(stride(steps, tail, head) / far, 1e-3 * terrain.cells.costs[ix(head)])
 
 
 @subroutine
-def _hug_corner(terrain: GridTerrain, agent: Any, route: Any, depth: int, before: Any) -> int:
+def _hug_corner(terrain: Any, agent: Any, route: Any, depth: int, before: Any) -> int:
     """Draw the aim part of the way to the next cell, which a corner hides, and never back from where it was `before`.
 
     Returns the work."""
     steps, tail, head = terrain.land.steps, _cell_at(terrain, route, depth), _cell_at(terrain, route, depth + 1)
-    if steps.costs[ix(head)] != steps.costs[ix(tail)] or _kind_of_move(steps, tail, head)[0] != _PLAIN:
+    if steps.costs[ix(head)] != steps.costs[ix(tail)] or kind_of_move(terrain, tail, head)[0] != PLAIN_MOVE:
         return 0
     x, y = middle_of(terrain, head)
     gain, whole = length(before[0] - agent.aim_x, before[1] - agent.aim_y), length(x - agent.aim_x, y - agent.aim_y)
     is_between = gain + length(x - before[0], y - before[1]) < whole * _NO_DEARER
-    if gain and is_between and _is_direct(terrain, agent, before[0], before[1]):
+    if gain and is_between and _is_direct(terrain, agent, before[0], before[1], agent.aim_z):
         agent.aim_x, agent.aim_y, agent.beyond = before[0], before[1], agent.beyond - gain
     dx, dy = x - agent.aim_x, y - agent.aim_y
     for _ in range(3):
         dx, dy = dx / 2, dy / 2
-        if _is_direct(terrain, agent, agent.aim_x + dx, agent.aim_y + dy):
+        if _is_direct(terrain, agent, agent.aim_x + dx, agent.aim_y + dy, agent.aim_z):
             agent.aim_x, agent.aim_y, agent.beyond = agent.aim_x + dx, agent.aim_y + dy, agent.beyond - length(dx, dy)
     return 6
 
 
 @inline
-def _dearest_ahead(terrain: GridTerrain, agent: Any, route: Any, depth: int) -> float:
+def _dearest_ahead(terrain: Any, agent: Any, route: Any, depth: int) -> float:
     """The greatest cost on the part of its route that an agent may walk before it next looks."""
     costs = terrain.cells.costs
-    dearest = 0.0 if agent.beyond else costs[ix(node_under(terrain.cells, agent.aim_x, agent.aim_y))]
+    dearest = 0.0 if agent.beyond else costs[ix(cell_under(terrain, agent.aim_x, agent.aim_y, agent.aim_z))]
     for at in range(min(depth, 2 + depth // _LOOKS) + 1):
         dearest = max(dearest, costs[ix(_cell_at(terrain, route, at))])
     return min(dearest, 1e300)
 
 
-@implements(must_touch_aim, GridTerrain)
-def _touches_cells(terrain: GridTerrain) -> bool:
+@inline
+def _aim_at(terrain: Any, agent: Any, cell: int) -> None:
+    (agent.aim_x, agent.aim_y), agent.aim_z = middle_of(terrain, cell), height_of(terrain, cell)
+
+
+@implements(must_touch_aim, *TERRAINS)
+def _touches_cells(terrain: Any) -> bool:
     return True
 
 
-@implements(take_aim, GridTerrain)
-def _aim_along_cells(terrain: GridTerrain, agent: Any, index: int, is_rushed: bool) -> int:
-    routes, steps = terrain.routes, terrain.land.steps
-    route, (to_x, to_y) = routes.records[ix(index)], destination(agent)
+@implements(take_aim, *TERRAINS)
+def _aim_along_cells(terrain: Any, agent: Any, index: int, is_rushed: bool) -> int:
+    routes, steps, width = terrain.routes, terrain.land.steps, cell_width(terrain)
+    route, (to_x, to_y), to_z = routes.records[ix(index)], destination(agent), destination_height(agent)
     if not route.ordered:
         ask_way(terrain, agent, index, True)
     if not _has_aim(terrain, agent, route):
@@ -302,14 +322,15 @@ def _aim_along_cells(terrain: GridTerrain, agent: Any, index: int, is_rushed: bo
     if is_running_out and not is_in_zone(steps, route, end_of(routes, route)):
         ask_for_route(routes, route)
     depth, work = _farthest_aim(terrain, agent, route, min(route.left, _RUSHED_AIM if is_rushed else FARTHEST_AIM))
-    agent.aim_x, agent.aim_y = middle_of(terrain, _cell_at(terrain, route, max(depth, 0)))
+    _aim_at(terrain, agent, _cell_at(terrain, route, max(depth, 0)))
     if depth <= 0:
         open_gate(agent)
     if depth == NONE:
         depth, far = 0, length(agent.aim_x - agent.x, agent.aim_y - agent.y)
-        if far > 1.5 + agent.radius or not sees(terrain, (agent.x, agent.y, agent.aim_x, agent.aim_y)):
+        line = agent.x, agent.y, agent.aim_x, agent.aim_y
+        if far > 1.5 * width + agent.radius or not sees(terrain, line, (agent.z, agent.aim_z)):
             _recall(terrain, agent, route)
-            agent.aim_x, agent.aim_y = middle_of(terrain, i64(route.cell))
+            _aim_at(terrain, agent, i64(route.cell))
     if route.state == UNREACHABLE:
         _recall(terrain, agent, route)
         lose_way(agent)
@@ -318,25 +339,26 @@ def _aim_along_cells(terrain: GridTerrain, agent: Any, index: int, is_rushed: bo
     end_x, end_y = middle_of(terrain, end)
     agent.at, agent.toll = route.left - depth, 0.0
     agent.waited *= depth == 0 and route.left > 0
-    agent.beyond = agent.at + length(to_x - end_x, to_y - end_y)
+    agent.beyond = agent.at * width + length(to_x - end_x, to_y - end_y)
     agent.is_waiting = route.state != FOLLOWING and not is_in_zone(steps, route, i64(route.cell))
     if depth == 0 and route.left:
         _take_odd_move(terrain, agent, route)
     elif agent.at == 0:
-        allowed = terrain.sums[ix(depth)] + (2 * agent.beyond + _LEEWAY) * terrain.land.steps.costs[ix(end)]
-        is_there = depth == 0 and route.cell == route.goal and length(end_x - agent.x, end_y - agent.y) < 0.75
+        allowed = terrain.sums[ix(depth)] + (2 * agent.beyond + _LEEWAY * width) * terrain.land.steps.costs[ix(end)]
+        is_there = depth == 0 and route.cell == route.goal and length(end_x - agent.x, end_y - agent.y) < 0.75 * width
         is_gated = is_line(agent.gate) and depth > 0 and crosses(agent.gate, agent.x, agent.y, to_x, to_y)
-        if is_there or (not is_gated and line_price(terrain, agent, (agent.x, agent.y, to_x, to_y), allowed) < np.inf):
-            agent.aim_x, agent.aim_y, agent.beyond, agent.is_waiting = to_x, to_y, 0.0, False
+        if is_there or (not is_gated and _price_to(terrain, agent, to_x, to_y, to_z, allowed) < np.inf):
+            agent.aim_x, agent.aim_y, agent.aim_z, agent.beyond, agent.is_waiting = to_x, to_y, to_z, 0.0, False
         elif depth == 0 and agent.is_waiting:
-            agent.aim_x, agent.aim_y = agent.x, agent.y
+            agent.aim_x, agent.aim_y, agent.aim_z = agent.x, agent.y, agent.z
         elif route.within and not agent.is_waiting and agent.stage == FAR and depth <= _HUGGING:
             agent.stage = NEAR
     if 0 < agent.at == route.left - depth and depth <= _HUGGING:
         work += _hug_corner(terrain, agent, route, depth, before)
     agent.stop = _cell_at(terrain, route, route.left - min(max(agent.at, 0), route.left))
     far = length(agent.aim_x - agent.x, agent.aim_y - agent.y)
-    agent.onward_x, agent.onward_y, onward = agent.aim_x, agent.aim_y, min(i64(ONWARD * agent.radius) + 1, route.left)
+    agent.onward_x, agent.onward_y = agent.aim_x, agent.aim_y
+    onward = min(i64(ONWARD * agent.radius / width) + 1, route.left)
     x, y = middle_of(terrain, _cell_at(terrain, route, min(depth + onward, i64(route.left))))
     agent.dearest = (
         0.0 if terrain.cells.even_cost else _dearest_ahead(terrain, agent, route, min(depth + 1, route.left))
@@ -347,32 +369,33 @@ def _aim_along_cells(terrain: GridTerrain, agent: Any, index: int, is_rushed: bo
         agent.sharpness = FULL_STOP
         if (
             depth < route.left
-            and _kind_of_move(steps, _cell_at(terrain, route, depth), ahead(routes, route, depth + 1))[0] != _LINK
+            and kind_of_move(terrain, _cell_at(terrain, route, depth), ahead(routes, route, depth + 1))[0] != LINK
         ):
             note_sharpness(agent, x, y)
     if depth < onward:
         agent.onward_x, agent.onward_y = middle_of(terrain, _cell_at(terrain, route, onward))
-    agent.due = min(far / _LOOKS, 0.25 if agent.is_waiting or route.doubts else np.inf) * (depth > 0)
+    agent.due = min(far / _LOOKS, width / 4 if agent.is_waiting or route.doubts else np.inf) * (depth > 0)
     return work
 
 
 @kernel
-def list_waypoints(terrain: GridTerrain, arrays: AgentArrays, row: int, index: int, out: Any) -> int:
+def list_waypoints(terrain: Any, arrays: AgentArrays, row: int, index: int, out: Any) -> int:
     """Write the bends of an agent's route after its aim, and count them."""
     agent, route, count = arrays.agents[row], terrain.routes.records[index], 0
-    steps, (x, y) = terrain.land.steps, (agent.aim_x, agent.aim_y)
+    steps, x, y, z = terrain.land.steps, agent.aim_x, agent.aim_y, agent.aim_z
     depth = route.left - agent.at if _has_aim(terrain, agent, route) else 0
     while depth < route.left:
         cost, tail, best = 0.0, _cell_at(terrain, route, depth), depth + 1
         for at in range(depth + 1, min(route.left, depth + FARTHEST_AIM) + 1):
             head = _cell_at(terrain, route, at)
-            kind, far = _kind_of_move(steps, tail, head)
-            cost, tail = cost + far * (steps.costs[ix(tail)] + steps.costs[ix(head)]) / 2, head
-            to_x, to_y = middle_of(terrain, head)
-            if kind != _PLAIN or at > best + 16:
+            kind, far = kind_of_move(terrain, tail, head)
+            cost += far * (steps.costs[ix(tail)] + steps.costs[ix(head)]) / 2 + climb_price(terrain, tail, head)
+            (to_x, to_y), to_z, tail = middle_of(terrain, head), height_of(terrain, head), head
+            if kind != PLAIN_MOVE or at > best + 16:
                 break
-            if line_price(terrain, agent, (x, y, to_x, to_y), cost * _NO_DEARER) < np.inf:
+            if line_price(terrain, agent, (x, y, to_x, to_y), (z, to_z), cost * _NO_DEARER) < np.inf:
                 best = at
-        x, y = middle_of(terrain, _cell_at(terrain, route, best))
-        out[count, 0], out[count, 1], count, depth = x, y, count + 1, best
+        cell = _cell_at(terrain, route, best)
+        (x, y), z = middle_of(terrain, cell), height_of(terrain, cell)
+        out[count, 0], out[count, 1], out[count, 2], count, depth = x, y, z, count + 1, best
     return count - (count > 0 and end_of(terrain.routes, route) == route.goal)

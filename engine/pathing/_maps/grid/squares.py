@@ -12,8 +12,9 @@ from ..._core.kinds import factors_of
 from ..._core.results import Path, PathBatch
 from ..._core.saving import Record
 from ..._core.types import NOWHERE, AnyCell, CellsLike, Diagonal, Integer, Nodes, Number, Wrap
+from ..routes import are_many
 from .family import Derived, Recipe
-from .smoothing import are_many, waypoints
+from .smoothing import waypoints
 from .tiles import TileMap
 
 _Plain = TypeVar("_Plain")  # The library's own class, which derived maps have even if their source is a game's subclass

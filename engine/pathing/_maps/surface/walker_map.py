@@ -1,16 +1,20 @@
 """The map that `VoxelGrid.for_walkers` gives."""
 
 import operator
-from collections.abc import Callable
-from typing import Any, ClassVar, NoReturn
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar, NoReturn, overload
 
 import numpy as np
 
+from ..._core.results import Path, PathBatch
 from ..._core.saving import Record
-from ..._core.types import Floats, Nodes
+from ..._core.types import Cell3, CellsLike, Floats, Nodes
 from ...kernels.surface.nearby import stand_at
+from ..routes import are_many
+from ..voxels.cells import NO_KEYS
 from ..voxels.space import VoxelSpace
 from ..voxels.voxel_map import VoxelMap
+from .smoothing import waypoints, waypoints_of_each
 from .space import SurfaceSpace
 from .walker import Walker
 
@@ -41,6 +45,26 @@ class WalkerMap(VoxelMap):
         space = self._search_space
         with space.tables.lock:
             return space.cells(np.sort(space.footings.keys_at(np.flatnonzero(space.tables.plain().pieces))))
+
+    @overload  # type: ignore[override]
+    def smooth(
+        self, path: PathBatch[Cell3] | Sequence[Path[Cell3]], *, blocked: CellsLike | None = None
+    ) -> list[Nodes]: ...
+    @overload
+    def smooth(self, path: Path[Cell3] | CellsLike, *, blocked: CellsLike | None = None) -> Nodes: ...
+    def smooth(self, path: Any, *, blocked: CellsLike | None = None) -> Nodes | list[Nodes]:
+        """The cells of a path between which a straight line, seen from above, can be walked at no greater cost.
+
+        The first and last cells are kept, and so are both ends of a link. A batch or a list of paths gives a list.
+
+        Args:
+            blocked: Cells that shortcuts keep off, other than a path's start.
+        """
+        space = self._search_space
+        walls = NO_KEYS if blocked is None else space.nodes(blocked, "blocked")
+        if type(path) is not Path and are_many(path):
+            return waypoints_of_each(space, path, walls)
+        return waypoints(space, path, walls)
 
     set_block, set_region, unload, add_link, remove_link = map(
         _read_only, ["set_block", "set_region", "unload", "add_link", "remove_link"]

@@ -1,7 +1,7 @@
 """What users see of both a voxel world and a walkers' map of one."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, overload
+from typing import Any, NoReturn, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -94,6 +94,10 @@ class VoxelMap(NodeMap[Cell3, CellLike]):
         """Can this path, or this array of cells, be followed on the map as it is? An empty one cannot."""
         route = self._search_space.nodes(path, "path")
         return len(route) > 0 and self._search_space.is_clear(route)
+
+    def smooth(self, path: object, **options: object) -> NoReturn:
+        """Only walkers' paths can be smoothed, so this is a `TypeError` on a `VoxelGrid`."""
+        raise TypeError("a flier's path cannot be smoothed; smooth() works on a map from for_walkers()")
 
     def to_world(self, cells: ArrayLike) -> Floats:
         """The positions of one cell or of `(n, 3)`, which may be fractional, in the world's own axes and units.

@@ -1,4 +1,7 @@
-"""Thinning routes of single steps out to any-angle waypoints."""
+"""Thinning routes of single steps out to any-angle waypoints.
+
+`thin` serves any map that `implements` `may_skip`, with a job that has `cells`, `sums` and `refused` as here.
+"""
 
 from typing import Any, NamedTuple
 
@@ -14,7 +17,7 @@ from .rules import OUT
 from .sight import WALKING, Line, line_cost
 from .steps import Steps, moves_from, step_cost
 
-_NO_DEARER = 1 + 1e-9
+NO_DEARER = 1 + 1e-9
 
 
 class Smoothing(NamedTuple):
@@ -53,22 +56,23 @@ def _is_cheap_line(steps: Steps, node: int, dx: int, dy: int, cheapest: float, m
 
 
 @inline
-def _is_straight(job: Smoothing, base: int, first: int, last: int) -> bool:
+def is_straight(job: Any, base: int, first: int, last: int) -> bool:
+    """Is this part of a route one line already?"""
     dx, dy = job.cells[ix(last), 0] - job.cells[ix(first), 0], job.cells[ix(last), 1] - job.cells[ix(first), 1]
-    return (job.sums[ix(last - base), 2] - job.sums[ix(first - base), 2]) ** 2 <= (dx * dx + dy * dy) * _NO_DEARER
+    return (job.sums[ix(last - base), 2] - job.sums[ix(first - base), 2]) ** 2 <= (dx * dx + dy * dy) * NO_DEARER
 
 
 @subroutine
-def _may_skip(steps: Steps, job: Smoothing, line: Line, base: int, first: int, last: int) -> bool:
+def may_skip(steps: Steps, job: Smoothing, line: Line, base: int, first: int, last: int) -> bool:
     """May one line replace this part of a route? It must be no dearer by either way of pricing the part."""
     lattice, before, after = steps.lattice, job.sums[ix(first - base)], job.sums[ix(last - base)]
     x, y = i64(job.cells[ix(first), 0]), i64(job.cells[ix(first), 1])
     dx, dy = job.cells[ix(last), 0] - x, job.cells[ix(last), 1] - y
     if (lattice.wrap_x and 2 * abs(dx) >= lattice.width) or (lattice.wrap_y and 2 * abs(dy) >= lattice.height):
         return False  # It could be taken for a line across the seam.
-    if _is_straight(job, base, first, last):
+    if is_straight(job, base, first, last):
         return True
-    allowed = min(after[0] - before[0], after[1] - before[1]) * _NO_DEARER
+    allowed = min(after[0] - before[0], after[1] - before[1]) * NO_DEARER
     if len(steps.rules) or len(line.blocked) or dx == dy == 0:
         if line_cost(steps, line, x, y, dx, dy, allowed) == np.inf:
             return False
@@ -78,21 +82,24 @@ def _may_skip(steps: Steps, job: Smoothing, line: Line, base: int, first: int, l
 
 
 @inline
-def _thin(steps: Steps, job: Smoothing, line: Line, base: int, kept: Any) -> int:
-    """Drop some of the waypoints on a stretch of ordinary steps, and return how many remain."""
-    count, at, may_run = 1, 0, not (steps.lattice.wrap_x or steps.lattice.wrap_y)
+def thin(steps: Any, job: Any, line: Line, base: int, kept: Any, may_run: bool) -> int:
+    """Drop some of the waypoints on a stretch of ordinary steps, and return how many remain.
+
+    `may_run` says that a straight part is always a line, however long it is.
+    """
+    count, at = 1, 0
     while at < len(kept) - 1:
         first, good, stride, growing = kept[at], at + 1, 1, True
-        while may_run and good + 1 < len(kept) and _is_straight(job, base, first, kept[good + 1]):
+        while may_run and good + 1 < len(kept) and is_straight(job, base, first, kept[good + 1]):
             good += 1
         while stride:  # Gallop to the first line that fails, then close in.
             last = kept[ix(good + stride)] if good + stride < len(kept) else job.refused[ix(first - base)]
-            if last != job.refused[ix(first - base)] and _may_skip(steps, job, line, base, first, last):
+            if last != job.refused[ix(first - base)] and may_skip(steps, job, line, base, first, last):
                 good += stride
             else:
                 growing, job.refused[ix(first - base)] = False, last
             stride = stride * 2 if growing else stride // 2
-        if good < len(kept) - 1 and at == 0 and _may_skip(steps, job, line, base, first, kept[len(kept) - 1]):
+        if good < len(kept) - 1 and at == 0 and may_skip(steps, job, line, base, first, kept[len(kept) - 1]):
             good = len(kept) - 1
         kept[count], at = kept[good], good
         count += 1
@@ -121,6 +128,7 @@ def _take_move(steps: Steps, job: Smoothing, base: int, row: int) -> int:
 def smooth_routes(steps: Steps, job: Smoothing) -> int:
     """Returns -1, or the first row that cannot be walked to."""
     count, width, cells = 0, steps.lattice.width, job.cells
+    may_run = not (steps.lattice.wrap_x or steps.lattice.wrap_y)
     for route in range(len(job.ends)):
         base, stop, stretch = job.offsets[route], job.offsets[route + 1], count
         line = Line(WALKING, job.blocked, cells[base, 1] * width + cells[base, 0] if base < stop else -1)
@@ -135,7 +143,7 @@ def smooth_routes(steps: Steps, job: Smoothing) -> int:
             if kind < 0:
                 return row
             while kind == 0 and stretch < count:  # The stretches between other moves are smoothed apart.
-                before, count = count, stretch + _thin(steps, job, line, base, job.kept[stretch:count])
+                before, count = count, stretch + thin(steps, job, line, base, job.kept[stretch:count], may_run)
                 stretch = count if count == before else stretch
             if row < stop:
                 job.kept[count], job.refused[row - base], count = row, -1, count + 1

@@ -111,7 +111,7 @@ class BlockStore:
         self.lowest = min(self.lowest, int(cells_of(keys[:1])[0, 2]) & -BRICK)
         while (done := call(write_blocks, self.blocks, keys, values)) < len(keys):
             keys, values = keys[done:], values[done:]
-            self._grow()
+            self.grow()
 
     def record(self) -> Record:
         table = self.blocks.table
@@ -157,15 +157,16 @@ class BlockStore:
     def _paste(self, bricks: Keys, box: NDArray[np.int64], values: Kinds) -> None:
         while (done := call(paste_box, self.blocks, bricks, box, values)) < len(bricks):
             bricks = bricks[done:]
-            self._grow()
+            self.grow()
 
-    def _grow(self) -> None:
+    def grow(self, likely: int = 0) -> None:
+        """Make room for another brick. Pools that are full grow by at least the `likely` number."""
         blocks, (entries, free, _) = self.blocks, self.blocks.usage[0].item()
         usage = blocks.usage.copy()
         if 2 * (entries + 1) > len(blocks.table):
             blocks = blocks._replace(table=table_for(blocks.table, entries + 1))
         if not free:
-            had, more = len(blocks.kinds), len(blocks.kinds) // 2 + 8
+            had, more = len(blocks.kinds), max(len(blocks.kinds) // 2 + 8, likely)
             kinds, air = (np.pad(pool, [(0, more), (0, 0)]) for pool in (blocks.kinds, blocks.air))
             blocks, usage["free"] = (
                 blocks._replace(kinds=kinds, air=air, free=np.arange(had + more, dtype=np.int32)[::-1].copy()),

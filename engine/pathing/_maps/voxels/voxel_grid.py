@@ -1,7 +1,7 @@
 """Worlds of blocks."""
 
 import weakref
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar, Self, overload
 
 import numpy as np
@@ -16,8 +16,9 @@ from ..base import space_of
 from ..surface.space import SurfaceSpace
 from ..surface.walker import Walker
 from ..surface.walker_map import WalkerMap
+from .baking import bake, checked_options
 from .cells import box_at, three_integers
-from .frame import Frame
+from .frame import Frame, Up
 from .space import VoxelSpace
 from .store import MAX_BRICKS, MAX_SKY, BlockStore
 from .voxel_map import VoxelMap
@@ -84,6 +85,31 @@ class VoxelGrid(VoxelMap):
             raise ValueError(f"a size of {show(sides)} is too big; the limit is {MAX_SKY:,} along each axis")
         made = object.__new__(cls)
         made._start_with(VoxelSpace(BlockStore(box_at(origin, sides, "origin")[0]), Frame()))
+        return made
+
+    @classmethod
+    def from_triangles(
+        cls,
+        vertices: ArrayLike,
+        faces: ArrayLike | Iterable[Sequence[Integer]],
+        *,
+        cell_size: Number,
+        cell_height: Number | None = None,
+        max_slope: Number = 45,
+        up: Up = "z",
+    ) -> Self:
+        """A level's geometry as blocks, with open sky above. Ground is of kind 1, and steeper faces are of kind 2.
+
+        Args:
+            vertices: `(n, 3)` positions, in the level's own axes and units.
+            faces: The vertex indices of each triangle, quad or larger polygon, wound either way.
+            cell_size: The width of a voxel. Half the smallest walker's radius is a good start.
+            cell_height: The height of a voxel, if that is not `cell_size`.
+            max_slope: The steepest face that can be stood on, in degrees.
+            up: The level's axis that points up.
+        """
+        made = object.__new__(cls)
+        made._start_with(bake(vertices, faces, *checked_options(cell_size, cell_height, max_slope, up)))
         return made
 
     def set_block(self, cells: CellsLike, block: KindsLike) -> None:

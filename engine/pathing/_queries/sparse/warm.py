@@ -76,7 +76,12 @@ def _use_preparation(hierarchy: bool, cost: float) -> None:
     copy.deepcopy(walkers)
 
 
+def _use_triangles() -> None:
+    VoxelGrid.from_triangles([(0, 0, 0), (4, 0, 0), (0, 4, 0)], [(0, 1, 2)], cell_size=1)
+
+
 VOXEL_STEPS: list[Callable[[], None]] = [
+    _use_triangles,
     *(partial(_use_finder, walks, method) for walks in (False, True) for method in ("auto", "classic")),
     *(partial(_use_options, walks) for walks in (False, True)),
     *(partial(_use_preparation, *options) for options in ((False, 2), (True, 2), (True, np.pi))),

@@ -131,8 +131,21 @@ def _store_brick(blocks: Blocks, brick: int) -> None:
 
 
 @inline
-def _has_room(blocks: Blocks) -> bool:
+def has_room(blocks: Blocks) -> bool:
+    """Can one more brick be stored?"""
     return blocks.usage[0].free > 0 and 2 * (blocks.usage[0].entries + 1) <= len(blocks.table)
+
+
+@inline
+def brick_to_write(blocks: Blocks, x: int, y: int, z: int) -> int:
+    """The slot of the brick that begins at a cell, in a world that has stored no brick in any other way."""
+    entry, usage = blocks.table[ix(entry_for(blocks.table, key_at(x, y, z)))], blocks.usage[0]
+    if entry.key == 0:
+        usage.free, usage.entries, usage.changes = usage.free - 1, usage.entries + 1, usage.changes + 1
+        entry.key, entry.value = key_at(x, y, z), blocks.free[ix(usage.free)]
+        for column in range(BRICK * BRICK):
+            blocks.air[ix(entry.value), ix(column)] = _sky_column(blocks, x + (column & 7), y + (column >> 3), z)
+    return entry.value
 
 
 @inline
@@ -150,7 +163,7 @@ def paste_box(blocks: Blocks, bricks: Any, box: Any, values: Any) -> int:
     Returns how many bricks it has done, which is fewer than all if the pools need more room.
     """
     for index in range(len(bricks)):
-        if not _has_room(blocks):
+        if not has_room(blocks):
             return index
         (x0, y0, z0), is_new = cell_at(bricks[index]), False
         _open_brick(blocks, bricks[index])
@@ -168,7 +181,7 @@ def paste_box(blocks: Blocks, bricks: Any, box: Any, values: Any) -> int:
 def write_blocks(blocks: Blocks, keys: Any, values: Any) -> int:
     """Write single cells in turn, and return how many were done, as `paste_box` does. Those of a brick lie together."""
     index = 0
-    while index < len(keys) and _has_room(blocks):
+    while index < len(keys) and has_room(blocks):
         brick, is_new = corner_of(keys[index], BRICK), False
         _open_brick(blocks, brick)
         while index < len(keys) and corner_of(keys[ix(index)], BRICK) == brick:

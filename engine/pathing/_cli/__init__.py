@@ -64,6 +64,7 @@ def _parser() -> argparse.ArgumentParser:
     for name, module in {"path": path, "batch": batch, "info": info}.items():
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         about = "a Moving AI, Tiled, LDtk, ROS, image, .npy, CSV or text map; or voxels, in a .vox, .3dmap or .npy"
+        about += "; or a model of a level, in a .obj, .gltf, .glb or .stl"
         command.add_argument("map", metavar="MAP", help=about)
         module.add_arguments(command)
         voxel_flags.add_arguments(command)

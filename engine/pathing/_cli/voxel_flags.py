@@ -8,11 +8,14 @@ import numpy as np
 
 from .._core.types import Cell3, Mask
 from .._maps.surface.walker_map import WalkerMap
+from .._maps.voxels.frame import AXES
 from .._maps.voxels.voxel_grid import VoxelGrid
 from ..formats._flags import options_in
 from ..formats._voxels import is_voxel_file, load_voxels
 
 _READING = {"origin": "--origin", "margin": "--margin", "hidden": "--with-hidden", "model": "--model"}
+_BAKING = {"cell_size": "--cell-size", "cell_height": "--cell-height", "max_slope": "--max-slope", "up": "--up"}
+_READING |= _BAKING
 _WALKING = {"height": "--height", "climb": "--climb", "drop": "--drop", "climb_cost": "--climb-cost"}
 _SHARED = {"radius": "--radius", "costs": "--cost", "diagonal": "--diagonal"}  # Walkers take these as flat maps do.
 _FLAT = {"mesh": "--mesh", "picture": "--picture"}
@@ -30,6 +33,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--origin", metavar="X,Y,Z", help="the cell for the lowest corner of what the file holds")
     add("--with-hidden", dest="hidden", action="store_true", default=None, help=".vox: read what is hidden too")
     add("--model", type=int, metavar="N", help=".vox: read only this model, counted from 0")
+    add("--cell-size", type=float, metavar="N", help="models: the width of a voxel, in the model's units")
+    add("--cell-height", type=float, metavar="N", help="models: the height of a voxel (its width)")
+    add("--max-slope", type=float, metavar="DEGREES", help="models: the steepest face that can be stood on (45)")
+    add("--up", choices=list(AXES), help="models: the axis that points up (y)")
 
 
 def is_wanted(args: argparse.Namespace) -> bool:
@@ -37,7 +44,7 @@ def is_wanted(args: argparse.Namespace) -> bool:
     if is_voxel_file(args.map):
         return True
     for flag in _given(args, {"walk": "--walk"} | _WALKING | _READING):
-        raise ValueError(f"{flag} applies only to voxels, which are read from .vox, .3dmap and 3-D .npy files")
+        raise ValueError(f"{flag} applies only to voxels, which are read from models, .vox, .3dmap and 3-D .npy")
     return False
 
 
@@ -60,6 +67,7 @@ def load(args: argparse.Namespace) -> tuple[VoxelGrid, VoxelGrid | WalkerMap]:
 
 def in_flags(line: str) -> str:
     """An error or a warning, with flags in place of the options of `load_voxels`."""
+    line = re.sub(rf"\b({'|'.join(_BAKING)})='?([\w.+-]+)'?", lambda match: f"{_BAKING[match[1]]} {match[2]}", line)
     return re.sub(r"`(\w+)(=True)?`", lambda match: _READING.get(match[1], match[0]), line)
 
 

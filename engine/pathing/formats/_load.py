@@ -26,6 +26,7 @@ from ._npy import read_npy
 from ._ros import read_ros
 from ._spreadsheet import read_spreadsheet
 from ._tiled import read_tiled
+from ._voxels.models import MODEL_SUFFIXES
 
 Reader = Callable[..., MapData]
 
@@ -156,6 +157,8 @@ def _reader_for(file: Path, costs: CostTable) -> Reader:
         raise MapFormatError(file, "this is a navigation mesh, which has no cells; read it with load_mesh")
     if suffix in (".3dmap", ".vox"):
         raise MapFormatError(file, "this is a world of voxels, and not a flat map; read it with load_voxels")
+    if suffix in MODEL_SUFFIXES:
+        raise MapFormatError(file, "this is a 3-D model, and not a flat map; read it with load_voxels")
     if suffix == ".json":
         return read_ldtk if read_json(file).keys() & {"levels", "layerInstances"} else read_tiled
     if suffix in _TEXT_SUFFIXES:

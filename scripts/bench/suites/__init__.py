@@ -12,6 +12,7 @@ from . import (
     frames,
     games,
     hierarchy,
+    levels,
     memory,
     meshes,
     orders,
@@ -28,6 +29,7 @@ SUITES = {
     suite.__name__.rpartition(".")[2]: suite
     for suite in (
         *(cells, auto, hierarchy, routing, cliffs, peers, scaling, paper),
-        *(edits, frames, queries, games, worlds, floors, voxels, meshes, areas, crowd, orders, agents, memory),
+        *(edits, frames, queries, games, worlds, floors, voxels, levels),
+        *(meshes, areas, crowd, orders, agents, memory),
     )
 }

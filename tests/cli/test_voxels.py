@@ -115,3 +115,12 @@ def test_what_makes_no_sense_gets_one_line(fringe, words, cause):
     done = fringe(words)
     assert (done.status, done.out, done.err.count("\n")) == (2, "", 1)
     assert cause in done.err
+
+
+def test_a_model_is_baked_as_the_flags_say(fringe):
+    Path("ramp.obj").write_text("v 0 0 0\nv 4 0 2\nv 4 1 2\nv 0 1 0\nf 1 2 3 4\n")
+    baking = "--cell-size 1 --cell-height 0.5 --up z"
+    assert fringe(f"path ramp.obj 0,0,1 3,0,4 --walk {baking}").out.startswith("FOUND: cost 3.75, 4 cells")
+    assert "needs --cell-size" in fringe("info ramp.obj").err
+    assert "--max-slope 20" in fringe(f"info ramp.obj {baking} --max-slope 20").err
+    assert "--up does not apply" in fringe("info steps.npy --up y").err

@@ -8,6 +8,7 @@ from ..agents.games import act, new_game
 from ..crowd.scenes import KINDS, marching, melee, rubble, scatter, swamp
 from ..floors.towers import Tower
 from ..kinds.cases import kind_case
+from ..levels import test_baking
 from ..mesh.levels import Level
 from ..mesh.scenes import Scene
 from ..voxels import test_crowds, test_exactness, test_interface, test_smoothing
@@ -137,6 +138,7 @@ def use_agents():
 
 
 def use_voxels():
+    test_baking.test_a_baked_world_can_be_edited_and_pickled()
     for seed in range(6):
         for test in (getattr(test_exactness, name) for name in dir(test_exactness) if name.startswith("test_")):
             test(seed, False), test(seed, True)

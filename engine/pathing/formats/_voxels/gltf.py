@@ -29,6 +29,10 @@ def bare_gltf(file: Path) -> tuple[bytes, dict[str, bytes]]:
                 buffer["uri"] = str(index)
                 buffers[str(index)] = _beside(file, uri).read_bytes() if uri else attached
         nodes = [_bare_node(file, node) for node in document.get("nodes", ())]
+        for mesh in {node["mesh"] for node in nodes if "mesh" in node}.difference(
+            range(len(document.get("meshes", ())))
+        ):
+            raise MapFormatError(file, f"a node has mesh {mesh!r}, but there is no such mesh")
         children = [child for node in nodes for child in node.get("children", ())]
         roots = sorted(set(range(len(nodes))).difference(children))
         scene = (document.get("scenes") or [{"nodes": roots}])[document.get("scene", 0)].get("nodes", [])

@@ -87,6 +87,31 @@ def test_open_ground_takes_one_line(diagonal):
         assert walkers.smooth(Pathfinder(walkers).find((0, 0, 4), goal)).tolist() == [[0, 0, 4], list(goal)]
 
 
+def test_waypoints_are_nearly_the_best_choice_among_a_paths_cells():
+    scene = Scene(1, True, (4, 36, 36), {"costs": None, "climb_cost": 0, "diagonal": "no_cut"})
+    rng, blocks = scene.rng, np.zeros(scene.shape, int)
+    blocks[0] = 1
+    for x, y, side in rng.integers(2, (30, 30, 9), (10, 3)):
+        blocks[:, y : y + side, x : x + side] = 1
+    scene.grid.set_region(scene.corner, blocks)
+    scene.blocks.paste(scene.corner, blocks)
+    surveyor, oracle, found, least = Surveyor(scene), scene.oracle(), 0, 0
+    for path in filter(None, Pathfinder(scene.map).find_many(*(scene.cells(oracle, 24, 0) for _ in range(2)))):
+        best = {path[0]: 0}
+        for cell in list(path)[1:]:
+            best[cell] = min(price + surveyor.price(earlier, cell) for earlier, price in best.items())
+        found, least = found + np.hypot(*np.diff(scene.map.smooth(path), axis=0).T[:2]).sum(), least + best[path[-1]]
+    assert least <= found < 1.002 * least
+
+
+def test_a_long_winding_path_keeps_only_its_turns():
+    blocks = np.zeros((3, 61, 100), int)
+    blocks[0] = blocks[:, 1::4, :-1] = blocks[:, 3::4, 1:] = 1
+    walkers = VoxelGrid(blocks).for_walkers()
+    path = Pathfinder(walkers).find((0, 0, 1), (99, 60, 1))
+    assert len(path) > 3000 and len(walkers.smooth(path)) == 62
+
+
 def test_a_line_does_not_end_under_its_goal():
     blocks = np.zeros((8, 3, 12), int)
     blocks[0] = blocks[3, :, :9] = 1

@@ -5,19 +5,25 @@ from typing import Any
 
 import numpy as np
 
-from ..._core.types import Integers, Keys, Nodes
+from ..._core.types import Floats, Integers, Keys, Nodes
 from ...kernels.surface.smoothing import smooth_walks
 from ..routes import broken_path, cells_in, joined
 from .space import SurfaceSpace
 
 _NO_MARKS = np.zeros(0, np.uint8)
+_KEPT_ROWS = 512  # A map keeps scratch for paths of so many cells.
+
+
+def _new_scratch(rows: int) -> tuple[Floats, Integers]:
+    return np.empty((rows, 3)), np.empty((4, rows), np.int64)
 
 
 def _smooth(space: SurfaceSpace, cells: Nodes, offsets: Integers, longest: int, blocked: Keys) -> int:
     """Call the kernel, which overwrites both arrays."""
     tables, marks = space.tables, _NO_MARKS
-    sums, scratch = np.empty((longest, 3)), np.empty((3, longest), np.int64)
     with tables.lock:
+        kept = space.smoothing_scratch = space.smoothing_scratch or _new_scratch(_KEPT_ROWS)
+        sums, scratch = kept if longest <= _KEPT_ROWS else _new_scratch(longest)
         tables.plain()
         if len(blocked):
             marks = np.zeros(tables.size, np.uint8)

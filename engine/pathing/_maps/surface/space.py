@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from ..._core.saving import WALKERS_FORMAT, Record, pack, unpack
-from ..._core.types import NOWHERE, Keys, Mask, Nodes
+from ..._core.types import NOWHERE, Floats, Integers, Keys, Mask, Nodes
 from ..._search.calls import call, listing
 from ..._search.snapshot import Snapshot
 from ...kernels.routing.arrays import IN_SIGHT, MOST_GLANCED
@@ -26,6 +26,7 @@ class SurfaceSpace(SparseSpace):
 
     tables: SurveyedTables
     numbers_are_shared = True
+    smoothing_scratch: tuple[Floats, Integers] | None = None  # For a holder of the lock
 
     def __init__(self, world: VoxelSpace, walker: Walker, record: Record | None = None) -> None:
         """For a holder of the world's lock. A `record` says how the nodes were numbered and the map prepared."""

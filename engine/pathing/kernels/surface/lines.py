@@ -34,10 +34,10 @@ def _past_corner(strides: Strides, line: Line, node: int, across: int, down: int
 
 
 @inline
-def line_price(strides: Strides, line: Line, node: int, end: int, most: float) -> float:
+def price_of_line(strides: Strides, line: Line, node: int, end: int) -> float:
     """What a line costs: its length on each footing times that one's cost, and its climbs.
 
-    It is inf if the line is stopped, passes `most`, or comes out above or below `end`.
+    It is inf if the line is stopped, or comes out above or below `end`.
     """
     own, costs = strides.own, strides.costs
     dx, dy = i64(own[ix(end)].x - own[ix(node)].x), i64(own[ix(end)].y - own[ix(node)].y)
@@ -52,8 +52,7 @@ def line_price(strides: Strides, line: Line, node: int, end: int, most: float) -
         leaves = min(next_column, next_row, whole)
         ground += (leaves - time) * costs[ix(node)]
         if leaves == whole:
-            price = ground * per_time + gained * strides.climb_cost
-            return price if node == end and price <= most else np.inf
+            return ground * per_time + gained * strides.climb_cost if node == end else np.inf
         to_column, to_row, height = next_column == leaves, next_row == leaves, own[ix(node)].z
         d = slant if to_column & to_row else across if to_column else down
         if has_own_corners or d != slant:

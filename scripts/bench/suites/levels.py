@@ -12,6 +12,7 @@ from ..harness import Bench
 from ..models import RECAST_SECONDS, Model, walkers_on
 from ..report import Cell
 from ..timing import timed
+from .level_paths import smoothed_paths
 
 TITLE = "3-D levels"
 _MOST_GROWTH = 1.5  # Of the cost of each open cell, from a level to one with 16 times its surface
@@ -20,6 +21,7 @@ _MOST_GROWTH = 1.5  # Of the cost of each open cell, from a level to one with 16
 def run(bench: Bench) -> None:
     levels = [*models.samples(bench.maps), models.courtyard(), models.courtyard(degrees=27)]
     _baking(bench, levels)
+    smoothed_paths(bench, levels)
     _scaling(bench)
 
 

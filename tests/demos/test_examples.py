@@ -65,6 +65,49 @@ def test_the_arcade_game_can_be_lost_and_won(display):
     """)
 
 
+def test_a_click_in_the_panda3d_game_sends_the_band_over_the_bridge_and_down_the_ramp():
+    run_program("""
+        import numpy as np
+        from panda3d import core
+        from examples.panda3d_courtyard import Game
+
+        def on_screen(point):
+            assert game.camLens.project(game.cam.get_relative_point(game.render, tuple(point)), at := core.Point2())
+            return at
+
+        def send(*goal):
+            game.click(*on_screen(goal))
+            assert np.allclose(game.marker.get_pos(), goal, atol=0.01)
+            trail = []
+            while not trail or not game.agents.arrived[:24].all():
+                game.update(1 / 30)
+                trail.append(game.agents.positions.copy())
+                assert len(trail) < 900
+            assert (abs(trail[-1][:24] - goal) < (4, 4, 0.15)).all() and np.array(trail)[:, 24:, 2].max() < 0.15
+            return np.array(trail)[:, :24].T
+
+        def colour_at(point):
+            game.task_mgr.step(), game.task_mgr.step()
+            game.win.get_screenshot(image := core.PNMImage())
+            x, y = on_screen(point)
+            return image.get_xel(int((1 + x) / 2 * image.get_x_size()), int((1 - y) / 2 * image.get_y_size()))
+
+        core.load_prc_file_data("", "load-display p3tinydisplay\\nwindow-type offscreen\\naudio-library-name null")
+        game = Game()
+        game.click(-0.99, 0.99)
+        assert game.marker.is_hidden()
+        send(-11, 4, 3.2)
+        red, green, blue = colour_at(game.agents.positions[0] + (0, 0, 0.8))
+        assert red > 1.3 * blue
+        x, y, z = send(9.5, 3, 3.2)
+        assert z.min() > 3
+        x, y, z = send(12, -12, 0)
+        assert (abs(z - 3.2 * (y + 10) / 9)[(y > -10) & (y < -1)] < 0.3).all()
+        red, green, blue = colour_at((-5, -7, 0))
+        assert green > red > blue
+    """)
+
+
 def test_a_second_exit_saves_more_people_in_the_fire_drill():
     run_program("""
         import numpy as np

@@ -76,7 +76,9 @@ class SurfaceRegions(RegionGraph, Accelerator):
         for tile in tiles.tolist():
             kernel = self._kernel(list_doors if tile else list_links, pieces, tile, none)
             doors = listing(kernel, self._pin, pieces, tile, likely=256, dtype=EDGE)
-            doors = doors[np.unique(keys_of(doors), return_index=True)[1]] if len(doors) > 1 else doors.copy()
+            doors = (
+                doors[np.unique(keys_of(doors), return_index=True)[1]] if not tile and len(doors) > 1 else doors.copy()
+            )
             if doors.tobytes() != self._doors.get(tile, none).tobytes():
                 self._is_joined, self._doors[tile] = False, doors
 

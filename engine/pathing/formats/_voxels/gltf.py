@@ -13,6 +13,7 @@ from .._common import MapFormatError, expecting, linked_file, read_json
 
 _TRIANGLES, _FAN = 4, 6  # Modes of a primitive. Strips lie between, and points and lines below.
 _UNREAD = ("KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression")
+_DATA_FIELDS = ("asset", "buffers", "bufferViews", "accessors")
 _NODE_FIELDS = ("children", "mesh", "matrix", "translation", "rotation", "scale")
 _HEADER, _CHUNK = struct.Struct("<4sII"), struct.Struct("<I4s")
 
@@ -38,7 +39,7 @@ def bare_gltf(file: Path) -> tuple[bytes, dict[str, bytes]]:
         scene = (document.get("scenes") or [{"nodes": roots}])[document.get("scene", 0)].get("nodes", [])
         if len({*children, *scene}) < len(children) + len(set(scene)):
             raise MapFormatError(file, "its nodes do not form a tree, since one has two parents")
-        bare = {name: document[name] for name in ("asset", "buffers", "bufferViews", "accessors") if name in document}
+        bare: dict[str, Any] = {name: document[name] for name in _DATA_FIELDS if name in document}
         bare["meshes"] = [
             {"primitives": _bare_primitives(file, document, mesh["primitives"])} for mesh in document.get("meshes", ())
         ]

@@ -63,24 +63,41 @@ def _add_door(out: Any, count: int, tail: int, head: int) -> int:
     return put_change(out, count, tail, head, 0.0)
 
 
+@inline
+def _insert_door(out: Any, count: int, tail: int, head: int) -> int:
+    """Add a door to a sorted list that lacks it. Once that is full, doors are only counted, and some twice."""
+    if count > len(out):
+        return count + 1
+    at = count
+    while at and (out[ix(at - 1)].tail, out[ix(at - 1)].head) > (tail, head):
+        at -= 1
+    if at and out[ix(at - 1)].tail == tail and out[ix(at - 1)].head == head:
+        return count
+    if count < len(out):
+        for later in range(count, at, -1):
+            put_change(out, later, out[ix(later - 1)].tail, out[ix(later - 1)].head, 0.0)
+        put_change(out, at, tail, head, 0.0)
+    return count + 1
+
+
 @kernel
 def list_doors(strides: Strides, pieces: Any, slot: int, out: Any) -> int:
-    """Write the doors out of a tile's pieces, and one from each to itself, as many as fit. Returns their number."""
+    """Write in order the doors out of a tile's pieces, and one from each to itself. Returns how many, if they fit."""
     footings, count = strides.footings, 0
     for column in range(TILE * TILE):
         node = i64(footings.columns[slot, column])
         while node:
             moves, piece = strides.own[ix(node)], pieces[ix(node)]
             if piece == node:
-                count = put_change(out, count, piece, piece, 0.0)
+                count = _insert_door(out, count, piece, piece)
             for end in moves.ends:
                 if end and pieces[ix(end)] != piece:
-                    count = _add_door(out, count, piece, pieces[ix(end)])
+                    count = _insert_door(out, count, piece, pieces[ix(end)])
             at = moves.more
             while at:
                 entry = strides.more[ix(at)]
                 if entry.cost == STEP and pieces[ix(entry.end)] != piece:
-                    count = _add_door(out, count, piece, pieces[ix(entry.end)])
+                    count = _insert_door(out, count, piece, pieces[ix(entry.end)])
                 at = entry.next
             node = next_up(footings, node)
     return count
@@ -88,7 +105,7 @@ def list_doors(strides: Strides, pieces: Any, slot: int, out: Any) -> int:
 
 @kernel
 def list_links(strides: Strides, pieces: Any, slot: int, out: Any) -> int:
-    """The same for the links of the whole surface, which stand as the doors of slot 0. They are read from the pool."""
+    """The same for the links of the whole surface, the doors of slot 0. They come in the pool's order, some twice."""
     count = 0
     for entry in strides.more[1:]:
         if entry.tail and pieces[ix(entry.tail)] != pieces[ix(entry.end)]:

@@ -183,3 +183,13 @@ def test_stairs_a_bridge_and_a_ramp_join_the_storeys_of_a_level(degrees):
 
 def test_there_is_a_route_where_detour_finds_one(data_dir):
     assert [agreement(level) >= 0.98 for level in models.samples(Catalog(data_dir))] == [True, True]
+
+
+def test_hundreds_of_ledges_in_one_tile_lead_only_downward():
+    y, x = np.indices((16, 16))
+    world = baked(
+        *(sheet(a, a + 1, b, b + 1, a + b) for a, b in zip(x.flat, y.flat, strict=True)), cell_size=1, cell_height=1
+    )
+    cells = np.column_stack([x.flat, y.flat, (x + y).flat])
+    is_below = ((x <= 9) & (y <= 12)).ravel()
+    assert np.array_equal(world.for_walkers(climb=0, drop=1).connected((9, 12, 21), cells), is_below)

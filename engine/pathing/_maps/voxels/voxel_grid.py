@@ -83,9 +83,7 @@ class VoxelGrid(VoxelMap):
         """A box of air with an `(x, y, z)` size. Its memory follows what is then built in it, and not its volume."""
         if max(sides := _size_of(size)) > MAX_SKY:
             raise ValueError(f"a size of {show(sides)} is too big; the limit is {MAX_SKY:,} along each axis")
-        made = object.__new__(cls)
-        made._start_with(VoxelSpace(BlockStore(box_at(origin, sides, "origin")[0]), Frame()))
-        return made
+        return cls._of(VoxelSpace(BlockStore(box_at(origin, sides, "origin")[0]), Frame()))
 
     @classmethod
     def from_triangles(
@@ -108,9 +106,7 @@ class VoxelGrid(VoxelMap):
             max_slope: The steepest face that can be stood on, in degrees.
             up: The level's axis that points up.
         """
-        made = object.__new__(cls)
-        made._start_with(bake(vertices, faces, *checked_options(cell_size, cell_height, max_slope, up)))
-        return made
+        return cls._of(bake(vertices, faces, *checked_options(cell_size, cell_height, max_slope, up)))
 
     def set_block(self, cells: CellsLike, block: KindsLike) -> None:
         """Make one cell or many air, which is 0, or a kind of solid block: one for all, or one each."""
@@ -200,6 +196,12 @@ class VoxelGrid(VoxelMap):
             raise TypeError("fliers have no hierarchy; prepare the map from for_walkers() instead")
         with (tables := space_of(self).tables).lock:
             tables.fresh()
+
+    @classmethod
+    def _of(cls, space: VoxelSpace) -> Self:
+        made = object.__new__(cls)
+        made._start_with(space)
+        return made
 
     def _start_with(self, space: VoxelSpace) -> None:
         self._search_space, self._walker_maps = space, weakref.WeakValueDictionary[Walker, WalkerMap]()

@@ -38,9 +38,15 @@ def read_scene(file: Path) -> tuple[Floats, Integers]:
             raise MapFormatError(file, "a mesh's faces do not fit its vertices")
         with np.errstate(all="ignore"):
             vertices.append(_moved(points, matrix))
-            faces.append((triangles[:, ::-1] if np.linalg.det(matrix[:3, :3]) < 0 else triangles) + count)
+            faces.append((triangles[:, ::-1] if _is_mirror(matrix) else triangles) + count)
         count += len(points)
     return np.concatenate(vertices), np.concatenate(faces)
+
+
+def _is_mirror(matrix: Any) -> bool:
+    """Does a transform turn faces inside out?"""
+    x, y, z = np.cross(matrix[0, :3], matrix[1, :3]) * matrix[2, :3]
+    return bool(x + y + z < 0)
 
 
 def _moved(points: Floats, matrix: Any) -> Floats:

@@ -115,6 +115,14 @@ def voxels_game(dice):
         yield crowd.positions(0.5)
 
 
+def baking_game(dice):
+    vertices = np.column_stack([dice.points(60, 9), dice.points(60, 4)[:, 0]])
+    world = VoxelGrid.from_triangles(
+        vertices, np.arange(60).reshape(-1, 4), cell_size=0.3, cell_height=0.2, max_slope=37
+    )
+    yield world.blocks_at(np.indices((32, 32, 22)).reshape(3, -1).T - 1)
+
+
 def agents_game(dice, world):
     agents = Agents(world, seed=1)
     points = dice.points(60).repeat(2, axis=0)  # Two on one point part by chance.
@@ -141,6 +149,7 @@ GAMES = {
     "mesh": (mesh_game, "a417d7e36ee1abc5"),
     "crowd": (crowd_game, "0d3ff78458db45c0"),
     "voxels": (voxels_game, "5eeb333d5aafc232"),
+    "baking": (baking_game, "b621a399cc1c0220"),
     "agents on a grid": (lambda dice: agents_game(dice, dice.terrain()), "f2a7210f42f9d59f"),
     "agents on a mesh": (lambda dice: agents_game(dice, dice.level()), "c0ed7913ebfd8cff"),
 }

@@ -14,6 +14,7 @@ from .router import Router
 from .snapshot import Snapshot
 
 _NO_KEYS: Keys = np.zeros(0, np.int64)
+_CELLS, _FLAGS = np.dtype(np.int32), np.dtype(bool)
 
 
 class SparseRouter(Router, abc.ABC):
@@ -23,6 +24,7 @@ class SparseRouter(Router, abc.ABC):
     """
 
     source: Any  # The moves of its last `view`
+    _write_route: Any = None
 
     @abc.abstractmethod
     def view(self, snapshot: Snapshot, *, keeps: bool = False) -> Snapshot: ...
@@ -61,10 +63,11 @@ class SparseRouter(Router, abc.ABC):
     def read_route(self, source: Any, rows: Nodes, length: int) -> tuple[Nodes, Moves]:
         """The cells of the path at the head of some rows, and its moves as a source prices them."""
         moves = max(length - 1, 0)
-        out = np.empty((length, 3), np.int32), np.empty(moves), np.empty(moves, bool)
-        write = compiled_for_pins(entry_point, write_route, source, self.ws, rows, *out)
-        write(self._pin(source), self._pin(self.ws), rows, *out)
-        return out[0], out[1:]
+        cells, costs, links = np.empty((length, 3), _CELLS), np.empty(moves), np.empty(moves, _FLAGS)
+        if self._write_route is None:  # Its sources are all of one kind.
+            self._write_route = compiled_for_pins(entry_point, write_route, source, self.ws, rows, cells, costs, links)
+        self._write_route(self._pin(source), self._pin(self.ws), rows, cells, costs, links)
+        return cells, (costs, links)
 
     def price(self, source: Any, tails: Nodes, heads: Nodes) -> Moves:
         """What the moves between these nodes cost, under the overlay of the last search."""

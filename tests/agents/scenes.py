@@ -1,12 +1,14 @@
-"""Maps and armies for agents. A scene is a table of costs, which is played as a grid or as a mesh."""
+"""Maps and armies for agents. A scene is a table of costs, which is played as a grid, a mesh or voxels."""
 
 import numpy as np
 
 from engine.pathing import Agents, Grid, NavMesh
 
+from .blocks import Blocks, SeenFromAbove
 from .referee import Referee, ground_of
 
-KINDS = ["grid", "mesh"]
+PLANES = ["grid", "mesh"]  # The kinds that have fences, and gaps of any width
+KINDS = [*PLANES, "voxels"]
 
 
 def stage(costs, kind="grid", fences=(), links=(), **options):
@@ -16,8 +18,8 @@ def stage(costs, kind="grid", fences=(), links=(), **options):
         grid.set_edge(a, b, np.inf, two_way=True)
     for a, b, cost in links:
         grid.add_link(a, b, cost)
-    world = grid if kind == "grid" else NavMesh.from_grid(grid)
-    agents = Agents(world)
+    world = grid if kind == "grid" else NavMesh.from_grid(grid) if kind == "mesh" else Blocks(grid)
+    agents = SeenFromAbove(world) if kind == "voxels" else Agents(world)
     ends = [link[:2] for link in links]
     return world, agents, lambda: Referee(agents, ground_of(grid.costs, fences), grid.costs.min(), ends)
 

@@ -6,7 +6,7 @@ import pytest
 from engine.pathing import Grid, NavMesh
 
 from .referee import DT
-from .scenes import KINDS, play, ranks, stage, wall_with
+from .scenes import KINDS, PLANES, play, ranks, stage, wall_with
 
 CORNERS = np.array([(25, 4), (25, 25), (4, 25), (4, 4)])
 
@@ -174,7 +174,7 @@ def test_one_that_grows_or_shrinks_takes_the_door_that_suits_it(kind):
 
 
 @pytest.mark.parametrize("other", [Grid(np.ones((30, 41))), NavMesh([(-1, -1), (42, -1), (42, 31), (-1, 31)])])
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", PLANES)
 def test_one_that_is_cut_off_goes_on_in_another_world_and_can_come_back(kind, other):
     _, agents, _ = stage(wall_with(), kind)
     knight, _ = ids = agents.add([(5, 5), (5, 9)], speed=8)

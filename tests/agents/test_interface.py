@@ -148,7 +148,7 @@ def test_searches_that_take_many_steps_are_saved_too():
 def test_a_damaged_save_is_refused(kind, column, value):
     _, agents, _ = stage(np.ones((9, 9)), kind)
     agents.add((1, 1))
-    record = agents.__getstate__()
+    record = getattr(agents, "agents", agents).__getstate__()
     record["agents"][column] = zlib.compress(np.array([value]).tobytes())
     with pytest.raises(ValueError, match="damaged"):
         Agents.__new__(Agents).__setstate__(record)

@@ -8,7 +8,7 @@ from engine.pathing import Agents, Grid, NavMesh, Pathfinder
 
 from ..mesh.oracle import Oracle
 from .referee import ground_of
-from .scenes import KINDS, play, ranks, rubble, spots, stage, turned_stage, wall_with
+from .scenes import KINDS, PLANES, play, ranks, rubble, spots, stage, turned_stage, wall_with
 
 
 def turning(trail):
@@ -82,7 +82,7 @@ def test_ground_slows_and_a_road_is_worth_a_detour():
     assert referee().run(30) < Pathfinder(grid).find((2, 10), (57, 10)).cost / 6 * 1.03
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", PLANES)
 @pytest.mark.parametrize("radius", [0.3, 0.9])
 def test_fences_are_walls(kind, radius):
     _, agents, referee = stage(np.ones((16, 16)), kind, fences=[((7, y), (8, y)) for y in range(12)])
@@ -139,12 +139,12 @@ def test_a_goal_that_is_cut_off_is_taken_up_when_a_way_opens(kind):
     world, agents, _ = stage(wall_with((12, 2)), kind)
     shut = (
         world.set_cost([(20, 12), (20, 13)], 0)
-        if kind == "grid"
+        if kind != "mesh"
         else world.add_obstacle(shapely.box(19.5, 9, 20.5, 15))
     )
     agents.move_to(agents.add((3, 3), speed=6), (30, 5))
     assert play(agents, 5)[0] == pytest.approx((19.1, 5), abs=0.02) and agents.stuck[0] and not agents.arrived[0]
-    world.set_cost([(20, 12), (20, 13)], 1) if kind == "grid" else world.remove_obstacle(shut)
+    world.set_cost([(20, 12), (20, 13)], 1) if kind != "mesh" else world.remove_obstacle(shut)
     assert play(agents, 5)[0] == pytest.approx((30, 5)) and agents.arrived[0] and not agents.stuck[0]
 
 
@@ -157,7 +157,7 @@ def test_a_door_that_shuts_on_the_way(kind):
     for _ in range(50):
         judge.step()
     costs[4:7, 20] = 0
-    world.set_region((20, 4), costs[4:7, 20:21]) if kind == "grid" else world.add_obstacle(
+    world.set_region((20, 4), costs[4:7, 20:21]) if kind != "mesh" else world.add_obstacle(
         shapely.box(19.5, 3, 20.5, 7)
     )
     judge.use(ground_of(costs))
@@ -172,7 +172,7 @@ def test_those_that_are_built_over_walk_out(kind):
     ids = agents.add(ranks(12, 12, 4, 4, gap=1.5), speed=3)
     agents.hold(ids[5])
     costs[11:18, 11:18] = 0
-    world.set_region((0, 0), costs) if kind == "grid" else world.add_obstacle(shapely.box(10.5, 10.5, 17.5, 17.5))
+    world.set_region((0, 0), costs) if kind != "mesh" else world.add_obstacle(shapely.box(10.5, 10.5, 17.5, 17.5))
     before = agents.positions
     assert np.hypot(*(play(agents, 2 / 30) - before).T).max() <= 0.2 + 1e-9 and agents.stuck.all()
     play(agents, 6)
@@ -181,7 +181,7 @@ def test_those_that_are_built_over_walk_out(kind):
     judge.run(1)
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", PLANES)
 @pytest.mark.parametrize("dt", [0.5, 7, 600])
 def test_a_long_step_goes_round_walls(kind, dt):
     _, agents, _ = stage(wall_with(), kind, fences=[((7, y), (8, y)) for y in range(28)])
@@ -227,7 +227,7 @@ def test_no_scale_is_built_in(scale, shift):
 def test_a_size_that_is_out_of_use_still_follows_edits(kind):
     world, agents, _ = stage(wall_with((4, 3), (24, 3)), kind)
     agents.remove(agents.add([(3, 3), (3, 9)], radius=[0.9, 0.4])[0])
-    world.set_cost((20, 5), 0) if kind == "grid" else world.add_obstacle(shapely.box(19.5, 4.5, 20.5, 5.5))
+    world.set_cost((20, 5), 0) if kind != "mesh" else world.add_obstacle(shapely.box(19.5, 4.5, 20.5, 5.5))
     agents.step(0.1)
     agents.move_to(agents.add((10, 5), radius=0.9, speed=6), (30, 5))
     assert play(agents, 10)[1] == pytest.approx((30, 5))
@@ -269,7 +269,7 @@ def test_none_is_pushed_onto_ground_that_would_trap_it(seed):
     referee().run(22)
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", PLANES)
 @pytest.mark.parametrize("seed", range(8))
 @pytest.mark.parametrize(("slope", "low", "high"), [(1, -3, 3), (1, -3, 4), (1, -1, 2), (2, -4, 4), (3, -7, 6)])
 def test_a_disc_passes_a_slanting_lane_only_if_it_fits(kind, seed, slope, low, high):
@@ -296,7 +296,7 @@ def test_a_door_that_shuts_on_a_goal_that_was_reached(kind, goal, push):
     play(agents, 3)
     agents.push(0, (push, 0))
     play(agents, 0.3)
-    world.set_region((0, 0), wall_with()) if kind == "grid" else world.add_obstacle(shapely.box(19.5, 9, 20.5, 14))
+    world.set_region((0, 0), wall_with()) if kind != "mesh" else world.add_obstacle(shapely.box(19.5, 9, 20.5, 14))
     end = play(agents, 6)
     assert np.array_equal(play(agents, 2), end) and abs(end[0] - (20, 12)) == pytest.approx((0.9, 0), abs=0.05)
     assert (agents.arrived[0], agents.stuck[0]) == (goal < 21, goal > 21)
@@ -319,7 +319,7 @@ def test_a_group_that_is_pushed_off_a_goal_which_is_then_built_over(kind):
     play(agents, 6)
     agents.push(ids, (-5, 0))
     play(agents, 0.3)
-    world.set_region((0, 0), wall_with()) if kind == "grid" else world.add_obstacle(shapely.box(19.5, 9, 20.5, 14))
+    world.set_region((0, 0), wall_with()) if kind != "mesh" else world.add_obstacle(shapely.box(19.5, 9, 20.5, 14))
     assert abs(play(agents, 10) - (20, 12)).max() < 3 and agents.arrived.all()
 
 

@@ -32,7 +32,6 @@ from .world import EXACT_SIZES, SizeClass, World, rows_of_numbers
 
 _TOLLS_A_STEP = 512
 _SHY_OF_CORNER = 0.9995  # Of a cell. A spot there is on its own cell's block, and on no neighbour's.
-_LEAST_NEAR = 4096  # Nodes, which is enough for a zone
 
 
 def _is_on_corner(size: float) -> bool:
@@ -155,15 +154,12 @@ class SurfaceSizeClass(PlannedSizeClass):
 
     def __init__(self, walkers: WalkerMap, size: float, record: Record | None) -> None:
         self.walkers, self._surface = walkers, cast(SurfaceSpace, space_of(walkers))
-        space = NumberedSurface(self._surface)
+        space = NumberedSurface(self._surface, has_level_zones=True)
         super().__init__(space, PlanningMemory(space.size), None, record)
         frame, prices = self._surface.frame, self._surface.footings.footings.rules.prices
         has_traps = prices[prices < np.inf].max(initial=0) > TRAP * prices.min()
         self._frame = *frame.offset, frame.cell_size, frame.cell_height, _SHY_OF_CORNER if _is_on_corner(size) else 0.5
-        self._has_traps, near = (
-            bool(has_traps),
-            max(int(2 * ((1 + LONGEST_MOVE) * size + NEARBY + 1)) ** 2, _LEAST_NEAR),
-        )
+        self._has_traps, near = bool(has_traps), int(2 * ((1 + LONGEST_MOVE) * size + NEARBY + 1)) ** 2
         self._scratch = np.zeros(FARTHEST_AIM + 1), np.zeros(near, np.int32), np.zeros(4 * near, np.int32)
         self._memo = np.zeros(FOUND_KEY + 1, np.int64)
         self._holders, self._untaken = np.zeros((0, 5)), NOWHERE  # The second has the nodes whose tolls must change.
@@ -200,7 +196,7 @@ class SurfaceSizeClass(PlannedSizeClass):
         """Make its tables anew if the map has more nodes, or has given some to other cells."""
         self._surface.tables.plain()
         if (old := self._space).is_outdated:
-            table, space = self._table, NumberedSurface(self._surface)
+            table, space = self._table, NumberedSurface(self._surface, has_level_zones=True)
             self._plan_on(space, PlanningMemory(space.size), None, super().record())
             old.holders.discard(table)
 

@@ -8,6 +8,7 @@ import numpy as np
 from ..._core.saving import Record, pack, unpack
 from ..._core.types import NOWHERE, Nodes
 from ..._maps.surface.space import SurfaceSpace
+from ..._maps.voxels.cells import MAX_COORDINATE
 from ..._search.calls import call, listing
 from ..._search.envelope import edits_from, edits_record
 from ..._search.searcher import Searcher
@@ -29,7 +30,9 @@ class NumberedSurface:
 
     width = TILE  # Nodes are numbered by tiles, so those in a square of such rows lie together.
 
-    def __init__(self, space: SurfaceSpace) -> None:
+    def __init__(self, space: SurfaceSpace, *, has_level_zones: bool = False) -> None:
+        """With `has_level_zones`, a zone has only the cells that are within a walker's height of its middle."""
+        self.zone_height = space.footings.footings.rules.height - 1 if has_level_zones else MAX_COORDINATE * 2
         self.space, self.tables, self.holders = space, space.tables, space.footings.holders
         self.tables.plain()
         self.size, self._epoch = space.size, space.footings.epoch
@@ -81,7 +84,7 @@ class SurfaceTracker(EditTracker):
             self.costs[cells] = costs
 
     def tolled_steps(self, snapshot: Any) -> tuple[Any, Any]:
-        return (steps := snapshot.forward._replace(costs=self.costs)), steps
+        return (steps := snapshot.forward._replace(costs=self.costs, zone_height=self._space.zone_height)), steps
 
     def catch_up(self, snapshot: Any, tolled: Nodes | None) -> tuple[Nodes, Nodes]:
         live, edited = snapshot.forward, self._edited(snapshot)
@@ -169,4 +172,4 @@ class SurfaceJobs(JobsOnOwnCopy):
     def _bind(self) -> None:
         self._copy.follow_store()
         snapshot, self._is_current = self._copy.plain(), not len(self._lag)
-        self._aim_at(snapshot, snapshot.forward, snapshot.backward)
+        self._aim_at(snapshot, snapshot.forward._replace(zone_height=self._space.zone_height), snapshot.backward)

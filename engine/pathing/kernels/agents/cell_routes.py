@@ -41,7 +41,7 @@ from .cells import (
     climb_price,
     has_uneven_spots,
     height_of,
-    is_one_level,
+    is_placed,
     kind_of_move,
     line_price,
     middle_of,
@@ -76,10 +76,9 @@ def _request_route(terrain: Any, agent: Any, index: int, is_fresh: bool) -> None
     route, goal, within = routes.records[ix(index)], cell_by(terrain, agent, x, y, destination_height(agent)), 0
     zone = agent.zone / cell_width(terrain)
     if agent.room != POINT and agent.stage == FAR and not (agent.is_settled or agent.is_cut_off) and zone >= 2:
-        centre, steps = cell_under(terrain, agent.goal_x, agent.goal_y, agent.goal_z), i64(min(zone, MOST_WITHIN))
-        is_inside = goal != NONE and fewest_steps(terrain.land.steps, goal, centre) <= zone
-        if is_inside and is_one_level(terrain, agent, centre, steps):
-            goal, within = centre, steps
+        centre = cell_under(terrain, agent.goal_x, agent.goal_y, agent.goal_z)
+        if goal != NONE and is_placed(terrain, centre) and fewest_steps(terrain.land.steps, goal, centre) <= zone:
+            goal, within = centre, i64(min(zone, MOST_WITHIN))
     if goal != NONE and not (route.ordered and route.goal == goal and route.within == within):
         is_alike, old_goal = route.ordered and route.within == within, i64(route.goal)
         route.goal, route.within, terrain.memo[WIDEST] = goal, within, max(terrain.memo[WIDEST], within)

@@ -70,8 +70,8 @@ def climb_price(terrain: Any, tail: int, head: int) -> float:
 
 
 @inline
-def is_one_level(terrain: Any, agent: Any, centre: int, within: int) -> bool:
-    """Is all of the zone round a cell level with that?"""
+def is_placed(terrain: Any, cell: int) -> bool:
+    """Is a result of `cell_under` one cell, and not what stands for all those that have no number?"""
     return True
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from ..grid.lattice import NE, NW, SE, SW, E, N, S, W
 from ..mesh.predicates import foot
 from ..runtime.compiler import i64, implements, inline, ix, kernel, subroutine
+from ..surface.nodes import tile_at
 from .arrays import STEERING, AgentArrays, length
 from .cells import line_price, sees
 from .surface_ground import (
@@ -179,7 +180,9 @@ def _fits(terrain: SurfaceTerrain, agent: Any, x: float, y: float, z: float) -> 
 
 @implements(is_walled, SurfaceTerrain)
 def _has_no_footing(terrain: SurfaceTerrain, x: float, y: float, z: float) -> bool:
-    return footing_at(terrain, x, y, z) == 0
+    """A point with no ground in its whole tile is taken to be off the map."""
+    u, v = in_cells(terrain, x, y)
+    return footing_at(terrain, x, y, z) == 0 and tile_at(terrain.cells.footings, whole(u), whole(v)) != 0
 
 
 @implements(cost_under, SurfaceTerrain)

@@ -10,10 +10,10 @@ from ..planning.surface_ground import offset_of
 from ..planning.zones import leads_to, region_at
 from ..runtime.compiler import i64, implements, inline, ix, kernel, subroutine
 from ..surface.moves import costs_between
-from ..surface.nearby import Wanted, list_in_box, look_round, zone_box
+from ..surface.nearby import Wanted, list_in_box, look_round
 from ..surface.nodes import node_of
 from ..surface.regions import Labels
-from ..voxels.keys import key_at
+from ..voxels.keys import cell_at, key_at
 from .arrays import length
 from .cells import (
     BROKEN,
@@ -25,7 +25,7 @@ from .cells import (
     climb_price,
     draw_near,
     height_of,
-    is_one_level,
+    is_placed,
     kind_of_move,
     list_regions_in_reach,
     middle_of,
@@ -46,9 +46,7 @@ from .surface_ground import (
 from .terrain import can_reach, find_place, refuge
 
 NEARBY = 2.0  # Cells from a point, within which a spot stands for it
-_WIDEST_ZONE = (
-    24  # Steps. The route to a wider one leads to its middle, since every cell of it would have to be checked.
-)
+_ALIKE = 1.5  # Cells by which two spots may differ in their distance from a goal, and be as near
 FOUND_KEY = 5  # In `memo`
 
 
@@ -73,6 +71,11 @@ def _footing_under(terrain: SurfaceTerrain, x: float, y: float, z: float) -> int
     return footing_at(terrain, x, y, z)
 
 
+@implements(is_placed, SurfaceTerrain)
+def _has_number(terrain: SurfaceTerrain, cell: int) -> bool:
+    return cell != 0
+
+
 @implements(climb_price, SurfaceTerrain)
 def _price_of_rise(terrain: SurfaceTerrain, tail: int, head: int) -> float:
     return max(offset_of(terrain.cells, tail, head)[2], 0) * terrain.cells.climb_cost * terrain.width
@@ -91,23 +94,6 @@ def _kind_of_stride(terrain: SurfaceTerrain, tail: int, head: int) -> tuple[int,
         middle = level_beside(terrain, tail, first)
         is_level &= middle != 0 and level_beside(terrain, middle, second) == head
     return PLAIN_MOVE if is_level else LINK, terrain.width * terrain.cells.diagonal
-
-
-@subroutine
-def _is_flat_round(terrain: SurfaceTerrain, centre: int, within: int) -> bool:
-    footings, middle, found = terrain.cells.footings, footing_of(terrain, centre), terrain.near
-    count = list_in_box(
-        footings, terrain.cells.costs, zone_box(footings, middle.x, middle.y, middle.z, within), found, 0
-    )
-    is_flat = count <= len(found)
-    for node in found[: count * is_flat]:
-        is_flat &= abs(footing_of(terrain, node).z - middle.z) < footings.rules.height
-    return is_flat
-
-
-@implements(is_one_level, SurfaceTerrain)
-def _has_no_storeys(terrain: SurfaceTerrain, agent: Any, centre: int, within: int) -> bool:
-    return centre != 0 and within <= _WIDEST_ZONE and _is_flat_round(terrain, centre, within)
 
 
 @subroutine
@@ -160,12 +146,14 @@ def _nearest_room(terrain: SurfaceTerrain, agent: Any) -> tuple[float, float]:
 
 @subroutine
 def _nearest_in_reach(terrain: SurfaceTerrain, start: int, key: int) -> tuple[int, bool, int]:
-    """The node nearest a cell that a start leads to, whether a nearer is open, and the work."""
+    """The node nearest a cell that a start leads to, whether a nearer on its level is open, and the work."""
     land, memo, region = terrain.land, terrain.memo, region_at(terrain.land, start)
     if memo[0] == key and memo[1] == region:
         return memo[2], memo[3] != 0, 1
     best, least = _nearest_cell(terrain, key, land.queue[: list_regions_in_reach(land, region)])
-    is_cut_off = _nearest_cell(terrain, key, land.queue[:0])[1] < least
+    other, gap = _nearest_cell(terrain, key, land.queue[:0])
+    is_level = abs(footing_of(terrain, other).z - cell_at(key)[2]) < terrain.cells.footings.rules.height
+    is_cut_off = is_level and np.sqrt(gap) < np.sqrt(least) - _ALIKE
     memo[0], memo[1], memo[2], memo[3] = key, region, best, is_cut_off
     return best, is_cut_off, 128 + len(land.exits) // 4 + i64(min(least / 2, len(terrain.cells.costs) / 8))
 

@@ -11,7 +11,7 @@ from ..search.workspace import Workspace
 from ..surface import nearby
 from ..surface.moves import Strides, costs_between, stride_cost
 from ..surface.nodes import column_at, next_up
-from .arrays import BEYOND_GUIDING, NONE, Routes
+from .arrays import BEYOND_GUIDING, MOST_WITHIN, NONE, Routes
 from .ground import (
     around_of,
     cell_by,
@@ -138,7 +138,7 @@ def _span_of_ground(steps: Strides, tail: int, head: int) -> float:
 @implements(fewest_steps, Strides)
 def _fewest_strides(steps: Strides, tail: int, head: int) -> int:
     dx, dy, dz = offset_of(steps, tail, head)
-    return nearby.steps_apart(steps.footings, dx, dy, dz)
+    return nearby.steps_apart(steps.footings, dx, dy, dz) + (MOST_WITHIN + 1) * (abs(dz) > steps.zone_height)
 
 
 @implements(straight_walk, Strides)
@@ -166,7 +166,11 @@ def _walk_over_ground(steps: Strides, tail: int, head: int, out: Any) -> tuple[i
 @implements(list_zone, Strides)
 def _list_footings_in_zone(steps: Strides, goal: int, within: int, out: Any) -> int:
     centre = steps.footings.nodes[ix(goal)]
-    return min(nearby.list_zone(steps.footings, steps.costs, centre.x, centre.y, centre.z, within, out, 0), len(out))
+    size, count = nearby.list_zone(steps.footings, steps.costs, centre.x, centre.y, centre.z, within, out, 0), 0
+    for node in out[:size]:
+        out[ix(count)] = node
+        count += abs(steps.footings.nodes[ix(node)].z - centre.z) <= steps.zone_height
+    return count
 
 
 @implements(widest_zone, Strides)

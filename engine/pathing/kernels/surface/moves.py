@@ -43,6 +43,7 @@ class Strides(NamedTuple):
     backward: bool
     footings: Footings
     extra: Any  # float64 for each node, added to its cost in this query; or empty. Forward searches only.
+    zone_height: int = 1 << 40  # How far above or below its middle a mover's zone may reach
 
 
 @inline

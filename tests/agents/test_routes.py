@@ -289,6 +289,15 @@ def test_a_disc_passes_a_slanting_lane_only_if_it_fits(kind, seed, slope, low, h
 
 
 @pytest.mark.parametrize("kind", KINDS)
+def test_one_that_is_given_an_order_inside_a_building_walks_out_and_goes_on(kind):
+    costs = np.ones((20, 20))
+    costs[5:12, 5:12] = 0
+    _, agents, _ = stage(costs, kind)
+    agents.move_to(agents.add((8, 7), speed=4), (17, 17))
+    assert play(agents, 10)[0] == pytest.approx((17, 17)) and agents.arrived.all()
+
+
+@pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize(("goal", "push"), [(20, 0), (19.3, 0), (20, -5), (22, -5)])
 def test_a_door_that_shuts_on_a_goal_that_was_reached(kind, goal, push):
     world, agents, _ = stage(wall_with((10, 4)), kind)

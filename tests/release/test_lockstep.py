@@ -123,6 +123,22 @@ def baking_game(dice):
     yield world.blocks_at(np.indices((32, 32, 22)).reshape(3, -1).T - 1)
 
 
+def storeys_game(dice):
+    world = dice.hills()
+    world.set_region((10, 10, 9), np.ones((1, 20, 20)))
+    walkers = world.for_walkers(costs={2: 3.7})
+    agents = Agents(walkers, seed=1)
+    ids = agents.add(np.insert(dice.points(40), 2, 3, axis=1), radius=np.resize([0.3, 0.7, 1.2], 40), speed=6)
+    for step in range(200):
+        if step % 100 == 0:
+            agents.move_to(ids[:20], (*dice.points(1)[0], 3), within=step / 50)
+            agents.follow(ids[20:], ids[0])
+        if step % 20 == 0:
+            world.set_block(np.insert(dice.cells(9), 2, 2, axis=1), step % 3)
+        agents.step(1 / 30)
+        yield agents.positions
+
+
 def agents_game(dice, world):
     agents = Agents(world, seed=1)
     points = dice.points(60).repeat(2, axis=0)  # Two on one point part by chance.
@@ -150,7 +166,8 @@ GAMES = {
     "crowd": (crowd_game, "0d3ff78458db45c0"),
     "voxels": (voxels_game, "5eeb333d5aafc232"),
     "baking": (baking_game, "b621a399cc1c0220"),
-    "agents on a grid": (lambda dice: agents_game(dice, dice.terrain()), "f2a7210f42f9d59f"),
+    "agents among voxels": (storeys_game, "d201b579eb7d46db"),
+    "agents on a grid": (lambda dice: agents_game(dice, dice.terrain()), "844ae0795db2f48d"),
     "agents on a mesh": (lambda dice: agents_game(dice, dice.level()), "c0ed7913ebfd8cff"),
 }
 

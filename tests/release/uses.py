@@ -4,6 +4,7 @@ import numpy as np
 
 from engine.pathing import Agents, FlowField, Grid, NavMesh, Pathfinder, PathQueue
 
+from ..agents import test_storeys
 from ..agents.games import act, new_game
 from ..crowd.scenes import KINDS, marching, melee, rubble, scatter, swamp
 from ..floors.towers import Tower
@@ -149,6 +150,9 @@ def use_voxels():
     test_crowds.test_units_and_goals_keep_their_cells_while_the_world_streams_past()
     test_interface.test_a_long_flight_gives_the_same_path_however_it_is_sliced_and_outlives_edits()
     test_interface.test_positions_are_centres_for_fliers_and_feet_for_walkers()
+    test_storeys.test_a_copy_plays_on_as_the_game_does_while_its_world_streams(1)
+    test_storeys.test_two_groups_change_floors_and_gather_one_above_the_other(1)
+    test_storeys.test_points_are_put_on_the_ground_in_the_levels_own_axes()
 
 
 def use_everything():

@@ -12,6 +12,7 @@ from ..harness import Bench
 from ..models import RECAST_SECONDS, Model, walkers_on
 from ..report import Cell
 from ..timing import timed
+from .level_agents import walking
 from .level_paths import smoothed_paths
 
 TITLE = "3-D levels"
@@ -22,6 +23,7 @@ def run(bench: Bench) -> None:
     levels = [*models.samples(bench.maps), models.courtyard(), models.courtyard(degrees=27)]
     _baking(bench, levels)
     smoothed_paths(bench, levels)
+    walking(bench, levels)
     _scaling(bench)
 
 

@@ -1,6 +1,7 @@
 """A walkers' map as queries and movers see it."""
 
 import dataclasses
+from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
@@ -25,6 +26,7 @@ class SurfaceSpace(SparseSpace):
     """The surface that one kind of walker has in a `world`, which it follows and keeps alive."""
 
     tables: SurveyedTables
+    map_for: Callable[[Walker], Any]  # Gives the `WalkerMap` of the same world for another kind of walker
     numbers_are_shared = True
     smoothing_scratch: tuple[Floats, Integers] | None = None  # For a holder of the lock
 

@@ -16,7 +16,6 @@ from ..voxels.space import VoxelSpace
 from ..voxels.voxel_map import VoxelMap
 from .smoothing import waypoints, waypoints_of_each
 from .space import SurfaceSpace
-from .walker import Walker
 
 
 def _read_only(name: str) -> Callable[..., NoReturn]:
@@ -94,8 +93,3 @@ class WalkerMap(VoxelMap):
         walker = self._search_space.walker
         measures = ", ".join(f"{name}={getattr(walker, name):g}" for name in ("height", "climb", "drop", "radius"))
         return f"<WalkerMap {measures}, of {self._voxel_grid!r}>"
-
-
-def walkers_like(walkers: WalkerMap, walker: Walker) -> WalkerMap:
-    """The map of the same world for another kind of walker."""
-    return walkers._voxel_grid._walkers_for(walker, None)

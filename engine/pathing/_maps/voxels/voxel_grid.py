@@ -1,5 +1,6 @@
 """Worlds of blocks."""
 
+import functools
 import weakref
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar, Self, overload
@@ -184,7 +185,9 @@ class VoxelGrid(VoxelMap):
     def _walkers_for(self, walker: Walker, record: Record | None) -> WalkerMap:
         with self._search_space.tables.lock:
             if (found := self._walker_maps.get(walker)) is None:
-                found = self._walker_maps[walker] = WalkerMap(self, SurfaceSpace(self._search_space, walker, record))
+                space = SurfaceSpace(self._search_space, walker, record)
+                space.map_for = functools.partial(self._walkers_for, record=None)
+                found = self._walker_maps[walker] = WalkerMap(self, space)
             return found
 
     def _restore_walkers(self, record: Record) -> WalkerMap:

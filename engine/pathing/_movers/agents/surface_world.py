@@ -14,7 +14,7 @@ from ..._core.types import NOWHERE, Floats, Mask, Nodes
 from ..._maps.base import space_of
 from ..._maps.surface.space import SurfaceSpace
 from ..._maps.surface.walker import MAX_RADIUS
-from ..._maps.surface.walker_map import WalkerMap, walkers_like
+from ..._maps.surface.walker_map import WalkerMap
 from ..._maps.voxels.frame import AXES
 from ..._search.calls import call, listing
 from ...kernels.agents.arrays import LONGEST_MOVE, AgentArrays
@@ -54,7 +54,7 @@ class SurfaceWorld(World):
         self.source, self.classes = walkers, {}
         self.space = space = cast(SurfaceSpace, space_of(walkers))
         self.lock, self._axes = space.tables.lock, AXES[space.frame.up]
-        self.height = (space.footings.footings.rules.height - 0.5) * space.frame.cell_height
+        self.height = (space.footings.footings.rules.height + 0.5) * space.frame.cell_height  # A floor is no nearer.
         self._version = walkers.version - bool(record and record["is_edited"])
 
     @property
@@ -122,7 +122,7 @@ class SurfaceWorld(World):
         radius = size * self.space.frame.cell_size * (size > 0.5)
         walker = dataclasses.replace(self.space.walker, radius=radius, diagonal="no_cut", on_corner=_is_on_corner(size))
         with self.lock:
-            walkers = record["walkers"] if record else walkers_like(self.source, walker)
+            walkers = record["walkers"] if record else self.space.map_for(walker)
             require(isinstance(walkers, WalkerMap) and cast(SurfaceSpace, space_of(walkers)).walker == walker, "maps")
             self._prepare_alike(walkers)
             return SurfaceSizeClass(walkers, size, record)

@@ -110,6 +110,15 @@ def footing_below(terrain: SurfaceTerrain, x: float, y: float, z: float) -> int:
 
 
 @inline
+def land_on_ground(terrain: SurfaceTerrain, agent: Any) -> int:
+    """Put an agent on its footing, which an edit may have raised or taken away. Returns that, or 0 in a wall."""
+    node = footing_at(terrain, agent.x, agent.y, agent.z)
+    node = node if node else footing_below(terrain, agent.x, agent.y, agent.z)
+    agent.z = top_of(terrain, node) if node else agent.z
+    return node
+
+
+@inline
 def two_way_end(terrain: SurfaceTerrain, node: int, d: int) -> int:
     """The open node to which a step leads from an open one, and which has a step back; or 0."""
     cells, rules = terrain.cells, terrain.cells.footings.rules

@@ -18,10 +18,10 @@ from .surface_ground import (
     disc_radius,
     ends_of_side,
     footing_at,
-    footing_below,
     footing_of,
     in_cells,
     in_layers,
+    land_on_ground,
     level_beside,
     nearest_footing,
     spread,
@@ -225,12 +225,10 @@ def _list_traps(terrain: SurfaceTerrain, agent: Any, node: int, reach: float, ou
 
 @implements(list_walls, SurfaceTerrain)
 def _sides_near(terrain: SurfaceTerrain, agent: Any, reach: float, out: Any) -> int:
-    """It also puts the agent on its ground, which an edit may have raised or taken away."""
-    node, count = footing_at(terrain, agent.x, agent.y, agent.z), 0
-    node = node if node else footing_below(terrain, agent.x, agent.y, agent.z)
+    node, count = land_on_ground(terrain, agent), 0
     if node == 0:
         return IN_A_WALL
-    (x, y), agent.z, reach = in_cells(terrain, agent.x, agent.y), top_of(terrain, node), reach / terrain.width
+    (x, y), reach = in_cells(terrain, agent.x, agent.y), reach / terrain.width
     if terrain.has_traps and agent.mode != STEERING and not agent.is_shoved and agent.stall < _PATIENCE:
         count = _list_traps(terrain, agent, node, reach - 0.98 * agent.radius / terrain.width, out)
     if not _has_leeway(terrain, node, x, y, reach):

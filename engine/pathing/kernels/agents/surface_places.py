@@ -25,10 +25,10 @@ from .cells import (
     climb_price,
     draw_near,
     height_of,
-    is_placed,
     kind_of_move,
     list_regions_in_reach,
     middle_of,
+    plans_for_zone,
 )
 from .surface_ground import (
     SurfaceTerrain,
@@ -36,8 +36,10 @@ from .surface_ground import (
     footing_at,
     footing_below,
     footing_of,
+    gap_to,
     in_cells,
     in_layers,
+    land_on_ground,
     level_beside,
     spread,
     top_of,
@@ -47,6 +49,7 @@ from .terrain import can_reach, find_place, refuge
 
 NEARBY = 2.0  # Cells from a point, within which a spot stands for it
 _ALIKE = 1.5  # Cells by which two spots may differ in their distance from a goal, and be as near
+_LEAST_ZONE = 5.0  # Radii. The corners of a smaller one would draw agents aside from their places.
 FOUND_KEY = 5  # In `memo`
 
 
@@ -71,9 +74,9 @@ def _footing_under(terrain: SurfaceTerrain, x: float, y: float, z: float) -> int
     return footing_at(terrain, x, y, z)
 
 
-@implements(is_placed, SurfaceTerrain)
-def _has_number(terrain: SurfaceTerrain, cell: int) -> bool:
-    return cell != 0
+@implements(plans_for_zone, SurfaceTerrain)
+def _is_worth_a_zone(terrain: SurfaceTerrain, agent: Any, centre: int) -> bool:
+    return centre != 0 and agent.zone >= _LEAST_ZONE * agent.radius
 
 
 @implements(climb_price, SurfaceTerrain)
@@ -127,8 +130,10 @@ def _nearest_cell(terrain: SurfaceTerrain, key: int, regions: Any) -> tuple[int,
 
 @inline
 def _key_at(terrain: SurfaceTerrain, x: float, y: float, z: float) -> int:
+    """The cell whose spot is nearest a point."""
     u, v = in_cells(terrain, x, y)
-    return key_at(whole(u), whole(v), whole(in_layers(terrain, z) + 0.5))
+    shift = terrain.cells.footings.rules.shift
+    return key_at(whole(u - shift), whole(v - shift), whole(in_layers(terrain, z) + 0.5))
 
 
 @implements(refuge, SurfaceTerrain)
@@ -161,7 +166,7 @@ def _nearest_in_reach(terrain: SurfaceTerrain, start: int, key: int) -> tuple[in
 @implements(find_place, SurfaceTerrain)
 def _place_by_goal(terrain: SurfaceTerrain, agent: Any) -> tuple[float, float, float, bool, int]:
     """A goal that is in the air is first brought down to the ground."""
-    start, x, y = cell_by(terrain, agent, agent.x, agent.y, agent.z), agent.goal_x, agent.goal_y
+    start, x, y = _spot_by(terrain, land_on_ground(terrain, agent), agent.x, agent.y), agent.goal_x, agent.goal_y
     if start == NONE:
         return agent.x, agent.y, agent.z, True, 8
     under = footing_at(terrain, x, y, agent.goal_z)
@@ -190,7 +195,7 @@ def list_covered(terrain: SurfaceTerrain, discs: Any, out: Any) -> int:
     footings, count = terrain.cells.footings, 0
     for index in range(len(discs)):
         (x, y), layer = in_cells(terrain, discs[index, 0], discs[index, 1]), in_layers(terrain, discs[index, 2])
-        reach = 0.75 * discs[index, 3] / terrain.width + disc_radius(terrain)
+        reach = 0.75 * discs[index, 3] / terrain.width + np.ceil(disc_radius(terrain) - 0.5)
         low, high = whole(layer - footings.rules.height + 1.5), whole(layer + discs[index, 4] / terrain.rise) + 1
         box = whole(x - reach) - 1, whole(y - reach) - 1, low, whole(x + reach) + 1, whole(y + reach) + 1, high
         stop = list_in_box(footings, terrain.cells.costs, box, out, count)
@@ -198,5 +203,5 @@ def list_covered(terrain: SurfaceTerrain, discs: Any, out: Any) -> int:
             return max(2 * stop, len(discs) * (stop - count))
         for node in out[count:stop]:
             footing, out[ix(count)] = footing_of(terrain, node), node
-            count += length(footing.x + terrain.spot - x, footing.y + terrain.spot - y) < reach
+            count += gap_to(footing.x, footing.y, x - footings.rules.shift, y - footings.rules.shift) < reach * reach
     return count

@@ -100,6 +100,7 @@ def feel_walls(terrain: Any, arrays: AgentArrays, rows: Any, seconds: float, wal
         if is_buried != agent.is_buried:
             agent.is_buried, agent.due, agent.want_x, agent.want_y = is_buried, 0.0, 0.0, 0.0
             agent.post_x, agent.post_y = agent.x, agent.y
+            agent.is_stale |= agent.is_cut_off  # It may have been only by the wall that it was in.
             if agent.mode == GOING:
                 set_out(agent)
                 x, y = destination(agent)

@@ -1,6 +1,7 @@
 """Maps and armies for agents. A scene is a table of costs, which is played as a grid, a mesh or voxels."""
 
 import numpy as np
+import pytest
 
 from engine.pathing import Agents, Grid, NavMesh
 
@@ -22,6 +23,12 @@ def stage(costs, kind="grid", fences=(), links=(), **options):
     agents = SeenFromAbove(world) if kind == "voxels" else Agents(world)
     ends = [link[:2] for link in links]
     return world, agents, lambda: Referee(agents, ground_of(grid.costs, fences), grid.costs.min(), ends)
+
+
+def expect_miss(request, is_known, reason):
+    """Mark a case that is known to fail, so that it is noticed if it comes to pass."""
+    if is_known:
+        request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
 
 
 class Turned:

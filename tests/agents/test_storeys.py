@@ -162,6 +162,27 @@ def test_points_are_put_on_the_ground_in_the_levels_own_axes():
     assert agents.positions == pytest.approx(np.array([(1, 3, 4), (6, 3, 4)])) and agents.arrived[1]
 
 
+@pytest.mark.parametrize(("width", "radius"), [(1, 0.5), (2, 1), (3, 1.5), (4, 2), (5, 2.5)])
+def test_a_disc_passes_a_straight_gap_just_if_it_fits(width, radius):
+    blocks = np.zeros((4, 16, 24), np.uint8)
+    blocks[0] = blocks[:, :5, 11:13] = blocks[:, 5 + width :, 11:13] = 1
+    for size in (radius, radius * 1.02):
+        _, agents = stage(blocks)
+        agents.move_to(agents.add((4, 12, 1), radius=size, speed=6), (20, 3, 1))
+        agents.step(8)
+        assert (agents.arrived[0], agents.stuck[0]) == (size == radius, size > radius)
+
+
+def test_dear_ground_slows_them_and_none_is_jostled_onto_it():
+    blocks = np.zeros((4, 16, 30), np.uint8)
+    blocks[0], blocks[0, 7:10], blocks[0, :, :8], blocks[0, :, 22:] = 2, 1, 1, 1
+    _, agents = stage(blocks, costs={1: 2, 2: 100})
+    agents.move_to(agents.add(squad(1.5, 5.5, 1, 5), speed=8), (27, 8.5, 1))
+    trail = walk(agents, blocks, 20)
+    assert np.linalg.norm(np.diff(trail, axis=0), axis=2).max() == pytest.approx(4 * DT)
+    assert (blocks[0, trail[..., 1].astype(int), trail[..., 0].astype(int)] == 1).all()
+
+
 def busy_game(seed):
     """A world that streams and is dug, so that its nodes are numbered anew, and agents with all sorts of orders."""
     world, agents = stage(house(), costs={2: 9})

@@ -165,6 +165,11 @@ class SurfaceSizeClass(PlannedSizeClass):
         self._holders, self._untaken = np.zeros((0, 5)), NOWHERE  # The second has the nodes whose tolls must change.
         self._tolled: Nodes | None = None  # Those that have tolls, until the planner has heard of them
 
+    @property
+    def _line_budget(self) -> int:
+        """A line takes about twice as long as on a grid."""
+        return self.budget // 4
+
     def catch_up(self, holders: np.ndarray | None, is_edited: bool) -> bool:
         """Take in new numbers for nodes, and any new obstacles. True if some tolls have changed."""
         self._follow_numbers()

@@ -74,8 +74,13 @@ class SizeClass(abc.ABC):
 
     @property
     def budget(self) -> int:
-        """The work for routes in one step. Finding places, taking aim and looking round each get half as much."""
+        """The work for routes in one step. Finding places gets half as much."""
         return usual_budget(min(len(self.rows), _MOST_COUNTED) // 3)
+
+    @property
+    def _line_budget(self) -> int:
+        """The work for taking aim, and again for looking round."""
+        return self.budget // 2
 
     def add(self, rows: Rows, points: Floats) -> None:
         self.rows = np.append(self.rows, rows).astype(np.int32)
@@ -97,7 +102,7 @@ class SizeClass(abc.ABC):
         return True
 
     def guide(self, arrays: AgentArrays, seconds: float, shortest: float, is_first: bool) -> float:
-        limits = seconds, shortest, self.budget // 2, is_first
+        limits = seconds, shortest, self._line_budget, is_first
         return call(guide, self.terrain, arrays, self.rows, self._cursors, *limits)
 
     def feel_walls(self, arrays: AgentArrays, seconds: float) -> None:
@@ -110,7 +115,7 @@ class SizeClass(abc.ABC):
 
     def look_round(self, arrays: AgentArrays) -> bool:
         """Serve the agents that called in the last move. True if any wants a detour."""
-        return call(look_round, self.terrain, arrays, self.rows, self._cursors, self.budget // 2)
+        return call(look_round, self.terrain, arrays, self.rows, self._cursors, self._line_budget)
 
     def record(self) -> Record:
         return {"rows": pack(self.rows, "<i4"), "cursors": self._cursors.tolist()}

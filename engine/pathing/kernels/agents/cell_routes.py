@@ -41,10 +41,10 @@ from .cells import (
     climb_price,
     has_uneven_spots,
     height_of,
+    is_numbered,
     kind_of_move,
     line_price,
     middle_of,
-    plans_for_zone,
     sees,
 )
 from .grid_lines import GridTerrain
@@ -77,11 +77,7 @@ def _request_route(terrain: Any, agent: Any, index: int, is_fresh: bool) -> None
     zone = agent.zone / cell_width(terrain)
     if agent.room != POINT and agent.stage == FAR and not (agent.is_settled or agent.is_cut_off) and zone >= 2:
         centre = cell_under(terrain, agent.goal_x, agent.goal_y, agent.goal_z)
-        if (
-            goal != NONE
-            and plans_for_zone(terrain, agent, centre)
-            and fewest_steps(terrain.land.steps, goal, centre) <= zone
-        ):
+        if goal != NONE and is_numbered(terrain, centre) and fewest_steps(terrain.land.steps, goal, centre) <= zone:
             goal, within = centre, i64(min(zone, MOST_WITHIN))
     if goal != NONE and not (route.ordered and route.goal == goal and route.within == within):
         is_alike, old_goal = route.ordered and route.within == within, i64(route.goal)

@@ -70,8 +70,8 @@ def climb_price(terrain: Any, tail: int, head: int) -> float:
 
 
 @inline
-def plans_for_zone(terrain: Any, agent: Any, centre: int) -> bool:
-    """Should a route lead to the zone round the `cell_under` an agent's goal, and not to its place?"""
+def is_numbered(terrain: Any, cell: int) -> bool:
+    """Is a result of `cell_under` one cell, and not what stands for all those that have no number?"""
     return True
 
 

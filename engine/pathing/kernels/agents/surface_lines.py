@@ -242,8 +242,9 @@ def follow_ground(terrain: SurfaceTerrain, arrays: AgentArrays, rows: Any) -> No
     """After a move, give each agent the height of the ground that it has walked onto, and its post a height too."""
     for row in rows:
         agent = arrays.agents[ix(row)]
-        if agent.vx or agent.vy:
-            before = arrays.discs[ix(arrays.slots[ix(row)])]
+        before = arrays.discs[ix(arrays.slots[ix(row)])]
+        (x, y), (to_x, to_y) = in_cells(terrain, before.x, before.y), in_cells(terrain, agent.x, agent.y)
+        if whole(x) != whole(to_x) or whole(y) != whole(to_y):
             node = _walk(terrain, (before.x, before.y, agent.x, agent.y), agent.z, 0.0, np.inf)[0]
             agent.z = top_of(terrain, node) if node and not agent.is_buried else agent.z
         if agent.post_x == agent.x and agent.post_y == agent.y:

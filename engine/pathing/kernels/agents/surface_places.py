@@ -25,10 +25,10 @@ from .cells import (
     climb_price,
     draw_near,
     height_of,
+    is_numbered,
     kind_of_move,
     list_regions_in_reach,
     middle_of,
-    plans_for_zone,
 )
 from .surface_ground import (
     SurfaceTerrain,
@@ -49,7 +49,6 @@ from .terrain import can_reach, find_place, refuge
 
 NEARBY = 2.0  # Cells from a point, within which a spot stands for it
 _ALIKE = 1.5  # Cells by which two spots may differ in their distance from a goal, and be as near
-_LEAST_ZONE = 5.0  # Radii. The corners of a smaller one would draw agents aside from their places.
 FOUND_KEY = 5  # In `memo`
 
 
@@ -74,9 +73,9 @@ def _footing_under(terrain: SurfaceTerrain, x: float, y: float, z: float) -> int
     return footing_at(terrain, x, y, z)
 
 
-@implements(plans_for_zone, SurfaceTerrain)
-def _is_worth_a_zone(terrain: SurfaceTerrain, agent: Any, centre: int) -> bool:
-    return centre != 0 and agent.zone >= _LEAST_ZONE * agent.radius
+@implements(is_numbered, SurfaceTerrain)
+def _has_number(terrain: SurfaceTerrain, cell: int) -> bool:
+    return cell != 0
 
 
 @implements(climb_price, SurfaceTerrain)

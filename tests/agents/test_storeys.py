@@ -174,13 +174,22 @@ def test_a_disc_passes_a_straight_gap_just_if_it_fits(width, radius):
 
 
 def test_dear_ground_slows_them_and_none_is_jostled_onto_it():
-    blocks = np.zeros((4, 16, 30), np.uint8)
+    blocks = np.zeros((8, 16, 30), np.uint8)
     blocks[0], blocks[0, 7:10], blocks[0, :, :8], blocks[0, :, 22:] = 2, 1, 1, 1
     _, agents = stage(blocks, costs={1: 2, 2: 100})
     agents.move_to(agents.add(squad(1.5, 5.5, 1, 5), speed=8), (27, 8.5, 1))
     trail = walk(agents, blocks, 20)
     assert np.linalg.norm(np.diff(trail, axis=0), axis=2).max() == pytest.approx(4 * DT)
     assert (blocks[0, trail[..., 1].astype(int), trail[..., 0].astype(int)] == 1).all()
+
+
+@pytest.mark.parametrize("radius", [0.4, 0.9])
+def test_a_slanting_road_one_block_wide_leads_through_a_swamp(radius):
+    blocks = np.zeros((8, 16, 16), np.uint8)
+    blocks[0] = 2 - np.eye(16)
+    _, agents = stage(blocks, costs={2: 100})
+    agents.move_to(agents.add((2.5, 2.5, 1), radius=radius, speed=4), (13.5, 13.5, 1))
+    assert len(walk(agents, blocks, 30)) * DT < 3 * 11 * 2**0.5 / 4
 
 
 def busy_game(seed):

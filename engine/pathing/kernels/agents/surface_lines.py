@@ -11,7 +11,7 @@ from ..grid.lattice import NE, NW, SE, SW, E, N, S, W
 from ..mesh.predicates import foot
 from ..runtime.compiler import i64, implements, inline, ix, kernel, subroutine
 from ..surface.nodes import tile_at
-from .arrays import STEERING, AgentArrays, length
+from .arrays import STEERING, AgentArrays, length, unit
 from .cells import line_price, sees
 from .surface_ground import (
     SurfaceTerrain,
@@ -45,7 +45,8 @@ from .terrain import (
 )
 
 _BRINK = 2e-4  # Cells that a centre keeps from ground that would trap it
-_PATIENCE = 2.0  # Beats with no progress, after which it may cross that
+_PATIENCE = 2.0  # Beats with no progress, after which it may brush the corner of that
+_BRUSH = 0.03  # Cells
 
 
 @inline
@@ -211,6 +212,14 @@ def _put_side(terrain: SurfaceTerrain, side: int, x: float, y: float, keep: floa
     return put_wall(out, count, left + ax * width, front + ay * width, left + bx * width, front + by * width, keep)
 
 
+@inline
+def _brushes(terrain: SurfaceTerrain, agent: Any, node: int, x: float, y: float) -> bool:
+    """Does an agent's way slant through the very corner of a footing, as a diagonal step between two does?"""
+    (u, v), footing = unit(agent.aim_x - agent.x, agent.aim_y - agent.y), footing_of(terrain, node)
+    aside = abs((footing.x + 0.5 - x) * v - (footing.y + 0.5 - y) * u)
+    return min(abs(u), abs(v)) > 0.3 and abs(aside - (abs(u) + abs(v)) / 2) < _BRUSH
+
+
 @subroutine
 def _list_traps(terrain: SurfaceTerrain, agent: Any, node: int, reach: float, out: Any) -> int:
     """`list_walls` for the far dearer ground that an agent is not heading into."""
@@ -218,7 +227,8 @@ def _list_traps(terrain: SurfaceTerrain, agent: Any, node: int, reach: float, ou
     for near in terrain.near[: spread(terrain, node, x, y, reach)[0]]:
         for d in range(E, E if _would_trap(terrain, agent, near) else 8):
             other = level_beside(terrain, near, d)
-            if _would_trap(terrain, agent, other) and footing_of(terrain, other).ground > agent.dearest:
+            is_dear = _would_trap(terrain, agent, other) and footing_of(terrain, other).ground > agent.dearest
+            if is_dear and not (agent.stall > _PATIENCE and _brushes(terrain, agent, other, x, y)):
                 count = _put_side(terrain, 8 * near + d, x, y, _BRINK * terrain.width, out, count)
     return count
 
@@ -229,7 +239,7 @@ def _sides_near(terrain: SurfaceTerrain, agent: Any, reach: float, out: Any) -> 
     if node == 0:
         return IN_A_WALL
     (x, y), reach = in_cells(terrain, agent.x, agent.y), reach / terrain.width
-    if terrain.has_traps and agent.mode != STEERING and not agent.is_shoved and agent.stall < _PATIENCE:
+    if terrain.has_traps and agent.mode != STEERING and not agent.is_shoved:
         count = _list_traps(terrain, agent, node, reach - 0.98 * agent.radius / terrain.width, out)
     if not _has_leeway(terrain, node, x, y, reach):
         for side in terrain.sides[: spread(terrain, node, x, y, reach)[1]]:

@@ -192,6 +192,24 @@ def test_a_slanting_road_one_block_wide_leads_through_a_swamp(radius):
     assert len(walk(agents, blocks, 30)) * DT < 3 * 11 * 2**0.5 / 4
 
 
+@pytest.mark.parametrize("is_late", [False, True])
+def test_an_army_sets_off_sooner_on_a_prepared_map_whatever_its_size(is_late):
+    blocks, planned = np.zeros((4, 90, 90), np.uint8), []
+    blocks[0] = blocks[:, :80, 45] = 1
+    for is_prepared in (False, True):
+        walkers = VoxelGrid(blocks).for_walkers()
+        if is_prepared and not is_late:
+            walkers.prepare(hierarchy=True)
+        agents = Agents(walkers)
+        ids = agents.add(starts := np.array(squad(2, 2, 1, 6)) * (3, 3, 1), radius=0.9)
+        if is_prepared and is_late:
+            walkers.prepare(hierarchy=True)
+        agents.move_to(ids, starts + np.array([60, 0, 0]))
+        agents.step(2 * DT)
+        planned.append(sum(agents.path(each)[:, 1].max(initial=0) > 79 for each in ids))
+    assert planned[0] < planned[1] == 36
+
+
 def busy_game(seed):
     """A world that streams and is dug, so that its nodes are numbered anew, and agents with all sorts of orders."""
     world, agents = stage(house(), costs={2: 9})

@@ -1,5 +1,6 @@
 """Agents on the surface of a voxel world. Their plane is the world seen from above, in its own units."""
 
+import contextlib
 import dataclasses
 import math
 from typing import Any, cast
@@ -17,6 +18,7 @@ from ..._maps.surface.walker import MAX_RADIUS
 from ..._maps.surface.walker_map import WalkerMap
 from ..._maps.voxels.frame import AXES
 from ..._search.calls import call, listing
+from ..._search.hierarchy.table import TooBig
 from ...kernels.agents.arrays import LONGEST_MOVE, AgentArrays
 from ...kernels.agents.cell_routes import FARTHEST_AIM
 from ...kernels.agents.surface_ground import SurfaceTerrain
@@ -56,6 +58,7 @@ class SurfaceWorld(World):
         self.lock, self._axes = space.tables.lock, AXES[space.frame.up]
         self.height = (space.footings.footings.rules.height + 0.5) * space.frame.cell_height  # A floor is no nearer.
         self._version = walkers.version - bool(record and record["is_edited"])
+        self._prepared: object = None  # How the user's map was prepared at the last step
 
     @property
     def frame(self) -> str:
@@ -129,7 +132,9 @@ class SurfaceWorld(World):
 
     def catch_up(self, holders: np.ndarray | None) -> bool:
         is_edited, self._version = self._version != self.source.version, self.source.version
-        for size_class in self.classes.values():
+        wanted = self.space.tables.preparation
+        before, self._prepared = self._prepared, (wanted.has_landmarks, wanted.max_bytes)
+        for size_class in self.classes.values() if before != self._prepared else ():
             self._prepare_alike(size_class.walkers)
         return any([is_edited, *(each.catch_up(holders, is_edited) for each in self.classes.values())])
 
@@ -137,11 +142,12 @@ class SurfaceWorld(World):
         return {"is_edited": self._version != self.source.version}
 
     def _prepare_alike(self, walkers: WalkerMap) -> None:
-        """Give the map of a size class the tables that the user's has."""
+        """Give the map of a size class the tables that the user's has, unless its hierarchy would be far bigger."""
         wanted, own = self.space.tables.preparation, space_of(walkers).tables.preparation
         if wanted.max_bytes is not None and own.max_bytes is None:
-            walkers.prepare(hierarchy=True, max_bytes=2 * wanted.max_bytes)
-        elif wanted and not own:
+            with contextlib.suppress(TooBig):
+                walkers.prepare(hierarchy=True, max_bytes=2 * wanted.max_bytes)
+        if wanted and not own:
             walkers.prepare(max_bytes=2**62)
 
     @staticmethod

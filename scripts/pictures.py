@@ -3,12 +3,16 @@
 Run it from the root of a clone, as `python -m scripts.pictures`.
 """
 
+import re
 from collections.abc import Iterable, Sequence
+from contextlib import chdir
 from html import escape
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
+import pygame
 
 from engine.pathing import Grid, Pathfinder
 
@@ -233,6 +237,22 @@ def draw_layers() -> None:
     picture.save("layers.svg")
 
 
+def draw_tutorial() -> None:
+    """Play the tutorial's game for a few seconds, and save a frame."""
+    page = (IMAGES.parent / "tutorial.md").read_text("utf-8")
+    level, code = ("".join(re.findall(f"```{kind}(.*?)```", page, re.DOTALL)) for kind in ("xml", "python"))
+    game: dict[str, Any] = {"__name__": "game"}
+    exec(code, game)
+    with TemporaryDirectory() as folder, chdir(folder):
+        Path("level.tmx").write_text(level, "utf-8")
+        grid, agents = game["make_world"]()
+    for _ in range(190):
+        agents.step(1 / 60)
+    screen = pygame.Surface((grid.width * game["TILE"], grid.height * game["TILE"]))
+    game["draw"](screen, grid, agents)
+    pygame.image.save(screen, IMAGES / "tutorial.png")
+
+
 if __name__ == "__main__":
-    for draw in (draw_diagonals, draw_options, draw_fringe, draw_hierarchy, draw_layers):
+    for draw in (draw_diagonals, draw_options, draw_fringe, draw_hierarchy, draw_layers, draw_tutorial):
         draw()

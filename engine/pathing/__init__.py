@@ -4,7 +4,21 @@
 >>> path.cost, list(path)
 (4.0, [(0, 0), (0, 1), (0, 2), (1, 2), (2, 2)])
 
-A cell is `(x, y)`, and map-shaped arrays are indexed `[y, x]`. Only the names in `__all__` are public.
+A cell is `(x, y)`. An array with an item for each cell is called map-shaped, and is indexed `[y, x]`. In three
+dimensions these are `(x, y, z)` and `[z, y, x]`. A mask is an array of booleans.
+
+The names in `__all__` are the whole public interface, and programs written against them keep working in later releases.
+Anything that starts with an underscore is private, and so are the `kernels` and `formats` packages.
+
+A type checker knows each option's values, and what each map calls a place. A `Pathfinder[Grid]` gives a
+`Path[tuple[int, int]]`, a `Pathfinder[Graph[int]]` gives a `Path[int]`, and `Graph.from_networkx` makes a
+`Graph[Hashable]`.
+
+Types:
+    CellLike: One cell, as a tuple, list or array of integers.
+    CellsLike: One cell or many. Many cells may be a list, an array, a `Path` or a map-shaped mask.
+    PointLike: One point, as a tuple, list or array of numbers.
+    PointsLike: One point or many.
 """
 
 from . import jit

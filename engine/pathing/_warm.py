@@ -25,12 +25,16 @@ STEPS: dict[str, list[Callable[[], None]]] = {
 
 
 def warm_up(*parts: Part, progress: Callable[[int, int], object] | None = None) -> None:
-    """Load or compile kernels, so that no later call stalls. For a loading screen.
+    """Load the library's compiled code, or compile it if need be, so that no later call stalls.
+
+    Call it on a loading screen; see docs/shipping.md.
 
     Args:
-        parts: Which: `"grid"` (hexes and floors too), `"graph"`, `"crowd"`, `"mesh"`, `"agents"` (on a mesh, with
-            `"mesh"`) or `"voxels"` (with the movers on them). With none, all that can be used.
-        progress: Called on this thread with the steps done and their total, before the first and after each.
+        parts: Any of `"grid"` (which covers hexagons and floors too), `"graph"`, `"voxels"` (with the crowds and agents
+            on them), `"crowd"`, `"mesh"` and `"agents"`. For agents on a mesh, name both. With none, it does all of
+            them, but meshes only if Shapely is installed.
+        progress: A function to call as `progress(done, total)`, before the first step and after each. It is called on
+            the caller's thread.
     """
     usable = [name for name in STEPS if name != "mesh" or importlib.util.find_spec("shapely")]
     names = dict.fromkeys(checks.choice(part, "a part", STEPS) for part in parts or usable)

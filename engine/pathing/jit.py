@@ -1,7 +1,7 @@
-"""Searches that your own `@njit` functions can call, cached and `parallel=True` ones included.
+"""Searches that your own Numba `@njit` functions can call, including cached and `parallel=True` ones.
 
-Each works from Python too, and has an overload that Numba compiles in its place. The two check types in their own ways,
-and then run the same code.
+Import them with `from engine.pathing import jit`. They work from Python too. Either way, they check their arguments and
+raise an error for a bad one.
 """
 
 from typing import Any
@@ -42,7 +42,10 @@ _MAKERS = {"workspace": (ArrayWorkspace, "jit.workspace()"), "handle": (Handle, 
 
 
 def workspace(height: int, width: int) -> ArrayWorkspace:
-    """Search arrays for maps of up to this size. Make one for each thread, and keep it."""
+    """Return the search arrays that `find` and `flood` need, for maps of up to this size.
+
+    Make one for each thread, and keep it.
+    """
     return _workspace(checks.integer(height, "height", 1), checks.integer(width, "width", 1))
 
 
@@ -54,9 +57,16 @@ def find(
     cells: NDArray[np.int32],
     diagonal: Diagonal = "no_cut",
 ) -> tuple[float, int]:
-    """The cost of the cheapest path over an array as it is now, and its number of cells; or `(inf, 0)`.
+    """Find the cheapest path over a plain array of costs, as it is now.
 
-    The array means what it would to `Grid`. As many of the cells as fit are written to `cells`, which is `(k, 2)`.
+    Args:
+        workspace: The result of `jit.workspace`.
+        costs: A 2-D array, which means what it would to `Grid`.
+        cells: A `(k, 2)` int32 array. As many of the path's cells as fit are written to it.
+        diagonal: When a diagonal step is allowed, as on a `Grid`.
+
+    Returns:
+        `(cost, count)`, where `count` is the number of cells in the whole path. With no route it is `(inf, 0)`.
     """
     _check_values(workspace=workspace, costs=costs, cells=cells)
     ends = _pair_in(costs.shape, start, "start"), _pair_in(costs.shape, goal, "goal")
@@ -70,13 +80,26 @@ def flood(
     out: NDArray[np.float64],
     diagonal: Diagonal = "no_cut",
 ) -> None:
-    """Fill `out` with the cost from each cell to the best of some `(n, 2)` goals, as in `FlowField.costs`."""
+    """Fill `out` with the cost from each cell to its best goal, as in `FlowField.costs`.
+
+    Args:
+        workspace: The result of `jit.workspace`.
+        costs: A 2-D array, which means what it would to `Grid`.
+        goals: An `(n, 2)` array of cells.
+        out: A float64 array of the same shape as `costs`.
+        diagonal: When a diagonal step is allowed, as on a `Grid`.
+    """
     _check_values(workspace=workspace, costs=costs, goals=goals, out=out)
     _flood(workspace, costs, goals, out, _ways_of(diagonal))
 
 
 def route(handle: Handle, start: CellLike, goal: CellLike, cells: NDArray[np.int32]) -> tuple[float, int]:
-    """What `find` gives, on a grid with all its tables. The handle is from `Pathfinder.handle`, since the last edit."""
+    """Find the cheapest path on a `Grid`, with the help of all its tables. The result is as for `jit.find`.
+
+    Args:
+        handle: The result of `Pathfinder.handle`. One from before the grid's last edit raises `ValueError`.
+        cells: A `(k, 2)` int32 array. As many of the path's cells as fit are written to it.
+    """
     _check_values(handle=handle, cells=cells)
     return _route(handle, _pair_in(handle[:2], start, "start"), _pair_in(handle[:2], goal, "goal"), cells)
 

@@ -14,7 +14,17 @@ from .types import Floats, Labels, Node_co, Nodes, Number
 
 
 class Status(enum.IntEnum):
-    """How a query ended."""
+    """The way in which a query ended. The members have the values 0 to 5, in this order.
+
+    Attributes:
+        FOUND: The path reaches the goal.
+        PARTIAL: The goal is out of reach, and the path ends as near it as possible.
+        NO_PATH: No route leads to the goal.
+        START_BLOCKED: The start is a wall.
+        GOAL_BLOCKED: Every goal is a wall or is blocked.
+        TOO_FAR: No route costs `max_cost` or less. Where blocked cells or one-way edges bar the way, there may be no
+            route at all.
+    """
 
     FOUND = plan.FOUND
     PARTIAL = plan.PARTIAL  #: The goal cannot be reached, and the path ends as near it as possible.
@@ -31,7 +41,13 @@ STATUSES = tuple(Status)
 
 
 class Stats(NamedTuple):
-    """The work that a query took."""
+    """A count of the work that a query took.
+
+    Attributes:
+        expanded: The number of nodes that were expanded. With a hierarchy, the rows that were read count too.
+        visited: The number of fringe entries that were visited. With a hierarchy, the weights that were read count too.
+        iterations: The number of cost limits under which the search ran.
+    """
 
     expanded: int  #: Nodes whose successors were listed.
     visited: int  #: Fringe entries looked at.
@@ -67,13 +83,21 @@ def _points_in(cells: Any) -> Any:
 
 
 class Path(Generic[Node_co]):
-    """A route, or the reason why there is none. With no route it is empty and false, and costs `inf`.
+    """A route that a query found, or the reason why there is none.
 
-    `cells` is an `(n, 2)` int32 array from the start to the goal, both included. Iterating gives `(x, y)` tuples. On a
-    graph, read `nodes` instead, and on a mesh, `points`.
+    With no route, the path is empty and false. Iterating or indexing it gives `(x, y)` tuples, and `len(path)` and
+    `cell in path` work.
 
-    On a path from `find_nearest` or `request_nearest`, `goal_index` is the place among the goals of the one that it
-    went to, or ends nearest if it is partial. On any other path, and with no route, it is None.
+    Attributes:
+        status: A `Status` that says how the query ended.
+        cost: The cost of the whole route, or `inf` if there is none. On a mesh with no areas or links, it is the
+            length.
+        cells: An `(n, 2)` int32 array of the cells from the start to the goal, both included. On a graph, it holds each
+            node's place in `graph.nodes`, so read `nodes` instead. On a mesh, read `points`.
+        goal_index: After `find_nearest` or `request_nearest`, the index of the goal that the path went to. With
+            `within`, that is the goal fewest steps from its end, and on a `PARTIAL` path the nearest in a straight
+            line. Of equal goals, the first counts. The goals of a mask are counted row by row, as `np.argwhere` lists
+            them. It is None if there is no route, and after any other query.
     """
 
     __slots__ = ("_names", "_pricing", "_work", "cells", "cost", "goal_index", "status")
@@ -98,7 +122,10 @@ class Path(Generic[Node_co]):
 
     @property
     def costs(self) -> Floats:
-        """The cost so far at each cell, on the map as it was when the path was found."""
+        """The cost so far at each cell, on the map as it was when the path was found.
+
+        A path that release 1.0 saved has no such costs, and raises `ValueError`.
+        """
         totals = np.zeros(len(self))
         np.minimum(self._moves()[0].cumsum(), self.cost, out=totals[1:])
         totals[-1:] = self.cost
@@ -106,11 +133,15 @@ class Path(Generic[Node_co]):
 
     @property
     def links(self) -> NDArray[np.bool_]:
-        """For each move, from `cells[i]` to `cells[i + 1]`: is it a link?"""
+        """An array of booleans that says whether each move, from `cells[i]` to `cells[i + 1]`, is a link."""
         return self._moves()[1].copy()
 
     def up_to(self, budget: Number) -> "Path[Node_co]":
-        """The longest start of the path that costs no more than `budget`. If it is cut short, it is `PARTIAL`."""
+        """Return as much of the start of the path as costs no more than `budget`.
+
+        If that cuts the path short, the result's status is `PARTIAL`. It keeps the same `goal_index`. On a mesh, it may
+        end between two points.
+        """
         budget, costs = number(budget, "budget", 0), self.costs
         count = int(costs.searchsorted(bound_of(budget)))
         is_on_leg = count < len(self) and costs[count - 1] < budget and self.cells.dtype == np.float64
@@ -139,6 +170,7 @@ class Path(Generic[Node_co]):
 
     @property
     def stats(self) -> Stats:
+        """The work that the query took, as a `Stats`."""
         return Stats(*self._work[-3:])
 
     @property
@@ -150,7 +182,10 @@ class Path(Generic[Node_co]):
 
     @property
     def points(self) -> Floats:
-        """On a mesh: a `(k, 2)` array of the start, each bend and the goal."""
+        """The points of a path on a mesh, as a `(k, 2)` float64 array.
+
+        They are the start, each bend, each change of cost, the ends of each link, and the goal.
+        """
         return _points_in(self.cells)
 
     def __len__(self) -> int:
@@ -198,10 +233,15 @@ def named_path(
 
 
 class PathBatch(Generic[Node_co]):
-    """The results of many queries, in the order asked.
+    """The results of `Pathfinder.find_many`, in the order asked.
 
-    `status` (uint8 values of `Status`) and `costs` have an item for each. Path `i` is `batch[i]`, and lies in
-    `cells[offsets[i]:offsets[i + 1]]`. If paths were not asked for, `cells` and `offsets` are None.
+    `batch[i]` is a `Path`. A batch also has a length, and can be iterated.
+
+    Attributes:
+        status: A uint8 array with the value of each query's `Status`.
+        costs: A float64 array with the cost of each path.
+        cells: The cells of all the paths, end to end, or None with `paths=False`. On a mesh, read `points` instead.
+        offsets: Where each path lies: path `i` is `cells[offsets[i]:offsets[i + 1]]`. It is None with `paths=False`.
     """
 
     _pricing: Pricing = None
@@ -226,7 +266,7 @@ class PathBatch(Generic[Node_co]):
 
     @property
     def points(self) -> Floats | None:
-        """On a mesh, what `cells` is on a grid."""
+        """The points of all the paths on a mesh, end to end. `offsets` divides them as it does `cells`."""
         return _points_in(self.cells)
 
     def __len__(self) -> int:

@@ -48,15 +48,25 @@ class NodeMap(Map[Node, NodeLike]):
     _search_space: SearchSpace
 
     def prepare(self, *, hierarchy: bool = False, max_bytes: Integer = DEFAULT_MAX_BYTES) -> None:
-        """Compute tables that speed up later queries. Edits stay allowed.
+        """Compute tables that speed up later queries. The map can still be edited.
 
-        A query may then give another of several cheapest paths, never a dearer one. After edits, calling it again
-        renews all the map's tables. Maps that are derived from this one are prepared with it.
+        By default the tables are landmarks, which guide searches and take 64 bytes for each cell or node. A query may
+        then give another of several cheapest paths, but never a dearer one. Maps that are derived from this one are
+        prepared with it.
+
+        Calling it again renews all the map's tables if there have been edits, and otherwise does nothing.
 
         Args:
-            hierarchy: Build a separator tree, which answers in microseconds whatever the costs. Landmarks, of 64 bytes
-                a node, are computed either way; beside a tree, only if `max_bytes` leaves room.
-            max_bytes: Raise `ValueError`, before allocating the tables, if they would take more.
+            hierarchy: Build a hierarchy, which answers in microseconds whatever the costs. Landmarks are then computed
+                only if `max_bytes` leaves room. A `VoxelGrid` has no hierarchy, but its `WalkerMap` does.
+            max_bytes: The most memory that the tables may take.
+
+        Raises:
+            ValueError: The tables would take more than `max_bytes`. This is raised before they are allocated.
+
+        Limits:
+            Hierarchy: A hierarchy cuts the map into parts, and allows 16,383 nodes in and round one cut. That rules out
+                big graphs with no geography.
         """
         self._prepare(checks.flag(hierarchy, "hierarchy"), checks.integer(max_bytes, "max_bytes", 0))
 
@@ -64,7 +74,7 @@ class NodeMap(Map[Node, NodeLike]):
         self._search_space.tables.prepare(hierarchy, max_bytes)
 
     def connected(self, a: NodeLike, b: NodeLike) -> bool:
-        """Is there a route from `a` to `b`?"""
+        """Return whether there is a route from `a` to `b`. On a directed graph, this may need a search."""
         space = self._search_space
         start, goal = space.node(a, "a"), space.node(b, "b")
         with space.tables.lock:

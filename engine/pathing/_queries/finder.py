@@ -23,14 +23,20 @@ AnyMap = TypeVar("AnyMap", bound=Map[Any, Any], covariant=True)
 
 
 class Pathfinder(Generic[AnyMap]):
-    """Finds cheapest paths on one map. It owns the search arrays, so keep it and use it again.
+    """An object that finds cheapest paths on one map.
 
-    It serves one thread at a time; others wait.
+    It owns the arrays that searches need, so keep it and use it again. It serves one thread at a time, and other
+    threads wait.
 
     Args:
-        grid: A `Grid`, `HexGrid`, `Floors`, `Graph` or `NavMesh`.
-        method: `"auto"` is the fastest exact way. `"cells"` is the banded fringe search, cell by cell. `"classic"` is
-            the algorithm of 2005 as published.
+        grid: Any map: a `Grid`, `HexGrid`, `Floors`, `Graph`, `NavMesh`, `VoxelGrid` or `WalkerMap`.
+        method: How to search. `"auto"` is the fastest exact way. `"cells"` is this library's fringe search, cell by
+            cell. `"classic"` is fringe search as it was published in 2005, which ignores landmarks.
+
+    Limits:
+        Exactness: Every path is a cheapest one, except over a mesh's areas. Its `cost` is within 1e-6 (relative) of
+            what Dijkstra's algorithm gives in float64. To a hierarchy, routes closer than that may count as equal.
+        `max_cost`: A route that costs exactly `max_cost` is allowed, with 1e-9 (relative) to spare for rounding.
     """
 
     def __init__(self, grid: AnyMap, *, method: Method = "auto") -> None:
@@ -39,10 +45,12 @@ class Pathfinder(Generic[AnyMap]):
 
     @property
     def grid(self) -> AnyMap:
+        """The map that this finder searches."""
         return self._world
 
     @property
     def method(self) -> Method:
+        """The way of searching, as given to the constructor."""
         return self._method
 
     def find(
@@ -57,14 +65,17 @@ class Pathfinder(Generic[AnyMap]):
         within: Integer = 0,
         stop_at: NodeLike | Iterable[NodeLike] | None = None,
     ) -> Path[Node]:
-        """The cheapest path from `start` to `goal`.
+        """Return the cheapest `Path` from `start` to `goal`.
+
+        If there is no route, the path is empty and false, and its `status` says why. The options can be combined
+        freely; see docs/guide.md.
 
         Args:
             blocked: Cells that are walls for this query alone. The start never blocks itself.
-            partial: If the goal cannot be reached, go to the reachable cell nearest it in a straight line.
-            max_cost: Give up, with `TOO_FAR`, on routes that cost more.
-            extra: Costs added to cells for this query alone: a `{cell: cost}` mapping or a map-shaped array.
-            within: Any cell will do that is at most so many steps from the goal, as on an empty map.
+            partial: If the goal cannot be reached, go to the reachable cell that is nearest to it in a straight line.
+            max_cost: Give up on routes that cost more than this, with the status `TOO_FAR`.
+            extra: Costs added to cells for this query alone, as a `{cell: cost}` mapping or a map-shaped array.
+            within: Accept any cell that is at most so many steps from the goal, counted as on an empty map.
             stop_at: Cells that can be entered but not left, unless one is the start.
         """
         if blocked is max_cost is extra is stop_at is None and partial is False and within is _EXACTLY:
@@ -85,7 +96,10 @@ class Pathfinder(Generic[AnyMap]):
         within: Integer = 0,
         stop_at: NodeLike | Iterable[NodeLike] | None = None,
     ) -> Path[Node]:
-        """The cheapest path from `start` to any of `goals`. Its `goal_index` says which. Options are as for `find`."""
+        """Return the cheapest `Path` from `start` to any of `goals`. Its `goal_index` says which goal it went to.
+
+        The options are those of `find`.
+        """
         options = self._backend.options(blocked, partial, max_cost, extra, within, stop_at)
         path = self._backend.find_nearest(request := self._backend.request(start, goals, False, options))
         if path:
@@ -108,12 +122,17 @@ class Pathfinder(Generic[AnyMap]):
         executor: Executor | None = None,
         progress: bool = False,
     ) -> PathBatch[Node]:
-        """What `find` gives for each pair of a start and a goal. Either side may be a single cell.
+        """Find a path for each pair of a start and a goal, and return them as a `PathBatch`.
+
+        Either side may be a single cell. The options of `find` apply to every pair. With `blocked`, `partial`, `within`
+        or `stop_at`, each query passes through Python, so threads help less. The same is true of a mapping as `extra`
+        on a map of over 16,384 cells.
 
         Args:
-            threads: How many to search on. The default suits the machine; with an executor, it is 1 for each task.
-            paths: False keeps only statuses and costs.
-            executor: Run on this `concurrent.futures.Executor`, such as a process pool or Dask's.
+            threads: How many threads to search on. The default suits the machine; with an executor, it is 1 for each
+                task.
+            paths: Pass False to keep only the statuses and the costs.
+            executor: A `concurrent.futures.Executor` to run on, such as a process pool or Dask's.
             progress: Show a progress bar.
         """
         threads = None if threads is None else checks.integer(threads, "threads", 1)
@@ -129,7 +148,11 @@ class Pathfinder(Generic[AnyMap]):
         sources: NodeLike | Iterable[NodeLike],
         targets: NodeLike | Iterable[NodeLike],
     ) -> Floats:
-        """The cost of the cheapest path for every pair: a row for each source, and `inf` where there is none."""
+        """Return a float64 matrix of the cheapest cost from each source to each target.
+
+        It has a row for each source, and `inf` where there is no route. On a mesh with areas, each pair takes a search
+        of its own.
+        """
         return self._backend.distances(sources, targets)
 
     def reachable(
@@ -141,19 +164,26 @@ class Pathfinder(Generic[AnyMap]):
         extra: Extra[Node] | None = None,
         stop_at: NodeLike | Iterable[NodeLike] | None = None,
     ) -> Reach[Node, NodeLike]:
-        """Every cell that can be reached from `start` for `max_cost` or less. Options are as for `find`."""
+        """Return a `Reach` of every cell that can be reached from `start` for `max_cost` or less.
+
+        The options are those of `find`.
+        """
         if max_cost is None:
             raise TypeError("max_cost must be a number, not None")
         options = self._backend.options(blocked, False, max_cost, extra, 0, stop_at)
         return Reach(self._world, *self._backend.reachable(start, options))
 
     def trace(self: "Pathfinder[Map[Node, NodeLike]]", start: NodeLike, goal: NodeLike) -> SearchTrace[Node]:
-        """The search that `find` would run, paused before its first step, for showing how it works."""
+        """Return a `SearchTrace`: the search that `find` would run, paused before its first step."""
         space = space_of(self._world)
         return SearchTrace(space, self._method, space.node(start, "start"), space.node(goal, "goal"))
 
     def handle(self) -> Handle:
-        """What `jit.route` needs in order to search this finder's grid, until that is next edited or prepared."""
+        """Return what `jit.route` needs in order to search this finder's grid from compiled code.
+
+        A handle serves one thread at a time. It lasts until the grid is next edited or prepared, or is asked
+        `would_disconnect`.
+        """
         if (handle := self._backend.handle()) is None:
             raise TypeError(f"handle() works on two-dimensional grids only, not on {checks.show(self._world)}")
         return handle

@@ -73,14 +73,19 @@ def _goals_and_values(space: SearchSpace, goals: Any, values: Any) -> tuple[Node
 
 
 class FlowField(Generic[Node, NodeLike]):
-    """The way to the best of some goals from every cell, for any number of units.
+    """The way from every cell to the best of some goals, which any number of units can share.
 
-    It follows the map's edits, and is mended when it is next read. Goals that are walls count for nothing.
+    A field follows the map's edits. It is mended when it is next read, and is computed afresh if a sixth of the map is
+    affected. It takes up to 16 bytes a cell. All the fields of a map also share one set of search arrays, which stays
+    with the map.
 
     Args:
-        values: What each goal starts at, in place of 0: one each, or a map-shaped array. They may be negative, and a
-            unit steps on from a goal if another is better.
-        max_cost: Cells that would cost more have no route.
+        grid: Any map but a `NavMesh`.
+        goals: One cell or many. Goals that are walls count for nothing.
+        values: The cost that each goal starts at, in place of 0. A unit steps on from a goal if another is better. Give
+            one for each goal, or a map-shaped array, within ±1e15 or `inf` for no goal. On a graph, an array with an
+            item for every node is taken as map-shaped, unless there are as many goals.
+        max_cost: Cells that would cost more than this have no route.
     """
 
     def __init__(
@@ -109,7 +114,10 @@ class FlowField(Generic[Node, NodeLike]):
 
     @property
     def costs(self) -> Floats:
-        """The cost from each cell to its best goal, read-only and map-shaped; `inf` with no route."""
+        """A read-only, map-shaped array of the cost from each cell to its best goal, with `inf` for no route.
+
+        Later edits do not change an array that you have already read.
+        """
         version = getattr(self._world, "version", 0)
         with self._hold():
             if self._spread[0] == version:
@@ -121,7 +129,10 @@ class FlowField(Generic[Node, NodeLike]):
             return costs
 
     def costs_at(self, cells: NodeLike | Iterable[NodeLike]) -> Floats:
-        """The items of `costs` for one cell or many. In a large voxel world, that whole array would be too big."""
+        """Return the items of `costs` for one cell or many. Use this where the whole array would be too big.
+
+        That is the case in a large voxel world.
+        """
         places = self._search_space.nodes(cells, "cells")
         with self._hold():
             return self._field.costs[self._lease.searcher().nodes_of(places, adds=False)]
@@ -145,9 +156,13 @@ class FlowField(Generic[Node, NodeLike]):
         self: "FlowField[Hashable, Hashable]", cells: Iterable[Hashable], *, blocked: _Labelled = None
     ) -> Labels: ...
     def next_cells(self, cells: object, *, blocked: object = None) -> object:
-        """The next step from one cell or from each of many. A cell on its best goal, or with no route, stays as it is.
+        """Return the next cell to step to, from one cell or from each of many.
 
-        A step that would enter a `blocked` cell gives way to the best downhill one that is free, if there is one.
+        A cell that is on its best goal, or has no route, is returned as it is.
+
+        Args:
+            blocked: Cells not to enter. A step into one gives way to the best free step that lowers the cost. If there
+                is none, the unit stays where it is.
         """
         space = self._search_space
         places = space.nodes(cells, "cells")
@@ -167,9 +182,14 @@ class FlowField(Generic[Node, NodeLike]):
         return found[0] if space.is_one(cells) else found
 
     def directions(self: "FlowField[AnyCell, CellLike]", points: ArrayLike) -> Floats:
-        """A unit vector at any angle for one fractional cell, or for each of many. None points into a wall.
+        """Return a unit vector to move along, from one point or from each of many, for units that move at any angle.
 
-        It is zero on a best goal, where there is no route, and where the next move is a link. On floors its z is 0.
+        The vector aims at a cell up to 16 steps along the route, or on hexagons at the next cell, and never into a
+        wall. It is zero on a best goal, where there is no route, and where the next move is a link. On floors, its z is
+        0.
+
+        Args:
+            points: One fractional cell or an `(n, 2)` array of them. The centres of cells are at whole numbers.
         """
         if not isinstance(space := self._search_space, GridSpace):
             raise TypeError("directions() works on grids only; on any other map, use next_cells")
@@ -178,7 +198,7 @@ class FlowField(Generic[Node, NodeLike]):
             return directions_at(space, snapshot.forward, self._lease.searcher().ws, self._field, places)
 
     def path_from(self, cell: NodeLike) -> Path[Node]:
-        """The whole path from a cell to its best goal. Its cost leaves out that goal's value."""
+        """Return the whole `Path` from a cell to its best goal. The path's cost leaves out that goal's value."""
         space = self._search_space
         place = space.node(cell, "cell")
         with self._hold() as snapshot:

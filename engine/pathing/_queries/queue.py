@@ -18,7 +18,7 @@ from .options import Extra, Request
 
 
 class Ticket(Generic[Node]):
-    """A request in a `PathQueue`."""
+    """A request in a `PathQueue`, which holds the path once it has been found."""
 
     __slots__ = ("_is_pending", "_path", "_queue")
 
@@ -29,20 +29,24 @@ class Ticket(Generic[Node]):
 
     @property
     def done(self) -> bool:
-        """Has the path been delivered?"""
+        """Whether the path has been delivered."""
         return self._path is not None
 
     @property
     def cancelled(self) -> bool:
+        """Whether the request has been cancelled. A cancelled ticket is never done."""
         return not self._is_pending and self._path is None
 
     @property
     def path(self) -> Path[Node] | None:
-        """The cheapest path on the map as it was on delivery, unless it may be stale; None until then."""
+        """The `Path`, or None until the ticket is done.
+
+        It is the cheapest on the map as it was on delivery, unless the request had `allow_stale`.
+        """
         return self._path
 
     def cancel(self) -> None:
-        """Withdraw the request, so that it is never done. This does nothing once it is."""
+        """Withdraw the request, so that it is never done. This does nothing if it is done already."""
         self._queue._close(self, None)
 
     def __repr__(self) -> str:
@@ -50,7 +54,14 @@ class Ticket(Generic[Node]):
 
 
 class PathQueue(Generic[Node, NodeLike]):
-    """Serves any number of requests under one budget a frame. `len(queue)` is the number pending."""
+    """A queue that spreads searches over frames, so that they never take more than you allow.
+
+    Call `request` for each path, and `update` once a frame. `len(queue)` is the number of requests that wait. However
+    many there are, the queue allocates three sets of search arrays and one copy of the map.
+
+    Args:
+        grid: The map to search.
+    """
 
     def __init__(self, grid: Map[Node, NodeLike]) -> None:
         self._backend = backend_for(grid, budgeted=True)
@@ -76,10 +87,14 @@ class PathQueue(Generic[Node, NodeLike]):
         stop_at: NodeLike | Iterable[NodeLike] | None = None,
         allow_stale: bool = False,
     ) -> Ticket[Node]:
-        """Ask for a path. Higher priorities are served first, and equal ones in order. Options are as for `find`.
+        """Ask for a path from `start` to `goal`, and return a `Ticket` that will hold it.
 
-        With `allow_stale`, edits cannot keep the search from finishing: the path can be walked on delivery, and is the
-        cheapest for the map at some moment since the request.
+        The options of `Pathfinder.find` apply here too.
+
+        Args:
+            priority: Higher priorities are served first, and equal ones in the order asked.
+            allow_stale: Keep edits from holding up the search. The path can still be walked on delivery, and is the
+                cheapest for the map at some moment since the request.
         """
         options = self._backend.options(blocked, partial, max_cost, extra, within, stop_at).packed()
         return self._enqueue(self._backend.request(start, goal, True, options), priority, allow_stale, False)
@@ -98,7 +113,7 @@ class PathQueue(Generic[Node, NodeLike]):
         stop_at: NodeLike | Iterable[NodeLike] | None = None,
         allow_stale: bool = False,
     ) -> Ticket[Node]:
-        """Ask for the cheapest path to any of `goals`. The rest is as for `request`."""
+        """Ask for the cheapest path to any of `goals`, and return a `Ticket`. The options are those of `request`."""
         options = self._backend.options(blocked, partial, max_cost, extra, within, stop_at).packed()
         return self._enqueue(self._backend.request(start, goals, False, options), priority, allow_stale, True)
 
@@ -113,9 +128,26 @@ class PathQueue(Generic[Node, NodeLike]):
     def update(self, *, ms: float | None = None, expansions: int | None = None) -> list[Ticket[Node]]:
         """Search until the queue is empty or the budget is spent, and return the tickets that were finished.
 
-        Give the budget in milliseconds, or in expansions to get the same results on every machine. With both, the
-        first to run out ends the call. It also covers repairing the map's tables after edits. Any budget above zero
-        makes some progress.
+        Any budget above zero makes progress. If you give both kinds, the first to run out ends the call.
+
+        After edits, repairs of the map's tables count against the budget and pause with it. Searches do without the
+        jumps, landmarks or hierarchy until those are repaired. These are the exceptions to the budget:
+
+        - Each call may do some thousands of expansions' worth of repair for free, and more while edits outrun it. After
+          an edit, up to 4,096 expansions of a short search are done again for free.
+        - A query of the hierarchy is charged as some hundreds of expansions, and is never split. Nor is writing out a
+          path.
+        - Repair of the hierarchy rests if edits outrun it. Building it afresh, or cutting afresh a part of over 16,384
+          cells, is left to the next long `find` or to `prepare`. It takes thousands of edits to need that.
+        - Edits of edges are taken in with no pause, in a time that grows with their number. Replacing a step that is
+          cheaper than walking measures all such steps again. Closing or opening an edge of a graph works out again
+          which nodes are connected.
+        - If an `allow_stale` path has been walled off by the time that it is found, eight times running, the search is
+          run with no pause.
+
+        Args:
+            ms: The budget in milliseconds.
+            expansions: The budget in cells expanded, which gives the same results on every machine.
         """
         if ms is None and expansions is None:
             raise TypeError("update() needs a budget: ms=... or expansions=...")

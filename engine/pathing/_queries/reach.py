@@ -16,9 +16,14 @@ from ..kernels.search.paths import follow_parents
 
 
 class Reach(Generic[Node, NodeLike]):
-    """Every cell that can be reached within a budget, cheapest first. It is empty if the start is a wall.
+    """The cells that a unit can reach within a budget, as `Pathfinder.reachable` returns them.
 
-    `cells` is `(n, 2)`, and `costs` runs beside it. On a graph, read `nodes` instead of `cells`.
+    It is empty if the start is a wall. Iteration, `len(reach)` and `cell in reach` work. As everywhere, a cell off the
+    map raises `ValueError`.
+
+    Attributes:
+        cells: An `(n, 2)` array of the cells in range, cheapest first. On a graph, read `nodes` instead.
+        costs: The cost of reaching each of those cells.
     """
 
     _pricing: Pricing = None  # Once saved: the move into each node
@@ -37,10 +42,11 @@ class Reach(Generic[Node, NodeLike]):
 
     @property
     def nodes(self) -> Labels:
+        """The nodes in range on a graph, cheapest first."""
         return self._listed().nodes
 
     def path_to(self, cell: NodeLike) -> Path[Node]:
-        """The cheapest path to a cell, or an empty one whose status is `TOO_FAR` if the cell is not in range."""
+        """Return the cheapest `Path` to a cell. Out of range, that is an empty path whose status is `TOO_FAR`."""
         space, index, (nodes, costs, parents) = space_of(self._world), self._place_of(cell), self._index
         if index is None:
             status, cost, route = Status.TOO_FAR if len(self) else Status.START_BLOCKED, math.inf, NOWHERE

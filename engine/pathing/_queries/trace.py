@@ -19,7 +19,11 @@ from ..kernels.search.workspace import BAND_LISTS
 
 
 class SearchTrace(Generic[Node]):
-    """A paused search with a workspace of its own, from `Pathfinder.trace`. An edit of the map starts it again."""
+    """A search that runs a step at a time, so that you can draw how it works. Get one from `Pathfinder.trace`.
+
+    The fringe is the set of cells at the edge of the search. The search visits those whose estimated total cost is
+    within a limit, and then raises the limit. An edit of the map starts the search again.
+    """
 
     def __init__(self, space: SearchSpace, method: str, start: int, goal: int) -> None:
         if space.node_type is not np.int32:
@@ -34,22 +38,23 @@ class SearchTrace(Generic[Node]):
 
     @property
     def done(self) -> bool:
+        """Whether the search has ended."""
         return self._path is not None
 
     @property
     def path(self) -> Path[Node] | None:
-        """What `find` gives, once the search is done."""
+        """The `Path` that `find` would give, or None until the search is done."""
         return self._path
 
     @property
     def stats(self) -> Stats:
-        """The work done so far."""
+        """The work done so far, as a `Stats`."""
         run = self._searcher.ws.run
         return Stats(*(int(run[count][0]) * self._searches for count in Stats._fields))
 
     @property
     def limit(self) -> float:
-        """The f up to which entries are being expanded. Once the search is done, the path's cost."""
+        """The present limit on f, the estimated total cost through a cell. Once done, it is the path's cost."""
         return self._path.cost if self._path is not None else float(self._searcher.ws.run["limit"][0])
 
     @property
@@ -64,12 +69,12 @@ class SearchTrace(Generic[Node]):
 
     @property
     def explored(self) -> Nodes:
-        """The cells that have left the fringe."""
+        """The cells that are finished, and have left the fringe."""
         with self._lease.lock:
             return self._space.cells(self._searcher.expanded_nodes() if self._searches else NOWHERE)
 
     def step(self, expansions: int = 1) -> bool:
-        """Search on by this many expansions, and return `done`."""
+        """Carry the search on by expanding so many cells, and return `done`."""
         left = checks.integer(expansions, "expansions", 0)
         with self._lease.hold() as snapshot:
             began_on, landmarks = self._began_on, snapshot.usual_landmarks

@@ -32,7 +32,13 @@ NO_FENCES: Floats = np.zeros((0, 2, 2))
 
 
 class MapFormatError(ValueError):
-    """A map or scenario file cannot be read. `line` counts from 1, and is None where no one line is at fault."""
+    """A `ValueError` that is raised when a map or scenario file cannot be read.
+
+    Attributes:
+        file: The file that is at fault.
+        line: The line that is at fault, counted from 1, or None if no one line is.
+        cause: What is wrong, in words.
+    """
 
     def __init__(self, file: str | os.PathLike[str], cause: str, line: int | None = None) -> None:
         super().__init__(file, cause, line)
@@ -45,7 +51,7 @@ class MapFormatError(ValueError):
 
 
 class MapWarning(UserWarning):
-    """A map's defaults chose between plausible readings. It names the choice, and the option that settles it."""
+    """A warning that a file could be read in several ways. It names the choice made, and the option that settles it."""
 
 
 class Drawing(NamedTuple):

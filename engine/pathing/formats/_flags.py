@@ -28,7 +28,11 @@ _FLAGS = {keyword: "--" + keyword.replace("_", "-") for keyword in _KEYWORDS} | 
 
 
 class MapFlags:
-    """Gives a program a flag for each option of `load_map`, as the `fringe` command has."""
+    """A set of `argparse` flags for the options of `load_map`, like those of the `fringe` command.
+
+    Args:
+        parser: The parser to add the flags to.
+    """
 
     def __init__(self, parser: argparse.ArgumentParser) -> None:
         switch = argparse.BooleanOptionalAction
@@ -61,15 +65,15 @@ class MapFlags:
         add("--empty", metavar="VALUE", help="CSV maps: the value of an open cell; any other is a wall")
 
     def given(self, args: argparse.Namespace) -> list[str]:
-        """The flags that were used."""
+        """Return a list of the map flags that were used in the parsed arguments."""
         return [_FLAGS[keyword] for keyword in _KEYWORDS if getattr(args, keyword) is not None]
 
     def load(self, file: str | os.PathLike[str], args: argparse.Namespace) -> Grid | HexGrid:
-        """`load_map`, with the options that the flags ask for."""
+        """Call `load_map` on a file, with the options that the parsed flags ask for."""
         return load_map(file, **options_in(args))
 
     def describe(self, error: Exception) -> str:
-        """An error or a warning as one line, which names flags in place of options."""
+        """Return an error or a warning from `load` as one line, which names flags in place of options."""
         if isinstance(error, OSError) and error.filename:
             return f"{error.filename}: {error.strerror}"
         line = " ".join(str(error).splitlines())

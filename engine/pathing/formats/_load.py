@@ -99,19 +99,36 @@ def load_map(
     fences: bool | None = None,
     depth: int | Literal["all"] | None = None,
 ) -> Grid | HexGrid | Floors:
-    """Read a Moving AI, Tiled, LDtk, ROS, image, `.npy`, CSV or text map. None leaves an option at its default.
+    """Read a map file as a `Grid`, or as a `HexGrid` if its cells are hexagons.
 
-    Any format: `diagonal`, `diagonal_cost` and `wrap` go to the `Grid`; `layout` makes a `HexGrid` instead.
-    Letters, tables, LDtk, ROS and images: `costs` maps what a cell holds to its cost, with 0 for a wall.
-    Tiled maps and worlds: `wall_layers`, `wall_class`, `wall_property`, `walkable_property` and `wall_shapes` say where
-    the walls are, and `cost_property` where costs are. With `fences=False`, a line between cells blocks cells.
-    LDtk: `world`, `level` and `layer` choose an IntGrid, and `level="all"` is all the levels at one `depth`. With
-    `depth="all"` the whole world is a `Floors`. The IntGrid's values become the map's `kinds`.
-    Images: darker than `threshold` (of 255) is a wall.
-    CSV: `header` says whether the first row labels the columns. With `empty`, only that value is open.
+    It reads Tiled, LDtk, ROS and Moving AI maps, images, `.npy` arrays, CSV tables and text sketches. None leaves an
+    option at its default. Where the defaults choose between plausible readings, a `MapWarning` says so. See
+    docs/formats.md for how each format is read.
 
-    A bad file raises `MapFormatError`; an option that is not for this format raises `ValueError`. Where the
-    defaults choose between plausible readings, a `MapWarning` says so.
+    Args:
+        diagonal: When a diagonal step is allowed, as for `Grid`.
+        diagonal_cost: The length of a diagonal step, as for `Grid`.
+        wrap: Which opposite edges are joined, as for `Grid`.
+        layout: Read the cells as hexagons with this layout, as for `HexGrid`.
+        costs: For any format but Tiled, a mapping from what a cell holds to its cost, with 0 for a wall.
+        wall_layers: For Tiled, the layers whose tiles and shapes are walls.
+        wall_property: For Tiled, a property that marks a tile, an object or a layer as a wall.
+        wall_class: For Tiled, the classes of tiles and objects that are walls.
+        walkable_property: For Tiled, a property that marks a wall where it is false.
+        wall_shapes: For Tiled, whether tiles' collision shapes are walls.
+        cost_property: For Tiled, the property that holds costs.
+        fences: For Tiled, pass False to have a line between cells block cells, instead of becoming a fence.
+        world: For LDtk, the world to read.
+        level: For LDtk, the level to read. `"all"` reads all the levels at one `depth`.
+        layer: For LDtk, the IntGrid layer to read. Its values become the map's `kinds`.
+        depth: For LDtk, the depth to read. `"all"` reads the whole world, and returns a `Floors`.
+        threshold: For an image, the brightness out of 255 below which a pixel is a wall. The default is 128.
+        header: For a CSV, whether the first row labels the columns.
+        empty: For a CSV of tile numbers, the value that is open. Any other is a wall, unless `costs` has it.
+
+    Raises:
+        MapFormatError: The file is broken, or cannot be read as a map.
+        ValueError: An option is not for this format.
     """
     options = _given(
         costs=costs, threshold=threshold, header=header, empty=empty, world=world, level=level, layer=layer

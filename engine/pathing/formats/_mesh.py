@@ -24,11 +24,16 @@ class MeshOptions(ReadOptions, total=False):
 
 
 def load_mesh(file: str | os.PathLike[str], *, radius: Number = 0.0, **options: Unpack[MeshOptions]) -> NavMesh:
-    """Read a `.mesh` file; or any that `load_map` reads, in the coordinates that its grid's `to_world` gives.
+    """Read a map file as a `NavMesh`. It may be a `.mesh` file, or any file that `load_map` reads.
 
-    Tiled's objects and collision shapes are taken as drawn, not rounded to tiles. The options are those of `load_map`
-    but for its rules of movement. With `costs` or `cost_property`, the mesh has the costs and kinds that the grid would
-    have, and `costs={}` keeps a file's own. With neither, all its ground costs 1.
+    The mesh has the coordinates that `to_world` would give on the file's grid. Tiled's objects and collision shapes are
+    taken as drawn, and not rounded to tiles. See docs/formats.md.
+
+    Args:
+        radius: The radius of the units, as for `NavMesh`.
+        options: The options of `load_map`, except for its rules of movement. With `costs` or `cost_property`, the mesh
+            has the costs and kinds that the grid would have, and `costs={}` keeps a file's own. With neither, all its
+            ground costs 1.
     """
     return read_mesh(Path(file), radius, dict(options))[0]
 

@@ -53,7 +53,13 @@ _POINTS = _Places("xy", np.float64, -MAX_POINT, MAX_POINT, f"a number within ±{
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Scenarios:
-    """Queries in file order: `starts` and `goals`, with a cell on each row, and `lengths`, NaN where none is given."""
+    """The queries that `load_scenarios` read, in the order of the file.
+
+    Attributes:
+        starts: An array with each query's start cell in a row.
+        goals: An array with each query's goal cell in a row.
+        lengths: The length that the file gives for each query, or NaN if it gives none.
+    """
 
     starts: NDArray[Any]
     goals: NDArray[Any]
@@ -64,9 +70,13 @@ class Scenarios:
 
 
 def load_scenarios(file: str | os.PathLike[str], *, dimensions: Literal[2, 3] | None = None) -> Scenarios:
-    """Read a Moving AI `.scen` or `.3dscen` file, or a CSV of start_x, start_y, goal_x, goal_y and perhaps length.
+    """Read a file of starts and goals, and return them as `Scenarios`.
 
-    Cells have three coordinates in a `.3dscen` file. With `dimensions=3` a CSV has start_z and goal_z too.
+    It may be a Moving AI `.scen` or `.3dscen` file, or a CSV with the columns `start_x`, `start_y`, `goal_x`, `goal_y`
+    and perhaps `length`. Cells have three coordinates in a `.3dscen` file.
+
+    Args:
+        dimensions: Pass 3 for a CSV that has `start_z` and `goal_z` too.
     """
     if dimensions is not None and not (checks.is_integer(dimensions) and dimensions in (2, 3)):
         raise ValueError(f"dimensions must be 2 or 3, not {checks.show(dimensions)}")

@@ -31,20 +31,30 @@ class NetworkxGraph(Protocol):
 
 def _not_on_graphs(name: str) -> Callable[..., NoReturn]:
     def refuse(self: object, *arguments: object, **options: object) -> NoReturn:
+        """Raise `TypeError`, because a graph has no cells."""
         raise TypeError(f"{name}() works on grids only; a Graph has no cells, and is edited with set_edge")
 
     return refuse
 
 
 class Graph(NodeMap[Node, Node | Integer]):
-    """Nodes numbered from 0, joined by edges.
+    """A map of nodes that are joined by edges, such as a road network or a set of waypoints.
+
+    Nodes are numbered from 0. Wherever a query on a grid takes cells, one on a graph takes nodes.
+
+    Positions guide searches, after they are scaled by the least cost that any edge has for its length. So one free edge
+    between distant nodes makes them useless, though never wrong. `prepare()` helps there.
 
     Args:
-        edges: `(m, 2)` pairs of nodes. Parallel edges and self-loops are allowed.
-        costs: One for each edge, or one for all: from 0 to 1e15, or `inf` for an edge that is closed.
+        edges: An `(m, 2)` array of integers, with a pair of nodes in each row. Parallel edges and self-loops are
+            allowed.
+        costs: One cost for each edge, or one for all.
         directed: Whether an edge leads only from its first node to its second.
-        positions: `(n, 2)` or `(n, 3)` coordinates in any units. They guide searches, and `partial` needs them.
-        size: The number of nodes. By default, the number of positions, or one more than the highest node of an edge.
+        positions: An `(n, 2)` or `(n, 3)` array of coordinates, in any units. The `partial` option needs them.
+        size: The number of nodes, if there are more than the edges or the positions show.
+
+    Limits:
+        Graph: A graph has at most 2^26 nodes. An edge costs from 0 to 1e15, or `inf` if it is closed.
     """
 
     _search_space: GraphSpace
@@ -64,7 +74,7 @@ class Graph(NodeMap[Node, Node | Integer]):
     def from_scipy(
         cls, matrix: SparseMatrix, *, directed: bool = True, positions: ArrayLike | None = None
     ) -> "Graph[int]":
-        """A graph in which each entry `[a, b]` stored in a sparse matrix, even a zero, is an edge from a to b."""
+        """Make a graph from a sparse matrix. Each stored entry `[a, b]`, even a zero, is an edge from a to b."""
         if not hasattr(matrix, "tocsr"):
             raise TypeError(f"matrix must be a SciPy sparse matrix or array, not {show(matrix)}")
         if len(matrix.shape) != 2 or not matrix.shape[0] == matrix.shape[1] <= checks.MAX_NODES:
@@ -78,12 +88,14 @@ class Graph(NodeMap[Node, Node | Integer]):
     def from_networkx(
         cls, graph: NetworkxGraph, *, weight: str = "weight", positions: str | Mapping[Node, ArrayLike] | None = None
     ) -> "Graph[Hashable]":
-        """A copy of any networkx graph. Queries take its node labels, and `path.nodes` gives them back.
+        """Make a copy of any networkx graph. Queries take its node labels, and `path.nodes` gives them back.
 
         Args:
-            weight: The edge attribute that holds the cost. An edge without it costs 1, but if you name one, some
-                edge must have it.
-            positions: The node attribute that holds coordinates, or a mapping from node to coordinates.
+            weight: The edge attribute that holds the cost. An edge without it costs 1.
+            positions: The name of the node attribute that holds coordinates, or a mapping from node to coordinates.
+
+        Raises:
+            ValueError: You named a `weight` that no edge has.
         """
         if not hasattr(graph, "is_directed"):
             raise TypeError(f"graph must be a networkx graph, not {show(graph)}")
@@ -109,12 +121,13 @@ class Graph(NodeMap[Node, Node | Integer]):
 
     @property
     def nodes(self) -> Labels:
-        """Every node, in the order of arrays such as `FlowField.costs`."""
+        """An array of every node, in the order that arrays such as `FlowField.costs` use."""
         space = self._search_space
         return np.arange(space.size, dtype=np.int32) if space.names is None else space.names.copy()
 
     @property
     def directed(self) -> bool:
+        """Whether each edge leads only from its first node to its second."""
         return self._search_space.one_way
 
     def set_edge(
@@ -125,9 +138,14 @@ class Graph(NodeMap[Node, Node | Integer]):
         *,
         two_way: bool = False,
     ) -> None:
-        """Change what an edge costs, or many. `inf` closes it, and None gives it back the cost that it was made with.
+        """Change the cost of an edge that the graph already has, or of many.
 
-        Parallel edges change together, and so do both directions of an edge that has none.
+        Parallel edges change together, and so do both directions of an undirected one. Closing or opening an edge makes
+        the whole graph work out again which nodes are connected.
+
+        Args:
+            cost: The new cost. `inf` closes the edge, and None gives it back the cost that it was made with.
+            two_way: Change the edge from `b` to `a` too.
         """
         self._search_space.set_edges(a, b, cost, two_way)
 

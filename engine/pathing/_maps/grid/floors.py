@@ -13,10 +13,13 @@ from .squares import DerivedSquares, SquareMap, SquareOptions
 
 
 class Floors(SquareMap[Cell3, "Floors"]):
-    """A stack of grids of one size, which only links join. A cell is `(x, y, z)`, and z is the number of its floor.
+    """A stack of grids of one size, such as the storeys of a building. Only links join one floor to another.
 
-    It has the options and the calls of a `Grid`. Sight, `within` and `around` keep to one floor. `nearest_open` and
-    `partial` do if that floor has an answer, and otherwise go to the nearest floor that has one.
+    A cell is `(x, y, z)`, where z is the number of its floor, and arrays are indexed `[z, y, x]`. Floors have the
+    options and the methods of a `Grid`.
+
+    Sight, `within` and `around` keep to one floor. So do `nearest_open` and `partial` if that floor has an answer;
+    otherwise they go to the nearest floor that has one. See docs/floors.md.
 
     Args:
         costs: An array indexed `[z, y, x]`, or a list of floors, which is copied. Walls are as on a `Grid`.
@@ -30,7 +33,10 @@ class Floors(SquareMap[Cell3, "Floors"]):
 
     @classmethod
     def from_walls(cls, mask: ArrayLike, **options: Unpack[SquareOptions]) -> Self:
-        """A map on which nonzero items of `mask` are walls and the rest cost 1. Options are as for the constructor."""
+        """Make floors from a `[z, y, x]` array in which nonzero items are walls. Every other cell costs 1.
+
+        The options are those of the constructor.
+        """
         return cls(stack_of(mask, "mask", options.get("wrap") == "y") == 0, **options)
 
     @property
@@ -39,9 +45,12 @@ class Floors(SquareMap[Cell3, "Floors"]):
         return self._map_shape[0]
 
     def set_region(self, top_left: CellLike, costs: ArrayLike, *, kinds: ArrayLike | None = None) -> None:
-        """Paste costs with their first cell at `top_left`: a `[y, x]` table on that floor, or `[z, y, x]` from it up.
+        """Paste a block of costs onto one floor or several. It must fit.
 
-        `kinds` is one kind for those cells, or an array of the same shape. Without it, they keep their kinds.
+        Args:
+            top_left: The cell that gets the first cost.
+            costs: A `[y, x]` table for that cell's floor, or a `[z, y, x]` array that reaches up from it.
+            kinds: One kind for those cells, or an array of the same shape. Without it, they keep their kinds.
         """
         space, editor = self._search_space, self._grid_editor()
         corner = space.cell(space.node(top_left, "top_left"))

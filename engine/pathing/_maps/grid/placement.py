@@ -156,10 +156,13 @@ class Placed:
     def set_placement(
         self, tile_size: ArrayLike, origin: ArrayLike = (0, 0), *, y_up: bool = False, isometric: bool = False
     ) -> None:
-        """Say where the grid lies in the world. Paths and their costs do not change.
+        """Say where the grid lies in the world, for `to_world` and `to_cells`. Paths and their costs do not change.
 
-        `tile_size` is one number, or the width and height of the box around a tile. Row 0 is the top of the map
-        whichever way y points.
+        Args:
+            tile_size: The width and height of the box around a tile, or one number for both.
+            origin: The position of the map's top-left corner, or with `y_up` of its bottom-left corner.
+            y_up: Whether the world's y axis points up. Row 0 is the top of the map either way.
+            isometric: Whether tiles are drawn as diamonds.
         """
         size = _pair("tile_size", np.repeat(tile_size, 2) if np.ndim(tile_size) == 0 else tile_size)
         if min(size) <= 0:
@@ -169,9 +172,13 @@ class Placed:
         self._placement = Placement(size, _pair("origin", origin), bool(y_up), bool(isometric))
 
     def to_world(self, cells: ArrayLike, *, y_up: bool | None = None) -> Points:
-        """The world positions of the centres of one cell or of many, which may be fractional. Any z is kept.
+        """Return the world position of a cell's centre, or an array of them for many cells or a path.
 
-        `y_up` defaults to the way the grid was placed: up for ROS maps, down for other files.
+        Cells may be fractional. On floors, z stays the number of the floor.
+
+        Args:
+            y_up: Whether y points up. The default is the way that the grid was placed, which is up for ROS maps and
+                down for other files.
         """
         cells = points_of("cells", cells, len(self._map_shape))
         if len(far := cells[np.abs(cells) > _FAR]):
@@ -191,10 +198,12 @@ class Placed:
     def to_cells(
         self, points: ArrayLike, *, y_up: bool | None = None, clip: bool = False, fractional: bool = False
     ) -> NDArray[np.int32] | Points:
-        """The cells under one world position or many. Any z is a floor's number.
+        """Return the cell under a world position, or an array of them for many. On floors, z is a floor's number.
 
-        A point off the map gives a cell off the map, unless `clip` moves it to the map's edge. With `fractional`, this
-        is the exact inverse of `to_world`.
+        Args:
+            y_up: Whether y points up. The default is the way that the grid was placed.
+            clip: Move a point that is off the map to the map's edge. Otherwise it gives a cell off the map.
+            fractional: Give fractional cells, which makes this the exact inverse of `to_world`.
         """
         points = points_of("points", points, len(self._map_shape))
         placement, tiling = self._placement, self._tiling()

@@ -46,29 +46,39 @@ class SquareMap(TileMap[AnyCell], Generic[AnyCell, _Plain]):
 
     @property
     def diagonal(self) -> Diagonal:
+        """The rule for diagonal steps, as given to the constructor."""
         return self._search_space.options["diagonal"]
 
     @property
     def diagonal_cost(self) -> float:
+        """The length of a diagonal step."""
         return self._search_space.options["diagonal_cost"]
 
     @property
     def wrap(self) -> Wrap | None:
+        """The axes along which the map's opposite edges are joined, or None."""
         return self._search_space.options["wrap"]
 
     def for_size(self, n: Integer) -> _Plain:
-        """A read-only grid for units of n×n cells, which follows this one's edits while it is kept.
+        """Return a read-only grid for units that cover n×n cells.
 
-        A unit stands on its cell of smallest x and y, which costs the most that any cell under the unit does. It
-        covers no `blocked` cell, other than those under it at the start. The grid is prepared as this one is.
+        Starts, goals and paths name the unit's cell of smallest x and y. That cell costs the most that any cell under
+        the unit does. The unit covers no `blocked` cell, other than those under it at the start.
+
+        The result follows this grid's edits, links and edges for as long as you keep it, and is prepared as this one
+        is.
         """
         return self._derive_grid(Recipe(size=checks.integer(n, "n", 1)))
 
     def for_costs(self, factors: Mapping[Any, Number]) -> _Plain:
-        """A read-only grid on which cells and links cost so many times as much, by a `{kind: factor}` mapping.
+        """Return a read-only grid on which some kinds of ground cost more or less, for one type of unit.
 
-        A factor of 0 closes a kind, and walls stay walls. The grid follows this one's edits while it is kept, and is
-        prepared as this one is. Equal mappings give the same grid.
+        The result follows this grid's edits for as long as you keep it, and is prepared as this one is. Equal mappings
+        give the same object. Walls stay walls, and its `links` leaves out those that are closed.
+
+        Args:
+            factors: A `{kind: factor}` mapping. Cells and links of each kind cost that many times as much. A factor of
+                0 or `inf` closes the kind, and a negative one raises `ValueError`.
         """
         return self._derive_grid(Recipe(factors_of(factors)))
 
@@ -83,14 +93,19 @@ class SquareMap(TileMap[AnyCell], Generic[AnyCell, _Plain]):
     @overload
     def smooth(self, path: CellsLike, *, blocked: CellsLike | None = None, radius: Number = 0) -> Nodes: ...
     def smooth(self, path: object, *, blocked: CellsLike | None = None, radius: Number = 0) -> Nodes | list[Nodes]:
-        """The waypoints of a path, to be joined by straight lines that cross no wall and cost no more.
+        """Reduce a path to a `(k, 2)` array of waypoints, joined by straight lines that cross no wall and cost no more.
 
-        The first and last cells are kept, and so are both ends of a link, a priced step or a step across a seam. A
-        batch or a list of paths gives a list.
+        The first and last cells are kept, and so are both ends of a link, a priced step or a step across a seam. Where
+        no shortcut fits, the path's own steps stay. To check the waypoints after an edit, use `line_of_sight` and not
+        `is_clear`.
 
         Args:
+            path: The path to smooth. A `PathBatch` or a list of paths gives a list of arrays.
             blocked: Cells that shortcuts keep off, other than a path's start.
-            radius: How far shortcuts keep from walls, fences and blocked cells.
+            radius: How far shortcuts keep from walls, closed edges and blocked cells.
+
+        Raises:
+            ValueError: The path cannot be walked on the map as it is now.
         """
         space, is_many = self._search_space, are_many(path)
         walls = NOWHERE if blocked is None else np.sort(space.nodes(blocked, "blocked"))

@@ -50,31 +50,33 @@ class TileMap(Placed, NodeMap[AnyCell, CellLike]):
 
     @property
     def width(self) -> int:
+        """The number of columns."""
         return self._map_shape[-1]
 
     @property
     def height(self) -> int:
+        """The number of rows."""
         return self._map_shape[-2]
 
     @property
     def costs(self) -> Floats:
-        """A read-only view of the costs, map-shaped, with `inf` on walls. It shows later edits."""
+        """Each cell's cost, as a read-only, map-shaped float64 view with `inf` on walls. It shows later edits."""
         return self._search_space.map_shaped(checks.read_only(self._search_space.tables.costs))
 
     @property
     def kinds(self) -> Kinds:
-        """A read-only view of each cell's kind of ground, map-shaped. It shows later edits."""
+        """Each cell's kind of ground, as a read-only, map-shaped uint8 view. It shows later edits."""
         with self._search_space.tables.lock:
             return self._search_space.map_shaped(checks.read_only(self._search_space.kinds.cells))
 
     @property
     def version(self) -> int:
-        """A number that rises with each edit."""
+        """A number that rises with each edit, even one that changes nothing."""
         return self._search_space.tables.edits
 
     @property
     def links(self) -> tuple[tuple[AnyCell, AnyCell, float], ...]:
-        """Each link as `(a, b, cost)`. A two-way link appears once for each direction."""
+        """The map's links, each as `(a, b, cost)`. A two-way link appears once for each direction."""
         space = self._search_space
         return tuple((space.cell(a), space.cell(b), cost) for a, b, cost, _ in space.links())
 
@@ -85,14 +87,18 @@ class TileMap(Placed, NodeMap[AnyCell, CellLike]):
 
     @property
     def edges(self) -> tuple[tuple[AnyCell, AnyCell, float], ...]:
-        """Each step that `set_edge` has changed, as `(a, b, cost)`, in each direction. A closed one costs `inf`."""
+        """The steps that `set_edge` has changed, as `(a, b, cost)` for each direction. A closed one costs `inf`."""
         space = self._search_space
         with space.tables.lock:
             edges = space.tables.rules.edges.table().tolist()
         return tuple((space.cell(a), space.cell(b), cost if cost < CLOSED else math.inf) for cost, a, b in edges)
 
     def set_cost(self, cell: CellsLike, cost: Numbers) -> None:
-        """Change one cell or many, to one cost or to one each. Zero, a negative number or `inf` makes a wall."""
+        """Change the cost of one cell or of many.
+
+        Args:
+            cost: One cost for all the cells, or one for each. Zero, a negative number or `inf` makes a wall.
+        """
         space = self._search_space
         if (type(cell) is tuple and len(cell) == 2 and type(cell[0]) is int) or space.is_one(cell):
             node, cost = space.node(cell, "cell"), checks.cost_of(cost)
@@ -104,16 +110,25 @@ class TileMap(Placed, NodeMap[AnyCell, CellLike]):
         self._grid_editor().write_cells(nodes, costs[::-1][lasts])
 
     def set_kind(self, cells: CellsLike, kind: KindsLike) -> None:
-        """Give one cell or many one kind, from 0 to 255, or one each. Only grids from `for_costs` change in cost."""
+        """Change the kind of ground of one cell or of many.
+
+        Their costs on this map stay as they are. Only maps from `for_costs` change in cost.
+
+        Args:
+            kind: A number from 0 to 255 for all the cells, or one for each.
+        """
         nodes = self._search_space.nodes(cells, "cells")
         kinds = kinds_for(kind, nodes.shape, "kind")
         nodes, lasts = np.unique(nodes[::-1], return_index=True)
         self._grid_editor().write_kinds(nodes, kinds[::-1][lasts])
 
     def set_region(self, top_left: CellLike, costs: ArrayLike, *, kinds: ArrayLike | None = None) -> None:
-        """Paste a table of costs, indexed `[y, x]`, with its first cell at `top_left`.
+        """Paste a table of costs onto the map. It must fit.
 
-        `kinds` is one kind for those cells, or a table of the same shape. Without it, they keep their kinds.
+        Args:
+            top_left: The cell that gets the table's first cost.
+            costs: A table indexed `[y, x]`.
+            kinds: One kind for those cells, or a table of the same shape. Without it, they keep their kinds.
         """
         space = self._search_space
         x, y = space.cell(space.node(top_left, "top_left"))
@@ -127,9 +142,13 @@ class TileMap(Placed, NodeMap[AnyCell, CellLike]):
         self._grid_editor().write((x, y, x + width, y + height), patch, kinds)
 
     def set_edge(self, a: CellsLike, b: CellsLike, cost: Numbers | None, *, two_way: bool = False) -> None:
-        """Make the step from `a` to its neighbour `b` cost exactly `cost`: one step, or many.
+        """Close or price the step from cell `a` to its neighbour `b`, to make a fence, a ledge or a conveyor.
 
-        `inf` closes it, and None gives it back its ordinary cost. Either end may be a wall at the time.
+        Both cells stay as they are, and either may be a wall at the time.
+
+        Args:
+            cost: Exactly what the step costs. `inf` closes it, and None gives it back its ordinary cost.
+            two_way: Change the step from `b` to `a` too.
         """
         space = self._search_space
         ends = space.pairs(a, b, ("a", "b"))
@@ -139,15 +158,25 @@ class TileMap(Placed, NodeMap[AnyCell, CellLike]):
     def add_link(
         self, a: CellsLike, b: CellsLike, cost: Numbers, *, two_way: bool = False, kind: KindsLike = 0
     ) -> None:
-        """Allow a move from `a` to `b`, or many, for exactly `cost`, while both are open. It replaces any such link.
+        """Add a move from cell `a` to any cell `b`, such as a ladder or a teleporter.
 
-        Its `kind` says which factor it has on a grid from `for_costs`.
+        The link can be used while both its ends are open. It replaces any link from `a` to `b`, which is also how to
+        change a link's kind.
+
+        Args:
+            cost: Exactly what the move costs.
+            two_way: Add the move from `b` to `a` too.
+            kind: The kind whose factor the link pays on a map from `for_costs`.
         """
         links = self._search_space.checked_links(a, b, cost, kind)
         self._grid_editor().add_links(links, checks.flag(two_way, "two_way"))
 
     def remove_link(self, a: CellsLike, b: CellsLike) -> None:
-        """Remove the link from `a` to `b`, or many, and the way back too if it was added as two-way."""
+        """Remove the link from `a` to `b`, and the way back too if it was added as two-way.
+
+        Raises:
+            ValueError: There is no such link.
+        """
         space, editor = self._search_space, self._grid_editor()
         pairs = [(tail, head) for tail, head in space.pairs(a, b, ("a", "b")).tolist()]
         with space.tables.lock:
@@ -158,9 +187,10 @@ class TileMap(Placed, NodeMap[AnyCell, CellLike]):
 
     @property
     def regions(self) -> Nodes:
-        """The number of each cell's region, map-shaped, and -1 on walls.
+        """A map-shaped array that gives each cell the number of its region, and -1 on walls.
 
-        Two cells are in one region if each can reach the other. Regions are numbered from 0 as they first appear.
+        Two cells are in one region if each can reach the other. Regions are numbered from 0, in the order in which they
+        first appear.
         """
         space = self._search_space
         with space.tables.lock:
@@ -175,7 +205,10 @@ class TileMap(Placed, NodeMap[AnyCell, CellLike]):
     @overload
     def connected(self, a: CellsLike, b: CellsLike) -> Mask: ...
     def connected(self, a: CellsLike, b: CellsLike) -> bool | Mask:
-        """Is there a route from `a` to `b`? Many pairs give a mask."""
+        """Return whether there is a route from `a` to `b`. Many pairs give an array of booleans.
+
+        One-way links and edges count only in their own direction.
+        """
         space = self._search_space
         if space.is_one(a) and space.is_one(b):
             return super().connected(cast(CellLike, a), cast(CellLike, b))
@@ -184,19 +217,22 @@ class TileMap(Placed, NodeMap[AnyCell, CellLike]):
             return space.tables.plain().connections.leads(starts, goals)
 
     def around(self, cells: CellsLike, steps: Integer = 1) -> Mask:
-        """A map-shaped mask of the cells within so many steps of one cell or of many.
+        """Return a map-shaped mask of the cells within so many steps of one cell or of many.
 
-        Steps are counted as `within` counts them, as on an empty map, so the mask includes walls.
+        Steps are counted as on an empty map, as they are for `within`, so the mask includes walls.
         """
         space = self._search_space
         return within_steps(space, space.nodes(cells, "cells"), checks.integer(steps, "steps", 0))
 
     def random_cells(self, n: Integer, *, reachable_from: CellLike | None = None, seed: Integer | None = None) -> Nodes:
-        """An array of `n` open cells, each equally likely. A cell may come up more than once.
+        """Return an array of `n` random open cells. Each is equally likely, so one may come up twice.
 
         Args:
             reachable_from: Choose only among the cells that have a route from this one.
             seed: The same seed and map give the same cells.
+
+        Raises:
+            ValueError: There are no cells to choose from.
         """
         space, n = self._search_space, checks.integer(n, "n", 0)
         if n > checks.MAX_NODES:
@@ -213,7 +249,10 @@ class TileMap(Placed, NodeMap[AnyCell, CellLike]):
         return space.cells(rng.choice(np.flatnonzero(is_chosen), n).astype(np.int32))
 
     def would_disconnect(self, cells: CellsLike, sources: CellsLike, targets: CellsLike) -> bool:
-        """Would walls on `cells` leave some source with no route to any target? The map is not changed."""
+        """Return whether walls on `cells` would leave some source with no route to any target.
+
+        The answer is also true if a source has no route already. The map is not changed.
+        """
         space = self._search_space
         walls = space.barred(np.unique(space.nodes(cells, "cells")))
         return space.tables.would_disconnect(walls, space.nodes(sources, "sources"), space.nodes(targets, "targets"))
@@ -223,7 +262,10 @@ class TileMap(Placed, NodeMap[AnyCell, CellLike]):
     @overload
     def nearest_open(self, cell: Iterable[Sequence[Integer]] | Iterable[Integers]) -> Nodes | None: ...
     def nearest_open(self, cell: CellsLike) -> AnyCell | Nodes | None:
-        """The open cell nearest one cell, or each of many, in a straight line. None if the map is all wall."""
+        """Return the open cell that is nearest to a cell in a straight line, or None if the map is all wall.
+
+        Many cells give an array.
+        """
         space = self._search_space
         nodes = space.nodes(cell, "cell")
         with space.tables.lock:
@@ -237,23 +279,30 @@ class TileMap(Placed, NodeMap[AnyCell, CellLike]):
     @overload
     def line_of_sight(self, a: CellsLike, b: CellsLike) -> Mask: ...
     def line_of_sight(self, a: CellsLike, b: CellsLike) -> bool | Mask:
-        """Is the line between the centres of two cells free of fences and walls, their own included? Or many lines."""
+        """Return whether the line between the centres of two cells is free of walls and fences.
+
+        It is false if either end is a wall. Many lines give an array of booleans. A line takes the short way round a
+        seam, and ignores links. On hexagons, a line along a border may lean to either side.
+        """
         space = self._search_space
         if space.is_one(a) and space.is_one(b):
             return sees(space, space.node(a, "a"), space.node(b, "b"))
         return each_sees(space, space.pairs(a, b, ("a", "b")))
 
     def visible(self, cell: CellLike, radius: Number | None = None) -> Mask:
-        """A map-shaped mask of what can be seen from a cell, the walls that stop the view included.
+        """Return a map-shaped mask of what can be seen from a cell, including the walls that stop the view.
 
-        Between open cells it is symmetric. `radius` is in a straight line, and on hexagons in steps.
+        If one open cell sees another, that one sees it too. On a map that wraps, the view reaches halfway round.
+
+        Args:
+            radius: How far the view reaches. It is measured in a straight line, or on hexagons in steps.
         """
         space = self._search_space
         radius = math.inf if radius is None else checks.number(radius, "radius", 0)
         return field_of_view(space, space.node(cell, "cell"), radius)
 
     def is_clear(self, path: CellsLike) -> bool:
-        """Can this path, or this array of cells, be walked on the map as it is? An empty one cannot."""
+        """Return whether a `Path`, or an array of cells, can be walked on the map as it is now. An empty one cannot."""
         space = self._search_space
         route = space.nodes(path, "path")
         with space.tables.lock:

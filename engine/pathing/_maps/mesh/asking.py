@@ -32,7 +32,7 @@ class MeshQuestions:
     def random_points(
         self, n: Integer, *, reachable_from: PointLike | None = None, seed: Integer | None = None
     ) -> Floats:
-        """`(n, 2)` points of the mesh, spread evenly over its area.
+        """Return an `(n, 2)` array of random points, spread evenly over the mesh.
 
         Args:
             reachable_from: Choose only among the points that have a route from this one.
@@ -55,7 +55,7 @@ class MeshQuestions:
     @overload
     def contains(self, points: PointsLike) -> Mask: ...
     def contains(self, points: PointsLike) -> bool | Mask:
-        """Is a point on the mesh? Or each of many."""
+        """Return whether a point is on the mesh. Many points give an array of booleans."""
         shares = self._ask(probes.walkable_shares, np.tile(points_of(points, "points"), 2))
         return _one_or_all(shares > 0, points)
 
@@ -64,7 +64,7 @@ class MeshQuestions:
     @overload
     def nearest_open(self, points: Iterable[PointLike]) -> Floats | None: ...
     def nearest_open(self, points: PointsLike) -> Point | Floats | None:
-        """The point of the mesh that is nearest one point, or each of many. None if the mesh is empty."""
+        """Return the point of the mesh that is nearest to a point, or to each of many. An empty mesh gives None."""
         moved = points_of(points, "points")
         return _one_or_all(moved, points) if self._ask(probes.moved_onto, moved) else None
 
@@ -73,7 +73,7 @@ class MeshQuestions:
     @overload
     def connected(self, a: PointsLike, b: PointsLike) -> Mask: ...
     def connected(self, a: PointsLike, b: PointsLike) -> bool | Mask:
-        """Is there a route from `a` to `b`? Or for many pairs."""
+        """Return whether there is a route from `a` to `b`. It is false if either is off the mesh."""
         return _one_or_all(self._ask(probes.are_connected, pairs_of(a, b, ("a", "b"))), a, b)
 
     @overload
@@ -81,7 +81,7 @@ class MeshQuestions:
     @overload
     def line_of_sight(self, a: PointsLike, b: PointsLike) -> Mask: ...
     def line_of_sight(self, a: PointsLike, b: PointsLike) -> bool | Mask:
-        """Can the straight line from `a` to `b` be walked? Or many lines."""
+        """Return whether the straight line from `a` to `b` can be walked. It is false if either is off the mesh."""
         return _one_or_all(self._ask(probes.walkable_shares, pairs_of(a, b, ("a", "b"))) == 1, a, b)
 
     @overload
@@ -89,7 +89,7 @@ class MeshQuestions:
     @overload
     def raycast(self, a: PointsLike, b: PointsLike) -> Floats: ...
     def raycast(self, a: PointsLike, b: PointsLike) -> Point | Floats:
-        """The farthest point toward `b` that a straight walk reaches, or many. From off the mesh it is `a`."""
+        """Return the farthest point that a straight walk from `a` toward `b` reaches, or `a` if it is off the mesh."""
         ends = pairs_of(a, b, ("a", "b"))
         shares, starts, goals = self._ask(probes.walkable_shares, ends)[:, None], ends[:, :2], ends[:, 2:]
         return _one_or_all(np.where(shares == 1, goals, starts + np.maximum(shares, 0) * (goals - starts)), a, b)

@@ -38,11 +38,11 @@ class MeshEdits:
     @overload
     def add_obstacle(self, polygon: Iterable[PolygonLike]) -> list[int]: ...
     def add_obstacle(self, polygon: PolygonsLike) -> int | list[int]:
-        """Add one obstacle and return its id, or many and return theirs."""
+        """Add a polygon that cannot be walked on, and return its id. Many polygons give a list of ids."""
         return self._add("obstacle", polygon)
 
     def remove_obstacle(self, id: Ids) -> None:
-        """Remove what `add_obstacle` added: one, or many."""
+        """Remove one obstacle or many, by the ids that `add_obstacle` returned."""
         self._remove("obstacle", id)
 
     @overload
@@ -50,14 +50,18 @@ class MeshEdits:
     @overload
     def add_area(self, polygon: Iterable[PolygonLike], cost: Numbers = 1.0, *, kind: KindsLike = 0) -> list[int]: ...
     def add_area(self, polygon: PolygonsLike, cost: Numbers = 1.0, *, kind: KindsLike = 0) -> int | list[int]:
-        """Have the ground in a polygon, or in many, cost so much for each unit of length. Returns an id for each.
+        """Give the ground inside a polygon its own cost, and return the area's id. Many polygons give a list of ids.
 
-        A later area lies over an earlier one. Its `kind` says which factor it has on a mesh from `for_costs`.
+        A later area lies over an earlier one. Paths over areas are close to the cheapest, and not exact.
+
+        Args:
+            cost: The cost of each unit of length, from 0.0001 to 10,000,000. Give one for all, or one for each polygon.
+            kind: The kind whose factor the area pays on a mesh from `for_costs`. Give one for all, or one for each.
         """
         return self._add("area", polygon, lambda count: area_traits(cost, kind, count))
 
     def remove_area(self, id: Ids) -> None:
-        """Remove what `add_area` added: one, or many."""
+        """Remove one area or many, by the ids that `add_area` returned."""
         self._remove("area", id)
 
     @overload
@@ -65,11 +69,14 @@ class MeshEdits:
     @overload
     def add_ground(self, polygon: Iterable[PolygonLike]) -> list[int]: ...
     def add_ground(self, polygon: PolygonsLike) -> int | list[int]:
-        """Add walkable ground, such as a bridge, and return an id for each polygon. All obstacles lie over it."""
+        """Add walkable ground, such as a bridge, and return its id. Many polygons give a list of ids.
+
+        All obstacles lie over it, including those that were given to the constructor.
+        """
         return self._add("ground", polygon)
 
     def remove_ground(self, id: Ids) -> None:
-        """Remove what `add_ground` added: one, or many."""
+        """Remove one piece of ground or many, by the ids that `add_ground` returned."""
         self._remove("ground", id)
 
     @overload
@@ -77,11 +84,14 @@ class MeshEdits:
     @overload
     def add_door(self, polygon: Iterable[PolygonLike]) -> list[int]: ...
     def add_door(self, polygon: PolygonsLike) -> int | list[int]:
-        """Add an obstacle that `set_open` switches in microseconds. It starts shut. Returns an id for each polygon."""
+        """Add a door, which starts shut, and return its id. Many polygons give a list of ids.
+
+        A door is an obstacle that `set_open` switches on and off with no rebuilding of the mesh.
+        """
         return self._add("door", polygon)
 
     def set_open(self, id: Ids, is_open: bool | Iterable[bool] | Mask) -> None:
-        """Open or shut one door, or many. `is_open` is one for all, or one each."""
+        """Open or shut one door, or many. `is_open` is one value for all the doors, or one for each."""
         if type(id) is int and type(is_open) is bool:
             states = {id: is_open}
         else:
@@ -90,16 +100,21 @@ class MeshEdits:
         self._editable().set_open(states)
 
     def remove_door(self, id: Ids) -> None:
-        """Remove what `add_door` added: one, or many."""
+        """Remove one door or many, by the ids that `add_door` returned."""
         self._remove("door", id)
 
     def add_link(
         self, a: PointsLike, b: PointsLike, cost: Numbers, *, two_way: bool = False, kind: KindsLike = 0
     ) -> None:
-        """Allow a move from `a` to `b`, or many, for exactly `cost`, while both are on the mesh.
+        """Add a move from point `a` to point `b`, such as a jump. It replaces any link from `a` to `b`.
 
-        It replaces any such link. With a radius, an end that is too near a wall counts as the nearest point at which
-        the disc fits. Its `kind` says which factor it has on a mesh from `for_costs`.
+        The link can be used while both its ends are on the mesh. On a mesh with a radius, an end that is within 1.5
+        radii of where the disc fits is moved there. Give many points to add many links.
+
+        Args:
+            cost: Exactly what the move costs.
+            two_way: Add the move from `b` to `a` too.
+            kind: The kind whose factor the link pays on a mesh from `for_costs`.
         """
         pairs = _ends_of(a, b)
         given = checks.numbers_for(cost, len(pairs), "cost").tolist()

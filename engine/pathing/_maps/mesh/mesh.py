@@ -43,16 +43,32 @@ def radius_of(value: object) -> float:
 
 
 class NavMesh(MeshEdits, MeshQuestions, Map[Point, PointLike]):
-    """Ground on which paths run at any angle. Its borders are walkable, but a gap of no width is not.
+    """A navigation mesh: a map made of polygons, on which paths run at any angle.
 
-    A polygon is a sequence of `(x, y)` points in either winding, or a Shapely geometry.
+    A point is `(x, y)` in floats. A polygon is a sequence of points in either winding, or a Shapely geometry. The
+    mesh's borders can be walked, but a gap of no width cannot. Methods that take points take one or many, and give one
+    answer or an array. See docs/meshes.md.
+
+    Adding an obstacle, an area, ground or a door returns an id, or a list of ids for many polygons. All four share one
+    series of ids.
+
+    `find`, `find_nearest`, `find_many`, `distances` and `PathQueue` work on a mesh, with the options `partial` and
+    `max_cost`. The other options raise `TypeError`, and so do `reachable`, `trace`, `FlowField` and `Crowd`.
 
     Args:
         walkable: One polygon or many, which may touch and overlap.
-        obstacles: Polygons to take out of it for good. They may stick out. A line is a thin wall.
-        radius: The mesh is where the centre of a disc of this radius may be.
-        weld: Gaps between walkable polygons that are narrower than this are closed. The default closes those that
-            float32 rounding leaves.
+        obstacles: One polygon or many to cut out of the ground. They may stick out of it, and cannot be removed later.
+            A line is a thin wall.
+        radius: The radius of the units. The mesh is then the ground on which the centre of such a disc may be.
+        weld: Gaps between walkable polygons that are narrower than this are closed. The default is 2^-21 of the
+            greatest coordinate, which is a few times what float32 rounding leaves, but never more than a thousandth of
+            the level's size.
+
+    Limits:
+        Mesh: A mesh has at most 250,000 vertices, counting those of the arcs that a radius adds. It has at most about
+            2^25 lines between corners that see each other, as estimated from a sample of the corners.
+        Mesh coordinates: Coordinates are within ±1e15. A point counts as on a wall if it is within 2^-43 of the level's
+            greatest coordinate from it.
     """
 
     _OWN: ClassVar[tuple[str, ...]] = ("_family", "_follower", "_parent")
@@ -86,10 +102,17 @@ class NavMesh(MeshEdits, MeshQuestions, Map[Point, PointLike]):
 
     @classmethod
     def from_grid(cls, grid: Grid, *, radius: Number = 0.0, costs: bool = False) -> Self:
-        """The open cells of a square grid as they are now. Cell (x, y) spans x ± 0.5 and y ± 0.5.
+        """Make a mesh from the open cells of a square grid, as they are now.
 
-        Fences that are closed both ways become thin walls. With `costs`, the cells' costs and kinds become areas, and
-        links are kept. One-way steps, priced steps and wrapping never are.
+        Cell (x, y) spans x ± 0.5 and y ± 0.5. Edges that are closed both ways become thin walls. One-way steps, priced
+        steps and wrapping are never kept.
+
+        Args:
+            radius: The radius of the units, as for the constructor.
+            costs: Turn the cells' costs and kinds into areas, and keep the grid's links.
+
+        Raises:
+            ValueError: With `costs`, the costs change too often for the mesh's limit of vertices.
         """
         if not isinstance(grid, Grid):
             raise TypeError(f"from_grid() takes a square Grid, not {show(grid)}")
@@ -100,6 +123,7 @@ class NavMesh(MeshEdits, MeshQuestions, Map[Point, PointLike]):
 
     @property
     def radius(self) -> float:
+        """The radius of the units that this mesh is for."""
         return self._follower.ground.recipe.radius
 
     @property
@@ -109,26 +133,33 @@ class NavMesh(MeshEdits, MeshQuestions, Map[Point, PointLike]):
 
     @property
     def triangles(self) -> Floats:
-        """A fresh `(n, 3, 2)` array of the ground that can be walked, for drawing."""
+        """A new `(n, 3, 2)` array of triangles that cover the walkable ground, for drawing."""
         with self._follower.space.reading() as tables:
             return triangles_of(tables.surface, probes.are_walkable(tables.surface))
 
     @property
     def links(self) -> tuple[tuple[Point, Point, float], ...]:
-        """Each link as `(a, b, cost)`. A two-way link is listed in both directions."""
+        """The mesh's links, each as `(a, b, cost)`. A two-way link appears once for each direction."""
         with self._family.lock:
             ground, links = self._follower.ground, self._family.level.links
             priced = [(a, b, ground.priced(link.cost, link.kind, MAX_COORDINATE)) for (a, b), link in links.items()]
         return tuple(link for link in priced if link[2] < math.inf)
 
     def for_radius(self, r: Number) -> "NavMesh":
-        """A read-only mesh of the same level for discs of radius `r`, which follows edits while it is kept."""
+        """Return a read-only mesh of the same level for units of radius `r`, which is not added to this mesh's radius.
+
+        The result follows this mesh's edits for as long as you keep it, and is prepared as this one is.
+        """
         return self._derived(radius_of(r), self._follower.ground.recipe.factors)
 
     def for_costs(self, factors: Mapping[Any, Number]) -> "NavMesh":
-        """A read-only mesh on which the areas and links of some kinds cost so many times as much; 0 closes them.
+        """Return a read-only mesh on which some kinds of ground cost more or less, for one type of unit.
 
-        Ground with no area is of kind 0. The mesh follows edits while it is kept.
+        The result follows this mesh's edits for as long as you keep it.
+
+        Args:
+            factors: A `{kind: factor}` mapping. Areas and links of each kind cost that many times as much, and a factor
+                of 0 closes the kind. Ground with no area is of kind 0.
         """
         return self._derived(self.radius, product_of(self._follower.ground.recipe.factors, factors_of(factors)))
 
@@ -145,7 +176,14 @@ class NavMesh(MeshEdits, MeshQuestions, Map[Point, PointLike]):
             return mesh
 
     def prepare(self, *, hierarchy: bool = False, max_bytes: Integer = DEFAULT_MAX_BYTES) -> None:
-        """Compute landmarks, which speed up queries, here and on the meshes derived from this. Edits stay allowed."""
+        """Compute landmarks, which speed up queries on this mesh and on those derived from it.
+
+        They take 128 bytes for each corner, and edits keep them.
+
+        Args:
+            hierarchy: Leave this false, since a mesh has no hierarchy.
+            max_bytes: The most memory that the landmarks may take.
+        """
         if checks.flag(hierarchy, "hierarchy"):
             raise ValueError("a NavMesh has no hierarchy; call prepare() with no arguments")
         with self._family.lock:

@@ -20,13 +20,14 @@ from .space import SurfaceSpace
 
 def _read_only(name: str) -> Callable[..., NoReturn]:
     def refuse(self: object, *arguments: object, **options: object) -> NoReturn:
+        """Raise `TypeError`, because a `WalkerMap` is read-only. Edit its `VoxelGrid` instead."""
         raise TypeError(f"a map from for_walkers() is read-only; call {name}() on the VoxelGrid that it came from")
 
     return refuse
 
 
 class WalkerMap(VoxelMap):
-    """The cells of a `VoxelGrid` on which one kind of walker can stand, and its steps between them.
+    """A map of where one kind of walker can stand in a `VoxelGrid`, and of its steps between those cells.
 
     Get one from `VoxelGrid.for_walkers`. It is read-only, and follows the edits of its world.
     """
@@ -40,7 +41,7 @@ class WalkerMap(VoxelMap):
 
     @property
     def open_cells(self) -> Nodes:
-        """`(n, 3)`: every cell on which a walker can stand, in the order of a `[z, y, x]` array."""
+        """An `(n, 3)` array of every cell on which a walker can stand, in the order of a `[z, y, x]` array."""
         space = self._search_space
         with space.tables.lock:
             return space.cells(np.sort(space.footings.keys_at(np.flatnonzero(space.tables.plain().pieces))))
@@ -52,12 +53,17 @@ class WalkerMap(VoxelMap):
     @overload
     def smooth(self, path: Path[Cell3] | CellsLike, *, blocked: CellsLike | None = None) -> Nodes: ...
     def smooth(self, path: Any, *, blocked: CellsLike | None = None) -> Nodes | list[Nodes]:
-        """The cells of a path between which a straight line, seen from above, can be walked at no greater cost.
+        """Reduce a path to a `(k, 3)` array of waypoints, joined by lines that are straight when seen from above.
 
-        The first and last cells are kept, and so are both ends of a link. A batch or a list of paths gives a list.
+        Each line can be walked at no greater cost than the steps that it replaces. The first and last cells are kept,
+        and so are both ends of a link.
 
         Args:
+            path: The path to smooth. A `PathBatch` or a list of paths gives a list of arrays.
             blocked: Cells that shortcuts keep off, other than a path's start.
+
+        Raises:
+            ValueError: The path cannot be walked on the map as it is now.
         """
         space = self._search_space
         walls = NO_KEYS if blocked is None else space.nodes(blocked, "blocked")

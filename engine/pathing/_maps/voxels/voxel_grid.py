@@ -59,14 +59,17 @@ def _size_of(size: Any) -> tuple[int, int, int]:
 
 
 class VoxelGrid(VoxelMap):
-    """A world of blocks, which can be edited and streamed. As a map it is a flier's.
+    """A 3-D world of blocks, which can be edited and streamed in and out.
 
-    A flier has 26 moves, which cost their lengths. Each needs air in its whole bounding box. Cells may be negative,
-    and space that has not been given is closed.
+    The world itself is the map for fliers, and `for_walkers` gives a map for those who walk. A flier has 26 moves, each
+    of which costs its length and needs air in its whole bounding box.
+
+    A cell is `(x, y, z)` with z up, and may be negative. Space that has not been given is closed. Methods that take
+    cells take one or many. See docs/voxels.md for the rules and the limits.
 
     Args:
         blocks: An array indexed `[z, y, x]`, which is copied. 0 is air, and 1 to 255 are kinds of solid block.
-        origin: The cell of its first voxel.
+        origin: The cell of the array's first voxel.
     """
 
     _OWN: ClassVar[tuple[str, ...]] = ("_walker_maps",)
@@ -81,7 +84,7 @@ class VoxelGrid(VoxelMap):
 
     @classmethod
     def empty(cls, size: CellLike, *, origin: CellLike = (0, 0, 0)) -> Self:
-        """A box of air with an `(x, y, z)` size. Its memory follows what is then built in it, and not its volume."""
+        """Make a box of air with an `(x, y, z)` size. Its memory depends on what you build in it, not on its volume."""
         if max(sides := _size_of(size)) > MAX_SKY:
             raise ValueError(f"a size of {show(sides)} is too big; the limit is {MAX_SKY:,} along each axis")
         return cls._of(VoxelSpace(BlockStore(box_at(origin, sides, "origin")[0]), Frame()))
@@ -97,10 +100,12 @@ class VoxelGrid(VoxelMap):
         max_slope: Number = 45,
         up: Up = "z",
     ) -> Self:
-        """A level's geometry as blocks, with open sky above. Ground is of kind 1, and steeper faces are of kind 2.
+        """Make a world of blocks from a level's geometry, with open sky above it.
+
+        Ground becomes blocks of kind 1, and steeper faces become kind 2. See docs/levels.md.
 
         Args:
-            vertices: `(n, 3)` positions, in the level's own axes and units.
+            vertices: An `(n, 3)` array of positions, in the level's own axes and units.
             faces: The vertex indices of each triangle, quad or larger polygon, wound either way.
             cell_size: The width of a voxel. Half the smallest walker's radius is a good start.
             cell_height: The height of a voxel, if that is not `cell_size`.
@@ -110,7 +115,11 @@ class VoxelGrid(VoxelMap):
         return cls._of(bake(vertices, faces, *checked_options(cell_size, cell_height, max_slope, up)))
 
     def set_block(self, cells: CellsLike, block: KindsLike) -> None:
-        """Make one cell or many air, which is 0, or a kind of solid block: one for all, or one each."""
+        """Change what one cell holds, or many.
+
+        Args:
+            block: 0 for air, or a kind of solid block. Give one for all the cells, or one for each.
+        """
         keys = self._search_space.nodes(cells, "cells")
         if type(block) is int and 0 <= block <= 255:
             values = np.full(len(keys), block, np.uint8)
@@ -128,7 +137,7 @@ class VoxelGrid(VoxelMap):
     @overload
     def blocks_at(self, cells: CellsLike) -> NDArray[np.int16]: ...
     def blocks_at(self, cells: CellsLike) -> int | NDArray[np.int16]:
-        """What one cell holds, or each of many: 0 for air, a kind of block, or -1 where no space has been given."""
+        """Return what one cell holds, or each of many: 0 for air, a kind of block, or -1 for space not given."""
         space = self._search_space
         keys = space.nodes(cells, "cells")
         with space.tables.lock:
@@ -141,13 +150,18 @@ class VoxelGrid(VoxelMap):
         self._search_space.paste(box_at(corner, values.shape[::-1], "corner"), values)
 
     def unload(self, corner: CellLike, size: CellLike) -> None:
-        """Give up the box of an `(x, y, z)` size at `corner`. It is closed until it is pasted again."""
+        """Forget the box of an `(x, y, z)` size at `corner`. That space is closed until it is pasted again."""
         self._search_space.unload(box_at(corner, _size_of(size), "corner"))
 
     def add_link(self, a: CellsLike, b: CellsLike, cost: Numbers, *, two_way: bool = False) -> None:
-        """Allow a move from `a` to `b`, or many, for exactly `cost`. It replaces any such link.
+        """Add a move from cell `a` to any cell `b`, such as a ladder. It replaces any link from `a` to `b`.
 
-        Fliers and each kind of walker can use it while both its ends are open to them.
+        Fliers and each kind of walker can use it while both its ends are open to them. Give many cells to add many
+        links.
+
+        Args:
+            cost: Exactly what the move costs.
+            two_way: Add the move from `b` to `a` too.
         """
         self._search_space.add_links(self._search_space.checked_links(a, b, cost), checks.flag(two_way, "two_way"))
 
@@ -166,18 +180,20 @@ class VoxelGrid(VoxelMap):
         climb_cost: Number = 0.5,
         diagonal: Diagonal = "no_cut",
     ) -> WalkerMap:
-        """A read-only map for those who walk on top of the blocks. It follows this world's edits while it is kept.
+        """Return a read-only `WalkerMap` for those who walk on top of the blocks.
 
-        Measures are in the world's units. Equal arguments give the same map.
+        It follows this world's edits for as long as you keep it. Measures are in the world's units. Equal arguments
+        give the same object.
 
         Args:
             height: The air that a walker needs above its feet.
             climb: How far up a step may lead.
             drop: How far down a step may lead.
-            radius: How far the centre of its cell must be from any wall or edge.
-            costs: What it costs to walk a unit of length on each kind of block, if not 1. At 0, none can stand on it.
-            climb_cost: What each unit of height that is gained adds.
-            diagonal: When a diagonal step is allowed, as on a `Grid`. A way round is two straight steps.
+            radius: How far the centre of a walker's cell must be from any wall or edge.
+            costs: A `{kind: cost}` mapping of what it costs to walk a unit of length on each kind of block, if not 1.
+                No walker can stand on a kind that costs 0.
+            climb_cost: What each unit of height that is gained adds to the cost.
+            diagonal: When a diagonal step is allowed, as on a `Grid`. A way round one is two straight steps.
         """
         frame = self._search_space.frame
         return self._walkers_for(Walker.checked(frame, height, climb, drop, radius, costs, climb_cost, diagonal), None)

@@ -23,14 +23,14 @@ class VoxelMap(NodeMap[Cell3, CellLike]):
 
     @property
     def origin(self) -> Cell3:
-        """The cell with which a map-shaped array begins. Streaming moves it."""
+        """The lowest corner of the box that `size` measures, where map-shaped arrays begin. Streaming moves it."""
         with self._search_space.tables.lock:
             x, y, z = self._search_space.bounds[:3].tolist()
         return x, y, z
 
     @property
     def size(self) -> tuple[int, int, int]:
-        """The `(x, y, z)` size of the least box round all the space that has been given, as map-shaped arrays cover."""
+        """The `(x, y, z)` size of the least box round all the space that has been given. Map-shaped arrays cover it."""
         z, y, x = self._search_space.shape
         return x, y, z
 
@@ -41,17 +41,17 @@ class VoxelMap(NodeMap[Cell3, CellLike]):
 
     @property
     def cell_height(self) -> float:
-        """The height of a voxel in the same units."""
+        """The height of a voxel in the world's units."""
         return self._search_space.frame.cell_height
 
     @property
     def version(self) -> int:
-        """A number that rises with each edit."""
+        """A number that rises with each edit, even one that changes nothing."""
         return self._world_space.edits
 
     @property
     def links(self) -> tuple[tuple[Cell3, Cell3, float], ...]:
-        """Each link as `(a, b, cost)`. A two-way link appears once for each direction."""
+        """The world's links, each as `(a, b, cost)`. A two-way link appears once for each direction."""
         with self._search_space.tables.lock:
             return tuple((cell_of(a), cell_of(b), cost) for (a, b), cost in self._world_space.links.costs.items())
 
@@ -60,7 +60,7 @@ class VoxelMap(NodeMap[Cell3, CellLike]):
     @overload
     def connected(self, a: CellsLike, b: CellsLike) -> Mask: ...
     def connected(self, a: CellsLike, b: CellsLike) -> bool | Mask:
-        """Is there a route from `a` to `b`? Many pairs give a mask."""
+        """Return whether there is a route from `a` to `b`. Many pairs give an array of booleans."""
         space = self._search_space
         answers = space.leads(*np.ascontiguousarray(space.pairs(a, b, ("a", "b")).T))
         return bool(answers[0]) if space.is_one(a) and space.is_one(b) else answers
@@ -70,7 +70,7 @@ class VoxelMap(NodeMap[Cell3, CellLike]):
     @overload
     def is_open(self, cells: CellsLike) -> Mask: ...
     def is_open(self, cells: CellsLike) -> bool | Mask:
-        """Can a path on this map pass a cell? Many cells give a mask."""
+        """Return whether a path on this map can pass through a cell. Many cells give an array of booleans."""
         space = self._search_space
         answers = space.are_open(space.nodes(cells, "cells"))
         return bool(answers[0]) if space.is_one(cells) else answers
@@ -80,7 +80,10 @@ class VoxelMap(NodeMap[Cell3, CellLike]):
     @overload
     def nearest_open(self, cell: Iterable[Sequence[Integer]] | Iterable[Integers]) -> Nodes | None: ...
     def nearest_open(self, cell: CellsLike) -> Cell3 | Nodes | None:
-        """The open cell nearest one cell, or each of many, in a straight line. None if no cell is open."""
+        """Return the open cell that is nearest to a cell in a straight line, or None if no cell is open.
+
+        Many cells give an array.
+        """
         space = self._search_space
         keys = space.nodes(cell, "cell")
         with space.tables.lock:
@@ -91,23 +94,27 @@ class VoxelMap(NodeMap[Cell3, CellLike]):
         return cell_of(int(keys[0])) if space.is_one(cell) else cells_of(keys)
 
     def is_clear(self, path: CellsLike) -> bool:
-        """Can this path, or this array of cells, be followed on the map as it is? An empty one cannot."""
+        """Return whether a `Path`, or an array of cells, can be followed on the map now. An empty one cannot."""
         route = self._search_space.nodes(path, "path")
         return len(route) > 0 and self._search_space.is_clear(route)
 
     def smooth(self, path: object, **options: object) -> NoReturn:
-        """Only walkers' paths can be smoothed, so this is a `TypeError` on a `VoxelGrid`."""
+        """Raise `TypeError`, because only paths on a `WalkerMap` can be smoothed."""
         raise TypeError("a flier's path cannot be smoothed; smooth() works on a map from for_walkers()")
 
     def to_world(self, cells: ArrayLike) -> Floats:
-        """The positions of one cell or of `(n, 3)`, which may be fractional, in the world's own axes and units.
+        """Return the position of a cell in the world's own axes and units, or an array of them for many cells.
 
-        A flier's position is the centre of its voxel, and a walker's is where its feet are.
+        Cells may be fractional. A flier's position is the centre of its voxel, and a walker's is where its feet are.
         """
         return self._search_space.frame.to_world(points_in_space(cells, "cells") + self._middle)
 
     def to_cells(self, points: ArrayLike, *, clip: bool = False) -> Nodes:
-        """The cells at one position or at `(n, 3)`. With `clip`, any outside the world move to the edge of its box."""
+        """Return the cell at a world position, or an array of them for many.
+
+        Args:
+            clip: Move a point that is outside the world to the edge of the world's box.
+        """
         space, limits = self._search_space, (-MAX_COORDINATE - 1, MAX_COORDINATE + 1)
         places = space.frame.from_world(points_in_space(points, "points")).clip(*limits)
         if checks.flag(clip, "clip"):

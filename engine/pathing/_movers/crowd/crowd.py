@@ -37,16 +37,25 @@ _NO_LEADER, _NO_ROWS = np.array([NONE]), np.zeros(0, np.intp)
 
 
 class Crowd:
-    """Units that move a tick at a time, one to a cell, and give way to each other.
+    """A group of units that move from cell to cell, a tick at a time, and never share a cell.
 
-    The arrays have a row for each unit, in the order of `ids`, and belong to the caller. The same seed and the same
-    calls give the same run.
+    Add units, give them orders, and call `step` at a fixed rate. Each order replaces a unit's earlier one. Methods that
+    take `ids` take one id or many. See docs/crowds.md.
+
+    Each array is a new copy with a row for each unit, in the order of `ids`. `len(crowd)` is the number of units. The
+    same seed and the same calls give the same run.
+
+    A crowd takes about 110 bytes a cell. For each unit it also sets aside 4 bytes a step of a route twice as long as
+    the map's width and height together, or an eighth of that with several worlds.
 
     Args:
-        grid: A `Grid` or `HexGrid`; or `Floors` or a `WalkerMap`, on which cells have a third column. The crowd follows
-            its edits.
+        grid: The map, whose edits the crowd follows. It is a `Grid` or a `HexGrid`, or else a `Floors` or a
+            `WalkerMap`, on which cells have a third column.
         seed: Settles ties between equally good moves.
-        budget: The planning work for a tick, in expansions. By default it grows with the number of units.
+        budget: The most planning to do in a tick, in cells expanded. The default is 16,000 and 5 more for each unit, or
+            10,000 and 9 on a map of one cost, up to 125,000. One query of a prepared map may overdraw it by half. With
+            several worlds, each has the default for its own units, and a budget that you give is divided equally among
+            them.
     """
 
     def __init__(self, grid: CrowdMap, *, seed: Integer = 0, budget: Integer | None = None) -> None:
@@ -64,11 +73,20 @@ class Crowd:
         self._share_budget()
 
     def add(self, cells: CellsLike, speed: ArrayLike = 1.0, *, world: CrowdMap | None = None) -> NDArray[np.int64]:
-        """Put a unit on one open, empty cell or on each of many, and return their ids. No id is ever used again.
+        """Put a unit on one open, empty cell or on each of many, and return an array of their ids.
+
+        A second world adds 55 to 70 bytes a cell. With three or more, and over 524,288 cells between them, the worlds
+        share their search arrays and add about 10 each instead. Until only one world has units, planning is then slower
+        on even ground, unless the grid is prepared.
 
         Args:
-            speed: The cost that a unit covers in a tick; one for all or one each. None moves more than a cell a tick.
-            world: Another grid of the same place, for these units alone. They still give way to all the others.
+            speed: The cost that a unit covers in a tick, from 1e-9 to 1e9. Give one for all, or one for each. No unit
+                moves more than a cell a tick, and fractions of a tick carry over.
+            world: Another grid of the same place for these units alone, usually from `for_costs`. They still give way
+                to all the other units. It is saved with the crowd, and freed when its last unit is removed.
+
+        Raises:
+            ValueError: The `world` differs from the crowd's grid in its shape, its `wrap` or its `layout`.
         """
         grid = self._grid if world is None else world
         if not isinstance(grid, CrowdMap):
@@ -90,10 +108,11 @@ class Crowd:
             return ids
 
     def move_to(self, ids: Ids, goals: CellsLike, *, within: Integer = 0) -> None:
-        """Send units to one goal, or to one each. Those with the same goal gather around it.
+        """Send units to one goal, or to one goal each. Those with the same goal gather around it.
 
-        With `within`, any cell that many steps from the goal will do, and the goal may be a wall. Each unit goes to the
-        side that is nearest by route, and they spread round it.
+        Args:
+            within: Accept any cell that is at most so many steps from the goal, which may then be a wall. Each unit
+                goes to the free one that is nearest by route, so they spread round the goal.
         """
         within = checks.integer(within, "within", 0)
         with self._lock:
@@ -102,9 +121,14 @@ class Crowd:
             self._send(rows, nodes, within, _NO_LEADER)
 
     def follow(self, ids: Ids, targets: Ids, *, within: Integer = 1) -> None:
-        """Have units keep within so many steps of one other unit, or of one each. They never push it.
+        """Have units keep near one other unit, or one each. They never push it, and they stop if it is removed.
 
-        If it is removed, they stop.
+        A follower that is up to four times as fast as its leader matches the pace. It keeps to cells of its own world,
+        and is `stuck` while none of those is in reach of its leader.
+
+        Args:
+            targets: The id of the unit to follow, or one id for each follower.
+            within: How many steps from the target a follower may be.
         """
         within = max(checks.integer(within, "within", 0), 1)
         with self._lock:
@@ -121,9 +145,10 @@ class Crowd:
         self._halt(ids, False)
 
     def place(self, ids: Ids, cells: CellsLike) -> None:
-        """Move units at once, each to an open cell on which no other stays. Those on their way go on from there.
+        """Move units at once, each to an open cell on which no other unit stays. Two units may therefore swap.
 
-        One that holds, holds there. One that has arrived forgets its order, unless that is to follow.
+        Those on their way go on from there, and those that hold, hold there. One that has arrived forgets its order,
+        unless that is to follow.
         """
         with self._lock:
             nodes, store = self._nodes(checks.listed(cells), "cells", are_open=True), self._unit_store
@@ -136,7 +161,7 @@ class Crowd:
             call(put, store.arrays, self._any_steps, rows, nodes.astype(np.int32))
 
     def set_speed(self, ids: Ids, speed: ArrayLike) -> None:
-        """Give units one speed, or one each. It applies at once, to what is left of a step too."""
+        """Give units one new speed, or one each. It applies at once, even to what is left of a step."""
         with self._lock:
             rows = self._rows(ids)
             self._unit_store.set_speeds(rows, amounts_of(speed, "speed", len(rows), "units"))
@@ -150,7 +175,7 @@ class Crowd:
                 self._share_budget()
 
     def step(self) -> None:
-        """Advance by one tick."""
+        """Advance all the units by one tick."""
         with self._lock:
             self._follow_numbers()
             worlds, held, is_edited = self._unit_store.worlds, self._held() if self._holds_changed else None, False
@@ -165,38 +190,55 @@ class Crowd:
 
     @property
     def ids(self) -> NDArray[np.int64]:
-        """The id of each unit, ascending."""
+        """The id of each unit, in ascending order. No id is ever used twice."""
         return self._column("id")
 
     @property
     def cells(self) -> Nodes:
-        """`(n, 2)`: the cell that each unit holds. It holds a cell from the start of its step into it."""
+        """An `(n, 2)` array of the cell that each unit holds, which it does from the start of its step into it."""
         with self._lock:
             return self._search_space.cells(self._column("cell"))
 
     @property
     def goals(self) -> Nodes:
-        """`(n, 2)`: where each was last sent, where the unit that it follows was, or the cell that it keeps to."""
+        """An `(n, 2)` array of each unit's goal.
+
+        That is where it was last sent, or where the unit that it follows was, or else the cell that it keeps to.
+        """
         with self._lock:
             return self._search_space.cells(self._column("goal"))
 
     @property
     def speeds(self) -> Floats:
-        """The cost that each unit covers in a tick."""
+        """The speed that each unit was last given, which is the cost that it covers in a tick."""
         return self._column("speed")
 
     @property
     def arrived(self) -> NDArray[np.bool_]:
-        """Is each unit at rest on its goal, in the reach that it was given, or on its place in the group?"""
+        """Whether each unit is at rest on its goal, or on its place in the group around it.
+
+        With `within` or `follow`, a unit has arrived when it is at rest and in reach.
+        """
         return self._report()[0]
 
     @property
     def stuck(self) -> NDArray[np.bool_]:
-        """At the last tick, was each unit built over, without a route, or waiting for a place in reach of its goal?"""
+        """Whether each unit was unable to carry out its order at the last tick.
+
+        A unit is stuck if it is built over, has no route, cannot get past other units, or is waiting for a place in
+        reach of its goal. It keeps its order, and goes on when it can.
+        """
         return self._report()[1]
 
     def positions(self, fraction: float = 1.0) -> Floats:
-        """`(n, 2)` cell coordinates at which to draw the units, from the start of the last tick (0) to its end (1)."""
+        """Return an `(n, 2)` array of the fractional cells at which to draw the units.
+
+        A link is taken in one bound. A unit that crosses the seam of a map that wraps glides in from just outside the
+        map.
+
+        Args:
+            fraction: The moment to draw, from the start of the last tick (0) to its end (1).
+        """
         fraction = checks.number(fraction, "fraction", 0, 1)
         with self._lock:
             store = self._unit_store
@@ -209,12 +251,15 @@ class Crowd:
             return self.cells + before * np.float64(1 - fraction) + after * np.float64(fraction)
 
     def rows(self, ids: Ids) -> Rows:
-        """Where one unit, or each of many, is in the arrays. That changes when units are removed."""
+        """Return an array of the rows that one unit, or each of many, has in arrays such as `cells`.
+
+        After a `remove`, rows and ids differ. To go the other way, from a mask of rows to ids, use `crowd.ids[mask]`.
+        """
         with self._lock:
             return rows_of(self._ids(), ids, "ids", "unit", "crowd", repeats=True)
 
     def path(self, id: Integer | Integers) -> Nodes:
-        """`(k, 2)`: the cells that one unit means to enter, as far as they have been planned."""
+        """Return a `(k, 2)` array of the cells that one unit means to enter, as far as they have been planned."""
         with self._lock:
             if len(rows := self._rows(id)) != 1:
                 raise TypeError(f"id must be the id of one unit, not {show(id)}")

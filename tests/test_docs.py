@@ -1,12 +1,14 @@
-"""Every example in the manual runs, and every link in it leads somewhere."""
+"""Every example in the manual runs, every link in it leads somewhere, and the reference matches the docstrings."""
 
 import doctest
+import inspect
 import re
 from pathlib import Path
 
 import pytest
 
 import engine.pathing
+from scripts import reference
 
 ROOT = Path(__file__).parent.parent
 PAGES = {page.name: page for page in [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]}
@@ -38,19 +40,36 @@ def test_links_lead_somewhere(name):
             assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
 
 
-def undocumented(manual):
-    """The public names that no code span has as a whole word, in a section that names their class."""
-    sections = [" ".join(re.findall(r"`([^`\n]+)`", section)) for section in re.split(r"^(?=## )", manual, flags=re.M)]
-    sections = [set(re.findall(r"\w+", section)) for section in sections]
-    for name in engine.pathing.__all__:
-        value, words = getattr(engine.pathing, name), set().union(*(words for words in sections if name in words))
-        members = set(dir(value) if isinstance(value, type) else ()) - {*dir(tuple), *dir(int), *dir(ValueError)}
-        yield from (f"{name}.{word}" for word in sorted({name, *members} - words) if not word.startswith("_"))
+def test_the_reference_is_current():
+    is_current = reference.PAGE.read_text("utf-8") == reference.page()
+    assert is_current, "run `python scripts/run.py docs --write`"
 
 
-def test_every_public_name_is_documented():
-    manual = "".join(
-        PAGES[name].read_text("utf-8") for name in ("reference.md", "crowds.md", "agents.md", "formats.md")
-    )
-    assert list(undocumented(manual)) == []
-    assert "SearchTrace.now" in undocumented(manual.replace("`now`", "`known` now"))
+def undocumented():
+    """The lines of the pinned public surface that the reference would not describe."""
+    listed = {name for group in reference.CONTENTS.values() for name in group}
+    for line in (ROOT / "tests/release/surface.txt").read_text("utf-8").splitlines():
+        name, _, member = line.partition("(")[0].partition(".")
+        value = getattr(engine.pathing, name)
+        if member:
+            found = reference.members(value).get(member)
+            text = found.__doc__ if found else reference.items(value, "Attributes").get(member)
+        else:
+            text = value.__doc__ if name in listed else reference.items(engine.pathing, "Types").get(name)
+        if not text:
+            yield line
+
+
+def test_the_reference_describes_every_public_name(monkeypatch):
+    assert list(undocumented()) == []
+    monkeypatch.setattr(engine.pathing.SearchTrace, "now", property(lambda self: None))
+    monkeypatch.setattr(engine.pathing.Status, "__doc__", engine.pathing.Status.__doc__.replace("TOO_FAR:", "FAR:"))
+    monkeypatch.setitem(reference.CONTENTS, "Compiled code", ("jit",))
+    assert [line.partition("(")[0] for line in undocumented()] == ["SearchTrace.now", "Status.TOO_FAR", "warm_up"]
+
+
+def test_docstrings_describe_only_arguments_that_exist():
+    public = [getattr(engine.pathing, name) for group in reference.CONTENTS.values() for name in group]
+    for value in [*public, *(member for owner in public for member in reference.members(owner).values())]:
+        if arguments := reference.items(value, "Args"):
+            assert set(arguments) <= set(inspect.signature(value).parameters), value

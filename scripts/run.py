@@ -4,6 +4,7 @@
     python scripts/run.py test [ARGS]          run the tests on every core, or else run pytest with ARGS
     python scripts/run.py bench [ARGS]         time this library against its peers
     python scripts/run.py lint                 run ruff and mypy
+    python scripts/run.py docs [--write]       build the site in build/site; --write first renews docs/reference.md
 
 Each command installs what it needs the first time, and again when pyproject.toml changes.
 """
@@ -35,6 +36,7 @@ EXTRAS = {
     "test": ("test",),
     "bench": ("bench", "maps", "mesh"),
     "lint": ("lint", "test"),
+    "docs": ("docs",),
 }
 
 
@@ -49,7 +51,7 @@ def main(argv: list[str]) -> int:
     steps = steps_for(command, args)
     install(EXTRAS[command])
     # Demos and benchmarks stay in the caller's folder, where the files that they name are.
-    folder = ROOT if command in ("test", "lint") else None
+    folder = ROOT if command in ("test", "lint", "docs") else None
     search_path = os.pathsep.join(filter(None, [str(ROOT), os.environ.get("PYTHONPATH")]))
     # A console that lacks a sign such as µ then shows its code, where Python would raise.
     environment = {"PYTHONIOENCODING": ":backslashreplace", **os.environ, "PYTHONPATH": search_path}
@@ -67,6 +69,11 @@ def steps_for(command: str, args: list[str]) -> list[list[str]]:
         if args:
             sys.exit("lint takes no arguments.")
         return [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"]]
+    if command == "docs":
+        if args not in ([], ["--write"]):
+            sys.exit("docs takes no argument but --write.")
+        build = ["mkdocs", "build", "--strict"]
+        return [["scripts.reference"], build] if args else [build]
     if command == "test":
         return [["pytest", *(args or ["--numprocesses=auto"])]]
     return [["scripts.bench", *args]]

@@ -64,6 +64,12 @@ def test_lint_runs_every_tool_and_fails_if_one_does(commands):
     assert commands.modules()[2:] == ["ruff", "ruff", "mypy"]
 
 
+def test_docs_builds_strictly_and_writes_the_reference_only_if_asked(commands):
+    assert run.main(["docs"]) == run.main(["docs", "--write"]) == 0
+    build = ["mkdocs", "build", "--strict"]
+    assert commands[2:] == [build, ["scripts.reference"], build]
+
+
 @pytest.mark.parametrize(
     ("args", "step"),
     [

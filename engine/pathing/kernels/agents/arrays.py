@@ -291,7 +291,7 @@ def needs_route(agent: Any) -> bool:
 
 @inline
 def lose_way(agent: Any) -> None:
-    """There is no route to its destination. It needs another place; or, if it was only going back, it stays here."""
+    """Note that an agent has no route. It needs another place; or, if it was only going back, it stays here."""
     if agent.is_settled and agent.spread and agent.post_x == agent.place_x and agent.post_y == agent.place_y:
         agent.is_settled = agent.is_astray = False  # Its order is met nowhere else.
     if agent.is_settled:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..grid.linked_regions import spread_marks
+from ..mesh.predicates import foot
 from ..planning.zones import Land
 from ..runtime.compiler import abstract, inline, ix
 from .terrain import height_after
@@ -79,6 +80,18 @@ def is_numbered(terrain: Any, cell: int) -> bool:
 def has_uneven_spots(terrain: Any) -> bool:
     """Do the middles of cells lie anywhere in them, so that a corner may hide one from the next?"""
     return False
+
+
+@inline
+def comes_within(line: Any, wall: Any, radius: float) -> bool:
+    """Does a line come within a radius of a wall that it does not cross? Its start is not judged."""
+    (x, y, to_x, to_y), (ax, ay, bx, by) = line, wall
+    for end_x, end_y in ((ax, ay), (bx, by)):
+        foot_x, foot_y = foot(x, y, to_x, to_y, end_x, end_y)
+        if (foot_x - end_x) ** 2 + (foot_y - end_y) ** 2 < radius * radius:
+            return True
+    foot_x, foot_y = foot(ax, ay, bx, by, to_x, to_y)
+    return (foot_x - to_x) ** 2 + (foot_y - to_y) ** 2 < radius * radius
 
 
 @inline

@@ -8,12 +8,11 @@ from ..grid.discs import AMPLE, ANYWHERE
 from ..grid.lattice import COMPASS, DX, DY, OPEN, PLAIN, RULED, E, N, S, W, cell_of
 from ..grid.rules import FENCE, OUT
 from ..grid.steps import Steps
-from ..mesh.predicates import foot
 from ..planning.arrays import Routes
 from ..planning.zones import Land
 from ..runtime.compiler import i64, implements, inline, ix, subroutine
 from .arrays import STEERING, length
-from .cells import line_price, sees
+from .cells import comes_within, line_price, sees
 from .terrain import (
     BRINK,
     IN_A_WALL,
@@ -186,22 +185,14 @@ def _sides_near(terrain: GridTerrain, agent: Any, reach: float, out: Any) -> int
 @subroutine
 def _grazes(cells: Steps, at_x: float, at_y: float, line: Any, radius: float) -> bool:
     """Does a line come within a radius of some wall, on its way through the square of side 1 round a point?"""
-    x, y, to_x, to_y = line
     left, right = _span(at_x, radius + 0.5, cells.lattice.width)
     top, bottom = _span(at_y, radius + 0.5, cells.lattice.height)
     for v in range(top, bottom):
         for u in range(left, right):
             shut = _shut_sides(cells, v * cells.lattice.width + u)
             for d in range(E, 8 if shut else E):
-                if shut >> d & 1:
-                    ax, ay, bx, by = _side(u, v, d)
-                    for end_x, end_y in ((ax, ay), (bx, by)):
-                        foot_x, foot_y = foot(x, y, to_x, to_y, end_x, end_y)
-                        if (foot_x - end_x) ** 2 + (foot_y - end_y) ** 2 < radius * radius:
-                            return True
-                    foot_x, foot_y = foot(ax, ay, bx, by, to_x, to_y)
-                    if (foot_x - to_x) ** 2 + (foot_y - to_y) ** 2 < radius * radius:
-                        return True
+                if shut >> d & 1 and comes_within(line, _side(u, v, d), radius):
+                    return True
     return False
 
 

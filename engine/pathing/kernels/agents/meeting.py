@@ -157,7 +157,10 @@ def _share_of_overlap(one: Any, other: Any, share: float) -> float:
 
 @inline
 def meet(arrays: AgentArrays, first: int, second: int, dx: float, dy: float, count: int) -> int:
-    """Swerves are added up in the bodies' moves. Returns the number of contacts so far."""
+    """Let two bodies that are near swerve, spread out and touch.
+
+    Swerves are added up in the bodies' moves. Returns the number of contacts so far.
+    """
     one, other = arrays.bodies[ix(first)], arrays.bodies[ix(second)]
     apart = arrays.discs[ix(first)].radius + arrays.discs[ix(second)].radius
     _swerve(one, other, dx, dy, apart)

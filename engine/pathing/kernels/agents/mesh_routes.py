@@ -73,7 +73,7 @@ def _is_bound_for_zone(agent: Any) -> bool:
 
 @implements(ask_way, MeshTerrain)
 def _doubt_route(terrain: MeshTerrain, agent: Any, index: int, is_fresh: bool) -> None:
-    """A route is kept if its end has moved only a little."""
+    """Have an agent's route planned again for its new destination, unless that has moved only a little."""
     (x, y), agent.due = destination(agent), 0.0
     if agent.at < agent.stop:
         end, aim = terrain.pool[ix(agent.stop - 1)], terrain.pool[ix(agent.at)]
@@ -329,7 +329,10 @@ def _search(terrain: MeshTerrain, loop: Loop, ws: Workspace, agent: Any, view: A
 
 
 def room_for(budget: int, longest: int) -> int:
-    """A search is charged for more expansions than its path has points."""
+    """The most waypoints that a budget can produce.
+
+    A search is charged for more expansions than its path has points.
+    """
     return budget // _EXPANSION + 2 * longest
 
 

@@ -173,7 +173,7 @@ def _along_rim(terrain: Any, arrays: AgentArrays, claims: Any, row: int, start: 
 
 @subroutine
 def _best_places(terrain: Any, arrays: AgentArrays, claims: Any, row: int) -> Any:
-    """As `_along_rim`, for both ways round each ring."""
+    """The best free place and the best taken one, both ways round each ring, and the work."""
     agent, free, taken, work = arrays.agents[ix(row)], _NOWHERE, _NOWHERE, 0
     x, y = unit(agent.x - agent.goal_x, agent.y - agent.goal_y)
     ring, innermost = agent.zone - depth_of(agent), agent.zone - agent.within

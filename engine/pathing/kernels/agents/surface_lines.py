@@ -8,11 +8,10 @@ from typing import Any
 import numpy as np
 
 from ..grid.lattice import NE, NW, SE, SW, E, N, S, W
-from ..mesh.predicates import foot
 from ..runtime.compiler import i64, implements, inline, ix, kernel, subroutine
 from ..surface.nodes import tile_at
 from .arrays import STEERING, AgentArrays, length, unit
-from .cells import line_price, sees
+from .cells import comes_within, line_price, sees
 from .surface_ground import (
     SurfaceTerrain,
     disc_radius,
@@ -88,18 +87,10 @@ def _is_among_spots(terrain: SurfaceTerrain, node: int, x: float, y: float, to_x
 @subroutine
 def _grazes(terrain: SurfaceTerrain, node: int, part: Any, line: Any, radius: float) -> bool:
     """Does a line come within a radius of some wall, along the part of it that is on a footing?"""
-    x, y, to_x, to_y = line
-    reach = radius + length(part[2] - part[0], part[3] - part[1]) / 2
+    reach, is_grazed = radius + length(part[2] - part[0], part[3] - part[1]) / 2, False
     for side in terrain.sides[: spread(terrain, node, (part[0] + part[2]) / 2, (part[1] + part[3]) / 2, reach)[1]]:
-        ax, ay, bx, by = ends_of_side(terrain, side)
-        for end_x, end_y in ((ax, ay), (bx, by)):
-            foot_x, foot_y = foot(x, y, to_x, to_y, end_x, end_y)
-            if (foot_x - end_x) ** 2 + (foot_y - end_y) ** 2 < radius * radius:
-                return True
-        foot_x, foot_y = foot(ax, ay, bx, by, to_x, to_y)
-        if (foot_x - to_x) ** 2 + (foot_y - to_y) ** 2 < radius * radius:
-            return True
-    return False
+        is_grazed = is_grazed or comes_within(line, ends_of_side(terrain, side), radius)
+    return is_grazed
 
 
 @subroutine

@@ -85,7 +85,7 @@ def _price_of_rise(terrain: SurfaceTerrain, tail: int, head: int) -> float:
 
 @implements(kind_of_move, SurfaceTerrain)
 def _kind_of_stride(terrain: SurfaceTerrain, tail: int, head: int) -> tuple[int, float]:
-    """A step that is not level, such as a drop, is taken as a link is."""
+    """The kind of a move and its length. A step that is not level, such as a drop, is taken as a link is."""
     (step, link), (dx, dy, _) = costs_between(terrain.land.steps, tail, head), offset_of(terrain.cells, tail, head)
     if link < step or step == np.inf:
         return LINK if link < np.inf else BROKEN, 0.0
@@ -137,7 +137,7 @@ def _key_at(terrain: SurfaceTerrain, x: float, y: float, z: float) -> int:
 
 @implements(refuge, SurfaceTerrain)
 def _nearest_room(terrain: SurfaceTerrain, agent: Any) -> tuple[float, float]:
-    """An agent that has come to be above or below that is put on it."""
+    """The nearest open spot. An agent that has come to be above or below that is put on it."""
     cell = cell_by(terrain, agent, agent.x, agent.y, agent.z)
     if cell == NONE:
         cell = _nearest_cell(terrain, _key_at(terrain, agent.x, agent.y, agent.z), terrain.land.queue[:0])[0]
@@ -164,7 +164,10 @@ def _nearest_in_reach(terrain: SurfaceTerrain, start: int, key: int) -> tuple[in
 
 @implements(find_place, SurfaceTerrain)
 def _place_by_goal(terrain: SurfaceTerrain, agent: Any) -> tuple[float, float, float, bool, int]:
-    """A goal that is in the air is first brought down to the ground."""
+    """The nearest point to its goal that an agent can get to.
+
+    A goal that is in the air is first brought down to the ground.
+    """
     start, x, y = _spot_by(terrain, land_on_ground(terrain, agent), agent.x, agent.y), agent.goal_x, agent.goal_y
     if start == NONE:
         return agent.x, agent.y, agent.z, True, 8

@@ -34,7 +34,7 @@ def _errand(land: Land, unit: Any) -> tuple[int, int, int, int]:
 
 @subroutine
 def rule_out(arrays: CrowdArrays, unit: Any) -> None:
-    """A unit that is cut off from its home tries for its goal again. One with no orders stays where it is."""
+    """Deal with a unit that is cut off. One that had a home tries for its goal again, and one with no orders stays."""
     had_home = unit.home != NONE and unit.home != unit.goal
     release(arrays, unit)
     start_afresh(arrays, unit)

@@ -25,7 +25,7 @@ class Octile(NamedTuple):
 
 
 class BoxDistance(NamedTuple):
-    """The same, on any lattice, to the best of several boxes: of goals, or of links that lead toward them."""
+    """The cost across an empty lattice to the best of several boxes: of goals, or of links that lead toward them."""
 
     lattice: Lattice
     octile: Octile

@@ -113,7 +113,7 @@ def _repair_sweep(jumps: Jumps, x: int, y: int, d: int) -> int:
 
 @inline
 def _repair_ray(jumps: Jumps, x: int, y: int, d: int) -> int:
-    """The same for a ray. Where it gains or loses its stop, the sweeps that branch into it change too."""
+    """Redo a ray's entries from (x, y) back. Where it gains or loses its stop, the sweeps into it change too."""
     count = 0
     while _is_on_map(jumps, x, y):
         node = y * jumps.steps.lattice.width + x

@@ -37,7 +37,7 @@ class Chunks(NamedTuple):
 
 
 def new_chunks(lattice: Lattice) -> Chunks:
-    """For a map of walls. The tables are used from their starts, and pages that are not reached cost nothing."""
+    """The region tables for a map that is all wall. They fill from their starts, so unused pages cost nothing."""
     across = -(-lattice.width // SIDE)
     count, cells = across * -(-lattice.height // SIDE), min(lattice.width, SIDE) * min(lattice.height, SIDE)
     return Chunks(
@@ -131,7 +131,7 @@ def note_walls(lattice: Lattice, chunks: Chunks, around: Any, costs: Any, boxes:
 
 @kernel
 def note_cuts(lattice: Lattice, chunks: Chunks, edges: Any) -> None:
-    """The same for steps that have been closed or opened."""
+    """Take in steps that have been closed or opened. `settle` must follow."""
     for edge in edges:
         for node in (edge.tail, edge.head):
             x, y = cell_of(lattice, node)
@@ -141,7 +141,7 @@ def note_cuts(lattice: Lattice, chunks: Chunks, edges: Any) -> None:
 
 @kernel
 def pretend(lattice: Lattice, chunks: Chunks, around: Any, nodes: Any, is_open: bool) -> None:
-    """The same for some cells, whatever they cost."""
+    """Count some cells as open or as walls, whatever they cost. `settle` must follow."""
     for node in nodes:
         x, y = cell_of(lattice, node)
         _set_open(lattice, chunks, around, x, y, is_open)

@@ -37,7 +37,10 @@ def may_cross(steps: Steps, line: Line, node: int, d: int) -> bool:
 
 @inline
 def may_pass_corner(steps: Steps, line: Line, x: int, y: int, d: int) -> bool:
-    """It must be a legal diagonal step there; on a 4-way map, as if by "no_cut"."""
+    """May a line leave a cell through a corner?
+
+    It must be a legal diagonal step there; on a 4-way map, as if by "no_cut".
+    """
     lattice, opens, ways = steps.lattice, 1 << d, min(steps.ways, 2)
     node = node_at(lattice, x, y)
     for side in (E + d, E + (d + 1 & 3)):

@@ -126,7 +126,7 @@ def _take_move(steps: Steps, job: Smoothing, base: int, row: int) -> int:
 
 @kernel
 def smooth_routes(steps: Steps, job: Smoothing) -> int:
-    """Returns -1, or the first row that cannot be walked to."""
+    """Choose the waypoints of some routes. Returns -1, or the first row that cannot be walked to."""
     count, width, cells = 0, steps.lattice.width, job.cells
     may_run = not (steps.lattice.wrap_x or steps.lattice.wrap_y)
     for route in range(len(job.ends)):

@@ -71,7 +71,7 @@ _GROWING = ("g", "kept", "visits", "stays", "next_origin", "stretches", "route")
 
 
 def new_scratch(tree: Tree, depth: int, vertices: int) -> Scratch:
-    """For a tree of this depth, with at most so many vertices on the way from a leaf to the root."""
+    """Scratch for a tree of this depth, with at most so many vertices on the way from a leaf to the root."""
     room = 4 * (vertices + 2 * WIDTH * (depth + 1)) + _RING
     return Scratch(
         np.zeros(2 * room, tree.weights.dtype),

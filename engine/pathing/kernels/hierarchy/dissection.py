@@ -76,7 +76,9 @@ def _root_of(state: Any, node: int) -> int:
 
 @subroutine
 def _sweep(work: Dissection, order: Any, backward: bool, stamp: int, overhead: float) -> tuple[float, int, bool]:
-    """Returns the best cut's score, how many nodes had been added, and whether it cuts off just the last one's piece.
+    """Add a region's nodes in order, looking for the best cut.
+
+    Returns the best cut's score, how many nodes had been added, and whether it cuts off just the last one's piece.
 
     The score is the nodes cut, plus what any level of the tree costs, over the product of the two sides.
     """

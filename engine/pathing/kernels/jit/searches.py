@@ -80,7 +80,7 @@ def _write_cells(ws: Workspace, start: Any, cells: Any) -> int:
 def find_in_array(
     arrays: ArrayWorkspace, costs: Any, limits: Any, start: Any, goal: Any, ways: int, cells: Any
 ) -> tuple[float, int]:
-    """Returns the cost and the number of cells, or BAD_COST."""
+    """Search an array of costs for one path. Returns the cost and the number of cells, or BAD_COST."""
     lock(arrays.lock)
     ws, source = arrays.ws, Cells(arrays.costs, costs.shape[1] + 1, ways, ways < 0)
     cheapest, cost, count = _load_costs(costs, limits[0], limits[1], arrays.costs), np.inf, 0
@@ -97,7 +97,7 @@ def find_in_array(
 
 @exported
 def flood_array(arrays: ArrayWorkspace, costs: Any, limits: Any, goals: Any, ways: int, out: Any) -> int:
-    """Returns the number of distinct open goals, or BAD_COST."""
+    """Flood an array of costs from some goals. Returns the number of distinct open goals, or BAD_COST."""
     lock(arrays.lock)
     ws, source = arrays.ws, Cells(arrays.costs, costs.shape[1] + 1, ways, ways >= 0)
     cheapest, count = _load_costs(costs, limits[0], limits[1], arrays.costs), 0

@@ -212,7 +212,10 @@ def _flip_crossed(work: Triangulation, tail: int, head: int, count: int) -> bool
 
 @inline
 def _add_wall(work: Triangulation, tail: int, head: int) -> bool:
-    """False if it crosses another. One that passes through a point becomes two edges."""
+    """Make the line between two points a wall of the triangulation.
+
+    False if it crosses another. One that passes through a point becomes two edges.
+    """
     while tail != head:
         edge, is_along = _set_out(work, tail, head)
         if is_along:

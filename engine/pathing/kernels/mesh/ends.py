@@ -49,7 +49,7 @@ def open_range(source: Corners) -> tuple[Any, Any]:
 
 @inline
 def widened(lanes: Any, lows: Any, highs: Any, node: int, length: float) -> tuple[Any, Any]:
-    """That range, once a node has a way of some length to a goal."""
+    """The goals' range of landmark values, once a node has a way of some length to a goal."""
     if len(lanes) == 0:
         return lows, highs
     values = load(lanes, node * LANES)

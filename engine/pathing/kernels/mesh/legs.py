@@ -186,7 +186,7 @@ def _is_inside(edges: Any, edge: int, x: float, y: float) -> bool:
 
 @inline
 def link_cost(surface: Surface, x: float, y: float, to_x: float, to_y: float) -> float:
-    """That of the cheapest open link from one point to another, or inf. An end may be a hair outside its triangle."""
+    """The cost of the cheapest open link between two points, or inf. An end may be a hair outside its triangle."""
     least, triangle = np.inf, next_near(surface, -1, x, y, 2 * surface.tolerance)
     while triangle >= 0:
         node = i64(surface.faces[ix(triangle)].guest)

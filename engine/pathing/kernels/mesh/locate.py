@@ -178,7 +178,10 @@ def seats_of_node(surface: Surface, node: int, seats: Any) -> int:
 
 @subroutine
 def closest_of_all(surface: Surface, x: float, y: float, marks: Any) -> tuple[float, int]:
-    """There must be one. Boxes are met in no order of distance, so the reach starts short."""
+    """The distance to the nearest triangle that counts, and that triangle.
+
+    There must be one. Boxes are met in no order of distance, so the reach starts short.
+    """
     whole = surface.boxes[1]
     reach = (whole.x1 - whole.x0 + whole.y1 - whole.y0) / 1024
     while True:

@@ -132,7 +132,7 @@ def label_pieces(surface: Surface, stack: Any) -> None:
 
 @inline
 def _regions_of_link(surface: Surface, link: Any) -> tuple[int, int]:
-    """Those of its ends, or two zeros if either is off the ground."""
+    """The regions of a link's ends, or two zeros if either is off the ground."""
     if link.node[0] == NO_NODE:
         return 0, 0
     first, second = surface.corners[ix(link.node[0])].edge, surface.corners[ix(link.node[1])].edge

@@ -110,7 +110,7 @@ def travel(
     budget: int,
     out: Any,
 ) -> tuple[Any, ...]:
-    """As `route`, from (x, y) to the nearest of so many of the source's goals. With none, it floods.
+    """Search from (x, y) to the nearest of so many of the source's goals, as `route` does. With none, it floods.
 
     `out` has a row for each node.
     """

@@ -20,7 +20,7 @@ BEAM = np.dtype([("edge", "i8"), ("right", "f8", (4,)), ("left", "f8", (4,))])
 
 @inline
 def _limits_of_box(box: Any, x: float, y: float) -> Any:
-    """Its rightmost and its leftmost corners, as seen from a point outside it."""
+    """The rightmost and the leftmost corners of a box, as seen from a point outside it."""
     x0, y0, x1, y1 = box
     right_x, left_x = (x1, x0) if y < y0 else (x0, x1) if y > y1 else (x0, x0) if x < x0 else (x1, x1)
     right_y, left_y = (y0, y1) if x < x0 else (y1, y0) if x > x1 else (y0, y0) if y < y0 else (y1, y1)

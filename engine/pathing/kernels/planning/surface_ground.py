@@ -69,7 +69,7 @@ def _no_floors(steps: Strides, one: int, other: int) -> bool:
 
 @implements(cell_by, Strides)
 def _footing_by(steps: Strides, node: int, dx: int, dy: int) -> Any:
-    """Of the open nodes in that column, it is the nearest in height."""
+    """The open node in the column at an offset that is nearest in height, or NONE."""
     footings, centre, best, least = steps.footings, steps.footings.nodes[ix(node)], i64(NONE), np.inf
     other = column_at(footings, centre.x + dx, centre.y + dy)
     while other:
@@ -143,7 +143,10 @@ def _fewest_strides(steps: Strides, tail: int, head: int) -> int:
 
 @implements(straight_walk, Strides)
 def _walk_over_ground(steps: Strides, tail: int, head: int, out: Any) -> tuple[int, float]:
-    """It takes no drop, from which there might be no way back."""
+    """Write the steps of a straight walk, and return their number and cost.
+
+    It takes no drop, from which there might be no way back.
+    """
     dx, dy, _ = offset_of(steps, tail, head)
     slanting = min(abs(dx), abs(dy)) * (steps.footings.rules.ways < 3)
     firsts, first_x, first_y = slanting if slanting else abs(dx), np.sign(dx), np.sign(dy) * (slanting > 0)
@@ -190,6 +193,9 @@ def _leave_unguided(
     budget: int,
     had_plenty: bool,
 ) -> tuple[Any, int]:
-    """Doors lead one way here, so hops outward from a goal would mislead. A mover walks straight while it waits."""
+    """Give a mover no guide.
+
+    Doors lead one way here, so hops outward from a goal would mislead. A mover walks straight while it waits.
+    """
     route.anchor = BEYOND_GUIDING
     return spread, budget

@@ -111,5 +111,8 @@ class KernelCache(caching.NullCache):
 
 
 def cache_for(function: Callable[..., Any], is_linkable: bool) -> Any:
-    """If the kernels' code cannot be identified, nothing is kept, since nothing kept could be trusted."""
+    """The cache of a kernel.
+
+    If the kernels' code cannot be identified, nothing is kept, since nothing kept could be trusted.
+    """
     return KernelCache(function, is_linkable) if identity.SOURCES else caching.NullCache()

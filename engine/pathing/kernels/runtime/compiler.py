@@ -111,7 +111,7 @@ def inline(function: Function) -> Any:
 
 
 def subroutine(function: Function) -> Any:
-    """The same, for a large helper that is outside any inner loop: LLVM may keep one copy for all its callers."""
+    """A large helper that is outside any inner loop. LLVM may keep one copy of it for all its callers."""
     return _declare(function, inlined=False)
 
 

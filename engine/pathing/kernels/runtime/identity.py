@@ -36,7 +36,10 @@ def _code_under(package: Any) -> Iterator[tuple[str, str | bytes]]:
 
 
 def _sources() -> str | None:
-    """A helper may get its body from any package, so every kernel depends on all. None if they cannot be listed."""
+    """A digest of all the kernels' sources.
+
+    A helper may get its body from any package, so every kernel depends on all. None if they cannot be listed.
+    """
     code = dict(_code_under(importlib.util.find_spec(__name__.rsplit(".", 2)[0])))
     return digest(sorted(code.items())) if __name__ in code else None
 

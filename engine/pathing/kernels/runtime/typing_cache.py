@@ -48,7 +48,10 @@ def _builtin_signature(function: Any, kinds: tuple[Any, ...]) -> Any:
 
 @functools.cache
 def typing_context() -> Any:
-    """It shares all its state with Numba's own, which other users of Numba go on using unchanged."""
+    """A typing context of our own.
+
+    It shares all its state with Numba's own, which other users of Numba go on using unchanged.
+    """
     context = object.__new__(_Context)
     context.__dict__ = cpu_target.typing_context.__dict__
     return context

@@ -81,7 +81,7 @@ def plus(_: Any, vector: Any, other: Any) -> Any:
 
 @intrinsic
 def minus(_: Any, vector: Any, other: Any) -> Any:
-    """For two vectors of floats."""
+    """The difference of two vectors of floats."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.fsub(*arguments)

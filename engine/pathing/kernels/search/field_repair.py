@@ -86,7 +86,10 @@ def _offer(field: Field, work: Mending, node: int, parent: int, cost: float) -> 
 def mend_field(
     forward: Any, backward: Any, ws: Workspace, field: Field, pieces: Any, edited: Any, work: Mending
 ) -> bool:
-    """`edited` has the nodes whose moves have changed. False if the work ran out, which leaves the field in ruins."""
+    """Repair a flow field after edits.
+
+    `edited` has the nodes whose moves have changed. False if the work ran out, which leaves the field in ruins.
+    """
     ws.run[0].overlaid = False
     for node in edited:
         if field.costs[ix(node)] < np.inf:

@@ -81,7 +81,10 @@ def _choose(forward: Any, ws: Workspace, field: Field, node: int) -> int:
 
 @inline
 def next_node(forward: Any, ws: Workspace, field: Field, node: int) -> int:
-    """It is chosen by the costs alone, so that a field that was repaired gives what a new one would."""
+    """The next step from a node of a flow field.
+
+    It is chosen by the costs alone, so that a field that was repaired gives what a new one would.
+    """
     if not field.chosen[ix(node)]:
         field.chosen[ix(node)] = _choose(forward, ws, field, node) + 1
     return i64(field.chosen[ix(node)]) - 1

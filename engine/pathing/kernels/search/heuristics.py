@@ -10,7 +10,7 @@ from .workspace import Workspace
 
 
 class Zero(NamedTuple):
-    """No guidance, for a flood."""
+    """The heuristic of a flood, which gives no guidance."""
 
     estimate: float = 0.0
 

@@ -179,7 +179,7 @@ def route_by(loop: Loop, ws: Workspace, start: int, goal: int, bound: float, bud
 
 @inline
 def record_answer(answers: Answers, index: int, outcome: Any) -> int:
-    """Returns the rows of path that are kept."""
+    """Write one query's outcome into a batch's answers. Returns the rows of path that are kept."""
     answers.status[index], answers.costs[index], length, expanded, visited, iterations = outcome
     if len(answers.lengths) == 0:
         return 0

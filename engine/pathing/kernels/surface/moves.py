@@ -147,7 +147,10 @@ def _fetch_footing(source: Strides, node: int) -> None:
 
 @implements(look_ahead, Strides)
 def _fetch_round_footing(source: Strides, ws: Workspace, node: int, lanes: Any) -> None:
-    """Nodes are numbered in rows of eight or so, and a search soon comes to those beside this one."""
+    """Prefetch the records of the nodes round one.
+
+    Nodes are numbered in rows of eight or so, and a search soon comes to those beside this one.
+    """
     for other in (node - 8, node - 1, node + 1, node + 8):
         prefetch(source.own, other)
         prefetch(ws.nodes, other)
@@ -169,7 +172,7 @@ def _position_of_footing(source: Strides, node: int) -> tuple[int, int, int]:
 
 @implements(beside, Strides)
 def _no_footing_beside(source: Strides, node: int, which: int) -> int:
-    """A zone is listed before the router sees it."""
+    """List no neighbours. A zone is listed before the router sees it."""
     return -2
 
 

@@ -145,7 +145,7 @@ def find_nodes(footings: Footings, keys: Any, nodes: Any) -> None:
 
 @kernel
 def find_pair(footings: Footings, one: int, other: int) -> tuple[int, int]:
-    """The same for two cells."""
+    """The nodes of two cells, or 0 for one that has none."""
     return node_of(footings, one), node_of(footings, other)
 
 

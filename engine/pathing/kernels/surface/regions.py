@@ -105,7 +105,7 @@ def list_doors(strides: Strides, pieces: Any, slot: int, out: Any) -> int:
 
 @kernel
 def list_links(strides: Strides, pieces: Any, slot: int, out: Any) -> int:
-    """The same for the links of the whole surface, the doors of slot 0. They come in the pool's order, some twice."""
+    """Write the doors that links make, which are those of slot 0, and count them. They are unsorted, and may repeat."""
     count = 0
     for entry in strides.more[1:]:
         if entry.tail and pieces[ix(entry.tail)] != pieces[ix(entry.end)]:

@@ -195,7 +195,7 @@ def _list_links_of(strides: Strides, links: Any, node: int, out: Any, count: int
 
 @kernel
 def list_link_changes(strides: Strides, links: Any, nodes: Any, out: Any) -> int:
-    """The same for the links from those nodes; or, given backward strides and turned links, into them."""
+    """Write the links that some nodes should gain or lose, and count them. Backward strides give those into them."""
     count = 0
     for node in nodes:
         count = _list_links_of(strides, links, node, out, count)

@@ -154,7 +154,7 @@ def _air_round(numbered: Cubes, node: int) -> int:
 
 @inline
 def _free_round(numbered: Cubes, ws: Workspace, node: int, flags: int) -> int:
-    """The same, without the voxels that the query blocks."""
+    """A node's neighbourhood of air, without the voxels that the query blocks."""
     free = _air_round(numbered, node)
     for d in range(27 if flags & _BY_WALL else 0):
         if flags_of(ws, _neighbour(numbered, node, d)) & BLOCKED:
@@ -236,7 +236,7 @@ def _position_of_voxel(source: Flights, node: int) -> tuple[int, int, int]:
 
 @implements(beside, Flights)
 def _nothing_beside(source: Flights, node: int, which: int) -> int:
-    """A zone is listed by its keys, before the router sees it."""
+    """List no neighbours. A zone is listed by its keys, before the router sees it."""
     return -2
 
 

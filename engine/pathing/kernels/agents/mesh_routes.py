@@ -1,4 +1,7 @@
-"""Finding and following routes on a mesh. Agents that set out together share one list of waypoints."""
+"""Finding and following routes on a mesh. Agents that set out together share one list of waypoints.
+
+An edit that only takes ground away has routes checked, and not planned again.
+"""
 
 from typing import Any
 

@@ -1,4 +1,8 @@
-"""Finding homes for the units of a group, which cannot all have its goal."""
+"""Finding homes for the units of a group, which cannot all have its goal.
+
+For a zone it floods a short way from the unit. Failing that it floods from the free places, which soon ends if guards
+shut them in.
+"""
 
 from typing import Any
 

@@ -2,6 +2,8 @@
 
 `arrays.lands` has the address of a pinned `Land` for each world. A `Land` begins with its `Steps`, so that is their
 address too. Each helper is also given the tuple of any one world, which only tells the compiler its type.
+
+Units are stored by world, so that each world's planner has one run of rows.
 """
 
 from typing import Any

@@ -1,4 +1,8 @@
-"""Heuristics for grids: the cost of the way across an empty map."""
+"""Heuristics for grids: the cost of the way across an empty map.
+
+With links, a query begins with a tiny Dijkstra over at most 14 groups of the shortcuts among them. The estimate is then
+the lesser of the direct way and the ways through their entrances.
+"""
 
 from typing import Any, NamedTuple
 

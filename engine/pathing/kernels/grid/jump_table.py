@@ -5,6 +5,8 @@ that does more: it stands by a corner, a change of cost or a link. A *ray* is a 
 also sends a ray to either side from each cell: the diagonals, or east and west on a 4-way map.
 
 A positive entry is the distance to the next cell worth a look. Otherwise it is minus the distance to the wall.
+
+A diagonal entry looks at most 16 cells ahead, which keeps the repair after an edit local.
 """
 
 from typing import Any, NamedTuple

@@ -2,6 +2,10 @@
 
 A diagonal step has two *ways* round, one by each side cell. A way is open if that cell is, and neither of its steps is
 closed. A *fence* is a step that is closed in both directions.
+
+A cell whose 3×3 block holds both ends of such a step is RULED. Nothing is pruned there and jumps stop there, so the
+rest of the map is searched as if it had none. To a heuristic, a cheap step is a link. To regions, a step that is closed
+one way joins nothing, and its reverse is a one-way link.
 """
 
 from typing import Any

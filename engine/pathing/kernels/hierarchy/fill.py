@@ -1,4 +1,8 @@
-"""Computing the tables of a branch, from its own moves and its children's crossings."""
+"""Computing the tables of a branch, from its own moves and its children's crossings.
+
+From the leaves up, each branch gets the cheapest routes among its separator and its boundary, by Floyd-Warshall over
+its children's boundary matrices. A repair goes up only while a boundary matrix changes.
+"""
 
 from typing import Any, NamedTuple
 

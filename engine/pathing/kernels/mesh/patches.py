@@ -1,4 +1,7 @@
-"""Finding the triangles that an edit replaces, and putting others in their place."""
+"""Finding the triangles that an edit replaces, and putting others in their place.
+
+The new triangles go in the rows of the old, and in empty ones close by. Nodes that are as they were keep their numbers.
+"""
 
 from typing import Any, NamedTuple
 

@@ -4,6 +4,8 @@ A path has the obstacle on its RIGHT or LEFT as it passes a corner, and can only
 its sights by side, and on each side from the sharpest bend to the gentlest. A search stops at the first to bend away.
 A path gains nothing by turning back at a Steiner point, so that lists its cheaper side first, and its dearer second.
 Any other node has one list. The end of a link has the link in it, and the way back in a second, for landmarks alone.
+
+Sights are made with all doors open, and each notes the door that it passes.
 """
 
 from typing import Any, NamedTuple

@@ -1,4 +1,7 @@
-"""Interim routes: short searches on the map as it is, which keep movers walking until their whole routes come."""
+"""Interim routes: short searches on the map as it is, which keep movers walking until their whole routes come.
+
+They lead toward the next door between chunks, round an edit, or to a goal that has moved.
+"""
 
 from typing import Any
 

@@ -4,6 +4,8 @@ Each node has LANES integers, in units of `quantum`. A lane is a *potential*: no
 costs, so its rise from a node to the goal is a lower bound. Distances from a landmark are one, and so are negated
 distances to it. Costs that rise keep every potential valid. Where costs fall, it is enough to lower values until no
 move breaks the rule, or to take what the moves break it by off every bound.
+
+Where costs vary, landmarks are spread by the number of moves between them, or they would all lie in the dearest patch.
 """
 
 from typing import Any, NamedTuple

@@ -2,6 +2,9 @@
 
 A triangle makes solid each voxel whose inside it passes through, so no move along an axis can cross it. One that lies
 on the border between voxels takes those on one side. Positions are in cells, with z up.
+
+A face on a border goes behind itself, as judged by the sign of the level's volume, so either winding gives the same
+world.
 """
 
 from typing import Any, NamedTuple

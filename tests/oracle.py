@@ -27,7 +27,7 @@ class Oracle:
     """
 
     def __init__(self, nodes, moves, numbered=((), (), ())):
-        self.nodes, self.moves = list(nodes), moves
+        self.nodes = list(nodes)
         self.index = dict(zip(self.nodes, itertools.count()))
         named = *([self.index[pair[end]] for pair in moves] for end in (0, 1)), list(moves.values())
         tails, heads, costs = map(np.append, named, numbered)

@@ -211,7 +211,7 @@ def _route(handle: Any, start: Any, goal: Any, cells: Any) -> tuple[float, int]:
 
 @overload(_ways_of, strict=False, prefer_literal=True)
 def _compiled_ways_of(diagonal: Any) -> Any:
-    """A rule that is known while compiling costs nothing."""
+    """The compiled lookup of a diagonal rule. A rule that is known while compiling costs nothing."""
     rule = getattr(diagonal, "literal_value", getattr(diagonal, "value", diagonal))
     if isinstance(rule, str) and rule in WAYS_NEEDED:
         ways = WAYS_NEEDED[rule]

@@ -88,7 +88,7 @@ def extent_of(world: VoxelGrid) -> str:
 
 
 def _given(args: argparse.Namespace, flags: dict[str, str]) -> list[str]:
-    """Those of some flags that were used. Not every subcommand has them all."""
+    """The flags among some that were used. Not every subcommand has them all."""
     return [flag for name, flag in flags.items() if (value := vars(args).get(name)) is not None and value is not False]
 
 

@@ -197,7 +197,7 @@ def is_one_cell(cells: Any) -> bool:
 
 
 def count_pairs(sides: tuple[Any, Any], are_single: tuple[bool, bool], roles: tuple[str, str]) -> int:
-    """For as many of each side, or one on its own and any number."""
+    """The number of pairs that two sides make: as many of each, or one on its own and any number."""
     if len(sides[0]) != len(sides[1]) and not any(are_single):
         counts = " and ".join(f"{len(side)} {role}" for side, role in zip(sides, roles, strict=True))
         raise ValueError(f"there are {counts}; give as many of each, or one on its own")

@@ -61,7 +61,7 @@ class Tariff(Protocol):
     """What moves cost on a map as it was when a path was found. Few paths are asked, so they are priced only then."""
 
     def price(self, tails: Nodes, heads: Nodes) -> "Moves":
-        """For ends in the form that `Path.cells` has."""
+        """The costs of the moves between some ends, which are in the form that `Path.cells` has."""
 
 
 Moves: TypeAlias = tuple[Floats, NDArray[np.bool_]]  # The cost of each, and whether it is a link

@@ -49,7 +49,7 @@ def last_of_each(edges: NDArray[Any]) -> EdgeTable:
 
 
 def changes_of(ends: Nodes, costs: Floats, two_way: bool) -> EdgeTable:
-    """For `(n, 2)` ends, each with its cost."""
+    """A table of changes for `(n, 2)` ends, each with its cost."""
     if two_way:
         return last_of_each(unsorted_edges(ends.reshape(-1), ends[:, ::-1].reshape(-1), costs.repeat(2)))
     return last_of_each(unsorted_edges(ends[:, 0], ends[:, 1], costs))

@@ -187,7 +187,10 @@ class NodeBackend(Backend):
     def answer(
         self, snapshot: Any, ends: Any, options: Options, batch: SharedBatch, searcher: Router, chunks: Iterable[range]
     ) -> Iterator[int]:
-        """Paths are written end to end in the router's buffer, and copied only once, when the batch is joined."""
+        """Answer some chunks of a batch.
+
+        Paths are written end to end in the router's buffer, and copied only once, when the batch is joined.
+        """
         space, at, status = self._space, 0, FOUND
         is_by_start = len(options.blocked) > 0 and space.unit_size > 1  # What bars a big unit depends on where it is.
         for rows in chunks:

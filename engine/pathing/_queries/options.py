@@ -56,7 +56,7 @@ class Request(NamedTuple):
 
 
 def _bounds_of(costs: Collection[Any]) -> tuple[float, float]:
-    """No cost is less than the first, or greater than the second."""
+    """Two numbers between which some costs all lie."""
     try:
         least, total = min(costs, default=0), math.fsum(costs)
     except (TypeError, ValueError, OverflowError):

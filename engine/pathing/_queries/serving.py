@@ -1,4 +1,8 @@
-"""How a queued request meets the edits that come between its slices, on any kind of map."""
+"""How a queued request meets the edits that come between its slices, on any kind of map.
+
+A short search is replayed at no charge. A long search of a mesh starts again. One that allows stale paths goes on with
+the map as it was.
+"""
 
 import math
 from typing import Any

@@ -1,4 +1,8 @@
-"""A long search of nodes that outlives edits."""
+"""A long search of nodes that outlives edits.
+
+After an edit it expands again the cells beside that, and it checks its path on delivery. A jump search cannot tell
+which cells it passed over, so it starts again once, by cells.
+"""
 
 from typing import Any
 

@@ -61,7 +61,10 @@ class SharedBatch:
             answers.lengths[row], answers.stats[row], self.pieces[row] = len(path), path.stats, path.cells
 
     def count(self, finished: int, report: Report | None) -> None:
-        """Only the calling thread reports, so that only it runs the progress bar."""
+        """Add to the count of finished queries.
+
+        Only the calling thread reports, so that only it runs the progress bar.
+        """
         with self._lock:
             finished += self._unreported
             self._unreported = 0 if report else finished

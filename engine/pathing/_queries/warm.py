@@ -25,7 +25,10 @@ _SIDE = 12  # A smaller map would be one leaf, and would not use its hierarchy.
 
 
 def sample_grid(cost: float, linked: bool) -> Grid:
-    """It jumps if `cost` is 1, and its hierarchy has integer weights if that is whole. A link changes the heuristic."""
+    """A small grid that calls one set of kernels.
+
+    It jumps if `cost` is 1, and its hierarchy has integer weights if that is whole. A link changes the heuristic.
+    """
     grid = Grid(np.where(np.eye(_SIDE), cost, 1))
     if linked:
         grid.add_link((0, 0), (2, 3), 1)

@@ -2,6 +2,10 @@
 
 Landmarks that hold for the envelope, and a tree whose shape fits it, are right for the map too. The envelope only ever
 falls, so they come out the same whenever they are repaired. That makes a path depend on the edits alone.
+
+The tree's shape takes in openings one at a time, in order, and its unit of weight is chosen again at each new cost that
+does not fit. Calibration is done once, on the map as it was prepared. A saved map holds the list of lowerings, and how
+the map differs from what was prepared. When that list covers an eighth of the map, a new envelope begins.
 """
 
 import abc

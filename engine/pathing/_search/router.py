@@ -147,7 +147,10 @@ class Router(Searcher):
             self.state["mask"] = address_of_mask(mask)
 
     def bind(self, snapshot: Snapshot, method: str, extra: Floats = NO_COSTS) -> Binding:
-        """Most edits change what is in a map's arrays and no more, so the last binding can follow the new snapshot."""
+        """The `Binding` for a snapshot.
+
+        Most edits change what is in a map's arrays and no more, so the last binding can follow the new snapshot.
+        """
         key = (*_parts_of(snapshot), snapshot.jumps and snapshot.jumps.table, method, extra, self.ws, self.query)
         kind = len(extra) > 0, snapshot.jumps is None, snapshot.has_regions
         known, binding = self._bindings.get(kind, ((), None))

@@ -89,7 +89,7 @@ class Searcher:
             self.ws = self.ws._replace(children=np.zeros(snapshot.fan_out, CHILD))
 
     def make_room(self, ends: int) -> None:
-        """For a search with so many starts and goals."""
+        """Make room for a search with so many starts and goals."""
         if (lacking := ends - len(self.ws.ends)) > 0:
             self.ws = self.ws._replace(ends=np.concatenate([self.ws.ends, np.zeros(lacking, np.int32)]))
 

@@ -141,7 +141,7 @@ class Snapshot(abc.ABC):
 
     @property
     def usual_landmarks(self) -> Landmarks:
-        """Those that are always in repair for a query that waits, and so are never in reserve."""
+        """The landmarks that are always in repair for a query that waits, and so are never in reserve."""
         return NO_LANDMARKS if self.hierarchy is not None and self.jumps is None else self.landmarks
 
     def plan(self, method: str, goals: int = 1, *, landmarks: Landmarks | None = None) -> Plan:

@@ -26,7 +26,10 @@ def _stamp() -> str:
 
 
 def _levels() -> list[str]:
-    """Only those that this processor can run, because a kernel is compiled by calling it."""
+    """The levels of processor to compile for.
+
+    Only those that this processor can run, because a kernel is compiled by calling it.
+    """
     return identity.levels_within(cpu_target.target_context.codegen().magic_tuple()[2])
 
 

@@ -1,4 +1,9 @@
-"""Meshes in the `mesh 3` format of the Iron Harvest benchmark: vertices, and then the faces between them."""
+"""Meshes in the `mesh 3` format of the Iron Harvest benchmark: vertices, and then the faces between them.
+
+After `mesh 3` come the numbers of vertices and of faces, and then each vertex's x and y. Each face is 1 if it is
+walkable or else 0, its number of vertices, those vertices counted from 1, and as many neighbouring faces. A neighbour
+that cannot be entered is negative.
+"""
 
 from __future__ import annotations
 

@@ -12,7 +12,10 @@ from .._maps.grid.hexgrid import HexGrid
 
 
 def put_up_fences(grid: Grid | HexGrid, fences: Floats) -> None:
-    """`fences` has a point in the cell on either side of each. Those on the map's border stop nothing."""
+    """Close the steps that some fences cross.
+
+    `fences` has a point in the cell on either side of each. Those on the map's border stop nothing.
+    """
     pairs = grid.to_cells(fences.reshape(-1, 2)).reshape(-1, 2, 2)
     pairs = pairs[((pairs >= 0) & (pairs < (grid.width, grid.height))).all(axis=(1, 2))]
     if isinstance(grid, Grid):

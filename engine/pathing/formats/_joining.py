@@ -38,7 +38,7 @@ class Part(NamedTuple):
 
 
 def _centre(data: MapData, shape: tuple[int, ...], cell: Floats | None = None) -> Floats:
-    """Of a cell, (0, 0) by default, on a grid of this shape that is placed as the data is."""
+    """The centre of a cell, (0, 0) by default, on a grid of this shape that is placed as the data is."""
     tiling = tiling_of(shape[1], shape[0], data.placement, data.hex_layout)
     return np.array(data.placement.place(*tiling.centres(*(np.zeros(2) if cell is None else cell)), 0))
 

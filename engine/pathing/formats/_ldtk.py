@@ -128,7 +128,10 @@ def _read_level(file: Path, project: Node, level: Node, layer: str | int | None,
 
 
 def _doubts(painted: dict[int, str | None]) -> list[str]:
-    """A value is plainly a wall if it is called one, or if it has no name and is the only one."""
+    """The warnings about values that were read as walls.
+
+    A value is plainly a wall if it is called one, or if it has no name and is the only one.
+    """
     if all(suggests_walls(name) if name else len(painted) == 1 for name in painted.values()):
         return []
     values = ", ".join(f"{value} ({name!r})" if name else str(value) for value, name in painted.items())

@@ -115,7 +115,10 @@ def _checked(file: Path, rows: Iterator[Row], places: _Places) -> Iterator[list[
 
 
 def _voxel_queries(file: Path) -> Iterator[Row]:
-    """After the version and the map's name, a row is a query and perhaps the ratio of its length to an estimate."""
+    """The queries of a `.3dscen` file.
+
+    After the version and the map's name, a row is a query and perhaps the ratio of its length to an estimate.
+    """
     width, is_named = 0, False
     for number, line in numbered_lines(file):
         if not (fields := line.lower().split()):

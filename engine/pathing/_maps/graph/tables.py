@@ -52,7 +52,7 @@ class _GraphTariff(MapTariff):
         self._original, self._edits = original, edits
 
     def costs(self, pairs: EdgeTable) -> Floats:
-        """Of the cheapest edge between each."""
+        """The cost of the cheapest edge between each pair of nodes."""
         costs = costs_in(self._edits, pairs)
         costs = np.where(costs == np.inf, costs_in(self._original, pairs), costs)
         return np.where(costs == CLOSED, np.inf, costs)
@@ -94,7 +94,10 @@ class _GraphEnvelope(Envelope):
         return self._origin.copy()
 
     def take_in(self, edit: Edit) -> None:
-        """An edge that is given back its first cost may bring one that the origin lacks, so that is written out."""
+        """Take in an edit, with its costs written out.
+
+        An edge that is given back its first cost may be new to the origin.
+        """
         changes = edit.changes.copy()
         changes["cost"] = self._costs_under(changes, changes)
         super().take_in(Edit(EDGES, changes))

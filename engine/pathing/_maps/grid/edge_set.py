@@ -1,4 +1,8 @@
-"""What `set_edge` had done to a grid at one moment."""
+"""What `set_edge` had done to a grid at one moment.
+
+It is a sorted table that is never changed in place, for listing, saving and comparing. The table is cut into pages, and
+an edit copies only those that it touches. Searches read bits and prices by cell instead.
+"""
 
 import itertools
 from collections.abc import Iterator, Sequence
@@ -57,7 +61,7 @@ class EdgeSet:
         return changes_between(joined(*old), joined(*new))
 
     def costs(self, wanted: NDArray[Any]) -> Floats:
-        """For pairs in any order; inf where it has none."""
+        """The costs of pairs in any order; inf where it has none."""
         if not self.bounds:
             return costs_in(self.pages[0], wanted)
         order, costs = np.argsort(keys := keys_of(wanted), kind="stable"), np.empty(len(wanted))

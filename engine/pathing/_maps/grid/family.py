@@ -1,4 +1,8 @@
-"""A grid and the read-only grids that `for_costs` and `for_size` derive from it."""
+"""A grid and the read-only grids that `for_costs` and `for_size` derive from it.
+
+There is one grid for each recipe, whose tables are built when it is first read. If the parent is prepared they are
+built at once, since ties depend on when that happened. Factors come before sizes, so a chain is at most two long.
+"""
 
 import functools
 import weakref

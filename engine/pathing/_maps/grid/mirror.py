@@ -15,7 +15,7 @@ class GridMirror(Mirror):
     tables: GridTables
 
     def __init__(self, original: GridTables, costs: Floats, links: EdgeSet, edges: EdgeSet) -> None:
-        """It starts with a copy of these flat costs, and with these links and edges."""
+        """Start with a copy of these flat costs, and with these links and edges."""
         self.costs, self.links, self.edges = costs.copy(), links, edges
         self.tables = original.blank(self.costs).with_moves(costs_of_links(links.table()), edges)
         self.tables.fresh()

@@ -42,7 +42,7 @@ class Regions(RegionGraph):
         stale[-1] |= not (is_idle and (pieces[removed["tail"]] == pieces[removed["head"]]).all())
 
     def note_cuts(self, rules: NDArray[Any], cuts: EdgeTable, one_way_changes: EdgeTable) -> None:
-        """These steps have been closed or opened."""
+        """Take in steps that have been closed or opened."""
         if self.chunks.rules is not rules:
             self.chunks = with_rules(self.chunks, rules)
         note_cuts(self._lattice, self.chunks, cuts)

@@ -65,7 +65,7 @@ class EdgeRules:
         return last_of_each(joined(unsorted_edges(tails, heads, np.inf), found[:count]))
 
     def low_price(self) -> float:
-        """One that few steps are below, if many have a price."""
+        """A price that few steps are below, if many have one."""
         if (edges := self._edges) is not self._low_price[0]:
             sample = np.sort(edges.every(len(edges) // 64)) if edges.priced and len(edges) > _FEW else NO_COSTS
             sample = sample[sample > 0]

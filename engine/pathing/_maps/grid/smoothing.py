@@ -22,7 +22,10 @@ def _joined(space: GridSpace, paths: Any) -> tuple[Nodes, Integers]:
 
 
 def waypoints(space: GridSpace, paths: Any, blocked: Nodes, body: float, radius: float) -> list[Nodes]:
-    """`blocked` is sorted. A unit's square reaches `body` beyond the point that follows the lines."""
+    """The waypoints of some paths.
+
+    `blocked` is sorted. A unit's square reaches `body` beyond the point that follows the lines.
+    """
     cells, offsets = _joined(space, paths)
     if len(blocked) and space.unit_size > 1 and len(offsets) > 2:  # What blocks each depends on where it starts.
         return [waypoints(space, [path], blocked, body, radius)[0] for path in np.split(cells, offsets[1:-1])]

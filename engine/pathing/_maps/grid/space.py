@@ -274,6 +274,6 @@ class GridSpace(SearchSpace):
 
 
 def grid_space_of(grid: object) -> GridSpace | None:
-    """None for another kind of map."""
+    """The space of a grid, or None for another kind of map."""
     space = space_of(grid)
     return space if isinstance(space, GridSpace) else None

@@ -80,7 +80,7 @@ class GridSnapshot(Snapshot):
         return self.forward.even_cost > 0 and not len(self.forward.links) and not len(self.edges)
 
     def _own_costs(self) -> Floats:
-        """Those of the moves that do not pay for the cell that they enter."""
+        """The costs of the moves that do not pay for the cell that they enter."""
         costs = self.edges.table()["cost"]
         return np.append(self.forward.links["cost"], costs[costs < CLOSED])
 

@@ -1,4 +1,7 @@
-"""What the moves of a grid cost at some past version."""
+"""What the moves of a grid cost at some past version.
+
+It reads today's costs, and undoes later edits from a `Ledger` of the values that they overwrote.
+"""
 
 import math
 
@@ -29,7 +32,7 @@ class Ledger:
         self._costs, self._nodes, self._old = costs, NOWHERE, NO_COSTS
 
     def before_writing(self, nodes: Integers | int) -> "Ledger":
-        """Returns the ledger to use from now on."""
+        """Note the costs that an edit is about to overwrite. Returns the ledger to use from now on."""
         count, first, live = 1 if isinstance(nodes, int) else len(nodes), self.count, self._costs
         if first + count > self._room:
             successor, self._costs = Ledger(live), live.copy()
@@ -42,7 +45,10 @@ class Ledger:
         return self
 
     def costs_at(self, nodes: Integers, count: int) -> Floats:
-        """As they were when it had so many entries. It needs no lock, since each entry comes before its edit."""
+        """The costs of some nodes when it had so many entries.
+
+        It needs no lock, since each entry comes before its edit.
+        """
         distinct, places = np.unique(nodes, return_inverse=True)
         table = None
         while table is not self._costs:
@@ -61,7 +67,7 @@ class GridTariff(MapTariff):
 
     @property
     def minds_walls(self) -> bool:
-        """They decide whether a diagonal move was the step or a link beside it."""
+        """Do walls matter to a price? They decide whether a diagonal move was the step or a link beside it."""
         return self._links.priced > 0
 
     def price_for(self, query: QueryTariff, tails: Nodes, heads: Nodes) -> Moves:

@@ -1,4 +1,7 @@
-"""From walls to the triangles between them, in an order that keeps neighbours together. It needs no Shapely."""
+"""From walls to the triangles between them, in an order that keeps neighbours together. It needs no Shapely.
+
+Shapely's own triangulation takes a time that grows with the square of the holes.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,7 +31,7 @@ def _square_round(points: Floats) -> tuple[float, float, float]:
 
 
 def curve_order(triangles: Floats) -> NDArray[np.intp]:
-    """Their order along a Hilbert curve. Neighbours then share cache lines, and branches of a tree of boxes."""
+    """The order of some triangles along a Hilbert curve. Neighbours then share cache lines, and branches of a tree."""
     keys = np.empty(len(triangles), np.int32)
     if len(keys) and call(curve_keys, triangles, *_square_round(triangles), keys):
         raise Misfit("a triangle is inside out")

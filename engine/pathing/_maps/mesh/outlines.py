@@ -1,4 +1,7 @@
-"""From polygons to their walls, and back. A wall is a pair of points, with the inside on its left when y is up."""
+"""From polygons to their walls, and back. A wall is a pair of points, with the inside on its left when y is up.
+
+Where edges all but coincide, each overlay is checked against one on a fine lattice.
+"""
 
 import struct
 from collections.abc import Callable
@@ -24,7 +27,7 @@ _FEW_WALLS = 700  # Up to so many, trying every pair takes less than building a 
 
 
 def polygons_in(shape: Shape) -> Shapes:
-    """An overlay may also leave lines and points where shapes touch."""
+    """The polygons in a shape. An overlay may also leave lines and points where shapes touch."""
     if type(shape) is shapely.Polygon and not shape.is_empty:
         return np.array([shape], object)
     parts = shapely.get_parts(shapely.get_parts(shape))
@@ -54,7 +57,7 @@ def _checked(overlay: Shape, rounded: Callable[..., Shape], *operands: Any) -> S
 
 
 def united(shapes: Any) -> Shape:
-    """Most obstacles touch no other, and need no overlay."""
+    """The union of some shapes. Most obstacles touch no other, and need no overlay."""
     if len(shapes) == 1:
         return shapes[0]
     return _checked(shapely.disjoint_subset_union_all(shapes), shapely.union_all, shapes)

@@ -62,7 +62,10 @@ def shapes_of(polygons: Any, role: str) -> tuple[Shapes, list[str]]:
 
 
 def _mended(polygon: Shape, name: str) -> Shape:
-    """A ring may touch itself, as round a keyhole, or cross itself by a slip of the mouse, which spares its area."""
+    """A valid version of a polygon, unless that would change its area.
+
+    A ring may touch itself, as round a keyhole, or cross itself by a slip of the mouse, which spares its area.
+    """
     mended = shapely.make_valid(polygon, method="structure")
     fault, _, place = shapely.is_valid_reason(polygon).rstrip("]").partition("[")
     crosses = "intersection" in fault

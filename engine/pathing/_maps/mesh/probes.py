@@ -27,7 +27,7 @@ def has_ground(surface: Surface) -> bool:
 
 
 def are_walkable(surface: Surface) -> Mask:
-    """For each row of triangles."""
+    """Can each row of triangles be walked on?"""
     return surface.regions[surface.pieces] > 0
 
 

@@ -63,7 +63,10 @@ class MeshSearcher:
         self.bind(self.tables, np.zeros_like(self.tables.labels.is_shut))
 
     def _allocate(self, triangles: int, nodes: int, has_features: bool) -> None:
-        """A path has at most a point for each node, or on a mesh that is not plain for each triangle too."""
+        """Find memory for searches.
+
+        A path has at most a point for each node, or on a mesh that is not plain for each triangle too.
+        """
         size = nodes + 4 + triangles * has_features
         self.ws, self.out = new_workspace(size, 2 * nodes + 8), np.empty((size, 2))
         self._arrays: dict[str, Any] = {
@@ -87,7 +90,7 @@ class MeshSearcher:
         return Loop(self.plan, self._located(address_of))
 
     def begin(self, start: Point, goals: Floats, bound: float, budget: int) -> Outcome:
-        """With no goals, it floods."""
+        """Begin a search. With no goals, it floods."""
         if len(goals) > len(self._goals):
             self._goals = np.empty((len(goals), 2))
             self.bind(self.tables)

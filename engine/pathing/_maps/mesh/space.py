@@ -1,4 +1,8 @@
-"""What queries see of a mesh, and how an edit keeps out of their way."""
+"""What queries see of a mesh, and how an edit keeps out of their way.
+
+A query counts itself among the readers of the tables. An edit that finds none rewrites them in place. Otherwise it
+edits a copy, so a query on another thread, or a paused one that allows stale paths, goes on with the mesh as it was.
+"""
 
 import contextlib
 import threading

@@ -97,7 +97,7 @@ class MeshTables:
 
     @property
     def nodes(self) -> Nodes:
-        """Those that are in use, in an order that does not depend on their numbers."""
+        """The nodes that are in use, in an order that does not depend on their numbers."""
         places, roles = self.surface.corners, self.surface.roles
         order = np.lexsort(
             (roles["link"] * (roles["kind"] == LINK_END), places["y"], places["x"], places["edge"], roles["kind"])

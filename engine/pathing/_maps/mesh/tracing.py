@@ -34,7 +34,7 @@ def _ground_within(walls: Floats) -> Shape:
 
 
 def open_squares(is_open: Mask) -> Shape:
-    """In fractional cells."""
+    """The outline of a grid's open squares, in fractional cells."""
     padded = np.pad(is_open, 1).view(np.int8)
     down, across = np.diff(padded[:, 1:-1], axis=0), np.diff(padded[1:-1], axis=1).T
     walls = [_runs(down, sign) for sign in (1, -1)] + [_runs(across, sign)[:, ::-1, ::-1] for sign in (1, -1)]
@@ -107,7 +107,7 @@ def _placed(shapes: Any, tiling: Any, placement: Placement) -> Any:
 
 
 def open_ground(is_open: Mask, placement: Placement, layout: str | None) -> Shape:
-    """In the world."""
+    """The outline of a grid's open cells, in world positions."""
     tiling = tiling_of(is_open.shape[1], is_open.shape[0], placement, layout)
     if isinstance(tiling, Hexagons):
         return _placed(_ground_within(_hexagon_walls(is_open, tiling)[0]), tiling, placement)

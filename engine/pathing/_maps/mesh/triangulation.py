@@ -30,7 +30,7 @@ def whole_patch(ground: Ground, labels: DoorLabels) -> Patch:
 
 
 def _unpaired(walls: Floats) -> Floats:
-    """Those that do not also run the other way, as both sides of a hairline that has been shut do."""
+    """The walls that do not also run the other way, as both sides of a hairline that has been shut do."""
     pairs = list(map(tuple, as_complex(walls).tolist()))
     known = set(pairs)
     return walls[[(head, tail) not in known for tail, head in pairs]]

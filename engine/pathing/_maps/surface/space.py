@@ -31,7 +31,10 @@ class SurfaceSpace(SparseSpace):
     smoothing_scratch: tuple[Floats, Integers] | None = None  # For a holder of the lock
 
     def __init__(self, world: VoxelSpace, walker: Walker, record: Record | None = None) -> None:
-        """For a holder of the world's lock. A `record` says how the nodes were numbered and the map prepared."""
+        """Survey a world, for a holder of its lock.
+
+        A `record` says how the nodes were numbered and the map prepared.
+        """
         self.world, self.walker, rules = world, walker, walker.rules(world.frame, world.steep)
         self.footings, self.extra_scale = FootingStore(rules), world.frame.cell_size
         if record:
@@ -97,7 +100,10 @@ class SurfaceSpace(SparseSpace):
         return goals[:1] if not len(zone) else np.array([start]) if start in zone else zone
 
     def glance(self, start: int, goal: int, is_bare: bool) -> int:
-        """On a prepared map it is the router's own first stage, so that the path is the same either way."""
+        """The expansions that a query is worth before it waits for the accelerators.
+
+        On a prepared map it is the router's own first stage, so that the path is the same either way.
+        """
         if not self.tables.preparation:
             return super().glance(start, goal, is_bare)
         return MOST_GLANCED * (is_bare and cells_apart(start, goal) <= IN_SIGHT)

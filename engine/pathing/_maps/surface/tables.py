@@ -153,7 +153,10 @@ class SurfaceTables(MapTables):
         return costs
 
     def edits_to(self, other: "SurfaceTables", nodes: Nodes | None = None, costs: Floats | None = None) -> list[Edit]:
-        """Given some nodes, only their costs and the moves from them are compared. `costs` stand in for the other's."""
+        """The edits that would make these tables the same as some others.
+
+        Given some nodes, only their costs and the moves from them are compared. `costs` stand in for the other's.
+        """
         costs = other.costs if costs is None else costs
         nodes = np.arange(self.size, dtype=np.int32) if nodes is None else nodes
         repriced = nodes[self.costs[nodes] != costs[nodes]]

@@ -72,7 +72,7 @@ class Walker:
         )
 
     def rules(self, frame: Frame, steep: int | None) -> Rules:
-        """Its rules in a world, on whose kind of block `steep` it stands only if its costs say so."""
+        """This walker's rules in cells. It stands on the kind of block `steep` only if its costs say so."""
         prices = np.ones(MAX_KIND + 1)
         prices[[0, steep or 0]] = math.inf
         for kind, cost in self.costs:

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable, Sequence
-from typing import Any, ClassVar, NoReturn, overload
+from typing import ClassVar, NoReturn, overload
 
 import numpy as np
 
@@ -36,7 +36,7 @@ class WalkerMap(VoxelMap):
     _search_space: SurfaceSpace
     _middle = 0.5, 0.5, 0.0
 
-    def __init__(self, world: Any, space: SurfaceSpace) -> None:
+    def __init__(self, world: VoxelMap, space: SurfaceSpace) -> None:
         self._voxel_grid, self._search_space = world, space
 
     @property
@@ -52,7 +52,7 @@ class WalkerMap(VoxelMap):
     ) -> list[Nodes]: ...
     @overload
     def smooth(self, path: Path[Cell3] | CellsLike, *, blocked: CellsLike | None = None) -> Nodes: ...
-    def smooth(self, path: Any, *, blocked: CellsLike | None = None) -> Nodes | list[Nodes]:
+    def smooth(self, path: object, *, blocked: CellsLike | None = None) -> Nodes | list[Nodes]:
         """Reduce a path to a `(k, 3)` array of waypoints, joined by lines that are straight when seen from above.
 
         Each line can be walked at no greater cost than the steps that it replaces. The first and last cells are kept,

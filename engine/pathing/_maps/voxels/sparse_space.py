@@ -82,7 +82,7 @@ class SparseSpace(SearchSpace):
         return array[tuple(cells.T[::-1])]
 
     def spread(self, values: Floats, router: Router) -> Floats:
-        """It is a new array, with inf wherever there is no node."""
+        """A new map-shaped array of the values of nodes, with inf wherever there is no node."""
         if math.prod(shape := _shape_of(self.bounds)) > MAX_SHAPED:
             raise ValueError(f"this map's shape, {shape}, has more than {MAX_SHAPED:,} cells; use costs_at() instead")
         array, nodes = np.full(shape, np.inf), np.flatnonzero(values < np.inf).astype(np.int32)
@@ -109,7 +109,7 @@ class SparseSpace(SearchSpace):
         return packed(cells)
 
     def from_rows(self, written: Nodes) -> Nodes:
-        """Its routers give cells."""
+        """The cells of a path, which its routers have already written as such."""
         return written
 
     def gaps(self, origin: int, nodes: Any) -> Floats:
@@ -117,7 +117,7 @@ class SparseSpace(SearchSpace):
         return np.sqrt(x * x + y * y + (z * self.frame.lift) ** 2)
 
     def mirror(self, snapshot: Snapshot) -> Any:
-        """A queue needs none."""
+        """A queue's copy of the map, which a voxel world does without."""
 
     def is_clear(self, route: Keys) -> bool:
         """Can each move of a route be made on the map as it is?"""

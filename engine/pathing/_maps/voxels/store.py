@@ -52,7 +52,7 @@ class BlockStore:
 
     @property
     def solid_bricks(self) -> Keys:
-        """Those that may hold a solid block, in order."""
+        """The bricks that may hold a solid block, in order."""
         table = self.blocks.table
         return np.sort(table["key"][(table["value"] > 0) | (table["value"] < ALL_AIR)])
 

@@ -176,7 +176,7 @@ class AirTables(MapTables):
         self.version += 1
 
     def changes_since(self, version: int) -> Boxes | None:
-        """None, since each router has its own nodes."""
+        """The nodes that edits have changed. It is always None, since each router has its own nodes."""
         return None
 
     def _repair(self, allowance: Allowance) -> tuple[Snapshot, Changes]:

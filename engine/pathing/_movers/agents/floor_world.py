@@ -26,7 +26,10 @@ class FloorWorld(GridWorld):
         return f"a {self.space.extent} Floors"
 
     def to_plane(self, points: Any, role: str, *, are_goals: bool = False) -> Floats:
-        """A goal that is off its floor is brought to the edge, since it would otherwise lie on the next."""
+        """A user's points in the plane.
+
+        A goal that is off its floor is brought to the edge, since it would otherwise lie on the next.
+        """
         points, (_, height, width) = self._checked(points, role), self.space.shape
         places, corner = points[:, :2], np.array([width, height]) - 0.5
         if not are_goals and len(outside := points[((places < -0.5) | (places > corner)).any(axis=1)]):
@@ -39,7 +42,7 @@ class FloorWorld(GridWorld):
         return np.column_stack([points[:, 0], points[:, 1] - floors * self.pitch, floors])
 
     def vectors_to_plane(self, vectors: Any, role: str) -> Floats:
-        """Any z is dropped, since only links join floors."""
+        """A user's vectors in the plane. Any z is dropped, since only links join floors."""
         return rows_of_numbers(vectors, role, "two or three numbers, or an array of such rows", (2, 3))[:, :2].copy()
 
     def vectors_from_plane(self, vectors: Floats) -> Floats:

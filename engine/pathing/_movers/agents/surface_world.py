@@ -70,7 +70,7 @@ class SurfaceWorld(World):
         return max(self.source.size[:2]) * self.space.frame.cell_size
 
     def to_plane(self, points: Any, role: str, *, are_goals: bool = False) -> Floats:
-        """A point that is near the ground is put on it, unless it is a goal."""
+        """A user's points in the plane. A point that is near the ground is put on it, unless it is a goal."""
         points = self._checked(points, role)
         if not are_goals:
             cells = self.source.to_cells(points)
@@ -82,7 +82,7 @@ class SurfaceWorld(World):
         return np.ascontiguousarray(points[:, self._axes])
 
     def vectors_to_plane(self, vectors: Any, role: str) -> Floats:
-        """The part that points up is dropped, since agents follow the ground."""
+        """A user's vectors in the plane. The part that points up is dropped, since agents follow the ground."""
         rows = rows_of_numbers(vectors, role, "two or three numbers, or an array of such rows", (2, 3))
         return rows if rows.shape[1] == 2 else np.ascontiguousarray(rows[:, self._axes[:2]])
 
@@ -173,7 +173,7 @@ class SurfaceSizeClass(PlannedSizeClass):
 
     @property
     def _line_budget(self) -> int:
-        """A line takes about twice as long as on a grid."""
+        """The work for taking aim, and again for looking round. A line takes about twice as long as on a grid."""
         return self.budget // 4
 
     def catch_up(self, holders: np.ndarray | None, is_edited: bool) -> bool:

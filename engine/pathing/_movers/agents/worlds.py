@@ -74,7 +74,7 @@ class Worlds:
         else:
             raise TypeError(
                 f"world must be a WalkerMap, a Floors, a square Grid or a NavMesh, not {show(source)}; "
-                "on hexes, use a Crowd"
+                "on hexes, use a Crowd, and on a Graph, a PathQueue"
             )
         if self.all and world.frame != self.main.frame:
             raise ValueError(f"world must be {self.main.frame}, as the agents' own map is, not {show(source)}")

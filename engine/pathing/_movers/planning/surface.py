@@ -31,7 +31,7 @@ class NumberedSurface:
     width = TILE  # Nodes are numbered by tiles, so those in a square of such rows lie together.
 
     def __init__(self, space: SurfaceSpace, *, has_level_zones: bool = False) -> None:
-        """With `has_level_zones`, a zone has only the cells that are within a walker's height of its middle."""
+        """Take the numbers as they are. With `has_level_zones`, a zone keeps within a walker's height of its middle."""
         self.zone_height = space.footings.footings.rules.height - 1 if has_level_zones else MAX_COORDINATE * 2
         self.space, self.tables, self.holders = space, space.tables, space.footings.holders
         self.tables.plain()
@@ -159,7 +159,7 @@ class SurfaceJobs(JobsOnOwnCopy):
         return budget - min(work, budget // 2)
 
     def end_tick(self, routes: Routes) -> None:
-        """It copies all edits at once, so it keeps no count of them."""
+        """Do nothing, since this copies all edits at once and keeps no count of them."""
 
     def record(self, routes: Routes) -> Record:
         edits = None if self.is_outdated else edits_record(self._space.tables.edits_to(self._copy))

@@ -1,4 +1,8 @@
-"""The queue in which planners wait for the one workspace that they have for jobs."""
+"""The queue in which planners wait for the one workspace that they have for jobs.
+
+Planners on many large worlds take turns at it, and at one copy of a map. Those that wait lend their budgets to the one
+whose turn it is.
+"""
 
 import weakref
 from typing import Any

@@ -218,7 +218,7 @@ class SparseBackend(NodeBackend):
             yield count
 
     def pricing(self, snapshot: Snapshot, options: Options, cells: Nodes) -> Pricing:
-        """This is asked only of a batch that has no paths."""
+        """Empty prices, since only a batch that has no paths asks for them."""
         return np.zeros(0), np.zeros(0, bool)
 
     def repair(self, budget: Allowance, is_wanted: bool) -> bool:

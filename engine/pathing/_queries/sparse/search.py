@@ -50,7 +50,7 @@ class KeyedSearch:
 
     @property
     def floor(self) -> float:
-        """No route costs less than this."""
+        """A lower bound on the cost of any route."""
         return float(self.router.ws.run["limit"][0])
 
     def refuse(self) -> None:

@@ -44,7 +44,10 @@ def _radius(snapshot: Snapshot) -> float:
 
 
 class _Pursuit:
-    """Edits may come faster than a budget repairs them. The repair then rests, and leaves the budget to searches."""
+    """The race between a hierarchy's repairs and the map's edits.
+
+    Edits may come faster than a budget repairs them. The repair then rests, and leaves the budget to searches.
+    """
 
     def __init__(self) -> None:
         self._least = math.inf  # The fewest edits that have come during one pass

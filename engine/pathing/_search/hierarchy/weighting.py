@@ -49,7 +49,10 @@ def suits(weighting: Weighting, costs: Floats, diagonal: float) -> bool:
 
 
 def choose_weighting(costs: Floats, diagonal: float, radius: float) -> Weighting:
-    """For moves that have these costs, some of them times `diagonal`, on a map with routes of about `radius`."""
+    """Choose how a tree stores its weights.
+
+    For moves that have these costs, some of them times `diagonal`, on a map with routes of about `radius`.
+    """
     costs = np.unique(costs[(costs > 0) & (costs < math.inf)])
     costs = costs if len(costs) else np.ones(1)
     most = _FAR / (_HEADROOM * max(radius, costs[-1]))

@@ -92,7 +92,7 @@ class TreeWeights:
         self._used += total
 
     def _scratch(self, branches: NDArray[Any]) -> FillScratch:
-        """For these branches, and for what is beneath them as far down as filling them goes."""
+        """Scratch for filling some branches, and what is beneath them as far down as that goes."""
         for _ in range(2):
             below = branches["children"][branches["children"] != NO_BRANCH]
             branches = np.concatenate([branches, self._shape.branches[below]], dtype=branches.dtype)

@@ -72,7 +72,7 @@ def _properties(element: ElementTree.Element) -> list[Node]:
 
 
 def _value(item: ElementTree.Element) -> Any:
-    """That of a property whose type is a class is a dict of its members."""
+    """The value of a property. If its type is a class, that is a dict of its members."""
     if (members := item.find("properties")) is not None:
         return {member.attrib["name"]: _value(member) for member in members}
     return item.get("value", (item.text or "").strip())

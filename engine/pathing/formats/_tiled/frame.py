@@ -46,7 +46,7 @@ class Frame(Placed):
 
     @property
     def has_hexagons(self) -> bool:
-        """A staggered map has a layout too, but its cells are diamonds."""
+        """Are the cells hexagons? A staggered map has a layout too, but its cells are diamonds."""
         return self.layout is not None and self._placement.hex_side > 0
 
     def shifted(self, cells: NDArray[np.integer], offset: tuple[float, float]) -> NDArray[np.integer]:

@@ -140,7 +140,7 @@ class Tilesets:
 
 
 class Templates:
-    """Those that the objects in one file refer to."""
+    """The templates that the objects in one file refer to."""
 
     def __init__(self, file: Path) -> None:
         self._file = file

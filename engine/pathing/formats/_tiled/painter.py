@@ -24,7 +24,10 @@ _FALSE = {"", "0", "0.0", "false", "no", "none", "off"}
 
 
 def _is_set(value: object) -> bool:
-    """A class is set if its members that are named for walls are; or, with none, if any member is true."""
+    """Does a property count as true?
+
+    A class is set if its members that are named for walls are; or, with none, if any member is true.
+    """
     if isinstance(value, dict):
         named = [each for name, each in value.items() if name in WALL_NAMES | OTHER_WALL_NAMES]
         return any(map(_is_set, named)) if named else any(str(each).lower() == "true" for each in value.values())
@@ -70,7 +73,10 @@ class Picture(NamedTuple):
 
 
 def paint(tiled: TiledMap, rules: Rules, frame: Frame | None = None) -> Picture:
-    """With no frame given, that of an infinite map grows to hold the objects that count."""
+    """Work out a map's costs and fences by some rules.
+
+    With no frame given, that of an infinite map grows to hold the objects that count.
+    """
     costs = (painter := Painter(tiled, frame or frame_of(tiled), rules)).paint()
     is_infinite = str(tiled.node.get("infinite")).lower() in ("1", "true")
     if frame is None and is_infinite and (whole := frame_of(tiled, painter.objects)).size != painter.frame.size:
@@ -147,7 +153,10 @@ class Painter:
     def _judge(
         self, layer: Layer, is_by_layer: bool, labels: frozenset[str], properties: Properties, tile: Tile | None
     ) -> _Verdict:
-        """`labels` are those of its own that mark a wall. A tile's collision shapes are more exact than its class."""
+        """Decide what a tile or an object does to its cells.
+
+        `labels` are those of its own that mark a wall. A tile's collision shapes are more exact than its class.
+        """
         rules = self._rules
         has_shapes = bool(tile and tile.shapes and rules.shapes)
         reasons = [f"the layer {layer.title!r}"] * is_by_layer
@@ -229,7 +238,7 @@ class Painter:
         self._fill(self._costs, cells, cost)
 
     def _fill(self, table: np.ndarray, cells: Cells, value: float | None) -> None:
-        """None leaves the table as it is."""
+        """Write a value into some cells of a table. None leaves the table as it is."""
         if value is not None:
             x, y = cells[self.frame.inside(cells)].T
             table[y, x] = value

@@ -11,7 +11,7 @@ Classes = dict[str, list[dict[str, Any]]]  # The members of each, in the form th
 
 
 def classes_for(file: Path) -> Classes:
-    """Those of the projects in the nearest folder, at or above a file's own, that has any."""
+    """The classes of the projects in the nearest folder, at or above a file's own, that has any."""
     found = next(filter(None, (sorted(folder.glob("*.tiled-project")) for folder in file.resolve().parents)), [])
     classes: Classes = {}
     for project in found:

@@ -88,7 +88,7 @@ def _read_map(file: Path) -> TiledMap:
 
 
 def _painted(tiled: TiledMap, rules: Rules, layers: dict[str, str] | None, may_use_shapes: bool) -> MapData:
-    """With the walls in these layers, among others; or with None, wherever the defaults find them."""
+    """Paint a map with the walls in these layers, among others; or with None, wherever the defaults find them."""
     with expecting(tiled.file, "Tiled map"):
         if layers is None:
             picture, doubts = by_default(tiled, rules, may_use_shapes)

@@ -50,7 +50,10 @@ def _picture_in(tile: Tile, box: Points) -> tuple[Points, Points]:
 
 
 def picture_of(frame: Frame, tile: Tile, gid: int) -> tuple[Points, Points]:
-    """The same in a tile layer, from the top-left corner of its cell. A large tile reaches up and to the right."""
+    """The corner and size of a tile's picture in a tile layer, from its cell's top left.
+
+    A large one reaches up and right.
+    """
     corner, size = _picture_in(tile, box := np.array(frame.tile_size if tile.fits_grid else tile.size, float))
     if gid & _FLIP_DIAGONAL and not frame.has_hexagons:
         corner, size, box = corner + (box[::-1] - size[::-1] - box + size) / 2, size[::-1], box[::-1]

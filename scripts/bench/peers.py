@@ -2,14 +2,16 @@
 
 import math
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy import sparse
 
 from .timing import Job
-from .volumes import Flights
 from .workload import Floats, Workload
+
+if TYPE_CHECKING:  # An older library, which the benchmark may be racing, has no voxels.
+    from .volumes import Flights
 
 
 def _require(work: Workload, peer: str, *rules: str) -> None:
@@ -100,7 +102,7 @@ def pathfinding(work: Workload) -> Job:
     )
 
 
-def dijkstra3d(work: Flights) -> Job:
+def dijkstra3d(work: "Flights") -> Job:
     """Its A*, which is its quickest call that measures moves by their lengths. It cuts corners, so it has no costs."""
     from dijkstra3d import dijkstra
 

@@ -30,7 +30,7 @@ TARGETS = {
     **{"queries": 6, "games": 6, "worlds": 6, "meshes": 10, "crowd": 5, "orders": 14, "agents": 11, "memory": 7},
     "floors": 4,
     "voxels": 17,
-    "levels": 6,
+    "levels": 8,
 }
 SLOW_LIBRARY = """
 __path__[:] = [{real!r}]

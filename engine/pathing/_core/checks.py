@@ -244,3 +244,18 @@ def nodes_of(width: int, height: int, cells: Any, role: str) -> Nodes:
 def read_only(array: NDArray[Any]) -> NDArray[Any]:
     """A view of an array that cannot be made writable again."""
     return np.asarray(array.data.toreadonly())
+
+
+def three_integers(value: Any, role: str, wanted: str = "an (x, y, z) cell") -> tuple[int, int, int]:
+    """A user's three integers, such as a cell or a size, as a tuple."""
+    if isinstance(value, np.ndarray):
+        if value.shape != (3,):
+            raise ValueError(f"{role} must be {wanted}, not an array of shape {value.shape}")
+        value = value.tolist()
+    if not isinstance(value, tuple | list):
+        raise TypeError(f"{role} must be {wanted}, not {show(value)}")
+    if len(value) != 3:
+        raise ValueError(f"{role} must be {wanted}, not {show(value)}")
+    if not all(map(is_integer, value)):
+        raise TypeError(f"{role} must be {wanted} of three integers, not {show(value)}")
+    return int(value[0]), int(value[1]), int(value[2])

@@ -114,9 +114,9 @@ class FloorSpace(GridSpace):
         (depth, height, width), row, floor, extent = self.shape, self.width, self._floor_stride, self.extent
 
         def read(cell: Any, role: str) -> int:
-            x, y, z = cell if type(cell) is tuple and len(cell) == 3 else _three_integers(cell, role)
+            x, y, z = cell if type(cell) is tuple and len(cell) == 3 else checks.three_integers(cell, role)
             if type(x) is not int or type(y) is not int or type(z) is not int:
-                x, y, z = _three_integers(cell, role)
+                x, y, z = checks.three_integers(cell, role)
             if 0 <= x < width and 0 <= y < height and 0 <= z < depth:
                 return z * floor + y * row + x
             raise ValueError(f"{role} {show((x, y, z))} is outside the {extent} map; cells are (x, y, z)")
@@ -175,17 +175,3 @@ class FloorSpace(GridSpace):
     @functools.cached_property
     def _lift(self) -> Any:
         return entry_point(lift_rows, np.empty((1, 2), _INT32), np.empty((1, 3), _INT32), 1, False)
-
-
-def _three_integers(cell: Any, role: str) -> Cell3:
-    if isinstance(cell, np.ndarray):
-        if cell.shape != (3,):
-            raise ValueError(f"{role} must be an (x, y, z) cell, not an array of shape {cell.shape}")
-        cell = cell.tolist()
-    if not isinstance(cell, tuple | list):
-        raise TypeError(f"{role} must be an (x, y, z) cell, not {show(cell)}")
-    if len(cell) != 3:
-        raise ValueError(f"{role} must be an (x, y, z) cell, not {show(cell)}")
-    if not all(map(checks.is_integer, cell)):
-        raise TypeError(f"{role} must be an (x, y, z) cell of three integers, not {show(cell)}")
-    return int(cell[0]), int(cell[1]), int(cell[2])

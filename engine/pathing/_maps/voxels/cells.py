@@ -27,21 +27,10 @@ def is_one_voxel(cells: Any) -> bool:
     return isinstance(cells, tuple | list) and len(cells) > 0 and isinstance(cells[0], numbers.Number)
 
 
-def three_integers(value: Any, role: str, wanted: str = "an (x, y, z) cell") -> tuple[int, int, int]:
-    items = value.tolist() if isinstance(value, np.ndarray) else value
-    if not isinstance(items, tuple | list):
-        raise TypeError(f"{role} must be {wanted}, not {show(value)}")
-    if len(items) != 3:
-        raise ValueError(f"{role} must be {wanted}, not {show(value)}")
-    if not all(map(checks.is_integer, items)):
-        raise TypeError(f"{role} must be {wanted} of three integers, not {show(value)}")
-    return int(items[0]), int(items[1]), int(items[2])
-
-
 def key_of(cell: Any, role: str) -> int:
     """The key of one (x, y, z) cell."""
     if type(cell) is not tuple or len(cell) != 3 or not (type(cell[0]) is type(cell[1]) is type(cell[2]) is int):
-        cell = three_integers(cell, role)
+        cell = checks.three_integers(cell, role)
     x, y, z = cell
     if abs(x) <= MAX_COORDINATE >= abs(y) and abs(z) <= MAX_COORDINATE:
         return _ORIGIN + x + y * Y + z * Z

@@ -18,7 +18,7 @@ from ..surface.space import SurfaceSpace
 from ..surface.walker import Walker
 from ..surface.walker_map import WalkerMap
 from .baking import bake, checked_options
-from .cells import box_at, three_integers
+from .cells import box_at
 from .frame import Frame, Up
 from .space import VoxelSpace
 from .store import MAX_BRICKS, MAX_SKY, BlockStore
@@ -53,7 +53,7 @@ def _box_of_blocks(blocks: Any) -> Kinds:
 
 
 def _size_of(size: Any) -> tuple[int, int, int]:
-    if min(sides := three_integers(size, "size", "an (x, y, z) size")) < 1:
+    if min(sides := checks.three_integers(size, "size", "an (x, y, z) size")) < 1:
         raise ValueError(f"size must be at least 1 along each axis, not {show(sides)}")
     return sides
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..._core import checks
-from ..._maps.voxels.cells import three_integers
+from ..._core.checks import three_integers
 from ..._maps.voxels.store import MAX_SKY
 from ..._maps.voxels.voxel_grid import VoxelGrid
 from .._common import MapFormatError

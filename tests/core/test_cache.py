@@ -4,7 +4,6 @@ import os
 import shutil
 import subprocess
 import sys
-import tracemalloc
 from collections import namedtuple
 from pathlib import Path
 
@@ -16,6 +15,8 @@ from numba.core.caching import NullCache
 import engine.pathing
 from engine.pathing import Grid, Pathfinder
 from engine.pathing.kernels.runtime import compiler
+
+from ..memory import traced
 
 # Prints a path's cost and the number of kernels that had to be compiled for it.
 PROGRAM = """
@@ -92,8 +93,7 @@ def test_two_tuples_that_would_share_machine_code_are_refused():
 def test_a_query_allocates_only_its_result():
     finder = Pathfinder(Grid(np.ones((512, 512))), method="cells")
     finder.find((0, 0), (5, 0))
-    tracemalloc.start()
-    finder.find((9, 9), (14, 9))
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
+    with traced() as memory:
+        finder.find((9, 9), (14, 9))
+        peak = memory.peak()
     assert peak < 2000

@@ -3,7 +3,6 @@
 import copy
 import math
 import pickle
-import tracemalloc
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +11,7 @@ import pytest
 from engine.pathing import Floors, FlowField, Grid, MapFormatError, Pathfinder, load_map, load_mesh
 
 from ..formats.samples import int_grid, ldtk, level
+from ..memory import traced
 from ..worlds import reloaded, same
 from .towers import Tower
 
@@ -133,13 +133,10 @@ def test_a_world_that_is_no_stack_is_refused(tmp_path, depth, load, options, err
     ],
 )
 def test_a_stack_that_is_too_big_is_refused_before_it_is_copied(costs, wrap):
-    tracemalloc.start()
-    try:
+    with traced() as memory:
         with pytest.raises(ValueError, match=r"too big; .* 32,767 a side and 67,108,864 in all"):
             Floors(costs, wrap=wrap)
-        assert tracemalloc.get_traced_memory()[1] < 200_000
-    finally:
-        tracemalloc.stop()
+        assert memory.peak() < 200_000
 
 
 def test_the_tallest_stack_works():

@@ -1,11 +1,11 @@
 import json
-import tracemalloc
 
 import numpy as np
 import pytest
 
 from engine.pathing import HexGrid, MapFormatError, load_map
 
+from ..memory import traced
 from .samples import COMPRESSORS, packed, sketch, tile_layer, tileset, tmj, tmx
 
 IDS = [[1, 2, 3], [4, 0, 2]]
@@ -139,13 +139,10 @@ def test_errors_name_the_cause(save, text, options, cause):
 def test_an_oversized_compressed_layer_is_never_inflated(save, compression):
     layer = tile_layer(IDS, encoding=compression)
     file = save("a.tmx", tmx(layer.replace(layer.split()[-2], packed(np.zeros(5_000_000), compression))))
-    tracemalloc.start()
-    try:
+    with traced() as memory:
         with pytest.raises(MapFormatError, match="holds more tiles"):
             load_map(file)
-        assert tracemalloc.get_traced_memory()[1] < 2_000_000
-    finally:
-        tracemalloc.stop()
+        assert memory.peak() < 2_000_000
 
 
 def test_a_real_town_reads_alike_in_both_syntaxes(data_dir):

@@ -1,6 +1,5 @@
 import contextlib
 import itertools
-import tracemalloc
 import warnings
 
 import numpy as np
@@ -8,6 +7,7 @@ import pytest
 
 from engine.pathing import MapFormatError, MapWarning, Pathfinder, load_map, load_mesh, load_scenarios, load_voxels
 
+from ..memory import traced
 from .vox_files import chunk, group, integers, layer, model, shape, transform, vox
 
 WRECK = "voxel 4 3 2\n0 0 0\n3 2 1\n1 2 0\n"
@@ -215,13 +215,10 @@ def npy_claiming(shape):
 )
 def test_a_huge_claim_is_refused_with_nothing_allocated(save, name, content, cause):
     file = save(name, content)
-    tracemalloc.start()
-    try:
+    with traced() as memory:
         with pytest.raises(MapFormatError, match=cause):
             load_voxels(file)
-        assert tracemalloc.get_traced_memory()[1] < 1e6
-    finally:
-        tracemalloc.stop()
+        assert memory.peak() < 1e6
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,6 @@
 """What a hierarchy costs, counted in work and bytes, and how it travels."""
 
 import pickle
-import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -11,6 +10,7 @@ from engine.pathing import Graph, Grid, HexGrid, Pathfinder, PathQueue
 from engine.pathing._maps.base import space_of
 from engine.pathing._search.hierarchy import weights
 
+from ..memory import traced
 from ..release.test_concurrency import is_interrupted, needs_signals
 from ..worlds import random_case, reloaded, rooms, same, terrain
 
@@ -88,13 +88,12 @@ def test_tables_that_would_be_too_big_are_refused_before_they_are_allocated():
     size = int(str(refusal.value).split()[4].replace(",", ""))
     assert Pathfinder(grid).find((0, 0), (199, 199)).stats == before.stats and not has_tree(reloaded(grid))
     country().prepare(hierarchy=True)  # So that the compiler's memory is not counted.
-    tracemalloc.start()
-    with pytest.raises(ValueError, match="would take"):
-        grid.prepare(hierarchy=True, max_bytes=size - 1)
-    refused = tracemalloc.get_traced_memory()[1]
-    grid.prepare(hierarchy=True, max_bytes=size)
-    held = tracemalloc.get_traced_memory()[0]
-    tracemalloc.stop()
+    with traced() as memory:
+        with pytest.raises(ValueError, match="would take"):
+            grid.prepare(hierarchy=True, max_bytes=size - 1)
+        refused = memory.peak()
+        grid.prepare(hierarchy=True, max_bytes=size)
+        held = memory.in_use()
     assert refused < size / 3 and held == pytest.approx(size, rel=0.02)
 
 

@@ -1,10 +1,9 @@
-import tracemalloc
-
 import numpy as np
 import pytest
 
 from engine.pathing import VoxelGrid
 
+from ..memory import traced
 from .shapes import baked, fence, indexed, sheet
 
 VERTICES, FACES = indexed(sheet(0, 10, 0, 10, 0))
@@ -44,13 +43,10 @@ VERTICES, FACES = indexed(sheet(0, 10, 0, 10, 0))
 )
 def test_a_bad_level_is_refused_before_much_is_allocated(changes, error, message):
     VoxelGrid.from_triangles(VERTICES, FACES, cell_size=1)  # Loads the kernels
-    tracemalloc.start()
-    try:
+    with traced() as memory:
         with pytest.raises(error, match=message):
             VoxelGrid.from_triangles(**{"vertices": VERTICES, "faces": FACES, "cell_size": 0.5} | changes)
-        assert tracemalloc.get_traced_memory()[1] < 5e6
-    finally:
-        tracemalloc.stop()
+        assert memory.peak() < 5e6
 
 
 def test_walls_count_toward_the_limit():

@@ -6,7 +6,6 @@ import math
 import multiprocessing
 import sys
 import threading
-import tracemalloc
 import weakref
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
@@ -19,6 +18,7 @@ from engine.pathing._maps.mesh.follower import Follower
 from engine.pathing._maps.mesh.mesh import follower_of
 from engine.pathing._maps.mesh.tables import MeshTables
 
+from ..memory import traced
 from ..worlds import reloaded
 from .levels import box
 from .scenes import Scene, play, same
@@ -203,7 +203,7 @@ def test_derived_meshes_are_prepared_as_their_source_is_and_are_freed():
     early = mesh.for_radius(0.2).for_costs({1: 2})
     mesh.prepare()
     followers = [weakref.ref(follower_of(each)) for each in (early, mesh.for_radius(0.1))]
-    assert len(followers[0]().tables.lanes) and len(follower_of(mesh.for_costs({2: 2})).tables.lanes)
+    assert len(followers[0]().tables.potentials) and len(follower_of(mesh.for_costs({2: 2})).tables.potentials)
     del early
     assert [each() for each in followers] == [None, None]
 
@@ -221,8 +221,7 @@ def test_at_most_one_edit_in_a_hundred_builds_the_mesh_anew(monkeypatch):
 def test_memory_stays_flat_over_thousands_of_edits():
     mesh, rng = edited(1).meshes[0], np.random.default_rng(0)
     finder, sizes = Pathfinder(mesh), []
-    tracemalloc.start()
-    try:
+    with traced() as memory:
         for _ in range(3):
             for x, y in rng.uniform(0, 11, (120, 2)).tolist():
                 shape, ends = box(x, y, x + 1, y + 2), ((x, y), (y, x))
@@ -234,7 +233,5 @@ def test_memory_stays_flat_over_thousands_of_edits():
                 for remove, key in zip((mesh.remove_obstacle, mesh.remove_door, mesh.remove_ground), ids, strict=True):
                     remove(key)
             gc.collect()
-            sizes.append(tracemalloc.get_traced_memory()[0])
-    finally:
-        tracemalloc.stop()
+            sizes.append(memory.in_use())
     assert sizes[2] - sizes[0] < 50_000

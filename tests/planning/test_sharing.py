@@ -2,7 +2,6 @@
 
 import itertools
 import math
-import tracemalloc
 
 import numpy as np
 import pytest
@@ -14,6 +13,7 @@ from engine.pathing.kernels.planning.arrays import FOLLOWING
 from ..crowd.scenes import patchy, rubble
 from ..crowd.test_worlds import common_ground, of_kinds
 from ..crowd.validator import move_cost
+from ..memory import traced
 from ..worlds import LAYOUTS, RULES, Case, reloaded
 from .sharing import take_turns
 
@@ -177,14 +177,11 @@ def test_a_further_world_takes_little_more_than_a_copy_of_its_costs(mover):
     movers, sizes = mover(worlds[0]), []
     for world in worlds:
         world.connected((0, 0), (1, 1))
-    tracemalloc.start()
-    try:
+    with traced() as memory:
         for index, world in enumerate(worlds):
             guard, walker = movers.add([(20 * index, 0), (20 * index, 9)], world=world)
             movers.hold(guard)
             movers.move_to(walker, (399, 300))
             movers.step(*[0.1] * (mover is Agents))
-            sizes.append(tracemalloc.get_traced_memory()[0])
-    finally:
-        tracemalloc.stop()
+            sizes.append(memory.in_use())
     assert (sizes[7] - sizes[5]) / 2 < 12 * 400**2

@@ -1,13 +1,13 @@
 """The far ends of the limits, and memory over a long game. The benchmark runs the last two at full length."""
 
 import gc
-import sys
-import tracemalloc
 
 import numpy as np
 import pytest
 
 from engine.pathing import Crowd, FlowField, Grid, HexGrid, Pathfinder, PathQueue, warm_up
+
+from ..memory import traced
 
 METHODS = ["auto", "cells", "classic"]
 
@@ -62,27 +62,21 @@ def test_memory_stays_flat_over_a_long_game(monkeypatch):
             crowd.remove(crowd.ids[(crowd.cells == 0).all(axis=1) | (np.arange(len(crowd)) < len(crowd) - 9)])
             crowd.move_to(crowd.add((0, 0)), b)
             crowd.step()
-        sys._clear_type_cache()  # Numba's dispatch leaves up to 4,096 strings there.
         gc.collect()
-        return tracemalloc.get_traced_memory()[0]
 
     warm_up("grid", "crowd")  # A rare query would load its kernel late.
     play(200)
-    tracemalloc.start()
-    try:
-        settled = play(600)
-        assert play(1000) - settled < 10_000
-    finally:
-        tracemalloc.stop()
+    with traced() as memory:
+        play(600)
+        settled = memory.in_use()
+        play(1000)
+        assert memory.in_use() - settled < 10_000
 
 
 def test_a_batch_of_costs_takes_memory_only_for_its_queries_and_answers():
     finder, goals = Pathfinder(Grid(np.ones((1, 200)))), np.broadcast_to((199, 0), (200_000, 2))
     finder.find_many((0, 0), goals[:99], paths=False)
-    tracemalloc.start()
-    try:
+    with traced() as memory:
         batch = finder.find_many((0, 0), goals, paths=False)
-        assert tracemalloc.get_traced_memory()[1] < 40 * len(goals)
-    finally:
-        tracemalloc.stop()
+        assert memory.peak() < 40 * len(goals)
     assert (batch.costs == 199).all()

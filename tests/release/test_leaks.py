@@ -1,26 +1,15 @@
 """What nothing uses is freed, with no need of the garbage collector, and memory is flat over an hour's game."""
 
-import contextlib
 import gc
 import sys
-import tracemalloc
 
 import numpy as np
 import pytest
 
 from engine.pathing import Agents, Crowd, Grid, NavMesh, Pathfinder, PathQueue
 
+from ..memory import traced
 from ..worlds import rooms
-
-
-@contextlib.contextmanager
-def traced():
-    """Gives a function that returns the bytes in use."""
-    tracemalloc.start()
-    try:
-        yield lambda: tracemalloc.get_traced_memory()[0]
-    finally:
-        tracemalloc.stop()
 
 
 def left_behind(action):
@@ -28,11 +17,10 @@ def left_behind(action):
     action(0)
     gc.disable()
     try:
-        with traced() as in_use:
+        with traced() as memory:
             for turn in range(1, 5):
                 action(turn)
-            sys._clear_type_cache()  # Numba's dispatch leaves up to 4,096 strings there.
-            return in_use()
+            return memory.in_use()
     finally:
         gc.enable()
 
@@ -67,12 +55,12 @@ def test_of_the_sizes_that_have_no_agents_only_the_last_is_kept(kind):
         agents.remove(ids)
 
     visit(0)
-    with traced() as in_use:
+    with traced() as memory:
         visit(1)
-        one = in_use()
+        one = memory.in_use()
         for turn in range(2, 6):
             visit(turn)
-        assert in_use() < 1.5 * one
+        assert memory.in_use() < 1.5 * one
 
 
 @pytest.mark.parametrize("kind", ["grid", "mesh"])
@@ -101,10 +89,10 @@ def test_a_grid_for_other_costs_goes_with_its_last_user():
 def test_a_derived_grid_that_nothing_has_read_takes_almost_no_memory():
     grid = new_world("grid")
     grid.set_kind((1, 1), 1)
-    with traced() as in_use:
+    with traced() as memory:
         derived = [grid.for_costs({1: factor}).for_size(2) for factor in range(8)]
         grid.set_kind((2, 2), 1)
-        assert in_use() < 30_000
+        assert memory.in_use() < 30_000
     assert derived[3].costs[2, 2] == 3
 
 

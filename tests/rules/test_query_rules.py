@@ -216,7 +216,7 @@ def test_a_path_keeps_its_costs_through_edits_and_saves(seed):
         with ThreadPoolExecutor(1) as pool:
             batches = [finder.find_many(starts, goal, executor=executor) for executor in (None, pool)]
         kept.append((oracle, batches, [finder.find(starts[0], goal), FlowField(case.grid, goal).path_from(starts[1])]))
-        for _ in range(40 if seed % 2 else 2):  # Enough to fill more than one ledger
+        for _ in range(40 if seed % 2 else 2):  # Enough to fill more than one undo log
             case.edit()
             case.paste((0, 0), case.costs * case.rng.choice([1, 1.001], case.costs.shape) % 1e7)
     for oracle, batches, paths in kept:

@@ -6,7 +6,6 @@ import gc
 import math
 import pickle
 import threading
-import tracemalloc
 import weakref
 from pathlib import Path
 
@@ -15,6 +14,8 @@ import pytest
 
 from engine.pathing import FlowField, Pathfinder, PathQueue, Status, VoxelGrid
 from tests.voxels.scenes import meadow
+
+from ..memory import traced
 
 SAMPLES = Path(__file__).parents[1] / "release/samples"
 
@@ -117,12 +118,11 @@ def test_map_shaped_arrays_begin_at_the_origin(walks):
 
 def test_a_huge_empty_world_takes_little_memory_and_is_crossed_exactly():
     Pathfinder(VoxelGrid.empty((99, 99, 99))).find((0, 0, 0), (50, 60, 70))
-    tracemalloc.start()
-    world = VoxelGrid.empty((4001, 4001, 4001))
-    world.set_block(shell((2000, 2000, 2000), 9), 1)
-    path = Pathfinder(world).find((0, 0, 0), (4000, 3000, 1000))
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
+    with traced() as memory:
+        world = VoxelGrid.empty((4001, 4001, 4001))
+        world.set_block(shell((2000, 2000, 2000), 9), 1)
+        path = Pathfinder(world).find((0, 0, 0), (4000, 3000, 1000))
+        peak = memory.peak()
     assert path.cost == pytest.approx(1000 * 3**0.5 + 2000 * 2**0.5 + 1000) and peak < 40e6
 
 
@@ -180,18 +180,17 @@ def test_memory_stays_flat_while_a_world_streams():
     world, column = meadow(16), np.repeat([1, 0], 8)[:, None, None] * np.ones((16, 16), int)
     column[8, 3:9, 5] = 2
     walker, flier, sizes = Pathfinder(world.for_walkers()), Pathfinder(world), []
-    tracemalloc.start()
-    for index in range(1, 3001):
-        world.set_region((16 * index, 0, -4), column)
-        world.unload((16 * index - 64, 0, -4), (16, 16, 16))
-        for finder in (walker, flier):
-            assert finder.find((16 * index - 16, 0, 4), (16 * index + 15, 15, 4)) and finder.grid.connected(
-                (16 * index, 0, 4), (16 * index - 1, 0, 4)
-            )
-        if index % 500 == 0:
-            gc.collect()
-            sizes.append(tracemalloc.get_traced_memory()[0])
-    tracemalloc.stop()
+    with traced() as memory:
+        for index in range(1, 3001):
+            world.set_region((16 * index, 0, -4), column)
+            world.unload((16 * index - 64, 0, -4), (16, 16, 16))
+            for finder in (walker, flier):
+                assert finder.find((16 * index - 16, 0, 4), (16 * index + 15, 15, 4)) and finder.grid.connected(
+                    (16 * index, 0, 4), (16 * index - 1, 0, 4)
+                )
+            if index % 500 == 0:
+                gc.collect()
+                sizes.append(memory.in_use())
     assert sizes[5] < 1.05 * sizes[3]  # By then the logs of edits are full.
 
 

@@ -19,7 +19,7 @@ from ._core.types import CellLike, Diagonal
 from .kernels.grid.rules import WAYS_NEEDED
 from .kernels.jit.handles import COPIED, STALE, Handle, route_by_handle
 from .kernels.jit.searches import BAD_COST, ArrayWorkspace, find_in_array, flood_array
-from .kernels.runtime.intrinsics import LANES
+from .kernels.runtime.intrinsics import POTENTIALS
 from .kernels.runtime.pipeline import UNCOUNTED
 from .kernels.search.workspace import new_workspace
 
@@ -146,8 +146,10 @@ def _workspace(height: int, width: int) -> ArrayWorkspace:
     if min(height, width) < 1 or max(height, width) > MAX_SIDE or height * width > MAX_NODES:
         raise ValueError(_BAD_SIZE)
     size = (height + 2) * (width + 1) + 1
-    no_lanes = np.empty((0, LANES), np.int32)
-    return ArrayWorkspace(height, width, new_workspace(size, 0, size), np.empty(size), no_lanes, np.zeros(1, np.int64))
+    no_potentials = np.empty((0, POTENTIALS), np.int32)
+    return ArrayWorkspace(
+        height, width, new_workspace(size, 0, size), np.empty(size), no_potentials, np.zeros(1, np.int64)
+    )
 
 
 @register_jitable

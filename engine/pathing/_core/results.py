@@ -57,7 +57,7 @@ class Stats(NamedTuple):
 NO_WORK = (0, 0, 0)
 
 
-class Tariff(Protocol):
+class LazyPricing(Protocol):
     """What moves cost on a map as it was when a path was found. Few paths are asked, so they are priced only then."""
 
     def price(self, tails: Nodes, heads: Nodes) -> "Moves":
@@ -65,7 +65,7 @@ class Tariff(Protocol):
 
 
 Moves: TypeAlias = tuple[Floats, NDArray[np.bool_]]  # The cost of each, and whether it is a link
-Pricing: TypeAlias = Tariff | Moves | None  # None in what an older release saved
+Pricing: TypeAlias = LazyPricing | Moves | None  # None in what an older release saved
 
 
 def moves_of(pricing: Pricing, tails: Nodes, heads: Nodes) -> Moves | None:

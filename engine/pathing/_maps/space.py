@@ -116,7 +116,7 @@ class SearchSpace(abc.ABC):
 
     def path_over(self, router: Router, snapshot: Snapshot, status: Status, cost: float, route: Nodes) -> Path[Any]:
         """The path along some of a router's nodes."""
-        return self.path_along(status, cost, route, snapshot.tariff)
+        return self.path_along(status, cost, route, snapshot.pricing)
 
     def path(self, outcome: Outcome, written: Nodes, pricing: Pricing) -> Path[Any]:
         """The result of a search, from the rows that it wrote."""

@@ -89,7 +89,7 @@ def _pairs_take_less(snapshot: Snapshot, searcher: Router, sources: Nodes, targe
 
 
 def _by_pairs(snapshot: Snapshot, searcher: Router, sources: Nodes, targets: Nodes) -> Floats:
-    searcher.pose(NOWHERE, NOWHERE, NOWHERE, 0, 1)
+    searcher.set_options(NOWHERE, NOWHERE, NOWHERE, 0, 1)
     binding, costs = searcher.bind(snapshot, "auto"), np.empty((len(sources), len(targets)))
     ends = np.column_stack([targets, targets])
     for row, source in enumerate(sources.tolist()):

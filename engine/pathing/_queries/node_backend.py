@@ -18,7 +18,7 @@ from .._search.lease import ReadLease
 from .._search.router import Binding, Router, is_in_sight
 from .._search.searcher import Outcome
 from .._search.snapshot import METHODS, Snapshot
-from ..kernels.routing.arrays import BARE, FLOODED, MOST_GLANCED, POSED, POSED_GOALS
+from ..kernels.routing.arrays import BARE, FLOODED, LISTED_GOALS, QUICK_EXPANSIONS, WITH_OPTIONS
 from ..kernels.search.plan import FOUND, RUNNING
 from ..kernels.search.ranges import REACHED, read_range
 from ..kernels.search.workspace import DONE
@@ -27,12 +27,14 @@ from .distances import cost_matrix
 from .frozen import Frozen
 from .handles import Lender
 from .options import Options, Request, options_of
-from .sliced import Outliving
-from .solver import NodeSolver, bind, pose, tariff_for
+from .sliced import Resumable
+from .solver import NodeSolver, bind, pricing_for, set_options
 from .threads import SharedBatch
 
 _FOUND, _ANY_COST = Status.FOUND, math.inf
-_MOST_GLANCES = 8  # After so many short trips with no edit, the accelerators are repaired, which makes them quicker.
+_MOST_QUICK_SEARCHES = (
+    8  # After so many short trips with no edit, the accelerators are repaired, which makes them quicker.
+)
 _SHORT = 12  # Cells
 _FREE_REPAIR = 2048  # Expansions' worth in each update, so that a few edits never use up a small budget
 GRACE_STEP = 256  # What that rises by in each update for as long as edits keep the tables from being ready
@@ -47,8 +49,8 @@ class NodeBackend(Backend):
         self._has_cells, self._copy_rows = self.no_cells.ndim == 2, space.copy_rows  # A graph has none.
         self._lender = Lender(space, method)
         self._binding: Binding | None = None  # The last with no extra costs
-        self._glanced: Snapshot | None = None
-        self._glances = 0  # Since that was new
+        self._quickly_searched: Snapshot | None = None
+        self._quick_searches = 0  # Since that was new
         self._grace, self._left_behind = _FREE_REPAIR, -1  # The version whose repair an update left unfinished
         with space.tables.lock:
             snapshot = space.tables.fresh()
@@ -96,34 +98,34 @@ class NodeBackend(Backend):
                         status, cost, length, _, _, _ = returned
                         if status == FOUND and self._rows_are_cells:
                             cells = heads[length] if length < _SHORT and out is self._out else out[:length]
-                            return Path(_FOUND, cost, cells.copy(), returned, None, snapshot.tariff)
+                            return Path(_FOUND, cost, cells.copy(), returned, None, snapshot.pricing)
                         if status == FOUND and self._has_cells:
-                            return Path(_FOUND, cost, self._copy_rows(out, length), returned, None, snapshot.tariff)
-                        return self._space.path(router.complete(binding, returned), router.out, snapshot.tariff)
+                            return Path(_FOUND, cost, self._copy_rows(out, length), returned, None, snapshot.pricing)
+                        return self._space.path(router.complete(binding, returned), router.out, snapshot.pricing)
                     finally:
                         lease.busy = False
-            self._glances += 1
-            may_glance = self._glances <= _MOST_GLANCES and is_in_sight(snapshot, start, goal)
-            if may_glance and (path := lease.read(self._glance, start, goal, accelerated=False)) is not None:
+            self._quick_searches += 1
+            may_be_quick = self._quick_searches <= _MOST_QUICK_SEARCHES and is_in_sight(snapshot, start, goal)
+            if may_be_quick and (path := lease.read(self._search_quickly, start, goal, accelerated=False)) is not None:
                 return path
-            self._glances = 0
+            self._quick_searches = 0
             lease.renew()
 
-    def _glance(self, snapshot: Snapshot, start: int, goal: int) -> Path[Any] | None:
+    def _search_quickly(self, snapshot: Snapshot, start: int, goal: int) -> Path[Any] | None:
         """The path, if the router's first stage finds it. A short trip then need not wait for the accelerators."""
         router, self._binding = self._router, None  # This snapshot may yet gain tables.
-        if snapshot is not self._glanced:
-            self._glanced, self._glances = snapshot, 0
+        if snapshot is not self._quickly_searched:
+            self._quickly_searched, self._quick_searches = snapshot, 0
         binding = router.bind(snapshot, self._method)
-        returned = binding.solve(binding.router, BARE, start, goal, _ANY_COST, MOST_GLANCED, True, router.out)
+        returned = binding.solve(binding.router, BARE, start, goal, _ANY_COST, QUICK_EXPANSIONS, True, router.out)
         if returned[0] > RUNNING:
-            returned = router.work(binding, MOST_GLANCED, BARE, start, goal, _ANY_COST)
+            returned = router.work(binding, QUICK_EXPANSIONS, BARE, start, goal, _ANY_COST)
         if returned[0] == FOUND and self._has_cells:
-            return Path(_FOUND, returned[1], self._copy_rows(router.out, returned[2]), returned, None, snapshot.tariff)
-        return None if returned[0] == RUNNING else self._space.path(Outcome(*returned), router.out, snapshot.tariff)
+            return Path(_FOUND, returned[1], self._copy_rows(router.out, returned[2]), returned, None, snapshot.pricing)
+        return None if returned[0] == RUNNING else self._space.path(Outcome(*returned), router.out, snapshot.pricing)
 
     def find_nearest(self, request: Request) -> Path[Any]:
-        return self._lease.read(self._solve, request.start, POSED_GOALS, request.goals, request.options)
+        return self._lease.read(self._solve, request.start, LISTED_GOALS, request.goals, request.options)
 
     def goal_index(self, request: Request, path: Path[Any]) -> int:
         space, last = self._space, path.cells[-1].tolist()
@@ -137,7 +139,7 @@ class NodeBackend(Backend):
     def _ask(self, snapshot: Snapshot, mode: int, start: int, goal: int, goals: Nodes, options: Options) -> Any:
         """Run a query with options to its end, for one `goal` or else for `goals`. Returns what `solve` does."""
         router, binding = self._router, self._binding
-        pose(self._space, router, options, start, goals)
+        set_options(self._space, router, options, start, goals)
         if len(options.extra):
             binding = bind(self._space, snapshot, router, self._method, options)
         elif binding is None or binding.snapshot is not snapshot or binding.query is not router.query:
@@ -150,17 +152,17 @@ class NodeBackend(Backend):
         """A `partial` query whose goals are plainly out of reach makes a solver's first try here, which is quicker."""
         space, router, found, ends = self._space, self._router, _FOUND, goals
         is_simple = (
-            options.partial and self._has_cells and not (len(options.blocked) or options.within or goal == POSED_GOALS)
+            options.partial and self._has_cells and not (len(options.blocked) or options.within or goal == LISTED_GOALS)
         )
         if is_simple and snapshot.sealed and 0 != snapshot.region_of(start) != snapshot.region_of(goal):
             found, ends = Status.PARTIAL, space.nearest(snapshot, one_node(goal), start, NOWHERE, options.mask)
-        returned = self._ask(snapshot, POSED, start, POSED_GOALS if len(ends) else goal, ends, options)
+        returned = self._ask(snapshot, WITH_OPTIONS, start, LISTED_GOALS if len(ends) else goal, ends, options)
         status, cost, length, _, _, _ = returned
         if self._has_cells and (status == FOUND or not options.partial):
             cells = router.out[:length].copy() if self._rows_are_cells else self._copy_rows(router.out, length)
-            tariff = tariff_for(space, snapshot, options, start, cells)
-            return Path(found if status == FOUND else STATUSES[status], cost, cells, returned, None, tariff)
-        request = Request(start, goals if goal == POSED_GOALS else one_node(goal), options)
+            pricing = pricing_for(space, snapshot, options, start, cells)
+            return Path(found if status == FOUND else STATUSES[status], cost, cells, returned, None, pricing)
+        request = Request(start, goals if goal == LISTED_GOALS else one_node(goal), options)
         first = Outcome(*returned) if ends is goals else None
         return NodeSolver(space, snapshot, router, request, self._method, first=first).run()
 
@@ -168,11 +170,11 @@ class NodeBackend(Backend):
         return self._lease.read(self._flood, self._node(start, "start"), options, accelerated=False)
 
     def _flood(self, snapshot: Snapshot, start: int, options: Options) -> tuple[Any, Nodes, Pricing]:
-        space, count = self._space, self._ask(snapshot, FLOODED, start, POSED_GOALS, NOWHERE, options)[3]
+        space, count = self._space, self._ask(snapshot, FLOODED, start, LISTED_GOALS, NOWHERE, options)[3]
         reached, rows = np.empty(count, REACHED), np.empty((count, 2), np.int32)
         count = count and call(read_range, self._router.ws.nodes, space.size + DONE, snapshot.width, reached, rows)
         cells = rows[:count] if self._rows_are_cells else self._copy_rows(rows, count)
-        return reached[:count], cells, tariff_for(space, snapshot, options, start, cells)
+        return reached[:count], cells, pricing_for(space, snapshot, options, start, cells)
 
     def distances(self, sources: Any, targets: Any) -> Floats:
         ends = self._space.nodes(sources, "sources"), self._space.nodes(targets, "targets")
@@ -204,7 +206,7 @@ class NodeBackend(Backend):
                     searcher.out, count, status = held, 1, FOUND
                 else:
                     if status == FOUND:
-                        pose(space, searcher, options, None, NOWHERE)
+                        set_options(space, searcher, options, None, NOWHERE)
                         binding = bind(space, snapshot, searcher, self._method, options)
                     query = ends[rows.start : rows.stop], options.bound, batch.answers_for(rows), at, status == RUNNING
                     count, written, at, status = searcher.answer_some(binding, *query, options.partial)
@@ -214,7 +216,7 @@ class NodeBackend(Backend):
                 yield count
 
     def pricing(self, snapshot: Snapshot, options: Options, cells: Nodes) -> Pricing:
-        return tariff_for(self._space, snapshot, options, None, cells)
+        return pricing_for(self._space, snapshot, options, None, cells)
 
     def export(self) -> tuple[Snapshot, Callable[[], SearchSpace]]:
         """A game's subclass and attributes stay behind, since a worker may be unable to import them."""
@@ -254,10 +256,10 @@ class NodeBackend(Backend):
         return False
 
     def serve(self, job: Job, progress: Progress | None, started: Started) -> Progress:
-        could_freeze = progress is None or (isinstance(progress, Outliving) and progress.is_disturbed)
+        could_freeze = progress is None or (isinstance(progress, Resumable) and progress.is_disturbed)
         if job.allows_stale and could_freeze and _free_mirror(job, started):
             return Frozen(self, self._space, self._mirror, self.idle(started), job.request)
-        return progress or Outliving(self, self._space, self.idle(started), job.request)
+        return progress or Resumable(self, self._space, self.idle(started), job.request)
 
 
 def _free_mirror(job: Job, started: Started) -> bool:

@@ -29,7 +29,7 @@ def _heuristic_inputs(snapshot: Snapshot) -> tuple[object, ...]:
     return snapshot.step, *rates, portals.tobytes()
 
 
-class Outliving(Current):
+class Resumable(Current):
     """A request that keeps its progress through edits.
 
     If an edit is beside cells that it has reached, those are expanded again, which takes in every move that became
@@ -89,7 +89,7 @@ class Outliving(Current):
         router.carry_on(solver.binding, retargets=is_touched or self._inputs != old_inputs or not has_same_landmarks)
 
 
-class Insistent(Outliving):
+class MustFinish(Resumable):
     """A request that edits must not keep from finishing, on a map with no mirror. In the end it does not pause."""
 
     def _start_over(self, snapshot: Snapshot) -> None:

@@ -7,11 +7,11 @@ import numpy as np
 from .._core.results import Path, Pricing
 from .._core.types import NO_COSTS, Nodes
 from .._maps.space import SearchSpace
+from .._search.pricing import NO_WALLS, QueryPricing
 from .._search.router import Binding, Router
 from .._search.searcher import Outcome, address_of_mask
 from .._search.snapshot import Snapshot
-from .._search.tariff import NO_WALLS, QueryTariff
-from ..kernels.routing.arrays import DIRECT, FLOOD, FLOODED, POSED, POSED_GOALS, TREE
+from ..kernels.routing.arrays import DIRECT, FLOOD, FLOODED, LISTED_GOALS, TREE, WITH_OPTIONS
 from ..kernels.search.plan import FOUND, PARTIAL, RUNNING, START_BLOCKED
 from ..kernels.search.workspace import drain
 from .backend import Solver, Steps
@@ -27,30 +27,30 @@ def walls_for(space: SearchSpace, options: Options, start: int | None) -> Nodes:
     return space.barred(options.blocked, start) if space.unit_size > 1 and len(options.blocked) else options.blocked
 
 
-def pose(space: SearchSpace, router: Router, options: Options, start: int | None, goals: Nodes) -> None:
+def set_options(space: SearchSpace, router: Router, options: Options, start: int | None, goals: Nodes) -> None:
     """Give a router these options, and these goals unless each query has its own."""
     zone = min((len(goals) or 1) * space.zone_size(options.within), space.size) if options.within else len(goals)
     walls = options.blocked if space.unit_size == 1 else walls_for(space, options, start)
-    router.pose(walls, options.stops, goals, options.within, zone, options.mask)
+    router.set_options(walls, options.stops, goals, options.within, zone, options.mask)
 
 
 def bind(space: SearchSpace, snapshot: Snapshot, router: Router, method: str, options: Options) -> Binding:
-    """Tie a router that has been posed to a snapshot, with any extra costs."""
+    """Tie a router that has been option_nodes to a snapshot, with any extra costs."""
     if not len(options.extra):
         return router.bind(snapshot, method, NO_COSTS)
     method = "cells" if method == "auto" and options.needs_cells(space) else method
     return router.bind(snapshot, method, router.extra_table(options.extra_nodes, options.extra))
 
 
-def tariff_for(space: SearchSpace, snapshot: Snapshot, options: Options, start: int | None, cells: Nodes) -> Pricing:
+def pricing_for(space: SearchSpace, snapshot: Snapshot, options: Options, start: int | None, cells: Nodes) -> Pricing:
     """What prices paths over these cells. It keeps no array of the caller's, and no more extra costs than they need."""
-    tariff, nodes, costs = snapshot.tariff, options.extra_nodes, options.extra
-    if not len(costs) and not tariff.minds_walls:
-        return tariff
+    pricing, nodes, costs = snapshot.pricing, options.extra_nodes, options.extra
+    if not len(costs) and not pricing.minds_walls:
+        return pricing
     if len(costs) > len(cells) and not len(nodes):
         costs = costs[nodes := space.numbers(cells)]
-    walls = (walls_for(space, options, start), options.packed().mask, start) if tariff.minds_walls else NO_WALLS
-    return QueryTariff(tariff, nodes, costs, walls)
+    walls = (walls_for(space, options, start), options.packed().mask, start) if pricing.minds_walls else NO_WALLS
+    return QueryPricing(pricing, nodes, costs, walls)
 
 
 class NodeSolver(Solver):
@@ -97,15 +97,17 @@ class NodeSolver(Solver):
         if self.is_direct and options.partial and len(goals) and self._may_fail():
             outcome = yield from self._flood(goals, options)
         else:
-            outcome = self._first or (yield from self._query(DIRECT if self.is_direct else POSED, goals, options))
+            outcome = self._first or (
+                yield from self._query(DIRECT if self.is_direct else WITH_OPTIONS, goals, options)
+            )
             if options.partial and outcome.status not in (FOUND, START_BLOCKED) and len(goals):
                 outcome = yield from self._substitute(outcome)
         return self._path(outcome)
 
     def _path(self, outcome: Outcome) -> Path:
         space, out = self._space, self._router.out
-        tariff = tariff_for(space, self.snapshot, self._options, self._start, space.from_rows(out[: outcome.length]))
-        return space.path(outcome, out, tariff)
+        pricing = pricing_for(space, self.snapshot, self._options, self._start, space.from_rows(out[: outcome.length]))
+        return space.path(outcome, out, pricing)
 
     def _enclosed(self) -> Nodes | None:
         """What the last query found to be shut in with its goals, if it did."""
@@ -120,9 +122,9 @@ class NodeSolver(Solver):
 
     def _query(self, mode: int, goals: Nodes, options: Options) -> Steps:
         router, charged = self._router, 0
-        pose(self._space, router, options, self._start, goals)
+        set_options(self._space, router, options, self._start, goals)
         binding = self.binding = bind(self._space, self.snapshot, router, self._method, options)
-        outcome = router.work(binding, min(self._left, binding.slice), mode, self._start, POSED_GOALS, options.bound)
+        outcome = router.work(binding, min(self._left, binding.slice), mode, self._start, LISTED_GOALS, options.bound)
         while outcome.status == RUNNING:
             self._take_stock()
             yield -charged + (charged := router.spent)
@@ -142,7 +144,7 @@ class NodeSolver(Solver):
             self._left -= _NEXT_ATTEMPT + 4 * len(self._goals)
             if failed.issuperset(listed := ties.tolist()):
                 break
-            outcome = (yield from self._query(DIRECT if self.is_direct else POSED, ties, options)).after(outcome)
+            outcome = (yield from self._query(DIRECT if self.is_direct else WITH_OPTIONS, ties, options)).after(outcome)
             if outcome.status == FOUND:
                 return outcome._replace(status=PARTIAL)
             failed.update(listed)

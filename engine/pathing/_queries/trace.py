@@ -12,7 +12,7 @@ from .._search.lease import ReadLease
 from .._search.router import is_in_sight
 from .._search.searcher import Outcome, SearchSpec, slice_of
 from .._search.snapshot import Snapshot
-from ..kernels.routing.arrays import MOST_GLANCED
+from ..kernels.routing.arrays import QUICK_EXPANSIONS
 from ..kernels.search.landmarks import NO_LANDMARKS
 from ..kernels.search.plan import RUNNING, Plan
 from ..kernels.search.workspace import BAND_LISTS
@@ -33,7 +33,7 @@ class SearchTrace(Generic[Node]):
         self._searcher = self._lease.searcher()
         self._began_on: Any = None  # A snapshot. The search holds for any other with the same version and landmarks.
         self._path: Path[Node] | None = None
-        self._searches = self._is_glance = False
+        self._searches = self._is_quick = False
         self.step(0)
 
     @property
@@ -85,20 +85,20 @@ class SearchTrace(Generic[Node]):
                 budget = min(left, slice_of(plan))
                 outcome = self._searcher.advance(plan, budget)
                 if outcome.status != RUNNING:
-                    self._path = self._space.path(outcome, self._searcher.out, snapshot.tariff)
+                    self._path = self._space.path(outcome, self._searcher.out, snapshot.pricing)
                 if (left := left - budget) == 0:
                     break
         return self.done
 
     def _plan(self, snapshot: Snapshot) -> Plan:
-        return snapshot.plan("cells", landmarks=NO_LANDMARKS) if self._is_glance else snapshot.plan(self._method)
+        return snapshot.plan("cells", landmarks=NO_LANDMARKS) if self._is_quick else snapshot.plan(self._method)
 
     def _begin(self, snapshot: Snapshot) -> None:
         self._path, self._searches = None, False
-        self._is_glance = self._method != "classic" and is_in_sight(snapshot, self._start, self._goal)
+        self._is_quick = self._method != "classic" and is_in_sight(snapshot, self._start, self._goal)
         if (status := snapshot.screen(self._start, goals := one_node(self._goal))) == RUNNING:
             spec = SearchSpec(self._plan(snapshot), one_node(self._start), goals, keeps=True)
-            self._is_glance = self._is_glance and self._searcher.begin(spec, MOST_GLANCED).status != RUNNING
+            self._is_quick = self._is_quick and self._searcher.begin(spec, QUICK_EXPANSIONS).status != RUNNING
             self._searcher.begin(spec._replace(plan=self._plan(snapshot)))
             self._searches = True
         else:

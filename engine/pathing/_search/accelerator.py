@@ -20,14 +20,14 @@ _SHORTEST_SLICE, _LONGEST_SLICE = 32, 1 << 16  # within these numbers of expansi
 
 # A repair that pauses after each step, and says what that step took in expansions. Before a long step that cannot
 # pause, it says INDIVISIBLE.
-Chores: TypeAlias = Iterator[float]
+RepairSteps: TypeAlias = Iterator[float]
 INDIVISIBLE = math.inf
 
 # What has been edited since the last snapshot: boxes that cover the cells whose moves have changed, or None if any may.
 Changes: TypeAlias = Boxes | None
 
 
-def finish(chores: Chores) -> None:
+def finish(chores: RepairSteps) -> None:
     collections.deque(chores, 0)
 
 
@@ -108,9 +108,9 @@ class Backlog:
 
 
 class Repair:
-    """Chores that are under way."""
+    """RepairSteps that are under way."""
 
-    def __init__(self, chores: Chores) -> None:
+    def __init__(self, chores: RepairSteps) -> None:
         self._chores, self._is_held_up = chores, False
 
     def run(self, allowance: Allowance) -> bool:

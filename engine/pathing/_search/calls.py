@@ -9,7 +9,7 @@ from numpy.typing import DTypeLike, NDArray
 from ..kernels.hierarchy.climb import Scratch
 from ..kernels.hierarchy.tree import Tree
 from ..kernels.planning.jobs import Searches
-from ..kernels.planning.zones import Land
+from ..kernels.planning.zones import LiveMap
 from ..kernels.routing.arrays import Router
 from ..kernels.runtime.compiler import entry_point, store_bundle
 from ..kernels.runtime.pins import PIN_WORDS, Pin
@@ -25,7 +25,7 @@ _KINDS: dict[type, Callable[[Any], Any]] = {
     Tree: lambda tree: (type(tree.forward), tree.far),
     Scratch: lambda scratch: scratch.g.dtype,
     Router: lambda router: (Router, type(router.forward)),
-    Land: lambda land: (Land, type(land.steps)),
+    LiveMap: lambda land: (LiveMap, type(land.steps)),
     Searches: lambda searches: (Searches, type(searches.forward)),
 }
 

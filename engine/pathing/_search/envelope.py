@@ -87,7 +87,7 @@ class Envelope(abc.ABC):
 
     @abc.abstractmethod
     def copy_origin(self) -> Generator[float, None, Any]:
-        """Chores that return the `origin`. The map may be edited in their pauses."""
+        """RepairSteps that return the `origin`. The map may be edited in their pauses."""
 
     def attach(self, tables: Any) -> None:  # noqa: B027 - not every kind of envelope reads its map
         """Read from these tables whatever no edit has touched."""

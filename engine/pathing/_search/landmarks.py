@@ -6,14 +6,14 @@ import threading
 import numpy as np
 
 from .._core.types import NOWHERE, Boxes, Floats, Nodes
-from ..kernels.runtime.intrinsics import LANES
+from ..kernels.runtime.intrinsics import POTENTIALS
 from ..kernels.search.landmarks import (
     FAR,
     NO_LANDMARKS,
     LandmarkRepair,
     Landmarks,
     choose_farthest,
-    fill_lane,
+    fill_potential,
     new_repair,
     queue_boxes,
     relax,
@@ -25,7 +25,7 @@ from .snapshot import Snapshot
 # A smaller pocket gets no landmarks. Its searches are short anyway, and when a door opens it can simply take on the
 # values of its surroundings.
 _SMALLEST_COMPONENT = 256
-LANDMARK_BYTES = 4 * LANES  # For each node
+LANDMARK_BYTES = 4 * POTENTIALS  # For each node
 _MOST_SLACK = 48  # In cheapest steps
 _MOST_SLACK_QUANTA = FAR // 256  # About 2% of the map's radius
 _VISIT, _SEEDING = 1.5, 30  # What lowering the values round one node, and queueing a box, are worth in expansions
@@ -34,10 +34,10 @@ _MOST_SHRINKAGE = 1 / 64
 
 
 def _aligned_table(size: int) -> Nodes:
-    """A table in which each node's lanes fill exactly one cache line."""
-    memory = np.full((size + 1) * LANES, FAR, np.int32)
+    """A table in which each node's potentials fill exactly one cache line."""
+    memory = np.full((size + 1) * POTENTIALS, FAR, np.int32)
     skip = -memory.ctypes.data % 64 // 4
-    return memory[skip : skip + size * LANES].reshape(size, LANES)
+    return memory[skip : skip + size * POTENTIALS].reshape(size, POTENTIALS)
 
 
 def _grouped(components: Nodes) -> tuple[Nodes, np.ndarray]:
@@ -52,7 +52,7 @@ def _grouped(components: Nodes) -> tuple[Nodes, np.ndarray]:
 def _precision(radius: float, whole: bool, least_step: float) -> tuple[float, float, int]:
     """A quantum, the quanta to store for each unit of cost, and the slack.
 
-    Rounding must not make a move seem to raise a lane by more than it costs. Whole costs need no rounding. Otherwise
+    Rounding must not make a move seem to raise a column by more than it costs. Whole costs need no rounding. Otherwise
     every distance shrinks by one quantum for each cheapest step. Where that would lose too much, each bound gives up a
     quantum instead, but such a table cannot be repaired.
     """
@@ -65,10 +65,10 @@ def _precision(radius: float, whole: bool, least_step: float) -> tuple[float, fl
     return quantum, 1 / quantum, 1
 
 
-def _flood_lanes(snapshot: Snapshot) -> Landmarks:
-    """Flood once for each lane, from one landmark in every component, each as far as can be from those before it.
+def _flood_potentials(snapshot: Snapshot) -> Landmarks:
+    """Flood once for each column, from one landmark in every component, each as far as can be from those before it.
 
-    Where costs depend on direction, each landmark takes two lanes: distances from it, and to it.
+    Where costs depend on direction, each landmark takes two potentials: distances from it, and to it.
     """
     components, (symmetric, whole, least_step) = snapshot.components(), snapshot.cost_traits()
     nodes, bounds = _grouped(components)
@@ -86,20 +86,20 @@ def _flood_lanes(snapshot: Snapshot) -> Landmarks:
     radius = move_on(np.full(len(nodes), np.inf))
     quantum, scale, slack = _precision(radius, whole, least_step)
     table, nearest = _aligned_table(len(components)), np.full(len(nodes), np.inf)
-    for lane in range(LANES):
-        backward = not symmetric and lane % 2 == 1
+    for column in range(POTENTIALS):
+        backward = not symmetric and column % 2 == 1
         searcher.run(SearchSpec(snapshot.flood(backward=backward), chosen))
-        fill_lane(searcher.ws, nodes, table, lane, -scale if backward else scale)
+        fill_potential(searcher.ws, nodes, table, column, -scale if backward else scale)
         if symmetric or backward:
             move_on(nearest)
-    return Landmarks(table, quantum, slack, (1 << LANES) - 1, symmetric)
+    return Landmarks(table, quantum, slack, (1 << POTENTIALS) - 1, symmetric)
 
 
 class LandmarkTable:
     """A map's landmarks, and their repair as its envelope falls."""
 
     def __init__(self, snapshot: Snapshot) -> None:
-        self.table = _flood_lanes(snapshot)
+        self.table = _flood_potentials(snapshot)
         self.lowerings = 0  # Each disturbs the values that a paused search has read.
         self._can_repair = bool(self.table.live) and not self.table.slack
         # The most that edits may take off the cost of a route before the values are repaired

@@ -6,7 +6,7 @@ from typing import Any
 
 from .._core import checks
 from .._core.saving import Record
-from .accelerator import INDIVISIBLE, Accelerator, Allowance, Changes, Chores, Repair
+from .accelerator import INDIVISIBLE, Accelerator, Allowance, Changes, Repair, RepairSteps
 from .envelope import Edit, Envelope
 from .hierarchy.forecast import is_far_too_big
 from .hierarchy.table import HierarchyTable, TooBig, check_bytes
@@ -37,7 +37,7 @@ class _Tables:
             self.replay = None
         return True
 
-    def _lower(self, envelope: Envelope) -> Chores:
+    def _lower(self, envelope: Envelope) -> RepairSteps:
         """Apply new lowerings. One cheaper cell can lower landmarks everywhere, so small savings are held back."""
         landmarks, hierarchy = self.landmarks, self.hierarchy
         while self._seen < len(envelope.lowerings):
@@ -62,7 +62,7 @@ class _Tables:
             held = sum(len(lowering.edit.changes) for lowering in envelope.lowerings[self._applied : self._seen])
             landmarks.allow_for(self._saving, held, self.lowered and self.lowered.plain())
 
-    def _repair_copy(self) -> Chores:
+    def _repair_copy(self) -> RepairSteps:
         while not self.lowered.catch_up(Allowance(_STEP), accelerators=False):
             yield _STEP
 

@@ -12,7 +12,7 @@ from ..kernels.hierarchy.query import CRAMPED, route_in_tree
 from ..kernels.routing import arrays
 from ..kernels.routing.batch import Solver, solve_many
 from ..kernels.routing.solve import solve
-from ..kernels.routing.strategy import choose_stage, pose
+from ..kernels.routing.strategy import choose_stage, set_options
 from ..kernels.runtime.compiler import address_of, entry_point
 from ..kernels.runtime.pins import Pin
 from ..kernels.search.landmarks import NO_LANDMARKS
@@ -32,7 +32,7 @@ _LARGEST_BUFFER = 1 << 21  # Rows of path that a workspace keeps room for betwee
 
 
 def is_in_sight(snapshot: Snapshot, start: int, goal: int) -> bool:
-    """Does a query between these nodes begin with the stage GLANCE?"""
+    """Does a query between these nodes begin with the stage QUICK_SEARCH?"""
     return snapshot.apart(start, goal) <= arrays.IN_SIGHT
 
 
@@ -134,14 +134,16 @@ class Router(Searcher):
         """If the last query ran out of numbers, make more and return True. The query must then be run again."""
         return False
 
-    def pose(self, walls: Nodes, stops: Nodes, goals: Nodes, within: int, zone: int, mask: Mask | None = None) -> None:
+    def set_options(
+        self, walls: Nodes, stops: Nodes, goals: Nodes, within: int, zone: int, mask: Mask | None = None
+    ) -> None:
         """Set the options of the next queries, whose goals widen to at most `zone` nodes. It comes before `bind`."""
         query, count = self.query, len(walls) + len(stops) + len(goals)
-        if count > len(query.posed) or zone > len(query.goals):
-            sizes = max(2 * count, len(query.posed)), max(2 * zone, len(query.goals))
+        if count > len(query.option_nodes) or zone > len(query.goals):
+            sizes = max(2 * count, len(query.option_nodes)), max(2 * zone, len(query.goals))
             query = self.query = arrays.new_query(*sizes, query.state)
             self.make_room(len(query.goals) + 1)
-        call(pose, query.state, query.posed, walls, stops, goals, within)
+        call(set_options, query.state, query.option_nodes, walls, stops, goals, within)
         self._mask = mask
         if mask is not None:
             self.state["mask"] = address_of_mask(mask)

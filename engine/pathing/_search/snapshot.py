@@ -63,7 +63,7 @@ class Snapshot(abc.ABC):
     fan_out: int  # The most successors that a node can have
     version: int
     edges: Any  # What `set_edge` has done: an EdgeSet for a grid, and an EdgeTable for a graph
-    tariff: Any  # A `MapTariff`, unless paths are priced as they are found
+    pricing: Any  # A `MapPricing`, unless paths are priced as they are found
     jumps: Any = None
     landmarks: Landmarks = NO_LANDMARKS
     hierarchy: Hierarchy | None = None

@@ -12,9 +12,9 @@ from ..._core.results import Moves
 from ..._core.types import NO_BOXES, NO_COSTS, Boxes, EdgeTable, Floats, Nodes
 from ..._search.accelerator import Allowance, Changes
 from ..._search.envelope import EDGES, Edit, Envelope, Lowering, saving_of
+from ..._search.pricing import MapPricing, QueryPricing
 from ..._search.snapshot import CostTraits, Snapshot
 from ..._search.tables import MapTables
-from ..._search.tariff import MapTariff, QueryTariff
 from ...kernels.graph.edges import Edges, write_costs
 from ...kernels.graph.heuristics import Euclidean
 from ...kernels.search.edge_tables import mark_present
@@ -47,7 +47,7 @@ def _band_step(size: int, tails: Nodes, heads: Nodes, costs: Floats) -> float:
     return max(step, 1e-100)
 
 
-class _GraphTariff(MapTariff):
+class _GraphPricing(MapPricing):
     def __init__(self, original: EdgeTable, edits: EdgeTable) -> None:
         self._original, self._edits = original, edits
 
@@ -57,7 +57,7 @@ class _GraphTariff(MapTariff):
         costs = np.where(costs == np.inf, costs_in(self._original, pairs), costs)
         return np.where(costs == CLOSED, np.inf, costs)
 
-    def price_for(self, query: QueryTariff, tails: Nodes, heads: Nodes) -> Moves:
+    def price_for(self, query: QueryPricing, tails: Nodes, heads: Nodes) -> Moves:
         return self.costs(unsorted_edges(tails, heads, 0)) + query.extra_at(heads), np.zeros(len(heads), bool)
 
 
@@ -103,7 +103,7 @@ class _GraphEnvelope(Envelope):
         super().take_in(Edit(EDGES, changes))
 
     def _costs_under(self, edits: EdgeTable, pairs: EdgeTable) -> Floats:
-        return _GraphTariff(self._origin.original().forward.edges, edits).costs(pairs)
+        return _GraphPricing(self._origin.original().forward.edges, edits).costs(pairs)
 
     def _lower(self, edit: Edit) -> Iterator[Lowering]:
         before = self._costs_under(self._edges, changes := edit.changes)
@@ -195,8 +195,8 @@ class GraphTables(MapTables):
             forward = forward._replace(edges=forward.edges.copy())
             backward = backward._replace(edges=backward.edges.copy()) if self._directed else forward
         tails, heads = news["tail"].copy(), news["head"].copy()
-        tariff = _GraphTariff(original.forward.edges, self.edges)
-        before, after = _GraphTariff(original.forward.edges, tables.edges).costs(news), tariff.costs(news)
+        pricing = _GraphPricing(original.forward.edges, self.edges)
+        before, after = _GraphPricing(original.forward.edges, tables.edges).costs(news), pricing.costs(news)
         write_costs(forward, tails, heads, after)
         write_costs(backward, heads, tails, after)
         if np.where(after == np.inf, before < np.inf, pieces[tails] != pieces[heads]).any():
@@ -211,7 +211,7 @@ class GraphTables(MapTables):
             pieces=pieces,
             regions=tables.regions if pieces is tables.pieces else np.arange(pieces.max() + 1, dtype=np.int32),
             edges=self.edges,
-            tariff=tariff,
+            pricing=pricing,
         )
 
     def _build_tables(self) -> GraphSnapshot:
@@ -236,7 +236,7 @@ class GraphTables(MapTables):
             fan_out=int(max(np.diff(forward.first).max(), np.diff(backward.first).max())),
             version=0,
             edges=NO_EDGES,
-            tariff=_GraphTariff(forward.edges, NO_EDGES),
+            pricing=_GraphPricing(forward.edges, NO_EDGES),
             positions=self._positions,
         )
 

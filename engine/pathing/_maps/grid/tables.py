@@ -33,9 +33,9 @@ from .envelope import GridEnvelope
 from .jumps import JumpTable
 from .links import LinkTables, axial_coordinates, costs_of_links, table_of_links
 from .moves import hex_moves, square_moves
+from .pricing import GridPricing, UndoLog
 from .regions import Regions
 from .rules import EdgeRules
-from .tariff import GridTariff, Ledger
 
 _BOX_BURDEN = 32  # Repairing a box costs about as much as building this many cells, and four for each cell in it.
 _MOST_LISTED = 1024  # Boxes and links that are taken in between two pauses
@@ -114,7 +114,7 @@ class GridTables(MapTables):
         self._backlog = Backlog(0.3, 6)  # More of the same
         self._repaired_boxes: list[Boxes] = []  # Since the last snapshot
         self._changed_links: set[tuple[int, int]] = set()
-        self._log, self._ledger = EditLog(), Ledger(self._flat_costs)
+        self._log, self._undo_log = EditLog(), UndoLog(self._flat_costs)
         self._start_afresh()
         # With diagonals as long as two steps, no order of moves can be preferred, and there is nothing to jump over.
         if is_square and not (lattice.wrap_x or lattice.wrap_y) and (rule == "never" or diagonal < 1.999):
@@ -165,7 +165,7 @@ class GridTables(MapTables):
             self._dirty.append(box)
             self._burden += _BOX_BURDEN + 4 * (box[2] - box[0]) * (box[3] - box[1])
         self.version += 1
-        self._ledger = self._ledger.before_writing(nodes)
+        self._undo_log = self._undo_log.before_writing(nodes)
         cells[...] = costs
 
     def write_cell(self, node: int, cost: float) -> None:
@@ -176,7 +176,7 @@ class GridTables(MapTables):
             self._dirty.append((x, y, x + 1, y + 1))
             self._burden += _BOX_BURDEN + 4
         self.version += 1
-        self._ledger = self._ledger.before_writing(node)
+        self._undo_log = self._undo_log.before_writing(node)
         self._flat_costs[node] = cost
 
     def write_cells(self, nodes: Integers, costs: Floats) -> None:
@@ -186,7 +186,7 @@ class GridTables(MapTables):
             self._backlog.add(boxes := boxes_of(self.lattice, nodes))
             self._burden += _BOX_BURDEN * len(boxes) + 4 * len(nodes)
         self.version += 1
-        self._ledger = self._ledger.before_writing(nodes)
+        self._undo_log = self._undo_log.before_writing(nodes)
         self._flat_costs[nodes] = costs
 
     def set_links(self, changes: Mapping[tuple[int, int], float]) -> None:
@@ -267,9 +267,9 @@ class GridTables(MapTables):
             self._last = traits, self._new_snapshot()
         snapshot = object.__new__(GridSnapshot)  # Most edits change none of its parts, which searches then keep pinned.
         snapshot.__dict__ = self._last[1].__dict__.copy()
-        snapshot.version, snapshot.tariff = (
+        snapshot.version, snapshot.pricing = (
             self.version,
-            GridTariff(snapshot.forward, snapshot.links, self._edges, self._ledger),
+            GridPricing(snapshot.forward, snapshot.links, self._edges, self._undo_log),
         )
         return snapshot, self._changes()
 
@@ -293,7 +293,7 @@ class GridTables(MapTables):
             connections=self._regions,
             links=self._links.links,
             edges=self._edges,
-            tariff=GridTariff(forward, self._links.links, self._edges, self._ledger),
+            pricing=GridPricing(forward, self._links.links, self._edges, self._undo_log),
         )
 
     def _repair_edges(self, allowance: Allowance) -> None:

@@ -63,7 +63,7 @@ class LinkRows:
         surface.state["links"] = len(self.rows)
         return places
 
-    def put(self, surface: Surface, link: Row, may_snap: MaySnap, seats: Any, row: int | None = None) -> Surface:
+    def put(self, surface: Surface, link: Row, may_snap: MaySnap, containing: Any, row: int | None = None) -> Surface:
         """Add a link in this row or the first blank one. The surface has room for its nodes, and may be replaced."""
         if row is None:
             row = self.rows.index(None) if len(self.rows) > len(self) else len(self.rows)
@@ -75,21 +75,21 @@ class LinkRows:
         self.rows[row], self._by_pair[link[0]], (self._ends[row], surface.links["cost"][row]) = link, row, link
         surface.state["links"] = len(self.rows)
         for end in range(2):
-            self._seat(surface, row, end, may_snap, seats)
+            self._seat(surface, row, end, may_snap, containing)
         return surface
 
-    def seat_again(self, surface: Surface, bounds: Bounds, may_snap: MaySnap, seats: Any) -> None:
+    def seat_again(self, surface: Surface, bounds: Bounds, may_snap: MaySnap, containing: Any) -> None:
         """Put back the ends that are in or near a box, whose triangles have been replaced."""
         if self._by_pair:
             spare = self.reach + surface.tolerance
             xs, ys, (x0, y0, x1, y1) = self._ends[:, :, 0], self._ends[:, :, 1], bounds
             is_near = (xs >= x0 - spare) & (xs <= x1 + spare) & (ys >= y0 - spare) & (ys <= y1 + spare)
             for row, end in np.argwhere(is_near).tolist():
-                self._seat(surface, row, end, may_snap, seats)
+                self._seat(surface, row, end, may_snap, containing)
 
-    def _seat(self, surface: Surface, row: int, end: int, may_snap: MaySnap, seats: Any) -> None:
+    def _seat(self, surface: Surface, row: int, end: int, may_snap: MaySnap, containing: Any) -> None:
         given_x, given_y = self._ends[row, end].tolist()
-        triangle, x, y = call(seat_near, surface, given_x, given_y, self.reach, seats)
+        triangle, x, y = call(seat_near, surface, given_x, given_y, self.reach, containing)
         is_moved = max(abs(x - given_x), abs(y - given_y)) > surface.tolerance
         if triangle >= 0 and is_moved and not may_snap((given_x, given_y), (x, y)):
             triangle = -1

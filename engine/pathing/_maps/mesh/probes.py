@@ -14,7 +14,7 @@ from .surface import triangles_of
 _NO_CROSSINGS = np.zeros(0, WAYPOINT)
 
 
-def _seats(surface: Surface) -> Nodes:
+def _containing(surface: Surface) -> Nodes:
     return np.empty(len(surface.pieces), np.int32)
 
 
@@ -33,7 +33,14 @@ def are_walkable(surface: Surface) -> Mask:
 
 def are_reached(surface: Surface, point: Point) -> Mask:
     """For each row of triangles: is there a route to it from a point?"""
-    call(mark_reached, surface, *point, _seats(surface), _marks(surface), found := np.empty(len(surface.pieces), bool))
+    call(
+        mark_reached,
+        surface,
+        *point,
+        _containing(surface),
+        _marks(surface),
+        found := np.empty(len(surface.pieces), bool),
+    )
     return found
 
 
@@ -50,26 +57,26 @@ def region_areas(surface: Surface) -> Floats:
 
 def walkable_shares(surface: Surface, ends: Floats) -> Floats:
     """For rows of two points: how much of the way can be walked straight, or -1 from off the mesh."""
-    call(cast_rays, surface, ends, _seats(surface), shares := np.empty(len(ends)))
+    call(cast_rays, surface, ends, _containing(surface), shares := np.empty(len(ends)))
     return shares
 
 
 def priced_legs(surface: Surface, ends: Floats) -> Moves:
     """For rows of two points: the cost of a straight walk or a link between them, or inf; and which it is."""
     costs, are_links = np.empty(len(ends)), np.empty(len(ends), bool)
-    call(price_legs, surface, ends, _seats(surface), _NO_CROSSINGS, costs, are_links)
+    call(price_legs, surface, ends, _containing(surface), _NO_CROSSINGS, costs, are_links)
     return costs, are_links
 
 
 def are_connected(surface: Surface, ends: Floats) -> Mask:
-    call(mark_connected, surface, ends, _seats(surface), _marks(surface), found := np.empty(len(ends), bool))
+    call(mark_connected, surface, ends, _containing(surface), _marks(surface), found := np.empty(len(ends), bool))
     return found
 
 
 def moved_onto(surface: Surface, points: Floats) -> bool:
     """Replace each point by the nearest on the mesh. False if there is no ground."""
     if is_any := has_ground(surface):
-        call(move_onto, surface, points, _seats(surface))
+        call(move_onto, surface, points, _containing(surface))
     return is_any
 
 

@@ -5,8 +5,8 @@ import numpy as np
 from ..._core import checks
 from ..._core.saving import MESH_TABLES_FORMAT, Record, pack, unpack
 from ..._core.types import Floats, Nodes
-from ...kernels.mesh.lanes import UNREACHED
-from ...kernels.runtime.intrinsics import LANES
+from ...kernels.mesh.landmarks import UNREACHED
+from ...kernels.runtime.intrinsics import POTENTIALS
 from .doors import DoorLabels
 from .joining import patch_of
 from .links import MaySnap
@@ -24,7 +24,7 @@ def record_of(tables: MeshTables) -> Record:
         "doors": pack(surface.faces["door"][rows], "<i4"),
         "labels": {label: sorted(doors) for label, doors in tables.labels.sets.items() if label},
         "links": list(tables.links.rows),
-        "landmarks": pack(tables.lanes[tables.nodes] if len(tables.lanes) else tables.lanes, "<f8"),
+        "landmarks": pack(tables.potentials[tables.nodes] if len(tables.potentials) else tables.potentials, "<f8"),
     }
     return MESH_TABLES_FORMAT.stamp(record)
 
@@ -61,8 +61,8 @@ def tables_of(record: Record, measures: Measures, may_snap: MaySnap) -> MeshTabl
 
     layout, patch = _layout_of(record["rows"], len(triangles)), patch_of(triangles, measures.tolerance, label)
     tables = MeshTables(measures, patch, layout=layout, labels=labels, links=record["links"], may_snap=may_snap)
-    lanes, nodes = unpack(record["landmarks"], "<f8").reshape(-1, LANES), tables.nodes
-    if len(lanes) == len(nodes) > 0 and (lanes >= 0).all():
-        tables.lanes = np.full((len(tables.surface.roles), LANES), UNREACHED)
-        tables.lanes[nodes] = lanes
+    potentials, nodes = unpack(record["landmarks"], "<f8").reshape(-1, POTENTIALS), tables.nodes
+    if len(potentials) == len(nodes) > 0 and (potentials >= 0).all():
+        tables.potentials = np.full((len(tables.surface.roles), POTENTIALS), UNREACHED)
+        tables.potentials[nodes] = potentials
     return tables

@@ -11,11 +11,11 @@ from ..._search.searcher import Outcome
 from ...kernels.mesh.corner_search import JOIN, TRIP, Corners, TowardGoals
 from ...kernels.mesh.ends import DIRECT_FEET
 from ...kernels.mesh.legs import WAYPOINT
-from ...kernels.mesh.refining import new_workbench
-from ...kernels.mesh.sweep import new_lookout
+from ...kernels.mesh.refining import new_refiner
+from ...kernels.mesh.sweep import new_sweeper
 from ...kernels.mesh.trips import PAIR, RESUME, travel
 from ...kernels.runtime.compiler import address_of, entry_point
-from ...kernels.runtime.intrinsics import LANES
+from ...kernels.runtime.intrinsics import POTENTIALS
 from ...kernels.search.bands import Banded
 from ...kernels.search.landmarks import NO_LANDMARKS
 from ...kernels.search.plan import RUNNING, Plan
@@ -50,10 +50,10 @@ class MeshSearcher:
             tables.binding,
             tables.labels.is_shut if is_shut is None else is_shut,
         )
-        source = Corners(surface, tables.sights, is_shut, tables.lanes, goals=self._goals, **self._arrays)
+        source = Corners(surface, tables.sights, is_shut, tables.potentials, goals=self._goals, **self._arrays)
         spread = span_of(surface) / math.sqrt(state["nodes"] + 1) * state["cheapest"]
-        width = float(spread) * (_LANDMARK_BAND if len(tables.lanes) else _BAND)
-        heuristic = TowardGoals(surface.corners, tables.lanes, source.trip, source.goal_lanes)
+        width = float(spread) * (_LANDMARK_BAND if len(tables.potentials) else _BAND)
+        heuristic = TowardGoals(surface.corners, tables.potentials, source.trip, source.goal_potentials)
         self.plan = Plan(Banded(width, 1 / width), source, heuristic, NO_LANDMARKS, NOWHERE, NOWHERE, True)
         self.is_by_length = tables.is_by_length
         self.pins = pinned(self.plan), pinned(self.ws)
@@ -70,16 +70,16 @@ class MeshSearcher:
         size = nodes + 4 + triangles * has_features
         self.ws, self.out = new_workspace(size, 2 * nodes + 8), np.empty((size, 2))
         self._arrays: dict[str, Any] = {
-            "lookout": new_lookout(triangles, nodes),
+            "sweeper": new_sweeper(triangles, nodes),
             "trip": np.zeros(1, TRIP),
-            "seats": np.empty(triangles, np.int32),
+            "containing": np.empty(triangles, np.int32),
             "marks": np.zeros(triangles + 1, np.int64),
             "exits": np.zeros(nodes, JOIN),
             "entries": np.zeros(nodes if has_features else 0, JOIN),
             "entered": np.empty(nodes if has_features else 0, np.int32),
             "feet": np.zeros(DIRECT_FEET + 2, WAYPOINT),
-            "bench": new_workbench(size * has_features, triangles * has_features),
-            "goal_lanes": np.empty((2, LANES)),
+            "bench": new_refiner(size * has_features, triangles * has_features),
+            "goal_potentials": np.empty((2, POTENTIALS)),
         }
         self._room = triangles, nodes, has_features
 

@@ -7,7 +7,7 @@ import numpy as np
 from ..._core.types import NOWHERE, Nodes
 from ..._search.calls import call
 from ...kernels.mesh.sights import SIGHT, Sights, list_sights, repack_sights
-from ...kernels.mesh.sweep import Lookout
+from ...kernels.mesh.sweep import Sweeper
 from ...kernels.mesh.triangles import Surface
 
 MAX_SIGHTS = 1 << 25
@@ -29,13 +29,13 @@ def _too_open(nodes: int) -> ValueError:
     return ValueError(f"this level is too open for its {nodes:,} corners: over {MAX_SIGHTS:,} lines join them")
 
 
-def _likely_count(surface: Surface, lookout: Lookout, nodes: Nodes) -> int:
+def _likely_count(surface: Surface, sweeper: Sweeper, nodes: Nodes) -> int:
     """About how many there are, from samples of the nodes. So a level that surely has too many is refused at once."""
     count, likely, room = len(nodes), 16.0 * len(nodes), new_sights(_one_node(surface), False)
     for size in _SAMPLES if count * count > MAX_SIGHTS else ():
         found = np.empty(len(sample := nodes[:: count // size].copy()))
         for index in range(len(sample)):
-            call(list_sights, surface, lookout, room, sample[index : index + 1], 0.0)
+            call(list_sights, surface, sweeper, room, sample[index : index + 1], 0.0)
             found[index], room.used[0], surface.roles["room"][sample[index]] = room.used[0], 0, 0
         for name in ("first", "middle", "stop"):
             surface.corners[name][sample] = 0
@@ -53,20 +53,20 @@ def repacked(surface: Surface, sights: Sights, growth: float) -> Sights:
     return roomy
 
 
-def all_sights(surface: Surface, lookout: Lookout, nodes: Nodes, has_doors: bool) -> Sights:
+def all_sights(surface: Surface, sweeper: Sweeper, nodes: Nodes, has_doors: bool) -> Sights:
     """The sights of a new surface, with its doors open. Raises `ValueError` if there are too many."""
-    sights, done = new_sights(_likely_count(surface, lookout, nodes) * 5 // 4 + _one_node(surface), has_doors), 0
+    sights, done = new_sights(_likely_count(surface, sweeper, nodes) * 5 // 4 + _one_node(surface), has_doors), 0
     while done < len(nodes):
         if sights.used[0] > MAX_SIGHTS * 9 // 8:  # The samples may be out by so much.
             raise _too_open(len(nodes))
         if sights.used[0] + _one_node(surface) > len(sights.pool):
             sights = repacked(surface, sights, max(1.25, min(1.25 * len(nodes) / max(done, 1), 4)))
-        done += call(list_sights, surface, lookout, sights, nodes[done : done + _SLICE], 0.0)
+        done += call(list_sights, surface, sweeper, sights, nodes[done : done + _SLICE], 0.0)
     return sights
 
 
-def renewed_sights(surface: Surface, lookout: Lookout, sights: Sights, nodes: Nodes) -> Sights:
+def renewed_sights(surface: Surface, sweeper: Sweeper, sights: Sights, nodes: Nodes) -> Sights:
     """Have some nodes look round again, with all doors open. Returns the sights, which may have moved."""
-    while len(nodes := nodes[call(list_sights, surface, lookout, sights, nodes, _SPARE) :]):
+    while len(nodes := nodes[call(list_sights, surface, sweeper, sights, nodes, _SPARE) :]):
         sights = repacked(surface, sights, 1.5)
     return sights

@@ -9,12 +9,12 @@ import numpy as np
 
 from ..._core.types import NOWHERE, Bounds, Nodes
 from ..._search.calls import call, compiled_for_pins, pinned
-from ...kernels.mesh.lanes import NO_LANES, UNREACHED, new_relaxation, relax_queue, value_corners
+from ...kernels.mesh.landmarks import NO_POTENTIALS, UNREACHED, new_relaxation, relax_queue, value_corners
 from ...kernels.mesh.nodes import MOST_PARTS, count_steiners
 from ...kernels.mesh.patches import Patch, graft
 from ...kernels.mesh.regions import label_pieces, mend_pieces, switch_doors
 from ...kernels.mesh.sights import Sights
-from ...kernels.mesh.sweep import Lookout, new_lookout
+from ...kernels.mesh.sweep import Sweeper, new_sweeper
 from ...kernels.mesh.triangles import LINK_END, SILL, UNUSED, Surface
 from ...kernels.mesh.viewers import BEAM, list_viewers
 from ...kernels.runtime.compiler import entry_point
@@ -52,7 +52,7 @@ class MeshTables:
 
     surface: Surface
     sights: Sights
-    _lookout: Lookout | None
+    _sweeper: Sweeper | None
     _pin: Any
 
     def __init__(
@@ -66,7 +66,7 @@ class MeshTables:
         may_snap: MaySnap = never,
     ) -> None:
         rows, count = layout or memory.spread_rows(len(patch.costs))
-        self.labels, self.links, self.lanes = labels or DoorLabels(), LinkRows(measures.reach), NO_LANES
+        self.labels, self.links, self.potentials = labels or DoorLabels(), LinkRows(measures.reach), NO_POTENTIALS
         self.surface = memory.empty_surface(count, *measures[:3])
         self._reset_scratch()
         self._make_room(self._nodes_for(patch) + 2 * len(links))
@@ -74,22 +74,22 @@ class MeshTables:
         self._label_pieces()
         for row, link in enumerate(links):
             if link:
-                self.surface = self.links.put(self.surface, link, may_snap, self.lookout.seats, row)
+                self.surface = self.links.put(self.surface, link, may_snap, self.sweeper.containing, row)
         count = int(self.surface.state["nodes"][0])
-        self.surface, self._lookout = memory.trimmed(self.surface, count // 16 + _SPARE_NODES), None
+        self.surface, self._sweeper = memory.trimmed(self.surface, count // 16 + _SPARE_NODES), None
         self.surface.roles["is_new"] = False
         self.set_costs(patch.costs.min(initial=np.inf), patch.costs.max(initial=0))
         nodes, has_doors = np.arange(count, dtype=np.int32), len(self.labels.sets) > 1
-        self.sights = all_sights(self.surface, self.lookout, nodes, has_doors)
+        self.sights = all_sights(self.surface, self.sweeper, nodes, has_doors)
         self._reset_scratch()
         self.switch_doors()
 
     @property
-    def lookout(self) -> Lookout:
+    def sweeper(self) -> Sweeper:
         """Scratch for the one thread that edits."""
-        if self._lookout is None:
-            self._lookout = new_lookout(len(self.surface.pieces), len(self.surface.roles))
-        return self._lookout
+        if self._sweeper is None:
+            self._sweeper = new_sweeper(len(self.surface.pieces), len(self.surface.roles))
+        return self._sweeper
 
     @property
     def has_borders(self) -> bool:
@@ -106,7 +106,7 @@ class MeshTables:
 
     def copy(self) -> Self:
         twin = copy.copy(self)
-        twin.surface, twin.lanes = memory.copied(self.surface), self.lanes.copy()
+        twin.surface, twin.potentials = memory.copied(self.surface), self.potentials.copy()
         twin.sights, used = new_sights(len(self.sights.pool), len(self.sights.doors) > 0), int(self.sights.used[0])
         twin.sights.pool[:used].view(np.uint8)[:], twin.sights.used[0] = self.sights.pool[:used].view(np.uint8), used
         twin.sights.doors[:used] = self.sights.doors[:used]
@@ -114,7 +114,9 @@ class MeshTables:
         return twin
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in ("surface", "sights", "lanes", "labels", "links", "is_by_length")}
+        return {
+            name: getattr(self, name) for name in ("surface", "sights", "potentials", "labels", "links", "is_by_length")
+        }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -159,7 +161,7 @@ class MeshTables:
         rows = memory.rows_near(self.surface, old, len(patch.costs))
         if rows is None:
             self.surface, moves = memory.with_more_rows(self.surface, old, len(patch.costs))
-            old, self._lookout = moves[old], None
+            old, self._sweeper = moves[old], None
             patch = patch._replace(beyond=3 * moves[patch.beyond // 3] + patch.beyond % 3)
             rows = memory.rows_near(self.surface, old, len(patch.costs))
             assert rows is not None
@@ -170,12 +172,12 @@ class MeshTables:
         reach = box_round(memory.triangles_of(self.surface, old), box) if len(self.links) else None
         call(graft, self.surface, old, patch, rows, hash_table(min(doubted, len(self.surface.roles))))
         is_same_rim = labels == self._labels_across(patch.beyond)  # But for a hairline, it always is.
-        if is_same_rim and call(mend_pieces, self.surface, gone, rows, patch.beyond, self.lookout.seats):
+        if is_same_rim and call(mend_pieces, self.surface, gone, rows, patch.beyond, self.sweeper.containing):
             self.switch_doors(_ALL_OPEN)
         else:
             self._label_pieces()
         if reach:
-            self.links.seat_again(self.surface, reach, may_snap, self.lookout.seats)
+            self.links.seat_again(self.surface, reach, may_snap, self.sweeper.containing)
         if len(self.labels.sets) > 1 and not len(self.sights.doors):
             self.sights = self.sights._replace(doors=np.zeros(len(self.sights.pool), np.int32))
         self.surface.state["is_plain"] &= bool((patch.costs == 1).all()) and not patch.doors.any()
@@ -188,7 +190,7 @@ class MeshTables:
         places = [place for pair in links for place in self.links.drop(self.surface, pair)]
         for pair, costs in links.items():
             if costs:
-                self.surface = self.links.put(self.surface, (pair, costs), may_snap, self.lookout.seats)
+                self.surface = self.links.put(self.surface, (pair, costs), may_snap, self.sweeper.containing)
                 places += self.links.places(self.surface, pair)
         viewers: dict[int, None] = {}
         for place in places:
@@ -199,7 +201,7 @@ class MeshTables:
     def relax(self, nodes: Nodes) -> None:
         """Lower the landmarks' values until they keep the rule, which only these nodes may break."""
         work = new_relaxation(
-            self.lanes, nodes, 1e-12 * memory.span_of(self.surface) * self.surface.state["cheapest"][0]
+            self.potentials, nodes, 1e-12 * memory.span_of(self.surface) * self.surface.state["cheapest"][0]
         )
         while not call(relax_queue, self.surface, self.sights.pool, work, _SLICE):
             pass
@@ -211,7 +213,7 @@ class MeshTables:
     def _reset_scratch(self) -> None:
         self.binding = object()  # Replaced whenever a searcher must take up the arrays again
         self.readers: list[None] = []  # An item for each that is reading, as in `space.py`
-        self._lookout = self._pin = None
+        self._sweeper = self._pin = None
         self._beams = np.empty(_BEAMS, BEAM)
 
     def _nodes_for(self, patch: Patch) -> int:
@@ -221,17 +223,17 @@ class MeshTables:
         count = int(self.surface.state["nodes"][0])
         if count + nodes > len(self.surface.roles):
             self.surface = memory.with_more_nodes(self.surface, (count + nodes) * 9 // 8 + _SPARE_NODES)
-            self._lookout = None
-            self.lanes = memory.resized(self.lanes, len(self.surface.roles) * (len(self.lanes) > 0))
+            self._sweeper = None
+            self.potentials = memory.resized(self.potentials, len(self.surface.roles) * (len(self.potentials) > 0))
 
     def _labels_across(self, edges: Nodes) -> list[int]:
         return self.surface.faces["door"][self.surface.edges["twin"][edges] // 3].tolist()
 
     def _label_pieces(self) -> None:
-        call(label_pieces, self.surface, self.lookout.seats)
+        call(label_pieces, self.surface, self.sweeper.containing)
         if (sills := int(self.surface.state["sills"][0])) > len(self.surface.sills):
             self.surface = self.surface._replace(sills=np.empty(2 * sills + 16, SILL))
-            call(label_pieces, self.surface, self.lookout.seats)
+            call(label_pieces, self.surface, self.sweeper.containing)
         self.surface.regions[: self._pieces] = np.arange(self._pieces)
 
     def _viewers(self, patched: Nodes) -> Nodes:
@@ -241,10 +243,10 @@ class MeshTables:
 
     def _look_again(self, viewers: Nodes) -> None:
         """Renew the sights of some nodes, and the landmarks' values."""
-        self.sights = renewed_sights(self.surface, self.lookout, self.sights, viewers)
+        self.sights = renewed_sights(self.surface, self.sweeper, self.sights, viewers)
         new = viewers[self.surface.roles["is_new"][viewers] != 0]
         self.surface.roles["is_new"][new] = False
-        if len(self.lanes):
-            self.lanes[new] = UNREACHED
-            call(value_corners, self.surface, self.lookout, self.lanes, new)
+        if len(self.potentials):
+            self.potentials[new] = UNREACHED
+            call(value_corners, self.surface, self.sweeper, self.potentials, new)
             self.relax(viewers)

@@ -10,7 +10,7 @@ from ..._core.saving import WALKERS_FORMAT, Record, pack, unpack
 from ..._core.types import NOWHERE, Floats, Integers, Keys, Mask, Nodes
 from ..._search.calls import call, listing
 from ..._search.snapshot import Snapshot
-from ...kernels.routing.arrays import IN_SIGHT, MOST_GLANCED
+from ...kernels.routing.arrays import IN_SIGHT, QUICK_EXPANSIONS
 from ...kernels.surface.nearby import Wanted, list_nearest_footings, list_zones
 from ...kernels.surface.regions import Labels
 from ..voxels.cells import NO_KEYS, cell_of, cells_apart, cells_of, packed
@@ -99,14 +99,14 @@ class SurfaceSpace(SparseSpace):
         zone = np.unique(self.footings.keys_at(nodes))
         return goals[:1] if not len(zone) else np.array([start]) if start in zone else zone
 
-    def glance(self, start: int, goal: int, is_bare: bool) -> int:
+    def quick_budget(self, start: int, goal: int, is_bare: bool) -> int:
         """The expansions that a query is worth before it waits for the accelerators.
 
         On a prepared map it is the router's own first stage, so that the path is the same either way.
         """
         if not self.tables.preparation:
-            return super().glance(start, goal, is_bare)
-        return MOST_GLANCED * (is_bare and cells_apart(start, goal) <= IN_SIGHT)
+            return super().quick_budget(start, goal, is_bare)
+        return QUICK_EXPANSIONS * (is_bare and cells_apart(start, goal) <= IN_SIGHT)
 
     def _nearest(self, snapshot: Snapshot, regions: Any, targets: Keys, excluded: Keys) -> Keys:
         wanted = Wanted(Labels(snapshot.pieces, snapshot.regions), regions, excluded, self.frame.lift)

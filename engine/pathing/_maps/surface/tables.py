@@ -19,7 +19,7 @@ from ...kernels.runtime.compiler import entry_point
 from ...kernels.search.sources import EDGE
 from ...kernels.search.workspace import new_workspace
 from ...kernels.surface.edits import list_move_changes, list_touched, read_settings, write_costs, write_moves
-from ...kernels.surface.moves import MORE, MOVES, Strides
+from ...kernels.surface.moves import MORE, MOVES, SurfaceSteps
 from ...kernels.surface.regions import mark_tiles
 from ...kernels.voxels.directions import ROOTS
 from ...kernels.voxels.heuristics import Rates, SpaceDistance
@@ -128,13 +128,11 @@ class SurfaceTables(MapTables):
         twin.take_all(self.forward, self._pieces, self._longest)
         return twin
 
-    def take_all(self, strides: Strides, pieces: Nodes, longest: int) -> None:
+    def take_all(self, steps: SurfaceSteps, pieces: Nodes, longest: int) -> None:
         """Make new tables the same as some others."""
-        for own, given in zip(
-            (*self._moves, self.costs, self._pieces), (*strides[:2], strides.costs, pieces), strict=True
-        ):
+        for own, given in zip((*self._moves, self.costs, self._pieces), (*steps[:2], steps.costs, pieces), strict=True):
             own.view(np.uint8)[:] = given.view(np.uint8)
-        self._more, self._longest = lengthened(strides.more, len(strides.more)), longest
+        self._more, self._longest = lengthened(steps.more, len(steps.more)), longest
         self._bind()
 
     def new_envelope(self) -> SurfaceEnvelope:
@@ -144,7 +142,7 @@ class SurfaceTables(MapTables):
         return self._log.since(version)
 
     def call(self, kernel: Any, *arguments: Any) -> Any:
-        """Call a kernel whose first argument is the forward strides."""
+        """Call a kernel whose first argument is the forward steps."""
         return compiled_for_pins(entry_point, kernel, self.forward, *arguments)(self._pin, *arguments)
 
     def settings(self, pairs: EdgeTable, are_links: bool) -> Floats:
@@ -234,7 +232,7 @@ class SurfaceTables(MapTables):
 
     def _bind(self) -> None:
         rest = self._moves[0], self._moves[1], self._more, self.costs, 0.0, ROOTS[2], self._rates.rise
-        forward = Strides(*rest, False, self.store.footings, NO_COSTS)
+        forward = SurfaceSteps(*rest, False, self.store.footings, NO_COSTS)
         self.backward = forward._replace(own=forward.opposite, opposite=forward.own, backward=True)
         self._pin, self.forward = pinned(forward), forward
         self._last: SurfaceSnapshot | None = None

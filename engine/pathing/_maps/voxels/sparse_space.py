@@ -159,6 +159,6 @@ class SparseSpace(SearchSpace):
     def zone(self, snapshot: Snapshot, start: int, goals: Keys, within: int) -> Keys:
         """The cells, in order, on which a route from a start may end that is to come so near any of some goals."""
 
-    def glance(self, start: int, goal: int, is_bare: bool) -> int:
+    def quick_budget(self, start: int, goal: int, is_bare: bool) -> int:
         """The expansions that a query is worth before it waits for the accelerators."""
         return 2048

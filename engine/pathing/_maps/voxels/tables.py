@@ -19,7 +19,7 @@ from ...kernels.runtime.compiler import entry_point
 from ...kernels.search.workspace import new_workspace
 from ...kernels.voxels.blocks import Blocks
 from ...kernels.voxels.directions import ROOTS
-from ...kernels.voxels.flights import CUBE, POOL, VOLUME, Cubes, Flights, forget_cubes, number_voxels, reread_cubes
+from ...kernels.voxels.flights import CUBE, POOL, VOLUME, Cubes, FlierMoves, forget_cubes, number_voxels, reread_cubes
 from ...kernels.voxels.heuristics import Rates, SpaceDistance
 from ...kernels.voxels.keys import ENTRY
 from ..edit_log import EditLog
@@ -149,7 +149,7 @@ class FlightRouter(SparseRouter):
 
     def _new_view(self, snapshot: AirSnapshot) -> AirSnapshot:
         forward, backward = (
-            Flights(self._numbered, links, NO_COSTS) for links in (snapshot.forward, snapshot.backward)
+            FlierMoves(self._numbered, links, NO_COSTS) for links in (snapshot.forward, snapshot.backward)
         )
         heuristic = snapshot.heuristic._replace(source=forward)
         parts = {"forward": forward, "backward": backward, "heuristic": heuristic, "multi_heuristic": heuristic}

@@ -16,7 +16,7 @@ from ...kernels.agents.cell_routes import FARTHEST_AIM
 from ...kernels.agents.cells import WIDEST
 from ...kernels.agents.grid_lines import GridTerrain
 from ...kernels.agents.terrain import SKIN
-from ...kernels.planning.zones import Land
+from ...kernels.planning.zones import LiveMap
 from ..planning.memory import PlanningMemory
 from ..planning.record import are_nodes, require
 from .planned import PlannedSizeClass
@@ -111,7 +111,7 @@ class GridSizeClass(PlannedSizeClass):
         self._spread = math.ceil(radius - 0.5)  # The cells by which a toll is widened
         self._room = space.derivation.room if isinstance(space.derivation, Disc) and radius > 0.5 else _NO_ROOM
         self._tolled: Nodes | None = None
-        chunks = len(self._planner.land.chunks.stale)
+        chunks = len(self._planner.live_map.chunks.stale)
         self._scratch = np.zeros(FARTHEST_AIM + 1), np.zeros(chunks, np.uint8), np.zeros(WIDEST + 1)
 
     def record(self) -> Record:
@@ -135,6 +135,6 @@ class GridSizeClass(PlannedSizeClass):
         ys = (y[:, None, None] + offsets[:, None]).clip(0, self._space.height - 1)
         return np.unique(ys * self._space.width + xs).astype(np.int32) if self._spread else cells
 
-    def _terrain(self, land: Land) -> GridTerrain:
+    def _terrain(self, live_map: LiveMap) -> GridTerrain:
         cells = self._world.space.tables.plain().forward
-        return GridTerrain(cells, land, self._table.routes, self._room, *self._scratch)
+        return GridTerrain(cells, live_map, self._table.routes, self._room, *self._scratch)

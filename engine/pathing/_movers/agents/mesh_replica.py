@@ -139,7 +139,7 @@ class Replica:
         bare.tables.set_costs(*follower.ground.cost_range)
         follower.space.replace(bare.tables)
         follower.switch(bare.tables.labels.doors)
-        if follower.is_prepared and not len(bare.tables.lanes):
+        if follower.is_prepared and not len(bare.tables.potentials):
             follower.prepare()
         self._version, self._links = -1, None
         self.catch_up(False)

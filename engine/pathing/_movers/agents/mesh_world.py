@@ -14,7 +14,8 @@ from ..._maps.mesh.surface import span_of
 from ..._search.calls import call
 from ...kernels.agents.arrays import GOING, AgentArrays
 from ...kernels.agents.guidance import EDITED
-from ...kernels.agents.mesh_routes import COLUMNS, RIM, plan_routes, room_for
+from ...kernels.agents.mesh_planning import RIM, plan_routes, room_for
+from ...kernels.agents.mesh_routes import COLUMNS
 from ..planning.record import are_nodes, require
 from .mesh_replica import Holders, Replica
 from .mesh_terrain import terrain_of

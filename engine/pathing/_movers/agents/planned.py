@@ -14,7 +14,7 @@ from ...kernels.agents.cell_routes import list_waypoints
 from ...kernels.agents.cells import WIDEST
 from ...kernels.agents.guidance import EDITED
 from ...kernels.planning.arrays import NONE
-from ...kernels.planning.zones import Land
+from ...kernels.planning.zones import LiveMap
 from ..planning.memory import PlanningMemory
 from ..planning.planner import Planner
 from ..planning.record import require
@@ -68,7 +68,7 @@ class PlannedSizeClass(SizeClass):
         planner.follow_map(self._new_tolls())
         planner.take_in(self._space.tables.plain())
         self._table.make_room()
-        self.terrain = self._terrain(planner.land)
+        self.terrain = self._terrain(planner.live_map)
         self.terrain.memo[:WIDEST] = -1
         if self._wants_detours:
             arguments = planner.local, planner.router.ws, arrays, self.rows, self._cursors, self.budget // 4
@@ -83,11 +83,13 @@ class PlannedSizeClass(SizeClass):
         return self._wants_detours
 
     def path(self, arrays: AgentArrays, row: int) -> Floats:
-        index, land = int((self.rows == row).argmax()), self._planner.land
+        index, live_map = int((self.rows == row).argmax()), self._planner.live_map
         out = np.empty((self._table.records["left"][index] + 1, 3))
         with self._space.tables.lock:  # The map may have been edited since the last step.
-            steps = self._space.tables.plain().forward._replace(costs=land.steps.costs, even_cost=land.steps.even_cost)
-            return out[: call(list_waypoints, self._terrain(land._replace(steps=steps)), arrays, row, index, out)]
+            steps = self._space.tables.plain().forward._replace(
+                costs=live_map.steps.costs, even_cost=live_map.steps.even_cost
+            )
+            return out[: call(list_waypoints, self._terrain(live_map._replace(steps=steps)), arrays, row, index, out)]
 
     def record(self) -> Record:
         with self._space.tables.lock:
@@ -109,4 +111,4 @@ class PlannedSizeClass(SizeClass):
         """The cells that have tolls, in order, if those have changed since it was last asked."""
 
     @abc.abstractmethod
-    def _terrain(self, land: Land) -> Any: ...
+    def _terrain(self, live_map: LiveMap) -> Any: ...

@@ -25,7 +25,7 @@ from ...kernels.agents.surface_ground import SurfaceTerrain
 from ...kernels.agents.surface_lines import follow_ground
 from ...kernels.agents.surface_places import FOUND_KEY, NEARBY, list_covered
 from ...kernels.agents.terrain import TRAP
-from ...kernels.planning.zones import Land
+from ...kernels.planning.zones import LiveMap
 from ..planning.memory import PlanningMemory
 from ..planning.record import require
 from ..planning.surface import NumberedSurface
@@ -183,7 +183,7 @@ class SurfaceSizeClass(PlannedSizeClass):
             self._holders = np.column_stack([holders[name] for name in ("x", "y", "z", "radius", "height")])
         tolled = self._planner.tolled
         if holders is not None or (is_edited and len(self._holders)):
-            covered = listing(call, list_covered, self._terrain(self._planner.land), self._holders)
+            covered = listing(call, list_covered, self._terrain(self._planner.live_map), self._holders)
             self._untaken = np.setxor1d(tolled, covered)
         if not len(self._untaken) or not len(self.rows):
             return False
@@ -218,6 +218,6 @@ class SurfaceSizeClass(PlannedSizeClass):
         tolled, self._tolled = self._tolled, None
         return tolled
 
-    def _terrain(self, land: Land) -> SurfaceTerrain:
-        maps = self._surface.tables.plain().forward, land, self._table.routes, self._surface.store.blocks
+    def _terrain(self, live_map: LiveMap) -> SurfaceTerrain:
+        maps = self._surface.tables.plain().forward, live_map, self._table.routes, self._surface.store.blocks
         return SurfaceTerrain._make((*maps, *self._frame, self._has_traps, *self._scratch, self._memo))

@@ -12,7 +12,8 @@ from ..._search.calls import call
 from ...kernels.agents.arrays import NONE, ROW_FIELDS
 from ...kernels.agents.guidance import dispatch, guide
 from ...kernels.agents.looks import look_round
-from ...kernels.agents.mesh_routes import COLUMNS, plan_routes
+from ...kernels.agents.mesh_planning import plan_routes
+from ...kernels.agents.mesh_routes import COLUMNS
 from ...kernels.agents.terrain import WALL_PIECE
 from ...kernels.agents.vehicles import drive
 from ...kernels.agents.walls import feel_walls

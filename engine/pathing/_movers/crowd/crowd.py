@@ -295,7 +295,7 @@ class Crowd:
     @property
     def _any_steps(self) -> Steps:
         """The steps of one world, which tell a kernel the type of those of all."""
-        return self._unit_store.worlds[0].planner.land.steps
+        return self._unit_store.worlds[0].planner.live_map.steps
 
     def _nodes(self, cells: Any, role: str, *, are_open: bool = False) -> Nodes:
         if are_open and isinstance(self._search_space, NumberedSurface):
@@ -344,11 +344,11 @@ class Crowd:
         had_work, self._is_busy = self._is_busy or is_edited, True
         planner, first = worlds[0].planner, 0
         if had_work:
-            is_crowded = call(survey_units, store.arrays, planner.land, planner.router.ws.ends, is_edited)
+            is_crowded = call(survey_units, store.arrays, planner.live_map, planner.router.ws.ends, is_edited)
             for world in worlds:
                 world.plan(store.arrays, first, is_crowded)
                 first += len(world.table.records)
-        is_busy, is_jammed = call(tick, store.arrays, planner.land.steps)
+        is_busy, is_jammed = call(tick, store.arrays, planner.live_map.steps)
         if len(worlds) > 1:
             store.keep_time()
         self._is_busy = is_busy or (had_work and any(world.planner.has_work() for world in worlds))

@@ -152,7 +152,9 @@ class UnitStore:
                 world.table.records["world"] = index
             self._by_id = units["id"].argsort(kind="stable")
             self.keep_time()
-        self._arrays = self._arrays._replace(units=units, lands=np.array([int(each.land) for each in worlds], np.int64))
+        self._arrays = self._arrays._replace(
+            units=units, lands=np.array([int(each.live_map) for each in worlds], np.int64)
+        )
 
     @contextlib.contextmanager
     def _changing(self) -> Iterator[CrowdArrays]:

@@ -66,7 +66,7 @@ class CrowdWorld:
             self.table.restore(record)
         self.lease = ReadLease(space.tables, accelerated=False)
         self.planner = Planner(space, self.table, memory, space.size, None, record)
-        self.land = pinned(self.planner.land)  # Its address never changes.
+        self.live_map = pinned(self.planner.live_map)  # Its address never changes.
         self._floods: tuple[Any, ...] = (None,)  # A plan of the planner's, and two floods over the same map
         self._left = 0  # What planning has left of this tick's budget
 
@@ -74,9 +74,9 @@ class CrowdWorld:
         """Take in the map as it is held for this tick, and any new tolls. True if a move's cost has changed."""
         planner = self.planner
         is_edited = planner.take_in(snapshot, tolled)
-        if self.land.bundle is not planner.land:
-            call(store_bundle, planner.land, self.land.memory)
-            self.land.bundle = planner.land
+        if self.live_map.bundle is not planner.live_map:
+            call(store_bundle, planner.live_map, self.live_map.memory)
+            self.live_map.bundle = planner.live_map
         self._left = ROUND
         return is_edited
 
@@ -114,7 +114,7 @@ class CrowdWorld:
         if self._floods[0] is not planner.local:
             out = snapshot.flood()._replace(source=planner.local.plan.source)
             self._floods = planner.local, router.loop(snapshot.flood(backward=True)), router.loop(out)
-        return budget - call(assign_homes, *self._floods[1:], router.ws, arrays, planner.land, rows, budget)
+        return budget - call(assign_homes, *self._floods[1:], router.ws, arrays, planner.live_map, rows, budget)
 
 
 @contextlib.contextmanager

@@ -15,7 +15,7 @@ from ...kernels.grid.steps import Steps
 from ...kernels.planning.arrays import FLOOD, NO_JOB, Routes
 from ...kernels.planning.jobs import Searches, replay, work_on_jobs
 from ...kernels.planning.traffic import TRAFFIC_BITS
-from ...kernels.planning.zones import Land
+from ...kernels.planning.zones import LiveMap
 from ...kernels.search.landmarks import NO_LANDMARKS
 from .record import cells_and_values
 
@@ -45,7 +45,7 @@ class Jobs(abc.ABC):
         """Hear that the tracker has taken in a snapshot, and changed these cells and perhaps links and edges."""
 
     @abc.abstractmethod
-    def work(self, routes: Routes, land: Land, deferred: int, budget: int, whole: int) -> int:
+    def work(self, routes: Routes, live_map: LiveMap, deferred: int, budget: int, whole: int) -> int:
         """Call `work_on_jobs`, with a pause to renew the copy when a job ends. Returns the budget left."""
 
     def copy_edits(self, routes: Routes, budget: int) -> int:
@@ -92,10 +92,10 @@ class JobsOnOwnCopy(Jobs, abc.ABC):
     def has_work(self, routes: Routes) -> bool:
         return not self._is_current or routes.progress["job"][0] != NO_JOB
 
-    def work(self, routes: Routes, land: Land, deferred: int, budget: int, whole: int) -> int:
+    def work(self, routes: Routes, live_map: LiveMap, deferred: int, budget: int, whole: int) -> int:
         while True:
             searches, was_busy = Searches(*self._plans, self._is_current, whole), routes.progress["job"][0] != NO_JOB
-            budget = call(work_on_jobs, searches, self.searcher.ws, routes, land, deferred, budget)
+            budget = call(work_on_jobs, searches, self.searcher.ws, routes, live_map, deferred, budget)
             if self._is_current or not was_busy or budget <= 0:
                 return budget
             budget = self.copy_edits(routes, budget)

@@ -71,7 +71,7 @@ class PlanningMemory:
             self._spare_marks.append(np.full(self.size, 0, np.uint8))
 
     def scratch_for(self, snapshot: GridSnapshot) -> tuple[Integers, ...]:
-        """The scratch of a `Land`. A map needs more once it has a closed step."""
+        """The scratch of a `LiveMap`. A map needs more once it has a closed step."""
         if len(self._scratch[0]) < (pieces := len(snapshot.regions)):
             self._scratch = np.zeros(pieces, np.int64), np.zeros(pieces, np.int32), np.empty(pieces, np.int32)
         return self._scratch

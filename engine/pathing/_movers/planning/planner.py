@@ -15,7 +15,7 @@ from ...kernels.planning.arrays import AIMED, NO_JOB, NONE
 from ...kernels.planning.groups import INTERIM, JOBS, QUERIES, survey
 from ...kernels.planning.interim import plan_interim
 from ...kernels.planning.jobs import ask_router
-from ...kernels.planning.zones import WIDEST_ZONE, Land
+from ...kernels.planning.zones import WIDEST_ZONE, LiveMap
 from ...kernels.routing.arrays import ANY_REGION, TREE
 from ...kernels.search.landmarks import NO_LANDMARKS
 from .grid_tracker import GridTracker
@@ -43,7 +43,7 @@ def usual_budget(movers: int, has_jumps: bool = False) -> int:
 class Planner:
     """Serves the requests in a table of routes. It allocates all that it needs when it is made, so no tick stalls.
 
-    In each tick a client calls `follow_map`, and then `work` while it keeps edits of the map away. It may use `land`,
+    In each tick a client calls `follow_map`, and then `work` while it keeps edits of the map away. It may use `live_map`,
     the map with its tolls, and between those calls the workspace of `router` with the plan `local`.
 
     Args:
@@ -75,7 +75,7 @@ class Planner:
             shares = "turn" in search if search else memory.is_too_much(self.world)
             self._jobs = self._new_jobs(shares, snapshot, search)
             self.router = working_in(memory.ws, Router(0, snapshot))
-            self.router.pose(NOWHERE, NOWHERE, NOWHERE, 0, min(space.zone_size(WIDEST_ZONE), space.size))
+            self.router.set_options(NOWHERE, NOWHERE, NOWHERE, 0, min(space.zone_size(WIDEST_ZONE), space.size))
             self._bind(snapshot)
             if self._debt.owed and snapshot.hierarchy:  # The first query would find memory and touch its pages.
                 self.router.link(self.router.bind(snapshot, "auto"), TREE)
@@ -139,7 +139,7 @@ class Planner:
         return is_edited
 
     def take_in(self, snapshot: Any, tolled: Nodes | None = None) -> bool:
-        """Bring `land` up to date with a snapshot, as `follow_map` does, but repair nothing."""
+        """Bring `live_map` up to date with a snapshot, as `follow_map` does, but repair nothing."""
         if snapshot is self.snapshot and tolled is None and not self._has_news:
             return False
         cells, edited = self._tracker.catch_up(snapshot, tolled)
@@ -183,7 +183,7 @@ class Planner:
     def _bind(self, snapshot: Any) -> None:
         connections, (steps, tolled) = snapshot.connections, self._tracker.tolled_steps(snapshot)
         self.router.fit(snapshot)
-        self.land = Land(steps, connections.chunks, connections.exits, *self._memory.scratch_for(snapshot))
+        self.live_map = LiveMap(steps, connections.chunks, connections.exits, *self._memory.scratch_for(snapshot))
         # These searches go on whether or not the landmarks are in repair, so they do without.
         plan = snapshot.plan("cells", landmarks=NO_LANDMARKS)._replace(heuristic=snapshot.multi_heuristic)
         self.local, self.snapshot = self.router.loop(plan._replace(source=tolled)), snapshot
@@ -194,7 +194,7 @@ class Planner:
         routes, budget = self._table.routes, whole - spent
         if self._tracker.has_work:
             share = int(_REVIEWS * whole) + 1
-            budget -= share - self._tracker.review(routes, self.land.steps, share)
+            budget -= share - self._tracker.review(routes, self.live_map.steps, share)
         needs, kept = call(survey, routes), int(_INTERIM * whole) + 1
         has_searches, left = needs & (QUERIES | JOBS) or self._jobs.has_work(routes), max(budget - kept, whole // 8 + 1)
         if has_searches:
@@ -202,7 +202,9 @@ class Planner:
         budget = left + kept
         if needs & INTERIM:
             share, ws = max(budget, kept // 2 + 1), self.router.ws
-            budget -= share - call(plan_interim, self.local, ws, routes, self.land, share, whole, self._needs_guides())
+            budget -= share - call(
+                plan_interim, self.local, ws, routes, self.live_map, share, whole, self._needs_guides()
+            )
         if has_searches and left <= 0 < budget:
             budget = self._search(budget, whole, call(survey, routes))
         return budget
@@ -217,22 +219,22 @@ class Planner:
 
     def _search(self, budget: int, whole: int, needs: int) -> int:
         """Find whole routes, and return the budget left. The router and the jobs may each have half."""
-        routes, land, jobs = self._table.routes, self.land, self._jobs
+        routes, live_map, jobs = self._table.routes, self.live_map, self._jobs
         budget = jobs.copy_edits(routes, budget)
         if (snapshot := self._map_for_router()) is None:
-            return jobs.work(routes, land, NONE, budget, whole)
+            return jobs.work(routes, live_map, NONE, budget, whole)
         if not needs & QUERIES:
-            return jobs.work(routes, land, AIMED, budget, whole)
+            return jobs.work(routes, live_map, AIMED, budget, whole)
         if needs & JOBS or routes.progress["job"][0] != NO_JOB:
-            budget = budget // 2 + jobs.work(routes, land, AIMED, budget - budget // 2, whole)
+            budget = budget // 2 + jobs.work(routes, live_map, AIMED, budget - budget // 2, whole)
         binding = self.router.bind(snapshot, "auto")
         binding.reach[0] = ANY_REGION  # The planner has ruled out the goals that are cut off.
-        arguments = binding.solver, self.router.query.state, snapshot.forward.costs, binding.has_jumps, routes, land
+        arguments = binding.solver, self.router.query.state, snapshot.forward.costs, binding.has_jumps, routes, live_map
         while (outcome := call(ask_router, *arguments, budget, whole))[1]:
             budget = outcome[0]
             self.router.work(binding, 1)  # This supplies what the query lacked.
         has_jobs = outcome[0] > 0 and call(survey, routes) & JOBS
-        return jobs.work(routes, land, AIMED, outcome[0], whole) if has_jobs else outcome[0]
+        return jobs.work(routes, live_map, AIMED, outcome[0], whole) if has_jobs else outcome[0]
 
     def _needs_guides(self) -> bool:
         """A query by jumps or the hierarchy costs little more than a guide, so guides pay only in a long wait."""

@@ -12,7 +12,7 @@ from ..._search.searcher import Searcher
 from ...kernels.planning.arrays import NONE, Routes
 from ...kernels.planning.groups import JOBS, QUERIES, survey
 from ...kernels.planning.jobs import Searches, work_on_jobs
-from ...kernels.planning.zones import Land
+from ...kernels.planning.zones import LiveMap
 from .grid_tracker import GridTracker
 from .jobs import Jobs
 from .memory import working_in
@@ -46,10 +46,10 @@ class SharedJobs(Jobs):
     def note(self, snapshot: GridSnapshot, cells: Nodes) -> None:
         self._snapshot = snapshot
 
-    def work(self, routes: Routes, land: Land, deferred: int, budget: int, whole: int) -> int:
+    def work(self, routes: Routes, live_map: LiveMap, deferred: int, budget: int, whole: int) -> int:
         turn = self._turn
         if turn.has_job:
-            budget = self._run(routes, land, deferred, budget, Searches(*self._plans, False, whole))
+            budget = self._run(routes, live_map, deferred, budget, Searches(*self._plans, False, whole))
         if turn.has_job or not call(survey, routes) & (JOBS | QUERIES * (deferred == NONE)):
             return budget
         self._has_asked = True
@@ -58,7 +58,7 @@ class SharedJobs(Jobs):
             return min(budget, 0)
         self._copy(self._snapshot, self._tracker.tolled)
         budget -= min(self._space.size // _CELLS, max(budget, 0) // 2)
-        return self._run(routes, land, deferred, budget, Searches(*self._plans, True, whole))
+        return self._run(routes, live_map, deferred, budget, Searches(*self._plans, True, whole))
 
     def end_tick(self, routes: Routes) -> None:
         if not self._has_asked:
@@ -98,9 +98,9 @@ class SharedJobs(Jobs):
             ws.overlay[:] = 0  # Each planner numbers its own floods, whose traffic is counted there.
             self._copied, self._tolled, copy.owner = snapshot, tolled, self._claim
 
-    def _run(self, routes: Routes, land: Land, deferred: int, budget: int, searches: Searches) -> int:
+    def _run(self, routes: Routes, live_map: LiveMap, deferred: int, budget: int, searches: Searches) -> int:
         """Spend a budget, and then what others have lent. The pool has room for one round in all."""
         loan = min(self._queue.on_offer, ROUND - searches.whole)
-        left = call(work_on_jobs, searches, self.searcher.ws, routes, land, deferred, budget + loan)
+        left = call(work_on_jobs, searches, self.searcher.ws, routes, live_map, deferred, budget + loan)
         self._queue.spend(min(max(loan - left, 0), loan))
         return left - loan if left > loan else min(left, 0)

@@ -24,14 +24,14 @@ from ..backend import Job, Progress, Started
 from ..distances import cost_matrix
 from ..node_backend import GRACE_STEP, NodeBackend
 from ..options import NO_OPTIONS, Options, Request, check_extra, mapped_extra
-from ..sliced import Insistent, Outliving
+from ..sliced import MustFinish, Resumable
 from ..threads import SharedBatch
 from .search import KeyedSearch, pose_keys
 from .solver import SparseSolver
 
 _REACHED_KEYS = np.dtype([("cost", "f8"), ("node", "i8"), ("parent", "i8")])
 _BARE = NO_OPTIONS._replace(blocked=NO_KEYS, stops=NO_KEYS)
-_MOST_GLANCES = 8  # After so many with no edit, the accelerators are repaired.
+_MOST_QUICK_SEARCHES = 8  # After so many with no edit, the accelerators are repaired.
 _FLOOD = 1 << 20  # The most expansions that a queue takes a flood of the map to be
 
 
@@ -85,9 +85,9 @@ class SparseBackend(NodeBackend):
     def find(self, start: Any, goal: Any, options: Options | None) -> Path[Any]:
         start, goal, lease = self._node(start, "start"), self._node(goal, "goal"), self._lease
         is_behind = not lease.snapshot.current and self._method != "classic"
-        if is_behind and (budget := self._space.glance(start, goal, options is None)):
+        if is_behind and (budget := self._space.quick_budget(start, goal, options is None)):
             path = lease.read(self._try_first, start, goal, options, budget, accelerated=False)
-            if path is not None and self._glances < _MOST_GLANCES:
+            if path is not None and self._quick_searches < _MOST_QUICK_SEARCHES:
                 return path
         if options is not None:
             return self.find_nearest(Request(start, np.array([goal]), options))
@@ -95,8 +95,8 @@ class SparseBackend(NodeBackend):
 
     def _try_first(self, snapshot: Snapshot, start: int, goal: int, options: Options | None, budget: int) -> Any:
         """The path of a short trip, which need not wait for the regions or the prepared tables; or else None."""
-        self._glances = (self._glances + 1) * (snapshot is self._glanced)
-        self._glanced = snapshot
+        self._quick_searches = (self._quick_searches + 1) * (snapshot is self._quickly_searched)
+        self._quickly_searched = snapshot
         if options is None:
             path = self._find_bare(snapshot, start, goal, budget)
             return self._refuse_pocket(snapshot, start, goal, budget) if path is None else path
@@ -229,6 +229,6 @@ class SparseBackend(NodeBackend):
         return is_ready
 
     def serve(self, job: Job, progress: Progress | None, started: Started) -> Progress:
-        return progress or (Insistent if job.allows_stale else Outliving)(
+        return progress or (MustFinish if job.allows_stale else Resumable)(
             self, self._space, self.idle(started), job.request
         )

@@ -8,7 +8,7 @@ from ..._search.router import Binding
 from ..._search.searcher import Outcome
 from ..._search.snapshot import Snapshot
 from ..._search.sparse import SparseRouter
-from ...kernels.routing.arrays import POSED_GOALS
+from ...kernels.routing.arrays import LISTED_GOALS
 from ...kernels.search.plan import RUNNING
 from ..options import Options
 
@@ -19,7 +19,7 @@ def pose_keys(router: SparseRouter, view: Snapshot, method: str, options: Option
     """Give a router options whose places are keys, and some goals, and bind it to a view."""
     walls = router.nodes_of(options.blocked) if len(options.blocked) else NOWHERE
     stops = router.nodes_of(options.stops) if len(options.stops) else NOWHERE
-    router.pose(walls, stops, goals, 0, len(goals))
+    router.set_options(walls, stops, goals, 0, len(goals))
     return router.bind(view, method, router.extra_at(options.extra_nodes, options.extra))
 
 
@@ -84,5 +84,5 @@ class KeyedSearch:
         if self._is_refused:
             router.cut_off(start)
         self._is_begun, budget = True, min(budget, self.binding.slice)
-        outcome: Outcome = router.work(self.binding, budget, self._mode, start, POSED_GOALS, options.bound)
+        outcome: Outcome = router.work(self.binding, budget, self._mode, start, LISTED_GOALS, options.bound)
         return outcome

@@ -10,7 +10,7 @@ from ..._core.types import Keys
 from ..._maps.voxels.cells import cells_apart
 from ..._maps.voxels.sparse_space import SparseSpace
 from ..._search.searcher import Outcome
-from ...kernels.routing.arrays import DIRECT, FLOODED, POSED
+from ...kernels.routing.arrays import DIRECT, FLOODED, WITH_OPTIONS
 from ...kernels.search.plan import FOUND, NO_PATH, RUNNING
 from ..backend import Steps
 from ..options import Options
@@ -59,7 +59,7 @@ class SparseSolver(NodeSolver):
         if mode != FLOODED and not self._space.numbers_are_shared:
             yield from self._screen(search, goals, mode)
             is_reversible = len(goals) == 1 and not len(options.stops) + len(options.extra)
-            if search.outcome.status == RUNNING and mode == POSED and is_reversible and self._method == "auto":
+            if search.outcome.status == RUNNING and mode == WITH_OPTIONS and is_reversible and self._method == "auto":
                 return (yield from self._race(search, ends, options))
         yield from self._run(search, math.inf)
         return search.outcome
@@ -100,7 +100,13 @@ class SparseSolver(NodeSolver):
                 router.partner = router.partner or self._space.tables.new_router(self.snapshot)
                 router.partner.fit(self.snapshot)
                 walls = options.blocked[options.blocked != self._start]
-                turned = self.snapshot.turned, self._method, POSED, ends[::-1].copy(), options._replace(blocked=walls)
+                turned = (
+                    self.snapshot.turned,
+                    self._method,
+                    WITH_OPTIONS,
+                    ends[::-1].copy(),
+                    options._replace(blocked=walls),
+                )
                 searches.append(KeyedSearch(router.partner, *turned))
             search = self._last = searches[side]
             yield from self._run(search, _turn(len(floors[side])))

@@ -27,7 +27,7 @@ def widened(pool: NDArray[Any], used: int, share: float) -> NDArray[Any]:
 
 
 def repacked(pool: NDArray[Any], starts: NDArray[Any], rooms: NDArray[Any], wanted: int) -> Generator[float, None, Any]:
-    """Chores that return a pool with no gaps and room for `wanted` more, and how much is in use. They change `starts`.
+    """RepairSteps that return a pool with no gaps and room for `wanted` more, and how much is in use. They change `starts`.
 
     It is the same array if that is big enough, because fresh pages take several times as long to write.
     """

@@ -11,7 +11,7 @@ from ...kernels.hierarchy.edits import absorb, highest_worn, list_subtree
 from ...kernels.hierarchy.layout import lay_out
 from ...kernels.hierarchy.tree import BRANCH, NO_BRANCH, UPKEEP, Skeleton
 from ...kernels.search.workspace import Workspace
-from ..accelerator import INDIVISIBLE, Chores, finish
+from ..accelerator import INDIVISIBLE, RepairSteps, finish
 from ..calls import call, listing
 from ..snapshot import Snapshot
 from .pool import repacked
@@ -64,7 +64,7 @@ class TreeShape:
         count = absorb(self._skeleton(snapshot), ws, snapshot.pieces, snapshot.width, boxes, pending)
         self.pending = np.concatenate([self.pending, pending[:count]])
 
-    def mend(self, snapshot: Snapshot, ws: Workspace) -> Chores:
+    def mend(self, snapshot: Snapshot, ws: Workspace) -> RepairSteps:
         """Dissect again whatever edits have worn out."""
         while (top := call(highest_worn, self.branches, self.upkeep, self.pending, _LEAF_SIZE, _MOST_DISSECTED)) >= 0:
             size = int(self.upkeep["size"][top])
@@ -113,7 +113,7 @@ class TreeShape:
         taken, self._free = self._free[:count], self._free[count:]
         return taken
 
-    def _graft(self, snapshot: Snapshot, ws: Workspace, top: int, nodes: Nodes) -> Chores:
+    def _graft(self, snapshot: Snapshot, ws: Workspace, top: int, nodes: Nodes) -> RepairSteps:
         """Make a stale subtree at `top` out of these nodes."""
         parts, order = yield from self._dissect(snapshot, ws, nodes)
         ids = np.concatenate([[top], self._new_branches(len(parts) - 1)])
@@ -136,7 +136,7 @@ class TreeShape:
         self.pending = np.union1d(self.pending[upkeep["is_pending"][self.pending] != 0], ids).astype(np.int32)
         yield _CUTTING * _MOST_CUT
 
-    def lay_out(self, snapshot: Snapshot, ws: Workspace) -> Chores:
+    def lay_out(self, snapshot: Snapshot, ws: Workspace) -> RepairSteps:
         """List the vertices of the pending branches."""
         rest, found = self.sort_pending(), np.empty(len(self.home), np.int32)
         while len(rest):

@@ -10,7 +10,7 @@ import numpy as np
 from ..._core.types import Boxes
 from ...kernels.hierarchy.tree import MOST_VERTICES, NO_BRANCH
 from ...kernels.search.landmarks import NO_LANDMARKS, Landmarks
-from ..accelerator import INDIVISIBLE, Allowance, Backlog, Changes, Chores, Repair, finish
+from ..accelerator import INDIVISIBLE, Allowance, Backlog, Changes, Repair, RepairSteps, finish
 from ..envelope import MOST_COSTS
 from ..searcher import Searcher, SearchSpec
 from ..snapshot import Hierarchy, Snapshot
@@ -43,7 +43,7 @@ def _radius(snapshot: Snapshot) -> float:
     return float(searcher.ws.nodes["g"].max())  # A node that was missed still has 0.
 
 
-class _Pursuit:
+class _Backoff:
     """The race between a hierarchy's repairs and the map's edits.
 
     Edits may come faster than a budget repairs them. The repair then rests, and leaves the budget to searches.
@@ -91,7 +91,7 @@ class HierarchyTable:
         self._widest = np.zeros(1, np.int32)  # At each depth, the most vertices that a branch has had
         self._near, self._probe, self._had_jumps = -1, 0, snapshot.jumps is not None
         self._envelope: Snapshot | None = None  # Set while the tree has yet to be laid out for it
-        self._backlog, self._pursuit = Backlog(2, 2), _Pursuit()
+        self._backlog, self._backoff = Backlog(2, 2), _Backoff()
         self._pass: Repair | None = None
         self._snapshot, self.nbytes, self.is_roomy = snapshot, 0, False
         finish(self._fill())
@@ -109,7 +109,7 @@ class HierarchyTable:
         self._weights.widen(share)
         self._shape.lists = widened(self._shape.lists, len(self._shape.lists), share)
 
-    def reshape(self, envelope: Snapshot, boxes: Boxes) -> Chores:
+    def reshape(self, envelope: Snapshot, boxes: Boxes) -> RepairSteps:
         """Take in one edit that has given the envelope new moves."""
         self._searcher.fit(envelope)
         self._envelope = envelope
@@ -117,7 +117,7 @@ class HierarchyTable:
         yield from self._shape.mend(envelope, self._searcher.ws)
 
     def note(self, snapshot: Snapshot, changes: Changes) -> None:
-        self._pursuit.note_edit(math.inf if changes is None else len(changes))
+        self._backoff.note_edit(math.inf if changes is None else len(changes))
         if changes is None or self._backlog.is_longer_than(len(snapshot.pieces)):
             self._backlog.clear()
             changes = np.array([[0, 0, snapshot.width, len(snapshot.pieces) // snapshot.width]])
@@ -130,11 +130,11 @@ class HierarchyTable:
         """
         self._snapshot = snapshot
         self._searcher.fit(snapshot)
-        if allowance.left < INDIVISIBLE and not self._pursuit.is_worth_a_turn(allowance):
+        if allowance.left < INDIVISIBLE and not self._backoff.is_worth_a_turn(allowance):
             return False
         if self._pass and self._pass.run(allowance):
             self._pass = None
-            self._pursuit.note_pass()
+            self._backoff.note_pass()
         return self._pass is None
 
     def repair(self, snapshot: Snapshot, costs: Collection[float], allowance: Allowance) -> bool:
@@ -148,7 +148,7 @@ class HierarchyTable:
             self._pass = Repair(self._fill())
             if not self._pass.run(allowance):
                 return False
-        self._pass, self._pursuit = None, _Pursuit()
+        self._pass, self._backoff = None, _Backoff()
         return True
 
     def usable(self, snapshot: Snapshot) -> Hierarchy | None:
@@ -169,7 +169,7 @@ class HierarchyTable:
                 known = np.append(self._costs, list(itertools.islice(costs, count)))
                 self._weighting = choose_weighting(known, self._diagonal, self._radius)
 
-    def _fill(self) -> Chores:
+    def _fill(self) -> RepairSteps:
         shape, weighting = self._shape, self._weighting
         if self._envelope is not None:
             yield from shape.lay_out(self._envelope, self._searcher.ws)

@@ -11,7 +11,7 @@ from ...kernels.hierarchy.fill import CURSOR, MOVE, FillScratch, fill
 from ...kernels.hierarchy.tree import MOST_MEMBERS_OF_LEAF, NO_BRANCH, Tree
 from ...kernels.runtime.vectors import WIDTH
 from ...kernels.search.workspace import Workspace
-from ..accelerator import Chores
+from ..accelerator import RepairSteps
 from ..snapshot import Snapshot
 from .pool import TAIL, repacked, widened
 from .shape import TreeShape
@@ -62,7 +62,7 @@ class TreeWeights:
         rooms, wanted = shape.upkeep["table_room"], table_bytes(shape.branches[shape.pending], self.weighting.dtype)
         return int(rooms.sum() + np.maximum(wanted - rooms[shape.pending], 0).sum())
 
-    def fill(self, present: Callable[[], tuple[Snapshot, Workspace]]) -> Chores:
+    def fill(self, present: Callable[[], tuple[Snapshot, Workspace]]) -> RepairSteps:
         """Fill the pending branches, which are listed deepest first, from the map as it is after each pause."""
         shape, pending = self._shape, self._shape.pending
         branches = shape.branches[pending]
@@ -77,7 +77,7 @@ class TreeWeights:
             shape.pending = pending = pending[done:]
             yield (_SLICE - left) / _COMPARISONS
 
-    def _make_room(self, pending: Nodes, wanted: NDArray[np.int64]) -> Chores:
+    def _make_room(self, pending: Nodes, wanted: NDArray[np.int64]) -> RepairSteps:
         starts, rooms = self._shape.branches["tables"], self._shape.upkeep["table_room"]
         has_grown = wanted > rooms[pending]
         if len(self._memory) and not has_grown.any():

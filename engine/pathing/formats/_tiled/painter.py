@@ -182,7 +182,7 @@ class Painter:
         return np.allclose(picture_of(self.frame, tile, gid)[1], self.frame.tile_size)
 
     def _cells_shown(self, tile: Tile | None, gid: int, cells: Cells, layer: Layer) -> Cells:
-        """The offset of a tileset whose tiles differ from the map's in size only seats them on their cells."""
+        """The offset of a tileset whose tiles differ from the map's in size only containing them on their cells."""
         x, y = layer.offset
         if tile and any(tile.offset) and self.frame.orthogonal and self._fills_cell(tile, gid):
             x, y = picture_of(self.frame, tile, gid)[0] + layer.offset

@@ -36,7 +36,7 @@ def find_detours(
     terrain: Any, local: Loop, ws: Workspace, arrays: AgentArrays, rows: Any, cursors: Any, budget: int
 ) -> bool:
     """Search for the agents that want a detour. True if the budget ran out first."""
-    routes, steps, first = terrain.routes, terrain.land.steps, cursors[NEXT_ROUTE] % len(rows)
+    routes, steps, first = terrain.routes, terrain.live_map.steps, cursors[NEXT_ROUTE] % len(rows)
     for turn in range(len(rows)):
         index = in_turn(first, turn, len(rows))
         agent, route = arrays.agents[ix(rows[ix(index)])], routes.records[ix(index)]

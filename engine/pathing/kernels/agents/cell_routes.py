@@ -77,12 +77,12 @@ def _request_route(terrain: Any, agent: Any, index: int, is_fresh: bool) -> None
     zone = agent.zone / cell_width(terrain)
     if agent.room != POINT and agent.stage == FAR and not (agent.is_settled or agent.is_cut_off) and zone >= 2:
         centre = cell_under(terrain, agent.goal_x, agent.goal_y, agent.goal_z)
-        if goal != NONE and is_numbered(terrain, centre) and fewest_steps(terrain.land.steps, goal, centre) <= zone:
+        if goal != NONE and is_numbered(terrain, centre) and fewest_steps(terrain.live_map.steps, goal, centre) <= zone:
             goal, within = centre, i64(min(zone, MOST_WITHIN))
     if goal != NONE and not (route.ordered and route.goal == goal and route.within == within):
         is_alike, old_goal = route.ordered and route.within == within, i64(route.goal)
         route.goal, route.within, terrain.memo[WIDEST] = goal, within, max(terrain.memo[WIDEST], within)
-        if not (is_alike and keeps_route(routes, terrain.land.steps, route, old_goal)):
+        if not (is_alike and keeps_route(routes, terrain.live_map.steps, route, old_goal)):
             restart(routes, route)
         route.ordered = True
     if is_fresh or (route.state == WAITING and route.left == 0):
@@ -140,7 +140,7 @@ def _keep_abreast(terrain: Any, agent: Any, route: Any) -> None:
 @inline
 def _sum_route(terrain: Any, route: Any, summed: int, depth: int) -> int:
     """Carry `terrain.sums` on to a depth, or as far as there are plain steps. Returns the depth reached."""
-    steps, sums, tail = terrain.land.steps, terrain.sums, _cell_at(terrain, route, summed)
+    steps, sums, tail = terrain.live_map.steps, terrain.sums, _cell_at(terrain, route, summed)
     for at in range(summed, depth):
         head = ahead(terrain.routes, route, at + 1)
         kind, far = kind_of_move(terrain, tail, head)
@@ -169,7 +169,7 @@ def _saving(terrain: Any, agent: Any, route: Any, depth: int, least: float) -> f
 @subroutine
 def _farthest_aim(terrain: Any, agent: Any, route: Any, most: int) -> tuple[int, int]:
     """The depth of the farthest cell worth a straight line, or NONE, and the work. It gallops on from the last aim."""
-    steps, (x, y) = terrain.land.steps, middle_of(terrain, i64(route.cell))
+    steps, (x, y) = terrain.live_map.steps, middle_of(terrain, i64(route.cell))
     own = cell_under(terrain, agent.x, agent.y, agent.z)
     costs = steps.costs[ix(route.cell)], steps.costs[ix(own if steps.costs[ix(own)] < np.inf else route.cell)]
     terrain.sums[0] = length(x - agent.x, y - agent.y) * min(max(costs), 1e300)
@@ -198,10 +198,10 @@ def _farthest_aim(terrain: Any, agent: Any, route: Any, most: int) -> tuple[int,
 @subroutine
 def _is_direct(terrain: Any, agent: Any, x: float, y: float, z: float) -> bool:
     """Can an agent go straight to a point near its aim, for no more than it would pay by way of that?"""
-    steps, aim_x, aim_y = terrain.land.steps, agent.aim_x, agent.aim_y
+    steps, aim_x, aim_y = terrain.live_map.steps, agent.aim_x, agent.aim_y
     if steps.even_cost:
         return is_clear(terrain, agent, agent.x, agent.y, x, y)
-    costs = terrain.land.steps.costs
+    costs = terrain.live_map.steps.costs
     dearest = max(costs[ix(cell_under(terrain, aim_x, aim_y, agent.aim_z))], costs[ix(cell_under(terrain, x, y, z))])
     onward = length(x - aim_x, y - aim_y) * dearest
     before = min(_price_to(terrain, agent, aim_x, aim_y, agent.aim_z, np.inf), 1e300)
@@ -229,7 +229,7 @@ def _wide_of_corner(terrain: Any, agent: Any, x: float, y: float) -> tuple[float
 
 @implements(link_exit, *TERRAINS)
 def _end_of_link(terrain: Any, agent: Any, index: int) -> tuple[bool, float, float, float]:
-    route, steps = terrain.routes.records[ix(index)], terrain.land.steps
+    route, steps = terrain.routes.records[ix(index)], terrain.live_map.steps
     tail, head = i64(route.cell), ahead(terrain.routes, route, 1)
     if head == NONE or kind_of_move(terrain, tail, head)[0] != LINK:
         return False, agent.x, agent.y, agent.z
@@ -246,7 +246,7 @@ def _pass_link(terrain: Any, agent: Any, index: int) -> None:
 @subroutine
 def _take_odd_move(terrain: Any, agent: Any, route: Any) -> None:
     """Deal with a link, a priced step, a broken one or one round a corner, at the start of a route."""
-    steps, tail, head = terrain.land.steps, i64(route.cell), ahead(terrain.routes, route, 1)
+    steps, tail, head = terrain.live_map.steps, i64(route.cell), ahead(terrain.routes, route, 1)
     (kind, far), (x, y) = kind_of_move(terrain, tail, head), middle_of(terrain, head)
     away, width, z = length(agent.aim_x - agent.x, agent.aim_y - agent.y), cell_width(terrain), height_of(terrain, head)
     is_at_link = kind == LINK and away < width / 2 + agent.radius and agent.giving_to == NONE
@@ -271,7 +271,7 @@ def _hug_corner(terrain: Any, agent: Any, route: Any, depth: int, before: Any) -
     """Draw the aim part of the way to the next cell, which a corner hides, and never back from where it was `before`.
 
     Returns the work."""
-    steps, tail, head = terrain.land.steps, _cell_at(terrain, route, depth), _cell_at(terrain, route, depth + 1)
+    steps, tail, head = terrain.live_map.steps, _cell_at(terrain, route, depth), _cell_at(terrain, route, depth + 1)
     if steps.costs[ix(head)] != steps.costs[ix(tail)] or kind_of_move(terrain, tail, head)[0] != PLAIN_MOVE:
         return 0
     x, y = middle_of(terrain, head)
@@ -309,7 +309,7 @@ def _touches_cells(terrain: Any) -> bool:
 
 @implements(take_aim, *TERRAINS)
 def _aim_along_cells(terrain: Any, agent: Any, index: int, is_rushed: bool) -> int:
-    routes, steps, width = terrain.routes, terrain.land.steps, cell_width(terrain)
+    routes, steps, width = terrain.routes, terrain.live_map.steps, cell_width(terrain)
     route, (to_x, to_y), to_z = routes.records[ix(index)], destination(agent), destination_height(agent)
     if not route.ordered:
         ask_way(terrain, agent, index, True)
@@ -343,7 +343,7 @@ def _aim_along_cells(terrain: Any, agent: Any, index: int, is_rushed: bool) -> i
     if depth == 0 and route.left:
         _take_odd_move(terrain, agent, route)
     elif agent.at == 0:
-        allowed = terrain.sums[ix(depth)] + (2 * agent.beyond + _LEEWAY * width) * terrain.land.steps.costs[ix(end)]
+        allowed = terrain.sums[ix(depth)] + (2 * agent.beyond + _LEEWAY * width) * terrain.live_map.steps.costs[ix(end)]
         is_there = depth == 0 and route.cell == route.goal and length(end_x - agent.x, end_y - agent.y) < 0.75 * width
         is_gated = is_line(agent.gate) and depth > 0 and crosses(agent.gate, agent.x, agent.y, to_x, to_y)
         if is_there or (not is_gated and _price_to(terrain, agent, to_x, to_y, to_z, allowed) < np.inf):
@@ -381,7 +381,7 @@ def _aim_along_cells(terrain: Any, agent: Any, index: int, is_rushed: bool) -> i
 def list_waypoints(terrain: Any, arrays: AgentArrays, row: int, index: int, out: Any) -> int:
     """Write the bends of an agent's route after its aim, and count them."""
     agent, route, count = arrays.agents[row], terrain.routes.records[index], 0
-    steps, x, y, z = terrain.land.steps, agent.aim_x, agent.aim_y, agent.aim_z
+    steps, x, y, z = terrain.live_map.steps, agent.aim_x, agent.aim_y, agent.aim_z
     depth = route.left - agent.at if _has_aim(terrain, agent, route) else 0
     while depth < route.left:
         cost, tail, best = 0.0, _cell_at(terrain, route, depth), depth + 1

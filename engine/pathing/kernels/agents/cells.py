@@ -1,6 +1,6 @@
 """What following a route needs of a map of cells: a grid, or the surface of a voxel world.
 
-Such a terrain has `cells`, whose `costs` are the map's own; a `land`; `routes`; and the scratch `sums` and `memo`. A
+Such a terrain has `cells`, whose `costs` are the map's own; a `live_map`; `routes`; and the scratch `sums` and `memo`. A
 *line* is (x, y, to_x, to_y), and its *heights* are those of its ends. A *price* is a length times a cell's cost.
 """
 
@@ -10,7 +10,7 @@ import numpy as np
 
 from ..grid.linked_regions import spread_marks
 from ..mesh.predicates import foot
-from ..planning.zones import Land
+from ..planning.zones import LiveMap
 from ..runtime.compiler import abstract, inline, ix
 from .terrain import height_after
 
@@ -95,19 +95,19 @@ def comes_within(line: Any, wall: Any, radius: float) -> bool:
 
 
 @inline
-def list_regions_in_reach(land: Land, region: int) -> int:
-    """Write to `land.queue` the regions that one leads to, in order, and count them."""
-    if not len(land.exits):
-        land.queue[0] = region
+def list_regions_in_reach(live_map: LiveMap, region: int) -> int:
+    """Write to `live_map.queue` the regions that one leads to, in order, and count them."""
+    if not len(live_map.exits):
+        live_map.queue[0] = region
         return 1
-    land.marks[0] += 1
-    land.marks[ix(region)], count, most = land.marks[0], 0, region
-    spread_marks(land.exits, land.marks, land.marks[0])
-    for index in range(len(land.exits)):
-        most = max(most, land.exits[index, 0], land.exits[index, 1])
+    live_map.marks[0] += 1
+    live_map.marks[ix(region)], count, most = live_map.marks[0], 0, region
+    spread_marks(live_map.exits, live_map.marks, live_map.marks[0])
+    for index in range(len(live_map.exits)):
+        most = max(most, live_map.exits[index, 0], live_map.exits[index, 1])
     for other in range(1, most + 1):
-        land.queue[ix(count)] = other
-        count += land.marks[other] == land.marks[0]
+        live_map.queue[ix(count)] = other
+        count += live_map.marks[other] == live_map.marks[0]
     return count
 
 
@@ -118,7 +118,7 @@ def draw_near(terrain: Any, agent: Any, cell: int, goal_y: float, most: float) -
     to_x, to_y = min(max(agent.goal_x, x - most), x + most), min(max(goal_y, y - most), y + most)
     to_z = height_after(terrain, agent, x, y, z, to_x, to_y)
     if to_z < np.inf:
-        return to_x, to_y, to_z, 3 + len(terrain.land.exits) // 16
+        return to_x, to_y, to_z, 3 + len(terrain.live_map.exits) // 16
     for turn in range(16):  # As far along each axis as the disc can go
         next_x, next_y = (x, y + (to_y - y) / (1 << turn // 2)) if turn & 1 else (x + (to_x - x) / (1 << turn // 2), y)
         to_z = height_after(terrain, agent, x, y, z, next_x, next_y)

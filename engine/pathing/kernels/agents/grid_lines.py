@@ -9,7 +9,7 @@ from ..grid.lattice import COMPASS, DX, DY, OPEN, PLAIN, RULED, E, N, S, W, cell
 from ..grid.rules import FENCE, OUT
 from ..grid.steps import Steps
 from ..planning.arrays import Routes
-from ..planning.zones import Land
+from ..planning.zones import LiveMap
 from ..runtime.compiler import i64, implements, inline, ix, subroutine
 from .arrays import STEERING, length
 from .cells import comes_within, line_price, sees
@@ -37,7 +37,7 @@ class GridTerrain(NamedTuple):
     """A size class plans on the grid for its disc. Routes lead through the spot in each cell at which that fits."""
 
     cells: Steps  # The walls, fences and costs of the map itself
-    land: Land  # The grid for the disc, with tolls on agents that hold
+    live_map: LiveMap  # The grid for the disc, with tolls on agents that hold
     routes: Routes  # One for each agent. Its start is kept abreast of the agent.
     room: Any  # That of each cell, as in `grid/discs.py`; or empty for a disc that fits in one cell
     sums: Any  # Scratch: float64, the cost of a route up to each cell
@@ -200,7 +200,7 @@ def _grazes(cells: Steps, at_x: float, at_y: float, line: Any, radius: float) ->
 def _walk(terrain: GridTerrain, line: Any, radius: float, is_priced: bool, most: float) -> float:
     """The cost of a line, or 0 if it is not to be priced; inf if it is stopped or passes `most`."""
     steps, around, rules, width = (
-        terrain.land.steps,
+        terrain.live_map.steps,
         terrain.cells.around,
         terrain.cells.rules,
         terrain.cells.lattice.width,

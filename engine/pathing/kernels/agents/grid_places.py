@@ -42,7 +42,7 @@ from .terrain import (
 
 @implements(kind_of_move, GridTerrain)
 def _kind_of_move(terrain: GridTerrain, tail: int, head: int) -> tuple[int, float]:
-    steps = terrain.land.steps
+    steps = terrain.live_map.steps
     dx, dy = short_offset(steps, tail, head)
     d, bits = heading(dx, dy), steps.around[ix(tail)]
     is_step = moves_from(steps, tail, NO_MOVE, 0) >> d & 1 != 0 and bits & OPEN != 0
@@ -70,7 +70,7 @@ def _open_cell_by(terrain: GridTerrain, agent: Any, x: float, y: float, z: float
 @implements(middle_of, GridTerrain)
 def _spot_of(terrain: GridTerrain, cell: int) -> tuple[float, float]:
     (x, y), spot = (
-        cell_of(terrain.land.steps.lattice, cell),
+        cell_of(terrain.live_map.steps.lattice, cell),
         ix(terrain.room[ix(cell)] if len(terrain.room) else MIDDLE),
     )
     return x + SPOT_X[spot], y + SPOT_Y[spot]
@@ -78,7 +78,7 @@ def _spot_of(terrain: GridTerrain, cell: int) -> tuple[float, float]:
 
 @subroutine
 def _cell_by(terrain: GridTerrain, agent: Any, x: float, y: float) -> int:
-    steps, best, least = terrain.land.steps, NONE, np.inf
+    steps, best, least = terrain.live_map.steps, NONE, np.inf
     own = node_under(steps, x, y)
     bits = steps.around[ix(own)]
     if bits & OPEN and not (bits & RULED and len(terrain.room)):
@@ -97,18 +97,20 @@ def _cell_by(terrain: GridTerrain, agent: Any, x: float, y: float) -> int:
 
 @subroutine
 def _nearest_cell(terrain: GridTerrain, target: int, regions: Any) -> int:
-    land = terrain.land
+    live_map = terrain.live_map
     for chunk in range(len(terrain.verdicts)):
         terrain.verdicts[chunk] = 0
-    return look_outward(land.steps.lattice, land.chunks, target, regions, regions[:0], terrain.verdicts, regions[:0])[1]
+    return look_outward(
+        live_map.steps.lattice, live_map.chunks, target, regions, regions[:0], terrain.verdicts, regions[:0]
+    )[1]
 
 
 @implements(refuge, GridTerrain)
 def _nearest_room(terrain: GridTerrain, agent: Any) -> tuple[float, float]:
     cell = _cell_by(terrain, agent, agent.x, agent.y)
     if cell == NONE:
-        own = node_under(terrain.land.steps, agent.x, agent.y)
-        cell = _nearest_cell(terrain, own, terrain.land.queue[:0])
+        own = node_under(terrain.live_map.steps, agent.x, agent.y)
+        cell = _nearest_cell(terrain, own, terrain.live_map.queue[:0])
         cell = cell if cell != NONE and share_floor(terrain.cells.lattice, cell, own) else NONE
     return middle_of(terrain, cell) if cell != NONE else (agent.x, agent.y)
 
@@ -116,30 +118,30 @@ def _nearest_room(terrain: GridTerrain, agent: Any) -> tuple[float, float]:
 @subroutine
 def _nearest_in_reach(terrain: GridTerrain, start: int, target: int) -> tuple[int, bool, int]:
     """The cell nearest a target that a start leads to, whether a nearer is open, and the work."""
-    land, memo, region = terrain.land, terrain.memo, region_at(terrain.land, start)
+    live_map, memo, region = terrain.live_map, terrain.memo, region_at(terrain.live_map, start)
     if memo[0] == target and memo[1] == region:
         return i64(memo[2]), memo[3] != 0, 1
-    count = list_regions_in_reach(land, region)
-    best = _nearest_cell(terrain, target, land.queue[:count])
+    count = list_regions_in_reach(live_map, region)
+    best = _nearest_cell(terrain, target, live_map.queue[:count])
     (x, y), (to_x, to_y) = middle_of(terrain, target), middle_of(terrain, best)
-    open_x, open_y = middle_of(terrain, _nearest_cell(terrain, target, land.queue[:0]))
+    open_x, open_y = middle_of(terrain, _nearest_cell(terrain, target, live_map.queue[:0]))
     far = length(to_x - x, to_y - y)
-    is_cut_off = length(open_x - x, open_y - y) < far or not share_floor(land.steps.lattice, best, target)
+    is_cut_off = length(open_x - x, open_y - y) < far or not share_floor(live_map.steps.lattice, best, target)
     memo[0], memo[1], memo[2], memo[3] = target, region, best, is_cut_off
-    return best, is_cut_off, 16 + len(land.exits) // 4 + i64(min(far * far / 4, 8 * far))
+    return best, is_cut_off, 16 + len(live_map.exits) // 4 + i64(min(far * far / 4, 8 * far))
 
 
 @implements(find_place, GridTerrain)
 def _place_by_goal(terrain: GridTerrain, agent: Any) -> tuple[float, float, float, bool, int]:
-    land, start = terrain.land, _cell_by(terrain, agent, agent.x, agent.y)
+    live_map, start = terrain.live_map, _cell_by(terrain, agent, agent.x, agent.y)
     if start == NONE:
         return agent.x, agent.y, 0.0, True, 8
-    target = node_under(land.steps, agent.goal_x, agent.goal_y)
-    is_ruled = len(terrain.room) and land.steps.around[ix(target)] & RULED
+    target = node_under(live_map.steps, agent.goal_x, agent.goal_y)
+    is_ruled = len(terrain.room) and live_map.steps.around[ix(target)] & RULED
     if is_ruled and fits(terrain, agent, agent.goal_x, agent.goal_y, 0.0):
         target = max(_cell_by(terrain, agent, agent.goal_x, agent.goal_y), 0)
     cell, is_cut_off, work = target, False, 1
-    if not leads_to(land, start, target):
+    if not leads_to(live_map, start, target):
         cell, is_cut_off, work = _nearest_in_reach(terrain, start, target)
     y, pitch = middle_of(terrain, cell)[1], pitch_of(terrain)
     goal_y = agent.goal_y + (floor_under(pitch, y) - floor_under(pitch, agent.goal_y)) * pitch  # On the cell's floor
@@ -150,4 +152,4 @@ def _place_by_goal(terrain: GridTerrain, agent: Any) -> tuple[float, float, floa
 @implements(can_reach, GridTerrain)
 def _can_reach(terrain: GridTerrain, agent: Any, x: float, y: float, z: float) -> bool:
     here, there = _cell_by(terrain, agent, agent.x, agent.y), _cell_by(terrain, agent, x, y)
-    return here != NONE and there != NONE and leads_to(terrain.land, here, there)
+    return here != NONE and there != NONE and leads_to(terrain.live_map, here, there)

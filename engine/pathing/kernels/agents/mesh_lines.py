@@ -47,7 +47,7 @@ class MeshTerrain(NamedTuple):
     no_crossings: Any  # and an empty array of WAYPOINT
     found: Any  # Scratch: int32 for each triangle of the ground,
     others: Any  # twice
-    seats: Any  # Scratch: int32 for each triangle of the level
+    containing: Any  # Scratch: int32 for each triangle of the level
     no_walls: Any  # An empty array of WALL_PIECE
     pool: Any  # float64: a row for each waypoint of all routes, as in `mesh_routes.py`
 
@@ -183,7 +183,7 @@ def _can_reach(terrain: MeshTerrain, agent: Any, x: float, y: float, z: float) -
 def _is_in_wall(terrain: MeshTerrain, x: float, y: float, z: float) -> bool:
     whole = terrain.walls.boxes[1]
     is_inside = whole.x0 < x < whole.x1 and whole.y0 < y < whole.y1
-    return is_inside and locate(terrain.walls, x, y, terrain.seats)[0] == 0
+    return is_inside and locate(terrain.walls, x, y, terrain.containing)[0] == 0
 
 
 @implements(find_place, MeshTerrain)
@@ -227,11 +227,13 @@ def _is_dear(terrain: MeshTerrain, agent: Any, x: float, y: float) -> bool:
 
 
 @inline
-def cost_to(terrain: MeshTerrain, agent: Any, seats: Any, x: float, y: float, to_x: float, to_y: float) -> float:
+def cost_to(terrain: MeshTerrain, agent: Any, containing: Any, x: float, y: float, to_x: float, to_y: float) -> float:
     """The cost of the line from a seated point of the ground to another, judged to within a hair of that; or inf."""
     dx, dy = to_x - x, to_y - y
     share = max(1 - _HAIR * agent.radius / max(length(dx, dy), 1e-300), 1e-9)
-    return cost_from(terrain.ground, seats, (x, y, x + share * dx, y + share * dy), terrain.no_crossings)[0] / share
+    return (
+        cost_from(terrain.ground, containing, (x, y, x + share * dx, y + share * dy), terrain.no_crossings)[0] / share
+    )
 
 
 @subroutine

@@ -10,9 +10,9 @@ import numpy as np
 
 from ..grid.lattice import DX, DY, E
 from ..planning.arrays import Routes
-from ..planning.zones import Land
+from ..planning.zones import LiveMap
 from ..runtime.compiler import i64, inline, ix, subroutine
-from ..surface.moves import Strides
+from ..surface.moves import SurfaceSteps
 from ..surface.nodes import column_at, level_with, next_up
 from ..voxels.blocks import AIR, Blocks, block_at
 
@@ -23,8 +23,8 @@ _LONGEST_FALL = 4096
 class SurfaceTerrain(NamedTuple):
     """A size class plans on the walkers' map for its disc. Routes lead through one *spot* in each open cell."""
 
-    cells: Strides  # That map, with no tolls
-    land: Land
+    cells: SurfaceSteps  # That map, with no tolls
+    live_map: LiveMap
     routes: Routes
     blocks: Blocks
     left: float  # The corner of cell (0, 0, 0), in the agents' units

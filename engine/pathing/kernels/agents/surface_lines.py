@@ -101,7 +101,7 @@ def _walk(terrain: SurfaceTerrain, line: Any, z: float, radius: float, most: flo
     """
     (x, y), (to_x, to_y) = in_cells(terrain, line[0], line[1]), in_cells(terrain, line[2], line[3])
     node = nearest_footing(terrain, whole(x), whole(y), in_layers(terrain, z), np.inf)
-    dx, dy, costs, radius = to_x - x, to_y - y, terrain.land.steps.costs, radius / terrain.width
+    dx, dy, costs, radius = to_x - x, to_y - y, terrain.live_map.steps.costs, radius / terrain.width
     columns, rows, far = abs(whole(to_x) - whole(x)), abs(whole(to_y) - whole(y)), length(dx, dy) * terrain.width
     next_column = (whole(x) + (dx > 0) - x) / dx if columns else np.inf
     next_row = (whole(y) + (dy > 0) - y) / dy if rows else np.inf

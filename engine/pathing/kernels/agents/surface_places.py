@@ -86,7 +86,7 @@ def _price_of_rise(terrain: SurfaceTerrain, tail: int, head: int) -> float:
 @implements(kind_of_move, SurfaceTerrain)
 def _kind_of_stride(terrain: SurfaceTerrain, tail: int, head: int) -> tuple[int, float]:
     """The kind of a move and its length. A step that is not level, such as a drop, is taken as a link is."""
-    (step, link), (dx, dy, _) = costs_between(terrain.land.steps, tail, head), offset_of(terrain.cells, tail, head)
+    (step, link), (dx, dy, _) = costs_between(terrain.live_map.steps, tail, head), offset_of(terrain.cells, tail, head)
     if link < step or step == np.inf:
         return LINK if link < np.inf else BROKEN, 0.0
     if not dx * dy:
@@ -121,7 +121,7 @@ def _open_cell_by(terrain: SurfaceTerrain, agent: Any, x: float, y: float, z: fl
 def _nearest_cell(terrain: SurfaceTerrain, key: int, regions: Any) -> tuple[int, float]:
     """The open node nearest a cell, in some regions or in any, and its squared distance; or 0."""
     footings, found = terrain.cells.footings, terrain.memo[FOUND_KEY:]
-    labels = Labels(terrain.land.chunks.pieces, terrain.land.chunks.regions)
+    labels = Labels(terrain.live_map.chunks.pieces, terrain.live_map.chunks.regions)
     wanted = Wanted(labels, regions, found[:0], terrain.rise / terrain.width)
     least, count = look_round(footings, wanted, key, np.inf, found, 0)
     return node_of(footings, found[0]) if count else 0, least
@@ -140,7 +140,7 @@ def _nearest_room(terrain: SurfaceTerrain, agent: Any) -> tuple[float, float]:
     """The nearest open spot. An agent that has come to be above or below that is put on it."""
     cell = cell_by(terrain, agent, agent.x, agent.y, agent.z)
     if cell == NONE:
-        cell = _nearest_cell(terrain, _key_at(terrain, agent.x, agent.y, agent.z), terrain.land.queue[:0])[0]
+        cell = _nearest_cell(terrain, _key_at(terrain, agent.x, agent.y, agent.z), terrain.live_map.queue[:0])[0]
     if cell == 0:
         return agent.x, agent.y
     (x, y), agent.aim_z = middle_of(terrain, cell), top_of(terrain, cell)
@@ -151,15 +151,15 @@ def _nearest_room(terrain: SurfaceTerrain, agent: Any) -> tuple[float, float]:
 @subroutine
 def _nearest_in_reach(terrain: SurfaceTerrain, start: int, key: int) -> tuple[int, bool, int]:
     """The node nearest a cell that a start leads to, whether a nearer on its level is open, and the work."""
-    land, memo, region = terrain.land, terrain.memo, region_at(terrain.land, start)
+    live_map, memo, region = terrain.live_map, terrain.memo, region_at(terrain.live_map, start)
     if memo[0] == key and memo[1] == region:
         return memo[2], memo[3] != 0, 1
-    best, least = _nearest_cell(terrain, key, land.queue[: list_regions_in_reach(land, region)])
-    other, gap = _nearest_cell(terrain, key, land.queue[:0])
+    best, least = _nearest_cell(terrain, key, live_map.queue[: list_regions_in_reach(live_map, region)])
+    other, gap = _nearest_cell(terrain, key, live_map.queue[:0])
     is_level = abs(footing_of(terrain, other).z - cell_at(key)[2]) < terrain.cells.footings.rules.height
     is_cut_off = is_level and np.sqrt(gap) < np.sqrt(least) - _ALIKE
     memo[0], memo[1], memo[2], memo[3] = key, region, best, is_cut_off
-    return best, is_cut_off, 128 + len(land.exits) // 4 + i64(min(least / 2, len(terrain.cells.costs) / 8))
+    return best, is_cut_off, 128 + len(live_map.exits) // 4 + i64(min(least / 2, len(terrain.cells.costs) / 8))
 
 
 @implements(find_place, SurfaceTerrain)
@@ -174,7 +174,7 @@ def _place_by_goal(terrain: SurfaceTerrain, agent: Any) -> tuple[float, float, f
     under = footing_at(terrain, x, y, agent.goal_z)
     under = under if under else footing_below(terrain, x, y, agent.goal_z)
     cell, is_cut_off, work = _spot_by(terrain, under, x, y), False, 2
-    if cell == NONE or not leads_to(terrain.land, start, cell):
+    if cell == NONE or not leads_to(terrain.live_map, start, cell):
         key, is_open = _key_at(terrain, x, y, top_of(terrain, under) if under else agent.goal_z), cell != NONE
         cell, is_cut_off, work = _nearest_in_reach(terrain, start, key)
         is_cut_off |= is_open
@@ -185,7 +185,7 @@ def _place_by_goal(terrain: SurfaceTerrain, agent: Any) -> tuple[float, float, f
 @implements(can_reach, SurfaceTerrain)
 def _can_reach(terrain: SurfaceTerrain, agent: Any, x: float, y: float, z: float) -> bool:
     here, there = cell_by(terrain, agent, agent.x, agent.y, agent.z), cell_by(terrain, agent, x, y, z)
-    return here != NONE and there != NONE and leads_to(terrain.land, here, there)
+    return here != NONE and there != NONE and leads_to(terrain.live_map, here, there)
 
 
 @kernel

@@ -12,7 +12,7 @@ from ..grid.steps import Steps
 from ..planning.arrays import FOLLOWING, NONE, UNMEASURED, ask_for_route, give_up
 from ..planning.ground import TRAP, cell_by, fewest_steps, on_one_floor, span
 from ..planning.routes import adopt, redraw_start
-from ..planning.zones import FEW_EXITS, Land, is_in_zone, leads_to, list_zone, region_at
+from ..planning.zones import FEW_EXITS, LiveMap, is_in_zone, leads_to, list_zone, region_at
 from ..runtime.compiler import i64, inline, ix, kernel, subroutine
 from ..search.route import BEGIN, RESUME, Loop, route_by
 from ..search.workspace import DONE, VIA_BITS, Workspace, head_of, isolate, unlink
@@ -51,13 +51,13 @@ def _next_cell(flood: Loop, ws: Workspace, arrays: CrowdArrays) -> Any:
 
 
 @inline
-def _assign_nearest(arrays: CrowdArrays, land: Land, rows: Any, cell: int, goal: int) -> bool:
+def _assign_nearest(arrays: CrowdArrays, live_map: LiveMap, rows: Any, cell: int, goal: int) -> bool:
     """Give a home to the nearest of these units that is sure to reach it, and move that one to the front of `rows`."""
-    best, least, region = 0, np.inf, region_at(land, cell)
+    best, least, region = 0, np.inf, region_at(live_map, cell)
     for index in range(min(len(rows), _RIVALS)):
         stands_on = i64(arrays.units[ix(rows[index])].cell)
-        distance = span(land.steps, stands_on, cell)
-        if distance < least and (region == region_at(land, goal) or region == region_at(land, stands_on)):
+        distance = span(live_map.steps, stands_on, cell)
+        if distance < least and (region == region_at(live_map, goal) or region == region_at(live_map, stands_on)):
             best, least = index, distance
     if least == np.inf:
         return False
@@ -71,10 +71,10 @@ def _assign_nearest(arrays: CrowdArrays, land: Land, rows: Any, cell: int, goal:
 
 
 @subroutine
-def _gather(flood: Loop, ws: Workspace, arrays: CrowdArrays, land: Land, rows: Any, budget: int) -> int:
+def _gather(flood: Loop, ws: Workspace, arrays: CrowdArrays, live_map: LiveMap, rows: Any, budget: int) -> int:
     """Give units that have one goal the free cells nearest it on its floor. Returns the work."""
     goal, costs = i64(arrays.units[ix(rows[0])].goal), flood.plan.source.costs
-    assigned, work, cell = 0, 0, goal if region_at(land, goal) else NONE
+    assigned, work, cell = 0, 0, goal if region_at(live_map, goal) else NONE
     if cell != NONE:
         ws.ends[0] = goal
         _begin(flood, ws, arrays, 1, NONE)
@@ -83,8 +83,8 @@ def _gather(flood: Loop, ws: Workspace, arrays: CrowdArrays, land: Land, rows: A
         cell = _next_cell(flood, ws, arrays)
         if cell != NONE and arrays.reservations[ix(cell)].owner == NONE and costs[ix(cell)] <= TRAP * costs[ix(goal)]:
             work += 8 + min(len(rows) - assigned, _RIVALS) // 4
-            if on_one_floor(land.steps, cell, goal) and not is_lost_to(arrays, arrays.units[ix(rows[0])], cell):
-                assigned += _assign_nearest(arrays, land, rows[assigned:], cell, goal)
+            if on_one_floor(live_map.steps, cell, goal) and not is_lost_to(arrays, arrays.units[ix(rows[0])], cell):
+                assigned += _assign_nearest(arrays, live_map, rows[assigned:], cell, goal)
     for row in rows[assigned : len(rows) if cell == NONE else 0]:
         give_up(arrays.units[ix(row)], STUCK)
     return work + _EXPANSION * ws.run[0].expanded
@@ -96,13 +96,13 @@ def _parent(ws: Workspace, cell: int) -> Any:
 
 
 @inline
-def _list_free_places(arrays: CrowdArrays, land: Land, unit: Any, out: Any) -> tuple[int, int]:
+def _list_free_places(arrays: CrowdArrays, live_map: LiveMap, unit: Any, out: Any) -> tuple[int, int]:
     """Write the free cells of a unit's zone that are in its region. Returns their number, and the zone's size."""
-    count, size = 0, list_zone(land.steps, i64(unit.goal), i64(unit.within), out)
+    count, size = 0, list_zone(live_map.steps, i64(unit.goal), i64(unit.within), out)
     for cell in out[:size]:
         out[ix(count)] = cell
-        is_joined = region_at(land, cell) == region_at(land, i64(unit.cell))
-        count += is_joined and is_free_place(arrays, land.steps, unit, cell)
+        is_joined = region_at(live_map, cell) == region_at(live_map, i64(unit.cell))
+        count += is_joined and is_free_place(arrays, live_map.steps, unit, cell)
     return count, size
 
 
@@ -160,16 +160,16 @@ def _look_from_places(flood: Loop, ws: Workspace, arrays: CrowdArrays, steps: St
 
 
 @subroutine
-def _place(flood: Loop, ws: Workspace, arrays: CrowdArrays, land: Land, row: int) -> int:
+def _place(flood: Loop, ws: Workspace, arrays: CrowdArrays, live_map: LiveMap, row: int) -> int:
     """Give a unit the free cell of its zone that it can reach soonest, or else one close by. Returns the work."""
-    unit, steps = arrays.units[ix(row)], land.steps
+    unit, steps = arrays.units[ix(row)], live_map.steps
     best, count, is_shut_in = _look_round(flood, ws, arrays, steps, row)
     work = _EXPANSION * ws.run[0].expanded
     if best == NONE:
         give_up(unit, STUCK)
         return work
     if not is_shut_in and not is_in_zone(steps, unit, best):
-        places, size = _list_free_places(arrays, land, unit, ws.ends)
+        places, size = _list_free_places(arrays, live_map, unit, ws.ends)
         work += size // 2
         if places:
             place, length = _look_from_places(flood, ws, arrays, steps, unit, places)
@@ -190,33 +190,37 @@ def _place(flood: Loop, ws: Workspace, arrays: CrowdArrays, land: Land, row: int
 
 
 @kernel
-def assign_homes(back: Loop, out: Loop, ws: Workspace, arrays: CrowdArrays, land: Land, rows: Any, budget: int) -> int:
+def assign_homes(
+    back: Loop, out: Loop, ws: Workspace, arrays: CrowdArrays, live_map: LiveMap, rows: Any, budget: int
+) -> int:
     """Find homes for a world's CROWDED units, listed by goal, with a flood each way. Returns the budget left."""
     first = 0
     while first < len(rows) and budget > 0:
         unit, stop = arrays.units[ix(rows[first])], first + 1
         if unit.within:
-            budget -= _place(out, ws, arrays, land, rows[first])
+            budget -= _place(out, ws, arrays, live_map, rows[first])
         else:
             while stop < len(rows) and are_mates(unit, arrays.units[ix(rows[stop])]):
                 stop += 1
-            budget -= _gather(back, ws, arrays, land, rows[first:stop], budget)
+            budget -= _gather(back, ws, arrays, live_map, rows[first:stop], budget)
         first = stop
     return budget
 
 
 @inline
-def _may_move_up(arrays: CrowdArrays, like: Land, unit: Any) -> bool:
+def _may_move_up(arrays: CrowdArrays, like: LiveMap, unit: Any) -> bool:
     if unit.home == NONE or unit.home == unit.goal or unit.within or arrays.reservations[ix(unit.goal)].owner != NONE:
         return False
-    land = land_of(arrays, like, unit)
-    is_quick = len(land.exits) <= FEW_EXITS or region_at(land, i64(unit.cell)) == region_at(land, i64(unit.goal))
+    live_map = land_of(arrays, like, unit)
+    is_quick = len(live_map.exits) <= FEW_EXITS or region_at(live_map, i64(unit.cell)) == region_at(
+        live_map, i64(unit.goal)
+    )
     is_open = is_quick and not is_lost_to(arrays, unit, i64(unit.goal))
-    return is_open and leads_to(land, i64(unit.cell), i64(unit.goal))
+    return is_open and leads_to(live_map, i64(unit.cell), i64(unit.goal))
 
 
 @inline
-def _successor(arrays: CrowdArrays, like: Land, outermost: int) -> int:
+def _successor(arrays: CrowdArrays, like: LiveMap, outermost: int) -> int:
     """Mates that meet trade homes, so if the outermost sets out, those between each move up and leave no hole.
 
     Where groups are mixed it would have to shove through strangers, so the nearest is taken.
@@ -240,18 +244,18 @@ def _successor(arrays: CrowdArrays, like: Land, outermost: int) -> int:
 
 
 @inline
-def _claim_to_goal(land: Land, unit: Any) -> float:
-    return span(land.steps, i64(unit.home), i64(unit.goal)) + (1 << 20) * unit.ordered
+def _claim_to_goal(live_map: LiveMap, unit: Any) -> float:
+    return span(live_map.steps, i64(unit.home), i64(unit.goal)) + (1 << 20) * unit.ordered
 
 
 @subroutine
-def refill_goals(arrays: CrowdArrays, land: Land) -> None:
+def refill_goals(arrays: CrowdArrays, live_map: LiveMap) -> None:
     """Give each goal that has been left empty to a unit of the group around it."""
     for row in range(len(arrays.units)):
         unit = arrays.units[row]
-        if _may_move_up(arrays, land, unit):
+        if _may_move_up(arrays, live_map, unit):
             best = arrays.reservations[ix(unit.goal)].taker
-            if best == NONE or _claim_to_goal(land, unit) > _claim_to_goal(land, arrays.units[ix(best)]):
+            if best == NONE or _claim_to_goal(live_map, unit) > _claim_to_goal(live_map, arrays.units[ix(best)]):
                 arrays.reservations[ix(unit.goal)].taker = row
     for row in range(len(arrays.units)):
         goal = i64(arrays.units[row].goal)
@@ -261,7 +265,7 @@ def refill_goals(arrays: CrowdArrays, land: Land) -> None:
         ):
             arrays.reservations[ix(goal)].taker = NONE
             if arrays.reservations[ix(goal)].owner == NONE:
-                chosen = _successor(arrays, land, row)
+                chosen = _successor(arrays, live_map, row)
                 unit = arrays.units[ix(chosen)]
                 release(arrays, unit)
                 claim(arrays, chosen, goal)
@@ -269,16 +273,16 @@ def refill_goals(arrays: CrowdArrays, land: Land) -> None:
 
 
 @subroutine
-def refill_zones(arrays: CrowdArrays, like: Land, scratch: Any) -> None:
+def refill_zones(arrays: CrowdArrays, like: LiveMap, scratch: Any) -> None:
     """Have as many of the units that wait outside a zone look again as it has free cells."""
     goal, within, world, free = NONE, 0, 0, 0
     for row in range(len(arrays.units)):
         unit = arrays.units[row]
-        land = land_of(arrays, like, unit)
-        if unit.state != FOLLOWING or not lacks_place(land.steps, unit):
+        live_map = land_of(arrays, like, unit)
+        if unit.state != FOLLOWING or not lacks_place(live_map.steps, unit):
             continue
         if unit.goal != goal or unit.within != within or unit.world != world:
             goal, within, world = i64(unit.goal), i64(unit.within), i64(unit.world)
-            free = _list_free_places(arrays, land, unit, scratch)[0]
+            free = _list_free_places(arrays, live_map, unit, scratch)[0]
         if free:
             unit.state, free = CROWDED, free - 1

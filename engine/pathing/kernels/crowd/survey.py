@@ -7,7 +7,7 @@ from ..grid.steps import Steps
 from ..planning.arrays import NONE, WAITING, ask_for_route, give_up, target_of
 from ..planning.ground import around_of, fewest_steps, legal_moves
 from ..planning.routes import adopt
-from ..planning.zones import FEW_EXITS, Land, region_at, way_in, zone_of
+from ..planning.zones import FEW_EXITS, LiveMap, region_at, way_in, zone_of
 from ..runtime.compiler import i64, inline, ix, kernel, subroutine
 from .arrays import BARRED, CROWDED, STUCK, CrowdArrays, now, start_afresh
 from .gathering import refill_goals, refill_zones
@@ -19,17 +19,17 @@ _SMALL_ZONE = 4
 
 
 @inline
-def _is_cut_off(land: Land, unit: Any, target: int, scratch: Any) -> bool:
+def _is_cut_off(live_map: LiveMap, unit: Any, target: int, scratch: Any) -> bool:
     """Is a target out of reach, as far as can be told at once? A search makes sure before it starts."""
-    if len(land.exits) > FEW_EXITS:
-        return not zone_of(unit) and region_at(land, target) == 0
-    return zone_of(unit) <= _SMALL_ZONE and way_in(land, unit, target, scratch)[0] == NONE
+    if len(live_map.exits) > FEW_EXITS:
+        return not zone_of(unit) and region_at(live_map, target) == 0
+    return zone_of(unit) <= _SMALL_ZONE and way_in(live_map, unit, target, scratch)[0] == NONE
 
 
 @inline
-def _errand(land: Land, unit: Any) -> tuple[int, int, int, int]:
+def _errand(live_map: LiveMap, unit: Any) -> tuple[int, int, int, int]:
     """A unit's world, region, target and zone. Units with the same are all cut off, or none is."""
-    return i64(unit.world), region_at(land, i64(unit.cell)), target_of(unit), zone_of(unit)
+    return i64(unit.world), region_at(live_map, i64(unit.cell)), target_of(unit), zone_of(unit)
 
 
 @subroutine
@@ -45,9 +45,9 @@ def rule_out(arrays: CrowdArrays, unit: Any) -> None:
 
 
 @inline
-def _look_again(arrays: CrowdArrays, land: Land, unit: Any) -> None:
+def _look_again(arrays: CrowdArrays, live_map: LiveMap, unit: Any) -> None:
     """Notice that a unit has been built over, or let one that was stuck try again."""
-    if region_at(land, i64(unit.cell)) == 0:
+    if region_at(live_map, i64(unit.cell)) == 0:
         give_up(unit, STUCK)
         if unit.home != unit.cell:
             release(arrays, unit)
@@ -56,30 +56,30 @@ def _look_again(arrays: CrowdArrays, land: Land, unit: Any) -> None:
 
 
 @kernel
-def survey_units(arrays: CrowdArrays, like: Land, scratch: Any, is_edited: bool) -> bool:
+def survey_units(arrays: CrowdArrays, like: LiveMap, scratch: Any, is_edited: bool) -> bool:
     """Bring each unit's order up to date. False if none can need a home. `scratch` has room for any zone's cells."""
     counters, is_crowded, possible = arrays.counters[0], False, (i64(NONE), i64(NONE), i64(NONE), i64(NONE))
     for row in range(len(arrays.units)):
         unit = arrays.units[row]
-        land = land_of(arrays, like, unit)
+        live_map = land_of(arrays, like, unit)
         if unit.leader != NONE:
-            order(arrays, land.steps, row, i64(arrays.units[ix(unit.leader)].cell), i64(unit.within))
+            order(arrays, live_map.steps, row, i64(arrays.units[ix(unit.leader)].cell), i64(unit.within))
         is_new = unit.asked == now(arrays) and ((unit.state != STUCK and not unit.doubts) or unit.is_loose)
         if is_edited or is_new:
-            _look_again(arrays, land, unit)
+            _look_again(arrays, live_map, unit)
         if unit.state == WAITING and unit.cell == unit.home:
             adopt(unit, i64(unit.home))
             unit.left = 0
         if (is_edited or is_new or unit.state == CROWDED) and unit.cell != unit.home:
             for _ in range(2):  # Its home, and then its goal
-                if unit.state == STUCK or _errand(land, unit) == possible:
+                if unit.state == STUCK or _errand(live_map, unit) == possible:
                     break
-                if _is_cut_off(land, unit, target_of(unit), scratch):
+                if _is_cut_off(live_map, unit, target_of(unit), scratch):
                     rule_out(arrays, unit)
                 else:
-                    possible = _errand(land, unit)
+                    possible = _errand(live_map, unit)
         if unit.state == WAITING and unit.home == NONE:
-            seek_home(arrays, land.steps, row)
+            seek_home(arrays, live_map.steps, row)
         is_crowded |= unit.state == CROWDED
     if counters.vacated or is_edited:
         refill_goals(arrays, like)

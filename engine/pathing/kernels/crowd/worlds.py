@@ -1,6 +1,6 @@
 """Finding the map that a unit walks on, in a crowd whose units do not all walk on the same one.
 
-`arrays.lands` has the address of a pinned `Land` for each world. A `Land` begins with its `Steps`, so that is their
+`arrays.lands` has the address of a pinned `LiveMap` for each world. A `LiveMap` begins with its `Steps`, so that is their
 address too. Each helper is also given the tuple of any one world, which only tells the compiler its type.
 
 Units are stored by world, so that each world's planner has one run of rows.
@@ -9,14 +9,14 @@ Units are stored by world, so that each world's planner has one run of rows.
 from typing import Any
 
 from ..grid.steps import Steps
-from ..planning.zones import Land
+from ..planning.zones import LiveMap
 from ..runtime.compiler import inline, ix
 from ..runtime.intrinsics import pinned_at
 from .arrays import CrowdArrays
 
 
 @inline
-def land_of(arrays: CrowdArrays, like: Land, unit: Any) -> Any:
+def land_of(arrays: CrowdArrays, like: LiveMap, unit: Any) -> Any:
     return pinned_at(arrays.lands[ix(unit.world)], like)
 
 

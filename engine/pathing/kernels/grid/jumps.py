@@ -88,7 +88,7 @@ def _jumps_from(source: Jumps, ws: Workspace, node: int, via: int, flags: int, g
 
 
 @implements(look_ahead, Jumps)
-def _fetch_entries(source: Jumps, ws: Workspace, node: int, lanes: Any) -> None:
+def _fetch_entries(source: Jumps, ws: Workspace, node: int, potentials: Any) -> None:
     prefetch(source.steps.around, node)
     prefetch(source.table, node)
 

@@ -185,7 +185,7 @@ def _fetch_cell(source: Steps, node: int) -> None:
 
 
 @implements(look_ahead, Steps)
-def _fetch_rows(source: Steps, ws: Workspace, node: int, lanes: Any) -> None:
+def _fetch_rows(source: Steps, ws: Workspace, node: int, potentials: Any) -> None:
     above, below = node - source.lattice.width, node + source.lattice.width
     prefetch(source.around, node)
     prefetch(ws.nodes, above)
@@ -193,11 +193,11 @@ def _fetch_rows(source: Steps, ws: Workspace, node: int, lanes: Any) -> None:
     if not source.even_cost:
         prefetch(source.costs, above)
         prefetch(source.costs, below)
-    if len(lanes):
-        prefetch(lanes, above)
-        prefetch(lanes, below)
-        prefetch(lanes, node - 1)
-        prefetch(lanes, node + 1)
+    if len(potentials):
+        prefetch(potentials, above)
+        prefetch(potentials, below)
+        prefetch(potentials, node - 1)
+        prefetch(potentials, node + 1)
 
 
 @implements(place, Steps)

@@ -122,8 +122,8 @@ def _enter(tree: Tree, scratch: Scratch, level: Any) -> None:
     """Begin a side's stay at a branch, with no routes yet, unless it has begun."""
     if level.stop == NOT_REACHED:
         branch, level.stop = tree.branches[ix(level.branch)], level.first
-        for lane in range(0, branch.k + branch.b + WIDTH, WIDTH):
-            store(scratch.g, level.g + lane, no_route(tree))
+        for offset in range(0, branch.k + branch.b + WIDTH, WIDTH):
+            store(scratch.g, level.g + offset, no_route(tree))
 
 
 @inline
@@ -229,8 +229,8 @@ def extend(tree: Tree, scratch: Scratch, side: int, level: Any, low: int, high: 
     g, weights, kept = scratch.g, tree.weights, scratch.kept[level.first : level.stop]
     first, stride = row_of(tree, tree.branches[ix(level.branch)], side)
     out, start = spare_at(scratch) - low, i64(level.g)
-    for lane in range(low, high, WIDTH):
-        store(g, out + lane, load(g, start + lane))
+    for offset in range(low, high, WIDTH):
+        store(g, out + offset, load(g, start + offset))
     last = len(kept) - 1
     for index in range(0, len(kept), 4):  # The last row may be read more than once.
         m0, m1, m2, m3 = (
@@ -243,14 +243,14 @@ def extend(tree: Tree, scratch: Scratch, side: int, level: Any, low: int, high: 
         r0, r1, r2, r3 = first + m0 * stride, first + m1 * stride, first + m2 * stride, first + m3 * stride
         n0, n1 = first + kept[ix(min(index + 4, last))] * stride, first + kept[ix(min(index + 5, last))] * stride
         n2, n3 = first + kept[ix(min(index + 6, last))] * stride, first + kept[ix(min(index + 7, last))] * stride
-        for lane in range(low, high, WIDTH):
-            prefetch(weights, n0 + lane)
-            prefetch(weights, n1 + lane)
-            prefetch(weights, n2 + lane)
-            prefetch(weights, n3 + lane)
-            one = lesser(plus(load(weights, r0 + lane), g0), plus(load(weights, r1 + lane), g1))
-            other = lesser(plus(load(weights, r2 + lane), g2), plus(load(weights, r3 + lane), g3))
-            store(g, out + lane, lesser(lesser(one, other), load(g, out + lane)))
+        for offset in range(low, high, WIDTH):
+            prefetch(weights, n0 + offset)
+            prefetch(weights, n1 + offset)
+            prefetch(weights, n2 + offset)
+            prefetch(weights, n3 + offset)
+            one = lesser(plus(load(weights, r0 + offset), g0), plus(load(weights, r1 + offset), g1))
+            other = lesser(plus(load(weights, r2 + offset), g2), plus(load(weights, r3 + offset), g3))
+            store(g, out + offset, lesser(lesser(one, other), load(g, out + offset)))
     return len(kept) * (high - low)
 
 

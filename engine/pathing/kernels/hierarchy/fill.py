@@ -102,7 +102,7 @@ def _gather_leaf(tree: Tree, ws: Workspace, work: FillScratch, leaf: Any, stride
 
 @inline
 def _fill_leaf(tree: Tree, ws: Workspace, work: FillScratch, leaf: Any) -> None:
-    """Search from the whole boundary at once, a lane for each node, by Bellman-Ford in sweeps back and forth."""
+    """Search from the whole boundary at once, a offset for each node, by Bellman-Ford in sweeps back and forth."""
     weights, codes, is_waiting = work.leaf_weights, work.leaf_codes, work.kept
     k, n, stride = i64(leaf.k), leaf.k + leaf.b, padded(leaf.b)
     _gather_leaf(tree, ws, work, leaf, stride)
@@ -117,9 +117,9 @@ def _fill_leaf(tree: Tree, ws: Workspace, work: FillScratch, leaf: Any) -> None:
             for index in range(work.first_move[ix(member)], work.first_move[ix(member + 1)]):
                 head, weight = i64(work.moves[ix(index)].head), as_item(weights, work.moves[ix(index)].cost)
                 improves = False
-                for lane in range(0, stride, WIDTH):
-                    at = head * stride + lane
-                    new, old = plus(load(weights, member * stride + lane), weight), load(weights, at)
+                for offset in range(0, stride, WIDTH):
+                    at = head * stride + offset
+                    new, old = plus(load(weights, member * stride + offset), weight), load(weights, at)
                     store(codes, at, where_less(new, old, member, load(codes, at)))
                     store(weights, at, lesser(new, old))
                     improves |= any_less(new, old)
@@ -169,8 +169,8 @@ def _close_members(tree: Tree, work: FillScratch, k: int, stride: int, pivot: in
     for member in range(k):
         weight = weights[ix(member * stride + pivot)]
         if weight < no_route(tree) and member != pivot:
-            for lane in range(0, stride, WIDTH):
-                at, through = member * stride + lane, pivot * stride + lane
+            for offset in range(0, stride, WIDTH):
+                at, through = member * stride + offset, pivot * stride + offset
                 new, old = plus(load(weights, through), weight), load(weights, at)
                 store(codes, at, where_less(new, old, load(codes, through), load(codes, at)))
                 store(weights, at, lesser(new, old))
@@ -203,14 +203,14 @@ def _close_boundary(tree: Tree, work: FillScratch, branch: Any, stride: int, ver
     count = undominated(tree, branch, 0, weights, row, no_route(tree), kept, 0)
     for index in range(count):
         first_hops[ix(index)] = weights[ix(row + kept[ix(index)])]
-    for lane in range(0, stride, WIDTH):
-        best, code = load(weights, row + lane), load(codes, row + lane)
+    for offset in range(0, stride, WIDTH):
+        best, code = load(weights, row + offset), load(codes, row + offset)
         for index in range(count):
-            at = kept[ix(index)] * stride + lane
+            at = kept[ix(index)] * stride + offset
             new = plus(load(weights, at), first_hops[ix(index)])
             best, code = lesser(new, best), where_less(new, best, load(codes, at), code)
-        store(weights, row + lane, best)
-        store(codes, row + lane, code)
+        store(weights, row + offset, best)
+        store(codes, row + offset, code)
     return count
 
 

@@ -52,8 +52,8 @@ def _least_sum(tree: Tree, one: Any, other: Any, count: int) -> Any:
     best, whole = no_route(tree), count & -WIDTH
     if whole:
         lowest = plus(load(one, 0), load(other, 0))
-        for lane in range(WIDTH, whole, WIDTH):
-            lowest = lesser(plus(load(one, lane), load(other, lane)), lowest)
+        for offset in range(WIDTH, whole, WIDTH):
+            lowest = lesser(plus(load(one, offset), load(other, offset)), lowest)
         best = min(best, least(lowest))
     for index in range(whole, count):
         best = min(best, one[ix(index)] + other[ix(index)])

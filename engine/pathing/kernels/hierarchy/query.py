@@ -95,8 +95,8 @@ def _plan_visits(tree: Tree, ws: Workspace, scratch: Scratch) -> int:
 @inline
 def _least_weight(tree: Tree, scratch: Scratch, level: Any) -> Any:
     branch, lowest = tree.branches[ix(level.branch)], load(scratch.g, level.g)
-    for lane in range(WIDTH, branch.k + branch.b, WIDTH):
-        lowest = lesser(load(scratch.g, level.g + lane), lowest)
+    for offset in range(WIDTH, branch.k + branch.b, WIDTH):
+        lowest = lesser(load(scratch.g, level.g + offset), lowest)
     return least(lowest)
 
 

@@ -25,7 +25,7 @@ class ArrayWorkspace(NamedTuple):
     width: int
     ws: Workspace
     costs: Any  # float64 for each node
-    no_lanes: Any  # An empty table of landmarks
+    no_potentials: Any  # An empty table of landmarks
     lock: Any  # One int64
 
 
@@ -54,7 +54,7 @@ def _load_costs(costs: Any, least: float, most: float, framed: Any) -> float:
 def _search(arrays: ArrayWorkspace, source: Cells, cheapest: float, starts: int, goals: int) -> None:
     """From the workspace's first `ends` to the next, or with no goal to everywhere."""
     ws, band, rate = arrays.ws, cheapest * (0.5 if goals else 1.0), cheapest * goals
-    run, no_landmarks = ws.run[0], Landmarks(arrays.no_lanes, 1.0, i64(0), i64(0), source.ways < 0)
+    run, no_landmarks = ws.run[0], Landmarks(arrays.no_potentials, 1.0, i64(0), i64(0), source.ways < 0)
     heuristic = Octile(rate, rate * (DIAGONAL - 1 if source.ways < 3 else 1.0))
     cells = Cells(source.costs, source.stride, source.ways, source.backward)
     plan = Plan(Banded(band, 1 / band), cells, heuristic, no_landmarks, ws.ends, ws.ends, source.ways < 0)

@@ -10,17 +10,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..runtime.compiler import i64, implements, inline, ix, subroutine
-from ..runtime.intrinsics import LANES, prefetch
+from ..runtime.intrinsics import POTENTIALS, prefetch
 from ..runtime.vectors import least, lesser, load, minus
 from ..search.heuristics import estimate
 from ..search.sources import look_ahead, place, successors
 from ..search.workspace import NO_MOVE, VIA_BITS, Workspace, put_child
 from .legs import leg_cost, put_at_node
 from .predicates import crosses, distance, is_line
-from .refining import Workbench
+from .refining import Refiner
 from .sights import LEFT, NOT_TANGENT, ROUGHNESS, Sights, side_toward
 from .survey import UNSURE
-from .sweep import ALL_ROUND, Lookout, sweep
+from .sweep import ALL_ROUND, Sweeper, sweep
 from .triangles import Surface
 
 # The cheapest way between a node and the start, or a goal, that passes no other node. It counts while its stamp is the
@@ -35,7 +35,7 @@ TRIP = np.dtype(
         ("y", "f8"),
         ("given_x", "f8"),  # and as it was given
         ("given_y", "f8"),
-        ("seats", "i8"),  # How many it has
+        ("containing", "i8"),  # How many it has
         ("stamp", "i8"),
         ("goals", "i8"),  # How many there are,
         ("joined", "i8"),  # and how many have been looked at
@@ -63,41 +63,41 @@ class Corners(NamedTuple):
     surface: Surface
     sights: Sights
     is_shut: Any  # uint8 for each label of doors
-    lanes: Any
-    lookout: Lookout
+    potentials: Any
+    sweeper: Sweeper
     trip: Any  # One TRIP
-    seats: Any  # int32: the start's
+    containing: Any  # int32: the start's
     goals: Any  # float64 (n, 2), as given
     marks: Any  # For `mark_reach`: the regions that the start leads to
     exits: Any  # JOIN to a goal for each node,
     entries: Any  # and from the start; (x, y) is then its last point before the node
     entered: Any  # int32: twice each node that has one, plus its `via`
     feet: Any  # WAYPOINT, as in `ends.py`
-    bench: Workbench
-    goal_lanes: Any  # float64 (2, LANES): the least and the greatest value over the goals
+    bench: Refiner
+    goal_potentials: Any  # float64 (2, POTENTIALS): the least and the greatest value over the goals
 
 
 class TowardGoals(NamedTuple):
-    """The straight line to the goals' box or by way of a link, or what the lanes say if that is more.
+    """The straight line to the goals' box or by way of a link, or what the potentials say if that is more.
 
     The arrays are those of `Corners`.
     """
 
     corners: Any
-    lanes: Any
+    potentials: Any
     trip: Any
-    goal_lanes: Any
+    goal_potentials: Any
 
 
 @inline
 def _seen_from_start(source: Corners, ws: Workspace) -> int:
-    trip, lookout, count = source.trip[0], source.lookout, 0
+    trip, sweeper, count = source.trip[0], source.sweeper, 0
     if not source.surface.state[0].is_plain:
         for entry in source.entered[: trip.entries]:
             count = put_child(ws, count, entry >> 1, 0, 0, entry & 1, source.entries[ix(entry >> 1)].length)
         return count
-    cones = sweep(source.surface, lookout, source.seats[: trip.seats], trip.x, trip.y, ALL_ROUND)
-    for cone in lookout.seen[:cones]:
+    cones = sweep(source.surface, sweeper, source.containing[: trip.containing], trip.x, trip.y, ALL_ROUND)
+    for cone in sweeper.seen[:cones]:
         if cone.corner >= 0:
             back = side_toward(source.surface.corners[ix(cone.corner)], trip.x, trip.y)
             if back != NOT_TANGENT:
@@ -128,10 +128,10 @@ def _cost_past_doors(source: Corners, ws: Workspace, node: int, other: int, most
     record, surface, bench = ws.nodes[ix(other)], source.surface, source.bench
     if record.marker == ws.run[0].generation and record.g <= most:
         return np.inf
-    if put_at_node(surface, bench.trials[0], node, bench.seats) and put_at_node(
-        surface, bench.trials[1], other, bench.seats
+    if put_at_node(surface, bench.trials[0], node, bench.containing) and put_at_node(
+        surface, bench.trials[1], other, bench.containing
     ):
-        return leg_cost(surface, bench.trials[0], bench.trials[1], bench.seats, bench.trials[:0])[0]
+        return leg_cost(surface, bench.trials[0], bench.trials[1], bench.containing, bench.trials[:0])[0]
     return np.inf
 
 
@@ -180,7 +180,7 @@ def _taut_from(source: Corners, ws: Workspace, node: int, via: int, flags: int, 
 
 
 @implements(look_ahead, Corners)
-def _fetch_sights(source: Corners, ws: Workspace, node: int, lanes: Any) -> None:
+def _fetch_sights(source: Corners, ws: Workspace, node: int, potentials: Any) -> None:
     if node < len(source.surface.corners):
         prefetch(source.sights.pool, i64(source.surface.corners[ix(node)].middle))
 
@@ -203,11 +203,11 @@ def _least_to_goals(heuristic: TowardGoals, ws: Workspace, node: int, x: int, y:
         x0, y0, x1, y1 = trip.entrances
         to_link = distance(own.x, own.y, min(max(own.x, x0), x1), min(max(own.y, y0), y1))
         straight = min(straight, to_link * trip.cheapest + trip.past_link)
-    if len(heuristic.lanes) == 0:
+    if len(heuristic.potentials) == 0:
         return straight
     values, lows, highs = (
-        load(heuristic.lanes, node * LANES),
-        load(heuristic.goal_lanes, 0),
-        load(heuristic.goal_lanes, LANES),
+        load(heuristic.potentials, node * POTENTIALS),
+        load(heuristic.goal_potentials, 0),
+        load(heuristic.goal_potentials, POTENTIALS),
     )
     return max(straight, -least(lesser(minus(values, lows), minus(highs, values))))

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..runtime.compiler import i64, inline, ix, subroutine
-from ..runtime.intrinsics import LANES
+from ..runtime.intrinsics import POTENTIALS
 from ..runtime.vectors import lesser, load, plus, store, where_less
 from .corner_search import Corners
 from .legs import ON_BORDER, cost_from, leg_cost, opens_toward, put_free, put_on_border, share_along
@@ -44,23 +44,23 @@ def is_in_view(source: Corners, node: int, x: float, y: float) -> bool:
 @inline
 def open_range(source: Corners) -> tuple[Any, Any]:
     """The least and the greatest of the landmarks' values that the goals so far may have."""
-    return load(source.goal_lanes, 0), load(source.goal_lanes, LANES)
+    return load(source.goal_potentials, 0), load(source.goal_potentials, POTENTIALS)
 
 
 @inline
-def widened(lanes: Any, lows: Any, highs: Any, node: int, length: float) -> tuple[Any, Any]:
+def widened(potentials: Any, lows: Any, highs: Any, node: int, length: float) -> tuple[Any, Any]:
     """The goals' range of landmark values, once a node has a way of some length to a goal."""
-    if len(lanes) == 0:
+    if len(potentials) == 0:
         return lows, highs
-    values = load(lanes, node * LANES)
+    values = load(potentials, node * POTENTIALS)
     less = plus(values, -length)
     return lesser(lows, plus(values, length)), where_less(highs, less, less, highs)
 
 
 @inline
 def keep_range(source: Corners, lows: Any, highs: Any) -> None:
-    store(source.goal_lanes, 0, lows)
-    store(source.goal_lanes, LANES, highs)
+    store(source.goal_potentials, 0, lows)
+    store(source.goal_potentials, POTENTIALS, highs)
 
 
 @inline
@@ -74,12 +74,12 @@ def note_exit(source: Corners, node: int, length: float, goal: int) -> bool:
 
 
 @subroutine
-def _choose_feet(source: Corners, seats: Any, cones: int, feet: Any) -> None:
+def _choose_feet(source: Corners, containing: Any, cones: int, feet: Any) -> None:
     """After an end's survey, fill the rest of its feet from the nearest borders. A foot that is not used costs inf."""
     surface, edges, end, trial = source.surface, source.surface.edges, feet[0], source.bench.trials[0]
     for foot in feet[1:]:
         foot.cost, foot.edge = np.inf, WALL
-    for cone in source.lookout.seen[:cones]:
+    for cone in source.sweeper.seen[:cones]:
         edge, worst = cheap_side(surface, i64(cone.edge)), 1
         a, b = edges[ix(edge)], edges[ix(after(edge))]
         share, length = share_along(edges, edge, end.x, end.y), distance(a.x, a.y, b.x, b.y)
@@ -89,7 +89,7 @@ def _choose_feet(source: Corners, seats: Any, cones: int, feet: Any) -> None:
         for index in range(1, len(feet)):
             is_new, worst = is_new and feet[index].edge != edge, index if feet[index].cost > feet[worst].cost else worst
         if is_new and not is_gated(source.trip[0], end.x, end.y, trial.x, trial.y):
-            trial.cost = cost_from(surface, seats, (end.x, end.y, trial.x, trial.y), feet[:0])[0]
+            trial.cost = cost_from(surface, containing, (end.x, end.y, trial.x, trial.y), feet[:0])[0]
             if trial.cost < feet[worst].cost:
                 feet[worst] = trial
 
@@ -98,7 +98,7 @@ def _choose_feet(source: Corners, seats: Any, cones: int, feet: Any) -> None:
 def _join_found(source: Corners, count: int, end: Any, foot: Any, goal: int) -> None:
     """Join the nodes that a foot has found to a goal, or with -1 to the start."""
     surface, trip, (lows, highs) = source.surface, source.trip[0], open_range(source)
-    for seen in source.lookout.found[:count]:
+    for seen in source.sweeper.found[:count]:
         node, place = i64(seen.node), surface.corners[ix(seen.node)]
         via, way = list_on_arrival(surface, node, foot.x, foot.y, seen.cost), source.entries[ix(node)]
         if via == NOT_TANGENT or is_gated(trip, foot.x, foot.y, place.x, place.y):
@@ -109,7 +109,7 @@ def _join_found(source: Corners, count: int, end: Any, foot: Any, goal: int) -> 
         if foot.kind == ON_BORDER and seen.cost == face_of(surface, foot.edge).cost:
             length = min(length, cost_past_foot(surface, end, foot, place.x, place.y, seen.cost))
         if goal >= 0:
-            lows, highs = widened(source.lanes, lows, highs, node, length)
+            lows, highs = widened(source.potentials, lows, highs, node, length)
             if note_exit(source, node, length, goal):
                 source.exits[ix(node)].edge, source.exits[ix(node)].share = foot.edge, foot.share
         elif way.stamp != trip.stamp or length < way.length:
@@ -129,18 +129,18 @@ def _join_found(source: Corners, count: int, end: Any, foot: Any, goal: int) -> 
 
 
 @subroutine
-def join_end(source: Corners, seats: Any, x: float, y: float, goal: int) -> None:
+def join_end(source: Corners, containing: Any, x: float, y: float, goal: int) -> None:
     """Join a seated goal, or with -1 the start, to the nodes that it and its feet see."""
-    surface, lookout, first = source.surface, source.lookout, GOAL_FEET * (goal >= 0)
-    feet, sides = source.feet[first : first + MOST_FEET], source.bench.seats[:2]
+    surface, sweeper, first = source.surface, source.sweeper, GOAL_FEET * (goal >= 0)
+    feet, sides = source.feet[first : first + MOST_FEET], source.bench.containing[:2]
     put_free(feet[0], x, y)
-    feet[0].cost, (count, cones) = 0.0, survey(surface, lookout, seats, x, y, ALL_ROUND, -1)
+    feet[0].cost, (count, cones) = 0.0, survey(surface, sweeper, containing, x, y, ALL_ROUND, -1)
     _join_found(source, count, feet[0], feet[0], goal)
-    _choose_feet(source, seats, cones, feet)
+    _choose_feet(source, containing, cones, feet)
     for foot in feet[1:]:
         if foot.cost < np.inf:
             sides[0], sides[1] = foot.edge // 3, surface.edges[ix(foot.edge)].twin // 3
-            count = survey(surface, lookout, sides, foot.x, foot.y, ALL_ROUND, foot.edge)[0]
+            count = survey(surface, sweeper, sides, foot.x, foot.y, ALL_ROUND, foot.edge)[0]
             _join_found(source, count, feet[0], foot, goal)
 
 
@@ -152,7 +152,7 @@ def _bend(source: Corners, end: Any, foot: Any, toward: Any, out: Any) -> None:
     share = bent_share(surface, end, foot, toward.x, toward.y) if foot.kind == ON_BORDER else foot.share
     if share != foot.share:
         put_on_border(surface, out[0], foot.edge, share)
-        out[0].cost = leg_cost(surface, out[0], end, source.bench.seats, out[:0])[0]
+        out[0].cost = leg_cost(surface, out[0], end, source.bench.containing, out[:0])[0]
         if is_gated(source.trip[0], end.x, end.y, out[0].x, out[0].y):
             out[0] = foot
 
@@ -162,7 +162,7 @@ def _try_feet(source: Corners, one: Any, other: Any, goal: int) -> None:
     trip, feet = source.trip[0], source.feet
     least = one.cost + other.cost + trip.cheapest * distance(one.x, one.y, other.x, other.y)
     if least < trip.direct_cost and not is_gated(trip, one.x, one.y, other.x, other.y):
-        cost = one.cost + other.cost + leg_cost(source.surface, one, other, source.bench.seats, feet[:0])[0]
+        cost = one.cost + other.cost + leg_cost(source.surface, one, other, source.bench.containing, feet[:0])[0]
         if cost < trip.direct_cost:
             trip.direct, trip.direct_cost, feet[DIRECT_FEET], feet[DIRECT_FEET + 1] = goal, cost, one, other
 

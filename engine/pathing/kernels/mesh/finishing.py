@@ -53,7 +53,7 @@ def _write_corners(source: Corners, ws: Workspace, out: Any) -> tuple[int, float
 
 @inline
 def _add_foot(source: Corners, count: int, way: Any) -> int:
-    """Add the foot of a JOIN to the workbench's points, if it has one."""
+    """Add the foot of a JOIN to the refiner's points, if it has one."""
     if way.edge != WALL:
         put_on_border(source.surface, source.bench.points[ix(count)], i64(way.edge), way.share)
         source.bench.points[ix(count)].cost = 0.0
@@ -62,7 +62,7 @@ def _add_foot(source: Corners, count: int, way: Any) -> int:
 
 @inline
 def _add_goal(source: Corners, count: int, goal: int, cost: float) -> int:
-    _, x, y = locate(source.surface, source.goals[goal, 0], source.goals[goal, 1], source.bench.seats)
+    _, x, y = locate(source.surface, source.goals[goal, 0], source.goals[goal, 1], source.bench.containing)
     put_free(source.bench.points[ix(count)], x, y)
     source.bench.points[ix(count)].cost = cost
     return count + 1
@@ -70,7 +70,7 @@ def _add_goal(source: Corners, count: int, goal: int, cost: float) -> int:
 
 @subroutine
 def _lay_out_nodes(source: Corners, ws: Workspace) -> tuple[int, int]:
-    """Put the search's route on the workbench after its start, with its costs. Returns the count and the goal."""
+    """Put the search's route on the refiner after its start, with its costs. Returns the count and the goal."""
     surface, points, start = source.surface, source.bench.points, len(source.surface.corners)
     last = first = _parent_of(ws, start + 1)
     nodes = 1
@@ -79,7 +79,7 @@ def _lay_out_nodes(source: Corners, ws: Workspace) -> tuple[int, int]:
     count, node = _add_foot(source, 1, source.entries[ix(first)]) + nodes, last
     for index in range(count - 1, count - 1 - nodes, -1):
         point, role, parent = points[index], surface.roles[ix(node)], _parent_of(ws, node)
-        put_at_node(surface, point, node, source.bench.seats)
+        put_at_node(surface, point, node, source.bench.containing)
         point.cost = ws.nodes[ix(node)].g - ws.nodes[ix(parent)].g
         if role.kind == LINK_END:
             link, end = surface.links[ix(role.link >> 1)], role.link & 1
@@ -104,12 +104,12 @@ def _lay_out_direct(source: Corners) -> int:
 
 @subroutine
 def _polish(source: Corners, count: int, goal: int, most: float, out: Any) -> tuple[int, float]:
-    """Refine the route on the workbench, and write it if it then costs less than `most`. Returns its count and cost."""
+    """Refine the route on the refiner, and write it if it then costs less than `most`. Returns its count and cost."""
     surface, trip, points = source.surface, source.trip[0], source.bench.points
     put_free(points[0], trip.x, trip.y)
     for index in range(1, count):
         if not points[index].is_link:
-            cost = leg_cost(surface, points[index - 1], points[index], source.bench.seats, points[:0])[0]
+            cost = leg_cost(surface, points[index - 1], points[index], source.bench.containing, points[:0])[0]
             points[index].cost = cost if cost < np.inf else points[index].cost  # It may graze a wall by a hair.
     count = refine(surface, source.bench, count)
     cost = cost_of_path(points[:count])

@@ -9,7 +9,7 @@ from ..search.workspace import Workspace
 from .corner_search import Corners
 from .ends import is_in_view
 from .legs import cost_from
-from .locate import seats_of_node
+from .locate import triangles_at_node
 from .predicates import distance, foot, lead_over, turn
 from .rays import walkable_share
 from .survey import survey
@@ -26,11 +26,13 @@ def read_lengths(source: Corners, ws: Workspace, targets: Any, out: Any) -> None
         count, x, y = seat_beside_start(source, targets[index, 0], targets[index, 1])
         if count <= 0:
             continue
-        out[index] = cost_from(surface, source.seats[: trip.seats], (trip.x, trip.y, x, y), source.feet[:0])[0]
+        out[index] = cost_from(surface, source.containing[: trip.containing], (trip.x, trip.y, x, y), source.feet[:0])[
+            0
+        ]
         if out[index] < np.inf and not surface.state[0].links:
             continue
-        lookout = source.lookout
-        for seen in lookout.found[: survey(surface, lookout, lookout.seats[:count], x, y, ALL_ROUND, -1)[0]]:
+        sweeper = source.sweeper
+        for seen in sweeper.found[: survey(surface, sweeper, sweeper.containing[:count], x, y, ALL_ROUND, -1)[0]]:
             record, place = ws.nodes[ix(seen.node)], surface.corners[ix(seen.node)]
             cost = record.g + seen.cost * distance(x, y, place.x, place.y)
             if record.marker == ws.run[0].generation and cost < out[index] and is_in_view(source, i64(seen.node), x, y):
@@ -62,17 +64,17 @@ def approach(source: Corners, node: int, reach: float, to_x: float, to_y: float)
 
     It is on the way to the goal, or on a wall. The edge of a shadow is left to the corner that casts it.
     """
-    surface, lookout, trip = source.surface, source.lookout, source.trip[0]
-    x, y, seats = trip.x, trip.y, source.seats[: trip.seats]
+    surface, sweeper, trip = source.surface, source.sweeper, source.trip[0]
+    x, y, containing = trip.x, trip.y, source.containing[: trip.containing]
     if node < len(surface.corners):
         x, y = surface.corners[node].x, surface.corners[node].y
-        seats = lookout.seats[: seats_of_node(surface, node, lookout.seats)]
-    if len(seats) == 0:
+        containing = sweeper.containing[: triangles_at_node(surface, node, sweeper.containing)]
+    if len(containing) == 0:
         return trip.x, trip.y
-    reach /= surface.faces[ix(seats[0])].cost
-    share = min(walkable_share(surface, seats, x, y, to_x, to_y), reach / max(distance(x, y, to_x, to_y), 1e-300))
+    reach /= surface.faces[ix(containing[0])].cost
+    share = min(walkable_share(surface, containing, x, y, to_x, to_y), reach / max(distance(x, y, to_x, to_y), 1e-300))
     best_x, best_y = x + share * (to_x - x), y + share * (to_y - y)
-    for cone in lookout.seen[: sweep(surface, lookout, seats, x, y, ALL_ROUND)]:
+    for cone in sweeper.seen[: sweep(surface, sweeper, containing, x, y, ALL_ROUND)]:
         for along in range(1 + (cone.edge != WALL)):  # The cone's side, which may run along a wall, and its end
             side = min(reach / distance(x, y, cone.right_x, cone.right_y), 1.0)
             is_any, ax, ay, bx, by = True, x, y, x + side * (cone.right_x - x), y + side * (cone.right_y - y)

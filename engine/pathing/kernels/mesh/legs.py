@@ -21,8 +21,8 @@ from .triangles import (
     face_of,
     point_by_edge,
     region_of,
-    seats_of_fan,
     side_of,
+    triangles_of_fan,
 )
 
 # A point of a path is FREE, such as an end; at a vertex, in the fan of `edge`; or on a border, at a `share` of its
@@ -62,12 +62,12 @@ def share_along(edges: Any, edge: int, x: float, y: float) -> float:
 
 
 @subroutine
-def put_at_node(surface: Surface, point: Any, node: int, seats: Any) -> bool:
+def put_at_node(surface: Surface, point: Any, node: int, containing: Any) -> bool:
     """Put a waypoint at a node. False if that is a vertex under a shut door."""
     place, kind = surface.corners[ix(node)], surface.roles[ix(node)].kind
     put_free(point, place.x, place.y)
     if kind in (CORNER, VERTEX):
-        point.kind, point.edge = AT_VERTEX, fan_of_node(surface, node, seats)
+        point.kind, point.edge = AT_VERTEX, fan_of_node(surface, node, containing)
         return point.edge != WALL
     if kind == STEINER and surface.edges[ix(place.edge)].twin >= 0:
         point.kind, point.edge, point.share = (
@@ -141,11 +141,11 @@ def _trace(surface: Surface, triangle: int, ray: Any, crossings: Any) -> tuple[f
 
 
 @subroutine
-def cost_from(surface: Surface, seats: Any, ray: Any, crossings: Any) -> tuple[float, int]:
+def cost_from(surface: Surface, containing: Any, ray: Any, crossings: Any) -> tuple[float, int]:
     """`_trace`, for a seated point."""
     if ray[0] == ray[2] and ray[1] == ray[3]:
-        return 0.0 if len(seats) else np.inf, 0
-    for seat in seats:
+        return 0.0 if len(containing) else np.inf, 0
+    for seat in containing:
         cost, count = _trace(surface, i64(seat), ray, crossings)
         if cost < np.inf:
             return cost, count
@@ -160,21 +160,21 @@ def opens_toward(edges: Any, edge: int, x: float, y: float) -> bool:
 
 
 @subroutine
-def leg_cost(surface: Surface, tail: Any, head: Any, seats: Any, crossings: Any) -> tuple[float, int]:
-    """`_trace`, for the leg between two waypoints. `seats` is scratch."""
+def leg_cost(surface: Surface, tail: Any, head: Any, containing: Any, crossings: Any) -> tuple[float, int]:
+    """`_trace`, for the leg between two waypoints. `containing` is scratch."""
     edges, x, y = surface.edges, tail.x, tail.y
     if head.kind == AT_VERTEX and not opens_toward(edges, head.edge, x, y):
         return np.inf, 0
     if tail.kind == AT_VERTEX and not (x == head.x and y == head.y):
-        seats[0] = through_vertex(edges, tail.edge, (x, y, head.x, head.y)) // 3
-        count = i64(seats[0] >= 0)
+        containing[0] = through_vertex(edges, tail.edge, (x, y, head.x, head.y)) // 3
+        count = i64(containing[0] >= 0)
     elif tail.kind == AT_VERTEX:
-        count = seats_of_fan(edges, tail.edge, seats)
+        count = triangles_of_fan(edges, tail.edge, containing)
     elif tail.kind == ON_BORDER and _is_inside(edges, tail.edge, x, y):
-        seats[0], count = tail.edge // 3, 1
+        containing[0], count = tail.edge // 3, 1
     else:
-        count, x, y = locate(surface, x, y, seats)
-    return cost_from(surface, seats[:count], (x, y, head.x, head.y), crossings)
+        count, x, y = locate(surface, x, y, containing)
+    return cost_from(surface, containing[:count], (x, y, head.x, head.y), crossings)
 
 
 @inline
@@ -202,12 +202,12 @@ def link_cost(surface: Surface, x: float, y: float, to_x: float, to_y: float) ->
 
 
 @kernel
-def price_legs(surface: Surface, ends: Any, seats: Any, no_crossings: Any, costs: Any, are_links: Any) -> None:
+def price_legs(surface: Surface, ends: Any, containing: Any, no_crossings: Any, costs: Any, are_links: Any) -> None:
     """For rows of two points: the cost of going straight or by a link, whichever is less, or inf; and which it is."""
     for index in range(len(ends)):
         given_x, given_y, given_to_x, given_to_y = ends[index]
-        _, to_x, to_y = locate(surface, given_to_x, given_to_y, seats)
-        count, x, y = locate(surface, given_x, given_y, seats)
-        walk = cost_from(surface, seats[:count], (x, y, to_x, to_y), no_crossings)[0]
+        _, to_x, to_y = locate(surface, given_to_x, given_to_y, containing)
+        count, x, y = locate(surface, given_x, given_y, containing)
+        walk = cost_from(surface, containing[:count], (x, y, to_x, to_y), no_crossings)[0]
         link = link_cost(surface, given_x, given_y, given_to_x, given_to_y)
         costs[index], are_links[index] = min(walk, link), link < walk

@@ -1,4 +1,4 @@
-"""Finding points on a surface. A point's *seats* are the triangles that hold it: one, or more on an edge or vertex."""
+"""Finding points on a surface. A point's *containing* are the triangles that hold it: one, or more on an edge or vertex."""
 
 from typing import Any
 
@@ -20,8 +20,8 @@ from .triangles import (
     next_in_fan,
     other_state,
     region_of,
-    seats_of_fan,
     side_of,
+    triangles_of_fan,
 )
 
 _ROUNDING = 1 + 1e-14
@@ -64,7 +64,7 @@ def _depth_in(edges: Any, triangle: int, x: float, y: float) -> float:
 
 
 @subroutine
-def _list_seats(surface: Surface, x: float, y: float, seats: Any) -> int:
+def _list_seats(surface: Surface, x: float, y: float, containing: Any) -> int:
     count, triangle = 0, -1
     while True:
         triangle = next_meeting(surface.boxes, triangle, (x, y, x, y))
@@ -72,7 +72,7 @@ def _list_seats(surface: Surface, x: float, y: float, seats: Any) -> int:
             return count
         depth = _depth_in(surface.edges, triangle, x, y)
         if depth >= 0 and region_of(surface, triangle):
-            seats[count] = triangle
+            containing[count] = triangle
             count += 1
             if depth > 0:
                 return count
@@ -130,28 +130,28 @@ def moved_onto(surface: Surface, triangle: int, x: float, y: float) -> tuple[flo
 
 
 @subroutine
-def locate(surface: Surface, x: float, y: float, seats: Any) -> tuple[int, float, float]:
-    """List a point's seats. Returns their number and the point, which is moved if it is off the surface by a hair."""
-    count = _list_seats(surface, x, y, seats)
+def locate(surface: Surface, x: float, y: float, containing: Any) -> tuple[int, float, float]:
+    """List a point's containing. Returns their number and the point, which is moved if it is off the surface by a hair."""
+    count = _list_seats(surface, x, y, containing)
     if count:
         return count, x, y
-    triangle = _closest(surface, x, y, surface.tolerance, seats[:0])[1]
+    triangle = _closest(surface, x, y, surface.tolerance, containing[:0])[1]
     if triangle < 0:
         return 0, x, y
     to_x, to_y = moved_onto(surface, triangle, x, y)
-    return _list_seats(surface, to_x, to_y, seats), to_x, to_y
+    return _list_seats(surface, to_x, to_y, containing), to_x, to_y
 
 
 @subroutine
-def fan_of_node(surface: Surface, node: int, seats: Any) -> int:
+def fan_of_node(surface: Surface, node: int, containing: Any) -> int:
     """An edge of the fan that a vertex's node stands for as the doors now are, or WALL if they cover it.
 
-    Where they part it, that is the part of half a turn or more. `seats` is scratch.
+    Where they part it, that is the part of half a turn or more. `containing` is scratch.
     """
     edges, place, chosen = surface.edges, surface.corners[ix(node)], WALL
     if region_of(surface, place.edge // 3) and not surface.roles[ix(node)].is_pinched:
         return i64(place.edge)
-    for seat in seats[: _list_seats(surface, place.x, place.y, seats)]:
+    for seat in containing[: _list_seats(surface, place.x, place.y, containing)]:
         for first in range(3 * i64(seat), 3 * i64(seat) + 3):
             if edges[first].corner == node:
                 last, chosen = first, first if chosen == WALL else chosen
@@ -163,15 +163,15 @@ def fan_of_node(surface: Surface, node: int, seats: Any) -> int:
 
 
 @subroutine
-def seats_of_node(surface: Surface, node: int, seats: Any) -> int:
+def triangles_at_node(surface: Surface, node: int, containing: Any) -> int:
     """Write the walkable triangles from which a node looks, and count them."""
     edge, kind, count = i64(surface.corners[ix(node)].edge), surface.roles[ix(node)].kind, 0
     if kind in (CORNER, VERTEX):
-        edge = fan_of_node(surface, node, seats)
-        return seats_of_fan(surface.edges, edge, seats) if edge != WALL else 0
+        edge = fan_of_node(surface, node, containing)
+        return triangles_of_fan(surface.edges, edge, containing) if edge != WALL else 0
     twin = i64(surface.edges[ix(max(edge, 0))].twin) if kind == STEINER else WALL
     for side in (edge, other_state(twin) if twin < WALL else twin):
-        seats[count] = side // 3
+        containing[count] = side // 3
         count += side != WALL and region_of(surface, side // 3) != 0
     return count
 
@@ -192,12 +192,12 @@ def closest_of_all(surface: Surface, x: float, y: float, marks: Any) -> tuple[fl
 
 
 @kernel
-def move_onto(surface: Surface, points: Any, seats: Any) -> None:
+def move_onto(surface: Surface, points: Any, containing: Any) -> None:
     """Replace each point by the nearest on a surface that is not empty."""
     for index in range(len(points)):
         x, y = points[index, 0], points[index, 1]
-        if locate(surface, x, y, seats)[0] == 0:
-            triangle = closest_of_all(surface, x, y, seats[:0])[1]
+        if locate(surface, x, y, containing)[0] == 0:
+            triangle = closest_of_all(surface, x, y, containing[:0])[1]
             points[index, 0], points[index, 1] = moved_onto(surface, triangle, x, y)
 
 
@@ -219,31 +219,31 @@ def list_nearest(surface: Surface, x: float, y: float, marks: Any, out: Any) -> 
 
 
 @kernel
-def mark_connected(surface: Surface, ends: Any, seats: Any, marks: Any, out: Any) -> None:
+def mark_connected(surface: Surface, ends: Any, containing: Any, marks: Any, out: Any) -> None:
     """For rows of two points: is there a route from the first to the second?"""
     for index in range(len(ends)):
-        mark_reach(surface, seats[: locate(surface, ends[index, 0], ends[index, 1], seats)[0]], marks)
+        mark_reach(surface, containing[: locate(surface, ends[index, 0], ends[index, 1], containing)[0]], marks)
         out[index] = False
-        for seat in seats[: locate(surface, ends[index, 2], ends[index, 3], seats)[0]]:
+        for seat in containing[: locate(surface, ends[index, 2], ends[index, 3], containing)[0]]:
             out[index] |= is_reached(surface, i64(seat), marks)
 
 
 @kernel
-def mark_reached(surface: Surface, x: float, y: float, seats: Any, marks: Any, out: Any) -> None:
+def mark_reached(surface: Surface, x: float, y: float, containing: Any, marks: Any, out: Any) -> None:
     """For each triangle: does a point lead to it?"""
-    mark_reach(surface, seats[: locate(surface, x, y, seats)[0]], marks)
+    mark_reach(surface, containing[: locate(surface, x, y, containing)[0]], marks)
     for triangle in range(len(out)):
         out[triangle] = region_of(surface, triangle) != 0 and is_reached(surface, triangle, marks)
 
 
 @kernel
-def seat_near(surface: Surface, x: float, y: float, reach: float, seats: Any) -> tuple[int, float, float]:
+def seat_near(surface: Surface, x: float, y: float, reach: float, containing: Any) -> tuple[int, float, float]:
     """A triangle that holds a point, or the nearest within reach, and the point as moved onto that; or -1.
 
     On the rim of a door, it is one that the door does not cover.
     """
-    count, at_x, at_y = locate(surface, x, y, seats)
-    triangle = i64(seats[0]) if count else _closest(surface, x, y, reach, seats[:0])[1]
+    count, at_x, at_y = locate(surface, x, y, containing)
+    triangle = i64(containing[0]) if count else _closest(surface, x, y, reach, containing[:0])[1]
     if triangle >= 0 and not count:
         at_x, at_y = moved_onto(surface, triangle, x, y)
     other = next_near(surface, -1, at_x, at_y, surface.tolerance)

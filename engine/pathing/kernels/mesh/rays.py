@@ -74,25 +74,27 @@ def _walk(edges: Any, triangle: int, ray: Any) -> float:
 
 
 @subroutine
-def walkable_share(surface: Surface, seats: Any, x: float, y: float, to_x: float, to_y: float) -> float:
+def walkable_share(surface: Surface, containing: Any, x: float, y: float, to_x: float, to_y: float) -> float:
     """How much of the way from a seated point to another can be walked. It is 1 only if all can."""
     share = 1.0 if x == to_x and y == to_y else 0.0
-    for seat in seats:
+    for seat in containing:
         if share < 1:
             share = max(share, _walk(surface.edges, seat, (x, y, to_x, to_y)))
     return share
 
 
 @kernel
-def cast_rays(surface: Surface, ends: Any, seats: Any, shares: Any) -> None:
+def cast_rays(surface: Surface, ends: Any, containing: Any, shares: Any) -> None:
     """`walkable_share` for rows of two points; -1 from off the surface."""
     span = max(surface.boxes[1].x1 - surface.boxes[1].x0, surface.boxes[1].y1 - surface.boxes[1].y0)
     for index in range(len(ends)):
-        is_on, to_x, to_y = locate(surface, ends[index, 2], ends[index, 3], seats)
-        count, x, y = locate(surface, ends[index, 0], ends[index, 1], seats)
-        shares[index] = walkable_share(surface, seats[:count], x, y, to_x, to_y) if count else -1.0
+        is_on, to_x, to_y = locate(surface, ends[index, 2], ends[index, 3], containing)
+        count, x, y = locate(surface, ends[index, 0], ends[index, 1], containing)
+        shares[index] = walkable_share(surface, containing[:count], x, y, to_x, to_y) if count else -1.0
         if count and not is_on:  # Along a slanting wall, rounding may put the ray a hair behind it.
             aside = surface.tolerance / 8 / min(distance(x, y, to_x, to_y), span)
             for lean in (aside, -aside):
                 leaning = to_x + lean * (y - to_y), to_y + lean * (to_x - x)
-                shares[index] = max(shares[index], walkable_share(surface, seats[:count], x, y, leaning[0], leaning[1]))
+                shares[index] = max(
+                    shares[index], walkable_share(surface, containing[:count], x, y, leaning[0], leaning[1])
+                )

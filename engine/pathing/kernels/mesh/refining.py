@@ -15,20 +15,20 @@ _ENOUGH = 2e-5  # The share of the cost that a round must save, for there to be 
 _RELEASE = 0.02  # Of its shorter leg: how far a point is moved off a vertex
 
 
-class Workbench(NamedTuple):
+class Refiner(NamedTuple):
     """Room for improving a path. The first three arrays are as long as a path may be."""
 
     points: Any  # WAYPOINT: the path
     spare: Any  # WAYPOINT
     sliders: Any  # SLIDER
     trials: Any  # Two WAYPOINTs
-    seats: Any  # int32 for each triangle,
+    containing: Any  # int32 for each triangle,
     fan: Any  # twice
 
 
-def new_workbench(points: int, triangles: int) -> Workbench:
+def new_refiner(points: int, triangles: int) -> Refiner:
     lists = np.empty(points, WAYPOINT), np.empty(points, WAYPOINT), np.empty(points, SLIDER), np.empty(2, WAYPOINT)
-    return Workbench(*lists, np.empty(triangles + 2, np.int32), np.empty(triangles + 2, np.int32))
+    return Refiner(*lists, np.empty(triangles + 2, np.int32), np.empty(triangles + 2, np.int32))
 
 
 @inline
@@ -37,12 +37,12 @@ def _length_of(tail: Any, head: Any) -> float:
 
 
 @inline
-def _cost_of(surface: Surface, bench: Workbench, tail: Any, head: Any) -> float:
-    return leg_cost(surface, tail, head, bench.seats, bench.trials[:0])[0]
+def _cost_of(surface: Surface, bench: Refiner, tail: Any, head: Any) -> float:
+    return leg_cost(surface, tail, head, bench.containing, bench.trials[:0])[0]
 
 
 @subroutine
-def _skips(surface: Surface, bench: Workbench, tail: Any, point: Any, head: Any) -> bool:
+def _skips(surface: Surface, bench: Refiner, tail: Any, point: Any, head: Any) -> bool:
     """Is a path better without a point? If so, the next point's cost is that of the leg which passes it by."""
     one, other, both = _length_of(tail, point), _length_of(point, head), point.cost + head.cost
     is_even = abs(point.cost * other - head.cost * one) <= 1e-9 * both * (one + other)
@@ -56,7 +56,7 @@ def _skips(surface: Surface, bench: Workbench, tail: Any, point: Any, head: Any)
 
 
 @subroutine
-def _release(surface: Surface, bench: Workbench, tail: Any, point: Any, head: Any) -> None:
+def _release(surface: Surface, bench: Refiner, tail: Any, point: Any, head: Any) -> None:
     """Move a point off its vertex onto a border, along which it can then slide."""
     edges, trial, one, other = surface.edges, bench.trials[0], _length_of(tail, point), _length_of(point, head)
     if not (one and other):
@@ -79,11 +79,11 @@ def _release(surface: Surface, bench: Workbench, tail: Any, point: Any, head: An
 
 
 @subroutine
-def _append(surface: Surface, bench: Workbench, count: int, point: Any, room: int) -> int:
+def _append(surface: Surface, bench: Refiner, count: int, point: Any, room: int) -> int:
     """Put a point after so many in `spare`, with up to `room` crossings before it. Returns the new count."""
     out, crossings = bench.spare, 0
     if room > 0 and not point.is_link:
-        crossings = leg_cost(surface, out[ix(count - 1)], point, bench.seats, out[count : count + room])[1]
+        crossings = leg_cost(surface, out[ix(count - 1)], point, bench.containing, out[count : count + room])[1]
     out[ix(count + crossings)] = point
     for index in range(count, count + crossings + (crossings > 0)):  # They are a hair off the leg.
         out[index].cost = _cost_of(surface, bench, out[index - 1], out[index])
@@ -94,7 +94,7 @@ def _append(surface: Surface, bench: Workbench, count: int, point: Any, room: in
 
 
 @subroutine
-def _straighten(surface: Surface, bench: Workbench, count: int, is_final: bool) -> int:
+def _straighten(surface: Surface, bench: Refiner, count: int, is_final: bool) -> int:
     """Drop the points that do not pay, free those on vertices, and add one at each crossing. Returns the new count."""
     points, kept, has_borders = bench.points, 1, surface.state[0].on_borders > 0
     bench.spare[0] = points[0]
@@ -111,7 +111,7 @@ def _straighten(surface: Surface, bench: Workbench, count: int, is_final: bool) 
 
 
 @subroutine
-def _slide_runs(surface: Surface, bench: Workbench, count: int) -> int:
+def _slide_runs(surface: Surface, bench: Refiner, count: int) -> int:
     """Slide each run of points that are on borders, and its parts if it catches on a vertex. Returns the new count."""
     points, first, most = bench.points, 0, min(2 * count, len(bench.points))
     while first < count - 2:
@@ -121,7 +121,7 @@ def _slide_runs(surface: Surface, bench: Workbench, count: int) -> int:
         size, written = last + 1 - first, 0
         if size > 2:
             moved = bench.spare[: size + (count < most)]
-            written = slide(surface, points[first : last + 1], moved, bench.sliders[:size], bench.seats)
+            written = slide(surface, points[first : last + 1], moved, bench.sliders[:size], bench.containing)
         if written > size:
             for index in range(count, last + 1, -1):
                 points[index] = points[index - 1]
@@ -133,7 +133,7 @@ def _slide_runs(surface: Surface, bench: Workbench, count: int) -> int:
 
 
 @subroutine
-def _leave_border(surface: Surface, bench: Workbench, count: int, index: int) -> None:
+def _leave_border(surface: Surface, bench: Refiner, count: int, index: int) -> None:
     """If the leg before a point runs between vertices exactly along a border, move it a hair to the cheaper side.
 
     Its cost is then the same to any reader, whichever side that takes a border to belong to.
@@ -164,7 +164,7 @@ def _leave_border(surface: Surface, bench: Workbench, count: int, index: int) ->
 
 
 @subroutine
-def refine(surface: Surface, bench: Workbench, count: int) -> int:
+def refine(surface: Surface, bench: Refiner, count: int) -> int:
     """Improve a path of so many `points`, whose legs have been priced. Returns how many it then has."""
     has_borders, cost = surface.state[0].on_borders > 0, np.inf
     count = _slide_runs(surface, bench, count)  # First, since the search has counted on it

@@ -173,10 +173,10 @@ def switch_doors(surface: Surface, is_shut: Any) -> None:
 
 
 @subroutine
-def mark_reach(surface: Surface, seats: Any, marks: Any) -> None:
+def mark_reach(surface: Surface, containing: Any, marks: Any) -> None:
     """Mark the regions that some triangles lead to. `marks` has an int64 for each piece; the first is the stamp."""
     marks[0] += 1
-    for seat in seats:
+    for seat in containing:
         marks[ix(region_of(surface, i64(seat)))] = marks[0]
     count, is_spreading = surface.state[0].exits, True
     while is_spreading:

@@ -13,11 +13,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..runtime.compiler import i64, inline, ix, kernel, subroutine
-from .locate import seats_of_node
+from .locate import triangles_at_node
 from .predicates import distance, turn
 from .refraction import cost_to_node
 from .survey import UNSURE, survey
-from .sweep import ALL_ROUND, Lookout
+from .sweep import ALL_ROUND, Sweeper
 from .triangles import CORNER, LINK_END, STEINER, TOLERANCE, Surface
 
 # Its cost; from a corner, its direction in UNITs; and twice the node at its end, plus the list to go on by there
@@ -137,23 +137,25 @@ def _add_link(surface: Surface, node: int, side: int, sights: Sights, at: int) -
 
 
 @subroutine
-def _look(surface: Surface, lookout: Lookout, node: int, sights: Sights, at: int) -> tuple[int, int]:
+def _look(surface: Surface, sweeper: Sweeper, node: int, sights: Sights, at: int) -> tuple[int, int]:
     """Write both of a node's lists from `at` on. Returns where the second begins and ends."""
     own, kind, count = surface.corners[ix(node)], surface.roles[ix(node)].kind, 0
-    seats, middle = lookout.seats[: seats_of_node(surface, node, lookout.seats)], at
+    containing, middle = sweeper.containing[: triangles_at_node(surface, node, sweeper.containing)], at
     for side in range(2):
         middle = at
         if kind == CORNER or side == RIGHT:
             limits = _limits_of_side(own, side, surface.tolerance / TOLERANCE) if kind == CORNER else ALL_ROUND
-            count = survey(surface, lookout, seats, own.x, own.y, limits, i64(own.edge) if kind == STEINER else -1)[0]
-        at = _add_sights(surface, node, side, lookout.found[:count], sights, at)
+            count = survey(
+                surface, sweeper, containing, own.x, own.y, limits, i64(own.edge) if kind == STEINER else -1
+            )[0]
+        at = _add_sights(surface, node, side, sweeper.found[:count], sights, at)
         if kind == LINK_END:
             at = _add_link(surface, node, side, sights, at)
     return middle, at
 
 
 @kernel
-def list_sights(surface: Surface, lookout: Lookout, sights: Sights, nodes: Any, spare: float) -> int:
+def list_sights(surface: Surface, sweeper: Sweeper, sights: Sights, nodes: Any, spare: float) -> int:
     """Have some nodes look round, with all doors open, while the pool is sure to have room. Returns how many did.
 
     One whose sights outgrow its run gets a new one, with this share to spare.
@@ -162,7 +164,7 @@ def list_sights(surface: Surface, lookout: Lookout, sights: Sights, nodes: Any, 
         at, own, role = sights.used[0], surface.corners[ix(nodes[index])], surface.roles[ix(nodes[index])]
         if at + (1 + spare) * (surface.state[0].nodes + 4) * 2 > len(sights.pool):
             return index
-        middle, stop = _look(surface, lookout, i64(nodes[index]), sights, at)
+        middle, stop = _look(surface, sweeper, i64(nodes[index]), sights, at)
         if stop - at <= role.room:
             for offset in range(stop - at):
                 _copy_sight(sights, own.first + offset, sights, at + offset)

@@ -142,9 +142,9 @@ def _move(surface: Surface, points: Any, moved: Any, sliders: Any, stride: float
 
 
 @subroutine
-def _price(surface: Surface, points: Any, seats: Any) -> float:
+def _price(surface: Surface, points: Any, containing: Any) -> float:
     for index in range(1, len(points)):
-        points[index].cost = leg_cost(surface, points[index - 1], points[index], seats, points[:0])[0]
+        points[index].cost = leg_cost(surface, points[index - 1], points[index], containing, points[:0])[0]
     return cost_of_path(points)
 
 
@@ -155,14 +155,14 @@ def _is_hindered(moved: Any, sliders: Any, index: int, before: float) -> bool:
 
 
 @subroutine
-def _catch(surface: Surface, points: Any, moved: Any, sliders: Any, seats: Any, before: float) -> bool:
+def _catch(surface: Surface, points: Any, moved: Any, sliders: Any, containing: Any, before: float) -> bool:
     """Move the points only until a hindered leg meets a vertex, and add that to them. False if that does not pay."""
     least, snag, leg = 1.0, WALL, 0
     for index in range(1, len(points)):
         if _is_hindered(moved, sliders, index, before):
             old = points[index - 1].x, points[index - 1].y, points[index].x, points[index].y
             new = moved[index - 1].x, moved[index - 1].y, moved[index].x, moved[index].y
-            stride, edge = first_snag(surface, old, new, seats)
+            stride, edge = first_snag(surface, old, new, containing)
             if stride < least:
                 least, snag, leg = stride, edge, index
     if snag == WALL:
@@ -171,11 +171,11 @@ def _catch(surface: Surface, points: Any, moved: Any, sliders: Any, seats: Any, 
     for index in range(len(points), leg, -1):
         moved[index] = moved[index - 1]
     put_at_vertex(surface, moved[leg], snag)
-    return _price(surface, moved[: len(points) + 1], seats) <= before * (1 + 1e-9)
+    return _price(surface, moved[: len(points) + 1], containing) <= before * (1 + 1e-9)
 
 
 @subroutine
-def slide(surface: Surface, points: Any, moved: Any, sliders: Any, seats: Any) -> int:
+def slide(surface: Surface, points: Any, moved: Any, sliders: Any, containing: Any) -> int:
     """Slide a run of waypoints that are on borders, between two that stay. `sliders` is as long.
 
     Returns how many it has written in `moved`, or 0 if nothing pays. A leg may meet a wall or dearer ground. The vertex
@@ -187,7 +187,7 @@ def slide(surface: Surface, points: Any, moved: Any, sliders: Any, seats: Any) -
         if _total(sliders, 0.0, 0.0) > before * (1 - 1e-11):
             break
         _move(surface, points, moved, sliders, 1.0)
-        if _price(surface, moved[:count], seats) < before:
+        if _price(surface, moved[:count], containing) < before:
             return count
         is_hindered = False
         for index in range(1, count):
@@ -195,7 +195,7 @@ def slide(surface: Surface, points: Any, moved: Any, sliders: Any, seats: Any) -
                 is_hindered, sliders[index - 1].step, sliders[index].step = True, np.inf, np.inf
         if not is_hindered:
             break
-        if len(moved) > count and _catch(surface, points, moved, sliders, seats, before):
+        if len(moved) > count and _catch(surface, points, moved, sliders, containing, before):
             return count + 1
         for index in range(count):
             if sliders[index].step == np.inf:

@@ -34,13 +34,13 @@ def _stride_to(old: Any, new: Any, x: float, y: float) -> float:
 
 
 @subroutine
-def first_snag(surface: Surface, old: Any, new: Any, seats: Any) -> tuple[float, int]:
+def first_snag(surface: Surface, old: Any, new: Any, containing: Any) -> tuple[float, int]:
     """How much of its move a leg makes before it meets a vertex, and an edge from that; or 1 and WALL.
 
     The first to be met is on a triangle that the leg passes through before it moves.
     """
     edges, least, snag = surface.edges, 1.0, WALL
-    for seat in seats[: locate(surface, old[0], old[1], seats)[0]]:
+    for seat in containing[: locate(surface, old[0], old[1], containing)[0]]:
         triangle = i64(seat)
         while triangle >= 0:
             edge, right, left = way_out(edges, triangle, old)

@@ -22,19 +22,19 @@ FOUND_NODE = np.dtype([("cost", "f8"), ("node", "i4"), ("door", "i4")])
 ALL_ROUND = (0.0, 0.0, 0.0, 0.0)  # In place of the right and left points that limit a sweep to less than half a turn
 
 
-class Lookout(NamedTuple):
+class Sweeper(NamedTuple):
     """Room for one sweep."""
 
-    seats: Any  # int32 for each triangle
+    containing: Any  # int32 for each triangle
     waiting: Any  # CONE for each half-edge
     seen: Any  # The same. A sweep lists here, anticlockwise, the cones as they are when they end at walls.
     doors: Any  # For a survey: int32 beside each waiting cone,
     found: Any  # and FOUND_NODE, for as many as it can list
 
 
-def new_lookout(triangles: int, nodes: int) -> Lookout:
+def new_sweeper(triangles: int, nodes: int) -> Sweeper:
     cones = np.empty(3 * triangles + 2, CONE), np.empty(3 * triangles + 2, CONE), np.empty(3 * triangles + 2, np.int32)
-    return Lookout(np.empty(triangles + 2, np.int32), *cones, np.empty(2 * nodes + 3 * triangles, FOUND_NODE))
+    return Sweeper(np.empty(triangles + 2, np.int32), *cones, np.empty(2 * nodes + 3 * triangles, FOUND_NODE))
 
 
 @inline
@@ -72,9 +72,9 @@ def open_cone(edges: Any, edge: int, x: float, y: float, limits: Any, cone: Any)
 
 
 @inline
-def _widen(edges: Any, lookout: Lookout, x: float, y: float, count: int) -> int:
+def _widen(edges: Any, sweeper: Sweeper, x: float, y: float, count: int) -> int:
     """Follow the first waiting cone, and all that split from it, to the walls."""
-    waiting, depth = lookout.waiting, 1
+    waiting, depth = sweeper.waiting, 1
     while depth:
         depth -= 1
         cone = waiting[ix(depth)]
@@ -89,17 +89,17 @@ def _widen(edges: Any, lookout: Lookout, x: float, y: float, count: int) -> int:
                     put_cone(waiting[ix(depth)], apex.x, apex.y, left_x, left_y, edge, apex.corner)
                     left_x, left_y, depth = apex.x, apex.y, depth + 1
                 edge = after(entry)
-        put_cone(lookout.seen[ix(count)], right_x, right_y, left_x, left_y, edge, corner)
+        put_cone(sweeper.seen[ix(count)], right_x, right_y, left_x, left_y, edge, corner)
         count += 1
     return count
 
 
 @subroutine
-def sweep(surface: Surface, lookout: Lookout, seats: Any, x: float, y: float, limits: Any) -> int:
-    """Fill `lookout.seen` for a seated point, and return the count. The far end of a wall that it is on has no cone,
+def sweep(surface: Surface, sweeper: Sweeper, containing: Any, x: float, y: float, limits: Any) -> int:
+    """Fill `sweeper.seen` for a seated point, and return the count. The far end of a wall that it is on has no cone,
     and is listed with the edge WALL."""
-    edges, first, count = surface.edges, lookout.waiting[0], 0
-    for seat in seats:
+    edges, first, count = surface.edges, sweeper.waiting[0], 0
+    for seat in containing:
         for edge in range(3 * seat, 3 * seat + 3):
             if side_of(edges, edge, x, y) <= 0:
                 continue
@@ -107,8 +107,8 @@ def sweep(surface: Surface, lookout: Lookout, seats: Any, x: float, y: float, li
                 continue
             b = edges[ix(after(edge))]
             is_whole = first.left_x == b.x and first.left_y == b.y
-            count = _widen(edges, lookout, x, y, count)
+            count = _widen(edges, sweeper, x, y, count)
             if is_whole and b.twin < 0 and side_of(edges, after(edge), x, y) == 0:
-                put_cone(lookout.seen[ix(count)], b.x, b.y, b.x, b.y, WALL, b.corner)
+                put_cone(sweeper.seen[ix(count)], b.x, b.y, b.x, b.y, WALL, b.corner)
                 count += 1
     return count

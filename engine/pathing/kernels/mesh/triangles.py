@@ -162,11 +162,11 @@ def list_fan(edges: Any, edge: int, out: Any) -> int:
 
 
 @inline
-def seats_of_fan(edges: Any, edge: int, seats: Any) -> int:
+def triangles_of_fan(edges: Any, edge: int, containing: Any) -> int:
     """Write the triangles of a fan, and count them."""
-    count = list_fan(edges, edge, seats)
+    count = list_fan(edges, edge, containing)
     for index in range(count):
-        seats[index] //= 3
+        containing[index] //= 3
     return count
 
 

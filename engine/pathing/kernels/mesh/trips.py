@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..runtime.compiler import i64, inline, kernel, subroutine
-from ..runtime.intrinsics import LANES, call_at
+from ..runtime.intrinsics import POTENTIALS, call_at
 from ..runtime.vectors import store
 from ..search.plan import FOUND, GOAL_BLOCKED, NO_PATH, RUNNING, START_BLOCKED, TOO_FAR, Plan, advance
 from ..search.route import Answers, Loop, record_answer, restart, seed
@@ -13,7 +13,7 @@ from ..search.workspace import Workspace
 from .corner_search import Corners
 from .ends import is_gated, join_end, keep_range, note_exit, open_range, try_direct, weigh_links, widened
 from .finishing import write_path
-from .lanes import UNREACHED
+from .landmarks import UNREACHED
 from .locate import locate
 from .predicates import distance
 from .rays import walkable_share
@@ -30,26 +30,26 @@ _PAST_BOUND, _PAST_DIRECT = 1.5, 1.1
 
 
 @inline
-def _note_exits(source: Corners, goal: int, x: float, y: float, seats: Any) -> None:
+def _note_exits(source: Corners, goal: int, x: float, y: float, containing: Any) -> None:
     """Join a goal on a plain mesh to the corners that it sees. To pick out the tangent ones would take longer."""
-    trip, cones = source.trip[0], sweep(source.surface, source.lookout, seats, x, y, ALL_ROUND)
-    lanes, (lows, highs) = source.lanes, open_range(source)
-    for cone in source.lookout.seen[:cones]:
+    trip, cones = source.trip[0], sweep(source.surface, source.sweeper, containing, x, y, ALL_ROUND)
+    potentials, (lows, highs) = source.potentials, open_range(source)
+    for cone in source.sweeper.seen[:cones]:
         if cone.corner >= 0 and not is_gated(trip, cone.right_x, cone.right_y, x, y):
             length = distance(x, y, cone.right_x, cone.right_y)
             note_exit(source, i64(cone.corner), length, goal)
-            lows, highs = widened(lanes, lows, highs, i64(cone.corner), length)
+            lows, highs = widened(potentials, lows, highs, i64(cone.corner), length)
     keep_range(source, lows, highs)
     trip.work += cones // CONES_AN_EXPANSION
 
 
 @inline
 def seat_beside_start(source: Corners, given_x: float, given_y: float) -> tuple[int, float, float]:
-    """`locate`, for those seats that the start leads to. The count is -1 off the surface."""
-    seats, kept = source.lookout.seats, 0
-    count, x, y = locate(source.surface, given_x, given_y, seats)
-    for seat in seats[:count]:
-        seats[kept] = seat
+    """`locate`, for those containing that the start leads to. The count is -1 off the surface."""
+    containing, kept = source.sweeper.containing, 0
+    count, x, y = locate(source.surface, given_x, given_y, containing)
+    for seat in containing[:count]:
+        containing[kept] = seat
         kept += is_reached(source.surface, i64(seat), source.marks)
     return kept if count else -1, x, y
 
@@ -63,38 +63,38 @@ def _join_goal(source: Corners, goal: int) -> None:
         trip.status = NO_PATH
     if count <= 0:
         return
-    trip.status, length, seats = TOO_FAR, distance(trip.x, trip.y, x, y), source.lookout.seats[:count]
+    trip.status, length, containing = TOO_FAR, distance(trip.x, trip.y, x, y), source.sweeper.containing[:count]
     if length * trip.cheapest >= trip.bound and not state.links:
         return
     if not state.is_plain:
-        join_end(source, seats, x, y, goal)
+        join_end(source, containing, x, y, goal)
         try_direct(source, goal)
         trip.bound = min(trip.bound, trip.direct_cost * (_PAST_DIRECT if state.on_borders else 1.0))
     elif (
         not is_gated(trip, trip.x, trip.y, x, y)
-        and walkable_share(source.surface, source.seats[: trip.seats], trip.x, trip.y, x, y) == 1
+        and walkable_share(source.surface, source.containing[: trip.containing], trip.x, trip.y, x, y) == 1
     ):
         trip.direct, trip.bound = goal, length
         return
     else:
-        _note_exits(source, goal, x, y, seats)
+        _note_exits(source, goal, x, y, containing)
     trip.x0, trip.y0, trip.x1, trip.y1 = min(trip.x0, x), min(trip.y0, y), max(trip.x1, x), max(trip.y1, y)
 
 
 @inline
 def _set_out(source: Corners, x: float, y: float, goals: int, bound: float) -> None:
     trip, state = source.trip[0], source.surface.state[0]
-    trip.seats, trip.x, trip.y = locate(source.surface, x, y, source.seats)
+    trip.containing, trip.x, trip.y = locate(source.surface, x, y, source.containing)
     trip.given_x, trip.given_y, trip.stamp, trip.most = x, y, trip.stamp + 1, bound
     trip.goals, trip.joined, trip.is_searching, trip.direct, trip.work, trip.entries = goals, 0, False, -1, 0, 0
     trip.status, trip.bound = GOAL_BLOCKED if goals else NO_PATH, bound * (_PAST_BOUND if state.on_borders else 1.0)
     trip.x0, trip.y0, trip.x1, trip.y1 = np.inf, np.inf, -np.inf, -np.inf
     trip.cheapest, trip.direct_cost, trip.past_link = state.cheapest, trip.bound, np.inf
-    store(source.goal_lanes, 0, UNREACHED)
-    store(source.goal_lanes, LANES, -UNREACHED)
-    mark_reach(source.surface, source.seats[: trip.seats], source.marks)
-    if trip.seats and not state.is_plain:
-        join_end(source, source.seats[: trip.seats], trip.x, trip.y, -1)
+    store(source.goal_potentials, 0, UNREACHED)
+    store(source.goal_potentials, POTENTIALS, -UNREACHED)
+    mark_reach(source.surface, source.containing[: trip.containing], source.marks)
+    if trip.containing and not state.is_plain:
+        join_end(source, source.containing[: trip.containing], trip.x, trip.y, -1)
 
 
 @kernel
@@ -121,7 +121,7 @@ def travel(
     if goals != RESUME:
         _set_out(source, x, y, abs(goals), bound)
         restart(ws, bound)
-    if trip.seats == 0:
+    if trip.containing == 0:
         return START_BLOCKED, np.inf, 0, 0, 0, 0
     most = trip.work + budget
     while trip.joined < trip.goals and trip.work < most:

@@ -29,7 +29,7 @@ from .arrays import (
 from .ground import TRAP, fewest_steps, is_move, straight_walk
 from .guides import NO_SPREAD, count_hops, forget_hops, next_waypoint
 from .routes import adopt, draft_path, redraw_end, redraw_start, set_off
-from .zones import Land, region_at, way_in, zone_of
+from .zones import LiveMap, region_at, way_in, zone_of
 
 _EXPANSION = 2  # The work of one, with no move pruned
 _CALL = 12
@@ -51,9 +51,9 @@ def _draft_search(local: Loop, ws: Workspace, routes: Routes, start: int, goal: 
 
 
 @subroutine
-def _bypass(local: Loop, ws: Workspace, routes: Routes, land: Land, route: Any) -> int:
+def _bypass(local: Loop, ws: Workspace, routes: Routes, live_map: LiveMap, route: Any) -> int:
     depth = min(i64(route.left), _BYPASS)
-    while depth < min(route.left, 4 * _BYPASS) and not region_at(land, ahead(routes, route, depth)):
+    while depth < min(route.left, 4 * _BYPASS) and not region_at(live_map, ahead(routes, route, depth)):
         depth += 1
     count, work = _draft_search(local, ws, routes, i64(route.cell), ahead(routes, route, depth), _BYPASS_SEARCH)
     if count != NONE:
@@ -64,11 +64,11 @@ def _bypass(local: Loop, ws: Workspace, routes: Routes, land: Land, route: Any) 
 
 
 @subroutine
-def _mend_end(local: Loop, ws: Workspace, routes: Routes, land: Land, route: Any) -> int:
+def _mend_end(local: Loop, ws: Workspace, routes: Routes, live_map: LiveMap, route: Any) -> int:
     """Lead the end of a route to its target. If that fails, its mover asks for another when it nears the end."""
     target, route.is_loose = target_of(route), False
-    gap = fewest_steps(land.steps, end_of(routes, route), target)
-    if gap > _WIDEST_GAP or gap <= zone_of(route) or not region_at(land, target):
+    gap = fewest_steps(live_map.steps, end_of(routes, route), target)
+    if gap > _WIDEST_GAP or gap <= zone_of(route) or not region_at(live_map, target):
         return 1
     dropped = min(i64(route.left), 2 * gap + 2)
     start = i64(routes.pool[ix(route.base + dropped)] if dropped < route.left else route.cell)
@@ -100,14 +100,16 @@ def _draft_stretch(local: Loop, ws: Workspace, routes: Routes, start: int, goal:
 
 
 @subroutine
-def _guide(local: Loop, ws: Workspace, routes: Routes, land: Land, route: Any, goal: int, is_rushed: bool) -> int:
+def _guide(
+    local: Loop, ws: Workspace, routes: Routes, live_map: LiveMap, route: Any, goal: int, is_rushed: bool
+) -> int:
     """Lengthen a mover's interim route toward a goal from which the hops have been counted. Returns the work."""
     work, route.anchor = 0, GUIDED
     while route.left < _STRETCH and end_of(routes, route) != goal and work < _STRETCH_SEARCH:
         start = end_of(routes, route)
-        if not land.hops[ix(land.chunks.pieces[ix(start)])]:
+        if not live_map.hops[ix(live_map.chunks.pieces[ix(start)])]:
             break
-        count, effort = _draft_stretch(local, ws, routes, start, next_waypoint(land, start, goal), is_rushed)
+        count, effort = _draft_stretch(local, ws, routes, start, next_waypoint(live_map, start, goal), is_rushed)
         work += _WAYPOINT + effort
         if count == NONE:
             route.anchor = BEYOND_GUIDING
@@ -125,20 +127,20 @@ def guide_mover(
     local: Loop,
     ws: Workspace,
     routes: Routes,
-    land: Land,
+    live_map: LiveMap,
     route: Any,
     spread: Any,
     budget: int,
     had_plenty: bool,
 ) -> tuple[Any, int]:
     """Lead a waiting mover toward the next door on its way. Returns the spread of the hops, and the budget left."""
-    goal, work = way_in(land, route, target_of(route), ws.ends)
+    goal, work = way_in(live_map, route, target_of(route), ws.ends)
     budget -= work
-    if goal != NONE and region_at(land, end_of(routes, route)):
-        spread, work = count_hops(land, spread, goal, end_of(routes, route), budget)
+    if goal != NONE and region_at(live_map, end_of(routes, route)):
+        spread, work = count_hops(live_map, spread, goal, end_of(routes, route), budget)
         budget -= work
-        if land.hops[ix(land.chunks.pieces[ix(end_of(routes, route))])]:
-            budget -= _guide(local, ws, routes, land, route, goal, not had_plenty)
+        if live_map.hops[ix(live_map.chunks.pieces[ix(end_of(routes, route))])]:
+            budget -= _guide(local, ws, routes, live_map, route, goal, not had_plenty)
         elif had_plenty or budget > 0:
             route.anchor = BEYOND_GUIDING
     return spread, budget
@@ -160,9 +162,11 @@ def _earn_mending(routes: Routes, whole: int) -> None:
 
 
 @kernel
-def plan_interim(local: Loop, ws: Workspace, routes: Routes, land: Land, budget: int, whole: int, guides: bool) -> int:
+def plan_interim(
+    local: Loop, ws: Workspace, routes: Routes, live_map: LiveMap, budget: int, whole: int, guides: bool
+) -> int:
     """Go once round the movers, from the first that the last round had no budget for. Returns the budget left."""
-    progress, records, steps = routes.progress[0], routes.records, land.steps
+    progress, records, steps = routes.progress[0], routes.records, live_map.steps
     first, given, spread, is_short = progress.next_guide % max(len(records), 1), budget, NO_SPREAD, False
     for turn in range(len(records)):
         row = in_turn(first, turn, len(records))
@@ -173,11 +177,11 @@ def plan_interim(local: Loop, ws: Workspace, routes: Routes, land: Land, budget:
             progress.next_guide, is_short = row, True
         is_suspect = budget > 0 and route.left > 0 and (route.doubts != 0 or route.state == WAITING)
         if is_suspect and not is_move(steps, i64(route.cell), ahead(routes, route, 1)):
-            budget -= _bypass(local, ws, routes, land, route)
+            budget -= _bypass(local, ws, routes, live_map, route)
         if route.state == FOLLOWING:
             if route.is_loose and budget > 0:
                 _earn_mending(routes, whole)
-                work = _mend_end(local, ws, routes, land, route) if progress.mending > 0 else 0
+                work = _mend_end(local, ws, routes, live_map, route) if progress.mending > 0 else 0
                 budget, progress.mending = budget - work, progress.mending - work
             continue
         target = target_of(route)
@@ -189,9 +193,9 @@ def plan_interim(local: Loop, ws: Workspace, routes: Routes, land: Land, budget:
             if guides:
                 set_off(routes, steps, route, 1.0)
         if guides and budget > 0 and _wants_guide(routes, route):
-            spread, budget = guide_mover(steps, local, ws, routes, land, route, spread, budget, 2 * budget > given)
+            spread, budget = guide_mover(steps, local, ws, routes, live_map, route, spread, budget, 2 * budget > given)
         if route.left == 0 and route.anchor != GUIDED:
             set_off(routes, steps, route, TRAP / 8)
             budget -= 0 if guides else _SETTING_OFF
-    forget_hops(land, spread)
+    forget_hops(live_map, spread)
     return budget

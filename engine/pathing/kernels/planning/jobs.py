@@ -10,7 +10,7 @@ import numpy as np
 
 from ..grid.lattice import OPEN
 from ..grid.steps import Steps
-from ..routing.arrays import BARE, BY_JUMPS, NEEDS_ROWS, POSED, TREE
+from ..routing.arrays import BARE, BY_JUMPS, NEEDS_ROWS, TREE, WITH_OPTIONS
 from ..routing.batch import Solver, solve_by
 from ..runtime.compiler import i64, inline, ix, kernel, subroutine
 from ..search.plan import FOUND, RUNNING
@@ -36,7 +36,7 @@ from .ground import around_of
 from .groups import is_worth_a_flood, next_client, shares_hub
 from .routes import adopt, draft_path, redraw_start, straighten
 from .traffic import draft_apart, draft_cheapest, is_reached, next_flood
-from .zones import Land, list_zone, way_in, widest_zone, zone_of
+from .zones import LiveMap, list_zone, way_in, widest_zone, zone_of
 
 # What the router's unit of work is charged when it jumps, steps by landmarks, and asks the hierarchy
 _JUMP, _STEP, _CLIMB = 2.0, 0.7, 0.3
@@ -110,19 +110,19 @@ def _open_job(searches: Searches, ws: Workspace, routes: Routes, row: int) -> in
 
 
 @inline
-def _hand_over(searches: Searches, routes: Routes, land: Land, route: Any, count: int) -> int:
+def _hand_over(searches: Searches, routes: Routes, live_map: LiveMap, route: Any, count: int) -> int:
     """Make the draft a mover's route, and return the work."""
     work = redraw_start(routes, route, i64(route.left), count)
     adopt(route, routes.progress[0].hub)
     route.is_loose = target_of(route) != routes.progress[0].hub
     for cell in routes.draft[: 0 if searches.is_current else count]:
-        if land.steps.costs[ix(cell)] > searches.forward.costs[ix(cell)]:
+        if live_map.steps.costs[ix(cell)] > searches.forward.costs[ix(cell)]:
             doubt(routes, route)
     return work + (0 if searches.is_current else count // 8)
 
 
 @subroutine
-def _finish_aimed(searches: Searches, ws: Workspace, routes: Routes, land: Land, status: int) -> int:
+def _finish_aimed(searches: Searches, ws: Workspace, routes: Routes, live_map: LiveMap, status: int) -> int:
     """Join a mover to the search at the first cell of its present route that has been reached. Returns the work."""
     progress = routes.progress[0]
     route, most = routes.records[ix(progress.client)], 2 << progress.aim_count
@@ -132,8 +132,8 @@ def _finish_aimed(searches: Searches, ws: Workspace, routes: Routes, land: Land,
         depth += 1
     if is_reached(ws, node):
         progress.job = NO_JOB
-        work = _hand_over(searches, routes, land, route, draft_cheapest(routes, ws, node, depth))
-        return work + straighten(routes, land.steps, route)
+        work = _hand_over(searches, routes, live_map, route, draft_cheapest(routes, ws, node, depth))
+        return work + straighten(routes, live_map.steps, route)
     if status == FOUND and progress.aim_count < MOST_AIMS and around_of(searches.forward, node) & OPEN:
         progress.aims[progress.aim_count], progress.aim_count = node, progress.aim_count + 1
         _aim_again(searches, ws, routes, node)
@@ -145,25 +145,25 @@ def _finish_aimed(searches: Searches, ws: Workspace, routes: Routes, land: Land,
 
 
 @inline
-def _work_aimed(searches: Searches, ws: Workspace, routes: Routes, land: Land, budget: int) -> int:
+def _work_aimed(searches: Searches, ws: Workspace, routes: Routes, live_map: LiveMap, budget: int) -> int:
     progress, run = routes.progress[0], ws.run[0]
     if progress.client == NONE or not shares_hub(
-        land.steps, routes.records[ix(progress.client)], progress.hub, progress.within
+        live_map.steps, routes.records[ix(progress.client)], progress.hub, progress.within
     ):
         progress.job = NO_JOB
         return budget
     before, route = run.expanded, routes.records[ix(progress.client)]
     status = _run_job(searches, ws, routes, RESUME, min(budget, 1000 + len(routes.records) + before))
     budget, progress.uncounted = budget - (run.expanded - before), progress.uncounted + run.expanded - before
-    pays, work = is_worth_a_flood(routes, land.steps, route, run.expanded, searches.whole)
+    pays, work = is_worth_a_flood(routes, live_map.steps, route, run.expanded, searches.whole)
     budget -= work
     if pays:
         return budget - _begin_flood(searches, ws, routes, route)
-    return budget if status == RUNNING else budget - _finish_aimed(searches, ws, routes, land, status)
+    return budget if status == RUNNING else budget - _finish_aimed(searches, ws, routes, live_map, status)
 
 
 @subroutine
-def _share(searches: Searches, ws: Workspace, routes: Routes, land: Land, budget: int) -> tuple[int, bool]:
+def _share(searches: Searches, ws: Workspace, routes: Routes, live_map: LiveMap, budget: int) -> tuple[int, bool]:
     """Serve the movers that a flood has passed. Returns the budget left, and whether any has yet to be served.
 
     One whose target is only near the hub follows the flood until the two ways may part.
@@ -172,7 +172,7 @@ def _share(searches: Searches, ws: Workspace, routes: Routes, land: Land, budget
     budget -= 1 + len(routes.records) // 16
     for row in range(len(routes.records)):
         route = routes.records[row]
-        if route.asked >= progress.began or not shares_hub(land.steps, route, progress.hub, progress.within):
+        if route.asked >= progress.began or not shares_hub(live_map.steps, route, progress.hub, progress.within):
             continue
         cell, target = i64(route.cell), target_of(route)
         if not is_reached(ws, cell) or (ws.nodes[ix(cell)].g >= ws.run[0].limit and not progress.is_over):
@@ -185,16 +185,16 @@ def _share(searches: Searches, ws: Workspace, routes: Routes, land: Land, budget
                 continue
             parting = 2 * ws.nodes[ix(target)].g
         count, work = draft_apart(routes, ws, searches.forward, cell, parting)
-        budget -= work + _hand_over(searches, routes, land, route, count)
+        budget -= work + _hand_over(searches, routes, live_map, route, count)
         if budget <= 0:
             return budget, True
     return budget, is_wanted
 
 
 @inline
-def _work_flood(searches: Searches, ws: Workspace, routes: Routes, land: Land, budget: int) -> int:
+def _work_flood(searches: Searches, ws: Workspace, routes: Routes, live_map: LiveMap, budget: int) -> int:
     progress, run = routes.progress[0], ws.run[0]
-    budget, is_wanted = _share(searches, ws, routes, land, budget)
+    budget, is_wanted = _share(searches, ws, routes, live_map, budget)
     if not is_wanted:
         progress.job = NO_JOB
         for row in range(len(routes.records)):
@@ -209,15 +209,17 @@ def _work_flood(searches: Searches, ws: Workspace, routes: Routes, land: Land, b
 
 
 @inline
-def _is_in_reach(land: Land, route: Any, scratch: Any) -> tuple[bool, int]:
-    way, work = way_in(land, route, target_of(route), scratch)
+def _is_in_reach(live_map: LiveMap, route: Any, scratch: Any) -> tuple[bool, int]:
+    way, work = way_in(live_map, route, target_of(route), scratch)
     if way == NONE:
         give_up(route, UNREACHABLE)
     return way != NONE, work + 1
 
 
 @kernel
-def work_on_jobs(searches: Searches, ws: Workspace, routes: Routes, land: Land, deferred: int, budget: int) -> int:
+def work_on_jobs(
+    searches: Searches, ws: Workspace, routes: Routes, live_map: LiveMap, deferred: int, budget: int
+) -> int:
     """Go on with the job, and begin others while the copy is current. Returns the budget left.
 
     `deferred` chooses their clients, as in `next_client`.
@@ -225,32 +227,34 @@ def work_on_jobs(searches: Searches, ws: Workspace, routes: Routes, land: Land, 
     progress, tier = routes.progress[0], 0
     while budget > 0:
         if progress.job == AIMED:
-            budget = _work_aimed(searches, ws, routes, land, budget)
+            budget = _work_aimed(searches, ws, routes, live_map, budget)
         elif progress.job == FLOOD:
-            budget = _work_flood(searches, ws, routes, land, budget)
+            budget = _work_flood(searches, ws, routes, live_map, budget)
         else:
             row, tier = next_client(routes, progress.next_search, tier if searches.is_current else 2, deferred)
             if row == NONE:
                 break
             progress.next_search = row + 1
-            is_in_reach, work = _is_in_reach(land, routes.records[ix(row)], ws.ends)
+            is_in_reach, work = _is_in_reach(live_map, routes.records[ix(row)], ws.ends)
             budget -= work + (_open_job(searches, ws, routes, row) if is_in_reach else 0)
     return budget
 
 
 @inline
-def _take_answer(routes: Routes, land: Land, route: Any, costs: Any, length: int) -> int:
+def _take_answer(routes: Routes, live_map: LiveMap, route: Any, costs: Any, length: int) -> int:
     """Make the router's path a route, and return the work. `costs` are those of the map that it searched.
 
     Tolls only make routes dearer, so a path that pays none is a cheapest. Any other must do until a job finds better.
     """
-    count, is_tolled = draft_path(routes, land.steps, length), False
-    for cell in routes.draft[: 0 if land.steps.even_cost else count]:
-        is_tolled |= land.steps.costs[ix(cell)] > costs[ix(cell)] and (cell != target_of(route) or zone_of(route) > 0)
+    count, is_tolled = draft_path(routes, live_map.steps, length), False
+    for cell in routes.draft[: 0 if live_map.steps.even_cost else count]:
+        is_tolled |= live_map.steps.costs[ix(cell)] > costs[ix(cell)] and (
+            cell != target_of(route) or zone_of(route) > 0
+        )
     work = 0
     if route.state == WAITING or not is_tolled:
         work = redraw_start(routes, route, i64(route.left), count) + (
-            straighten(routes, land.steps, route) if land.steps.even_cost else 0
+            straighten(routes, live_map.steps, route) if live_map.steps.even_cost else 0
         )
         adopt(route, target_of(route))
     if is_tolled:
@@ -261,7 +265,7 @@ def _take_answer(routes: Routes, land: Land, route: Any, costs: Any, length: int
 
 @kernel
 def ask_router(
-    solver: Solver, query: Any, costs: Any, has_jumps: bool, routes: Routes, land: Land, budget: int, whole: int
+    solver: Solver, query: Any, costs: Any, has_jumps: bool, routes: Routes, live_map: LiveMap, budget: int, whole: int
 ) -> Any:
     """Serve requests by the router, whose QUERY and costs these are, and leave to jobs those that it does not suit.
 
@@ -275,18 +279,18 @@ def ask_router(
             break
         route, progress.next_query = routes.records[ix(row)], row
         is_flooded = progress.job == FLOOD and route.asked < progress.began
-        if is_flooded and shares_hub(land.steps, route, progress.hub, progress.within):
+        if is_flooded and shares_hub(live_map.steps, route, progress.hub, progress.within):
             route.deferred, budget = FLOOD, budget - (row & 1)
             continue
-        if zone_of(route) > widest_zone(land.steps):
+        if zone_of(route) > widest_zone(live_map.steps):
             route.deferred = AIMED
             continue
-        is_in_reach, work = _is_in_reach(land, route, routes.draft)
+        is_in_reach, work = _is_in_reach(live_map, route, routes.draft)
         if not is_in_reach:
             budget -= work
             continue
         state.within, state.method = zone_of(route), BY_JUMPS
-        mode, most = POSED if zone_of(route) else BARE, i64(max(budget, whole // 2) / pace) + 1
+        mode, most = WITH_OPTIONS if zone_of(route) else BARE, i64(max(budget, whole // 2) / pace) + 1
         outcome = solve_by(solver, i64(mode), i64(route.cell), target_of(route), np.inf, most, True, routes.out)
         status, length = outcome[0], outcome[2]
         if status > RUNNING and status != NEEDS_ROWS:
@@ -295,12 +299,12 @@ def ask_router(
         budget -= work + effort
         progress.uncounted += effort // 4 if state.method == TREE else effort  # A flood seldom beats the hierarchy.
         progress.next_query = row + 1
-        pays, work = is_worth_a_flood(routes, land.steps, route, effort + length, whole)
+        pays, work = is_worth_a_flood(routes, live_map.steps, route, effort + length, whole)
         budget -= work
         if pays or status != FOUND:
             route.deferred = AIMED | FLOOD * pays
         else:
-            budget -= _take_answer(routes, land, route, costs, length)
+            budget -= _take_answer(routes, live_map, route, costs, length)
         if pays:  # The rest of its group must wait for that flood.
             progress.uncounted = UNMEASURED
             break

@@ -9,7 +9,7 @@ from ..runtime.compiler import i64, implements, inline, ix
 from ..runtime.intrinsics import prefetch
 from ..search.workspace import Workspace
 from ..surface import nearby
-from ..surface.moves import Strides, costs_between, stride_cost
+from ..surface.moves import SurfaceSteps, costs_between, stride_cost
 from ..surface.nodes import column_at, next_up
 from .arrays import BEYOND_GUIDING, MOST_WITHIN, NONE, Routes
 from .ground import (
@@ -30,45 +30,45 @@ from .ground import (
     stride,
 )
 from .interim import guide_mover
-from .zones import Land, list_zone, widest_zone
+from .zones import LiveMap, list_zone, widest_zone
 
 
 @inline
-def offset_of(strides: Strides, tail: int, head: int) -> tuple[int, int, int]:
-    one, other = strides.footings.nodes[ix(tail)], strides.footings.nodes[ix(head)]
+def offset_of(steps: SurfaceSteps, tail: int, head: int) -> tuple[int, int, int]:
+    one, other = steps.footings.nodes[ix(tail)], steps.footings.nodes[ix(head)]
     return i64(other.x - one.x), i64(other.y - one.y), i64(other.z - one.z)
 
 
-@implements(legal_moves, Strides)
-def _legal_strides(steps: Strides, node: int) -> Any:
+@implements(legal_moves, SurfaceSteps)
+def _legal_strides(steps: SurfaceSteps, node: int) -> Any:
     moves, bits = steps.own[ix(node)], 0
     for d in range(8):
         bits |= (moves.ends[d] != 0) << d
     return bits
 
 
-@implements(around_of, Strides)
-def _around_footing(steps: Strides, node: int) -> Any:
+@implements(around_of, SurfaceSteps)
+def _around_footing(steps: SurfaceSteps, node: int) -> Any:
     return legal_moves(steps, node) | LINKED * (steps.own[ix(node)].more != 0) | OPEN * (steps.costs[ix(node)] < np.inf)
 
 
-@implements(fetch_around, Strides)
-def _fetch_moves(steps: Strides, node: int) -> None:
+@implements(fetch_around, SurfaceSteps)
+def _fetch_moves(steps: SurfaceSteps, node: int) -> None:
     prefetch(steps.own, node)
 
 
-@implements(row_width, Strides)
-def _no_rows(steps: Strides) -> int:
+@implements(row_width, SurfaceSteps)
+def _no_rows(steps: SurfaceSteps) -> int:
     return i64(0)
 
 
-@implements(on_one_floor, Strides)
-def _no_floors(steps: Strides, one: int, other: int) -> bool:
+@implements(on_one_floor, SurfaceSteps)
+def _no_floors(steps: SurfaceSteps, one: int, other: int) -> bool:
     return True
 
 
-@implements(cell_by, Strides)
-def _footing_by(steps: Strides, node: int, dx: int, dy: int) -> Any:
+@implements(cell_by, SurfaceSteps)
+def _footing_by(steps: SurfaceSteps, node: int, dx: int, dy: int) -> Any:
     """The open node in the column at an offset that is nearest in height, or NONE."""
     footings, centre, best, least = steps.footings, steps.footings.nodes[ix(node)], i64(NONE), np.inf
     other = column_at(footings, centre.x + dx, centre.y + dy)
@@ -79,14 +79,14 @@ def _footing_by(steps: Strides, node: int, dx: int, dy: int) -> Any:
     return best
 
 
-@implements(step_taken, Strides)
-def _stride_taken(steps: Strides, tail: int, head: int) -> tuple[int, int, int]:
+@implements(step_taken, SurfaceSteps)
+def _stride_taken(steps: SurfaceSteps, tail: int, head: int) -> tuple[int, int, int]:
     (dx, dy, rise), is_step = offset_of(steps, tail, head), i64(costs_between(steps, tail, head)[0] < np.inf)
     return dx * is_step, dy * is_step, rise * is_step
 
 
-@implements(cells_passed, Strides)
-def _footings_passed(steps: Strides, tail: int, head: int) -> tuple[int, int]:
+@implements(cells_passed, SurfaceSteps)
+def _footings_passed(steps: SurfaceSteps, tail: int, head: int) -> tuple[int, int]:
     dx, dy, _ = offset_of(steps, tail, head)
     if abs(dx * dy) != 1:
         return i64(NONE), i64(NONE)
@@ -94,28 +94,28 @@ def _footings_passed(steps: Strides, tail: int, head: int) -> tuple[int, int]:
     return i64(NONE) if other == NONE else one, other
 
 
-@implements(stride, Strides)
-@implements(planned_cost, Strides)
-def _cost_of_move(steps: Strides, tail: int, head: int) -> float:
+@implements(stride, SurfaceSteps)
+@implements(planned_cost, SurfaceSteps)
+def _cost_of_move(steps: SurfaceSteps, tail: int, head: int) -> float:
     step, link = costs_between(steps, tail, head)
     return min(step, link)
 
 
-@implements(is_move, Strides)
-def _is_stride(steps: Strides, tail: int, head: int) -> bool:
+@implements(is_move, SurfaceSteps)
+def _is_stride(steps: SurfaceSteps, tail: int, head: int) -> bool:
     return stride(steps, tail, head) < np.inf
 
 
 @inline
-def way_on(steps: Strides, node: int, d: int) -> int:
+def way_on(steps: SurfaceSteps, node: int, d: int) -> int:
     """Where the step in a direction leads, if a mover could come back by a step; or else 0."""
     end = i64(steps.own[ix(node)].ends[ix(d)])
     is_plain = end == steps.opposite[ix(node)].ends[ix(d)] or end == 0
     return end if is_plain or costs_between(steps, end, node)[0] < np.inf else 0
 
 
-@implements(list_exits, Strides)
-def _list_ways_on(steps: Strides, node: int, out: Any) -> int:
+@implements(list_exits, SurfaceSteps)
+def _list_ways_on(steps: SurfaceSteps, node: int, out: Any) -> int:
     count, at = 0, steps.own[ix(node)].more
     for d in range(8):
         out[ix(count)] = way_on(steps, node, d)
@@ -126,8 +126,8 @@ def _list_ways_on(steps: Strides, node: int, out: Any) -> int:
     return count
 
 
-@implements(span, Strides)
-def _span_of_ground(steps: Strides, tail: int, head: int) -> float:
+@implements(span, SurfaceSteps)
+def _span_of_ground(steps: SurfaceSteps, tail: int, head: int) -> float:
     (dx, dy, dz), rules = offset_of(steps, tail, head), steps.footings.rules
     slanting = min(abs(dx), abs(dy)) * (rules.ways < 3)
     return max(
@@ -135,14 +135,14 @@ def _span_of_ground(steps: Strides, tail: int, head: int) -> float:
     )
 
 
-@implements(fewest_steps, Strides)
-def _fewest_strides(steps: Strides, tail: int, head: int) -> int:
+@implements(fewest_steps, SurfaceSteps)
+def _fewest_strides(steps: SurfaceSteps, tail: int, head: int) -> int:
     dx, dy, dz = offset_of(steps, tail, head)
     return nearby.steps_apart(steps.footings, dx, dy, dz) + (MOST_WITHIN + 1) * (abs(dz) > steps.zone_height)
 
 
-@implements(straight_walk, Strides)
-def _walk_over_ground(steps: Strides, tail: int, head: int, out: Any) -> tuple[int, float]:
+@implements(straight_walk, SurfaceSteps)
+def _walk_over_ground(steps: SurfaceSteps, tail: int, head: int, out: Any) -> tuple[int, float]:
     """Write the steps of a straight walk, and return their number and cost.
 
     It takes no drop, from which there might be no way back.
@@ -166,8 +166,8 @@ def _walk_over_ground(steps: Strides, tail: int, head: int, out: Any) -> tuple[i
     return firsts + seconds, cost if node == head else np.inf
 
 
-@implements(list_zone, Strides)
-def _list_footings_in_zone(steps: Strides, goal: int, within: int, out: Any) -> int:
+@implements(list_zone, SurfaceSteps)
+def _list_footings_in_zone(steps: SurfaceSteps, goal: int, within: int, out: Any) -> int:
     centre = steps.footings.nodes[ix(goal)]
     size, count = nearby.list_zone(steps.footings, steps.costs, centre.x, centre.y, centre.z, within, out, 0), 0
     for node in out[:size]:
@@ -176,18 +176,18 @@ def _list_footings_in_zone(steps: Strides, goal: int, within: int, out: Any) -> 
     return count
 
 
-@implements(widest_zone, Strides)
-def _no_zone(steps: Strides) -> int:
+@implements(widest_zone, SurfaceSteps)
+def _no_zone(steps: SurfaceSteps) -> int:
     return i64(0)
 
 
-@implements(guide_mover, Strides)
+@implements(guide_mover, SurfaceSteps)
 def _leave_unguided(
-    steps: Strides,
+    steps: SurfaceSteps,
     local: Any,
     ws: Workspace,
     routes: Routes,
-    land: Land,
+    live_map: LiveMap,
     route: Any,
     spread: Any,
     budget: int,

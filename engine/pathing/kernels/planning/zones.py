@@ -14,7 +14,7 @@ FEW_EXITS = 64  # With more, asking whether one region leads to another is charg
 WIDEST_ZONE = 32
 
 
-class Land(NamedTuple):
+class LiveMap(NamedTuple):
     """The map as it is now, with tolls on the cells of movers that stand fast."""
 
     steps: Steps
@@ -26,19 +26,19 @@ class Land(NamedTuple):
 
 
 @inline
-def region_at(land: Land, cell: int) -> Any:
-    return i64(land.chunks.regions[ix(land.chunks.pieces[ix(cell)])])
+def region_at(live_map: LiveMap, cell: int) -> Any:
+    return i64(live_map.chunks.regions[ix(live_map.chunks.pieces[ix(cell)])])
 
 
 @inline
-def leads_to(land: Land, cell: int, other: int) -> bool:
-    here, there = region_at(land, cell), region_at(land, other)
-    if here == there or here == 0 or there == 0 or len(land.exits) == 0:
+def leads_to(live_map: LiveMap, cell: int, other: int) -> bool:
+    here, there = region_at(live_map, cell), region_at(live_map, other)
+    if here == there or here == 0 or there == 0 or len(live_map.exits) == 0:
         return here == there and here != 0
-    land.marks[0] += 1
-    land.marks[ix(here)] = land.marks[0]
-    spread_marks(land.exits, land.marks, land.marks[0])
-    return land.marks[ix(there)] == land.marks[0]
+    live_map.marks[0] += 1
+    live_map.marks[ix(here)] = live_map.marks[0]
+    spread_marks(live_map.exits, live_map.marks, live_map.marks[0])
+    return live_map.marks[ix(there)] == live_map.marks[0]
 
 
 @inline
@@ -84,22 +84,22 @@ def list_zone(steps: Steps, goal: int, within: int, out: Any) -> int:
 
 
 @subroutine
-def way_in(land: Land, route: Any, target: int, scratch: Any) -> tuple[int, int]:
+def way_in(live_map: LiveMap, route: Any, target: int, scratch: Any) -> tuple[int, int]:
     """A cell at which a mover may stop and to which it has a route, or NONE; and the work of finding out."""
-    cell, best, work = i64(route.cell), NONE, len(land.exits) // 16
-    if leads_to(land, cell, target):
+    cell, best, work = i64(route.cell), NONE, len(live_map.exits) // 16
+    if leads_to(live_map, cell, target):
         return target, work
     if zone_of(route):
-        here, count = region_at(land, cell), list_zone(land.steps, target, zone_of(route), scratch)
+        here, count = region_at(live_map, cell), list_zone(live_map.steps, target, zone_of(route), scratch)
         least, refused = 1e300, 0
         for other in scratch[:count]:
-            there = region_at(land, other)
-            if there == refused or span(land.steps, cell, other) >= least:
+            there = region_at(live_map, other)
+            if there == refused or span(live_map.steps, cell, other) >= least:
                 continue
             if there != here:
-                work += len(land.exits) // 16
-            if leads_to(land, cell, other):
-                best, least = i64(other), span(land.steps, cell, other)
+                work += len(live_map.exits) // 16
+            if leads_to(live_map, cell, other):
+                best, least = i64(other), span(live_map.steps, cell, other)
             else:
                 refused = there
         work += count // 2

@@ -7,9 +7,9 @@ import numpy as np
 from ..hierarchy.query import CRAMPED
 from ..search.workspace import Workspace
 
-# How a query is answered: with no options; with those that are posed; the same by one search of cells; by one flood.
-BARE, POSED, DIRECT, FLOODED = range(4)
-POSED_GOALS = -1  # In place of a goal
+# How a query is answered: with no options; with those that are option_nodes; the same by one search of cells; by one flood.
+BARE, WITH_OPTIONS, DIRECT, FLOODED = range(4)
+LISTED_GOALS = -1  # In place of a goal
 
 # The kernels that the router calls by address. Up to ESTIMATES they are the fringe loop, each with its own plan. NEARBY
 # is BY_CELLS with no landmarks, so a short search never waits for those. The one after each of the two has many goals.
@@ -21,17 +21,19 @@ METHOD = np.dtype([("code", "i8"), ("plan", "i8"), ("scratch", "i8")])  # Addres
 NEEDS_ROWS, NEEDS_METHOD, NEEDS_REGIONS = range(CRAMPED + 1, CRAMPED + 4)
 
 # What a query is doing. `solve` and `strategy` describe each.
-SCREEN, PROBE, JUMP, CLIMB, SEARCH, DONE, GLANCE, RANK, JUMP_IN_TURN, SIDESTEP, ESCAPE, BRIDGE, ENCLOSE = range(13)
+SCREEN, PROBE, JUMP, CLIMB, SEARCH, DONE, QUICK_SEARCH, RANK, JUMP_IN_TURN, SIDESTEP, ESCAPE, BRIDGE, ENCLOSE = range(
+    13
+)
 
 ENDLESS = 1 << 60
-IN_SIGHT, MOST_GLANCED = 5, 96  # Steps to a goal, and the expansions that are then tried before all else
+IN_SIGHT, QUICK_EXPANSIONS = 5, 96  # Steps to a goal, and the expansions that are then tried before all else
 MOST_ENDS = 2048  # Starts and goals in one query of the tree
 ANY_REGION = -1
 
 QUERY = np.dtype(
     [
-        # The posed options, which stand for any number of queries
-        ("walls", "i8"),  # How many of `posed` are blocked nodes,
+        # The option_nodes options, which stand for any number of queries
+        ("walls", "i8"),  # How many of `option_nodes` are blocked nodes,
         ("stops", "i8"),  # stops,
         ("targets", "i8"),  # and goals.
         ("within", "i8"),
@@ -78,15 +80,17 @@ class Query(NamedTuple):
     """The memory of one query. All that it needs in order to pause and go on is here and in the workspace."""
 
     state: Any  # One QUERY
-    posed: Any  # int32
+    option_nodes: Any  # int32
     goals: Any  # int32
     floors: Any  # float64 beside `goals`: a lower bound on the cost to each
     offsets: Any  # float64 for each of MOST_ENDS: the cost of the way to a frontier node
 
 
-def new_query(posed: int, goals: int, state: Any = None) -> Query:
+def new_query(option_nodes: int, goals: int, state: Any = None) -> Query:
     state = np.zeros(1, QUERY) if state is None else state
-    return Query(state, np.empty(posed, np.int32), np.empty(goals, np.int32), np.empty(goals), np.empty(MOST_ENDS))
+    return Query(
+        state, np.empty(option_nodes, np.int32), np.empty(goals, np.int32), np.empty(goals), np.empty(MOST_ENDS)
+    )
 
 
 class Router(NamedTuple):

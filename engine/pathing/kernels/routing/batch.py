@@ -6,7 +6,7 @@ from ..runtime.compiler import i64, inline, kernel
 from ..runtime.intrinsics import call_at
 from ..search.plan import FOUND, RUNNING, START_BLOCKED
 from ..search.route import RESUME, Answers, record_answer
-from .arrays import POSED
+from .arrays import WITH_OPTIONS
 
 
 class Solver(NamedTuple):
@@ -36,7 +36,7 @@ def solve_many(
     out: Any,
     at: int,
 ) -> tuple[int, int, int, int]:
-    """Answer (start, goal) rows under the posed options. Paths run on from `out[at]`. `state` is the router's QUERY.
+    """Answer (start, goal) rows under the option_nodes options. Paths run on from `out[at]`. `state` is the router's QUERY.
 
     Returns the rows finished and the rows of `out` in use; and, if the next row's query is unfinished or has failed,
     the status and the length that `solve` gave for it.
@@ -45,7 +45,7 @@ def solve_many(
         is_resumed = resumes and index == 0
         before, start, goal = state[0].spent if is_resumed else 0, ends[index, 0], ends[index, 1]
         writes = len(answers.lengths) > 0
-        outcome = solve_by(solver, RESUME if is_resumed else POSED, start, goal, bound, budget, writes, out[at:])
+        outcome = solve_by(solver, RESUME if is_resumed else WITH_OPTIONS, start, goal, bound, budget, writes, out[at:])
         status = outcome[0]
         if status >= RUNNING or (stops_at_failure and status != FOUND and status != START_BLOCKED):
             return index, at, status, outcome[2]

@@ -4,7 +4,7 @@ from ..runtime.compiler import i64, inline, ix, subroutine
 from ..search.plan import GOAL_BLOCKED, NO_PATH, RUNNING, START_BLOCKED
 from ..search.sources import beside
 from ..search.workspace import GOAL, add_flags, flags_of, is_blocked, next_overlay
-from .arrays import NEEDS_REGIONS, POSED_GOALS, Router
+from .arrays import LISTED_GOALS, NEEDS_REGIONS, Router
 from .stages import STOPS, WALLS, lay_overlay, screen_goal
 
 
@@ -25,8 +25,12 @@ def _list_zone(router: Router, within: int) -> tuple[int, int]:
     """
     query, goals, rim, count = router.query.state[0], router.query.goals, 0, 0
     next_overlay(router.ws)
-    for index in range(query.targets if query.goal == POSED_GOALS else 1):
-        goal = router.query.posed[ix(query.walls + query.stops + index)] if query.goal == POSED_GOALS else query.goal
+    for index in range(query.targets if query.goal == LISTED_GOALS else 1):
+        goal = (
+            router.query.option_nodes[ix(query.walls + query.stops + index)]
+            if query.goal == LISTED_GOALS
+            else query.goal
+        )
         count = _add_goal(router, goal, count)
     while within > 0 and rim < count:
         inner, rim, within = goals[rim:count], count, within - 1
@@ -51,7 +55,7 @@ def screen_goals(router: Router) -> int:
     if router.pieces[ix(query.start)] == 0:
         return START_BLOCKED
     goals[0], rim, count = query.goal, 0, 1
-    if query.within or query.goal == POSED_GOALS:
+    if query.within or query.goal == LISTED_GOALS:
         rim, count = _list_zone(router, query.within)
     lay_overlay(router, WALLS | STOPS)
     status, kept = GOAL_BLOCKED if count else NO_PATH, 0

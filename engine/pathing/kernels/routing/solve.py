@@ -4,7 +4,7 @@ A query goes through stages. Each runs one search or one query of the tree, whos
 query, which has one goal and no hindrances, needs only these; `strategy` has the rest.
 
     SCREEN  Widen the goals to their zone, and drop those that no route can reach.
-    GLANCE  Search by cells for a moment, if a goal is a few steps off. This reads only the plain tables.
+    QUICK_SEARCH  Search by cells for a moment, if a goal is a few steps off. This reads only the plain tables.
     PROBE   Search by cells for a while, where a goal may be near.
     JUMP    Search by jumps: to the one goal, or back from all of them.
     CLIMB   Ask the tree.
@@ -34,16 +34,16 @@ from .arrays import (
     ENDLESS,
     ESTIMATES,
     FLOODED,
-    GLANCE,
     IN_SIGHT,
     JUMP,
-    MOST_GLANCED,
+    LISTED_GOALS,
     NEARBY,
     NEEDS_METHOD,
     NEEDS_REGIONS,
     NEEDS_ROWS,
-    POSED_GOALS,
     PROBE,
+    QUICK_EXPANSIONS,
+    QUICK_SEARCH,
     SCREEN,
     SEARCH,
     SIDESTEP,
@@ -64,7 +64,7 @@ def _ask(router: Router, mode: int, start: int, goal: int, bound: float, writes:
     if mode != BARE:
         has_walls, has_extra = query.walls | query.mask != 0, len(router.forward.extra) > 0
         query.hindrances = WALLS * has_walls | STOPS * (query.stops > 0) | EXTRA * has_extra
-        has_one_goal = goal != POSED_GOALS or query.targets == 1
+        has_one_goal = goal != LISTED_GOALS or query.targets == 1
         query.is_plain = has_one_goal & (query.hindrances | query.within == 0) & (mode != FLOODED)
     query.writes, query.stage, query.status, query.cost = writes or query.hindrances != 0, SCREEN, NO_PATH, np.inf
     query.expanded = query.visited = query.iterations = query.spent = query.escapes = query.is_enclosed = 0
@@ -75,13 +75,15 @@ def _choose_plain_stage(router: Router, status: int, cost: float, length: int, o
     """`strategy.choose_stage`, for a plain query."""
     query, run, stage = router.query.state[0], router.ws.run[0], i64(CLIMB)
     if query.stage == SCREEN:
-        goal = router.query.goals[0] = router.query.posed[0] if query.goal == POSED_GOALS else query.goal
+        goal = router.query.goals[0] = router.query.option_nodes[0] if query.goal == LISTED_GOALS else query.goal
         status = screen_goal(router, goal) if router.pieces[ix(query.start)] else START_BLOCKED
         query.goals, query.first, query.last = status == RUNNING, 0, 0
-        stage = i64(GLANCE) if query.mode < DIRECT and is_any_within(router, IN_SIGHT) else first_stage(router)
-    elif query.stage == GLANCE:
+        stage = i64(QUICK_SEARCH) if query.mode < DIRECT and is_any_within(router, IN_SIGHT) else first_stage(router)
+    elif query.stage == QUICK_SEARCH:
         stage = first_stage(router)
-    most = MOST_GLANCED if stage == GLANCE else router.probe if router.has_tree and stage != SEARCH else ENDLESS
+    most = (
+        QUICK_EXPANSIONS if stage == QUICK_SEARCH else router.probe if router.has_tree and stage != SEARCH else ENDLESS
+    )
     if status == UNDECIDED:
         status, stage, most = RUNNING, JUMP if router.has_jumps else SEARCH, ENDLESS
     if status == NEEDS_REGIONS:
@@ -91,7 +93,7 @@ def _choose_plain_stage(router: Router, status: int, cost: float, length: int, o
     if status == RUNNING:
         router.ws.ends[0], router.ws.ends[1] = query.start, router.query.goals[0]
         run.starts, run.goals, run.blocked, run.keeps, run.primed = 1, 1, 0, False, False
-        method = NEARBY if stage in (GLANCE, PROBE) else BY_JUMPS if stage == JUMP else BY_CELLS
+        method = NEARBY if stage in (QUICK_SEARCH, PROBE) else BY_JUMPS if stage == JUMP else BY_CELLS
         enter(router, stage, TREE if stage == CLIMB else method, most, query.bound)
     else:
         finish(router, status, cost, length)

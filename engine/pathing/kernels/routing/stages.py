@@ -69,7 +69,7 @@ def lay_overlay(router: Router, parts: int) -> None:
     ws.run[0].overlaid, missing = parts != 0, parts & ~query.laid
     ws.run[0].mask, ws.run[0].unmasked = query.mask if parts & WALLS else 0, query.start
     for index in range(0 if missing & WALLS else query.walls, query.walls + (query.stops if missing & STOPS else 0)):
-        node = i64(router.query.posed[ix(index)])
+        node = i64(router.query.option_nodes[ix(index)])
         if node != query.start:
             block(router.forward, ws, node if index < query.walls else ~node)
     if missing & GOALS:

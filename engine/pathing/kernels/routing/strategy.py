@@ -30,16 +30,16 @@ from .arrays import (
     FLOOD,
     FLOOD_BACK,
     FLOODED,
-    GLANCE,
     IN_SIGHT,
     JUMP,
     JUMP_IN_TURN,
-    MOST_GLANCED,
+    LISTED_GOALS,
     NEARBY,
     NEEDS_REGIONS,
     NEEDS_ROWS,
-    POSED_GOALS,
     PROBE,
+    QUICK_EXPANSIONS,
+    QUICK_SEARCH,
     RANK,
     SCREEN,
     SEARCH,
@@ -71,14 +71,14 @@ def _search_cells(router: Router, stage: int, most: int) -> None:
     query = router.query.state[0]
     set_ends(router, router.query.goals[: query.goals], 0, WALLS | STOPS | GOALS)
     router.ws.run[0].keeps = query.mode == FLOODED
-    method = (NEARBY if stage == GLANCE or (stage == PROBE and router.has_tree) else BY_CELLS) + (query.goals > 1)
+    method = (NEARBY if stage == QUICK_SEARCH or (stage == PROBE and router.has_tree) else BY_CELLS) + (query.goals > 1)
     enter(router, stage, FLOOD if query.mode == FLOODED else method, most, query.bound)
 
 
 @subroutine
 def _do_without_shortcuts(router: Router) -> None:
     query = router.query.state[0]
-    is_one_zone = query.within > 0 and (query.goal != POSED_GOALS or query.targets == 1) and query.goals < _ENCLOSURE
+    is_one_zone = query.within > 0 and (query.goal != LISTED_GOALS or query.targets == 1) and query.goals < _ENCLOSURE
     if query.hindrances & WALLS and (query.goals == 1 or is_one_zone):
         set_ends(router, router.query.goals[: query.goals], 1, WALLS)
         router.ws.run[0].keeps = True
@@ -169,7 +169,7 @@ def _after_screen(router: Router, status: int, out: Any) -> None:
     elif query.mode >= DIRECT:
         _search_cells(router, SEARCH, ENDLESS)
     elif is_any_within(router, IN_SIGHT):
-        _search_cells(router, GLANCE, MOST_GLANCED)
+        _search_cells(router, QUICK_SEARCH, QUICK_EXPANSIONS)
     else:
         _set_out(router, out)
 
@@ -226,7 +226,7 @@ def _go_on(router: Router, status: int, cost: float, length: int, expanded: int,
             _do_without_shortcuts(router)
     elif stage == ENCLOSE and status != NO_PATH:
         _search_cells(router, SEARCH, ENDLESS)
-    elif stage == GLANCE and status == RUNNING:
+    elif stage == QUICK_SEARCH and status == RUNNING:
         _set_out(router, out)
     elif status == RUNNING:
         _take_turns(router, out)
@@ -260,11 +260,11 @@ def choose_stage(router: Router, status: int, cost: float, length: int, expanded
 
 
 @kernel
-def pose(state: Any, posed: Any, walls: Any, stops: Any, goals: Any, within: int) -> None:
+def set_options(state: Any, option_nodes: Any, walls: Any, stops: Any, goals: Any, within: int) -> None:
     """Write options into these two arrays of a `Query`, for any mode but BARE."""
     state[0].walls, state[0].stops, state[0].targets, state[0].within = len(walls), len(stops), len(goals), within
     at = state[0].mask = 0
     for part in (walls, stops, goals):
         for node in part:
-            posed[at] = node
+            option_nodes[at] = node
             at += 1

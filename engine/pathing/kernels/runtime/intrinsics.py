@@ -7,7 +7,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-LANES = 16  # int32 values in a cache line
+POTENTIALS = 16  # int32 values in a cache line
 
 
 @intrinsic
@@ -32,10 +32,10 @@ def highest_bit(_: Any, word: Any) -> Any:
 
 @intrinsic
 def farthest_outside(_: Any, values: Any, lows: Any, highs: Any) -> Any:
-    """The greatest of `lows - values` and `values - highs`, over three int32 rows of LANES items, in vector code."""
+    """The greatest of `lows - values` and `values - highs`, over three int32 rows of POTENTIALS items, in vector code."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        vector = ir.VectorType(ir.IntType(32), LANES)
+        vector = ir.VectorType(ir.IntType(32), POTENTIALS)
         rows = [
             context.make_array(kind)(context, builder, row) for kind, row in zip(signature.args, arguments, strict=True)
         ]
@@ -43,7 +43,7 @@ def farthest_outside(_: Any, values: Any, lows: Any, highs: Any) -> Any:
         below, above = builder.sub(low, value), builder.sub(value, high)
         outside = builder.select(builder.icmp_signed(">", below, above), below, above)
         greatest = cgutils.get_or_insert_function(
-            builder.module, ir.FunctionType(ir.IntType(32), [vector]), f"llvm.vector.reduce.smax.v{LANES}i32"
+            builder.module, ir.FunctionType(ir.IntType(32), [vector]), f"llvm.vector.reduce.smax.v{POTENTIALS}i32"
         )
         return builder.call(greatest, [outside])
 

@@ -1,6 +1,6 @@
 """Landmark tables: bounds from the triangle inequality.
 
-Each node has LANES integers, in units of `quantum`. A lane is a *potential*: no move raises it by more than the move
+Each node has POTENTIALS integers, in units of `quantum`. A column is a *potential*: no move raises it by more than the move
 costs, so its rise from a node to the goal is a lower bound. Distances from a landmark are one, and so are negated
 distances to it. Costs that rise keep every potential valid. Where costs fall, it is enough to lower values until no
 move breaks the rule, or to take what the moves break it by off every bound.
@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..runtime.compiler import i64, inline, ix, kernel
-from ..runtime.intrinsics import LANES, farthest_outside
+from ..runtime.intrinsics import POTENTIALS, farthest_outside
 from ..runtime.vectors import any_less, lesser, load, plus, store
 from .sources import successors
 from .workspace import NO_MOVE, VIA_BITS, Workspace
@@ -22,41 +22,41 @@ FAR = 1 << 29  # No value lies beyond ±FAR, so no difference overflows.
 
 
 class Landmarks(NamedTuple):
-    table: Any  # int32 [node, lane]
+    table: Any  # int32 [node, column]
     quantum: float
     slack: int  # Quanta to take off each bound, for rounding or for moves that break the rule
-    live: int  # A bit for each lane that is valid
-    two_sided: bool  # No move lowers a lane by more than it costs, either
+    live: int  # A bit for each column that is valid
+    two_sided: bool  # No move lowers a column by more than it costs, either
 
 
-NO_LANDMARKS = Landmarks(np.zeros((0, LANES), np.int32), 1.0, 0, 0, False)
+NO_LANDMARKS = Landmarks(np.zeros((0, POTENTIALS), np.int32), 1.0, 0, 0, False)
 
 
 @inline
 def aim_landmarks(landmarks: Landmarks, ws: Workspace, goals: Any) -> None:
     if not landmarks.live:
         return
-    for lane in range(LANES):
+    for column in range(POTENTIALS):
         low, high = 2 * FAR, -2 * FAR
         for goal in goals:
-            low, high = min(low, landmarks.table[ix(goal), lane]), max(high, landmarks.table[ix(goal), lane])
-        is_live = landmarks.live >> lane & 1
-        ws.goal_lanes[0, lane] = low - landmarks.slack if is_live else -2 * FAR
-        ws.goal_lanes[1, lane] = high + landmarks.slack if is_live and landmarks.two_sided else 2 * FAR
+            low, high = min(low, landmarks.table[ix(goal), column]), max(high, landmarks.table[ix(goal), column])
+        is_live = landmarks.live >> column & 1
+        ws.goal_potentials[0, column] = low - landmarks.slack if is_live else -2 * FAR
+        ws.goal_potentials[1, column] = high + landmarks.slack if is_live and landmarks.two_sided else 2 * FAR
 
 
 @inline
 def landmark_bound(landmarks: Landmarks, ws: Workspace, node: int) -> float:
-    return farthest_outside(landmarks.table[ix(node)], ws.goal_lanes[0], ws.goal_lanes[1]) * landmarks.quantum
+    return farthest_outside(landmarks.table[ix(node)], ws.goal_potentials[0], ws.goal_potentials[1]) * landmarks.quantum
 
 
 @kernel
-def fill_lane(ws: Workspace, nodes: Any, table: Any, lane: int, scale: float) -> None:
-    """Store the costs of a finished flood in one lane, times `scale`, which is negative for a backward flood."""
+def fill_potential(ws: Workspace, nodes: Any, table: Any, column: int, scale: float) -> None:
+    """Store the costs of a finished flood in one column, times `scale`, which is negative for a backward flood."""
     for node in nodes:
         record = ws.nodes[ix(node)]
         g = record.g if record.marker == ws.run[0].generation else np.inf
-        table[ix(node), ix(lane)] = np.floor(max(-FAR, min(g * scale, FAR)))
+        table[ix(node), ix(column)] = np.floor(max(-FAR, min(g * scale, FAR)))
 
 
 @inline
@@ -95,7 +95,7 @@ class LandmarkRepair(NamedTuple):
     """A repair of landmarks that is under way.
 
     A node's key is the least of its values that have fallen. As in Dijkstra's algorithm, that one is final when the key
-    is the least of all, so a node is taken at most once for each lane, and seldom more than twice.
+    is the least of all, so a node is taken at most once for each column, and seldom more than twice.
     """
 
     heap: Any  # int64, twice the nodes: the nodes whose moves may break the rule, each below its key
@@ -146,7 +146,7 @@ def queue_boxes(forward: Any, backward: Any, ws: Workspace, width: int, boxes: A
 
 @kernel
 def relax(forward: Any, backward: Any, ws: Workspace, landmarks: Landmarks, work: LandmarkRepair, budget: int) -> int:
-    """Restore the rule in all lanes at once, for at most `budget` nodes, and return their number.
+    """Restore the rule in all potentials at once, for at most `budget` nodes, and return their number.
 
     It ends at the greatest values that keep the rule and are no more than they were, in whatever order it goes.
     """
@@ -157,17 +157,17 @@ def relax(forward: Any, backward: Any, ws: Workspace, landmarks: Landmarks, work
         node, key = _take_least(work)
         if work.keys[ix(node)] != key:
             continue
-        own, work.keys[ix(node)] = load(table, node * LANES), 0
+        own, work.keys[ix(node)] = load(table, node * POTENTIALS), 0
         for side in range(1 + landmarks.two_sided):
             for index in range(successors(backward if side else forward, ws, node, NO_MOVE, 0, 0.0)):
                 child, cost = i64(ws.children[ix(index)].node), ws.children[ix(index)].g
                 rise = i64(min(cost / landmarks.quantum, FAR))
-                most, old = plus(own, rise), load(table, child * LANES)
+                most, old = plus(own, rise), load(table, child * POTENTIALS)
                 if any_less(most, old):
                     least = FAR
-                    for lane in range(LANES):
-                        value = table[ix(node), lane] + rise
-                        least = min(least, value if value < table[ix(child), lane] else FAR)
-                    store(table, child * LANES, lesser(most, old))
+                    for column in range(POTENTIALS):
+                        value = table[ix(node), column] + rise
+                        least = min(least, value if value < table[ix(child), column] else FAR)
+                    store(table, child * POTENTIALS, lesser(most, old))
                     _queue_node(work, child, least + FAR + 1)
     return budget

@@ -63,8 +63,8 @@ def prefetch_moves(source: Any, node: int) -> None:
 
 
 @inline
-def look_ahead(source: Any, ws: Workspace, node: int, lanes: Any) -> None:
-    """Start to fetch all that expanding a node will read, landmark `lanes` included. Searches wait mostly on memory."""
+def look_ahead(source: Any, ws: Workspace, node: int, potentials: Any) -> None:
+    """Start to fetch all that expanding a node will read, landmark `potentials` included. Searches wait mostly on memory."""
     prefetch_moves(source, node)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from numba.extending import register_jitable
 
 from ..runtime.compiler import exported, i64, inline, ix, kernel
-from ..runtime.intrinsics import LANES, byte_at, lowest_bit
+from ..runtime.intrinsics import POTENTIALS, byte_at, lowest_bit
 
 # `parent` holds the parent's number above VIA_BITS bits that say by which move the node was reached.
 NODE = np.dtype([("g", "f8"), ("next", "i4"), ("prev", "i4"), ("parent", "i4"), ("marker", "u4")], align=True)
@@ -78,7 +78,7 @@ class Workspace(NamedTuple):
     occupied: Any  # One bit for each band list that may have entries
     children: Any  # CHILD buffer that a source fills
     boxes: Any  # TARGET_BOX buffer that a heuristic fills
-    goal_lanes: Any  # int32 (2, LANES): the least and the greatest landmark value over the goals
+    goal_potentials: Any  # int32 (2, POTENTIALS): the least and the greatest landmark value over the goals
     ends: Any  # int32: the starts, goals and blocked nodes of a query, one after another; at least two items
 
 
@@ -94,7 +94,7 @@ def new_workspace(size: int, fan_out: int, ends: int = 2) -> Workspace:
         np.zeros(BAND_LISTS // 64, np.int64),
         np.zeros(fan_out, CHILD),
         np.zeros(MAX_BOXES, TARGET_BOX),
-        np.zeros((2, LANES), np.int32),
+        np.zeros((2, POTENTIALS), np.int32),
         np.zeros(ends, np.int32),
     )
 

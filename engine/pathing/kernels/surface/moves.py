@@ -32,7 +32,7 @@ STEP = -1.0  # The cost of an entry that is not a link
 _BY_WALL = 1  # An overlay flag: a move joins it to a blocked node.
 
 
-class Strides(NamedTuple):
+class SurfaceSteps(NamedTuple):
     own: Any  # MOVES for each node, in the direction of the search
     opposite: Any  # And in the other
     more: Any  # MORE
@@ -76,34 +76,34 @@ def can_step(footings: Footings, costs: Any, ws: Workspace, tail: int, head: int
 
 
 @inline
-def stride_cost(strides: Strides, node: int, end: int, d: int, climb: int) -> float:
+def stride_cost(steps: SurfaceSteps, node: int, end: int, d: int, climb: int) -> float:
     """The cost of the step between a node and one in direction d, which gains so much height."""
-    entered = ix(node if strides.backward else end)
-    cost = strides.costs[entered] + strides.extra[entered] if len(strides.extra) else strides.costs[entered]
-    return cost * (strides.diagonal if d < E else 1.0) + strides.climb_cost * climb
+    entered = ix(node if steps.backward else end)
+    cost = steps.costs[entered] + steps.extra[entered] if len(steps.extra) else steps.costs[entered]
+    return cost * (steps.diagonal if d < E else 1.0) + steps.climb_cost * climb
 
 
 @inline
-def listed_cost(strides: Strides, node: int, entry: Any) -> float:
+def listed_cost(steps: SurfaceSteps, node: int, entry: Any) -> float:
     """The cost of a move on a node's list."""
     if entry.cost != STEP:
         return entry.cost
-    one, other = strides.own[ix(node)], strides.own[ix(entry.end)]
-    climb = max(one.z - other.z if strides.backward else other.z - one.z, 0)
-    return stride_cost(strides, node, entry.end, direction_to(one, other), climb)
+    one, other = steps.own[ix(node)], steps.own[ix(entry.end)]
+    climb = max(one.z - other.z if steps.backward else other.z - one.z, 0)
+    return stride_cost(steps, node, entry.end, direction_to(one, other), climb)
 
 
 @subroutine
-def _is_unblocked(strides: Strides, ws: Workspace, node: int, end: int, is_link: bool) -> bool:
-    tail, head = (end, node) if strides.backward else (node, end)
-    d = direction_to(strides.own[ix(tail)], strides.own[ix(head)])
+def _is_unblocked(steps: SurfaceSteps, ws: Workspace, node: int, end: int, is_link: bool) -> bool:
+    tail, head = (end, node) if steps.backward else (node, end)
+    d = direction_to(steps.own[ix(tail)], steps.own[ix(head)])
     if flags_of(ws, end) & BLOCKED:
         return False
-    return is_link or d >= E or can_step(strides.footings, strides.costs, ws, tail, head, d)
+    return is_link or d >= E or can_step(steps.footings, steps.costs, ws, tail, head, d)
 
 
-@implements(successors, Strides)
-def _strides_from(source: Strides, ws: Workspace, node: int, via: int, flags: int, g: float) -> int:
+@implements(successors, SurfaceSteps)
+def _strides_from(source: SurfaceSteps, ws: Workspace, node: int, via: int, flags: int, g: float) -> int:
     if flags & STOP:
         return 0
     moves, count = source.own[ix(node)], 0
@@ -120,8 +120,8 @@ def _strides_from(source: Strides, ws: Workspace, node: int, via: int, flags: in
     return count
 
 
-@implements(expand, Strides)
-def _expand_footing(source: Strides, plan: Plan, ws: Workspace, node: int, via: int, flags: int, g: float) -> None:
+@implements(expand, SurfaceSteps)
+def _expand_footing(source: SurfaceSteps, plan: Plan, ws: Workspace, node: int, via: int, flags: int, g: float) -> None:
     """Offer the steps from an ordinary node without listing them first."""
     moves = source.own[ix(node)]
     if flags | moves.more:
@@ -139,14 +139,14 @@ def _expand_footing(source: Strides, plan: Plan, ws: Workspace, node: int, via: 
         offer(plan, ws, node, end, end, 0, d, g + stride_cost(source, node, end, d, moves.climbs[ix(d)]))
 
 
-@implements(prefetch_moves, Strides)
-def _fetch_footing(source: Strides, node: int) -> None:
+@implements(prefetch_moves, SurfaceSteps)
+def _fetch_footing(source: SurfaceSteps, node: int) -> None:
     prefetch(source.own, node)
     prefetch(source.costs, node)
 
 
-@implements(look_ahead, Strides)
-def _fetch_round_footing(source: Strides, ws: Workspace, node: int, lanes: Any) -> None:
+@implements(look_ahead, SurfaceSteps)
+def _fetch_round_footing(source: SurfaceSteps, ws: Workspace, node: int, potentials: Any) -> None:
     """Prefetch the records of the nodes round one.
 
     Nodes are numbered in rows of eight or so, and a search soon comes to those beside this one.
@@ -154,24 +154,24 @@ def _fetch_round_footing(source: Strides, ws: Workspace, node: int, lanes: Any) 
     for other in (node - 8, node - 1, node + 1, node + 8):
         prefetch(source.own, other)
         prefetch(ws.nodes, other)
-        prefetch(lanes, other)
+        prefetch(potentials, other)
     prefetch(source.costs, node - 8)
     prefetch(source.costs, node + 8)
 
 
-@implements(place, Strides)
-def _place_footing(source: Strides, node: int) -> tuple[int, int]:
+@implements(place, SurfaceSteps)
+def _place_footing(source: SurfaceSteps, node: int) -> tuple[int, int]:
     return i64(node), 0
 
 
-@implements(position, Strides)
-def _position_of_footing(source: Strides, node: int) -> tuple[int, int, int]:
+@implements(position, SurfaceSteps)
+def _position_of_footing(source: SurfaceSteps, node: int) -> tuple[int, int, int]:
     moves = source.own[ix(node)]
     return i64(moves.x), i64(moves.y), i64(moves.z)
 
 
-@implements(beside, Strides)
-def _no_footing_beside(source: Strides, node: int, which: int) -> int:
+@implements(beside, SurfaceSteps)
+def _no_footing_beside(source: SurfaceSteps, node: int, which: int) -> int:
     """List no neighbours. A zone is listed before the router sees it."""
     return -2
 
@@ -186,8 +186,8 @@ def _flag_ends(moves: Any, more: Any, ws: Workspace) -> None:
         at = more[ix(at)].next
 
 
-@implements(block, Strides)
-def _block_footing(source: Strides, ws: Workspace, node: int) -> None:
+@implements(block, SurfaceSteps)
+def _block_footing(source: SurfaceSteps, ws: Workspace, node: int) -> None:
     add_flags(ws, max(node, ~node), STOP if node < 0 else BLOCKED)
     if node >= 0:
         _flag_ends(source.own[ix(node)], source.more, ws)
@@ -195,22 +195,22 @@ def _block_footing(source: Strides, ws: Workspace, node: int) -> None:
 
 
 @inline
-def costs_between(strides: Strides, tail: int, head: int) -> tuple[float, float]:
+def costs_between(steps: SurfaceSteps, tail: int, head: int) -> tuple[float, float]:
     """The costs of the step and of the link from one node to another; inf where there is none."""
-    moves, step, link = strides.own[ix(tail)], np.inf, np.inf
-    d, at = direction_to(moves, strides.own[ix(head)]), moves.more
+    moves, step, link = steps.own[ix(tail)], np.inf, np.inf
+    d, at = direction_to(moves, steps.own[ix(head)]), moves.more
     if d != NO_MOVE and head and moves.ends[ix(d)] == head:
-        step = stride_cost(strides, tail, head, d, moves.climbs[ix(d)])
+        step = stride_cost(steps, tail, head, d, moves.climbs[ix(d)])
     while at:
-        entry = strides.more[ix(at)]
+        entry = steps.more[ix(at)]
         if entry.end == head:
-            step, link = (listed_cost(strides, tail, entry), link) if entry.cost == STEP else (step, entry.cost)
+            step, link = (listed_cost(steps, tail, entry), link) if entry.cost == STEP else (step, entry.cost)
         at = entry.next
     return step, link
 
 
-@implements(move_between, Strides)
-def _stride_between(source: Strides, ws: Workspace, tail: int, head: int) -> tuple[float, bool]:
+@implements(move_between, SurfaceSteps)
+def _stride_between(source: SurfaceSteps, ws: Workspace, tail: int, head: int) -> tuple[float, bool]:
     step, link = costs_between(source, tail, head)
     if step <= link < np.inf and not _is_unblocked(source, ws, tail, head, False):
         step = np.inf

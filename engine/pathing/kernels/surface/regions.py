@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from ..runtime.compiler import i64, inline, ix, kernel
 from ..search.disjoint_sets import find_root, unite
 from .edits import put_change
-from .moves import STEP, Strides
+from .moves import STEP, SurfaceSteps
 from .nodes import TILE, next_up, tile_at
 
 UNLABELLED, UNLISTED = 1, 2  # Flags for a tile whose pieces, and whose doors, are to be found again
@@ -22,34 +22,34 @@ class Labels(NamedTuple):
 
 
 @kernel
-def mark_tiles(strides: Strides, nodes: Any, marks: Any) -> None:
+def mark_tiles(steps: SurfaceSteps, nodes: Any, marks: Any) -> None:
     """Mark the tiles of some sorted nodes as UNLABELLED, and those with the tiles round them as UNLISTED."""
     last = 0
     for node in nodes:
-        footing = strides.footings.nodes[ix(node)]
-        own = tile_at(strides.footings, footing.x, footing.y)
+        footing = steps.footings.nodes[ix(node)]
+        own = tile_at(steps.footings, footing.x, footing.y)
         for near in range(9 * (own != last)):
             x, y = footing.x + TILE * (near % 3 - 1), footing.y + TILE * (near // 3 - 1)
-            marks[ix(tile_at(strides.footings, x, y))] |= UNLISTED
+            marks[ix(tile_at(steps.footings, x, y))] |= UNLISTED
         marks[ix(own)], marks[0], last = UNLABELLED | UNLISTED, UNLISTED, own
 
 
 @kernel
-def label_tiles(strides: Strides, slots: Any, pieces: Any) -> None:
+def label_tiles(steps: SurfaceSteps, slots: Any, pieces: Any) -> None:
     """Find the pieces of some tiles."""
-    footings = strides.footings
+    footings = steps.footings
     for slot in slots:
         for turn in range(3):  # Part the nodes, join them, and point each at its root.
             for column in range(TILE * TILE):
                 node = i64(footings.columns[slot, column])
                 while node:
-                    out, into = strides.own[ix(node)], strides.opposite[ix(node)]
+                    out, into = steps.own[ix(node)], steps.opposite[ix(node)]
                     if pieces[ix(node)] and turn != 1:
                         pieces[ix(node)] = find_root(pieces, node) if turn else node
                     for d in range(8 * (turn == 1)):
                         end = i64(out.ends[d])
                         if 0 < end < node and end == into.ends[d]:
-                            other = strides.own[ix(end)]
+                            other = steps.own[ix(end)]
                             if (other.x ^ out.x | other.y ^ out.y) & -TILE == 0:
                                 unite(pieces, node, end)
                     node = next_up(footings, node)
@@ -81,13 +81,13 @@ def _insert_door(out: Any, count: int, tail: int, head: int) -> int:
 
 
 @kernel
-def list_doors(strides: Strides, pieces: Any, slot: int, out: Any) -> int:
+def list_doors(steps: SurfaceSteps, pieces: Any, slot: int, out: Any) -> int:
     """Write in order the doors out of a tile's pieces, and one from each to itself. Returns how many, if they fit."""
-    footings, count = strides.footings, 0
+    footings, count = steps.footings, 0
     for column in range(TILE * TILE):
         node = i64(footings.columns[slot, column])
         while node:
-            moves, piece = strides.own[ix(node)], pieces[ix(node)]
+            moves, piece = steps.own[ix(node)], pieces[ix(node)]
             if piece == node:
                 count = _insert_door(out, count, piece, piece)
             for end in moves.ends:
@@ -95,7 +95,7 @@ def list_doors(strides: Strides, pieces: Any, slot: int, out: Any) -> int:
                     count = _insert_door(out, count, piece, pieces[ix(end)])
             at = moves.more
             while at:
-                entry = strides.more[ix(at)]
+                entry = steps.more[ix(at)]
                 if entry.cost == STEP and pieces[ix(entry.end)] != piece:
                     count = _insert_door(out, count, piece, pieces[ix(entry.end)])
                 at = entry.next
@@ -104,10 +104,10 @@ def list_doors(strides: Strides, pieces: Any, slot: int, out: Any) -> int:
 
 
 @kernel
-def list_links(strides: Strides, pieces: Any, slot: int, out: Any) -> int:
+def list_links(steps: SurfaceSteps, pieces: Any, slot: int, out: Any) -> int:
     """Write the doors that links make, which are those of slot 0, and count them. They are unsorted, and may repeat."""
     count = 0
-    for entry in strides.more[1:]:
+    for entry in steps.more[1:]:
         if entry.tail and pieces[ix(entry.tail)] != pieces[ix(entry.end)]:
             count = _add_door(out, count, pieces[ix(entry.tail)], pieces[ix(entry.end)])
     return count

@@ -16,7 +16,7 @@ from ..voxels.blocks import BRICK, Blocks, air_column, bits_between, block_at, c
 from ..voxels.keys import cell_at, key_at
 from ..voxels.links import first_link_from
 from .edits import has_step, put_change
-from .moves import STEP, Strides, can_step, costs_between
+from .moves import STEP, SurfaceSteps, can_step, costs_between
 from .nodes import Footings, column_at, enter_node, key_of, level_with, next_up, node_of, tile_at
 
 SIGHTING = np.dtype([("key", "i8"), ("ground", "f8"), ("room", "i8")])  # What a cell's footing is to be
@@ -145,40 +145,40 @@ def _is_clear_of_edges(footings: Footings, node: int, found: Any) -> bool:
 
 
 @kernel
-def list_cost_changes(strides: Strides, nodes: Any, found: Any, out: Any) -> int:
+def list_cost_changes(steps: SurfaceSteps, nodes: Any, found: Any, out: Any) -> int:
     """Write the costs that some nodes should have, where those differ, and return their number."""
-    footings, count = strides.footings, 0
+    footings, count = steps.footings, 0
     for node in nodes:
         footing = footings.nodes[ix(node)]
         cost = footing.ground if footing.room and _is_clear_of_edges(footings, node, found) else np.inf
-        if cost != strides.costs[ix(node)]:
+        if cost != steps.costs[ix(node)]:
             count = put_change(out, count, node, node, cost)
     return count
 
 
 @kernel
-def list_step_changes(strides: Strides, ws: Workspace, nodes: Any, out: Any) -> int:
+def list_step_changes(steps: SurfaceSteps, ws: Workspace, nodes: Any, out: Any) -> int:
     """Write the steps that some nodes should gain or lose, as many as fit, and return their number."""
-    footings, costs, count = strides.footings, strides.costs, 0
+    footings, costs, count = steps.footings, steps.costs, 0
     for node in nodes:
         footing, is_open = footings.nodes[ix(node)], costs[ix(node)] < np.inf
         for d in range(8):
             other = column_at(footings, footing.x + DX[d], footing.y + DY[d])
             while other:
                 exists = is_open and costs[ix(other)] < np.inf and can_step(footings, costs, ws, node, other, d)
-                if exists != has_step(strides, node, other, d):
+                if exists != has_step(steps, node, other, d):
                     count = put_change(out, count, node, other, 0.0 if exists else np.inf)
                 other = next_up(footings, other)
     return count
 
 
 @subroutine
-def _list_links_of(strides: Strides, links: Any, node: int, out: Any, count: int) -> int:
-    footings, costs, key = strides.footings, strides.costs, key_of(strides.footings, node)
-    first, at, start = first_link_from(links, key), strides.own[ix(node)].more, count
+def _list_links_of(steps: SurfaceSteps, links: Any, node: int, out: Any, count: int) -> int:
+    footings, costs, key = steps.footings, steps.costs, key_of(steps.footings, node)
+    first, at, start = first_link_from(links, key), steps.own[ix(node)].more, count
     stop = first_link_from(links, key + 1) if costs[ix(node)] < np.inf else first
     while at:
-        entry, is_wanted = strides.more[ix(at)], False
+        entry, is_wanted = steps.more[ix(at)], False
         for link in links[first:stop]:
             is_wanted |= link.head == key_of(footings, entry.end) and costs[ix(entry.end)] < np.inf
         if entry.cost != STEP and not is_wanted:
@@ -186,19 +186,19 @@ def _list_links_of(strides: Strides, links: Any, node: int, out: Any, count: int
         at = entry.next
     for link in links[first:stop]:
         end = node_of(footings, link.head)
-        if costs[ix(end)] < np.inf and costs_between(strides, node, end)[1] != link.cost:
+        if costs[ix(end)] < np.inf and costs_between(steps, node, end)[1] != link.cost:
             count = put_change(out, count, node, end, link.cost)
-    for change in out[start : count if strides.backward else start]:
+    for change in out[start : count if steps.backward else start]:
         change.tail, change.head = change.head, change.tail
     return count
 
 
 @kernel
-def list_link_changes(strides: Strides, links: Any, nodes: Any, out: Any) -> int:
-    """Write the links that some nodes should gain or lose, and count them. Backward strides give those into them."""
+def list_link_changes(steps: SurfaceSteps, links: Any, nodes: Any, out: Any) -> int:
+    """Write the links that some nodes should gain or lose, and count them. Backward steps give those into them."""
     count = 0
     for node in nodes:
-        count = _list_links_of(strides, links, node, out, count)
+        count = _list_links_of(steps, links, node, out, count)
     return count
 
 

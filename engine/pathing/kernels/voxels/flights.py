@@ -57,7 +57,7 @@ class Cubes(NamedTuple):
     pool: Any  # One POOL
 
 
-class Flights(NamedTuple):
+class FlierMoves(NamedTuple):
     numbered: Cubes
     links: Any  # LINK, turned round if the search goes against the direction of travel
     extra: Any  # float64 for each node, added to its cost of 1 in this query; or empty. Forward searches only.
@@ -174,12 +174,12 @@ def _worthwhile(free: int, entry: int) -> int:
 
 
 @inline
-def _move_cost(flights: Flights, child: int, d: int) -> float:
+def _move_cost(flights: FlierMoves, child: int, d: int) -> float:
     return LENGTHS[ix(d)] * (1 + flights.extra[ix(child)]) if len(flights.extra) else LENGTHS[ix(d)]
 
 
-@implements(successors, Flights)
-def _flights_from(source: Flights, ws: Workspace, node: int, via: int, flags: int, g: float) -> int:
+@implements(successors, FlierMoves)
+def _flights_from(source: FlierMoves, ws: Workspace, node: int, via: int, flags: int, g: float) -> int:
     numbered, links, count = source.numbered, source.links, 0
     if flags & STOP or not _is_air(numbered, node):
         return 0
@@ -201,14 +201,14 @@ def _flights_from(source: Flights, ws: Workspace, node: int, via: int, flags: in
 
 
 @inline
-def _has_links(flights: Flights, node: int) -> bool:
+def _has_links(flights: FlierMoves, node: int) -> bool:
     key = _key_of(flights.numbered, node)
     first = first_link_from(flights.links, key)
     return first < len(flights.links) and flights.links[ix(first)].tail == key
 
 
-@implements(expand, Flights)
-def _expand_voxel(source: Flights, plan: Plan, ws: Workspace, node: int, via: int, flags: int, g: float) -> None:
+@implements(expand, FlierMoves)
+def _expand_voxel(source: FlierMoves, plan: Plan, ws: Workspace, node: int, via: int, flags: int, g: float) -> None:
     """Offer the moves from an ordinary voxel without listing them first."""
     numbered = source.numbered
     if flags or len(source.extra) or not _is_air(numbered, node) or (len(source.links) and _has_links(source, node)):
@@ -224,32 +224,32 @@ def _expand_voxel(source: Flights, plan: Plan, ws: Workspace, node: int, via: in
         ws.run[0].bound = 0.0
 
 
-@implements(place, Flights)
-def _place_voxel(source: Flights, node: int) -> tuple[int, int]:
+@implements(place, FlierMoves)
+def _place_voxel(source: FlierMoves, node: int) -> tuple[int, int]:
     return i64(node), 0
 
 
-@implements(position, Flights)
-def _position_of_voxel(source: Flights, node: int) -> tuple[int, int, int]:
+@implements(position, FlierMoves)
+def _position_of_voxel(source: FlierMoves, node: int) -> tuple[int, int, int]:
     return _voxel_of(source.numbered, node)
 
 
-@implements(beside, Flights)
-def _nothing_beside(source: Flights, node: int, which: int) -> int:
+@implements(beside, FlierMoves)
+def _nothing_beside(source: FlierMoves, node: int, which: int) -> int:
     """List no neighbours. A zone is listed by its keys, before the router sees it."""
     return -2
 
 
-@implements(block, Flights)
-def _block_voxel(source: Flights, ws: Workspace, node: int) -> None:
+@implements(block, FlierMoves)
+def _block_voxel(source: FlierMoves, ws: Workspace, node: int) -> None:
     stops, node = node < 0, max(node, ~node)
     add_flags(ws, node, STOP if stops else BLOCKED)
     for d in range(27 if node >= VOLUME else 0):
         add_flags(ws, _neighbour(source.numbered, node, d), BY_STOP if stops else _BY_WALL)
 
 
-@implements(move_between, Flights)
-def _flight_between(source: Flights, ws: Workspace, tail: int, head: int) -> tuple[float, bool]:
+@implements(move_between, FlierMoves)
+def _flight_between(source: FlierMoves, ws: Workspace, tail: int, head: int) -> tuple[float, bool]:
     numbered, links, step, link = source.numbered, source.links, np.inf, np.inf
     (x, y, z), (to_x, to_y, to_z) = _voxel_of(numbered, tail), _voxel_of(numbered, head)
     if max(abs(to_x - x), abs(to_y - y), abs(to_z - z)) == 1:

@@ -1,6 +1,6 @@
 """What the moves of a grid cost at some past version.
 
-It reads today's costs, and undoes later edits from a `Ledger` of the values that they overwrote.
+It reads today's costs, and undoes later edits from a `UndoLog` of the values that they overwrote.
 """
 
 import math
@@ -9,7 +9,7 @@ import numpy as np
 
 from ..._core.results import Moves
 from ..._core.types import NO_COSTS, NOWHERE, Floats, Integers, Nodes
-from ..._search.tariff import MapTariff, QueryTariff
+from ..._search.pricing import MapPricing, QueryPricing
 from ...kernels.grid.lattice import SQUARE
 from ...kernels.grid.rules import first_non_step
 from ...kernels.grid.steps import Steps
@@ -21,7 +21,7 @@ from .stacking import in_lattice
 _LEAST_ROOM = 1 << 14
 
 
-class Ledger:
+class UndoLog:
     """The costs that edits have overwritten. When it is full it takes a copy of the map, and another is begun.
 
     So an edit copies nothing but its own cells, and a path that is kept holds on to a bounded amount of memory.
@@ -31,11 +31,11 @@ class Ledger:
         self.count, self._room = 0, max(len(costs) // 4, _LEAST_ROOM)
         self._costs, self._nodes, self._old = costs, NOWHERE, NO_COSTS
 
-    def before_writing(self, nodes: Integers | int) -> "Ledger":
-        """Note the costs that an edit is about to overwrite. Returns the ledger to use from now on."""
+    def before_writing(self, nodes: Integers | int) -> "UndoLog":
+        """Note the costs that an edit is about to overwrite. Returns the undo_log to use from now on."""
         count, first, live = 1 if isinstance(nodes, int) else len(nodes), self.count, self._costs
         if first + count > self._room:
-            successor, self._costs = Ledger(live), live.copy()
+            successor, self._costs = UndoLog(live), live.copy()
             return successor
         if not len(self._old):
             self._nodes, self._old = np.empty(self._room, np.int32), np.empty(self._room)
@@ -60,21 +60,21 @@ class Ledger:
         return costs[places]
 
 
-class GridTariff(MapTariff):
-    def __init__(self, steps: Steps, links: EdgeSet, edges: EdgeSet, ledger: Ledger) -> None:
+class GridPricing(MapPricing):
+    def __init__(self, steps: Steps, links: EdgeSet, edges: EdgeSet, undo_log: UndoLog) -> None:
         self._lattice, self._diagonal, self._ways, self._links = steps.lattice, steps.diagonal, steps.ways, links
-        self._edges, self._ledger, self._count = edges, ledger, ledger.count
+        self._edges, self._undo_log, self._count = edges, undo_log, undo_log.count
 
     @property
     def minds_walls(self) -> bool:
         """Do walls matter to a price? They decide whether a diagonal move was the step or a link beside it."""
         return self._links.priced > 0
 
-    def price_for(self, query: QueryTariff, tails: Nodes, heads: Nodes) -> Moves:
+    def price_for(self, query: QueryPricing, tails: Nodes, heads: Nodes) -> Moves:
         tails, heads = in_lattice(self._lattice, tails), in_lattice(self._lattice, heads)
         width, is_slanted = self._lattice.width, (tails != heads).all(axis=1)
         pairs = unsorted_edges(tails[:, 1] * width + tails[:, 0], heads[:, 1] * width + heads[:, 0], 0)
-        ground = self._ledger.costs_at(pairs["head"], self._count) + query.extra_at(pairs["head"])
+        ground = self._undo_log.costs_at(pairs["head"], self._count) + query.extra_at(pairs["head"])
         steps, links = self._edges.costs(pairs), self._links.costs(pairs)
         steps = np.where(steps < math.inf, steps, ground * np.where(is_slanted, self._diagonal, 1))
         for index in np.flatnonzero((steps <= links) & (links < math.inf)).tolist():
@@ -85,12 +85,12 @@ class GridTariff(MapTariff):
                 steps[index] = math.inf
         return np.minimum(steps, links), links < steps
 
-    def _has_ways_round(self, tail: int, head: int, query: QueryTariff) -> bool:
+    def _has_ways_round(self, tail: int, head: int, query: QueryPricing) -> bool:
         if self._lattice.layout != SQUARE:
             return True
         shift = head % self._lattice.width - tail % self._lattice.width
         sides = np.array([tail + shift, head - shift])
-        is_open = (self._ledger.costs_at(sides, self._count) < math.inf) & ~query.are_blocked(sides)
+        is_open = (self._undo_log.costs_at(sides, self._count) < math.inf) & ~query.are_blocked(sides)
         for pairs in (unsorted_edges([tail] * 2, sides, 0), unsorted_edges(sides, head, 0)):
             is_open &= self._edges.costs(pairs) != CLOSED
         return bool(is_open.sum() >= self._ways)

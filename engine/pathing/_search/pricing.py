@@ -13,7 +13,7 @@ Walls: TypeAlias = tuple[Nodes, Any, int | None]
 NO_WALLS: Walls = NOWHERE, None, None
 
 
-class MapTariff(abc.ABC):
+class MapPricing(abc.ABC):
     """The costs of a map at one version, which later edits do not change."""
 
     @property
@@ -22,21 +22,21 @@ class MapTariff(abc.ABC):
         return False
 
     def price(self, tails: Nodes, heads: Nodes) -> Moves:
-        return QueryTariff(self).price(tails, heads)
+        return QueryPricing(self).price(tails, heads)
 
     @abc.abstractmethod
-    def price_for(self, query: "QueryTariff", tails: Nodes, heads: Nodes) -> Moves: ...
+    def price_for(self, query: "QueryPricing", tails: Nodes, heads: Nodes) -> Moves: ...
 
 
-class QueryTariff:
+class QueryPricing:
     """A map's costs under a query's options. With no nodes, `extra` is empty or has an item for every node."""
 
-    __slots__ = ("_extra", "_extra_nodes", "_tariff", "_walls")
+    __slots__ = ("_extra", "_extra_nodes", "_pricing", "_walls")
 
     def __init__(
-        self, tariff: MapTariff, nodes: Integers = NOWHERE, extra: Floats = NO_COSTS, walls: Walls = NO_WALLS
+        self, pricing: MapPricing, nodes: Integers = NOWHERE, extra: Floats = NO_COSTS, walls: Walls = NO_WALLS
     ) -> None:
-        self._tariff, self._extra_nodes, self._extra, self._walls = tariff, nodes, extra, walls
+        self._pricing, self._extra_nodes, self._extra, self._walls = pricing, nodes, extra, walls
 
     def are_blocked(self, nodes: Integers) -> Mask:
         listed, bits, start = self._walls
@@ -44,7 +44,7 @@ class QueryTariff:
         return (np.isin(nodes, listed) | is_masked) & (nodes != start)
 
     def price(self, tails: Nodes, heads: Nodes) -> Moves:
-        return self._tariff.price_for(self, tails, heads)
+        return self._pricing.price_for(self, tails, heads)
 
     def extra_at(self, nodes: Nodes) -> Floats:
         if not len(self._extra_nodes):

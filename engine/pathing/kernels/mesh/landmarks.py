@@ -1,6 +1,6 @@
-"""Landmarks on a mesh: LANES values for each node.
+"""Landmarks on a mesh: POTENTIALS values for each node.
 
-The two ends of a sight differ in no lane by more than it costs. The difference between two nodes' values is then a
+The two ends of a sight differ in no column by more than it costs. The difference between two nodes' values is then a
 lower bound on the path between them. A new obstacle cannot break that rule; where other edits do, values are lowered.
 """
 
@@ -9,64 +9,71 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..runtime.compiler import i64, inline, ix, kernel
-from ..runtime.intrinsics import LANES, prefetch
+from ..runtime.intrinsics import POTENTIALS, prefetch
 from ..runtime.vectors import any_less, lesser, load, plus, store
-from .locate import seats_of_node
+from .locate import triangles_at_node
 from .predicates import distance
 from .survey import survey
-from .sweep import ALL_ROUND, Lookout
+from .sweep import ALL_ROUND, Sweeper
 from .triangles import CORNER, Surface
 
 UNREACHED = 1e30
-NO_LANES = np.zeros((0, LANES))
+NO_POTENTIALS = np.zeros((0, POTENTIALS))
 
 
 class Relaxation(NamedTuple):
-    lanes: Any  # float64 [node, lane]
+    potentials: Any  # float64 [node, column]
     queue: Any  # int32 ring of the nodes that may break the rule
     is_queued: Any  # uint8 for each node
     counts: Any  # int64: the nodes taken from the queue, and those put on it
     slack: float  # What rounding may break the rule by
 
 
-def new_relaxation(lanes: Any, nodes: Any, slack: float) -> Relaxation:
+def new_relaxation(potentials: Any, nodes: Any, slack: float) -> Relaxation:
     """A relaxation that begins with these nodes."""
     work = Relaxation(
-        lanes, np.empty(len(lanes), np.int32), np.zeros(len(lanes), np.uint8), np.array([0, len(nodes)]), slack
+        potentials,
+        np.empty(len(potentials), np.int32),
+        np.zeros(len(potentials), np.uint8),
+        np.array([0, len(nodes)]),
+        slack,
     )
     work.queue[: len(nodes)], work.is_queued[nodes] = nodes, True
     return work
 
 
 @kernel
-def value_corners(surface: Surface, lookout: Lookout, lanes: Any, nodes: Any) -> None:
+def value_corners(surface: Surface, sweeper: Sweeper, potentials: Any, nodes: Any) -> None:
     """Lower the values of those that are corners to what they get from all that they see.
 
     Sights come to a corner only along a tangent, which may be the longer way, and would make its values too great.
     """
     for node in nodes:
         if surface.roles[ix(node)].kind == CORNER:
-            own, seats = surface.corners[ix(node)], lookout.seats[: seats_of_node(surface, i64(node), lookout.seats)]
-            values = load(lanes, i64(node) * LANES)
-            for seen in lookout.found[: survey(surface, lookout, seats, own.x, own.y, ALL_ROUND, -1)[0]]:
+            own, containing = (
+                surface.corners[ix(node)],
+                sweeper.containing[: triangles_at_node(surface, i64(node), sweeper.containing)],
+            )
+            values = load(potentials, i64(node) * POTENTIALS)
+            for seen in sweeper.found[: survey(surface, sweeper, containing, own.x, own.y, ALL_ROUND, -1)[0]]:
                 length = distance(own.x, own.y, surface.corners[ix(seen.node)].x, surface.corners[ix(seen.node)].y)
-                values = lesser(values, plus(load(lanes, i64(seen.node) * LANES), length * seen.cost))
-            store(lanes, i64(node) * LANES, values)
+                values = lesser(values, plus(load(potentials, i64(seen.node) * POTENTIALS), length * seen.cost))
+            store(potentials, i64(node) * POTENTIALS, values)
 
 
 @inline
 def _relax(work: Relaxation, node: int, sights: Any) -> None:
     """Restore the rule along a node's sights: first by lowering its own values, then those at their ends."""
-    own = load(work.lanes, node * LANES)
+    own = load(work.potentials, node * POTENTIALS)
     for sight in sights:
-        prefetch(work.lanes, i64(sight.end >> 1))
+        prefetch(work.potentials, i64(sight.end >> 1))
     for sight in sights:
-        own = lesser(own, plus(load(work.lanes, i64(sight.end >> 1) * LANES), sight.length + work.slack))
-    store(work.lanes, node * LANES, own)
+        own = lesser(own, plus(load(work.potentials, i64(sight.end >> 1) * POTENTIALS), sight.length + work.slack))
+    store(work.potentials, node * POTENTIALS, own)
     for sight in sights:
         other, most = i64(sight.end >> 1), plus(own, sight.length)
-        if any_less(plus(most, 2 * work.slack), load(work.lanes, other * LANES)):
-            store(work.lanes, other * LANES, lesser(most, load(work.lanes, other * LANES)))
+        if any_less(plus(most, 2 * work.slack), load(work.potentials, other * POTENTIALS)):
+            store(work.potentials, other * POTENTIALS, lesser(most, load(work.potentials, other * POTENTIALS)))
             if not work.is_queued[ix(other)]:
                 work.queue[work.counts[1] % len(work.queue)], work.is_queued[ix(other)] = other, True
                 work.counts[1] += 1

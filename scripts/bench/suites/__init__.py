@@ -4,6 +4,7 @@ from . import (
     agents,
     areas,
     auto,
+    battles,
     cells,
     cliffs,
     crowd,
@@ -28,7 +29,7 @@ from . import (
 SUITES = {
     suite.__name__.rpartition(".")[2]: suite
     for suite in (
-        *(cells, auto, hierarchy, routing, cliffs, peers, scaling, paper),
+        *(cells, auto, hierarchy, routing, battles, cliffs, peers, scaling, paper),
         *(edits, frames, queries, games, worlds, floors, voxels, levels),
         *(meshes, areas, crowd, orders, agents, memory),
     )

@@ -5,7 +5,7 @@ import shapely
 from scipy import optimize, sparse
 from scipy.sparse.csgraph import dijkstra
 
-HAIR = 1e-9
+EPSILON = 1e-9
 _FAN = np.array([-2, -1, -0.6, -0.3, -0.1, 0, 0.1, 0.3, 0.6, 1, 2])  # Round an end's foot, in its distances from there
 
 
@@ -36,7 +36,7 @@ class AreaOracle:
         for shape, (_, cost) in zip(shapes, areas, strict=True):
             costs[is_ground & shapely.contains(shape, middles)] = cost
         self.faces, self.costs = faces[costs < np.inf], costs[costs < np.inf]
-        self._padded = shapely.buffer(self.faces, HAIR, join_style="mitre")
+        self._padded = shapely.buffer(self.faces, EPSILON, join_style="mitre")
         shapely.prepare(self._padded)
 
     def rates_along(self, a, b):
@@ -50,12 +50,12 @@ class AreaOracle:
         cuts = np.unique([0, line.length, *lows, *highs])
         middles = (cuts[1:] + cuts[:-1])[:, None] / 2
         rates = np.where((lows <= middles) & (middles <= highs), costs, np.inf).min(axis=1, initial=np.inf)
-        is_real = np.diff(cuts) > HAIR / 1000
+        is_real = np.diff(cuts) > EPSILON / 1000
         return np.diff(cuts)[is_real], rates[is_real]
 
     def check(self, path):
         """A path costs what it says, and so does each leg, which is over ground of one cost."""
-        slack = 100 * HAIR * self.costs.max()
+        slack = 100 * EPSILON * self.costs.max()
         for a, b, cost in zip(path.points[:-1], path.points[1:], np.diff(path.costs), strict=True):
             lengths, rates = self.rates_along(a, b)
             assert abs(lengths @ rates - cost) <= slack + 1e-7 * cost, (a, b, cost, lengths, rates)
@@ -70,7 +70,7 @@ class AreaOracle:
         for face, padded, cost in zip(self.faces, self._padded, self.costs, strict=True):
             own = np.flatnonzero(shapely.intersects_xy(padded, *nodes.T))
             pairs = own[np.stack(np.triu_indices(len(own), 1), axis=1)]
-            if face.convex_hull.area - face.area > HAIR:
+            if face.convex_hull.area - face.area > EPSILON:
                 pairs = pairs[~_are_cut(nodes, own, face)]
                 pairs = pairs[shapely.covers(padded, shapely.linestrings(nodes[pairs]))]
             lengths = np.linalg.norm(nodes[pairs[:, 0]] - nodes[pairs[:, 1]], axis=1)

@@ -15,6 +15,8 @@ def box(x0, y0, x1, y1):
 
 
 class Level:
+    """A random level of walkable polygons and obstacles, from a seed."""
+
     def __init__(self, seed, count=14):
         self.rng, self.is_lattice = np.random.default_rng(seed), seed % 2 == 0
         self.walkable = (
@@ -33,7 +35,7 @@ class Level:
         return Oracle(self.ground())
 
     def polygon(self):
-        """Boxes, triangles and hollow shapes, in either winding, some of them past the border."""
+        """A random box, triangle or hollow shape, in either winding, which may reach past the border."""
         rng = self.rng
         while True:
             corner, points = rng.uniform(-1, SIDE, 2), rng.uniform(0, 4, (rng.integers(2, 6), 2))
@@ -43,7 +45,7 @@ class Level:
                 return points.tolist()
 
     def point(self):
-        """Anywhere, or just on a vertex or an edge."""
+        """A random point: anywhere, or just on a vertex or an edge."""
         rng, shapes = self.rng, [*self.walkable, *self.obstacles, *self.added.values()]
         if rng.random() < 0.3:
             shape = np.array(shapes[rng.integers(len(shapes))], float)

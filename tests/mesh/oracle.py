@@ -7,7 +7,7 @@ import pytest
 import shapely
 from scipy.sparse import csgraph
 
-HAIR = 1e-9
+EPSILON = 1e-9
 
 
 def as_shape(polygon):
@@ -20,11 +20,11 @@ def ground_of(walkable, obstacles):
 
 
 class Oracle:
-    """The ground is shrunk by a hair, which shuts the gaps that have no width."""
+    """Shortest paths on some ground, which is shrunk by `EPSILON` to shut the gaps that have no width."""
 
     def __init__(self, ground):
-        self.ground, self.inner = ground, ground.buffer(-HAIR, join_style="mitre")
-        self.outer = ground.buffer(HAIR, join_style="mitre")
+        self.ground, self.inner = ground, ground.buffer(-EPSILON, join_style="mitre")
+        self.outer = ground.buffer(EPSILON, join_style="mitre")
         shapely.prepare([self.inner, self.outer])
         self.vertices = np.unique(shapely.get_coordinates(self.inner), axis=0)
         lines = self._lines(self.vertices, self.vertices)
@@ -37,10 +37,10 @@ class Oracle:
         return np.where(is_clear, lengths, np.inf).reshape(len(ones), len(others))
 
     def _stand_ins(self, point):
-        """Where two obstacles touch, there is one on each side."""
+        """The points of the shrunk ground that stand for a point. Where two obstacles touch, there is one each side."""
         if not self.contains(point):
             return np.zeros((0, 2))
-        near = self.inner.intersection(shapely.Point(point).buffer(100 * HAIR, cap_style="square"))
+        near = self.inner.intersection(shapely.Point(point).buffer(100 * EPSILON, cap_style="square"))
         return shapely.get_coordinates(shapely.point_on_surface(shapely.get_parts(near)))
 
     def contains(self, point):

@@ -10,7 +10,7 @@ from scipy.sparse import csgraph
 from engine.pathing import NavMesh, Pathfinder, Status
 
 from .levels import SIDE, Level, box
-from .oracle import HAIR, Oracle, as_shape, ground_of
+from .oracle import EPSILON, Oracle, as_shape, ground_of
 
 
 def same(one, other):
@@ -40,10 +40,12 @@ class LinkedOracle(Oracle):
         return super().contains(point) and not self.thin_walls.distance(shapely.Point(point)) < 1e-12
 
     def _stand_ins(self, point):
-        """A thin wall is far thinner than a hair, so those on its other side must be left out."""
+        """The points that stand for a point, less those beyond a thin wall, which is far thinner than `EPSILON`."""
         near = super()._stand_ins(point)
-        if len(near) and self.thin_walls.distance(shapely.Point(point)) < HAIR:  # At its tip, both sides are one part.
-            ring = shapely.get_coordinates(shapely.Point(point).buffer(50 * HAIR, quad_segs=2))
+        if (
+            len(near) and self.thin_walls.distance(shapely.Point(point)) < EPSILON
+        ):  # At its tip, both sides are one part.
+            ring = shapely.get_coordinates(shapely.Point(point).buffer(50 * EPSILON, quad_segs=2))
             near = np.concatenate([near, ring[shapely.contains_xy(self.inner, *ring.T)]])
         return near[[not self.thin_walls.intersects(shapely.LineString([point, each])) for each in near]]
 
@@ -170,7 +172,7 @@ class Scene(Level):
                 self.links[ends[::-1]] = self.links[ends] if two_way else (*self.links[ends[::-1]][:2], False)
 
     def check(self, mesh, factors=None, count=5):
-        """Every query, against the oracle."""
+        """Check every kind of query against the oracle."""
         oracle, finder = self.oracle(factors), Pathfinder(mesh)
         starts, goals = self.points(count), self.points(count)
         assert shapely.area(shapely.polygons(mesh.triangles)).sum() == pytest.approx(oracle.ground.area)

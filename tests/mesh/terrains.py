@@ -33,13 +33,13 @@ def roads(rng):
 
 
 def boxes(rng):
-    """On a lattice, so that they share borders, meet at corners and in T-junctions, and lie along walls."""
+    """Random boxes on a lattice, which share borders, meet at corners and in T-junctions, and lie along walls."""
     corners = rng.integers(-1, SIDE - 1, (9, 2))
     return list(shapely.box(*corners.T, *(corners + rng.integers(1, 6, (9, 2))).T))
 
 
 def cells(rng):
-    """They cover everything, and share slanting borders exactly."""
+    """Random Voronoi cells, which cover everything and share slanting borders exactly."""
     seeds = shapely.MultiPoint(rng.uniform(0, SIDE, (12, 2)))
     return list(shapely.voronoi_polygons(seeds, extend_to=shapely.box(0, 0, SIDE, SIDE)).geoms)
 
@@ -53,6 +53,8 @@ SHAPES = {each.__name__: each for each in (blobs, roads, boxes, cells, rings)}
 
 
 class Terrain:
+    """A random level with obstacles and areas, from a seed."""
+
     def __init__(self, seed, shapes="blobs", costs=MILD):
         self.rng = rng = np.random.default_rng([seed, len(costs), *shapes.encode()])
         self.floor = shapely.box(0, 0, SIDE, SIDE)
@@ -64,7 +66,7 @@ class Terrain:
         self.areas = [(shape, float(rng.choice(costs))) for shape in SHAPES[shapes](rng)]
 
     def mesh(self, span=0):
-        """With a span, an island so far off makes this a small part of a big level, whose Steiner points are sparse."""
+        """The level's mesh. With a span, a far island makes the level big, and so its Steiner points sparse."""
         mesh = NavMesh([self.floor, *[shapely.box(span / 2, span / 2, span, span)] * (span > 0)], self.obstacles)
         mesh.add_area([shape for shape, _ in self.areas], [cost for _, cost in self.areas])
         return mesh

@@ -32,7 +32,7 @@ class Drawing:
         return [self.box(-40, -30, 40, 0), *(self.box(cuts[index], 0, cuts[index + 1], 30) for index in range(5))]
 
     def assert_even(self, mesh, cost, lowest=-1):
-        """Trips beside the line cost as if there were none."""
+        """Assert that trips beside the line cost as if there were no line."""
         for ends in self.rng.uniform((-12, lowest), (12, 1), (20, 2, 2)):
             assert Pathfinder(mesh).find(*self.placed(ends)).cost == pytest.approx(cost * math.dist(*ends), rel=1e-4)
 

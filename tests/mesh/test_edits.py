@@ -58,7 +58,7 @@ def test_a_saved_mesh_gives_the_very_same_paths_under_further_edits(seed):
 
 
 class Turned:
-    """A scene's mesh, turned and moved. Rounding then leaves a hairline wherever shapes were touching."""
+    """A scene's mesh, turned and moved. Rounding then leaves a crack wherever shapes were touching."""
 
     def __init__(self, scene, turn, shift):
         self.rotation = np.array([(math.cos(turn), math.sin(turn)), (-math.sin(turn), math.cos(turn))])
@@ -128,7 +128,7 @@ def test_readers_on_other_threads_see_only_whole_edits():
     assert len(seen) > 1 and seen <= {2, 8, 10}
 
 
-@pytest.mark.parametrize("step", ["graft", "set_links", "_look_again", "switch", "set_costs"])
+@pytest.mark.parametrize("step", ["apply_patch", "set_links", "_renew_sights", "switch", "set_costs"])
 @pytest.mark.parametrize("seed", range(6))
 def test_an_interrupted_edit_changes_nothing(seed, step, monkeypatch):
     scene, real, calls = edited(seed, 8), getattr(MeshTables, step), []

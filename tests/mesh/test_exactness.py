@@ -139,7 +139,7 @@ def test_a_path_round_a_corner_against_the_true_arc(radius):
 
 @pytest.mark.parametrize("seed", [*range(30), 325, 495, 541, 630, 712, 1049, 4862, 5696, 7415])
 def test_a_level_that_is_turned_and_moved_gives_the_same_lengths(seed):
-    """Rounding then leaves a hairline wherever shapes were touching."""
+    """Once a level is turned and moved, rounding leaves a crack wherever shapes were touching."""
     turn, shift = seed * 0.37, seed % 2 * 1e6
     level, rotation = (
         Level(2 * seed, 24),

@@ -30,7 +30,7 @@ def area_of(mesh):
 
 
 def costs_at(mesh, points):
-    """inf off the mesh."""
+    """The cost of the ground at each point, or inf off the mesh."""
     tree, found = shapely.STRtree(shapely.polygons(mesh.triangles)), np.full(len(points), np.inf)
     point, triangle = tree.query(shapely.points(points), "intersects")
     found[point] = triangle_costs(mesh)[triangle]

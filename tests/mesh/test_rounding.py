@@ -8,7 +8,7 @@ import shapely
 
 from engine.pathing import Agents, NavMesh, Pathfinder
 from engine.pathing._maps.mesh import sights
-from engine.pathing._maps.mesh.delaunay import Misfit, triangles_within
+from engine.pathing._maps.mesh.delaunay import TriangulationError, triangles_within
 from engine.pathing._maps.mesh.outlines import walls_of
 
 
@@ -116,7 +116,7 @@ def test_triangles_tile_any_ground(seed):
 def test_walls_that_cross_or_leave_a_gap_are_a_misfit():
     square = walls_of(shapely.box(0, 0, 4, 4))[0]
     for walls in (square[1:], square[:, ::-1], np.concatenate([square, square + 2])):
-        with pytest.raises(Misfit):
+        with pytest.raises(TriangulationError):
             triangles_within(walls)
 
 

@@ -23,7 +23,7 @@ def same(one, other):
 
 
 def forest(count=400):
-    """Crossing it takes hundreds of expansions."""
+    """A mesh with so many obstacles that crossing it takes hundreds of expansions."""
     trees = [box(x, y, x + 2, y + 2) for x, y in np.random.default_rng(1).uniform(3, 95, (count, 2))]
     return NavMesh(box(0, 0, 100, 100), [*trees, box(50, -1, 51, 90)])
 
@@ -133,6 +133,8 @@ def test_a_fence_is_a_thin_wall_and_a_ledge_is_not():
 
 
 class Arena(NavMesh):
+    """A user's subclass of `NavMesh`, with attributes of its own."""
+
     def __init__(self):
         super().__init__(box(0, 0, 9, 9), radius=0.5)
         self.name, self.finder, self.for_ogres = "pit", Pathfinder(self), self.for_radius(2)

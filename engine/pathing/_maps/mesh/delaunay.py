@@ -1,4 +1,4 @@
-"""From walls to the triangles between them, in an order that keeps neighbours together. It needs no Shapely.
+"""Triangulating the ground between walls, and ordering triangles to keep neighbours together. It needs no Shapely.
 
 Shapely's own triangulation takes a time that grows with the square of the holes.
 """
@@ -8,14 +8,14 @@ from numpy.typing import NDArray
 
 from ..._core.types import Floats
 from ..._search.calls import call
-from ...kernels.mesh.delaunay import EDGE, MISFIT, NO_EDGE, Triangulation, triangulate
+from ...kernels.mesh.delaunay import EDGE, FAILED, NO_EDGE, Triangulation, triangulate
 from ...kernels.mesh.joining import curve_keys
 
 _AROUND = np.array([(-4.0, -2.0), (5.0, -2.0), (0.5, 6.0)])  # A triangle that is well clear of the unit square
 
 
-class Misfit(ArithmeticError):
-    """Triangles do not tile the ground that they were made for."""
+class TriangulationError(ArithmeticError):
+    """Raised when triangles do not tile the ground that they were made for."""
 
 
 def as_complex(points: Floats) -> NDArray[np.complex128]:
@@ -24,7 +24,7 @@ def as_complex(points: Floats) -> NDArray[np.complex128]:
 
 
 def _square_round(points: Floats) -> tuple[float, float, float]:
-    """The least x and y, and the side."""
+    """The square round some points, as its least x and y and its side."""
     axes = points.reshape(-1, 2).T.copy()
     (x0, y0), (x1, y1) = axes.min(axis=1).tolist(), axes.max(axis=1).tolist()
     return x0, y0, max(x1 - x0, y1 - y0)
@@ -34,12 +34,12 @@ def curve_order(triangles: Floats) -> NDArray[np.intp]:
     """The order of some triangles along a Hilbert curve. Neighbours then share cache lines, and branches of a tree."""
     keys = np.empty(len(triangles), np.int32)
     if len(keys) and call(curve_keys, triangles, *_square_round(triangles), keys):
-        raise Misfit("a triangle is inside out")
+        raise TriangulationError("a triangle is inside out")
     return keys.argsort(kind="stable")
 
 
 def triangles_within(walls: Floats) -> Floats:
-    """`(n, 3, 2)` points, anticlockwise with y up, for `(m, 2, 2)` walls that have the ground on their left.
+    """Triangulate the ground on the left of `(m, 2, 2)` walls. Returns `(n, 3, 2)` points, anticlockwise with y up.
 
     A line that is given in both directions has ground on both sides, and no triangle crosses it.
     """
@@ -53,6 +53,6 @@ def triangles_within(walls: Floats) -> Floats:
     points = np.concatenate([points[order], _AROUND * max(side, 1e-9 * (abs(x0) + abs(y0))) + (x0, y0)])
     lists = np.full(len(points), NO_EDGE, np.int32), np.empty(3 * count, np.int32)
     work, out = Triangulation(points, np.zeros(3 * count, EDGE), *lists), np.empty((count, 3, 2))
-    if (count := call(triangulate, work, numbers[ends].reshape(-1, 2), out)) == MISFIT:
-        raise Misfit("its walls cross, or do not enclose it")
+    if (count := call(triangulate, work, numbers[ends].reshape(-1, 2), out)) == FAILED:
+        raise TriangulationError("its walls cross, or do not enclose it")
     return out[:count]

@@ -29,7 +29,7 @@ class DoorLabels:
         return copy
 
     def with_door(self, label: int, door: int) -> int:
-        """The label of a set and one more door. A new one is shut."""
+        """The label for the doors of `label` together with one more. A new label starts shut."""
         if (doors := self.sets[label] | {door}) not in self._labels:
             self._put(self._unused.pop() if self._unused else len(self.sets), doors)
         return self._labels[doors]

@@ -1,4 +1,4 @@
-"""The calls that edit a mesh. They check their arguments, and leave the work to its family."""
+"""The calls that edit a mesh. They check their arguments, and leave the work to the mesh's `Family`."""
 
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, overload

@@ -1,4 +1,4 @@
-"""A level, and the edits that keep all its meshes in step."""
+"""Applying each edit of a level to all the meshes that are built from it."""
 
 import dataclasses
 import weakref
@@ -17,7 +17,10 @@ Ends = tuple[Point, Point]
 
 
 class Family:
-    """A level and its followers. An edit that fails on one mesh is taken back from all."""
+    """A level and all the meshes that are built from it, one for each radius and set of cost factors.
+
+    An edit that fails on one mesh is taken back from all.
+    """
 
     def __init__(self, level: Level) -> None:
         self.level = level

@@ -17,7 +17,7 @@ from .saving import record_of, tables_of
 from .sights import MAX_SIGHTS
 from .space import MeshSpace
 from .tables import MeshTables
-from .triangulation import MISFITS, local_patch, whole_patch
+from .triangulation import TRIANGULATION_ERRORS, local_patch, whole_patch
 
 _NODES_A_PATCH = 60  # A patch takes about as long as building so many nodes anew.
 _MOST_PATCHED = 4000  # Vertices of one shape. A bigger one has the whole mesh built again, which checks its limits.
@@ -30,10 +30,12 @@ def pair_of(a: Point, b: Point) -> Pair:
 
 
 class Follower:
-    """A level's mesh for one recipe. The features with negative keys are its own, and grown by its radius already.
+    """One mesh of a level, for one radius and set of cost factors, which it keeps up to date with the level's edits.
+
+    Features with negative keys belong to this mesh alone, and have already been grown by its radius.
 
     Args:
-        features: Those that it has taken in, if they are not just the level's.
+        features: The features that it has taken in, if they are not just the level's.
         record: Its tables, as `record` has kept them.
     """
 
@@ -150,7 +152,7 @@ class Follower:
                 if feature and key in self.ground.features:
                     self._patch_one(tables, key, None)
                 self._patch_one(tables, key, feature)
-        except MISFITS:
+        except TRIANGULATION_ERRORS:
             _put(self.ground, changes)
             return self._built()
         return None
@@ -159,9 +161,9 @@ class Follower:
         is_door = (old := self.ground.features.get(key)) is not None and old.role == Role.DOOR
         box = self.ground.put(key, feature, key < 0)
         found = box and local_patch(self.ground, tables, box)
-        with tables.opened():  # Even with nothing to graft, searchers must take up the new range of costs.
+        with tables.opened():  # Even with no patch to apply, searchers must take up the new range of costs.
             if box and found:
-                tables.graft(*found, box, self.ground.may_snap)
+                tables.apply_patch(*found, box, self.ground.may_snap)
         self._finished(tables)
         if is_door and feature is None:
             tables.labels.forget(key)

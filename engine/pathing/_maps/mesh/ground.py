@@ -1,4 +1,4 @@
-"""The ground that a level leaves for discs of one radius, and what it costs with some factors for its kinds."""
+"""The walkable ground of a level for discs of one radius, and its costs under one set of factors for kinds."""
 
 import bisect
 import math
@@ -14,22 +14,22 @@ from .closures import FILL_REACH, closed_part
 from .doors import DoorLabels
 from .indexes import Floor, ShapeIndex, within
 from .joining import NO_LINES, Linework
+from .layers import GroundLayers, lines_between
 from .level import Feature, Role, Site
 from .margins import margin_of
 from .outlines import Shape, plain, united, walls_of, without
-from .painting import Paint, lines_between
 from .polygons import check_vertices
 from .tables import Measures
 from .welding import flush
 
 _SOLID = (Role.OBSTACLE, Role.DOOR)
-_SPARE = 4099  # Tolerances round an edit, which keep its box clear of its walls
+_SPARE = 4099  # The margin round an edit, in tolerances, which keeps its box clear of its walls
 _MARGIN = 1.01  # Radii: the farthest that a margin reaches from its wall
 _LINK_REACH = 1.5  # Radii. From the very corner of a room, a disc's centre is √2 of them away.
 
 
 class Recipe(NamedTuple):
-    """What sets one of a level's meshes apart from the others."""
+    """The radius and the cost factors that set one of a level's meshes apart from the others."""
 
     radius: float = 0.0
     factors: Factors = ()
@@ -40,7 +40,7 @@ def grown_box(box: Bounds, margin: float) -> Bounds:
 
 
 class Ground:
-    """A site, and those of its level's features that one mesh has taken in."""
+    """The shapes that one mesh is triangulated from: a level's site, and the features that the mesh has taken in."""
 
     def __init__(self, site: Site, recipe: Recipe) -> None:
         self.site, self.recipe, self._factors = site, recipe, dict(recipe.factors)
@@ -48,7 +48,7 @@ class Ground:
         self.features: dict[int, Feature] = {}
         self._solids: dict[int, Shape] = {}  # The obstacles and doors, grown by the radius
         self._index = ShapeIndex()
-        self._costs = [self._bare_cost] * (self._bare_cost < math.inf)  # And of each open area, in order
+        self._costs = [self._bare_cost] * (self._bare_cost < math.inf)  # Sorted; each open area adds one
         self._floor: Floor | None = None if self.radius else site.indexed_floor  # Shrunk by the radius
 
     @property
@@ -57,7 +57,7 @@ class Ground:
 
     @property
     def cost_range(self) -> tuple[float, float]:
-        """The least and the most that any of it may cost."""
+        """The least and the most that any of the ground may cost."""
         return (self._costs[0], self._costs[-1]) if self._costs else (1.0, 1.0)
 
     def priced(self, cost: float, kind: int, most: float = checks.MAX_COST) -> float:
@@ -90,7 +90,7 @@ class Ground:
         return grown_box(shape.bounds, _SPARE * self.site.tolerance + reach)
 
     def lines_in(self, box: Bounds | None, labels: DoorLabels, precision: float = 0.0) -> Linework:
-        """The walls, borders and sills within a box, or all of them.
+        """The walls, borders and door edges within a box, or all of them.
 
         With a `precision`, every vertex is first put on a lattice that fine.
         """
@@ -100,11 +100,11 @@ class Ground:
         )
         if box is None:
             check_vertices(shapely.count_coordinates(ground), "this level")
-        if (paint := self.paint_in(box, labels)).doors:
-            ground, *doors = flush([ground, *paint.doors.values()], self.site.tolerance)
-            paint = paint._replace(doors=dict(zip(paint.doors, doors, strict=True)))
+        if (layers := self.layers_in(box, labels)).doors:
+            ground, *doors = flush([ground, *layers.doors.values()], self.site.tolerance)
+            layers = layers._replace(doors=dict(zip(layers.doors, doors, strict=True)))
         ground = shapely.set_precision(ground, precision) if precision else ground
-        lines = lines_between(ground, paint, precision) if paint.shapes else Linework(walls_of(ground)[0], NO_LINES)
+        lines = lines_between(ground, layers, precision) if layers.shapes else Linework(walls_of(ground)[0], NO_LINES)
         check_vertices(len(lines.walls) + len(lines.borders) // 2, "this level")
         return lines
 
@@ -126,7 +126,7 @@ class Ground:
 
     @property
     def _fill_reach(self) -> float:
-        return FILL_REACH * self.site.hairline if math.inf in self._factors.values() else 0.0
+        return FILL_REACH * self.site.crack_width if math.inf in self._factors.values() else 0.0
 
     def _count_cost(self, feature: Feature, step: int) -> None:
         if feature.role == Role.AREA and (cost := self.priced(feature.cost, feature.kind)) < math.inf:
@@ -175,14 +175,16 @@ class Ground:
             return floor
         bare = shapely.box(*grown_box(floor.bounds, self._fill_reach)) if is_bare_closed else None
         shapes = np.array([each.shape for each in areas], object)
-        closed = closed_part(shapes, are_closed, bare, site.hairline, site.tolerance)
+        closed = closed_part(shapes, are_closed, bare, site.crack_width, site.tolerance)
         return floor if closed.is_empty else plain(without(floor, [closed]))
 
-    def paint_in(self, box: Any, labels: DoorLabels) -> Paint:
+    def layers_in(self, box: Any, labels: DoorLabels) -> GroundLayers:
         """The areas and doors that lie on the ground within a box, or on all of it."""
-        near = {key: self.features[key] for key in self._keys_near(box, self.site.hairline)}
+        near = {key: self.features[key] for key in self._keys_near(box, self.site.crack_width)}
         areas = [(each.shape, self.priced(each.cost, each.kind)) for each in near.values() if each.role == Role.AREA]
         areas = [(shape, cost) for shape, cost in areas if cost < math.inf]
         bare = self._bare_cost if self._bare_cost < math.inf else self.cost_range[1]
         doors = {key: self._solids[key] for key, each in near.items() if each.role == Role.DOOR}
-        return Paint(bare, areas if any(cost != bare for _, cost in areas) else [], doors, labels, self.site.hairline)
+        return GroundLayers(
+            bare, areas if any(cost != bare for _, cost in areas) else [], doors, labels, self.site.crack_width
+        )

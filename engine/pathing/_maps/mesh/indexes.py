@@ -17,7 +17,7 @@ def _meet(bounds: Floats, box: Any) -> Mask:
 
 
 class ShapeIndex:
-    """The boxes round shapes that come and go, by key."""
+    """An index of the bounding boxes of shapes, which are added and removed by key."""
 
     def __init__(self) -> None:
         self._bounds, self._keys = np.full((4, 16), math.nan), np.zeros(16, np.int64)
@@ -37,12 +37,12 @@ class ShapeIndex:
             self._unused.append(column)
 
     def near(self, box: Any) -> list[int]:
-        """The keys of those whose boxes meet this one, in order."""
+        """The keys of the shapes whose boxes meet this one, in order."""
         return sorted(self._keys[_meet(self._bounds, box)].tolist()) if self._columns else []
 
 
 class Floor:
-    """Ground that never changes, ring by ring."""
+    """Ground that never changes, indexed by its rings so that the part near a box is quick to find."""
 
     def __init__(self, shape: Shape) -> None:
         self.whole = shape

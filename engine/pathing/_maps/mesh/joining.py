@@ -1,4 +1,4 @@
-"""From a list of triangles to a `Patch`, which a mesh's tables can take in."""
+"""Joining a list of triangles into a `Patch`, which a mesh's tables can take in."""
 
 import math
 from collections.abc import Callable
@@ -13,7 +13,7 @@ from ..._search.calls import call
 from ...kernels.mesh.joining import join_triangles
 from ...kernels.mesh.patches import Patch
 from ...kernels.mesh.triangles import HALF_EDGE
-from .delaunay import Misfit, curve_order, triangles_within
+from .delaunay import TriangulationError, curve_order, triangles_within
 
 NO_LINES: Floats = np.zeros((0, 2, 2))
 
@@ -24,7 +24,7 @@ class Linework(NamedTuple):
     """The lines that some triangles must keep to, each `(k, 2, 2)`."""
 
     walls: Floats  # With the ground on their left
-    borders: Floats  # And sills, each in both directions
+    borders: Floats  # Borders and door edges, each in both directions
 
 
 def hash_table(items: int) -> Nodes:
@@ -52,11 +52,14 @@ def patch_of(triangles: Floats, tolerance: float, label: Labeller = even_ground)
 def filled(
     lines: Linework, tolerance: float, label: Labeller, rim: Floats = NO_LINES, beyond: Nodes = NOWHERE
 ) -> Patch:
-    """Triangulate the ground within some lines and a rim, joined to the edges `beyond` that. May raise `Misfit`."""
+    """Triangulate the ground within some lines and a rim, and join it to the edges `beyond` that rim.
+
+    May raise `TriangulationError`.
+    """
     outline = np.concatenate([rim, lines.walls])
     triangles = triangles_within(np.concatenate([outline, lines.borders]))
     triangles = triangles.take(curve_order(triangles), axis=0)
     edges, is_live, found, joined = _joined(triangles, tolerance, rim)
     if not math.isclose(found, length(*(outline[:, 1] - outline[:, 0]).T).sum(), rel_tol=1e-10) or joined != len(rim):
-        raise Misfit("the triangles do not meet edge to edge")
+        raise TriangulationError("the triangles do not meet edge to edge")
     return Patch(edges, is_live, *label(triangles), beyond)

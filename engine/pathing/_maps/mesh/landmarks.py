@@ -19,10 +19,10 @@ def add_landmarks(tables: MeshTables) -> None:
         tables.potentials, surface, nodes = NO_POTENTIALS, tables.surface, tables.nodes
         searcher, potentials = MeshSearcher(tables), np.full((len(surface.roles), POTENTIALS), UNREACHED)
         searcher.ignore_doors()
-        seated = nodes[surface.corners["edge"][nodes] != WALL]
-        regions = surface.regions[surface.pieces[surface.corners["edge"][seated] // 3]]
+        placed = nodes[surface.corners["edge"][nodes] != WALL]
+        regions = surface.regions[surface.pieces[surface.corners["edge"][placed] // 3]]
         for region in np.flatnonzero(np.bincount(regions) >= _SMALLEST_REGION):
-            members = seated[regions == region]
+            members = placed[regions == region]
             chosen, nearest = members[0], np.full(len(members), UNREACHED)
             for column in range(-1, POTENTIALS):  # The first flood only finds a far node.
                 searcher.run(surface.corners[chosen].item()[:2])

@@ -1,4 +1,7 @@
-"""What a user has said of a level: its floor, and the shapes and links that come and go. All its meshes follow it."""
+"""A level as the user has described it: its floor, and the shapes and links that have been added since.
+
+All the level's meshes are built from this description.
+"""
 
 import dataclasses
 import enum
@@ -24,6 +27,8 @@ _SPACING, _WIDEST_SPACING = 0.5, 1 / 96
 
 
 class Role(enum.StrEnum):
+    """The kinds of shape that can be added to a level."""
+
     OBSTACLE = "obstacle"
     DOOR = "door"
     AREA = "area"
@@ -53,6 +58,8 @@ class Feature(NamedTuple):
 
 
 class Link(NamedTuple):
+    """A link's cost and kind. Its two ends are its key in `Level.links`."""
+
     cost: float
     kind: int
     is_two_way: bool  # Was it added together with the way back?
@@ -60,7 +67,10 @@ class Link(NamedTuple):
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Site:
-    """What a level was made with, and the lengths that follow from its size. Meshes are built anew for a new one."""
+    """The fixed part of a level: the floor and obstacles that it was made with, and lengths that follow from its size.
+
+    If a level is given a new site, its meshes are built anew.
+    """
 
     floor: Shape
     blocks: Shapes  # The obstacles that were taken out of the floor, as they were given
@@ -73,7 +83,7 @@ class Site:
         return Floor(self.floor)
 
     @functools.cached_property
-    def hairline(self) -> float:
+    def crack_width(self) -> float:
         """The widest crack that float32 rounding leaves."""
         return max(rounding_gap(shapely.box(*self.bounds), True), self.tolerance)
 
@@ -90,7 +100,7 @@ class Site:
         return shapely.STRtree(polygons.solid(polygons.clipped(self.blocks, self.bounds), self.tolerance))
 
     def under_blocks(self, shape: Shape) -> Shape:
-        """What the level's own obstacles leave of some ground."""
+        """What is left of some ground once the obstacles that the level was made with are cut out."""
         return without(shape, self._solid_blocks.geometries[np.sort(self._solid_blocks.query(shape))])
 
     def widened_for(self, grounds: Shapes) -> "Site":
@@ -125,7 +135,7 @@ def site_of(walkable: Any, obstacles: Any, weld: float | None) -> Site:
 
 
 class Level:
-    """A site, and what has been added to it. Its features share one series of ids."""
+    """A level's fixed site, and the features and links that have been added. The features share one series of ids."""
 
     def __init__(self, site: Site) -> None:
         self.site, self.next_id, self.version = site, 0, 0
@@ -158,7 +168,7 @@ class Level:
         """New features for some valid shapes, on this level's site or on a new one."""
         shapes = clipped = polygons.clipped(given, site.bounds)
         if not (role == Role.AREA and site.grain) and are_rounded(given):  # Areas from tiles meet their walls already.
-            shapes = shapes if role == Role.AREA else welded(shapes, site.hairline)
+            shapes = shapes if role == Role.AREA else welded(shapes, site.crack_width)
             shapes = np.array([self._fitted(shape, site) for shape in shapes], object)
         drawn, shapes = shapes, polygons.solid(shapes, site.tolerance)
         if role == Role.GROUND:
@@ -181,9 +191,9 @@ class Level:
     def _fitted(self, shape: Shape, site: Site) -> Shape:
         if shape.is_empty:
             return shape
-        box = tuple(np.add(shape.bounds, np.array([-4, -4, 4, 4]) * site.hairline))
+        box = tuple(np.add(shape.bounds, np.array([-4, -4, 4, 4]) * site.crack_width))
         fixed = [site.indexed_floor.near(box), *(self.features[key].shape for key in self._solids.near(box))]
-        return fitted(shape, np.array(fixed), site.hairline)
+        return fitted(shape, np.array(fixed), site.crack_width)
 
     def record(self) -> Record:
         site = self.site

@@ -9,8 +9,8 @@ import numpy as np
 
 from ..._core.types import Bounds, Floats, Point
 from ..._search.calls import call
-from ...kernels.mesh.locate import seat_near
-from ...kernels.mesh.nodes import drop_link, seat_link_end
+from ...kernels.mesh.locate import locate_near
+from ...kernels.mesh.nodes import drop_link, place_link_end
 from ...kernels.mesh.triangles import NO_NODE, Surface
 from .surface import resized
 
@@ -24,7 +24,10 @@ def never(given: Point, moved: Point) -> bool:
 
 
 class LinkRows:
-    """The rows of a surface's `links`. An end that is off the ground is moved onto it, if it is within `reach`."""
+    """The bookkeeping for the rows of a surface's `links`.
+
+    An end of a link that is off the ground is moved onto it, if it is within `reach`.
+    """
 
     def __init__(self, reach: float) -> None:
         self.reach = reach
@@ -75,21 +78,21 @@ class LinkRows:
         self.rows[row], self._by_pair[link[0]], (self._ends[row], surface.links["cost"][row]) = link, row, link
         surface.state["links"] = len(self.rows)
         for end in range(2):
-            self._seat(surface, row, end, may_snap, containing)
+            self._place_end(surface, row, end, may_snap, containing)
         return surface
 
-    def seat_again(self, surface: Surface, bounds: Bounds, may_snap: MaySnap, containing: Any) -> None:
-        """Put back the ends that are in or near a box, whose triangles have been replaced."""
+    def place_again(self, surface: Surface, bounds: Bounds, may_snap: MaySnap, containing: Any) -> None:
+        """Put back on the ground the ends of links that are in or near a box, whose triangles have been replaced."""
         if self._by_pair:
             spare = self.reach + surface.tolerance
             xs, ys, (x0, y0, x1, y1) = self._ends[:, :, 0], self._ends[:, :, 1], bounds
             is_near = (xs >= x0 - spare) & (xs <= x1 + spare) & (ys >= y0 - spare) & (ys <= y1 + spare)
             for row, end in np.argwhere(is_near).tolist():
-                self._seat(surface, row, end, may_snap, containing)
+                self._place_end(surface, row, end, may_snap, containing)
 
-    def _seat(self, surface: Surface, row: int, end: int, may_snap: MaySnap, containing: Any) -> None:
+    def _place_end(self, surface: Surface, row: int, end: int, may_snap: MaySnap, containing: Any) -> None:
         given_x, given_y = self._ends[row, end].tolist()
-        triangle, x, y = call(seat_near, surface, given_x, given_y, self.reach, containing)
+        triangle, x, y = call(locate_near, surface, given_x, given_y, self.reach, containing)
         is_moved = max(abs(x - given_x), abs(y - given_y)) > surface.tolerance
         if triangle >= 0 and is_moved and not may_snap((given_x, given_y), (x, y)):
             triangle = -1
@@ -98,4 +101,4 @@ class LinkRows:
         link = surface.links[row]
         node = link["node"][end]
         if node == NO_NODE or (surface.corners["edge"][node] // 3, link["x"][end], link["y"][end]) != (triangle, x, y):
-            call(seat_link_end, surface, row, end, triangle, x, y)
+            call(place_link_end, surface, row, end, triangle, x, y)

@@ -1,4 +1,4 @@
-"""Levels made of polygons."""
+"""`NavMesh`, the public class for levels made of polygons."""
 
 import math
 from collections.abc import Mapping
@@ -219,7 +219,7 @@ class NavMesh(MeshEdits, MeshQuestions, Map[Point, PointLike]):
     def _restore_radius(
         cls, parent: "NavMesh", radius: float, prepared: bool, tables: Record | None = None, factors: Any = None
     ) -> "NavMesh":
-        """A derived mesh in a saved game. Those name this method, so it keeps its name."""
+        """Restore a derived mesh from a saved game. Saved games name this method, so it must keep its name."""
         return parent._derived(radius_of(radius), factors_of(factors or {}), bool(prepared), tables)
 
     def __repr__(self) -> str:

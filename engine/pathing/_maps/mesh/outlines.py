@@ -1,4 +1,4 @@
-"""From polygons to their walls, and back. A wall is a pair of points, with the inside on its left when y is up.
+"""Converting between polygons and their walls. A wall is a pair of points, with the inside on its left when y is up.
 
 Where edges all but coincide, each overlay is checked against one on a fine lattice.
 """
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from ..._core.types import Floats
 from ..._search.calls import call
-from ...kernels.mesh.hairlines import any_grazes
+from ...kernels.mesh.near_misses import any_grazes
 from ...kernels.mesh.triangles import TOLERANCE
 from .delaunay import as_complex
 
@@ -34,26 +34,27 @@ def polygons_in(shape: Shape) -> Shapes:
     return parts[(shapely.get_type_id(parts) == shapely.GeometryType.POLYGON) & ~shapely.is_empty(parts)]
 
 
-def graze(walls: Floats, hair: float) -> bool:
-    """Is some vertex within a hair of a wall, other than at its end or plainly on it?"""
+def graze(walls: Floats, epsilon: float) -> bool:
+    """Is some vertex within `epsilon` of a wall, other than at its end or plainly on it?"""
     if len(walls) <= _FEW_WALLS:
-        return bool(call(any_grazes, walls, hair))
-    near, others = shapely.STRtree(shapely.linestrings(walls)).query(shapely.points(walls[:, 0]), "dwithin", hair)
+        return bool(call(any_grazes, walls, epsilon))
+    near, others = shapely.STRtree(shapely.linestrings(walls)).query(shapely.points(walls[:, 0]), "dwithin", epsilon)
     is_same = walls[others] == walls[near, :1]
     return not (is_same.all(axis=1) | is_same.all(axis=2)).any(axis=1).all()
 
 
 def _checked(overlay: Shape, rounded: Callable[..., Shape], *operands: Any) -> Shape:
-    """Where edges all but coincide, an overlay in floats can lose a whole shape, and raise nothing.
+    """Return the result of an overlay, or the same overlay on a fine lattice if the first has lost a shape.
 
-    One on a fine lattice cannot, but it moves every vertex by a hair. So it is used only if the areas disagree.
+    Where edges almost coincide, an overlay in floats can lose a whole shape, and raise nothing. One on a fine lattice
+    cannot, but it moves every vertex slightly. So it is used only if the areas disagree.
     """
     walls, _ = walls_of(np.hstack(operands))
-    hair = TOLERANCE * float(abs(walls).max(initial=1e-100))
-    if not graze(walls, hair):
+    epsilon = TOLERANCE * float(abs(walls).max(initial=1e-100))
+    if not graze(walls, epsilon):
         return overlay
-    surer = rounded(*operands, grid_size=hair / 9)
-    return overlay if abs(overlay.area - surer.area) <= hair * (overlay.length + surer.length) else surer
+    surer = rounded(*operands, grid_size=epsilon / 9)
+    return overlay if abs(overlay.area - surer.area) <= epsilon * (overlay.length + surer.length) else surer
 
 
 def united(shapes: Any) -> Shape:
@@ -113,5 +114,5 @@ def enclosed_by(walls: Floats) -> Shape:
 
 
 def thickened(lines: Shape, tolerance: float) -> Shape:
-    """Walls of no thickness, made just thick enough to have two sides."""
+    """Lines as thin polygons, just thick enough to be walls with two sides."""
     return shapely.buffer(lines, 16 * tolerance, cap_style="square", join_style="mitre", mitre_limit=2)

@@ -57,7 +57,7 @@ def points_of(values: Any, role: str) -> Floats:
 
 
 def pairs_of(ones: Any, others: Any, roles: tuple[str, str]) -> Floats:
-    """`(n, 4)` rows of two points, from as many of each, or from one on its own and any number."""
+    """Pair up points as `(n, 4)` rows. There must be as many on each side, or a single point on one side."""
     sides = points_of(ones, roles[0]), points_of(others, roles[1])
     ends = np.empty((checks.count_pairs(sides, (is_one_point(ones), is_one_point(others)), roles), 4))
     ends[:, :2], ends[:, 2:] = sides

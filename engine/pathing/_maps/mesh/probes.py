@@ -32,7 +32,7 @@ def are_walkable(surface: Surface) -> Mask:
 
 
 def are_reached(surface: Surface, point: Point) -> Mask:
-    """For each row of triangles: is there a route to it from a point?"""
+    """Whether there is a route from a point to each row of triangles."""
     call(
         mark_reached,
         surface,
@@ -56,13 +56,13 @@ def region_areas(surface: Surface) -> Floats:
 
 
 def walkable_shares(surface: Surface, ends: Floats) -> Floats:
-    """For rows of two points: how much of the way can be walked straight, or -1 from off the mesh."""
+    """The share of each line, a row of two points, that can be walked; or -1 if it starts off the mesh."""
     call(cast_rays, surface, ends, _containing(surface), shares := np.empty(len(ends)))
     return shares
 
 
 def priced_legs(surface: Surface, ends: Floats) -> Moves:
-    """For rows of two points: the cost of a straight walk or a link between them, or inf; and which it is."""
+    """The cost of a straight walk or a link for each row of two points, or inf; and whether it is a link."""
     costs, are_links = np.empty(len(ends)), np.empty(len(ends), bool)
     call(price_legs, surface, ends, _containing(surface), _NO_CROSSINGS, costs, are_links)
     return costs, are_links

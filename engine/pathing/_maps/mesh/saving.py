@@ -1,4 +1,4 @@
-"""A mesh's tables as plain values. Saves keep them, since they depend on its edits and settle ties."""
+"""Converting a mesh's tables to plain values and back. Saves keep the tables, which depend on edits and settle ties."""
 
 import numpy as np
 

@@ -40,7 +40,7 @@ class MeshSearcher:
         self.travel = self._located(entry_point)
 
     def bind(self, tables: MeshTables, is_shut: Any = None) -> None:
-        """Take up a mesh's arrays as they now are. That ends any search."""
+        """Point the searcher at a mesh's arrays as they now are. That ends any search."""
         surface, state = tables.surface, tables.surface.state[0]
         wanted = len(surface.pieces), len(surface.roles), not state["is_plain"]
         if any(need > have for need, have in zip(wanted, self._room, strict=True)):
@@ -78,7 +78,7 @@ class MeshSearcher:
             "entries": np.zeros(nodes if has_features else 0, JOIN),
             "entered": np.empty(nodes if has_features else 0, np.int32),
             "feet": np.zeros(DIRECT_FEET + 2, WAYPOINT),
-            "bench": new_refiner(size * has_features, triangles * has_features),
+            "refiner": new_refiner(size * has_features, triangles * has_features),
             "goal_potentials": np.empty((2, POTENTIALS)),
         }
         self._room = triangles, nodes, has_features
@@ -107,7 +107,7 @@ class MeshSearcher:
         return outcome
 
     def lengths(self) -> Floats:
-        """After a flood: the cost to each node and then to the start; inf for one that no taut path reaches."""
+        """The costs that a flood found to each node and then to the start; inf where no taut path leads."""
         records = self.ws.nodes[: len(self.tables.surface.corners) + 1]
         return np.where(records["marker"] == self.ws.run["generation"][0], records["g"], np.inf)
 

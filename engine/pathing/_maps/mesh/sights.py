@@ -1,4 +1,4 @@
-"""The memory of a mesh's sights."""
+"""Allocating and filling the pool of a mesh's sights, which are the edges of its visibility graph."""
 
 import math
 
@@ -21,7 +21,7 @@ def new_sights(count: int, has_doors: bool) -> Sights:
 
 
 def _one_node(surface: Surface) -> int:
-    """The room that one node needs, to look round."""
+    """The room in the pool that working out one node's sights may need."""
     return 3 * (int(surface.state["nodes"][0]) + 4)
 
 
@@ -30,7 +30,7 @@ def _too_open(nodes: int) -> ValueError:
 
 
 def _likely_count(surface: Surface, sweeper: Sweeper, nodes: Nodes) -> int:
-    """About how many there are, from samples of the nodes. So a level that surely has too many is refused at once."""
+    """Estimate the number of sights from samples of the nodes, and refuse a level that surely has too many."""
     count, likely, room = len(nodes), 16.0 * len(nodes), new_sights(_one_node(surface), False)
     for size in _SAMPLES if count * count > MAX_SIGHTS else ():
         found = np.empty(len(sample := nodes[:: count // size].copy()))
@@ -66,7 +66,7 @@ def all_sights(surface: Surface, sweeper: Sweeper, nodes: Nodes, has_doors: bool
 
 
 def renewed_sights(surface: Surface, sweeper: Sweeper, sights: Sights, nodes: Nodes) -> Sights:
-    """Have some nodes look round again, with all doors open. Returns the sights, which may have moved."""
+    """Work out the sights of some nodes again, with all doors open. Returns the sights, which may have moved."""
     while len(nodes := nodes[call(list_sights, surface, sweeper, sights, nodes, _SPARE) :]):
         sights = repacked(surface, sights, 1.5)
     return sights

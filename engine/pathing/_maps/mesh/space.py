@@ -1,4 +1,4 @@
-"""What queries see of a mesh, and how an edit keeps out of their way.
+"""Snapshots of a mesh, which let queries read it while it is edited.
 
 A query counts itself among the readers of the tables. An edit that finds none rewrites them in place. Otherwise it
 edits a copy, so a query on another thread, or a paused one that allows stale paths, goes on with the mesh as it was.
@@ -26,7 +26,7 @@ class MeshSnapshot:
 
 
 class MeshSpace:
-    """The present snapshot of a mesh.
+    """The holder of a mesh's present snapshot, through which queries read and edits write.
 
     An edit rewrites the tables in place if nobody is reading them, and a reader that comes meanwhile waits. Otherwise
     it takes a copy, and those who are reading go on undisturbed.

@@ -1,4 +1,4 @@
-"""The memory of a `Surface`, as triangles and nodes come and go."""
+"""Allocating and resizing the arrays of a `Surface`, as triangles and nodes come and go."""
 
 import math
 from typing import Any
@@ -9,7 +9,19 @@ from numpy.typing import NDArray
 from ..._core.types import Bounds, Floats, Mask, Nodes
 from ..._search.calls import call
 from ...kernels.mesh.patches import spread_out
-from ...kernels.mesh.triangles import BOX, FACE, HALF_EDGE, LINK, NO_NODE, NODE_PLACE, ROLE, SILL, STATE, WALL, Surface
+from ...kernels.mesh.triangles import (
+    BOX,
+    DOOR_EDGE,
+    FACE,
+    HALF_EDGE,
+    LINK,
+    NO_NODE,
+    NODE_PLACE,
+    ROLE,
+    STATE,
+    WALL,
+    Surface,
+)
 
 NO_BOX = (math.inf, math.inf, -math.inf, -math.inf)
 _FULL_RUN, _ROOMY_RUN = 7, 3  # Triangles to each empty row: in a new mesh, and in one that has run out of them
@@ -45,7 +57,7 @@ def empty_surface(rows: int, tolerance: float, spacing: float, grain: float) -> 
     state = np.zeros(1, STATE)
     state["spacing"], state["grain"], state["unused"] = spacing, grain, NO_NODE
     state["cheapest"] = state["is_plain"] = 1
-    lists = {"corners": NODE_PLACE, "roles": ROLE, "sills": SILL, "links": LINK}
+    lists = {"corners": NODE_PLACE, "roles": ROLE, "door_edges": DOOR_EDGE, "links": LINK}
     arrays = _triangle_arrays(rows) | {name: np.zeros(0, kind) for name, kind in lists.items()}
     return Surface(**arrays, exits=np.zeros((0, 2), np.int32), state=state, tolerance=tolerance)
 
@@ -64,7 +76,7 @@ def with_more_nodes(surface: Surface, count: int) -> Surface:
 
 
 def trimmed(surface: Surface, spare: int) -> Surface:
-    """A new surface, whose nodes are its first, with room for just so many more."""
+    """A newly built surface, with room for just `spare` more nodes. The nodes in use must be in its first rows."""
     count, surface.state["unused"] = int(surface.state["nodes"][0]), NO_NODE
     return with_more_nodes(
         surface._replace(corners=surface.corners[:count], roles=surface.roles[:count]), count + spare
@@ -72,12 +84,15 @@ def trimmed(surface: Surface, spare: int) -> Surface:
 
 
 def are_filled(surface: Surface, first: int = 0, stop: int | None = None) -> Mask:
-    """For a range of rows: does each hold a triangle?"""
+    """Whether each of a range of rows holds a triangle."""
     return surface.boxes["x0"][len(surface.boxes) // 2 :][: len(surface.pieces)][first:stop] < math.inf
 
 
 def rows_near(surface: Surface, old: Nodes, count: int) -> Nodes | None:
-    """So many rows for the triangles that replace some: theirs, and empty ones close by. None if there are too few."""
+    """Choose `count` rows for the triangles that replace `old`: their rows, and empty ones close by.
+
+    Returns None if there are too few.
+    """
     if count <= len(old):
         return old[:count]
     middle, wanted = int(old[len(old) // 2]) if len(old) else len(surface.pieces), count - len(old)
@@ -90,7 +105,10 @@ def rows_near(surface: Surface, old: Nodes, count: int) -> Nodes | None:
 
 
 def with_more_rows(surface: Surface, old: Nodes, count: int) -> tuple[Surface, Nodes]:
-    """The surface spread out, so that `rows_near` finds so many; and the new row for each row, or -1."""
+    """Spread a surface over more rows, so that `rows_near` finds `count` of them.
+
+    Returns the new surface, and the new row for each old row or -1.
+    """
     filled = np.flatnonzero(are_filled(surface)).astype(np.int32)
     rows, total = spread_rows(len(filled), _ROOMY_RUN)
     rows[filled > (old[len(old) // 2] if len(old) else len(surface.pieces))] += count
@@ -113,6 +131,6 @@ def bounds_of(surface: Surface) -> Bounds:
 
 
 def span_of(surface: Surface) -> float:
-    """The longer side of the box round it."""
+    """The longer side of a surface's bounding box."""
     x0, y0, x1, y1 = bounds_of(surface)
     return max(x1 - x0, y1 - y0, surface.tolerance)

@@ -1,4 +1,4 @@
-"""All that kernels read of one mesh, and the edits that rewrite it in place. It needs no Shapely."""
+"""The arrays that kernels read of one mesh, and the edits that rewrite them in place. It needs no Shapely."""
 
 import contextlib
 import copy
@@ -11,18 +11,18 @@ from ..._core.types import NOWHERE, Bounds, Nodes
 from ..._search.calls import call, compiled_for_pins, pinned
 from ...kernels.mesh.landmarks import NO_POTENTIALS, UNREACHED, new_relaxation, relax_queue, value_corners
 from ...kernels.mesh.nodes import MOST_PARTS, count_steiners
-from ...kernels.mesh.patches import Patch, graft
+from ...kernels.mesh.patches import Patch, apply_patch
 from ...kernels.mesh.regions import label_pieces, mend_pieces, switch_doors
 from ...kernels.mesh.sights import Sights
 from ...kernels.mesh.sweep import Sweeper, new_sweeper
-from ...kernels.mesh.triangles import LINK_END, SILL, UNUSED, Surface
+from ...kernels.mesh.triangles import DOOR_EDGE, LINK_END, UNUSED, Surface
 from ...kernels.mesh.viewers import BEAM, list_viewers
 from ...kernels.runtime.compiler import entry_point
 from . import surface as memory
 from .doors import DoorLabels
+from .edit_box import box_round
 from .joining import hash_table
 from .links import LinkRows, MaySnap, Pair, Row, never
-from .seams import box_round
 from .sights import all_sights, new_sights, renewed_sights
 
 _ALL_OPEN = np.zeros(0, np.uint8)
@@ -36,9 +36,9 @@ class Measures(NamedTuple):
     """The lengths that a mesh is built with."""
 
     tolerance: float
-    spacing: float = 1.0  # Between Steiner points, at most,
-    grain: float = 0.0  # and at least
-    reach: float = 0.0  # By which the end of a link may be moved onto the ground
+    spacing: float = 1.0  # The greatest gap between Steiner points
+    grain: float = 0.0  # The least gap between Steiner points
+    reach: float = 0.0  # How far the end of a link may be moved onto the ground
 
 
 class MeshTables:
@@ -70,7 +70,7 @@ class MeshTables:
         self.surface = memory.empty_surface(count, *measures[:3])
         self._reset_scratch()
         self._make_room(self._nodes_for(patch) + 2 * len(links))
-        call(graft, self.surface, NOWHERE, patch, rows, hash_table(0))
+        call(apply_patch, self.surface, NOWHERE, patch, rows, hash_table(0))
         self._label_pieces()
         for row, link in enumerate(links):
             if link:
@@ -123,7 +123,7 @@ class MeshTables:
         self._reset_scratch()
 
     def set_costs(self, cheapest: float, dearest: float) -> None:
-        """Say what any ground may cost, at least and at most. Links and doors are in place."""
+        """Record the least and the most that any ground may cost. Links and doors must already be in place."""
         is_even = dearest == 0 or cheapest == dearest == 1
         self.surface.state["cheapest"] = min(cheapest, dearest) or 1.0
         self.is_by_length = bool(is_even and not len(self.links))  # Does a leg cost just its length?
@@ -150,13 +150,13 @@ class MeshTables:
 
         If the change fails, the doors stay open: the tables are half done, so no kernel may read them.
         """
-        if self.surface.state["sills"][0] or len(self.labels.sets) > 1:
+        if self.surface.state["door_edges"][0] or len(self.labels.sets) > 1:
             self.switch_doors(_ALL_OPEN)
         yield
         self.binding = object()
         self.switch_doors()
 
-    def graft(self, old: Nodes, patch: Patch, box: Bounds, may_snap: MaySnap) -> None:
+    def apply_patch(self, old: Nodes, patch: Patch, box: Bounds, may_snap: MaySnap) -> None:
         """Replace some triangles, whose ground differs from the patch's only well inside a box."""
         rows = memory.rows_near(self.surface, old, len(patch.costs))
         if rows is None:
@@ -168,20 +168,20 @@ class MeshTables:
         self._make_room(self._nodes_for(patch))
         self.surface.state[_BOX] = box
         gone, labels = self.surface.pieces[old], self._labels_across(patch.beyond)
-        doubted = len(old) * 3 * (MOST_PARTS if self.has_borders else 1)
+        old_nodes = len(old) * 3 * (MOST_PARTS if self.has_borders else 1)
         reach = box_round(memory.triangles_of(self.surface, old), box) if len(self.links) else None
-        call(graft, self.surface, old, patch, rows, hash_table(min(doubted, len(self.surface.roles))))
-        is_same_rim = labels == self._labels_across(patch.beyond)  # But for a hairline, it always is.
+        call(apply_patch, self.surface, old, patch, rows, hash_table(min(old_nodes, len(self.surface.roles))))
+        is_same_rim = labels == self._labels_across(patch.beyond)  # Only a crack from rounding can change it.
         if is_same_rim and call(mend_pieces, self.surface, gone, rows, patch.beyond, self.sweeper.containing):
             self.switch_doors(_ALL_OPEN)
         else:
             self._label_pieces()
         if reach:
-            self.links.seat_again(self.surface, reach, may_snap, self.sweeper.containing)
+            self.links.place_again(self.surface, reach, may_snap, self.sweeper.containing)
         if len(self.labels.sets) > 1 and not len(self.sights.doors):
             self.sights = self.sights._replace(doors=np.zeros(len(self.sights.pool), np.int32))
         self.surface.state["is_plain"] &= bool((patch.costs == 1).all()) and not patch.doors.any()
-        self._look_again(self._viewers(rows))
+        self._renew_sights(self._viewers(rows))
 
     def set_links(self, links: Mapping[Pair, tuple[float, float] | None], may_snap: MaySnap) -> None:
         """Add, change or remove links, given the cost from each end."""
@@ -196,10 +196,10 @@ class MeshTables:
         for place in places:
             self.surface.state[_BOX] = place * 2
             viewers |= dict.fromkeys(self._viewers(NOWHERE).tolist())
-        self._look_again(np.array(list(viewers), np.int32))
+        self._renew_sights(np.array(list(viewers), np.int32))
 
     def relax(self, nodes: Nodes) -> None:
-        """Lower the landmarks' values until they keep the rule, which only these nodes may break."""
+        """Lower the landmarks' values until they keep their rule. Only these nodes may be breaking it."""
         work = new_relaxation(
             self.potentials, nodes, 1e-12 * memory.span_of(self.surface) * self.surface.state["cheapest"][0]
         )
@@ -212,7 +212,7 @@ class MeshTables:
 
     def _reset_scratch(self) -> None:
         self.binding = object()  # Replaced whenever a searcher must take up the arrays again
-        self.readers: list[None] = []  # An item for each that is reading, as in `space.py`
+        self.readers: list[None] = []  # An item for each query that is reading, as in `space.py`
         self._sweeper = self._pin = None
         self._beams = np.empty(_BEAMS, BEAM)
 
@@ -231,8 +231,8 @@ class MeshTables:
 
     def _label_pieces(self) -> None:
         call(label_pieces, self.surface, self.sweeper.containing)
-        if (sills := int(self.surface.state["sills"][0])) > len(self.surface.sills):
-            self.surface = self.surface._replace(sills=np.empty(2 * sills + 16, SILL))
+        if (door_edges := int(self.surface.state["door_edges"][0])) > len(self.surface.door_edges):
+            self.surface = self.surface._replace(door_edges=np.empty(2 * door_edges + 16, DOOR_EDGE))
             call(label_pieces, self.surface, self.sweeper.containing)
         self.surface.regions[: self._pieces] = np.arange(self._pieces)
 
@@ -241,7 +241,7 @@ class MeshTables:
         viewers = np.empty(len(self.surface.roles), np.int32)
         return viewers[: call(list_viewers, self.surface, patched, self._beams, viewers)]
 
-    def _look_again(self, viewers: Nodes) -> None:
+    def _renew_sights(self, viewers: Nodes) -> None:
         """Renew the sights of some nodes, and the landmarks' values."""
         self.sights = renewed_sights(self.surface, self.sweeper, self.sights, viewers)
         new = viewers[self.surface.roles["is_new"][viewers] != 0]

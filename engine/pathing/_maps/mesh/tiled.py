@@ -21,6 +21,8 @@ Mesh = TypeVar("Mesh")
 
 
 class Area(NamedTuple):
+    """A shape with a cost and a kind, to be added to a mesh as an area."""
+
     shape: Shape
     cost: float
     kind: int = 0
@@ -28,6 +30,8 @@ class Area(NamedTuple):
 
 
 class _Link(NamedTuple):
+    """A grid's link between two cells, to be added to a mesh."""
+
     a: Cell
     b: Cell
     cost: float

@@ -115,7 +115,7 @@ def open_ground(is_open: Mask, placement: Placement, layout: str | None) -> Shap
 
 
 def labelled_ground(labels: Labels, placement: Placement, layout: str | None) -> tuple[Shapes, Labels]:
-    """`labelled_squares`, for cells of any shape, in the world."""
+    """A polygon in world positions for each patch with one label, and that label. The cells may be of any shape."""
     tiling = tiling_of(labels.shape[1], labels.shape[0], placement, layout)
     if isinstance(tiling, Hexagons):
         walls, own = _hexagon_walls(labels, tiling)

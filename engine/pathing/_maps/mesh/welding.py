@@ -12,7 +12,7 @@ _ROUNDING, _MOST, _MOST_IF_ROUNDED = 2.0**-21, 2.0**-18, 2.0**-10
 
 
 def are_rounded(shapes: Shapes) -> bool:
-    """Were they stored as float32? Then every coordinate is one, and some have used its last digits."""
+    """Were some shapes stored as float32? If so every coordinate is a float32, and some use its last digits."""
     coordinates = shapely.get_coordinates(shapes)
     digits = np.frexp(coordinates)[0] * 2.0**24
     return bool((digits % 1 == 0).all() and (digits % 8 != 0).any() and (coordinates % 1 != 0).any())
@@ -50,7 +50,7 @@ def _snapped(shapes: Shapes, points: Floats, owners: np.ndarray, gap: float) -> 
 
 
 def welded(shapes: Shapes, gap: float) -> Shapes:
-    """Vertices that are within the gap of each other become one, and a vertex so near a side is put into that side."""
+    """Merge vertices that are within `gap` of each other, and put a vertex so near a side into that side."""
     if len(shapes) < 2 or not gap:
         return shapes
     points, owners = shapely.get_coordinates(shapes, return_index=True)
@@ -72,8 +72,8 @@ def welded(shapes: Shapes, gap: float) -> Shapes:
 
 def flush(areas: list[Shape], tolerance: float) -> list[Shape]:
     """Some areas, welded where they were drawn touching and only the last digits of their coordinates part them."""
-    shapes, hair = np.array(areas, object), tolerance / 16
-    return list(map(as_area, welded(shapes, hair))) if graze(walls_of(shapes)[0], hair) else areas
+    shapes, epsilon = np.array(areas, object), tolerance / 16
+    return list(map(as_area, welded(shapes, epsilon))) if graze(walls_of(shapes)[0], epsilon) else areas
 
 
 def fitted(shape: Shape, fixed: Shapes, gap: float) -> Shape:

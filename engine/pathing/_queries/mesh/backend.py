@@ -34,6 +34,8 @@ _SPARE_ROWS = 1 << 15
 
 
 class MeshBackend(Backend):
+    """The `Backend` through which the finder, batches and the queue search a mesh."""
+
     def __init__(self, space: MeshSpace, method: Method, *, budgeted: bool = False) -> None:
         checks.choice(method, "method", ["auto"])
         self._space, self._lock, self.no_cells = space, threading.Lock(), NO_POINTS
@@ -144,7 +146,7 @@ class MeshBackend(Backend):
         return pricing_of(snapshot.tables, cells)
 
     def export(self) -> tuple[MeshSnapshot, Callable[[], MeshSpace]]:
-        """A copy of the tables is sent, so a worker needs no Shapely and finds the very same paths."""
+        """Copy the tables for a worker process, which then needs no Shapely and finds the very same paths."""
         with self._space.reading() as tables:
             copy = tables.copy()
         return MeshSnapshot(copy), functools.partial(MeshSpace, copy)

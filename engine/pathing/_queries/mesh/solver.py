@@ -29,6 +29,8 @@ _TIE = 1 + 1e-14
 
 
 class _ByLength:
+    """The pricing of a mesh on which each leg costs just its length."""
+
     def price(self, tails: Any, heads: Any) -> Moves:
         return portable.length(*(heads - tails).T), np.zeros(len(tails), bool)
 
@@ -41,19 +43,18 @@ def pricing_of(tables: MeshTables, points: Floats) -> Pricing:
     if tables.is_by_length:
         return BY_LENGTH
     costs, are_links = probes.priced_legs(tables.surface, np.hstack([points[:-1], points[1:]]))
-    if (is_grazing := costs == math.inf).any():  # By a hair; or the leg lies between two paths of a batch.
+    if (is_grazing := costs == math.inf).any():  # The leg grazes a wall, or lies between two paths of a batch.
         costs[is_grazing] = portable.length(*np.diff(points, axis=0)[is_grazing].T) * tables.surface.state["cheapest"]
     return costs, are_links
 
 
 class MeshSolver(Solver):
-    """A request on a mesh. One that is `partial` takes up to three more searches."""
+    """The solver of one request on a mesh. A request that is `partial` takes up to three more searches."""
 
     def __init__(self, snapshot: MeshSnapshot, searcher: MeshSearcher, request: Request) -> None:
         self._searcher, (self._start, self._goals, self._options) = searcher, request
-        if (
-            len(self._goals) > 1
-        ):  # Near goals go first: one in plain view spares looking round from all that are farther.
+        # Near goals go first: one in plain view spares looking round from all that are farther.
+        if len(self._goals) > 1:
             self._goals = self._goals[portable.length(*(self._goals - self._start).T).argsort(kind="stable")]
         self._work = (0, 0, 0)
         super().__init__(snapshot)
@@ -84,8 +85,8 @@ class MeshSolver(Solver):
     def _outcome(self) -> Steps:
         options = self._options
         if not len(self._goals):
-            is_seated = probes.walkable_shares(self.snapshot.tables.surface, np.array([self._start * 2]))[0] > 0
-            return Outcome(Status.NO_PATH if is_seated else START_BLOCKED)
+            is_on_mesh = probes.walkable_shares(self.snapshot.tables.surface, np.array([self._start * 2]))[0] > 0
+            return Outcome(Status.NO_PATH if is_on_mesh else START_BLOCKED)
         outcome = yield from self._search(self._goals, options.bound)
         if outcome.status in (FOUND, START_BLOCKED) or not options.partial:
             return outcome
@@ -108,7 +109,7 @@ class MeshSolver(Solver):
         return outcome
 
     def _nearest_points(self) -> Steps:
-        """After a search: the points nearest any goal that the start leads to."""
+        """Find the points that are nearest any goal, among those that the start leads to. A search must have run."""
         source, least = self._searcher.plan.source, math.inf
         ties: list[Floats] = []
         for x, y in self._goals.tolist():

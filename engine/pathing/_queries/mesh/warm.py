@@ -1,4 +1,4 @@
-"""Steps that between them call every kernel of meshes. Their triangles are written out, so they need no Shapely."""
+"""Warm-up steps that between them call every mesh kernel. Their triangles are written out, so they need no Shapely."""
 
 from collections.abc import Callable
 
@@ -6,16 +6,16 @@ import numpy as np
 
 from ..._core.types import NOWHERE
 from ..._maps.mesh import probes
+from ..._maps.mesh.edit_box import meeting, old_edges_in, snapped
 from ..._maps.mesh.joining import NO_LINES, Linework, even_ground, filled, patch_of
 from ..._maps.mesh.landmarks import add_landmarks
 from ..._maps.mesh.links import never
-from ..._maps.mesh.seams import meeting, seams_in, snapped
 from ..._maps.mesh.sights import repacked
 from ..._maps.mesh.space import MeshSpace
 from ..._maps.mesh.surface import with_more_rows
 from ..._maps.mesh.tables import Measures, MeshTables
 from ..._search.calls import call
-from ...kernels.mesh.hairlines import any_grazes
+from ...kernels.mesh.near_misses import any_grazes
 from ..options import Options
 from .backend import MeshBackend
 
@@ -32,8 +32,8 @@ def _edit() -> None:
     tables, box = sample_mesh(), (-1.0, -1.0, 4.0, 4.0)
     walls = meeting(_ELBOW[0, [(0, 1), (1, 2), (2, 0)]], box)
     call(any_grazes, snapped([walls], _ELBOW, _TOLERANCE)[0], _TOLERANCE)
-    tables.graft(
-        seams_in(tables.surface, box)[0], filled(Linework(walls, NO_LINES), _TOLERANCE, even_ground), box, never
+    tables.apply_patch(
+        old_edges_in(tables.surface, box)[0], filled(Linework(walls, NO_LINES), _TOLERANCE, even_ground), box, never
     )
     for costs in ((1.0, 1.0), None):
         tables.set_links({((1.0, 0.5), _START): costs}, never)

@@ -1,4 +1,4 @@
-"""The graph of nodes as a source of successors, with a query's two ends joined to it, and its heuristic.
+"""The successor function and the heuristic for searching a mesh's graph, with a query's start and goals joined to it.
 
 A node's `via` says which of its lists of sights to go on by: for a corner, the side that the path passes it on. The
 start and the goal are the two nodes after the mesh's own. One node for each corner is enough, because a shortest path
@@ -23,33 +23,35 @@ from .survey import UNSURE
 from .sweep import ALL_ROUND, Sweeper, sweep
 from .triangles import Surface
 
-# The cheapest way between a node and the start, or a goal, that passes no other node. It counts while its stamp is the
-# query's. It may bend at a *foot*, which is a `share` of a border's `edge`; otherwise that is -1.
+# The cheapest way between a node and the start, or a goal, that passes no other node. It is valid while its stamp is
+# the query's. It may bend at a foot (see `ends.py`), which lies `share` of the way along the border `edge`. If it does
+# not bend, `edge` is -1.
 JOIN = np.dtype(
     [("length", "f8"), ("stamp", "i8"), ("share", "f8"), ("edge", "i4"), ("goal", "i4"), ("x", "f8"), ("y", "f8")]
 )
 
+# The state of one query
 TRIP = np.dtype(
     [
-        ("x", "f8"),  # The start, as moved onto the surface,
+        ("x", "f8"),  # The start, as moved onto the surface
         ("y", "f8"),
-        ("given_x", "f8"),  # and as it was given
+        ("given_x", "f8"),  # The start, as it was given
         ("given_y", "f8"),
-        ("containing", "i8"),  # How many it has
+        ("containing", "i8"),  # How many triangles contain the start
         ("stamp", "i8"),
-        ("goals", "i8"),  # How many there are,
-        ("joined", "i8"),  # and how many have been looked at
+        ("goals", "i8"),  # How many goals there are
+        ("joined", "i8"),  # How many goals have been looked at
         ("is_searching", "i8"),
         ("status", "i8"),  # The answer unless a route turns up
         ("direct", "i8"),  # The nearest goal that the start sees, or -1
         ("direct_cost", "f8"),
-        ("most", "f8"),  # A path must cost less than this,
-        ("bound", "f8"),  # and the search's route less than this.
+        ("most", "f8"),  # A path must cost less than this.
+        ("bound", "f8"),  # The search's route, before it is refined, must cost less than this.
         ("entries", "i8"),  # Unless the mesh is plain: how many of the start's children there are
         ("cheapest", "f8"),  # As in the surface's state
-        ("past_link", "f8"),  # The least that a route costs from the entrance of a link that beats walking,
-        ("entrances", "f8", (4,)),  # and the box round those
-        ("x0", "f8"),  # The box round the other goals
+        ("past_link", "f8"),  # The least that a route costs from the entrance of a link that beats walking
+        ("entrances", "f8", (4,)),  # The box round the entrances of such links
+        ("x0", "f8"),  # The box round the goals that the search must look for
         ("y0", "f8"),
         ("x1", "f8"),
         ("y1", "f8"),
@@ -60,25 +62,29 @@ TRIP = np.dtype(
 
 
 class Corners(NamedTuple):
+    """The source of successors for a mesh: its graph, and the working memory of one query."""
+
     surface: Surface
     sights: Sights
     is_shut: Any  # uint8 for each label of doors
     potentials: Any
     sweeper: Sweeper
     trip: Any  # One TRIP
-    containing: Any  # int32: the start's
+    containing: Any  # int32: the triangles that contain the start
     goals: Any  # float64 (n, 2), as given
     marks: Any  # For `mark_reach`: the regions that the start leads to
-    exits: Any  # JOIN to a goal for each node,
-    entries: Any  # and from the start; (x, y) is then its last point before the node
-    entered: Any  # int32: twice each node that has one, plus its `via`
+    exits: Any  # JOIN for each node: its way to a goal
+    entries: Any  # JOIN for each node: its way from the start, on which (x, y) is the last point before the node
+    entered: Any  # int32: twice each node that has an entry, plus its `via`
     feet: Any  # WAYPOINT, as in `ends.py`
-    bench: Refiner
+    refiner: Refiner
     goal_potentials: Any  # float64 (2, POTENTIALS): the least and the greatest value over the goals
 
 
 class TowardGoals(NamedTuple):
-    """The straight line to the goals' box or by way of a link, or what the potentials say if that is more.
+    """A mesh's heuristic: a lower bound on the cost from a node to the goals.
+
+    It is the straight line to the goals' box, directly or by way of a link, or the landmarks' bound if that is more.
 
     The arrays are those of `Corners`.
     """
@@ -118,26 +124,32 @@ def _drop_gated(source: Corners, ws: Workspace, x: float, y: float, count: int) 
 
 @inline
 def _short_of_gate(source: Corners, ws: Workspace, x: float, y: float, count: int) -> int:
-    """Keep the children of a point that no gate hides, and count them. The goal has been joined with it in mind."""
+    """Keep the children of a point that can be reached without crossing the trip's gate, and count them.
+
+    The goal needs no check, because the gate was respected when it was joined.
+    """
     return _drop_gated(source, ws, x, y, count) if is_line(source.trip[0].gate) else count
 
 
 @subroutine
 def _cost_past_doors(source: Corners, ws: Workspace, node: int, other: int, most: float) -> float:
     """The cost of an UNSURE sight, or inf. It is not walked if the other node has been reached for `most` or less."""
-    record, surface, bench = ws.nodes[ix(other)], source.surface, source.bench
+    record, surface, refiner = ws.nodes[ix(other)], source.surface, source.refiner
     if record.marker == ws.run[0].generation and record.g <= most:
         return np.inf
-    if put_at_node(surface, bench.trials[0], node, bench.containing) and put_at_node(
-        surface, bench.trials[1], other, bench.containing
+    if put_at_node(surface, refiner.trials[0], node, refiner.containing) and put_at_node(
+        surface, refiner.trials[1], other, refiner.containing
     ):
-        return leg_cost(surface, bench.trials[0], bench.trials[1], bench.containing, bench.trials[:0])[0]
+        return leg_cost(surface, refiner.trials[0], refiner.trials[1], refiner.containing, refiner.trials[:0])[0]
     return np.inf
 
 
 @subroutine
 def _drop_shut(source: Corners, ws: Workspace, node: int, first: int, kept: int, count: int, g: float) -> int:
-    """Of the children after so many, which are the sights from `first` on, keep those that no door stops."""
+    """Drop the children that a shut door blocks, and return the new count.
+
+    The first `kept` children stay. The rest correspond to the sights from `first` on.
+    """
     for index in range(first, first + count - kept):
         sight, door = source.sights.pool[ix(index)], source.sights.doors[ix(index)]
         length = sight.length

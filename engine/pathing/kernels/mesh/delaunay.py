@@ -13,7 +13,7 @@ from ..runtime.compiler import i64, inline, ix, kernel, subroutine
 from .predicates import turn
 from .triangles import after, before
 
-NO_EDGE = MISFIT = -1
+NO_EDGE = FAILED = -1  # FAILED is returned in place of a count, if the walls cannot be triangulated.
 
 # Half-edges are numbered as in `triangles`. `is_wall` says that a wall runs this way along it, with ground on its left.
 EDGE = np.dtype(
@@ -22,7 +22,7 @@ EDGE = np.dtype(
 
 
 class Triangulation(NamedTuple):
-    """Room for triangulating n points."""
+    """The working memory for triangulating n points."""
 
     points: Any  # float64 (n + 3, 2): distinct points in curve order, and then the corners of a triangle round them
     edges: Any  # EDGE, zeroed, three for each of 2n + 1 triangles
@@ -164,8 +164,11 @@ def _edge_between(work: Triangulation, one: int, other: int) -> int:
 
 
 @inline
-def _set_out(work: Triangulation, tail: int, head: int) -> tuple[int, bool]:
-    """The edge from a point that runs toward another, and True; or else the first edge that the way there crosses."""
+def _first_edge_toward(work: Triangulation, tail: int, head: int) -> tuple[int, bool]:
+    """Find how the line from `tail` to `head` leaves `tail`.
+
+    Returns the edge that it runs along and True, or else the first edge that it crosses and False.
+    """
     edges, edge = work.edges, i64(work.leaving[ix(tail)])
     while True:
         right = _turn_of(work, tail, head, edges[ix(after(edge))].tail)
@@ -176,7 +179,7 @@ def _set_out(work: Triangulation, tail: int, head: int) -> tuple[int, bool]:
 
 @inline
 def _list_crossed(work: Triangulation, tail: int, head: int, edge: int) -> int:
-    """List the ends of the edges that a wall crosses before it meets a point. Returns how many ends, or MISFIT."""
+    """List the ends of the edges that a wall crosses before it meets a point. Returns how many ends, or FAILED."""
     count = 0
     while not _is_fixed(work.edges, edge):
         right, left, _, beyond = _quad_of(work, edge)
@@ -185,7 +188,7 @@ def _list_crossed(work: Triangulation, tail: int, head: int, edge: int) -> int:
         if side == 0:
             return count
         edge = after(twin) if side > 0 else before(twin)
-    return MISFIT
+    return FAILED
 
 
 @inline
@@ -214,22 +217,22 @@ def _flip_crossed(work: Triangulation, tail: int, head: int, count: int) -> bool
 def _add_wall(work: Triangulation, tail: int, head: int) -> bool:
     """Make the line between two points a wall of the triangulation.
 
-    False if it crosses another. One that passes through a point becomes two edges.
+    Returns False if it crosses another wall. A wall that passes through a point becomes two edges.
     """
     while tail != head:
-        edge, is_along = _set_out(work, tail, head)
+        edge, is_along = _first_edge_toward(work, tail, head)
         if is_along:
             work.edges[ix(edge)].is_wall, tail = True, i64(work.edges[ix(after(edge))].tail)
             continue
         count = _list_crossed(work, tail, head, edge)
-        if count == MISFIT or not _flip_crossed(work, tail, head, count):
+        if count == FAILED or not _flip_crossed(work, tail, head, count):
             return False
     return True
 
 
 @inline
 def _write_ground(work: Triangulation, out: Any) -> int:
-    """Write the triangles that can be reached from the left of a wall. Returns how many, or MISFIT if ground leaks."""
+    """Write the triangles that can be reached from the left of a wall. Returns how many, or FAILED if ground leaks."""
     edges, found, count, written = work.edges, work.waiting, 0, 0
     for edge in range(len(edges)):
         first = edge - edge % 3
@@ -241,7 +244,7 @@ def _write_ground(work: Triangulation, out: Any) -> int:
             out[written, side, 0], out[written, side, 1] = work.points[record.tail, 0], work.points[record.tail, 1]
             if not record.is_wall:
                 if _is_fixed(edges, found[written] + side):
-                    return MISFIT
+                    return FAILED
                 first = record.twin - record.twin % 3
                 if not edges[ix(first)].is_ground:
                     found[count], edges[ix(first)].is_ground, count = first, True, count + 1
@@ -253,12 +256,12 @@ def _write_ground(work: Triangulation, out: Any) -> int:
 def triangulate(work: Triangulation, walls: Any, out: Any) -> int:
     """Write the triangles on the left of `(m, 2)` walls between numbered points, and return how many there are.
 
-    It is MISFIT if walls cross each other, or do not enclose the ground.
+    Returns FAILED if walls cross each other, or do not enclose the ground.
     """
     _insert_all(work)
     for wall in range(len(walls)):
         if not _add_wall(work, walls[wall, 0], walls[wall, 1]):
-            return MISFIT
+            return FAILED
     count = 0
     for edge in range(len(work.edges)):
         if edge < work.edges[edge].twin:

@@ -1,7 +1,9 @@
-"""Joining the ends of a trip to a mesh that has areas, doors or links.
+"""Joining a query's start and goals (its *ends*) to a mesh that has areas, doors or links.
 
-An end that is near a border may cross or join it at its *foot*, the nearest point, and not only at a Steiner point.
-That matters most to short trips. `feet` holds the start's, a goal's, and the two of the best route past no node.
+An end's *foot* on a border is the border's nearest point to it, as in the foot of a perpendicular. An end that is near
+a border may cross or join it there, and not only at a Steiner point. That matters most to short trips.
+
+`Corners.feet` holds the start's feet, then one goal's, and then the two feet of the best route that passes no node.
 """
 
 from typing import Any
@@ -22,9 +24,9 @@ from .survey import survey
 from .sweep import ALL_ROUND
 from .triangles import NO_NODE, WALL, after, cheap_side, face_of
 
-MOST_FEET = 4  # Of one end, counting itself
-GOAL_FEET, DIRECT_FEET = MOST_FEET, 2 * MOST_FEET  # Where those begin
-_NEAR = 2.0  # Spaces between its Steiner points, within which a border gets a foot
+MOST_FEET = 4  # For one end. The first is the end itself.
+GOAL_FEET, DIRECT_FEET = MOST_FEET, 2 * MOST_FEET  # Where a goal's feet, and the direct route's, begin in `feet`
+_NEAR = 2.0  # A border gets a foot if the end is within so many of the gaps between its Steiner points.
 
 
 @inline
@@ -34,10 +36,10 @@ def is_gated(trip: Any, x: float, y: float, to_x: float, to_y: float) -> bool:
 
 @inline
 def is_in_view(source: Corners, node: int, x: float, y: float) -> bool:
-    """Does a point that sees a node see it from the part of its fan that it stands for?"""
+    """Does a point that sees a node lie on the node's own side of any shut doors that divide its fan?"""
     if not source.surface.roles[ix(node)].is_pinched:
         return True
-    fan = fan_of_node(source.surface, node, source.bench.fan)
+    fan = fan_of_node(source.surface, node, source.refiner.fan)
     return fan != WALL and opens_toward(source.surface.edges, fan, x, y)
 
 
@@ -76,7 +78,7 @@ def note_exit(source: Corners, node: int, length: float, goal: int) -> bool:
 @subroutine
 def _choose_feet(source: Corners, containing: Any, cones: int, feet: Any) -> None:
     """After an end's survey, fill the rest of its feet from the nearest borders. A foot that is not used costs inf."""
-    surface, edges, end, trial = source.surface, source.surface.edges, feet[0], source.bench.trials[0]
+    surface, edges, end, trial = source.surface, source.surface.edges, feet[0], source.refiner.trials[0]
     for foot in feet[1:]:
         foot.cost, foot.edge = np.inf, WALL
     for cone in source.sweeper.seen[:cones]:
@@ -96,7 +98,7 @@ def _choose_feet(source: Corners, containing: Any, cones: int, feet: Any) -> Non
 
 @subroutine
 def _join_found(source: Corners, count: int, end: Any, foot: Any, goal: int) -> None:
-    """Join the nodes that a foot has found to a goal, or with -1 to the start."""
+    """Join the nodes that a foot sees to a goal, or to the start if `goal` is -1."""
     surface, trip, (lows, highs) = source.surface, source.trip[0], open_range(source)
     for seen in source.sweeper.found[:count]:
         node, place = i64(seen.node), surface.corners[ix(seen.node)]
@@ -130,9 +132,9 @@ def _join_found(source: Corners, count: int, end: Any, foot: Any, goal: int) -> 
 
 @subroutine
 def join_end(source: Corners, containing: Any, x: float, y: float, goal: int) -> None:
-    """Join a seated goal, or with -1 the start, to the nodes that it and its feet see."""
+    """Join an end to the nodes that it and its feet see. The end is a goal, or the start if `goal` is -1."""
     surface, sweeper, first = source.surface, source.sweeper, GOAL_FEET * (goal >= 0)
-    feet, sides = source.feet[first : first + MOST_FEET], source.bench.containing[:2]
+    feet, sides = source.feet[first : first + MOST_FEET], source.refiner.containing[:2]
     put_free(feet[0], x, y)
     feet[0].cost, (count, cones) = 0.0, survey(surface, sweeper, containing, x, y, ALL_ROUND, -1)
     _join_found(source, count, feet[0], feet[0], goal)
@@ -152,7 +154,7 @@ def _bend(source: Corners, end: Any, foot: Any, toward: Any, out: Any) -> None:
     share = bent_share(surface, end, foot, toward.x, toward.y) if foot.kind == ON_BORDER else foot.share
     if share != foot.share:
         put_on_border(surface, out[0], foot.edge, share)
-        out[0].cost = leg_cost(surface, out[0], end, source.bench.containing, out[:0])[0]
+        out[0].cost = leg_cost(surface, out[0], end, source.refiner.containing, out[:0])[0]
         if is_gated(source.trip[0], end.x, end.y, out[0].x, out[0].y):
             out[0] = foot
 
@@ -162,15 +164,15 @@ def _try_feet(source: Corners, one: Any, other: Any, goal: int) -> None:
     trip, feet = source.trip[0], source.feet
     least = one.cost + other.cost + trip.cheapest * distance(one.x, one.y, other.x, other.y)
     if least < trip.direct_cost and not is_gated(trip, one.x, one.y, other.x, other.y):
-        cost = one.cost + other.cost + leg_cost(source.surface, one, other, source.bench.containing, feet[:0])[0]
+        cost = one.cost + other.cost + leg_cost(source.surface, one, other, source.refiner.containing, feet[:0])[0]
         if cost < trip.direct_cost:
             trip.direct, trip.direct_cost, feet[DIRECT_FEET], feet[DIRECT_FEET + 1] = goal, cost, one, other
 
 
 @subroutine
 def try_direct(source: Corners, goal: int) -> None:
-    """Note the cheapest route to the goal that has just been joined which passes no node, if it beats all so far."""
-    feet, bent = source.feet, source.bench.trials
+    """Record the cheapest route that passes no node on its way to the goal just joined, if it is the best so far."""
+    feet, bent = source.feet, source.refiner.trials
     for one in feet[:MOST_FEET]:
         for other in feet[GOAL_FEET:DIRECT_FEET]:
             if one.cost + other.cost < np.inf:

@@ -1,4 +1,4 @@
-"""From a finished search to the points of its path."""
+"""Turning a finished search into the points of its path."""
 
 from typing import Any
 
@@ -55,23 +55,26 @@ def _write_corners(source: Corners, ws: Workspace, out: Any) -> tuple[int, float
 def _add_foot(source: Corners, count: int, way: Any) -> int:
     """Add the foot of a JOIN to the refiner's points, if it has one."""
     if way.edge != WALL:
-        put_on_border(source.surface, source.bench.points[ix(count)], i64(way.edge), way.share)
-        source.bench.points[ix(count)].cost = 0.0
+        put_on_border(source.surface, source.refiner.points[ix(count)], i64(way.edge), way.share)
+        source.refiner.points[ix(count)].cost = 0.0
     return count + (way.edge != WALL)
 
 
 @inline
 def _add_goal(source: Corners, count: int, goal: int, cost: float) -> int:
-    _, x, y = locate(source.surface, source.goals[goal, 0], source.goals[goal, 1], source.bench.containing)
-    put_free(source.bench.points[ix(count)], x, y)
-    source.bench.points[ix(count)].cost = cost
+    _, x, y = locate(source.surface, source.goals[goal, 0], source.goals[goal, 1], source.refiner.containing)
+    put_free(source.refiner.points[ix(count)], x, y)
+    source.refiner.points[ix(count)].cost = cost
     return count + 1
 
 
 @subroutine
 def _lay_out_nodes(source: Corners, ws: Workspace) -> tuple[int, int]:
-    """Put the search's route on the refiner after its start, with its costs. Returns the count and the goal."""
-    surface, points, start = source.surface, source.bench.points, len(source.surface.corners)
+    """Copy the search's route and its costs into the refiner's points, after the start.
+
+    Returns the number of points, and the goal that the route reaches.
+    """
+    surface, points, start = source.surface, source.refiner.points, len(source.surface.corners)
     last = first = _parent_of(ws, start + 1)
     nodes = 1
     while _parent_of(ws, first) < start:
@@ -79,7 +82,7 @@ def _lay_out_nodes(source: Corners, ws: Workspace) -> tuple[int, int]:
     count, node = _add_foot(source, 1, source.entries[ix(first)]) + nodes, last
     for index in range(count - 1, count - 1 - nodes, -1):
         point, role, parent = points[index], surface.roles[ix(node)], _parent_of(ws, node)
-        put_at_node(surface, point, node, source.bench.containing)
+        put_at_node(surface, point, node, source.refiner.containing)
         point.cost = ws.nodes[ix(node)].g - ws.nodes[ix(parent)].g
         if role.kind == LINK_END:
             link, end = surface.links[ix(role.link >> 1)], role.link & 1
@@ -97,21 +100,21 @@ def _lay_out_nodes(source: Corners, ws: Workspace) -> tuple[int, int]:
 def _lay_out_direct(source: Corners) -> int:
     count = 1
     for foot in source.feet[DIRECT_FEET:]:
-        source.bench.points[ix(count)] = foot
+        source.refiner.points[ix(count)] = foot
         count += foot.kind == ON_BORDER
     return _add_goal(source, count, source.trip[0].direct, source.trip[0].direct_cost)
 
 
 @subroutine
-def _polish(source: Corners, count: int, goal: int, most: float, out: Any) -> tuple[int, float]:
-    """Refine the route on the refiner, and write it if it then costs less than `most`. Returns its count and cost."""
-    surface, trip, points = source.surface, source.trip[0], source.bench.points
+def _refine_and_write(source: Corners, count: int, goal: int, most: float, out: Any) -> tuple[int, float]:
+    """Refine the refiner's route, and write it if it then costs less than `most`. Returns its count and cost."""
+    surface, trip, points = source.surface, source.trip[0], source.refiner.points
     put_free(points[0], trip.x, trip.y)
     for index in range(1, count):
         if not points[index].is_link:
-            cost = leg_cost(surface, points[index - 1], points[index], source.bench.containing, points[:0])[0]
-            points[index].cost = cost if cost < np.inf else points[index].cost  # It may graze a wall by a hair.
-    count = refine(surface, source.bench, count)
+            cost = leg_cost(surface, points[index - 1], points[index], source.refiner.containing, points[:0])[0]
+            points[index].cost = cost if cost < np.inf else points[index].cost  # It may just graze a wall.
+    count = refine(surface, source.refiner, count)
     cost = cost_of_path(points[:count])
     if cost >= most:
         return 0, np.inf
@@ -133,8 +136,8 @@ def write_path(source: Corners, ws: Workspace, bound: float, out: Any) -> tuple[
         return _write_corners(source, ws, out) if ws.run[0].reached >= 0 or trip.direct >= 0 else (0, np.inf)
     if ws.run[0].reached >= 0:
         points, goal = _lay_out_nodes(source, ws)
-        count, cost = _polish(source, points, goal, bound, out)
+        count, cost = _refine_and_write(source, points, goal, bound, out)
     if trip.direct >= 0 and trip.direct_cost <= cost * _WORTH_TRYING:
-        points, less = _polish(source, _lay_out_direct(source), trip.direct, min(cost * _AS_GOOD, bound), out)
+        points, less = _refine_and_write(source, _lay_out_direct(source), trip.direct, min(cost * _AS_GOOD, bound), out)
         count, cost = (points, less) if points else (count, cost)
     return count, cost

@@ -1,4 +1,4 @@
-"""What can be read from a search that has flooded a mesh."""
+"""Reading costs and nearest points from a search that has flooded a mesh."""
 
 from typing import Any
 
@@ -15,15 +15,15 @@ from .rays import walkable_share
 from .survey import survey
 from .sweep import ALL_ROUND, sweep
 from .triangles import WALL, after
-from .trips import seat_beside_start
+from .trips import locate_reachable
 
 
 @kernel
 def read_lengths(source: Corners, ws: Workspace, targets: Any, out: Any) -> None:
-    """Write the cost of the way to each target, on a mesh with no borders. Those with none are left as they are."""
+    """Write the cost of the way to each target, on a mesh with no borders. A target with no way to it gets no cost."""
     surface, trip = source.surface, source.trip[0]
     for index in range(len(targets)):
-        count, x, y = seat_beside_start(source, targets[index, 0], targets[index, 1])
+        count, x, y = locate_reachable(source, targets[index, 0], targets[index, 1])
         if count <= 0:
             continue
         out[index] = cost_from(surface, source.containing[: trip.containing], (trip.x, trip.y, x, y), source.feet[:0])[
@@ -48,7 +48,7 @@ def _crossing(a: Any, b: Any, x: float, y: float, toward_x: float, toward_y: flo
 
 @inline
 def _wall_in_reach(edges: Any, cone: Any, x: float, y: float, reach: float) -> tuple[bool, float, float, float, float]:
-    """Is any of a cone's wall so near its viewer? If so, the ends of that part."""
+    """Is any of the wall that a cone sees within `reach` of (x, y)? Also returns the ends of that part."""
     a, b = edges[cone.edge], edges[after(cone.edge)]
     dx, dy, length = b.x - a.x, b.y - a.y, distance(a.x, a.y, b.x, b.y)
     middle, height = ((x - a.x) * dx + (y - a.y) * dy) / length**2, turn(a.x, a.y, b.x, b.y, x, y) / length

@@ -1,6 +1,7 @@
-"""Joining a list of triangles edge to edge, and shutting the hairlines that rounding leaves between walls.
+"""Joining a list of triangles edge to edge, and shutting the cracks that rounding leaves between walls.
 
-The list is a whole mesh, or a patch of one. The twin of an edge on a patch's *rim* is `other_state` of its place there.
+The list is a whole mesh, or a patch of one. A patch's *rim* is the edges at which it meets the rest of the mesh. The
+twin of such an edge is `other_state` of its index in the rim.
 """
 
 from typing import Any
@@ -78,7 +79,7 @@ def _flip(edges: Any, edge: int) -> bool:
 
 @inline
 def _flip_slivers(edges: Any, tolerance: float) -> None:
-    """Afterwards, a vertex that all but touches a wall is the apex of that wall's triangle."""
+    """Flip the edges of slivers, until a vertex that almost touches a wall is the apex of that wall's triangle."""
     for _ in range(_MOST_PASSES):
         flips = 0
         for edge in range(len(edges)):
@@ -108,7 +109,7 @@ def _length_of_outline(edges: Any) -> float:
 
 @inline
 def _shut_gaps(edges: Any, is_live: Any, tolerance: float) -> None:
-    """Rounding leaves hairlines between shapes that were drawn touching. Each sliver on a wall becomes wall."""
+    """Turn each sliver on a wall into wall, to shut the cracks that rounding leaves between shapes that touch."""
     is_changing = True
     while is_changing:
         is_changing = False
@@ -136,10 +137,10 @@ def _find_rim(edges: Any, rim: Any, table: Any, tolerance: float) -> None:
 
 @kernel
 def join_triangles(edges: Any, is_live: Any, points: Any, rim: Any, table: Any, tolerance: float) -> tuple[float, int]:
-    """Fill `edges` from each triangle's three points. Returns the length of their outline, and how many of the `(k, 2,
-    2)` edges of the rim they join.
+    """Fill `edges` from each triangle's three points, and pair each edge with its twin.
 
-    The points are rewritten where slivers have been flipped. `table` is a hash table of -1s, longer than they are.
+    Returns the length of the triangles' outline, and how many of the `(k, 2, 2)` edges of the rim they join. The points
+    are rewritten where slivers have been flipped. `table` is a hash table of -1s, longer than `points`.
     """
     for index in range(len(edges)):
         edge = edges[index]

@@ -1,7 +1,8 @@
-"""Landmarks on a mesh: POTENTIALS values for each node.
+"""The landmark heuristic on a mesh. Each node has POTENTIALS values, one for each landmark.
 
-The two ends of a sight differ in no column by more than it costs. The difference between two nodes' values is then a
-lower bound on the path between them. A new obstacle cannot break that rule; where other edits do, values are lowered.
+The values keep one rule: for each landmark, those at the two ends of a sight differ by no more than the sight costs.
+The difference between two nodes' values is then a lower bound on the path between them. A new obstacle cannot break the
+rule. Where other edits do, values are lowered.
 """
 
 from typing import Any, NamedTuple
@@ -22,6 +23,8 @@ NO_POTENTIALS = np.zeros((0, POTENTIALS))
 
 
 class Relaxation(NamedTuple):
+    """The state of a pass that lowers landmark values until they keep the rule again."""
+
     potentials: Any  # float64 [node, column]
     queue: Any  # int32 ring of the nodes that may break the rule
     is_queued: Any  # uint8 for each node
@@ -44,7 +47,7 @@ def new_relaxation(potentials: Any, nodes: Any, slack: float) -> Relaxation:
 
 @kernel
 def value_corners(surface: Surface, sweeper: Sweeper, potentials: Any, nodes: Any) -> None:
-    """Lower the values of those that are corners to what they get from all that they see.
+    """Lower the landmark values of each corner among `nodes` to the least that any node in its view gives it.
 
     Sights come to a corner only along a tangent, which may be the longer way, and would make its values too great.
     """

@@ -1,4 +1,7 @@
-"""What a straight leg costs, and where it crosses borders. Along a border it pays for the cheaper side."""
+"""The cost of a *leg*, which is a straight part of a path, and the points at which it crosses borders.
+
+A leg that runs along a border pays for the cheaper side.
+"""
 
 from typing import Any
 
@@ -108,7 +111,10 @@ def _put_crossing(surface: Surface, point: Any, edge: int, right: float, left: f
 
 @subroutine
 def _trace(surface: Surface, triangle: int, ray: Any, crossings: Any) -> tuple[float, int]:
-    """The cost of a ray from a triangle, or inf; and its crossings that are clear of its ends, as many as fit."""
+    """Follow a ray from a triangle. Returns its cost, or inf if it is blocked, and the number of crossings written.
+
+    It writes as many as fit of the border crossings that are clear of the ray's ends.
+    """
     edges, length = surface.edges, distance(ray[0], ray[1], ray[2], ray[3])
     total, passed, count, rate, last, margin = (
         0.0,
@@ -142,11 +148,11 @@ def _trace(surface: Surface, triangle: int, ray: Any, crossings: Any) -> tuple[f
 
 @subroutine
 def cost_from(surface: Surface, containing: Any, ray: Any, crossings: Any) -> tuple[float, int]:
-    """`_trace`, for a seated point."""
+    """The cost and crossings of a ray, as from `_trace`, given the triangles that contain its start."""
     if ray[0] == ray[2] and ray[1] == ray[3]:
         return 0.0 if len(containing) else np.inf, 0
-    for seat in containing:
-        cost, count = _trace(surface, i64(seat), ray, crossings)
+    for triangle in containing:
+        cost, count = _trace(surface, i64(triangle), ray, crossings)
         if cost < np.inf:
             return cost, count
     return np.inf, 0
@@ -161,7 +167,10 @@ def opens_toward(edges: Any, edge: int, x: float, y: float) -> bool:
 
 @subroutine
 def leg_cost(surface: Surface, tail: Any, head: Any, containing: Any, crossings: Any) -> tuple[float, int]:
-    """`_trace`, for the leg between two waypoints. `containing` is scratch."""
+    """The cost of the leg between two waypoints and the number of its crossings, as from `_trace`.
+
+    `containing` is scratch.
+    """
     edges, x, y = surface.edges, tail.x, tail.y
     if head.kind == AT_VERTEX and not opens_toward(edges, head.edge, x, y):
         return np.inf, 0
@@ -186,10 +195,10 @@ def _is_inside(edges: Any, edge: int, x: float, y: float) -> bool:
 
 @inline
 def link_cost(surface: Surface, x: float, y: float, to_x: float, to_y: float) -> float:
-    """The cost of the cheapest open link between two points, or inf. An end may be a hair outside its triangle."""
+    """The cost of the cheapest open link between two points, or inf. An end may be just outside its triangle."""
     least, triangle = np.inf, next_near(surface, -1, x, y, 2 * surface.tolerance)
     while triangle >= 0:
-        node = i64(surface.faces[ix(triangle)].guest)
+        node = i64(surface.faces[ix(triangle)].link_end)
         while node != NO_NODE:
             link, end = surface.links[ix(surface.roles[ix(node)].link >> 1)], surface.roles[ix(node)].link & 1
             is_same = link.x[end] == x and link.y[end] == y and link.x[1 - end] == to_x and link.y[1 - end] == to_y
@@ -203,7 +212,10 @@ def link_cost(surface: Surface, x: float, y: float, to_x: float, to_y: float) ->
 
 @kernel
 def price_legs(surface: Surface, ends: Any, containing: Any, no_crossings: Any, costs: Any, are_links: Any) -> None:
-    """For rows of two points: the cost of going straight or by a link, whichever is less, or inf; and which it is."""
+    """For each row of two points, write the cost of going straight or by a link, whichever is less, or inf.
+
+    `are_links` says where the link is the cheaper.
+    """
     for index in range(len(ends)):
         given_x, given_y, given_to_x, given_to_y = ends[index]
         _, to_x, to_y = locate(surface, given_to_x, given_to_y, containing)

@@ -1,4 +1,8 @@
-"""Finding points on a surface. A point's *containing* are the triangles that hold it: one, or more on an edge or vertex."""
+"""Point location: finding the triangles that contain a point, or the nearest point of a surface.
+
+Throughout the mesh's kernels, `containing` lists the triangles that contain a point. There is one, or more if the point
+is on an edge or a vertex.
+"""
 
 from typing import Any
 
@@ -10,7 +14,7 @@ from .predicates import distance, foot, lead_over
 from .regions import is_reached, mark_reach
 from .triangles import (
     CORNER,
-    HAIR,
+    SIDE_OFFSET,
     STEINER,
     VERTEX,
     WALL,
@@ -29,7 +33,7 @@ _ROUNDING = 1 + 1e-14
 
 @inline
 def next_meeting(boxes: Any, triangle: int, bounds: Any) -> int:
-    """The next triangle after this one whose box meets another, (x0, y0, x1, y1); or -1. Begin with -1."""
+    """The next triangle after this one whose box meets `bounds`, (x0, y0, x1, y1); or -1. Begin with -1."""
     leaves = len(boxes) >> 1
     index, is_near = (1, True) if triangle < 0 else (triangle + leaves, False)
     while True:
@@ -47,7 +51,7 @@ def next_meeting(boxes: Any, triangle: int, bounds: Any) -> int:
 
 @inline
 def next_near(surface: Surface, triangle: int, x: float, y: float, reach: float) -> int:
-    """`next_meeting`, for the walkable triangles that may be within reach of a point."""
+    """The next walkable triangle that may be within reach of a point, or -1. Begin with -1."""
     while True:
         triangle = next_meeting(surface.boxes, triangle, (x - reach, y - reach, x + reach, y + reach))
         if triangle < 0 or region_of(surface, triangle):
@@ -56,7 +60,7 @@ def next_near(surface: Surface, triangle: int, x: float, y: float, reach: float)
 
 @inline
 def _depth_in(edges: Any, triangle: int, x: float, y: float) -> float:
-    """Positive inside, 0 on the border and negative outside."""
+    """A number that is positive if a point is inside a triangle, 0 on its outline and negative outside."""
     least = np.inf
     for edge in range(3 * triangle, 3 * triangle + 3):
         least = min(least, side_of(edges, edge, x, y))
@@ -64,7 +68,7 @@ def _depth_in(edges: Any, triangle: int, x: float, y: float) -> float:
 
 
 @subroutine
-def _list_seats(surface: Surface, x: float, y: float, containing: Any) -> int:
+def _list_containing(surface: Surface, x: float, y: float, containing: Any) -> int:
     count, triangle = 0, -1
     while True:
         triangle = next_meeting(surface.boxes, triangle, (x, y, x, y))
@@ -119,7 +123,7 @@ def _closest(surface: Surface, x: float, y: float, reach: float, marks: Any) -> 
             gap = distance(x, y, foot_x, foot_y)
             if gap < reach if best < 0 else lead_over(foot_x, foot_y, best_x, best_y, x, y) > 0:
                 reach, best, best_x, best_y = gap, triangle, foot_x, foot_y
-        triangle = next_near(surface, triangle, x, y, reach * _ROUNDING + surface.tolerance * HAIR)
+        triangle = next_near(surface, triangle, x, y, reach * _ROUNDING + surface.tolerance * SIDE_OFFSET)
     return reach, best
 
 
@@ -131,28 +135,31 @@ def moved_onto(surface: Surface, triangle: int, x: float, y: float) -> tuple[flo
 
 @subroutine
 def locate(surface: Surface, x: float, y: float, containing: Any) -> tuple[int, float, float]:
-    """List a point's containing. Returns their number and the point, which is moved if it is off the surface by a hair."""
-    count = _list_seats(surface, x, y, containing)
+    """List the triangles that contain a point. Returns their number and the point.
+
+    A point that is off the surface by less than the tolerance is first moved onto it.
+    """
+    count = _list_containing(surface, x, y, containing)
     if count:
         return count, x, y
     triangle = _closest(surface, x, y, surface.tolerance, containing[:0])[1]
     if triangle < 0:
         return 0, x, y
     to_x, to_y = moved_onto(surface, triangle, x, y)
-    return _list_seats(surface, to_x, to_y, containing), to_x, to_y
+    return _list_containing(surface, to_x, to_y, containing), to_x, to_y
 
 
 @subroutine
 def fan_of_node(surface: Surface, node: int, containing: Any) -> int:
     """An edge of the fan that a vertex's node stands for as the doors now are, or WALL if they cover it.
 
-    Where they part it, that is the part of half a turn or more. `containing` is scratch.
+    Where shut doors divide the fan, the node stands for the part of half a turn or more. `containing` is scratch.
     """
     edges, place, chosen = surface.edges, surface.corners[ix(node)], WALL
     if region_of(surface, place.edge // 3) and not surface.roles[ix(node)].is_pinched:
         return i64(place.edge)
-    for seat in containing[: _list_seats(surface, place.x, place.y, containing)]:
-        for first in range(3 * i64(seat), 3 * i64(seat) + 3):
+    for triangle in containing[: _list_containing(surface, place.x, place.y, containing)]:
+        for first in range(3 * i64(triangle), 3 * i64(triangle) + 3):
             if edges[first].corner == node:
                 last, chosen = first, first if chosen == WALL else chosen
                 while edges[first].twin < 0 and next_in_fan(edges, last) != WALL:
@@ -178,7 +185,7 @@ def triangles_at_node(surface: Surface, node: int, containing: Any) -> int:
 
 @subroutine
 def closest_of_all(surface: Surface, x: float, y: float, marks: Any) -> tuple[float, int]:
-    """The distance to the nearest triangle that counts, and that triangle.
+    """The distance to the nearest triangle that `is_reached`, and that triangle.
 
     There must be one. Boxes are met in no order of distance, so the reach starts short.
     """
@@ -220,27 +227,28 @@ def list_nearest(surface: Surface, x: float, y: float, marks: Any, out: Any) -> 
 
 @kernel
 def mark_connected(surface: Surface, ends: Any, containing: Any, marks: Any, out: Any) -> None:
-    """For rows of two points: is there a route from the first to the second?"""
+    """For each row of two points, write whether there is a route from the first to the second."""
     for index in range(len(ends)):
         mark_reach(surface, containing[: locate(surface, ends[index, 0], ends[index, 1], containing)[0]], marks)
         out[index] = False
-        for seat in containing[: locate(surface, ends[index, 2], ends[index, 3], containing)[0]]:
-            out[index] |= is_reached(surface, i64(seat), marks)
+        for triangle in containing[: locate(surface, ends[index, 2], ends[index, 3], containing)[0]]:
+            out[index] |= is_reached(surface, i64(triangle), marks)
 
 
 @kernel
 def mark_reached(surface: Surface, x: float, y: float, containing: Any, marks: Any, out: Any) -> None:
-    """For each triangle: does a point lead to it?"""
+    """For each triangle, write whether there is a route to it from a point."""
     mark_reach(surface, containing[: locate(surface, x, y, containing)[0]], marks)
     for triangle in range(len(out)):
         out[triangle] = region_of(surface, triangle) != 0 and is_reached(surface, triangle, marks)
 
 
 @kernel
-def seat_near(surface: Surface, x: float, y: float, reach: float, containing: Any) -> tuple[int, float, float]:
-    """A triangle that holds a point, or the nearest within reach, and the point as moved onto that; or -1.
+def locate_near(surface: Surface, x: float, y: float, reach: float, containing: Any) -> tuple[int, float, float]:
+    """Find a triangle that contains a point, or else the nearest within reach, or else -1.
 
-    On the rim of a door, it is one that the door does not cover.
+    Returns it, and the point as moved onto it. At the edge of a door, it chooses a triangle that the door does not
+    cover.
     """
     count, at_x, at_y = locate(surface, x, y, containing)
     triangle = i64(containing[0]) if count else _closest(surface, x, y, reach, containing[:0])[1]

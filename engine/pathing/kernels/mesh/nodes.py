@@ -1,4 +1,8 @@
-"""Giving new triangles their nodes. The nodes of the triangles that they replace are in doubt until then."""
+"""Placing the graph's nodes on new triangles.
+
+The nodes of the triangles that they replace are first marked as old. An old node is reused if a new one would be just
+like it, and the rest are then freed.
+"""
 
 from typing import Any
 
@@ -8,9 +12,9 @@ from ..runtime.compiler import i64, inline, ix, kernel, subroutine
 from .predicates import distance
 from .triangles import (
     CORNER,
-    HAIR,
     LINK_END,
     NO_NODE,
+    SIDE_OFFSET,
     STEINER,
     UNUSED,
     VERTEX,
@@ -29,7 +33,7 @@ from .triangles import (
 
 UNPLACED = -2  # In place of the node of an edge whose fan has yet to be looked at
 _FEWEST_PARTS, MOST_PARTS = 4, 64  # Of a border between Steiner points, unless they would be nearer than the grain
-CLEARANCE = 0.49  # Spaces between a border's Steiner points and its ends, at least
+CLEARANCE = 0.49  # The least gap between a border's Steiner points and its ends, as a share of their spacing
 
 
 @inline
@@ -39,9 +43,11 @@ def _along_main_axis(a: Any, b: Any) -> tuple[float, float]:
 
 @subroutine
 def steiner_shares(state: Any, a: Any, b: Any) -> tuple[float, float, int]:
-    """For the border between two points: the share of it up to its first Steiner point, that of a space, and the count.
+    """Space Steiner points along the border from `a` to `b`.
 
-    They are where it crosses the lines of a lattice. So on a thin strip, those of its two sides are opposite.
+    Returns the share of the border before the first point, the share between two points, and their number. The points
+    are where the border crosses the lines of a lattice, so those on the two sides of a thin strip are opposite each
+    other.
     """
     begin, end = _along_main_axis(a, b)
     if end < begin:
@@ -84,7 +90,7 @@ def _free_node(surface: Surface, node: int) -> None:
 
 
 @inline
-def _doubt(surface: Surface, node: int, table: Any) -> None:
+def _mark_old(surface: Surface, node: int, table: Any) -> None:
     if not surface.roles[ix(node)].is_marked:
         slot = slot_of(table, surface.corners[ix(node)].x, surface.corners[ix(node)].y, surface.tolerance)
         while table[slot] >= 0:
@@ -93,41 +99,41 @@ def _doubt(surface: Surface, node: int, table: Any) -> None:
 
 
 @inline
-def _unseat(surface: Surface, node: int) -> None:
+def _detach_link_end(surface: Surface, node: int) -> None:
     """Take the end of a link off the ground."""
     place = surface.corners[ix(node)]
     if place.edge != WALL:
         face, onward = face_of(surface, place.edge), surface.roles[ix(node)].next
-        if face.guest == node:
-            face.guest = onward
-        guest = i64(face.guest)
-        while guest != NO_NODE:
-            role = surface.roles[ix(guest)]
+        if face.link_end == node:
+            face.link_end = onward
+        link_end = i64(face.link_end)
+        while link_end != NO_NODE:
+            role = surface.roles[ix(link_end)]
             role.next = onward if role.next == node else role.next
-            guest = i64(role.next)
+            link_end = i64(role.next)
         _note_change(surface, node)
         place.edge, surface.roles[ix(node)].is_new = WALL, True
 
 
 @subroutine
-def doubt_nodes(surface: Surface, triangle: int, table: Any) -> None:
-    """Put a triangle's nodes into a hash table, and take the ends of links off it."""
+def mark_old_nodes(surface: Surface, triangle: int, table: Any) -> None:
+    """Mark a triangle's nodes as old and put them into a hash table, and take the ends of links off the triangle."""
     face = surface.faces[ix(triangle)]
     for side in range(3):
         if surface.edges[ix(3 * triangle + side)].corner >= 0:
-            _doubt(surface, i64(surface.edges[ix(3 * triangle + side)].corner), table)
+            _mark_old(surface, i64(surface.edges[ix(3 * triangle + side)].corner), table)
         node, twin = i64(face.steiner[side]), surface.edges[ix(3 * triangle + side)].twin
         while node != NO_NODE:
-            _doubt(surface, node, table)
+            _mark_old(surface, node, table)
             node = i64(surface.roles[ix(node)].next)
         if twin >= 0:
             face_of(surface, twin).steiner[twin % 3] = NO_NODE
-    while face.guest != NO_NODE:
-        _unseat(surface, i64(face.guest))
+    while face.link_end != NO_NODE:
+        _detach_link_end(surface, i64(face.link_end))
 
 
 @subroutine
-def free_doubted(surface: Surface, table: Any) -> None:
+def free_old_nodes(surface: Surface, table: Any) -> None:
     for node in table:
         if node >= 0 and surface.roles[ix(node)].is_marked:
             _note_change(surface, i64(node))
@@ -136,7 +142,7 @@ def free_doubted(surface: Surface, table: Any) -> None:
 
 @subroutine
 def _node_at(surface: Surface, table: Any, points: Any, kind: int, cost: float, is_pinched: bool) -> int:
-    """A node in doubt that is just like this, or else a new one. `points` are its own, `before` and `after`."""
+    """Reuse an old node that is just like this, or else make one. `points` are its own, `before` and `after`."""
     slot = slot_of(table, points[0], points[1], surface.tolerance)
     while table[slot] >= 0:
         place, role = surface.corners[ix(table[slot])], surface.roles[ix(table[slot])]
@@ -170,22 +176,22 @@ def _first_of_fan(edges: Any, edge: int) -> int:
 def _place_vertex(surface: Surface, edge: int, table: Any) -> None:
     edges = surface.edges
     first = last = _first_of_fan(edges, edge)
-    is_on_wall, is_on_border, sills = edges[ix(first)].twin == WALL, False, 0
+    is_on_wall, is_on_border, door_edges = edges[ix(first)].twin == WALL, False, 0
     while True:
         onward = next_in_fan(edges, last)
         if onward != WALL:
             is_on_border |= is_border(surface, onward)
-            sills += face_of(surface, onward).door != face_of(surface, last).door
+            door_edges += face_of(surface, onward).door != face_of(surface, last).door
         if onward in (WALL, first):
             break
         last = onward
     (a, b, c), node = (edges[ix(before(last))], edges[ix(first)], edges[ix(after(first))]), NO_NODE
     if is_on_border or not is_on_wall:
         node = _node_at(
-            surface, table, (b.x, b.y, b.x, b.y, b.x, b.y), VERTEX, 1.0 * is_on_border, sills + is_on_wall > 2
+            surface, table, (b.x, b.y, b.x, b.y, b.x, b.y), VERTEX, 1.0 * is_on_border, door_edges + is_on_wall > 2
         )
     elif fan_bend(edges, first, last) <= 0:
-        node = _node_at(surface, table, (b.x, b.y, a.x, a.y, c.x, c.y), CORNER, 0.0, sills > 1)
+        node = _node_at(surface, table, (b.x, b.y, a.x, a.y, c.x, c.y), CORNER, 0.0, door_edges > 1)
     if node != NO_NODE:
         surface.corners[ix(node)].edge = first
     edge, edges[ix(last)].corner = first, node
@@ -196,7 +202,7 @@ def _place_vertex(surface: Surface, edge: int, table: Any) -> None:
 
 @inline
 def _place_steiners(surface: Surface, edge: int, table: Any) -> None:
-    """Space them along a border, whose edge on the cheaper side is given."""
+    """Place the Steiner points of a border, given its edge on the cheaper side."""
     a, b, face, chain = surface.edges[ix(edge)], surface.edges[ix(after(edge))], face_of(surface, edge), NO_NODE
     first, space, count = steiner_shares(surface.state[0], a, b)
     for index in range(count - 1, -1, -1):
@@ -230,29 +236,29 @@ def count_steiners(state: Any, edges: Any, costs: Any) -> int:
 
 
 @kernel
-def seat_link_end(surface: Surface, row: int, end: int, triangle: int, x: float, y: float) -> None:
+def place_link_end(surface: Surface, row: int, end: int, triangle: int, x: float, y: float) -> None:
     """Put an end of a link at a point of a triangle, or with -1 take it off the ground. It gets a node if it has none.
 
-    The node is a hair inside the triangle, so that every view of it passes through that.
+    The node is slightly inside the triangle, so that every view of it passes through the triangle.
     """
     link, edges = surface.links[row], surface.edges
     if link.node[end] == NO_NODE:
         link.node[end] = _take_node(surface, LINK_END, 0.0)
         surface.roles[link.node[end]].link, surface.corners[link.node[end]].edge = 2 * row + end, WALL
     node = i64(link.node[end])
-    _unseat(surface, node)
+    _detach_link_end(surface, node)
     link.x[end], link.y[end], place = x, y, surface.corners[node]
     if triangle >= 0:
         a, b, c = edges[3 * triangle], edges[3 * triangle + 1], edges[3 * triangle + 2]
         dx, dy = (a.x + b.x + c.x) / 3 - x, (a.y + b.y + c.y) / 3 - y
-        share = min(4 * HAIR * surface.tolerance / max(distance(0.0, 0.0, dx, dy), 1e-300), 1.0)
+        share = min(4 * SIDE_OFFSET * surface.tolerance / max(distance(0.0, 0.0, dx, dy), 1e-300), 1.0)
         x, y, place.edge, face = x + share * dx, y + share * dy, 3 * triangle, surface.faces[triangle]
-        previous, onward = NO_NODE, i64(face.guest)  # In order of their links, as in a mesh that is made afresh
+        previous, onward = NO_NODE, i64(face.link_end)  # In order of their links, as in a mesh that is made afresh
         while onward != NO_NODE and surface.roles[onward].link < 2 * row + end:
             previous, onward = onward, i64(surface.roles[onward].next)
         surface.roles[node].next = onward
         if previous == NO_NODE:
-            face.guest = node
+            face.link_end = node
         else:
             surface.roles[previous].next = node
     place.x, place.y, place.before_x, place.before_y, place.after_x, place.after_y = x, y, x, y, x, y
@@ -264,6 +270,6 @@ def seat_link_end(surface: Surface, row: int, end: int, triangle: int, x: float,
 def drop_link(surface: Surface, row: int) -> None:
     """Free the nodes of a link, and leave its row blank."""
     for end in range(2):
-        _unseat(surface, i64(surface.links[row].node[end]))
+        _detach_link_end(surface, i64(surface.links[row].node[end]))
         _free_node(surface, i64(surface.links[row].node[end]))
         surface.links[row].node[end] = NO_NODE

@@ -9,14 +9,14 @@ import numpy as np
 
 from ..runtime.compiler import i64, inline, ix, kernel, subroutine
 from .locate import next_meeting
-from .nodes import UNPLACED, doubt_nodes, free_doubted, place_nodes
+from .nodes import UNPLACED, free_old_nodes, mark_old_nodes, place_nodes
 from .predicates import meets_box
 from .triangles import NO_NODE, WALL, Surface, after, other_state, side_of
 
-# An edge of the triangles that meet a box: its ends, its twin with all doors open, and what it is
-SEAM = np.dtype([("ends", "f8", (2, 2)), ("twin", "i4"), ("kind", "i4")])
-# The RIM has other triangles beyond it. An OUTER edge is a wall, and an INNER one is a border or a sill. Either is
-# STALE if it meets the box.
+# An edge of the triangles that an edit's box meets: its ends, its twin with all doors open, and its kind
+OLD_EDGE = np.dtype([("ends", "f8", (2, 2)), ("twin", "i4"), ("kind", "i4")])
+# A RIM edge has a triangle beyond it that the edit keeps. An OUTER edge is a wall, and an INNER one is a border or a
+# door edge. Either of those two is STALE if it meets the box.
 RIM, OUTER, INNER, STALE = range(4)
 
 
@@ -24,9 +24,9 @@ class Patch(NamedTuple):
     """Triangles as `join_triangles` leaves them, ready to be put into a surface."""
 
     edges: Any  # HALF_EDGE
-    is_live: Any  # bool for each triangle,
-    costs: Any  # float64,
-    doors: Any  # and int32
+    is_live: Any  # bool for each triangle: false for a sliver that has become wall
+    costs: Any  # float64 for each triangle
+    doors: Any  # int32 for each triangle: the label of its doors
     beyond: Any  # int32 for each edge of its rim: the surface's edge on the other side
 
 
@@ -56,28 +56,34 @@ def list_in_box(surface: Surface, box: Any, out: Any) -> int:
 
 
 @kernel
-def list_seams(surface: Surface, box: Any, triangles: Any, out: Any) -> int:
-    """Write those edges of the triangles that meet a box which are more than diagonals, and count them."""
+def list_old_edges(surface: Surface, box: Any, triangles: Any, out: Any) -> int:
+    """Write the rim, walls, borders and door edges of the triangles that meet a box, and count them."""
     edges, faces, count = surface.edges, surface.faces, 0
     for triangle in triangles:
         for edge in range(3 * i64(triangle), 3 * i64(triangle) + 3):
-            a, b, seam = edges[edge], edges[after(edge)], out[count]
+            a, b, old_edge = edges[edge], edges[after(edge)], out[count]
             twin = i64(a.twin) if a.twin >= WALL else other_state(i64(a.twin))
             own, other = faces[ix(triangle)], faces[max(twin, 0) // 3]
             if twin != WALL and not holds_any_of(edges, twin // 3, box):
-                seam.kind = RIM
+                old_edge.kind = RIM
             elif twin != WALL and own.cost == other.cost and own.door == other.door:
                 continue
             else:
-                seam.kind = STALE if meets_box(box, a.x, a.y, b.x, b.y) else OUTER if twin == WALL else INNER
-            seam.ends[0, 0], seam.ends[0, 1], seam.ends[1, 0], seam.ends[1, 1], seam.twin = a.x, a.y, b.x, b.y, twin
+                old_edge.kind = STALE if meets_box(box, a.x, a.y, b.x, b.y) else OUTER if twin == WALL else INNER
+            old_edge.ends[0, 0], old_edge.ends[0, 1], old_edge.ends[1, 0], old_edge.ends[1, 1], old_edge.twin = (
+                a.x,
+                a.y,
+                b.x,
+                b.y,
+                twin,
+            )
             count += 1
     return count
 
 
 @kernel
 def mark_meeting(segments: Any, box: Any, out: Any) -> None:
-    """For `(k, 2, 2)` segments: does each meet a box?"""
+    """For each of `(k, 2, 2)` segments, write whether it meets a box."""
     for index in range(len(segments)):
         (x, y), (to_x, to_y) = segments[index, 0], segments[index, 1]
         out[index] = meets_box(box, x, y, to_x, to_y)
@@ -115,7 +121,7 @@ def _empty(surface: Surface, triangle: int) -> None:
 def _put_triangle(surface: Surface, patch: Patch, index: int, slots: Any) -> None:
     edges, slot = surface.edges, i64(slots[index])
     face, box = surface.faces[ix(slot)], surface.boxes[len(surface.boxes) // 2 + slot]
-    face.cost, face.door, face.guest = patch.costs[index], patch.doors[index], NO_NODE
+    face.cost, face.door, face.link_end = patch.costs[index], patch.doors[index], NO_NODE
     surface.pieces[ix(slot)] = patch.is_live[index]
     for side in range(3):
         given, edge, twin = patch.edges[3 * index + side], edges[ix(3 * slot + side)], WALL
@@ -131,14 +137,15 @@ def _put_triangle(surface: Surface, patch: Patch, index: int, slots: Any) -> Non
 
 
 @kernel
-def graft(surface: Surface, old: Any, patch: Patch, slots: Any, table: Any) -> None:
+def apply_patch(surface: Surface, old: Any, patch: Patch, slots: Any, table: Any) -> None:
     """Empty some rows of triangles, and put a patch into others. All doors must be open.
 
     A node that is as it was keeps its number, and the state's box grows to hold all the rest. There must be room for
-    those, and `table` is a hash table of -1s with room for the old ones. Live triangles are left with a piece of 1.
+    the new nodes, and `table` is a hash table of -1s with room for the old ones. Live triangles are left with a
+    piece of 1.
     """
     for triangle in old:
-        doubt_nodes(surface, i64(triangle), table)
+        mark_old_nodes(surface, i64(triangle), table)
     for triangle in old:
         _empty(surface, i64(triangle))
     for index in range(len(slots)):
@@ -146,7 +153,7 @@ def graft(surface: Surface, old: Any, patch: Patch, slots: Any, table: Any) -> N
     _fit_tree(surface.boxes, old)
     _fit_tree(surface.boxes, slots)
     place_nodes(surface, slots, table)
-    free_doubted(surface, table)
+    free_old_nodes(surface, table)
 
 
 @inline
@@ -156,7 +163,7 @@ def _moved(slots: Any, edge: int) -> int:
 
 @kernel
 def spread_out(surface: Surface, old: Surface, slots: Any) -> None:
-    """Copy triangles into new rows, given for each old row or -1, of an empty surface that has the same nodes.
+    """Copy triangles into an empty surface that has the same nodes. `slots` has the new row for each old one, or -1.
 
     All doors must be open.
     """
@@ -172,5 +179,5 @@ def spread_out(surface: Surface, old: Surface, slots: Any) -> None:
         _fit_branch(surface.boxes, index)
     for node in surface.corners:
         node.edge = _moved(slots, i64(node.edge))
-    for sill in surface.sills[: surface.state[0].sills]:
-        sill.edge = _moved(slots, i64(sill.edge))
+    for door_edge in surface.door_edges[: surface.state[0].door_edges]:
+        door_edge.edge = _moved(slots, i64(door_edge.edge))

@@ -1,4 +1,7 @@
-"""Which side of a line a point is on. Every decision about visibility rests on this, so it must not round."""
+"""Geometric predicates, chiefly which side of a line a point is on.
+
+Every decision about visibility rests on that test, so it must not round.
+"""
 
 from typing import Any
 
@@ -39,8 +42,10 @@ def _slight_turn(ax: float, ay: float, bx: float, by: float, cx: float, cy: floa
 
 @inline
 def turn(ax: float, ay: float, bx: float, by: float, cx: float, cy: float) -> float:
-    """Twice the area of a triangle: positive if c is left of the line from a to b, with y up. The sign is right to 30
-    digits, and is exact for whole numbers."""
+    """Twice the signed area of a triangle: positive if c is left of the line from a to b, with y up.
+
+    The sign is right to 30 digits, and is exact for whole numbers.
+    """
     left, right = (bx - ax) * (cy - ay), (by - ay) * (cx - ax)
     if abs(left - right) >= 4e-16 * (abs(left) + abs(right)):
         return left - right
@@ -54,7 +59,10 @@ def distance(ax: float, ay: float, bx: float, by: float) -> float:
 
 @inline
 def lead_over(ax: float, ay: float, bx: float, by: float, x: float, y: float) -> float:
-    """How much less the squared distance from (x, y) is to a than to b. From afar, the distances round alike."""
+    """How much less the squared distance from (x, y) is to a than to b.
+
+    It tells the nearer of the two even from so far away that their distances round to the same number.
+    """
     return (ax - bx) * ((x - ax) + (x - bx)) + (ay - by) * ((y - ay) + (y - by))
 
 

@@ -1,4 +1,4 @@
-"""Straight walks across a surface. One may run along a wall or graze a corner, but not pass from fan to fan."""
+"""Ray casts across a surface. A ray may run along a wall or graze a corner, but not pass from fan to fan."""
 
 from typing import Any
 
@@ -10,7 +10,7 @@ from .triangles import WALL, Surface, after, before, next_in_fan, side_of
 
 @inline
 def lean_of(edges: Any, edge: int, ray: Any) -> float:
-    """Positive if an edge begins left of a ray."""
+    """The side of a ray on which an edge begins: positive for the left, and negative for the right."""
     return turn(ray[0], ray[1], ray[2], ray[3], edges[ix(edge)].x, edges[ix(edge)].y)
 
 
@@ -42,7 +42,7 @@ def share_up_to(edges: Any, edge: int, ray: Any) -> float:
 
 @inline
 def way_out(edges: Any, triangle: int, ray: Any) -> tuple[int, float, float]:
-    """The edge by which a ray's line leaves a triangle, or WALL if it misses it; and the lean of its ends."""
+    """The edge by which a ray's line leaves a triangle, or WALL if it misses it; and `lean_of` that edge's two ends."""
     left = lean_of(edges, 3 * triangle, ray)
     for edge in range(3 * triangle, 3 * triangle + 3):
         right, left = left, lean_of(edges, after(edge), ray)
@@ -53,7 +53,7 @@ def way_out(edges: Any, triangle: int, ray: Any) -> tuple[int, float, float]:
 
 @inline
 def edge_beyond(edges: Any, edge: int, right: float, left: float, ray: Any) -> int:
-    """For a `way_out`: an edge of the triangle that the ray goes on into, or a negative number."""
+    """An edge of the triangle that a ray enters next, given its `way_out`; or a negative number if it is blocked."""
     if right == 0 or left == 0:
         return through_vertex(edges, edge if right == 0 else after(edge), ray)
     return i64(edges[ix(edge)].twin)
@@ -75,23 +75,23 @@ def _walk(edges: Any, triangle: int, ray: Any) -> float:
 
 @subroutine
 def walkable_share(surface: Surface, containing: Any, x: float, y: float, to_x: float, to_y: float) -> float:
-    """How much of the way from a seated point to another can be walked. It is 1 only if all can."""
+    """The share of the line from (x, y) to another point that can be walked. It is 1 only if all can."""
     share = 1.0 if x == to_x and y == to_y else 0.0
-    for seat in containing:
+    for triangle in containing:
         if share < 1:
-            share = max(share, _walk(surface.edges, seat, (x, y, to_x, to_y)))
+            share = max(share, _walk(surface.edges, triangle, (x, y, to_x, to_y)))
     return share
 
 
 @kernel
 def cast_rays(surface: Surface, ends: Any, containing: Any, shares: Any) -> None:
-    """`walkable_share` for rows of two points; -1 from off the surface."""
+    """Write the `walkable_share` for each row of two points, or -1 if the first is off the surface."""
     span = max(surface.boxes[1].x1 - surface.boxes[1].x0, surface.boxes[1].y1 - surface.boxes[1].y0)
     for index in range(len(ends)):
         is_on, to_x, to_y = locate(surface, ends[index, 2], ends[index, 3], containing)
         count, x, y = locate(surface, ends[index, 0], ends[index, 1], containing)
         shares[index] = walkable_share(surface, containing[:count], x, y, to_x, to_y) if count else -1.0
-        if count and not is_on:  # Along a slanting wall, rounding may put the ray a hair behind it.
+        if count and not is_on:  # Along a slanting wall, rounding may put the ray just behind it.
             aside = surface.tolerance / 8 / min(distance(x, y, to_x, to_y), span)
             for lean in (aside, -aside):
                 leaning = to_x + lean * (y - to_y), to_y + lean * (to_x - x)

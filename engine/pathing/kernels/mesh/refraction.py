@@ -1,4 +1,4 @@
-"""What a route will cost once its points have slid along their borders, as far as one leg can tell.
+"""Estimates, from one leg alone, of what a route will cost once its points have slid along their borders.
 
 The search chooses between routes by these costs. With plain ones it would shun a thin strip of dear ground wherever the
 Steiner points on its two sides are not opposite each other.
@@ -18,7 +18,7 @@ FOOT_MARGIN = 1e-4  # The share of a border, at each end, that a foot keeps off
 
 
 @subroutine
-def _eased(surface: Surface, node: int, x: float, y: float, rate: float) -> float:
+def _cost_along_border(surface: Surface, node: int, x: float, y: float, rate: float) -> float:
     place, cheap = surface.corners[ix(node)], surface.roles[ix(node)].cost
     a, b = surface.edges[ix(place.edge)], surface.edges[ix(after(i64(place.edge)))]
     length, dx, dy = distance(a.x, a.y, b.x, b.y), x - place.x, y - place.y
@@ -31,13 +31,13 @@ def _eased(surface: Surface, node: int, x: float, y: float, rate: float) -> floa
 
 @inline
 def cost_to_node(surface: Surface, node: int, x: float, y: float, rate: float) -> float:
-    """The cost from a point to a node that it sees over ground of a rate.
+    """The cost from a point to a node that it sees, over ground that costs `rate` for each unit of length.
 
-    From the dearer side, a route may meet a border about half a space short of a Steiner point, and ride on.
+    From the dearer side, a route may meet a border about half a space short of a Steiner point, and then run along it.
     """
     place, role = surface.corners[ix(node)], surface.roles[ix(node)]
     if role.kind == STEINER and rate > role.cost:
-        return _eased(surface, node, x, y, rate)
+        return _cost_along_border(surface, node, x, y, rate)
     return rate * distance(x, y, place.x, place.y)
 
 

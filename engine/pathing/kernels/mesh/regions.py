@@ -1,4 +1,4 @@
-"""Which ground leads to which. Walls and sills cut it into *pieces*, which open doors and links join into regions."""
+"""A mesh's connected regions. Walls and door edges cut it into *pieces*, which open doors and links join together."""
 
 from typing import Any
 
@@ -14,7 +14,7 @@ _QUEUED, _TAKEN = -2, -1  # While a patch is given its pieces: in place of a tri
 
 @inline
 def _flood_piece(surface: Surface, first: int, piece: int, stack: Any) -> None:
-    """Give a piece to the triangles with none that are joined to one, short of sills."""
+    """Assign a piece to a triangle, and to all without one that it leads to without crossing a door edge."""
     pieces, faces, count = surface.pieces, surface.faces, 1
     stack[0], pieces[ix(first)], door = first, piece, faces[ix(first)].door
     while count:
@@ -29,7 +29,7 @@ def _flood_piece(surface: Surface, first: int, piece: int, stack: Any) -> None:
 
 @inline
 def _new_piece(surface: Surface, door: int) -> int:
-    """The first that is free, or 0 if there is no room."""
+    """Take the first free piece number and return it, or 0 if there is no room."""
     state, piece = surface.state[0], 1
     while piece <= state.pieces and surface.piece_doors[piece] != FREE:
         piece += 1
@@ -66,32 +66,34 @@ def _join_piece(surface: Surface, first: int, queue: Any) -> bool:
 
 
 @inline
-def _add_sill(surface: Surface, edge: int) -> None:
+def _add_door_edge(surface: Surface, edge: int) -> None:
     """List an edge if a lesser piece lies beyond it, and there is room. The state counts it even if there is none."""
     state, twin = surface.state[0], i64(surface.edges[ix(edge)].twin)
     if twin >= 0 and surface.pieces[ix(twin // 3)] < surface.pieces[ix(edge // 3)]:
-        if state.sills < len(surface.sills):
-            sill = surface.sills[state.sills]
-            sill.edge, sill.is_open = edge, True
-            sill.piece, sill.other = surface.pieces[ix(edge // 3)], surface.pieces[ix(twin // 3)]
-        state.sills += 1
+        if state.door_edges < len(surface.door_edges):
+            door_edge = surface.door_edges[state.door_edges]
+            door_edge.edge, door_edge.is_open = edge, True
+            door_edge.piece, door_edge.other = surface.pieces[ix(edge // 3)], surface.pieces[ix(twin // 3)]
+        state.door_edges += 1
 
 
 @kernel
 def mend_pieces(surface: Surface, gone: Any, slots: Any, beyond: Any, queue: Any) -> bool:
-    """Give a new patch its pieces and sills, if it alone shows that no piece has been parted, or joined to another.
+    """Give a new patch its pieces and door edges, looking at the patch alone.
+
+    Returns False if a piece may have been split or joined to another, or if there is no room.
 
     `gone` has the pieces of the triangles that it replaces. All doors must be open. The regions are spoiled.
     """
     pieces, state, kept = surface.pieces, surface.state[0], 0
     for slot in slots:
         pieces[ix(slot)] = -(pieces[ix(slot)] != 0)
-    for sill in surface.sills[: state.sills]:
-        twin = i64(surface.edges[ix(sill.edge)].twin)
-        if twin >= 0 and pieces[ix(sill.edge // 3)] > 0 and pieces[ix(twin // 3)] > 0:
-            surface.sills[kept] = sill
+    for door_edge in surface.door_edges[: state.door_edges]:
+        twin = i64(surface.edges[ix(door_edge.edge)].twin)
+        if twin >= 0 and pieces[ix(door_edge.edge // 3)] > 0 and pieces[ix(twin // 3)] > 0:
+            surface.door_edges[kept] = door_edge
             kept += 1
-    state.sills = kept
+    state.door_edges = kept
     for slot in slots:
         if pieces[ix(slot)] < 0 and not _join_piece(surface, i64(slot), queue):
             return False
@@ -100,17 +102,17 @@ def mend_pieces(surface: Surface, gone: Any, slots: Any, beyond: Any, queue: Any
             surface.piece_doors[ix(piece)] = FREE
     for slot in slots:
         for edge in range(3 * i64(slot), 3 * i64(slot) + 3):
-            _add_sill(surface, edge)
+            _add_door_edge(surface, edge)
     for edge in beyond:
-        _add_sill(surface, i64(edge))
-    return state.sills <= len(surface.sills)
+        _add_door_edge(surface, i64(edge))
+    return state.door_edges <= len(surface.door_edges)
 
 
 @kernel
 def label_pieces(surface: Surface, stack: Any) -> None:
-    """Number all the pieces, and list the sills, as many as fit. The state counts both. All doors must be open."""
+    """Number all the pieces, and list the door edges, as many as fit. The state counts both. All doors must be open."""
     pieces, state, has_doors = surface.pieces, surface.state[0], False
-    state.pieces = state.sills = 0
+    state.pieces = state.door_edges = 0
     for triangle in range(len(pieces)):
         pieces[triangle] = -(pieces[triangle] != 0)
     for triangle in range(len(pieces)):
@@ -124,10 +126,10 @@ def label_pieces(surface: Surface, stack: Any) -> None:
         for edge in range(3 * triangle, 3 * triangle + 3 * (surface.piece_doors[ix(piece)] != 0)):
             other = pieces[ix(max(surface.edges[edge].twin, 0) // 3)] if surface.edges[edge].twin >= 0 else piece
             if other > piece or (other < piece and not surface.piece_doors[ix(other)]):
-                if state.sills < len(surface.sills):
-                    sill = surface.sills[state.sills]
-                    sill.edge, sill.piece, sill.other, sill.is_open = edge, piece, other, True
-                state.sills += 1
+                if state.door_edges < len(surface.door_edges):
+                    door_edge = surface.door_edges[state.door_edges]
+                    door_edge.edge, door_edge.piece, door_edge.other, door_edge.is_open = edge, piece, other, True
+                state.door_edges += 1
 
 
 @inline
@@ -144,19 +146,22 @@ def _regions_of_link(surface: Surface, link: Any) -> tuple[int, int]:
 
 @kernel
 def switch_doors(surface: Surface, is_shut: Any) -> None:
-    """Open and shut the sills as `is_shut` says for each label, and work out the regions. If it is empty, all open."""
+    """Open and shut the door edges as `is_shut` says for each label, and work out the regions.
+
+    If `is_shut` is empty, all doors are open.
+    """
     state, regions, edges = surface.state[0], surface.regions, surface.edges
     for piece in range(1, state.pieces + 1):
         label = surface.piece_doors[piece]
         regions[piece] = 0 if label == FREE or (len(is_shut) and is_shut[ix(label)]) else piece
-    for sill in surface.sills[: state.sills]:
-        is_open = regions[ix(sill.piece)] != 0 and regions[ix(sill.other)] != 0
-        if is_open != (sill.is_open != 0):
-            edge = edges[ix(sill.edge)]
-            twin = edges[ix(edge.twin if sill.is_open else other_state(i64(edge.twin)))]
-            edge.twin, twin.twin, sill.is_open = other_state(i64(edge.twin)), other_state(i64(twin.twin)), is_open
+    for door_edge in surface.door_edges[: state.door_edges]:
+        is_open = regions[ix(door_edge.piece)] != 0 and regions[ix(door_edge.other)] != 0
+        if is_open != (door_edge.is_open != 0):
+            edge = edges[ix(door_edge.edge)]
+            twin = edges[ix(edge.twin if door_edge.is_open else other_state(i64(edge.twin)))]
+            edge.twin, twin.twin, door_edge.is_open = other_state(i64(edge.twin)), other_state(i64(twin.twin)), is_open
         if is_open:
-            unite(regions, i64(sill.piece), i64(sill.other))
+            unite(regions, i64(door_edge.piece), i64(door_edge.other))
     for link in surface.links[: state.links]:
         if max(link.cost[0], link.cost[1]) < np.inf:
             one, other = _regions_of_link(surface, link)
@@ -176,8 +181,8 @@ def switch_doors(surface: Surface, is_shut: Any) -> None:
 def mark_reach(surface: Surface, containing: Any, marks: Any) -> None:
     """Mark the regions that some triangles lead to. `marks` has an int64 for each piece; the first is the stamp."""
     marks[0] += 1
-    for seat in containing:
-        marks[ix(region_of(surface, i64(seat)))] = marks[0]
+    for triangle in containing:
+        marks[ix(region_of(surface, i64(triangle)))] = marks[0]
     count, is_spreading = surface.state[0].exits, True
     while is_spreading:
         is_spreading = False

@@ -1,8 +1,10 @@
-"""The graph of nodes. A *sight* joins two that see each other, along a line that is tangent at each that is a corner.
+"""The visibility graph of a mesh's nodes, whose edges are called *sights*.
+
+A sight joins two nodes that see each other, along a line that is tangent at either end that is a corner.
 
 A path has the obstacle on its RIGHT or LEFT as it passes a corner, and can only bend toward it. So each corner lists
 its sights by side, and on each side from the sharpest bend to the gentlest. A search stops at the first to bend away.
-A path gains nothing by turning back at a Steiner point, so that lists its cheaper side first, and its dearer second.
+A path gains nothing by turning back at a Steiner point, so such a node lists its cheaper side, then its dearer.
 Any other node has one list. The end of a link has the link in it, and the way back in a second, for landmarks alone.
 
 Sights are made with all doors open, and each notes the door that it passes.
@@ -20,7 +22,8 @@ from .survey import UNSURE, survey
 from .sweep import ALL_ROUND, Sweeper
 from .triangles import CORNER, LINK_END, STEINER, TOLERANCE, Surface
 
-# Its cost; from a corner, its direction in UNITs; and twice the node at its end, plus the list to go on by there
+# `length` is a sight's cost. (dx, dy) is its direction in UNITs, if it leaves a corner. `end` is twice the node at its
+# end, plus the list by which a path goes on from there.
 SIGHT = np.dtype([("length", "f8"), ("dx", "i2"), ("dy", "i2"), ("end", "i4")], align=True)
 UNIT = 32_000
 ROUGHNESS = 2  # More than a direction's cross product can be off by, for each unit along each axis of the other vector
@@ -30,8 +33,10 @@ _SPARE_ANGLE = 1e-3  # A sweep leaves out what is on its limits.
 
 
 class Sights(NamedTuple):
+    """The edges of a mesh's visibility graph, in one pool."""
+
     pool: Any  # SIGHT: a run for each node, and some that no node uses
-    doors: Any  # int32 beside each, as in `survey.py`; or empty, if the mesh has never had a door
+    doors: Any  # int32 for each sight: its door, as in `survey.py`; or empty, if the mesh has never had a door
     used: Any  # One int64: how much of the pool has been handed out
 
 
@@ -58,7 +63,7 @@ def list_on_arrival(surface: Surface, node: int, x: float, y: float, cost: float
 
 @inline
 def _limits_of_side(corner: Any, side: int, scale: float) -> Any:
-    """A little more than the directions that are tangent on one side."""
+    """The limits for a sweep from a corner: a little more than the directions that are tangent on one side."""
     ax, ay = corner.after_x - corner.x, corner.after_y - corner.y
     bx, by = corner.x - corner.before_x, corner.y - corner.before_y
     a_scale, b_scale = scale / distance(0.0, 0.0, ax, ay), scale / distance(0.0, 0.0, bx, by)
@@ -85,8 +90,11 @@ def _copy_sight(sights: Sights, at: int, source: Sights, index: int) -> None:
 
 
 @inline
-def _make_way(corners: Any, own: Any, side: int, place: Any, sights: Sights, first: int, at: int) -> int:
-    """Move up those of a corner's list that bend less than a sight to another place would. Returns the gap."""
+def _open_gap(corners: Any, own: Any, side: int, place: Any, sights: Sights, first: int, at: int) -> int:
+    """Make room for a sight to `place` in a corner's sorted list, by moving up those that bend less.
+
+    Returns the index of the gap.
+    """
     while at > first:
         end = corners[ix(sights.pool[ix(at - 1)].end >> 1)]
         if (turn(own.x, own.y, end.x, end.y, place.x, place.y) < 0) == (side == LEFT):
@@ -98,7 +106,7 @@ def _make_way(corners: Any, own: Any, side: int, place: Any, sights: Sights, fir
 
 @subroutine
 def _add_sights(surface: Surface, node: int, side: int, found: Any, sights: Sights, at: int) -> int:
-    """Write one of a node's lists from `at` on, out of what it has found. Returns where that ends."""
+    """Write one of a node's lists of sights from `at` on, out of the nodes that it has found. Returns where it ends."""
     own, role, first = surface.corners[ix(node)], surface.roles[ix(node)], at
     for index in range(len(found)):
         seen = found[ix(len(found) - 1 - index if side == LEFT else index)]
@@ -117,7 +125,7 @@ def _add_sights(surface: Surface, node: int, side: int, found: Any, sights: Sigh
             continue
         gap, dx, dy = at, 0, 0
         if role.kind == CORNER and length:
-            gap = _make_way(surface.corners, own, side, place, sights, first, at)
+            gap = _open_gap(surface.corners, own, side, place, sights, first, at)
             dx, dy = i64((place.x - own.x) / length * UNIT), i64((place.y - own.y) / length * UNIT)
         door = UNSURE if role.is_pinched | surface.roles[ix(seen.node)].is_pinched else i64(seen.door)
         cost = length * seen.cost
@@ -138,7 +146,7 @@ def _add_link(surface: Surface, node: int, side: int, sights: Sights, at: int) -
 
 @subroutine
 def _look(surface: Surface, sweeper: Sweeper, node: int, sights: Sights, at: int) -> tuple[int, int]:
-    """Write both of a node's lists from `at` on. Returns where the second begins and ends."""
+    """Find what a node sees, and write both of its lists from `at` on. Returns where the second begins and ends."""
     own, kind, count = surface.corners[ix(node)], surface.roles[ix(node)].kind, 0
     containing, middle = sweeper.containing[: triangles_at_node(surface, node, sweeper.containing)], at
     for side in range(2):
@@ -156,9 +164,11 @@ def _look(surface: Surface, sweeper: Sweeper, node: int, sights: Sights, at: int
 
 @kernel
 def list_sights(surface: Surface, sweeper: Sweeper, sights: Sights, nodes: Any, spare: float) -> int:
-    """Have some nodes look round, with all doors open, while the pool is sure to have room. Returns how many did.
+    """Work out the sights of some nodes, with all doors open, for as long as the pool is sure to have room.
 
-    One whose sights outgrow its run gets a new one, with this share to spare.
+    Returns how many nodes were done.
+
+    A node whose sights outgrow its run of the pool gets a new run, with the share `spare` left free.
     """
     for index in range(len(nodes)):
         at, own, role = sights.used[0], surface.corners[ix(nodes[index])], surface.roles[ix(nodes[index])]

@@ -11,8 +11,8 @@ import numpy as np
 from ..runtime.compiler import inline, ix, subroutine
 from .legs import cost_of_path, leg_cost, put_at_vertex, put_on_border
 from .predicates import distance
-from .snags import first_snag
 from .triangles import WALL, Surface, after
+from .vertex_hits import first_vertex_hit
 
 # A point on the line (x, y) + share * (dx, dy), between two bounds, and the cost of the ground before it. The rest is
 # its row of the system.
@@ -25,19 +25,22 @@ _HINDRANCE = 1e-6  # The share of a run's cost by which a leg may cost more than
 
 
 @inline
-def _leg_of(sliders: Any, index: int, stride: float) -> tuple[float, float]:
+def _leg_of(sliders: Any, index: int, fraction: float) -> tuple[float, float]:
     """The vector of the leg that ends at a slider, after so much of the step."""
     a, b = sliders[ix(index - 1)], sliders[ix(index)]
-    one, other = min(max(a.share + stride * a.step, a.low), a.high), min(max(b.share + stride * b.step, b.low), b.high)
+    one, other = (
+        min(max(a.share + fraction * a.step, a.low), a.high),
+        min(max(b.share + fraction * b.step, b.low), b.high),
+    )
     return b.x + other * b.dx - a.x - one * a.dx, b.y + other * b.dy - a.y - one * a.dy
 
 
 @subroutine
-def _total(sliders: Any, stride: float, blur: float) -> float:
+def _total(sliders: Any, fraction: float, blur: float) -> float:
     """The cost after so much of the step. `blur` rounds off the kink where a leg has no length."""
     total = 0.0
     for index in range(1, len(sliders)):
-        x, y = _leg_of(sliders, index, stride)
+        x, y = _leg_of(sliders, index, fraction)
         total += sliders[index].rate * np.sqrt(x * x + y * y + blur)
     return total
 
@@ -89,16 +92,16 @@ def _minimise(sliders: Any, blur: float) -> None:
         longest = 1.0
         for slider in sliders:
             longest = max(longest, abs(slider.step))
-        stride, less = 1 / longest, np.inf
+        fraction, less = 1 / longest, np.inf
         for _ in range(_HALVINGS):
-            less = _total(sliders, stride, blur)
+            less = _total(sliders, fraction, blur)
             if less < total:
                 break
-            stride /= 3
+            fraction /= 3
         if not less < total:
             return
         for slider in sliders:
-            slider.share = min(max(slider.share + stride * slider.step, slider.low), slider.high)
+            slider.share = min(max(slider.share + fraction * slider.step, slider.low), slider.high)
         if less > total * (1 - 1e-10):
             return
         total = less
@@ -133,12 +136,14 @@ def _set_up(surface: Surface, points: Any, sliders: Any) -> float:
 
 
 @subroutine
-def _move(surface: Surface, points: Any, moved: Any, sliders: Any, stride: float) -> None:
+def _move(surface: Surface, points: Any, moved: Any, sliders: Any, fraction: float) -> None:
     """Copy the points, each moved so much of the way to its slider."""
     for index in range(len(points)):
         point, moved[index] = points[index], points[index]
         if 0 < index < len(points) - 1:
-            put_on_border(surface, moved[index], point.edge, (1 - stride) * point.share + stride * sliders[index].share)
+            put_on_border(
+                surface, moved[index], point.edge, (1 - fraction) * point.share + fraction * sliders[index].share
+            )
 
 
 @subroutine
@@ -155,28 +160,28 @@ def _is_hindered(moved: Any, sliders: Any, index: int, before: float) -> bool:
 
 
 @subroutine
-def _catch(surface: Surface, points: Any, moved: Any, sliders: Any, containing: Any, before: float) -> bool:
+def _stop_at_vertex(surface: Surface, points: Any, moved: Any, sliders: Any, containing: Any, before: float) -> bool:
     """Move the points only until a hindered leg meets a vertex, and add that to them. False if that does not pay."""
-    least, snag, leg = 1.0, WALL, 0
+    least, hit, leg = 1.0, WALL, 0
     for index in range(1, len(points)):
         if _is_hindered(moved, sliders, index, before):
             old = points[index - 1].x, points[index - 1].y, points[index].x, points[index].y
             new = moved[index - 1].x, moved[index - 1].y, moved[index].x, moved[index].y
-            stride, edge = first_snag(surface, old, new, containing)
-            if stride < least:
-                least, snag, leg = stride, edge, index
-    if snag == WALL:
+            fraction, edge = first_vertex_hit(surface, old, new, containing)
+            if fraction < least:
+                least, hit, leg = fraction, edge, index
+    if hit == WALL:
         return False
     _move(surface, points, moved, sliders, least)
     for index in range(len(points), leg, -1):
         moved[index] = moved[index - 1]
-    put_at_vertex(surface, moved[leg], snag)
+    put_at_vertex(surface, moved[leg], hit)
     return _price(surface, moved[: len(points) + 1], containing) <= before * (1 + 1e-9)
 
 
 @subroutine
 def slide(surface: Surface, points: Any, moved: Any, sliders: Any, containing: Any) -> int:
-    """Slide a run of waypoints that are on borders, between two that stay. `sliders` is as long.
+    """Slide a run of waypoints that are on borders, between two that stay. `sliders` is as long as `points`.
 
     Returns how many it has written in `moved`, or 0 if nothing pays. A leg may meet a wall or dearer ground. The vertex
     at which it does is then added, if `moved` has room; or else the leg's ends are held back.
@@ -195,7 +200,7 @@ def slide(surface: Surface, points: Any, moved: Any, sliders: Any, containing: A
                 is_hindered, sliders[index - 1].step, sliders[index].step = True, np.inf, np.inf
         if not is_hindered:
             break
-        if len(moved) > count and _catch(surface, points, moved, sliders, containing, before):
+        if len(moved) > count and _stop_at_vertex(surface, points, moved, sliders, containing, before):
             return count + 1
         for index in range(count):
             if sliders[index].step == np.inf:

@@ -1,7 +1,9 @@
-"""The nodes that a point can see over ground of one cost. It is a sweep that stops at borders too, and notes doors.
+"""Finding the nodes that a point can see over ground of one cost.
+
+A *survey* is a sweep (see `sweep.py`) that stops at borders as well as at walls, and notes the doors that it passes.
 
 A line's *door* is 0 if it passes none, or the label of the one that it passes through. If it passes several, or runs
-along a sill, it is UNSURE, and only a walk along it can tell whether it is open.
+along a door edge, it is UNSURE, and only a walk along it can tell whether it is open.
 """
 
 from typing import Any
@@ -43,7 +45,7 @@ def _note_within(surface: Surface, sweeper: Sweeper, count: int, node: int, cone
 
 
 @inline
-def _widen(
+def _follow_cones(
     surface: Surface, sweeper: Sweeper, x: float, y: float, cost: float, count: int, cones: int
 ) -> tuple[int, int]:
     """Follow the first waiting cone, and all that split from it. Returns the two counts of `survey`."""
@@ -64,7 +66,7 @@ def _widen(
                     break
                 if face.door:
                     door = i64(face.door) if door in (0, i64(face.door)) else UNSURE
-                count = _note_within(surface, sweeper, count, i64(face.guest), view, cost, door)
+                count = _note_within(surface, sweeper, count, i64(face.link_end), view, cost, door)
             edge = before(entry)
             apex = edges[ix(edge)]
             if turn(x, y, right_x, right_y, apex.x, apex.y) > 0:
@@ -83,7 +85,7 @@ def _is_along(edges: Any, edge: int, x: float, y: float, own_edge: int) -> bool:
 
 @inline
 def _note_along(surface: Surface, sweeper: Sweeper, count: int, edge: int) -> int:
-    """List the nodes on an edge that the viewer is on, unless the triangle on its other side is to."""
+    """List the nodes on an edge that the viewpoint is on, unless the triangle on its other side will list them."""
     a, b, face = surface.edges[ix(edge)], surface.edges[ix(after(edge))], face_of(surface, edge)
     other = face_of(surface, a.twin if a.twin >= 0 else edge)
     is_second = a.twin >= 0 and (a.x > b.x or (a.x == b.x and a.y > b.y))
@@ -98,21 +100,21 @@ def _note_along(surface: Surface, sweeper: Sweeper, count: int, edge: int) -> in
 def survey(
     surface: Surface, sweeper: Sweeper, containing: Any, x: float, y: float, limits: Any, own_edge: int
 ) -> tuple[int, int]:
-    """List in `sweeper.found` the nodes that a seated point sees, and in `sweeper.seen` the cones that end at borders.
+    """List in `sweeper.found` the nodes that a point sees, and in `sweeper.seen` the cones that end at borders.
 
     Returns their numbers. The point counts as on `own_edge`, if that is not -1. The nodes may include its own, and some
     that are outside the limits.
     """
     edges, first, count, cones = surface.edges, sweeper.waiting[0], 0, 0
-    for seat in containing:
-        face = surface.faces[ix(seat)]
-        count = _note_chain(surface, sweeper, count, i64(face.guest), face.cost, i64(face.door))
-        for edge in range(3 * i64(seat), 3 * i64(seat) + 3):
+    for triangle in containing:
+        face = surface.faces[ix(triangle)]
+        count = _note_chain(surface, sweeper, count, i64(face.link_end), face.cost, i64(face.door))
+        for edge in range(3 * i64(triangle), 3 * i64(triangle) + 3):
             if _is_along(edges, edge, x, y, own_edge):
                 count = _note_along(surface, sweeper, count, edge)
             elif open_cone(edges, edge, x, y, limits, first):
                 sweeper.doors[0] = face.door
                 if _is_along(edges, before(edge), x, y, own_edge):
                     first.corner = NO_NODE
-                count, cones = _widen(surface, sweeper, x, y, face.cost, count, cones)
+                count, cones = _follow_cones(surface, sweeper, x, y, face.cost, count, cones)
     return count, cones

@@ -1,4 +1,4 @@
-"""What a point can see, by triangular expansion (Bungiu and others, 2014).
+"""Finding what a point can see, by triangular expansion (Bungiu and others, 2014). One such pass is a *sweep*.
 
 A cone of view passes from triangle to triangle, and splits at each vertex that is strictly inside it. So of several
 vertices in a line only the nearest is seen. That one is a node, and a path goes straight on from it.
@@ -12,7 +12,8 @@ from ..runtime.compiler import i64, inline, ix, subroutine
 from .predicates import turn
 from .triangles import WALL, Surface, after, before, side_of
 
-# A point on each of its sides, the edge by which it leaves a triangle, and the corner that its right side touches or -1
+# A cone of view: a point on each of its sides, the edge by which it leaves a triangle, and the corner that its right
+# side touches or -1
 CONE = np.dtype(
     [(name, "f8") for name in ("right_x", "right_y", "left_x", "left_y")] + [("edge", "i4"), ("corner", "i4")],
     align=True,
@@ -23,13 +24,13 @@ ALL_ROUND = (0.0, 0.0, 0.0, 0.0)  # In place of the right and left points that l
 
 
 class Sweeper(NamedTuple):
-    """Room for one sweep."""
+    """The working memory for one sweep or survey."""
 
     containing: Any  # int32 for each triangle
     waiting: Any  # CONE for each half-edge
-    seen: Any  # The same. A sweep lists here, anticlockwise, the cones as they are when they end at walls.
-    doors: Any  # For a survey: int32 beside each waiting cone,
-    found: Any  # and FOUND_NODE, for as many as it can list
+    seen: Any  # CONE for each half-edge. A sweep lists here, anticlockwise, the cones as they end at walls.
+    doors: Any  # For a survey: int32 for each waiting cone, the door that it has passed
+    found: Any  # For a survey: FOUND_NODE for as many nodes as it can list
 
 
 def new_sweeper(triangles: int, nodes: int) -> Sweeper:
@@ -72,7 +73,7 @@ def open_cone(edges: Any, edge: int, x: float, y: float, limits: Any, cone: Any)
 
 
 @inline
-def _widen(edges: Any, sweeper: Sweeper, x: float, y: float, count: int) -> int:
+def _follow_cones(edges: Any, sweeper: Sweeper, x: float, y: float, count: int) -> int:
     """Follow the first waiting cone, and all that split from it, to the walls."""
     waiting, depth = sweeper.waiting, 1
     while depth:
@@ -96,18 +97,20 @@ def _widen(edges: Any, sweeper: Sweeper, x: float, y: float, count: int) -> int:
 
 @subroutine
 def sweep(surface: Surface, sweeper: Sweeper, containing: Any, x: float, y: float, limits: Any) -> int:
-    """Fill `sweeper.seen` for a seated point, and return the count. The far end of a wall that it is on has no cone,
-    and is listed with the edge WALL."""
+    """List in `sweeper.seen` the cones of view from a point, as they end at walls, and return their number.
+
+    If the point is on a wall, that wall's far end has no cone, and is listed with the edge WALL.
+    """
     edges, first, count = surface.edges, sweeper.waiting[0], 0
-    for seat in containing:
-        for edge in range(3 * seat, 3 * seat + 3):
+    for triangle in containing:
+        for edge in range(3 * triangle, 3 * triangle + 3):
             if side_of(edges, edge, x, y) <= 0:
                 continue
             if not open_cone(edges, edge, x, y, limits, first):
                 continue
             b = edges[ix(after(edge))]
             is_whole = first.left_x == b.x and first.left_y == b.y
-            count = _widen(edges, sweeper, x, y, count)
+            count = _follow_cones(edges, sweeper, x, y, count)
             if is_whole and b.twin < 0 and side_of(edges, after(edge), x, y) == 0:
                 put_cone(sweeper.seen[ix(count)], b.x, b.y, b.x, b.y, WALL, b.corner)
                 count += 1

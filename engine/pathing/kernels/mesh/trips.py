@@ -1,4 +1,4 @@
-"""The way into a search on a mesh: from a start and its goals to a list of points."""
+"""The entry points of a search on a mesh, which take a start and its goals and write a path's points."""
 
 from typing import Any
 
@@ -44,20 +44,20 @@ def _note_exits(source: Corners, goal: int, x: float, y: float, containing: Any)
 
 
 @inline
-def seat_beside_start(source: Corners, given_x: float, given_y: float) -> tuple[int, float, float]:
-    """`locate`, for those containing that the start leads to. The count is -1 off the surface."""
+def locate_reachable(source: Corners, given_x: float, given_y: float) -> tuple[int, float, float]:
+    """Locate a point, keeping only the triangles that the start leads to. The count is -1 off the surface."""
     containing, kept = source.sweeper.containing, 0
     count, x, y = locate(source.surface, given_x, given_y, containing)
-    for seat in containing[:count]:
-        containing[kept] = seat
-        kept += is_reached(source.surface, i64(seat), source.marks)
+    for triangle in containing[:count]:
+        containing[kept] = triangle
+        kept += is_reached(source.surface, i64(triangle), source.marks)
     return kept if count else -1, x, y
 
 
 @subroutine
 def _join_goal(source: Corners, goal: int) -> None:
     trip, state = source.trip[0], source.surface.state[0]
-    count, x, y = seat_beside_start(source, source.goals[goal, 0], source.goals[goal, 1])
+    count, x, y = locate_reachable(source, source.goals[goal, 0], source.goals[goal, 1])
     trip.work += 1
     if count == 0 and trip.status == GOAL_BLOCKED:
         trip.status = NO_PATH
@@ -82,7 +82,7 @@ def _join_goal(source: Corners, goal: int) -> None:
 
 
 @inline
-def _set_out(source: Corners, x: float, y: float, goals: int, bound: float) -> None:
+def _begin_trip(source: Corners, x: float, y: float, goals: int, bound: float) -> None:
     trip, state = source.trip[0], source.surface.state[0]
     trip.containing, trip.x, trip.y = locate(source.surface, x, y, source.containing)
     trip.given_x, trip.given_y, trip.stamp, trip.most = x, y, trip.stamp + 1, bound
@@ -119,7 +119,7 @@ def travel(
     if goals == PAIR:
         source.goals[0, 0], source.goals[0, 1] = to_x, to_y
     if goals != RESUME:
-        _set_out(source, x, y, abs(goals), bound)
+        _begin_trip(source, x, y, abs(goals), bound)
         restart(ws, bound)
     if trip.containing == 0:
         return START_BLOCKED, np.inf, 0, 0, 0, 0

@@ -1,4 +1,4 @@
-"""Which nodes must look again after an edit: all that can see into its box, and a few more.
+"""Finding an edit's *viewers*, the nodes whose sights must be renewed: all that see into its box, and a few more.
 
 A beam passes from triangle to triangle, as a cone does in a sweep. It comes from the whole box, so each of its sides is
 a line from the far corner of the box through the vertex that it has last passed.
@@ -14,7 +14,7 @@ from .patches import holds_any_of
 from .predicates import turn
 from .triangles import CORNER, NO_NODE, UNUSED, Surface, after, before, face_of, is_border
 
-# The edge by which it leaves a triangle, and two points on each of its sides
+# A beam: the edge by which it leaves a triangle, and two points on each of its sides
 BEAM = np.dtype([("edge", "i8"), ("right", "f8", (4,)), ("left", "f8", (4,))])
 
 
@@ -73,7 +73,7 @@ def _put_beam(beam: Any, edge: int, right: Any, left: Any) -> None:
 
 
 @subroutine
-def _shine(surface: Surface, box: Any, beams: Any, out: Any, count: int, budget: int) -> tuple[int, int]:
+def _follow_beams(surface: Surface, box: Any, beams: Any, out: Any, count: int, budget: int) -> tuple[int, int]:
     """Follow the first beam, and all that split from it. Returns the count, and what is left of a budget of steps."""
     edges, depth = surface.edges, 1
     while depth and budget > 0:
@@ -88,7 +88,7 @@ def _shine(surface: Surface, box: Any, beams: Any, out: Any, count: int, budget:
                 break
             if holds_any_of(edges, entry // 3, box):  # It sends beams of its own.
                 break
-            count = _mark_chain(surface, i64(face_of(surface, entry).guest), box, out, count)
+            count = _mark_chain(surface, i64(face_of(surface, entry).link_end), box, out, count)
             apex = edges[ix(before(entry))]
             if turn(right[0], right[1], right[2], right[3], apex.x, apex.y) < 0:
                 edge = before(entry)
@@ -107,7 +107,7 @@ def _shine(surface: Surface, box: Any, beams: Any, out: Any, count: int, budget:
 def list_viewers(surface: Surface, patched: Any, beams: Any, out: Any) -> int:
     """Write the nodes that may see into the state's box, and those of some triangles, and count them.
 
-    Doors must be open. If following the beams would take as long as all nodes would to look, it lists them all.
+    Doors must be open. If following the beams would take as long as renewing all sights, it lists every node.
     """
     state, edges, count = surface.state[0], surface.edges, 0
     spare, budget = 64 * surface.tolerance, 16 * state.nodes + 1024
@@ -115,14 +115,14 @@ def list_viewers(surface: Surface, patched: Any, beams: Any, out: Any) -> int:
     triangle = next_meeting(surface.boxes, -1, box)
     while triangle >= 0:
         if surface.pieces[ix(triangle)] and holds_any_of(edges, triangle, box):
-            count = _mark_chain(surface, i64(surface.faces[ix(triangle)].guest), box, out, count)
+            count = _mark_chain(surface, i64(surface.faces[ix(triangle)].link_end), box, out, count)
             for edge in range(3 * triangle, 3 * triangle + 3):
                 a, b = edges[edge], edges[after(edge)]
                 count = _mark(surface, i64(a.corner), box, out, count)
                 count = _mark_chain(surface, i64(face_of(surface, edge).steiner[edge % 3]), box, out, count)
                 if a.twin >= 0 and not holds_any_of(edges, a.twin // 3, box):
                     _put_beam(beams[0], edge, _side_of_beam(box, a, b, True), _side_of_beam(box, b, a, False))
-                    count, budget = _shine(surface, box, beams, out, count, budget)
+                    count, budget = _follow_beams(surface, box, beams, out, count, budget)
         triangle = next_meeting(surface.boxes, triangle, box)
     for node in range(len(surface.roles) * (budget <= 0)):
         if surface.roles[node].kind != UNUSED:

@@ -1,4 +1,4 @@
-"""What an edit within a box finds there: the triangles that it replaces, and the lines that it keeps or draws again."""
+"""Finding what lies in an edit's box: the triangles that it replaces, and the lines that it keeps or draws again."""
 
 from typing import Any
 
@@ -7,17 +7,17 @@ from numpy.typing import NDArray
 
 from ..._core.types import Bounds, Floats, Nodes
 from ..._search.calls import call, listing
-from ...kernels.mesh.hairlines import snap_points
-from ...kernels.mesh.patches import SEAM, list_in_box, list_seams, mark_meeting
+from ...kernels.mesh.near_misses import snap_points
+from ...kernels.mesh.patches import OLD_EDGE, list_in_box, list_old_edges, mark_meeting
 from ...kernels.mesh.triangles import Surface
 from .delaunay import as_complex
 
 
-def seams_in(surface: Surface, box: Bounds) -> tuple[Nodes, NDArray[Any]]:
-    """The triangles that meet a box, and a SEAM for each of their edges that is more than a diagonal."""
+def old_edges_in(surface: Surface, box: Bounds) -> tuple[Nodes, NDArray[Any]]:
+    """The triangles that meet a box, and a OLD_EDGE for each edge of theirs that is rim, wall, border or door edge."""
     triangles = listing(lambda out: call(list_in_box, surface, box, out))
-    seams = np.empty(3 * len(triangles), SEAM)
-    return triangles, seams[: call(list_seams, surface, box, triangles, seams)]
+    old_edges = np.empty(3 * len(triangles), OLD_EDGE)
+    return triangles, old_edges[: call(list_old_edges, surface, box, triangles, old_edges)]
 
 
 def meeting(lines: Floats, box: Bounds) -> Floats:
@@ -34,12 +34,12 @@ def box_round(points: Floats, box: Bounds) -> Bounds:
     return min(values[::2]), min(values[1::2]), max(values[::2]), max(values[1::2])
 
 
-def snapped(lines: list[Floats], known: Floats, hair: float) -> list[Floats]:
-    """Some fresh arrays of lines, whose ends have been moved onto any known points within a hair.
+def snapped(lines: list[Floats], known: Floats, epsilon: float) -> list[Floats]:
+    """Move the ends of some fresh arrays of lines onto any known points within `epsilon`, and return the arrays.
 
     Where two lines cross can come out differently by rounding, depending on what else is in the overlay.
     """
     points = np.sort(as_complex(known), axis=None).view(np.float64).reshape(-1, 2)
     for each in lines:
-        call(snap_points, each.reshape(-1, 2), points, hair)
+        call(snap_points, each.reshape(-1, 2), points, epsilon)
     return lines

@@ -105,6 +105,7 @@ def route(handle: Handle, start: CellLike, goal: CellLike, cells: NDArray[np.int
 
 
 def _complaint(name: str, kind: type, ndim: int, dtype: Any, is_writable: bool) -> str | None:
+    """The message that says what is wrong with an argument, or None if nothing is."""
     if name in _MAKERS:
         return None if kind is _MAKERS[name][0] else f"{name} must come from {_MAKERS[name][1]}"
     dtypes, is_written, wanted = _ARRAYS[name]

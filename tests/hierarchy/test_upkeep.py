@@ -40,10 +40,10 @@ def test_long_queries_take_a_fraction_of_the_work_and_short_ones_no_more(kind):
 
 
 def test_a_map_that_jumps_well_goes_on_jumping():
-    grid, twin = Grid(np.ones((160, 160))), Grid(np.ones((160, 160)))
+    grid, other = Grid(np.ones((160, 160))), Grid(np.ones((160, 160)))
     grid.prepare(hierarchy=True)
-    twin.prepare()
-    assert work(grid).tolist() == work(twin).tolist()
+    other.prepare()
+    assert work(grid).tolist() == work(other).tolist()
 
 
 def test_the_queue_is_charged_for_the_tree():
@@ -75,9 +75,9 @@ def test_a_map_that_is_dug_at_stays_about_as_quick_as_a_new_one():
     for x, y in rng.permutation(np.argwhere(np.isinf(grid.costs)))[:1200].tolist():
         grid.set_cost((y, x), 1)
         grid.connected((1, 1), (2, 2))
-    worn = work(grid)
+    edited = work(grid)
     grid.prepare(hierarchy=True)
-    assert (worn < 2 * work(grid)).all()
+    assert (edited < 2 * work(grid)).all()
 
 
 def test_tables_that_would_be_too_big_are_refused_before_they_are_allocated():
@@ -151,8 +151,10 @@ def test_a_saved_game_remembers_the_hierarchy_and_not_its_tables(make):
     grid = make()
     grid.prepare(hierarchy=True)
     assert len(pickle.dumps(grid)) < 20_000
-    twin = reloaded(reloaded(grid))
-    assert has_tree(twin) and all(map(same, Pathfinder(twin).find_many(*TRIPS), Pathfinder(grid).find_many(*TRIPS)))
+    restored = reloaded(reloaded(grid))
+    assert has_tree(restored) and all(
+        map(same, Pathfinder(restored).find_many(*TRIPS), Pathfinder(grid).find_many(*TRIPS))
+    )
 
 
 def test_a_saved_graph_remembers_too():

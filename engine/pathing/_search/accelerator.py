@@ -1,4 +1,4 @@
-"""What jump tables, landmarks and any other table that speeds up searches have in common."""
+"""The interface to tables that speed up searches, such as jumps and landmarks, and the budget for their repair."""
 
 import abc
 import collections
@@ -13,9 +13,9 @@ from .._core.types import Boxes
 from ..kernels.grid.boxes import count_boxes
 from .snapshot import Snapshot
 
-_CALL = 50  # What the Python round one step of a repair is worth in expansions
-_SLOW_EXPANSION = 4e-7  # Seconds. A slice is as long as would use up the time left at this pace,
-_SHORTEST_SLICE, _LONGEST_SLICE = 32, 1 << 16  # within these numbers of expansions.
+_CALL = 50  # The time that Python adds to one step of a repair, in expansions
+_SLOW_EXPANSION = 4e-7  # Seconds. A slice is as long as would use up the time left at this pace.
+_SHORTEST_SLICE, _LONGEST_SLICE = 32, 1 << 16  # The limits of a slice, in expansions
 
 
 # A repair that pauses after each step, and says what that step took in expansions. Before a long step that cannot
@@ -27,8 +27,9 @@ INDIVISIBLE = math.inf
 Changes: TypeAlias = Boxes | None
 
 
-def finish(chores: RepairSteps) -> None:
-    collections.deque(chores, 0)
+def finish(steps: RepairSteps) -> None:
+    """Run a repair to its end, with no budget."""
+    collections.deque(steps, 0)
 
 
 class Allowance:
@@ -47,7 +48,7 @@ class Allowance:
         return self.left <= 0 or time.perf_counter() >= self.deadline
 
     def part(self, share: float) -> "Allowance":
-        """A share of what remains. What is spent of it is not taken off this one."""
+        """A new allowance with a share of what remains. What is spent from it is not taken off this one."""
         return Allowance(self.left * share, (self.deadline - time.perf_counter()) * share)
 
     def slice(self, share: float = 1, shortest: int = 0) -> int:
@@ -84,11 +85,11 @@ class Backlog:
         self._parts.clear()
 
     def is_longer_than(self, cells: int) -> bool:
-        """Has it taken in more than so many since it was last empty?"""
+        """Has the backlog taken in more than so many cells since it was last empty?"""
         return bool(self._parts) and self._cells > cells
 
     def take(self, allowance: Allowance) -> Boxes:
-        """The next that the allowance pays for, which is at least one row of a box."""
+        """Remove and return the next boxes that the allowance pays for: at least one row of one box."""
         boxes = self._parts.popleft()
         if allowance.left == math.inf:
             return boxes
@@ -108,23 +109,26 @@ class Backlog:
 
 
 class Repair:
-    """RepairSteps that are under way."""
+    """A repair that is under way, and runs as far as each allowance pays for."""
 
-    def __init__(self, chores: RepairSteps) -> None:
-        self._chores, self._is_held_up = chores, False
+    def __init__(self, steps: RepairSteps) -> None:
+        self._steps, self._is_waiting = steps, False
 
     def run(self, allowance: Allowance) -> bool:
-        """Go on with them, and return True if they end. An indivisible step waits for an endless allowance."""
-        while allowance.left == INDIVISIBLE or (allowance.left > 0 and not self._is_held_up):
-            if (work := next(self._chores, None)) is None:
+        """Run more steps, and return True if the repair ends. An indivisible step waits for an endless allowance."""
+        while allowance.left == INDIVISIBLE or (allowance.left > 0 and not self._is_waiting):
+            if (work := next(self._steps, None)) is None:
                 return True
-            self._is_held_up = work == INDIVISIBLE
-            allowance.left -= 0 if self._is_held_up else work
+            self._is_waiting = work == INDIVISIBLE
+            allowance.left -= 0 if self._is_waiting else work
         return False
 
 
 class Accelerator(abc.ABC):
-    """Tables that speed up searches. Its methods are called with the map's lock held, while no search reads them."""
+    """Tables that speed up searches.
+
+    The methods are called with the map's lock held, while no search reads the tables.
+    """
 
     @abc.abstractmethod
     def note(self, snapshot: Snapshot, changes: Changes) -> None:
@@ -132,7 +136,7 @@ class Accelerator(abc.ABC):
 
     @abc.abstractmethod
     def repair(self, snapshot: Snapshot, allowance: Allowance) -> bool:
-        """Go on making the tables true of the map, and then give them to the snapshot. False if more remains."""
+        """Go on bringing the tables up to date, and then give them to the snapshot. False if more remains."""
 
     @abc.abstractmethod
     def recover(self) -> None:

@@ -1,4 +1,4 @@
-"""Calling kernels with no dispatch, which would take as long as a short search."""
+"""Calling kernels without Numba's dispatch, which would take as long as a short search."""
 
 from collections.abc import Callable
 from typing import Any
@@ -25,13 +25,13 @@ _KINDS: dict[type, Callable[[Any], Any]] = {
     Tree: lambda tree: (type(tree.forward), tree.far),
     Scratch: lambda scratch: scratch.g.dtype,
     Router: lambda router: (Router, type(router.forward)),
-    LiveMap: lambda land: (LiveMap, type(land.steps)),
+    LiveMap: lambda live_map: (LiveMap, type(live_map.steps)),
     Searches: lambda searches: (Searches, type(searches.forward)),
 }
 
 
 def call(kernel: Any, *arguments: object) -> Any:
-    """Call a kernel. But for the kinds of its tuples, its arguments must always have the same types."""
+    """Call a kernel directly. Apart from the kinds of its tuples, its arguments must always have the same types."""
     key: tuple[Any, ...] = (kernel,)
     for each in arguments:
         if isinstance(each, tuple):
@@ -42,6 +42,7 @@ def call(kernel: Any, *arguments: object) -> Any:
 
 
 def pinned(bundle: tuple[Any, ...]) -> Pin:
+    """Copy a named tuple to memory, so that kernels can be given its address."""
     pin = Pin(call(store_bundle, bundle, memory := np.empty(PIN_WORDS, np.int64)))
     pin.bundle, pin.memory = bundle, memory
     return pin
@@ -57,7 +58,10 @@ def compiled_for_pins(locate: Callable[..., Any], kernel: Any, first: object, *o
 
 
 def listing(kernel: Any, *arguments: object, likely: int = 1024, dtype: DTypeLike = np.int32) -> NDArray[Any]:
-    """The items from a kernel that writes as many as fit in its last argument, and returns how many there are."""
+    """Collect a kernel's output in an array, and call it again with a larger one if that was too small.
+
+    The kernel must write as many items as fit in its last argument, and return how many there are.
+    """
     out = np.empty(likely, dtype)
     while (count := kernel(*arguments, out)) > len(out):
         out = np.empty(count, dtype)

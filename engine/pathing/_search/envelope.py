@@ -20,7 +20,7 @@ from .._core.types import EdgeTable, Floats
 from ..kernels.search.sources import CLOSED, EDGE
 
 CELLS, LINKS, EDGES = range(3)
-MOST_COSTS = 1024  # Distinct ones that are remembered
+MOST_COSTS = 1024  # The most distinct costs that an envelope remembers
 _COLUMNS = {"tail": "<i4", "head": "<i4", "cost": "<f8"}
 
 
@@ -32,7 +32,7 @@ class Edit(NamedTuple):
 
 
 class Lowering(NamedTuple):
-    """A change to an envelope."""
+    """An edit that has lowered the cost of some moves in an envelope."""
 
     edit: Edit
     saving: float  # The most that it takes off the cost of a route; inf if it may open a new one
@@ -43,11 +43,11 @@ class Envelope(abc.ABC):
 
     def __init__(self) -> None:
         self.lowerings: list[Lowering] = []
-        self.lowered = 0  # The nodes that those count as
-        self.costs: dict[float, None] = {}  # Those that edits have written, in order, up to one past MOST_COSTS
+        self.lowered = 0  # How many nodes the lowerings count as, in all
+        self.costs: dict[float, None] = {}  # The costs that edits have written, in order, up to one past MOST_COSTS
 
     def take_in(self, edit: Edit) -> None:
-        """Follow an edit that the map is about to have."""
+        """Record an edit that is about to be made to the map."""
         if len(self.costs) <= MOST_COSTS:
             self._note_costs(edit.changes["cost"])
         for lowering in self._lower(edit):
@@ -78,16 +78,16 @@ class Envelope(abc.ABC):
 
     def origin(self) -> Any:
         """New tables for the map as it was when it was prepared."""
-        chores = self.copy_origin()
+        steps = self.copy_origin()
         try:
             while True:
-                next(chores)
+                next(steps)
         except StopIteration as end:
             return end.value
 
     @abc.abstractmethod
     def copy_origin(self) -> Generator[float, None, Any]:
-        """RepairSteps that return the `origin`. The map may be edited in their pauses."""
+        """Build the `origin` in steps, as a repair does, and return it. The map may be edited between the steps."""
 
     def attach(self, tables: Any) -> None:  # noqa: B027 - not every kind of envelope reads its map
         """Read from these tables whatever no edit has touched."""
@@ -120,7 +120,7 @@ def edits_record(edits: list[Edit]) -> Record:
 
 
 def edits_from(record: Record, tables: Any) -> list[Edit]:
-    """The edits in such a record, checked against a map's tables."""
+    """The edits in a record that `edits_record` made, checked against a map's tables."""
     kinds, counts = unpack(record["kinds"], "u1").tolist(), unpack(record["counts"], "<u4")
     columns = {name: unpack(record[name], dtype) for name, dtype in _COLUMNS.items()}
     if len(kinds) == len(counts) and counts.all() and all(len(each) == counts.sum() for each in columns.values()):

@@ -50,9 +50,9 @@ def _grouped(components: Nodes) -> tuple[Nodes, np.ndarray]:
 
 
 def _precision(radius: float, whole: bool, least_step: float) -> tuple[float, float, int]:
-    """A quantum, the quanta to store for each unit of cost, and the slack.
+    """Choose how landmark distances are rounded: a quantum, the quanta to store for each unit of cost, and the slack.
 
-    Rounding must not make a move seem to raise a column by more than it costs. Whole costs need no rounding. Otherwise
+    Rounding must not let a move raise a potential by more than it costs. Whole costs need no rounding. Otherwise
     every distance shrinks by one quantum for each cheapest step. Where that would lose too much, each bound gives up a
     quantum instead, but such a table cannot be repaired.
     """
@@ -66,9 +66,10 @@ def _precision(radius: float, whole: bool, least_step: float) -> tuple[float, fl
 
 
 def _flood_potentials(snapshot: Snapshot) -> Landmarks:
-    """Flood once for each column, from one landmark in every component, each as far as can be from those before it.
+    """Choose landmarks and fill their table, with one flood for each column.
 
-    Where costs depend on direction, each landmark takes two potentials: distances from it, and to it.
+    A flood starts from one landmark in every component, each as far as can be from those before it. Where costs depend
+    on direction, each landmark takes two columns: the distances from it, and those to it.
     """
     components, (symmetric, whole, least_step) = snapshot.components(), snapshot.cost_traits()
     nodes, bounds = _grouped(components)
@@ -78,12 +79,12 @@ def _flood_potentials(snapshot: Snapshot) -> Landmarks:
     chosen = nodes[bounds[:-1]]
     searcher.run(SearchSpec(snapshot.flood(), chosen))
 
-    def move_on(nearest: Floats) -> float:
-        """By cost, the farthest places would all lie in the dearest patch."""
+    def choose_next(nearest: Floats) -> float:
+        """Choose the next landmarks. Where costs vary, count moves, or all would lie in the dearest patch."""
         hops = NOWHERE if getattr(snapshot.forward, "even_cost", 0) else np.zeros(len(components), np.int32)
         return choose_farthest(searcher.ws, nodes, bounds, nearest, chosen, hops)
 
-    radius = move_on(np.full(len(nodes), np.inf))
+    radius = choose_next(np.full(len(nodes), np.inf))
     quantum, scale, slack = _precision(radius, whole, least_step)
     table, nearest = _aligned_table(len(components)), np.full(len(nodes), np.inf)
     for column in range(POTENTIALS):
@@ -91,7 +92,7 @@ def _flood_potentials(snapshot: Snapshot) -> Landmarks:
         searcher.run(SearchSpec(snapshot.flood(backward=backward), chosen))
         fill_potential(searcher.ws, nodes, table, column, -scale if backward else scale)
         if symmetric or backward:
-            move_on(nearest)
+            choose_next(nearest)
     return Landmarks(table, quantum, slack, (1 << POTENTIALS) - 1, symmetric)
 
 
@@ -100,7 +101,7 @@ class LandmarkTable:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self.table = _flood_potentials(snapshot)
-        self.lowerings = 0  # Each disturbs the values that a paused search has read.
+        self.lowerings = 0  # How many there have been. Each disturbs the values that a paused search has read.
         self._can_repair = bool(self.table.live) and not self.table.slack
         # The most that edits may take off the cost of a route before the values are repaired
         self.most_saving = min(_MOST_SLACK * snapshot.step, _MOST_SLACK_QUANTA * self.table.quantum) * self._can_repair
@@ -118,7 +119,7 @@ class LandmarkTable:
             self.table = NO_LANDMARKS
 
     def allow_for(self, saving: float, count: int, envelope: Snapshot | None) -> None:
-        """Take off each bound what so many cheaper cells or edges save, which the envelope's snapshot lacks."""
+        """Loosen every bound by the `saving` of `count` cheaper cells or edges that `envelope` does not yet have."""
         self._envelope = envelope
         if self._can_repair:  # A paused search sees by the new tuple that its bounds have changed.
             self.table = self.table._replace(slack=math.ceil(saving / self.table.quantum) + count)

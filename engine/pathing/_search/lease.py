@@ -21,7 +21,7 @@ class ReadLease:
     """One reader's right to a map's tables, and its workspaces."""
 
     def __init__(self, tables: MapTables, *, accelerated: bool = True) -> None:
-        """A reader with a budget does without the accelerators that have yet to be repaired."""
+        """Take a lease. A reader with a budget is not `accelerated`: it does without unrepaired accelerators."""
         self._accelerated = accelerated
         self.tables = tables
         self.lock = threading.RLock()
@@ -35,7 +35,7 @@ class ReadLease:
                 raise RuntimeError("this thread is in the middle of a search on this map; let it finish first")
 
     def renew(self, *, accelerated: bool = True) -> Snapshot:
-        """The present snapshot. It becomes the lease's own unless it may lack accelerators that the lease wants."""
+        """Return the present snapshot. The lease keeps it, unless it may lack accelerators that the lease wants."""
         self.wait_until_idle()
         snapshot = self.tables.admit(self, accelerated=accelerated and self._accelerated)
         with self.lock:
@@ -47,7 +47,7 @@ class ReadLease:
 
     @contextlib.contextmanager
     def hold(self, *, accelerated: bool = True) -> Iterator[Snapshot]:
-        """The map as it is now, which no edit can change until the block ends.
+        """Give the map's present snapshot, which no edit can change until the block ends.
 
         A query that reads only the plain tables need not wait for the accelerators to be repaired.
         """
@@ -64,7 +64,7 @@ class ReadLease:
             snapshot = self.renew(accelerated=accelerated)
 
     def read(self, work: Callable[..., Result], *arguments: Any, accelerated: bool = True) -> Result:
-        """Call `work` with what `hold` gives and these arguments. `hold` would take as long as a short search."""
+        """Call `work` with the snapshot and these arguments, as under `hold`, which takes as long as a short search."""
         snapshot = self.snapshot
         while True:
             with self.lock:
@@ -77,7 +77,7 @@ class ReadLease:
             snapshot = self.renew(accelerated=accelerated)
 
     def searcher(self, index: int = 0) -> Router:
-        """A workspace, made when first wanted. For a holder of the lease."""
+        """One of the lease's routers, made when first wanted. The caller must hold the lease."""
         while len(self.searchers) <= index:
             self.searchers.append(self.tables.new_router(self.snapshot))
         return self.searchers[index]

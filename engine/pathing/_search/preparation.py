@@ -13,9 +13,10 @@ from .hierarchy.table import HierarchyTable, TooBig, check_bytes
 from .landmarks import LANDMARK_BYTES, LandmarkTable
 from .snapshot import Snapshot
 
-_WORN_OUT, _LEAST_WORN_OUT = 8, 1024  # An envelope wears out when one node in so many is lowered, and this many.
+# An envelope is reset once more than one node in 8, and more than 1,024 nodes, have been lowered.
+_RESET_ONE_IN, _LEAST_FOR_RESET = 8, 1024
 _MOST_HELD_BACK = 1024  # Lowerings that the landmarks' slack allows for
-_LOWERING, _STEP = 600, 4096  # In expansions: what applying one is worth, and the work between two pauses
+_LOWERING, _STEP = 600, 4096  # In expansions: what applying a lowering is worth, and the work between two pauses
 
 
 class _Tables:
@@ -25,8 +26,8 @@ class _Tables:
         self.landmarks, self.hierarchy = landmarks, hierarchy
         self.lowered: Any = None  # The copy's `MapTables`, made for the first lowering
         self.replay: Repair | None = None
-        self._applied = self._seen = 0  # Counts of lowerings. Those in between are held back,
-        self._saving = 0.0  # and save this much.
+        self._applied = self._seen = 0  # Counts of lowerings. Those that are seen but not applied are held back.
+        self._saving = 0.0  # The total saving of the lowerings that are held back
 
     def follow(self, envelope: Envelope, allowance: Allowance) -> bool:
         """Go on taking in lowerings. True once there are none left."""
@@ -68,11 +69,14 @@ class _Tables:
 
 
 class Preparation(Accelerator):
-    """What a map has been asked to prepare. The tables are built when first read, unless `prepare` has built them."""
+    """The landmarks and hierarchy that a map has been asked to prepare.
+
+    The tables are built when first read, unless `prepare` has built them.
+    """
 
     def __init__(self) -> None:
         self.has_landmarks = False
-        self.max_bytes: int | None = None  # That of its hierarchy, if it has one
+        self.max_bytes: int | None = None  # The limit on the hierarchy's size, or None if there is no hierarchy
         self.envelope: Envelope | None = None  # None until the next edit
         self._tables: _Tables | None = None
 
@@ -93,7 +97,7 @@ class Preparation(Accelerator):
         return self.envelope is None and (self.max_bytes == max_bytes if hierarchy else self.has_landmarks)
 
     def prepare(self, snapshot: Snapshot, hierarchy: bool, max_bytes: int) -> None:
-        """Build these tables, and renew any others, for the map as it is. Raises `TooBig`, and changes nothing."""
+        """Build these tables, and renew any others, for the map as it is. If it raises `TooBig`, nothing changes."""
         landmark_bytes, tree_bytes = LANDMARK_BYTES * len(snapshot.pieces), max_bytes if hierarchy else self.max_bytes
         if not hierarchy:
             check_bytes(landmark_bytes, max_bytes)
@@ -116,10 +120,13 @@ class Preparation(Accelerator):
         self.has_landmarks, self.max_bytes, self.envelope = bool(record["prepared"]), max_bytes, envelope
 
     def before_edit(self, tables: Any, edit: Edit) -> None:
-        """Tell the envelope of an edit. If that wears it out, a hierarchy is built afresh, and lone landmarks go."""
+        """Tell the envelope of an edit, and reset it if too much of the map has now been lowered.
+
+        After a reset, a map with a hierarchy builds its tables afresh, and a map with only landmarks loses them.
+        """
         self.envelope = self.envelope or tables.new_envelope()
         self.envelope.take_in(edit)
-        if self.envelope.lowered > max(tables.size // _WORN_OUT, _LEAST_WORN_OUT):
+        if self.envelope.lowered > max(tables.size // _RESET_ONE_IN, _LEAST_FOR_RESET):
             self._tables = None
             self.envelope, self.has_landmarks = None, self.has_landmarks and self.max_bytes is not None
 

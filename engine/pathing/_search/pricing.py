@@ -1,4 +1,4 @@
-"""Pricing a path after the event."""
+"""Working out what the steps of a path cost, after the search that found it has ended."""
 
 import abc
 from typing import Any, TypeAlias

@@ -8,7 +8,7 @@ import numpy as np
 
 from .._core.types import NO_COSTS, NOWHERE, Floats, Mask, Nodes
 from ..kernels.hierarchy.climb import STRETCH, enlarged
-from ..kernels.hierarchy.query import CRAMPED, route_in_tree
+from ..kernels.hierarchy.query import NEEDS_SCRATCH, route_in_tree
 from ..kernels.routing import arrays
 from ..kernels.routing.batch import Solver, solve_many
 from ..kernels.routing.solve import solve
@@ -37,12 +37,15 @@ def is_in_sight(snapshot: Snapshot, start: int, goal: int) -> bool:
 
 
 def _traits_of(hierarchy: Hierarchy | None) -> tuple[bool, bool, int, int]:
-    """The last fields of `arrays.Router`."""
+    """The last four fields of `arrays.Router`, which describe the hierarchy."""
     return (True, hierarchy.tree.may_loop, hierarchy.near, hierarchy.probe) if hierarchy else (False, False, 0, 0)
 
 
 class Binding:
-    """A router's memory, tied to a snapshot with the tables that it has now, one method and any extra costs."""
+    """All that `solve` needs to run one router on one snapshot, by one method and with any extra costs.
+
+    It holds the tables that the snapshot has when it is made.
+    """
 
     def __init__(self, router: "Router", snapshot: Snapshot, method: str, extra: Floats = NO_COSTS) -> None:
         self.snapshot, self.method, self.extra, self.query = snapshot, method, extra, router.query
@@ -60,10 +63,10 @@ class Binding:
         self.solve = self._located(entry_point)
 
     def follow(self, snapshot: Snapshot) -> bool:
-        """Turn to a snapshot with the same arrays. False if its landmarks or its hierarchy are too different."""
+        """Switch to a snapshot with the same arrays. False if its landmarks or its hierarchy are too different."""
         if snapshot.landmarks is not self.landmarks:
             return False
-        if snapshot.reserve is not None:  # A search by cells must ask for them.
+        if snapshot.reserve is not None:  # A search by cells must ask for the landmarks that are in reserve.
             self._unlink_cells()
         if (hierarchy := snapshot.hierarchy_for(self.method)) is not self.hierarchy:
             if _traits_of(hierarchy) != _traits_of(self.hierarchy):
@@ -75,7 +78,7 @@ class Binding:
         return True
 
     def wait_for_landmarks(self, allowance: Allowance) -> bool:
-        """Go on repairing those that the snapshot keeps in reserve, and then search by them. True once that is so."""
+        """Go on repairing the landmarks that the snapshot keeps in reserve. True once searches can use them."""
         is_ready = self.snapshot.call_up_reserve(allowance)
         if is_ready and self.snapshot.landmarks is not self.landmarks:
             self._unlink_cells()
@@ -116,10 +119,10 @@ class Router(Searcher):
         self.query = arrays.new_query(256, 256)
         self.state = self.query.state[0]
         self._mask: Mask | None = None  # Kept for as long as the state has its address
-        self._bindings: dict[tuple[bool, ...], tuple[tuple[Any, ...], Binding]] = {}  # The last of each kind
+        self._bindings: dict[tuple[bool, ...], tuple[tuple[Any, ...], Binding]] = {}  # The last binding of each kind
 
     def view(self, snapshot: Snapshot, *, keeps: bool = False) -> Snapshot:
-        """A snapshot in this router's own numbers, for a new query or one that `keeps` those given so far."""
+        """The snapshot in this router's own node numbers. Numbers given so far stay valid only if it `keeps` them."""
         return snapshot
 
     def nodes_of(self, places: Any, *, adds: bool = True) -> Nodes:
@@ -131,13 +134,13 @@ class Router(Searcher):
         return nodes
 
     def make_numbers(self) -> bool:
-        """If the last query ran out of numbers, make more and return True. The query must then be run again."""
+        """If the last query ran out of node numbers, make more and return True. The query must then be run again."""
         return False
 
     def set_options(
         self, walls: Nodes, stops: Nodes, goals: Nodes, within: int, zone: int, mask: Mask | None = None
     ) -> None:
-        """Set the options of the next queries, whose goals widen to at most `zone` nodes. It comes before `bind`."""
+        """Set the options of the next queries, whose goals widen to at most `zone` nodes. Call it before `bind`."""
         query, count = self.query, len(walls) + len(stops) + len(goals)
         if count > len(query.option_nodes) or zone > len(query.goals):
             sizes = max(2 * count, len(query.option_nodes)), max(2 * zone, len(query.goals))
@@ -214,9 +217,10 @@ class Router(Searcher):
     def answer_some(
         self, binding: Binding, ends: Nodes, bound: float, answers: Answers, at: int, resumes: bool, stops: bool
     ) -> tuple[int, Nodes, int, int]:
-        """One slice of a batch, whose paths go end to end in `out` from row `at`. It `stops` at a failure, if asked.
+        """Run one slice of a batch, and write its paths end to end in `out` from row `at`.
 
-        Returns the queries finished, their paths, the next `at`, and the status of the query that it stopped in.
+        With `stops`, a query that fails ends the slice. Returns the number of queries finished, their paths, the next
+        `at`, and the status of the query that the slice stopped in.
         """
         arguments = (self.query.state, ends, bound, answers, stops, binding.slice, resumes, self.out, at)
         count, end, status, wanted = call(solve_many, binding.solver, *arguments)
@@ -247,7 +251,7 @@ class Router(Searcher):
         return bool(self.state["stage"] == arrays.SEARCH)
 
     def carry_on(self, binding: Binding, *, retargets: bool) -> None:
-        """Let the fringe in the workspace stand for the query's present search, if need be under a new plan."""
+        """Continue the query's present search from the fringe in the workspace, under a new plan if it `retargets`."""
         self.state["is_begun"] = True
         if retargets:
             self.retarget(binding.plan(int(self.state["method"])))
@@ -267,13 +271,13 @@ class Router(Searcher):
             regions, binding.reach[0] = binding.snapshot.regions_from(start), 0
             binding.reach[2 : 2 + len(regions)] = regions
             binding.reach[:2] = binding.snapshot.region_of(start), len(regions)
-        elif status == CRAMPED:
+        elif status == NEEDS_SCRATCH:
             self._scratch = enlarged(binding.pins[arrays.TREE][1].bundle)
             self.link(binding, arrays.TREE)
         return True
 
     def _move_out(self, first: int, room: int) -> None:
-        """Go on in a new `out`, which begins with the route that the query has so far."""
+        """Replace `out` by an array of `room` rows, which begins with the route that the query has so far."""
         kept = self.out[first : first + max(int(self.state["length"]), 0)][:room]
         self.out = np.empty((room, 2), np.int32)
         self.out[: len(kept)] = kept

@@ -23,7 +23,7 @@ SLICE = 1 << 19  # The expansions to run between looks for Ctrl-C: some tens of 
 
 
 class Outcome(NamedTuple):
-    """What `route` returns."""
+    """The status, cost and length of a search's path, and the search's counts of work, as `route` returns them."""
 
     status: int
     cost: float = math.inf
@@ -53,7 +53,10 @@ class SearchSpec(NamedTuple):
 
 
 def address_of_mask(mask: Mask | None) -> int:
-    """How kernels name a contiguous mask, or its packed bits. They read it in place, so the caller keeps it alive."""
+    """The address by which kernels read a contiguous mask, negated if the mask is packed bits; or 0 for none.
+
+    Kernels read the mask in place, so the caller must keep it alive.
+    """
     return 0 if mask is None else mask.ctypes.data * (1 if mask.dtype == bool else -1)
 
 
@@ -71,10 +74,13 @@ class Searcher:
         self._scratch_suits: tuple[Any, ...] = ()
         self._extra = NO_COSTS
         self._extra_nodes: Integers = NOWHERE
-        self._pins: dict[type, Pin] = {}  # The last of each class of tuple
+        self._pins: dict[type, Pin] = {}  # The last pin of each class of tuple
 
     def extra_table(self, nodes: Integers, costs: Floats) -> Floats:
-        """A cost for every node, which holds until the next call. With no nodes, `costs` is that already."""
+        """Spread extra costs at some nodes into a table for every node, which is valid until the next call.
+
+        With no nodes, `costs` is such a table already.
+        """
         if not len(nodes):
             return costs
         if not len(self._extra):
@@ -144,7 +150,7 @@ class Searcher:
         return self.advance(plan, 0)
 
     def expanded_nodes(self) -> Nodes:
-        """What a search that `keeps` has taken off the fringe."""
+        """The nodes that a search has taken off the fringe. Its spec must have had `keeps` set."""
         return self.members(DONE, DONE + 1)
 
     def members(self, first: int, stop: int) -> Nodes:

@@ -25,23 +25,27 @@ _FLOOD_BAND = 1.0
 
 
 class Reader(Protocol):
+    """Anything that reads a snapshot, and that an edit must wait for."""
+
     def wait_until_idle(self) -> None: ...
 
 
 class CostTraits(NamedTuple):
+    """The facts about a map's costs that decide how its landmarks are stored."""
+
     symmetric: bool  # Each move costs the same both ways.
     whole: bool  # Each cost is a whole number.
     least: float  # The cost of the cheapest move that is not free
 
 
 class Hierarchy(NamedTuple):
-    """A tree, the scratch that it needs, and when it is used."""
+    """A separator tree, the size of the scratch that it needs, and the rule for when queries use it."""
 
     tree: Tree
     depth: int
     vertices: int  # At least as many as there are on the way from any leaf to the root
-    near: int = -1  # The fringe is tried first on ends that are no farther apart than this along either axis,
-    probe: int = 0  # for this many expansions.
+    near: int = -1  # The fringe is tried first on ends that are no farther apart than this along either axis.
+    probe: int = 0  # The expansions that the fringe is then given
     refill: int = 0  # In expansions: the most that filling a leaf and its ancestors took when the tree was new
 
 
@@ -55,10 +59,10 @@ class Snapshot(abc.ABC):
     forward: Any  # Steps or Edges
     backward: Any
     heuristic: Any  # For one goal
-    multi_heuristic: Any  # For any number
+    multi_heuristic: Any  # For any number of goals
     step: float  # The cost that band widths are measured in
-    pieces: Nodes  # For each node; 0 on walls
-    regions: Nodes  # For each piece
+    pieces: Nodes  # Each node's connected piece of the map; 0 on walls
+    regions: Nodes  # Each piece's region
     sealed: bool  # No route leads from one region to another.
     fan_out: int  # The most successors that a node can have
     version: int
@@ -77,7 +81,7 @@ class Snapshot(abc.ABC):
 
     @abc.abstractmethod
     def move_costs(self) -> tuple[Floats, float]:
-        """Every move costs one of these, or one of them times this length of a diagonal."""
+        """Some costs and the length of a diagonal. Every move costs one of them, or one of them times that length."""
 
     @abc.abstractmethod
     def coordinates(self, nodes: Nodes) -> list[NDArray[Any]]:
@@ -85,7 +89,7 @@ class Snapshot(abc.ABC):
 
     @property
     def width(self) -> int:
-        """The nodes in a row. Those of a graph are all in one."""
+        """The number of nodes in a row. A graph's nodes are all in one row."""
         return len(self.pieces)
 
     @property
@@ -117,7 +121,7 @@ class Snapshot(abc.ABC):
         return self.regions[piece : piece + 1]
 
     def components(self) -> Nodes:
-        """Labels that are equal wherever a route might lead, in either direction."""
+        """A label for each node, such that two nodes share one if a route might lead between them either way."""
         return self.pieces
 
     def screen(self, start: int, goals: Nodes) -> int:
@@ -145,7 +149,7 @@ class Snapshot(abc.ABC):
         return NO_LANDMARKS if self.hierarchy is not None and self.jumps is None else self.landmarks
 
     def plan(self, method: str, goals: int = 1, *, landmarks: Landmarks | None = None) -> Plan:
-        """How to search for so many goals, by the usual landmarks unless given others."""
+        """The `Plan` for a search for so many goals, with the usual landmarks unless others are given."""
         hops = method == "auto" and goals == 1 and self.jumps is not None
         table = NO_LANDMARKS if method == "classic" else landmarks or self.usual_landmarks
         bands = (_JUMP_BAND, _JUMP_LANDMARK_BAND) if hops else (self.step_band, _LANDMARK_BAND)

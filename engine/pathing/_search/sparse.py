@@ -38,7 +38,7 @@ class SparseRouter(Router, abc.ABC):
         return keys
 
     def extra_at(self, keys: Any, costs: Floats) -> Floats:
-        """`extra_table`, for costs at some keys."""
+        """The `extra_table` for extra costs that are given at keys instead of at nodes."""
         return self.extra_table(self.nodes_of(keys), costs) if len(costs) else NO_COSTS
 
     def cost_along(

@@ -15,7 +15,7 @@ from .snapshot import Reader, Snapshot
 
 
 class MapTables(abc.ABC):
-    """Hands out snapshots, and sees that no search reads one while the map changes.
+    """The owner of a map's tables. It hands out snapshots, and sees that no search reads one while the map changes.
 
     A kind of map supplies the plain tables. The accelerators on top of those are looked after here.
     """
@@ -27,12 +27,12 @@ class MapTables(abc.ABC):
         self.preparation = Preparation()
         self.accelerators: list[Accelerator] = [self.preparation]  # Each may read the tables of those before it.
         self._snapshot: Snapshot | None = None
-        self._readers: set[weakref.ref[Reader]] = set()  # Those that have been given it
-        self._behind: list[Accelerator] = []  # Those that the snapshot is still waiting for
-        self._in_hand: Accelerator | None = None  # Seen only after an interrupt
+        self._readers: set[weakref.ref[Reader]] = set()  # The readers that have been given the snapshot
+        self._behind: list[Accelerator] = []  # The accelerators that the snapshot is still waiting for
+        self._updating: Accelerator | None = None  # Set during an accelerator's update, and left by an interrupt
 
     def fresh(self) -> Snapshot:
-        """The present snapshot. For a holder of the lock."""
+        """The present snapshot, with every accelerator repaired. The caller must hold the lock."""
         if (snapshot := self._snapshot) is None or not snapshot.current or self._behind:
             self._accelerate(snapshot := self.plain(), Allowance())
         return snapshot
@@ -48,7 +48,7 @@ class MapTables(abc.ABC):
         return self.plain()
 
     def unprepared(self) -> Snapshot:
-        """The present snapshot, with every accelerator but those that `prepare` builds. For a holder of the lock."""
+        """The present snapshot, with every accelerator but those of `prepare`. The caller must hold the lock."""
         self._accelerate(snapshot := self.plain(), Allowance(), sparing=self.preparation)
         return snapshot
 
@@ -70,13 +70,14 @@ class MapTables(abc.ABC):
         return Router(self.size, snapshot)
 
     def admit(self, reader: Reader, *, accelerated: bool = True) -> Snapshot:
+        """Give a reader the present snapshot, and remember that the next edit must wait for that reader."""
         with self.lock:
             snapshot = self.fresh() if accelerated else self.plain()
             self._readers.add(weakref.ref(reader, self._readers.discard))
             return snapshot
 
     def retire(self) -> None:
-        """Wait until no search reads the tables. None can start again while the caller holds the lock."""
+        """Mark the snapshot stale, and wait until no search reads it. None can start while the caller has the lock."""
         snapshot = self._snapshot
         if snapshot is None:
             return
@@ -124,7 +125,7 @@ class MapTables(abc.ABC):
     # Only a map that can be prepared needs the next five.
 
     def copy(self) -> Self:
-        """Unprepared tables for the same map, which go their own way."""
+        """Unprepared tables for the same map, which do not follow this one's later edits."""
         raise NotImplementedError
 
     def apply(self, edit: Edit) -> Boxes:
@@ -136,7 +137,7 @@ class MapTables(abc.ABC):
         raise NotImplementedError
 
     def edits_to(self, other: Self) -> list[Edit]:
-        """What would turn this map into one of its copies."""
+        """The edits that would turn this map into `other`, which is one of its copies."""
         raise NotImplementedError
 
     def new_envelope(self) -> Envelope:
@@ -151,9 +152,9 @@ class MapTables(abc.ABC):
             self._recover()
             if changes is None or len(changes):
                 for accelerator in self.accelerators:
-                    self._in_hand = accelerator
+                    self._updating = accelerator
                     accelerator.note(snapshot, changes)
-                self._in_hand = None
+                self._updating = None
             self._forget_edits()
             self._behind, self._snapshot = list(self.accelerators), snapshot
         return self._snapshot
@@ -161,21 +162,24 @@ class MapTables(abc.ABC):
     def _accelerate(self, snapshot: Snapshot, allowance: Allowance, sparing: Accelerator | None = None) -> None:
         self._recover()
         while self._behind and self._behind[0] is not sparing and allowance.left > 0:
-            self._in_hand = self._behind[0]
-            is_ready = self._in_hand.repair(snapshot, allowance)
-            self._in_hand = None
+            self._updating = self._behind[0]
+            is_ready = self._updating.repair(snapshot, allowance)
+            self._updating = None
             if not is_ready:
                 return
             del self._behind[0]
 
     def _recover(self) -> None:
-        if self._in_hand is not None:
-            self._in_hand.recover()
-            self._in_hand = None
+        if self._updating is not None:
+            self._updating.recover()
+            self._updating = None
 
     @abc.abstractmethod
     def _repair(self, allowance: Allowance) -> tuple[Snapshot, Changes] | None:
-        """Go on with the plain tables. Once they are ready: a snapshot with no accelerators, and what was edited."""
+        """Go on repairing the plain tables, and return None if more remains.
+
+        Once they are ready, return a snapshot with no accelerators, and what was edited.
+        """
 
     @abc.abstractmethod
     def _forget_edits(self) -> None:

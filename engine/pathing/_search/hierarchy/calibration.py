@@ -21,19 +21,20 @@ from ..snapshot import Hierarchy, Snapshot
 
 _TRIPS = 12
 
-_FRINGE_CELL = 2  # Nanoseconds, like the tree's figures
+_FRINGE_CELL = 2  # Nanoseconds to write a cell of a path, on the scale of the tree's figures
 
-_PATIENCE = 3  # The fringe is given up for the tree after this many times what the tree takes.
-_BLIND_PATIENCE = 0.2  # The same on a graph, where every query is tried.
+_PROBE_FACTOR = 3  # The fringe is given up for the tree after this many times what the tree takes.
+_GRAPH_PROBE_FACTOR = 0.2  # The factor for a graph, where the fringe is tried on every query
 
 
 def tree_time(outcome: Outcome) -> float:
+    """The nanoseconds that a query of the tree takes, as estimated from its counts of work."""
     work = TREE_EXPANSION * outcome.expanded + TREE_WEIGHT * outcome.visited + TREE_CELL * outcome.length
     return TREE_CALL + work
 
 
 def expansions_in(time: float, snapshot: Snapshot) -> int:
-    """How many the fringe makes in that time."""
+    """How many expansions the fringe search makes in so many nanoseconds."""
     return math.ceil(time / snapshot.expansion_time)
 
 
@@ -51,7 +52,7 @@ def _sample_pairs(snapshot: Snapshot, by_tree: Binding, searcher: Router) -> lis
 
 
 def calibrate(snapshot: Snapshot, hierarchy: Hierarchy) -> tuple[int, int]:
-    """The `near` and the `probe` of a hierarchy."""
+    """Choose a hierarchy's `near` and `probe`: how near a goal is for the fringe to go first, and for how long."""
     searcher, plan = Router(len(snapshot.pieces), snapshot), snapshot.plan("auto")
     climbing = searcher.bind(dataclasses.replace(snapshot, hierarchy=hierarchy._replace(near=-1)), "auto")
     pairs = _sample_pairs(snapshot, climbing, searcher)
@@ -59,8 +60,8 @@ def calibrate(snapshot: Snapshot, hierarchy: Hierarchy) -> tuple[int, int]:
         return MAX_NODES, expansions_in(4 * TREE_CALL, snapshot)
     by_tree = np.array([tree_time(searcher.answer(climbing, *pair)) for pair in pairs])
     if not snapshot.has_cells:
-        return MAX_NODES, expansions_in(_BLIND_PATIENCE * by_tree.mean(), snapshot)
-    probe = expansions_in(_PATIENCE * by_tree.mean(), snapshot)
+        return MAX_NODES, expansions_in(_GRAPH_PROBE_FACTOR * by_tree.mean(), snapshot)
+    probe = expansions_in(_PROBE_FACTOR * by_tree.mean(), snapshot)
     outcomes = [searcher.begin(SearchSpec(plan, one_node(start), one_node(goal)), probe) for start, goal in pairs]
     each = snapshot.expansion_time
     by_fringe = np.array([each * outcome.expanded + _FRINGE_CELL * outcome.length for outcome in outcomes])

@@ -27,7 +27,7 @@ def is_far_too_big(snapshot: Snapshot, max_bytes: int) -> bool:
         blocks = blocks * cuts + np.minimum(share.astype(np.intp), cuts - 1)
     for sample in (blocks[len(nodes) * 3 // 11], blocks[len(nodes) * 9 // 11]):
         shape, members = TreeShape(len(snapshot.pieces)), nodes[blocks == sample]
-        shape.plant_part(snapshot, ws, members)
+        shape.build_part(snapshot, ws, members)
         if int(table_bytes(shape.branches[shape.pending], np.int32).sum()) * len(nodes) <= max_bytes * len(members):
             return False
     return True

@@ -1,4 +1,4 @@
-"""One array that holds a block for each branch."""
+"""A memory pool: one array that holds a block for each branch of a tree."""
 
 from collections.abc import Generator
 from typing import Any
@@ -20,16 +20,17 @@ def _new_pool(items: float, dtype: np.dtype[Any]) -> NDArray[Any]:
 
 
 def widened(pool: NDArray[Any], used: int, share: float) -> NDArray[Any]:
-    """A pool that is longer by this share, with the blocks where they were."""
+    """A copy of a pool that is longer by this share, with the blocks where they were."""
     new = _new_pool(len(pool) * (1 + share), pool.dtype)
     new[:used] = pool[:used]
     return new
 
 
 def repacked(pool: NDArray[Any], starts: NDArray[Any], rooms: NDArray[Any], wanted: int) -> Generator[float, None, Any]:
-    """RepairSteps that return a pool with no gaps and room for `wanted` more, and how much is in use. They change `starts`.
+    """Close a pool's gaps and make room for `wanted` more items, in steps, as a repair does.
 
-    It is the same array if that is big enough, because fresh pages take several times as long to write.
+    Changes `starts`, and returns the pool and how much of it is in use. The pool is the same array if that is big
+    enough, because fresh pages take several times as long to write.
     """
     used, new = int(rooms.sum()), pool
     if (used + wanted) * (1 + _SPARE / 4) + TAIL > len(pool):

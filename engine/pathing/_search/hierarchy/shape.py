@@ -7,7 +7,7 @@ import numpy as np
 
 from ..._core.types import NOWHERE, Boxes, Nodes
 from ...kernels.hierarchy.dissection import PART, STATE, Dissection, dissect, list_neighbours
-from ...kernels.hierarchy.edits import absorb, highest_worn, list_subtree
+from ...kernels.hierarchy.edits import absorb, highest_oversized, list_subtree
 from ...kernels.hierarchy.layout import lay_out
 from ...kernels.hierarchy.tree import BRANCH, NO_BRANCH, UPKEEP, Skeleton
 from ...kernels.search.workspace import Workspace
@@ -20,7 +20,7 @@ _LEAF_SIZE = 96
 
 _MOST_DISSECTED = 1 << 14  # Nodes in a subtree whose dissection can be spread over frames
 _MOST_CUT, _MOST_LAID_OUT = 1024, 32  # The nodes and the branches that are dealt with between two pauses
-_CUTTING, _LAYING_OUT = 2, 100  # What one of each is worth in expansions
+_CUTTING, _LAYING_OUT = 2, 100  # What cutting a node, and laying out a branch, are worth in expansions
 
 
 def _lengthened(records: Any, count: int) -> Any:
@@ -29,7 +29,7 @@ def _lengthened(records: Any, count: int) -> Any:
 
 
 class TreeShape:
-    """The arrays of a `Skeleton`. `pending` lists the branches that have yet to be filled."""
+    """The owner of a tree's shape: the arrays of a `Skeleton`. `pending` lists the branches yet to be filled."""
 
     def __init__(self, size: int) -> None:
         self.branches, self.upkeep = np.zeros(1, BRANCH), np.zeros(1, UPKEEP)
@@ -45,41 +45,43 @@ class TreeShape:
     def nbytes(self) -> int:
         return sum(array.nbytes for array in vars(self).values() if isinstance(array, np.ndarray))
 
-    def plant(self, snapshot: Snapshot, ws: Workspace) -> None:
+    def build(self, snapshot: Snapshot, ws: Workspace) -> None:
         """Dissect the whole map."""
-        finish(self._graft(snapshot, ws, 0, np.flatnonzero(snapshot.pieces).astype(np.int32)))
+        finish(self._build_subtree(snapshot, ws, 0, np.flatnonzero(snapshot.pieces).astype(np.int32)))
         finish(self.lay_out(snapshot, ws))
 
-    def plant_part(self, snapshot: Snapshot, ws: Workspace, nodes: Nodes) -> None:
+    def build_part(self, snapshot: Snapshot, ws: Workspace, nodes: Nodes) -> None:
         """Dissect some nodes as if they were the whole map."""
-        finish(self._graft(snapshot, ws, 0, nodes))
+        finish(self._build_subtree(snapshot, ws, 0, nodes))
         (outside,) = self._new_branches(1)
         self.branches["depth"][outside] = len(self.branches)  # So that none of its nodes is on any boundary
         self.home[self.home == NO_BRANCH] = outside
         finish(self.lay_out(snapshot, ws))
 
     def absorb(self, snapshot: Snapshot, ws: Workspace, boxes: Boxes) -> None:
-        """Mark the branches that edits have touched. If there are new moves, `mend` and `lay_out` must follow."""
+        """Mark the branches that edits have touched. If there are new moves, `redissect` and `lay_out` must follow."""
         pending = np.empty(len(self.branches), np.int32)
         count = absorb(self._skeleton(snapshot), ws, snapshot.pieces, snapshot.width, boxes, pending)
         self.pending = np.concatenate([self.pending, pending[:count]])
 
-    def mend(self, snapshot: Snapshot, ws: Workspace) -> RepairSteps:
-        """Dissect again whatever edits have worn out."""
-        while (top := call(highest_worn, self.branches, self.upkeep, self.pending, _LEAF_SIZE, _MOST_DISSECTED)) >= 0:
+    def redissect(self, snapshot: Snapshot, ws: Workspace) -> RepairSteps:
+        """Dissect again each branch whose separator or subtree has grown too much under edits."""
+        while (
+            top := call(highest_oversized, self.branches, self.upkeep, self.pending, _LEAF_SIZE, _MOST_DISSECTED)
+        ) >= 0:
             size = int(self.upkeep["size"][top])
             yield INDIVISIBLE if size > _MOST_DISSECTED else 0
             branches, nodes = np.full(len(self.branches), top, np.int32), np.empty(size, np.int32)
             beneath = branches[1 : list_subtree(self._skeleton(snapshot), branches, nodes)]
             self.upkeep[beneath], self._free = np.zeros((), UPKEEP), np.append(self._free, beneath)
-            yield from self._graft(snapshot, ws, top, np.sort(nodes))
+            yield from self._build_subtree(snapshot, ws, top, np.sort(nodes))
 
     def mark_all_stale(self) -> None:
         self.pending = np.setdiff1d(np.arange(len(self.branches)), self._free).astype(np.int32)
         self.upkeep["is_stale"][self.pending] = self.upkeep["is_pending"][self.pending] = True
 
     def sort_pending(self) -> Nodes:
-        """Put the deepest first."""
+        """Sort the pending branches, deepest first, and return them."""
         self.pending = self.pending[np.argsort(-self.branches["depth"][self.pending], kind="stable")]
         return self.pending
 
@@ -88,7 +90,7 @@ class TreeShape:
         return Skeleton(*arrays, snapshot.forward, snapshot.backward)
 
     def _dissect(self, snapshot: Snapshot, ws: Workspace, nodes: Nodes) -> Generator[float, None, Any]:
-        """The parts of a tree over some sorted nodes, and the order of the nodes to which those refer."""
+        """Dissect some sorted nodes in steps. Returns the parts, and the order of nodes that the parts refer to."""
         first = np.empty(len(nodes) + 1, np.int64)
         arguments = (self._skeleton(snapshot), ws, nodes, self.marks, first)
         neighbours = listing(list_neighbours, *arguments, likely=9 * len(nodes))
@@ -113,7 +115,7 @@ class TreeShape:
         taken, self._free = self._free[:count], self._free[count:]
         return taken
 
-    def _graft(self, snapshot: Snapshot, ws: Workspace, top: int, nodes: Nodes) -> RepairSteps:
+    def _build_subtree(self, snapshot: Snapshot, ws: Workspace, top: int, nodes: Nodes) -> RepairSteps:
         """Make a stale subtree at `top` out of these nodes."""
         parts, order = yield from self._dissect(snapshot, ws, nodes)
         ids = np.concatenate([[top], self._new_branches(len(parts) - 1)])

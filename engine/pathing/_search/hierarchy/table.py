@@ -21,13 +21,15 @@ from .weighting import FLOATS, choose_weighting, suits
 from .weights import TreeWeights, refill_work
 
 DEFAULT_MAX_BYTES = 2**31
-_MOST_SETBACKS, _LULL, _REST = 8, 8, 1024  # In passes or edits, and in turns
+# A repair backs off after _MOST_IN_A_ROW lagging passes or early edits. It runs again after _QUIET_TURNS turns with no
+# edit, or after _RETRY_TURNS turns in all. `_Backoff` defines these words.
+_MOST_IN_A_ROW, _QUIET_TURNS, _RETRY_TURNS = 8, 8, 1024
 _LEAST_REPAIR = 2500  # In expansions, for one edited box
-_NEAR_BY_CELLS = 16  # The most for a map that jumped when it was calibrated, and no longer does
+_NEAR_BY_CELLS = 16  # The greatest `near` for a map that jumped when it was calibrated, and no longer does
 
 
 class TooBig(ValueError):
-    """A map's tables would pass a limit of size."""
+    """The error for a map whose tables would pass a limit of size."""
 
 
 def check_bytes(size: int, max_bytes: int) -> None:
@@ -44,45 +46,47 @@ def _radius(snapshot: Snapshot) -> float:
 
 
 class _Backoff:
-    """The race between a hierarchy's repairs and the map's edits.
+    """Decides when to suspend a hierarchy's repair, because edits come faster than the budget repairs them.
 
-    Edits may come faster than a budget repairs them. The repair then rests, and leaves the budget to searches.
+    The budget is then left to searches. A *turn* is one offer of budget. A pass *lags* if no fewer edits came during it
+    than during the best pass so far. An edit is *early* if too little budget has been offered since the last one to
+    repair it.
     """
 
     def __init__(self) -> None:
         self._least = math.inf  # The fewest edits that have come during one pass
-        self._edits = self._setbacks = self._shortfalls = self._calm = self._rested = 0
-        self._offered = 0.0  # Since the last edit
+        self._edits = self._lagging_passes = self._early_edits = self._quiet_turns = self._turns_behind = 0
+        self._offered = 0.0  # The budget that has been offered since the last edit
 
     def note_edit(self, boxes: float) -> None:
-        self._shortfalls = self._shortfalls + 1 if self._offered < _LEAST_REPAIR * boxes else 0
-        self._edits, self._calm, self._offered = self._edits + 1, 0, 0.0
+        self._early_edits = self._early_edits + 1 if self._offered < _LEAST_REPAIR * boxes else 0
+        self._edits, self._quiet_turns, self._offered = self._edits + 1, 0, 0.0
 
     def note_pass(self) -> None:
-        """A pass over the pending branches has ended, and the edits that came meanwhile need another."""
-        self._setbacks = 0 if self._edits < self._least else self._setbacks + 1
+        """Record the end of a pass over the pending branches. The edits that came meanwhile need another."""
+        self._lagging_passes = 0 if self._edits < self._least else self._lagging_passes + 1
         self._least, self._edits = min(self._least, self._edits), 0
 
-    def is_worth_a_turn(self, allowance: Allowance) -> bool:
-        is_outrun = max(self._setbacks, self._shortfalls) >= _MOST_SETBACKS
-        self._calm, self._rested, self._offered = (
-            self._calm + 1,
-            self._rested + is_outrun,
+    def should_run(self, allowance: Allowance) -> bool:
+        is_behind = max(self._lagging_passes, self._early_edits) >= _MOST_IN_A_ROW
+        self._quiet_turns, self._turns_behind, self._offered = (
+            self._quiet_turns + 1,
+            self._turns_behind + is_behind,
             self._offered + allowance.left,
         )
-        if self._rested > _REST:
-            self._least, self._setbacks, self._shortfalls, self._rested = math.inf, 0, 0, 0
-        return not is_outrun or self._calm > _LULL
+        if self._turns_behind > _RETRY_TURNS:
+            self._least, self._lagging_passes, self._early_edits, self._turns_behind = math.inf, 0, 0, 0
+        return not is_behind or self._quiet_turns > _QUIET_TURNS
 
 
 class HierarchyTable:
     """A tree whose shape follows a map's envelope, and whose weights follow the map itself."""
 
     def __init__(self, snapshot: Snapshot, max_bytes: int) -> None:
-        """Build it. Raises `TooBig`, before the tables are allocated, if they would pass `max_bytes`."""
+        """Build the tree. Raises `TooBig`, before the tables are allocated, if they would pass `max_bytes`."""
         self._max_bytes, self._searcher = max_bytes, Searcher(0, snapshot)
         self._shape = TreeShape(len(snapshot.pieces))
-        self._shape.plant(snapshot, self._searcher.ws)
+        self._shape.build(snapshot, self._searcher.ws)
         costs, self._diagonal = snapshot.move_costs()
         self._costs, self._radius, self._costs_seen = np.unique(costs), _radius(snapshot), 0
         self._weighting = choose_weighting(self._costs, self._diagonal, self._radius)
@@ -100,8 +104,8 @@ class HierarchyTable:
     def calibrate(self, snapshot: Snapshot, landmarks: Landmarks | None) -> None:
         """Decide which queries go to the fringe, which has these landmarks."""
         if hierarchy := self.usable(snapshot):
-            rival = dataclasses.replace(snapshot, landmarks=landmarks or NO_LANDMARKS)
-            self._near, self._probe = calibrate(rival, hierarchy)
+            with_landmarks = dataclasses.replace(snapshot, landmarks=landmarks or NO_LANDMARKS)
+            self._near, self._probe = calibrate(with_landmarks, hierarchy)
 
     def make_roomy(self) -> None:
         """Double the pools, as far as `max_bytes` allows. Pages that no table reaches cost nothing."""
@@ -114,7 +118,7 @@ class HierarchyTable:
         self._searcher.fit(envelope)
         self._envelope = envelope
         self._shape.absorb(envelope, self._searcher.ws, boxes)
-        yield from self._shape.mend(envelope, self._searcher.ws)
+        yield from self._shape.redissect(envelope, self._searcher.ws)
 
     def note(self, snapshot: Snapshot, changes: Changes) -> None:
         self._backoff.note_edit(math.inf if changes is None else len(changes))
@@ -130,7 +134,7 @@ class HierarchyTable:
         """
         self._snapshot = snapshot
         self._searcher.fit(snapshot)
-        if allowance.left < INDIVISIBLE and not self._backoff.is_worth_a_turn(allowance):
+        if allowance.left < INDIVISIBLE and not self._backoff.should_run(allowance):
             return False
         if self._pass and self._pass.run(allowance):
             self._pass = None
@@ -152,7 +156,7 @@ class HierarchyTable:
         return True
 
     def usable(self, snapshot: Snapshot) -> Hierarchy | None:
-        """What searches read. A tree of one leaf has no tables, and is of no use."""
+        """The `Hierarchy` that searches read, or None for a tree of one leaf, which has no tables and is of no use."""
         if self._shape.branches["children"][0, 0] == NO_BRANCH:
             return None
         near = min(self._near, _NEAR_BY_CELLS) if self._had_jumps and snapshot.jumps is None else self._near

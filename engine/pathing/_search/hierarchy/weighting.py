@@ -21,7 +21,7 @@ _DIVISIONS = np.array([1, 2, 3, 4, 5, 8, 10, 16, 20, 100, 1000])
 
 
 class Weighting(NamedTuple):
-    """The last three are as in `Tree`."""
+    """How a tree turns costs into stored weights. `scale`, `far` and `error` are as in `Tree`."""
 
     dtype: Any
     scale: float
@@ -42,7 +42,7 @@ def _denominator(diagonal: float, most: float) -> tuple[int, float]:
 
 
 def suits(weighting: Weighting, costs: Floats, diagonal: float) -> bool:
-    """Does it state each of these costs, and each times `diagonal`, within its error?"""
+    """Can a weighting represent each of these costs, and each times `diagonal`, within its error?"""
     exact = np.append(costs, costs * diagonal) * weighting.scale
     exact = exact[(exact > 0) & (exact < weighting.far)]
     return weighting == FLOATS or _rounding(exact) <= weighting.error
@@ -51,7 +51,7 @@ def suits(weighting: Weighting, costs: Floats, diagonal: float) -> bool:
 def choose_weighting(costs: Floats, diagonal: float, radius: float) -> Weighting:
     """Choose how a tree stores its weights.
 
-    For moves that have these costs, some of them times `diagonal`, on a map with routes of about `radius`.
+    The map's moves have these costs, some of them times `diagonal`, and its routes cost up to about `radius`.
     """
     costs = np.unique(costs[(costs > 0) & (costs < math.inf)])
     costs = costs if len(costs) else np.ones(1)
@@ -60,7 +60,7 @@ def choose_weighting(costs: Floats, diagonal: float, radius: float) -> Weighting
     per_cost = next((unit for unit in units if unit <= most and _rounding(costs * unit) < _MOST_ERROR / 4), None)
     if per_cost is None:
         return FLOATS
-    for finer in (200, 20, 4, 2, 1):  # Room for the costs that edits may bring, while the diagonal is the better for it
+    for finer in (200, 20, 4, 2, 1):  # A finer unit leaves room for new costs, if the diagonal stays accurate.
         denominator, error = _denominator(diagonal, most / (per_cost * finer))
         if per_cost * finer <= most and error < _SMALL_ERROR:
             break

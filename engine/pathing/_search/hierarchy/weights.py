@@ -18,11 +18,11 @@ from .shape import TreeShape
 from .weighting import Weighting
 
 _SLICE = 1 << 21  # Weights compared between pauses
-_COMPARISONS = 500  # Those that take as long as an expansion
+_COMPARISONS = 500  # So many comparisons of weights take as long as an expansion.
 
 
 def table_bytes(branches: NDArray[Any], dtype: Any) -> NDArray[np.int64]:
-    """What each of these branches needs, as `Tree` lays it out, in whole cache lines."""
+    """The bytes that each of these branches needs for its tables, as `Tree` lays them out, in whole cache lines."""
     k, b = branches["k"].astype(np.int64), branches["b"].astype(np.int64)
     n = k + b
     inner = (k * (n + b + 4) + b * b * (branches["depth"] % 2 == 0)) * np.dtype(dtype).itemsize + 2 * (2 * k + n * n)
@@ -39,6 +39,8 @@ def refill_work(branches: NDArray[Any]) -> int:
 
 
 class TreeWeights:
+    """The memory that holds the tables of all a tree's branches, under one weighting."""
+
     def __init__(self, shape: TreeShape, weighting: Weighting) -> None:
         self.weighting = weighting
         self._shape = shape
@@ -92,7 +94,7 @@ class TreeWeights:
         self._used += total
 
     def _scratch(self, branches: NDArray[Any]) -> FillScratch:
-        """Scratch for filling some branches, and what is beneath them as far down as that goes."""
+        """Scratch for filling some branches, and their children and grandchildren, which filling also reads."""
         for _ in range(2):
             below = branches["children"][branches["children"] != NO_BRANCH]
             branches = np.concatenate([branches, self._shape.branches[below]], dtype=branches.dtype)

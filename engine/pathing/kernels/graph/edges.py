@@ -11,6 +11,8 @@ from ..search.workspace import BLOCKED, NO_MOVE, STOP, Workspace, add_flags, is_
 
 
 class Edges(NamedTuple):
+    """A graph's edges in compressed sparse rows, as a source of successors."""
+
     first: Any  # int64 for each node and one more: where its edges begin
     edges: Any  # EDGE, sorted by tail; a closed one costs inf
     extra: Any  # float64 for each node, added to the edges into it in this query; or empty. Forward searches only.

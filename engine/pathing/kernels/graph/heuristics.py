@@ -20,7 +20,10 @@ class Euclidean(NamedTuple):
 
 @implements(aim, Euclidean)
 def _note_goals(heuristic: Euclidean, ws: Workspace, goals: Any) -> None:
-    """Each box holds a goal's number. With more goals than that, one is usually near, and the search goes blind."""
+    """Note each goal's node in one of the workspace's boxes.
+
+    With more than `_MOST_GOALS` goals, one is usually near, and the search does without a heuristic.
+    """
     count = len(goals) if len(goals) <= _MOST_GOALS and heuristic.scale > 0 else 0
     for index in range(count):
         ws.boxes[index].u0 = goals[index]

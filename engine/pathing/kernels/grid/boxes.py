@@ -8,7 +8,10 @@ from .lattice import Lattice
 
 @inline
 def _span(start: int, stop: int, size: int, wraps: bool, which: int) -> tuple[int, int]:
-    """A range with a cell more at each end, or one of the two cells that this adds across a seam. It may be empty."""
+    """One part of a range that has grown by a cell at each end. The part may be empty.
+
+    `which` is 0 for the range itself, and 1 or 2 for a cell that it gains across a seam.
+    """
     if which == 0:
         return max(start - 1, 0), min(stop + 1, size)
     if which == 1:
@@ -51,7 +54,10 @@ def join_runs(width: int, nodes: Any, out: Any) -> int:
 
 @kernel
 def count_boxes(boxes: Any, overhead: int, most: int) -> tuple[int, int]:
-    """How many of the first boxes have at most so many cells, with an overhead for each box; and how many they have."""
+    """Count the leading boxes whose cells come to at most `most`, and return that count and their total.
+
+    Each box counts as `overhead` more cells than it has.
+    """
     total = 0
     for box in range(len(boxes)):
         cells = overhead + (boxes[box, 2] - boxes[box, 0]) * (boxes[box, 3] - boxes[box, 1])

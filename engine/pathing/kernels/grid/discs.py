@@ -14,11 +14,12 @@ from .lattice import DX, DY, E, Lattice, S
 from .rules import FENCE, setting
 
 # A cell's `room` is the number of the spot nearest its middle at which the disc fits, or one of these.
-MIDDLE, ANYWHERE, AMPLE = 12, 25, 26  # The disc fits at the middle; at every spot; and with half its radius to spare.
+# The disc fits at the MIDDLE spot; it fits ANYWHERE, at every spot; or it has AMPLE room, half its radius to spare.
+MIDDLE, ANYWHERE, AMPLE = 12, 25, 26
 _OFFSETS = np.array([-0.499, -0.25, 0.0, 0.25, 0.499])
 SPOT_X, SPOT_Y = np.append(np.tile(_OFFSETS, 5), [0.0, 0.0]), np.append(np.repeat(_OFFSETS, 5), [0.0, 0.0])
 _OUTWARD = np.argsort((SPOT_X * SPOT_X + SPOT_Y * SPOT_Y)[:25], kind="stable")
-_ALL_SPOTS, _CRAMPED = (1 << 25) - 1, 1 << 25
+_ALL_SPOTS, _NEAR_WALL = (1 << 25) - 1, 1 << 25
 _HALF_DIAGONAL = 0.7072
 
 
@@ -53,7 +54,7 @@ def _is_shut(walls: Walls, x: int, y: int, d: int) -> bool:
 
 @inline
 def _squared_gap(dx: float, dy: float, d: int) -> float:
-    """From a side to a point that is so far from the side's middle."""
+    """The squared distance from a side of a cell to a point at (dx, dy) from that side's middle."""
     dx, dy = max(abs(dx) - 0.5 * (d == S), 0.0), max(abs(dy) - 0.5 * (d == E), 0.0)
     return dx * dx + dy * dy
 
@@ -67,7 +68,9 @@ def _shade(x: int, y: int, d: int, radius: float, sway: int, left: int, top: int
             bits = i64(shaded[v - top, u - left])
             if bits & _ALL_SPOTS != _ALL_SPOTS:
                 gap = np.sqrt(_squared_gap(u - middle_x, v - middle_y, d))
-                bits |= _CRAMPED * (gap < 1.51 * radius + _HALF_DIAGONAL) | _ALL_SPOTS * (gap < radius - _HALF_DIAGONAL)
+                bits |= _NEAR_WALL * (gap < 1.51 * radius + _HALF_DIAGONAL) | _ALL_SPOTS * (
+                    gap < radius - _HALF_DIAGONAL
+                )
                 for spot in range(25 if abs(gap - radius) <= _HALF_DIAGONAL else 0):
                     gap = _squared_gap(u + SPOT_X[spot] - middle_x, v + SPOT_Y[spot] - middle_y, d)
                     bits |= (gap < radius * radius) << spot
@@ -125,7 +128,7 @@ def _is_pinched(walls: Walls, radius: float, x: float, y: float, dx: float, dy: 
 
 @inline
 def _is_barred(walls: Walls, radius: float, room: Any, tail: int, head: int) -> bool:
-    tail, head, width = min(tail, head), max(tail, head), walls.lattice.width  # So both ways round alike.
+    tail, head, width = min(tail, head), max(tail, head), walls.lattice.width  # So both directions round alike.
     here, there = ix(room[ix(tail)]), ix(room[ix(head)])
     if min(here, there) >= ANYWHERE or radius < 0.5:
         return False

@@ -10,7 +10,7 @@ _BLOCK = 64
 
 
 def new_tree(size: int) -> Any:
-    """Rows of (least, greatest). Row 1 covers everything, and the second half has a row for each block."""
+    """An empty tree of (least, greatest) rows. Row 1 covers the map, and the second half has a row for each block."""
     tree = np.zeros((2 * -(-size // _BLOCK), 2))
     tree[:, 0] = np.inf
     return tree

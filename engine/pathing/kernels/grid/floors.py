@@ -1,4 +1,4 @@
-"""Naming the cells of a stack of floors."""
+"""Converting cells of the one lattice that holds a stack of floors to (x, y, z)."""
 
 from typing import Any
 

@@ -1,7 +1,7 @@
 """Heuristics for grids: the cost of the way across an empty map.
 
-With links, a query begins with a tiny Dijkstra over at most 14 groups of the shortcuts among them. The estimate is then
-the lesser of the direct way and the ways through their entrances.
+Links that are cheaper than walking are gathered into at most 14 groups, the *portals*. A query begins with a tiny
+Dijkstra over those. The estimate is then the lesser of the direct way and the ways through their entrances.
 """
 
 from typing import Any, NamedTuple
@@ -22,7 +22,7 @@ PORTAL = np.dtype([("cost", "f8"), ("tails", "i4", (4,)), ("heads", "i4", (4,))]
 
 
 class Octile(NamedTuple):
-    """The cost across an empty map of the cheapest ground to a single goal."""
+    """The octile heuristic: the cost to a single goal across an empty map of the cheapest ground."""
 
     straight: float
     extra: float  # What a diagonal step costs above a straight one; a whole step on a 4-way map

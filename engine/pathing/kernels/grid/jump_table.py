@@ -24,6 +24,8 @@ PASSES = 16
 
 
 class Jumps(NamedTuple):
+    """A grid's steps and its jump table, as a source of successors."""
+
     steps: Steps
     table: Any  # int16 [cell, direction]
     sweeps: int  # A bit for each direction that is a sweep
@@ -31,6 +33,7 @@ class Jumps(NamedTuple):
 
 @inline
 def branches_of(sweep: int) -> tuple[int, int]:
+    """The directions of the two rays that a sweep sends out."""
     return (E + sweep, E + ((sweep + 1) & 3)) if sweep < E else (S, N)
 
 
@@ -43,7 +46,7 @@ def is_stop(steps: Steps, node: int, d: int) -> bool:
 
 @inline
 def _entry(jumps: Jumps, node: int, d: int) -> int:
-    """What an entry should be, given those of the next cell along."""
+    """The value that an entry of the jump table should have, given the entries of the next cell along."""
     steps, table = jumps.steps, jumps.table
     if not steps.follow[NO_MOVE, ix(steps.around[ix(node)] & PATTERN)] >> d & 1:
         return 0
@@ -74,7 +77,10 @@ def _is_used(jumps: Jumps, d: int, sweeping: int) -> bool:
 
 @kernel
 def build_jumps(jumps: Jumps, first: int, stop: int) -> None:
-    """Do some of the rows of all the PASSES: one for each direction as a ray, and then one for each as a sweep."""
+    """Fill part of the jump table: from row `first` up to `stop`, counting the map's rows through all the PASSES.
+
+    There is a pass for each direction as a ray, and then one for each as a sweep.
+    """
     width, height = jumps.steps.lattice.width, jumps.steps.lattice.height
     for turn in range(first, stop):
         sweeping, d, y = turn // height // 8, turn // height % 8, turn % height
@@ -86,7 +92,7 @@ def build_jumps(jumps: Jumps, first: int, stop: int) -> None:
 
 @kernel
 def count_patterns(pattern_counts: Any, corners: Any) -> tuple[int, int, int]:
-    """The open cells that lie beside another cost, those that do not, and those that stand at corners."""
+    """Count the open cells that lie beside another cost, those that do not, and those that stand at corners."""
     uneven = plain = cornered = 0
     for pattern in range(PLAIN):
         uneven, plain = uneven + pattern_counts[pattern], plain + pattern_counts[PLAIN + pattern]

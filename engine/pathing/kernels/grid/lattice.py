@@ -33,6 +33,8 @@ RULED = 1 << 12  # A step between two cells of the 3x3 block round this one is c
 
 
 class Lattice(NamedTuple):
+    """The shape of a grid: its size, its wrapping, its kind of cell and its floors."""
+
     width: int
     height: int
     wrap_x: bool
@@ -99,7 +101,7 @@ def node_at(lattice: Lattice, x: int, y: int) -> int:
 
 @inline
 def shortest(difference: int, size: int, wraps: bool) -> int:
-    """The shorter way to cover a difference of coordinates."""
+    """A difference of coordinates, taken the shorter way round if the map wraps."""
     if wraps and 2 * abs(difference) > size:
         return difference - size if difference > 0 else difference + size
     return difference
@@ -129,7 +131,7 @@ def directions(lattice: Lattice, x: int, y: int) -> int:
 
 @inline
 def axial(lattice: Lattice, x: int, y: int) -> tuple[int, int]:
-    """Coordinates along straight axes. Two hexagons lie max(|du|, |dv|, |du + dv|) steps apart."""
+    """A cell's axial coordinates (u, v). Two hexagons lie max(|du|, |dv|, |du + dv|) steps apart."""
     if lattice.layout == SQUARE:
         return x, y
     even = 1 - (lattice.layout & 1)

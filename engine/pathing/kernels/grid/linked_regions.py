@@ -1,4 +1,4 @@
-"""Regions that links join both ways become one. The links that are left lead from a higher number to a lower."""
+"""Merging the regions that links join both ways. The links that are left lead from a higher region to a lower."""
 
 from typing import Any
 
@@ -9,7 +9,10 @@ FIRST, CURSOR, FOUND_AT, LOWEST, PATH, OPEN, NAME, FINISHED = range(8)  # The ro
 
 @inline
 def _sort_by_tail(chunks: Any, links: Any, table: Any, heads: Any) -> None:
-    """The regions that region r has links to are `heads[table[FIRST, r] : table[FIRST, r + 1]]`."""
+    """Sort the links between regions by the region that they leave.
+
+    The regions that region r has links to are then `heads[table[FIRST, r] : table[FIRST, r + 1]]`.
+    """
     for turn in range(2):
         for link in links:
             tail, head = chunks.regions[chunks.pieces[ix(link.tail)]], chunks.regions[chunks.pieces[ix(link.head)]]
@@ -25,10 +28,13 @@ def _sort_by_tail(chunks: Any, links: Any, table: Any, heads: Any) -> None:
 
 @kernel
 def condense(chunks: Any, links: Any, table: Any, heads: Any, exits: Any) -> int:
-    """Tarjan's strong components. `table` starts as zeros, with two more columns than there are regions.
+    """Find the strongly connected components of the regions and their links, by Tarjan's algorithm.
 
-    `chunks` is anything with `pieces` and `regions`. Leaves each region's new number in row NAME. Lists in `exits`,
-    by rising tail, the pairs of those that a link joins, and counts them. `heads` and `exits` have a row for each link.
+    `chunks` is anything with `pieces` and `regions`. `table` starts as zeros, with two more columns than there are
+    regions. `heads` and `exits` have a row for each link.
+
+    Each region's new number is left in row NAME. The pairs of new numbers that a link joins are listed in `exits`, by
+    rising tail, and their count is returned.
     """
     _sort_by_tail(chunks, links, table, heads)
     found = opened = named = finished = 0

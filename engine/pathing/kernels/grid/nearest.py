@@ -17,12 +17,12 @@ _ANYWHERE = 1 << 62  # In place of a squared gap
 
 
 class Eligible(NamedTuple):
-    """Which open cells count."""
+    """The filter that says which open cells a search for the nearest cell may choose."""
 
     regions: Any  # Sorted. If there are any, a cell must be in one of them.
     excluded: Any  # Sorted nodes
-    mask: int  # More that are excluded, for `mask_holds`; or 0
-    start: int  # This one never is.
+    mask: int  # More nodes that are excluded, for `mask_holds`; or 0
+    start: int  # A node that is never excluded
 
 
 @inline
@@ -39,7 +39,7 @@ def _squared_rise(lattice: Lattice, floors: int) -> int:
 
 @inline
 def _above(lattice: Lattice, node: int, floors: int) -> int:
-    """The same place, so many floors up."""
+    """The node at the same place as this one, so many floors up."""
     return node + floors * lattice.pitch * (1 if lattice.wrap_y else lattice.width)
 
 
@@ -85,7 +85,7 @@ def _has_wanted(chunks: Chunks, chunk: int, wanted: Any, verdicts: Any) -> bool:
 def _look_on_floor(
     lattice: Lattice, chunks: Chunks, target: int, eligible: Eligible, least: int, verdicts: Any, out: Any
 ) -> tuple[int, int, int]:
-    """`_look_within` the floor of `target` alone."""
+    """Do the work of `_look_within` on the floor of `target` alone."""
     x, y = cell_of(lattice, target)
     x0, y0, x1, y1 = floor_around(lattice, x, y)
     left, right = _reach(x - x0, x1 - x0, lattice.wrap_x)
@@ -161,29 +161,30 @@ def _look_within(
 def look_outward(
     lattice: Lattice, chunks: Chunks, target: int, wanted: Any, excluded: Any, verdicts: Any, out: Any
 ) -> Any:
-    """`_look_within` any distance, with no mask."""
+    """Find the eligible cells nearest `target` as `_look_within` does, at any distance and with no mask."""
     return _look_within(lattice, chunks, target, Eligible(wanted, excluded, i64(0), i64(-1)), _ANYWHERE, verdicts, out)
 
 
 @kernel
 def list_nearest(
-    lattice: Lattice, chunks: Chunks, targets: Any, eligible: Eligible, verdicts: Any, floors: Any, out: Any
+    lattice: Lattice, chunks: Chunks, targets: Any, eligible: Eligible, verdicts: Any, lower_bounds: Any, out: Any
 ) -> int:
     """Write the eligible cells nearest any target, as many as fit and some twice, and return their number.
 
-    `floors` has a zero for each target. A gap that takes long to find raises them, by the triangle inequality.
+    `lower_bounds` has a zero for each target, as a bound on its gap. A gap that takes long to find raises the other
+    targets' bounds, by the triangle inequality.
     """
     least, count = i64(_ANYWHERE), 0
     for index in range(len(targets) if len(targets) > 1 else 0):
-        if floors[index] <= np.sqrt(least) + 1e-6:
+        if lower_bounds[index] <= np.sqrt(least) + 1e-6:
             target, is_far = targets[index], least > len(targets)
             gap = _look_within(lattice, chunks, target, eligible, _ANYWHERE if is_far else least, verdicts, out[:0])[2]
             least = min(least, gap)
             for other in range(len(targets) * is_far):
-                floor = np.sqrt(gap) - np.sqrt(_squared_gap(lattice, target, targets[other]))
-                floors[other] = max(floors[other], floor)
+                lower = np.sqrt(gap) - np.sqrt(_squared_gap(lattice, target, targets[other]))
+                lower_bounds[other] = max(lower_bounds[other], lower)
     for index in range(len(targets)):
-        if floors[index] <= np.sqrt(least) + 1e-6:
+        if lower_bounds[index] <= np.sqrt(least) + 1e-6:
             count += _look_within(lattice, chunks, targets[index], eligible, least, verdicts, out[count:])[0]
     return count
 

@@ -15,15 +15,15 @@ def _look_around(lattice: Lattice, costs: Any, x: int, y: int) -> int:
     own = costs[ix(node)]
     if own == np.inf:
         return 0
-    inland = 0 < x < lattice.width - 1 and 0 < y < lattice.height - 1
+    is_interior = 0 < x < lattice.width - 1 and 0 < y < lattice.height - 1
     opens, differs = 0, False
     for d in range(8):
-        other = node + DY[d] * lattice.width + DX[d] if inland else node_at(lattice, x + DX[d], y + DY[d])
-        cost = costs[ix(other)] if inland or other >= 0 else np.inf
+        other = node + DY[d] * lattice.width + DX[d] if is_interior else node_at(lattice, x + DX[d], y + DY[d])
+        cost = costs[ix(other)] if is_interior or other >= 0 else np.inf
         opens |= (cost < np.inf) << d
         differs |= (cost < np.inf) & (cost != own)
     plain = not differs if lattice.layout == SQUARE else is_shifted(lattice, x, y)
-    seam = not inland and (lattice.wrap_x or lattice.wrap_y)
+    seam = not is_interior and (lattice.wrap_x or lattice.wrap_y)
     return OPEN | (opens & directions(lattice, x, y)) | PLAIN * plain | SEAM * seam
 
 

@@ -1,4 +1,4 @@
-"""Which open cells steps join, kept in two levels so that no edit has to relabel more than one chunk.
+"""A grid's connected regions, kept in two levels so that no edit has to relabel more than one chunk.
 
 The map is cut into square *chunks*. A *piece* is the cells of a chunk that steps inside it join, and a *door* is a
 pair of pieces that a step out of the chunk joins. A *region* is the pieces that doors join. Every number depends on
@@ -25,6 +25,8 @@ _PIECES_WORK, _DOORS_WORK = 64, 32  # For one chunk, in expansions
 
 
 class Chunks(NamedTuple):
+    """The tables of a grid's pieces, doors and regions."""
+
     across: int  # Chunks in a row
     pieces: Any  # int32 for each cell: 0 on a wall, or else as `piece_of` gives
     regions: Any  # int32 for each piece, and 0 for walls
@@ -54,7 +56,10 @@ def new_chunks(lattice: Lattice) -> Chunks:
 
 
 def with_rules(chunks: Chunks, rules: Any) -> Chunks:
-    """Closed steps can make each cell a piece, and each step out of a chunk a door."""
+    """Enlarge the region tables for a map that has closed steps.
+
+    Those can make each cell a piece, and each step out of a chunk a door.
+    """
     count, used = len(chunks.piece_counts), chunks.door_counts.max()
     regions, doors = np.zeros(1 + count * len(chunks.forest), np.int32), np.empty((12 * SIDE, count, 2), np.int32)
     labelled = 1 + count * chunks.piece_counts.max()
@@ -104,7 +109,7 @@ def ways_out(lattice: Lattice, chunks: Chunks, bounds: tuple[int, int, int, int]
 
 @inline
 def border_step(bounds: tuple[int, int, int, int], y: int) -> int:
-    """From one cell of a chunk's border to the next in the same row."""
+    """The distance from one cell of a chunk's border to the next in the same row."""
     x0, y0, x1, y1 = bounds
     return max(x1 - x0 - 1, 1) if y0 < y < y1 - 1 else 1
 

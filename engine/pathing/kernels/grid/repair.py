@@ -11,8 +11,10 @@ from .regions import Chunks, note_walls
 
 
 class PlainTables(NamedTuple):
+    """The tables that every grid has, as opposed to its accelerators."""
+
     lattice: Lattice
-    costs: Any  # These three are as in `Steps`.
+    costs: Any  # `costs`, `rules` and `around` are as in `Steps`.
     rules: Any
     around: Any
     pattern_counts: Any  # int64: the open cells that have each pattern of neighbours
@@ -22,7 +24,7 @@ class PlainTables(NamedTuple):
 
 @kernel
 def repair_cells(tables: PlainTables, boxes: Any, grown: Any) -> tuple[int, float, float]:
-    """Take in the costs inside some boxes, all but settling the regions. `grown` is as for `grow_boxes`.
+    """Update the tables for the costs inside some boxes, except for `settle`. `grown` is the `out` of `grow_boxes`.
 
     Returns the number of grown boxes, and the least and the greatest finite cost on the map.
     """

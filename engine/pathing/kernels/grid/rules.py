@@ -68,7 +68,7 @@ def headings(lattice: Lattice, ways: int, tail: int, head: int) -> int:
 
 @inline
 def setting(rules: Any, prices: Any, tail: int, head: int, d: int) -> float:
-    """What a table of edits has for a step: CLOSED, its price, or inf."""
+    """The cost that has been set for a step, as a table of edits has it: CLOSED, its price, or inf for none."""
     if len(rules) == 0:
         return np.inf
     rule = rules[ix(tail)]

@@ -16,13 +16,16 @@ PAST_WALLS = 2  # Fences alone
 
 
 class Line(NamedTuple):
+    """The rules for a straight line: what it is for, and which cells block it besides walls."""
+
     purpose: int
     blocked: Any  # uint8 for each cell, set on those that count as walls; or empty
-    own: int  # A cell that does not
+    own: int  # A cell that `blocked` does not apply to
 
 
 @inline
 def ground(steps: Steps, line: Line, node: int) -> float:
+    """The cost of a cell to a line: inf if it is a wall or is blocked."""
     return np.inf if len(line.blocked) and line.blocked[ix(node)] and node != line.own else steps.costs[ix(node)]
 
 
@@ -112,7 +115,10 @@ def _is_hex_line_open(steps: Steps, line: Line, u: int, v: int, du: int, dv: int
 
 @subroutine
 def is_line_open(steps: Steps, line: Line, x: int, y: int, du: int, dv: int) -> bool:
-    """The offset is axial. A line along the border of two hexagons may lean to either side."""
+    """Does nothing stop the line from a cell along an axial offset?
+
+    A line along the border of two hexagons may lean to either side.
+    """
     if steps.lattice.layout == SQUARE:
         return line_cost(steps, line, x, y, du, dv, np.inf) < np.inf
     u, v = axial(steps.lattice, x, y)

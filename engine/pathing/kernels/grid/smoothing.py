@@ -1,6 +1,7 @@
 """Thinning routes of single steps out to any-angle waypoints.
 
-`thin` serves any map that `implements` `may_skip`, with a job that has `cells`, `sums` and `refused` as here.
+`thin` serves any kind of map that `implements` `may_skip`. Its job must have `cells`, `sums` and `refused`, as
+`Smoothing` does.
 """
 
 from typing import Any, NamedTuple
@@ -21,21 +22,26 @@ NO_DEARER = 1 + 1e-9
 
 
 class Smoothing(NamedTuple):
+    """A job for `smooth_routes`: the routes, the size of the unit, scratch, and the results."""
+
     cells: Any  # int32 (n, 2): the routes, one after another
     offsets: Any  # int64: where each begins, and where the last ends
     blocked: Any  # As in `Line`
     body: float  # As for `has_room`
     radius: float
     cheapest: float  # No cell costs less.
-    sums: Any  # Scratch, with a row for each cell of a route: its running cost, cost as lines, and length;
-    refused: Any  # and beside it, as int64, the last row to which a line from that cell was refused
-    kept: Any  # int64 for each cell. The result: the rows of the waypoints,
-    ends: Any  # and, as int64 for each route, where its waypoints end.
+    sums: Any  # Scratch, with a row for each cell of a route: its running cost, cost as lines, and length
+    refused: Any  # Scratch, int64 for each cell of a route: the last row to which a line from it was refused
+    kept: Any  # Result, with an int64 for each cell: the rows of the waypoints
+    ends: Any  # Result, int64 for each route: where its waypoints end in `kept`
 
 
 @inline
 def _is_cheap_line(steps: Steps, node: int, dx: int, dy: int, cheapest: float, most: float) -> bool:
-    """`line_cost` where only walls count, a column at a time along the longer axis, which takes a third as long."""
+    """Is a line's `line_cost` at most `most`, where only walls can stop it?
+
+    This goes a column at a time along the longer axis, which takes a third as long.
+    """
     costs, long, short = steps.costs, max(abs(dx), abs(dy)), min(abs(dx), abs(dy))
     across, down = np.sign(dx), np.sign(dy) * steps.lattice.width
     ahead, aside = (across, down) if abs(dx) >= abs(dy) else (down, across)

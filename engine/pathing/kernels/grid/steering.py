@@ -19,7 +19,7 @@ _NO_DEARER = 1 + 1e-9
 
 @subroutine
 def _ray_cost(steps: Steps, line: Line, x: int, y: int, off_x: float, off_y: float, dx: int, dy: int) -> float:
-    """`line_cost`, from a point that is off the centre of its cell."""
+    """The `line_cost` of a line that starts off the centre of its cell."""
     across, down = abs(dx - off_x), abs(dy - off_y)
     column_time = (0.5 - off_x * np.sign(dx)) / across if dx else np.inf
     row_time = (0.5 - off_y * np.sign(dy)) / down if dy else np.inf
@@ -83,7 +83,10 @@ def _list_ahead(steps: Steps, ws: Workspace, field: Field, node: int, off_x: flo
 
 @kernel
 def steer(steps: Steps, ws: Workspace, field: Field, nodes: Any, offsets: Any, ahead: Any) -> None:
-    """Replace each offset from the centre of a cell by the way to the farthest cell ahead that a line pays to reach."""
+    """Replace each offset from the centre of a cell by the vector to steer along.
+
+    That leads to the farthest cell ahead to which a straight line costs no more than the route does.
+    """
     ws.run[0].overlaid = False
     line = Line(WALKING, ws.overlay[:0], -1)
     for index in range(len(nodes)):

@@ -67,10 +67,12 @@ from .rules import open_moves
 
 
 class Steps(NamedTuple):
+    """A grid's steps and links, as a source of successors."""
+
     lattice: Lattice
     costs: Any  # float64 for each cell, inf on walls
     even_cost: float  # What every open cell costs, or 0 if they differ
-    around: Any  # uint16 for each cell
+    around: Any  # uint16 for each cell: its open neighbours, and the flags in `lattice`
     follow: Any  # uint8 [via, pattern]: the moves worth making next. Row NO_MOVE has every legal move.
     diagonal: float  # The length of a diagonal step
     links: Any  # EDGE, sorted by tail
@@ -108,7 +110,10 @@ def _plain_moves(steps: Steps, around: int, via: int, flags: int) -> int:
 
 @inline
 def moves_from(steps: Steps, node: int, via: int, flags: int) -> int:
-    """A bit for each direction in which to step from a cell. Pruning takes the ground round it for granted."""
+    """A bit for each direction in which to step from a cell.
+
+    Pruning assumes the map's own ground round the cell, so it is relaxed where rules, extra costs or stops apply.
+    """
     around = i64(steps.around[ix(node)])
     if around & RULED:
         return open_moves(steps.rules[ix(node)], i64(steps.backward), around & COMPASS & ~flags, steps.ways)
@@ -207,7 +212,7 @@ def _place_cell(source: Steps, node: int) -> tuple[int, int]:
 
 @implements(beside, Steps)
 def _cell_beside(source: Steps, node: int, which: int) -> int:
-    """Nothing lies beside the wall between two floors, so a zone ends there."""
+    """One of a cell's neighbours on an empty map. The wall between two floors has none, so a zone ends there."""
     x, y = cell_of(source.lattice, node)
     if which == 8 or (which == 0 and is_between_floors(source.lattice, x, y)):
         return -2

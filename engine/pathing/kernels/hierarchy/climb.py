@@ -29,16 +29,17 @@ from .tree import (
     weight_of,
 )
 
-# A side's stay at one branch. Its weights begin at `g`, and the members whose rows it read are `kept[first:stop]`.
+# A *level* is one side's state at one branch. Its weights begin at `g`, and the members whose rows it read are
+# `kept[first:stop]`.
 LEVEL = np.dtype([(field, "i4") for field in ("branch", "g", "first", "stop")])
 
-# A branch at or above the home of some origin. The first is the root, and a parent comes before its children.
+# A *visit* is a branch at or above the home of some origin. The root is first, and a parent precedes its children.
 VISIT = np.dtype(
     [
         ("parent", "i4"),
         ("children", "i4", (2,)),  # Visits, or -1
-        ("origins", "i4", (2,)),  # For each side: the first of those at home here, or -1,
-        ("counts", "i4", (2,)),  # and the number at or beneath it.
+        ("origins", "i4", (2,)),  # For each side: the first origin whose home is this branch, or -1
+        ("counts", "i4", (2,)),  # For each side: the number of origins at or beneath this branch
     ]
 )
 NOT_REACHED = -1  # The `stop` of a level that has no weights yet
@@ -53,7 +54,10 @@ _RING = MOST_MEMBERS_OF_LEAF + 1
 
 
 class Scratch(NamedTuple):
-    """What one thread's queries write in. The first five have room for a climb from one node; all else may grow."""
+    """The memory that one thread's queries of the tree write in.
+
+    The first five arrays have room for a climb from one node. Those named in `_GROWING` are enlarged on demand.
+    """
 
     g: Any  # Weights
     kept: Any  # int32
@@ -61,13 +65,13 @@ class Scratch(NamedTuple):
     reached: Any  # LOCAL, half for each side
     places: Any  # int32 for each node of the map, which means nothing until it is written
     visits: Any  # VISIT
-    stays: Any  # LEVEL, for the two sides in turn at each visit
+    visit_levels: Any  # LEVEL, for the two sides in turn at each visit
     next_origin: Any  # int32 beside the workspace's `ends`: the next of the same side and home, or -1
     stretches: Any  # STRETCH
     route: Any  # int32 nodes, from the goal back
 
 
-_GROWING = ("g", "kept", "visits", "stays", "next_origin", "stretches", "route")
+_GROWING = ("g", "kept", "visits", "visit_levels", "next_origin", "stretches", "route")
 
 
 def new_scratch(tree: Tree, depth: int, vertices: int) -> Scratch:
@@ -104,7 +108,7 @@ def reached_at(scratch: Scratch, side: int) -> int:
 
 @inline
 def spare_at(scratch: Scratch) -> int:
-    """Where in `g` a result can be put until the next."""
+    """Where in `g` there is room for one temporary result, which the next overwrites."""
     return len(scratch.g) >> 1
 
 
@@ -119,7 +123,7 @@ def reserve(tree: Tree, scratch: Scratch, level: Any, index: int, at: int) -> in
 
 @inline
 def _enter(tree: Tree, scratch: Scratch, level: Any) -> None:
-    """Begin a side's stay at a branch, with no routes yet, unless it has begun."""
+    """Give a level its first weights, which all say "no route", unless it has weights already."""
     if level.stop == NOT_REACHED:
         branch, level.stop = tree.branches[ix(level.branch)], level.first
         for offset in range(0, branch.k + branch.b + WIDTH, WIDTH):
@@ -133,7 +137,10 @@ def _offset_of(offsets: Any, origin: int) -> float:
 
 @inline
 def _relax(scratch: Scratch, reached: Any, parent: int, node: int, via: int, cost: float, end: int) -> int:
-    """Offer a node of a leaf a cost, with no branch, because none could be predicted. Returns the queue's new end."""
+    """Lower the cost of a node of a leaf if `cost` is less, and queue the node. Returns the queue's new end.
+
+    The code has no conditional jump, because the processor could not predict one.
+    """
     place = scratch.places[ix(node)]
     other = reached[ix(place)]
     improves = cost < other.cost * CLEARLY_LESS
@@ -161,7 +168,7 @@ def _expand_vertex(source: Any, ws: Workspace, scratch: Scratch, reached: Any, n
 
 @subroutine
 def search_leaf(tree: Tree, ws: Workspace, scratch: Scratch, side: int, index: int, origin: int, offsets: Any) -> int:
-    """The costs of the routes from a list of origins to all the vertices of their leaf. Returns the nodes expanded."""
+    """Find the costs from a list of origins to all the vertices of their leaf. Returns the nodes expanded."""
     leaf, source = tree.branches[ix(index)], tree.backward if side else tree.forward
     ws.run[0].overlaid, reached = False, scratch.reached[reached_at(scratch, side) :]
     nodes, queue = tree.lists[leaf.lists :], scratch.kept[len(scratch.kept) - _RING :]
@@ -183,7 +190,7 @@ def search_leaf(tree: Tree, ws: Workspace, scratch: Scratch, side: int, index: i
 
 
 @subroutine
-def set_out(tree: Tree, ws: Workspace, scratch: Scratch, side: int, level: Any, origin: int, offsets: Any) -> int:
+def begin_side(tree: Tree, ws: Workspace, scratch: Scratch, side: int, level: Any, origin: int, offsets: Any) -> int:
     """Begin a side at a list of distinct origins, which are members of a level's branch. Returns the nodes expanded.
 
     An origin is an index of the workspace's `ends`, and of `offsets`, the costs that they start with, if there are any.
@@ -207,6 +214,7 @@ def set_out(tree: Tree, ws: Workspace, scratch: Scratch, side: int, level: Any, 
 
 @inline
 def choose_rows(tree: Tree, scratch: Scratch, side: int, level: Any, limit: Any) -> None:
+    """List the members of a level's branch whose rows of weights are worth reading."""
     branch = tree.branches[ix(level.branch)]
     if not is_leaf(branch):
         level.stop = undominated(tree, branch, side, scratch.g, level.g, limit, scratch.kept, level.first)
@@ -214,7 +222,7 @@ def choose_rows(tree: Tree, scratch: Scratch, side: int, level: Any, limit: Any)
 
 @inline
 def row_of(tree: Tree, branch: Any, side: int) -> tuple[int, int]:
-    """A side's weight between member m and vertex v is at `first + m * stride + v`. Returns (first, stride)."""
+    """Locate a side's table as (first, stride). Member m's weight with vertex v is at `first + m * stride + v`."""
     return (
         (columns_at(tree, branch) - branch.k, i64(branch.b)) if side else (rows_at(tree, branch), branch.k + branch.b)
     )
@@ -222,9 +230,10 @@ def row_of(tree: Tree, branch: Any, side: int) -> tuple[int, int]:
 
 @subroutine
 def extend(tree: Tree, scratch: Scratch, side: int, level: Any, low: int, high: int) -> int:
-    """Go on by the chosen rows to the vertices from `low` up to `high`, with the result at `spare_at`.
+    """Extend a side's routes by the chosen rows to the vertices from `low` up to `high`.
 
-    This is where a query spends its time. Lanes past the end hold nonsense. Returns the number of weights read.
+    This is where a query spends its time. The result is at `spare_at`, and its items past the end hold nonsense.
+    Returns the number of weights read.
     """
     g, weights, kept = scratch.g, tree.weights, scratch.kept[level.first : level.stop]
     first, stride = row_of(tree, tree.branches[ix(level.branch)], side)

@@ -27,10 +27,12 @@ _SMALL_REGION = 1024  # A region with fewer nodes is given fewer sweeps.
 
 
 class Dissection(NamedTuple):
+    """The graph that `dissect` cuts up, with its scratch and its result."""
+
     first: Any  # int64 for each node and one more: where its neighbours begin
-    neighbours: Any  # int32: those that a move joins it to, either way, once each
+    neighbours: Any  # int32: the nodes that a move joins each node to, either way, once each
     orders: Any  # int32 [axis, node]: the nodes in order along each axis
-    axes: int  # How many of those are worth a sweep. The first is needed anyway.
+    axes: int  # How many of the `orders` are worth a sweep. The first is needed anyway.
     state: Any  # Scratch: a zeroed STATE for each node
     outward: Any  # Scratch: int32 [2, node]
     parts: Any  # PART: the result
@@ -39,7 +41,7 @@ class Dissection(NamedTuple):
 
 @kernel
 def list_neighbours(skeleton: Skeleton, ws: Workspace, nodes: Any, marks: Any, first: Any, out: Any) -> int:
-    """The graph among some nodes, numbered by their place in that list. Writes what fits, and returns the whole size.
+    """Write the graph among some nodes, numbered by their place in that list, as far as it fits. Returns its size.
 
     `marks` has -1 for every node of the map, before and after.
     """

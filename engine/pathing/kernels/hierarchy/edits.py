@@ -1,4 +1,4 @@
-"""Keeping a tree's shape true of a map that changes.
+"""Keeping a tree's shape valid for a map that changes.
 
 A new move between two unrelated branches lifts one of its ends into the separator where those branches meet. No
 node ever leaves the tree, so a wall that is built and taken away again changes only weights.
@@ -14,8 +14,8 @@ from .tree import NO_BRANCH, Skeleton, all_moves, common_ancestor, is_leaf
 
 # A branch is dissected again once edits have made its separator, or all that is beneath it, this many times as large.
 # A separator is also allowed a quarter of its region's side, since one that small costs queries little.
-_WORN_SEPARATOR = 1.5
-_WORN_SIZE = 2
+_SEPARATOR_GROWTH = 1.5
+_SIZE_GROWTH = 2
 
 
 @inline
@@ -99,20 +99,21 @@ def absorb(skeleton: Skeleton, ws: Workspace, pieces: Any, width: int, boxes: An
 
 
 @kernel
-def highest_worn(branches: Any, upkeep: Any, pending: Any, leaf_size: int, big: int) -> int:
-    """The pending branch nearest the root that should be dissected again, or NO_BRANCH. Their order has no say.
+def highest_oversized(branches: Any, upkeep: Any, pending: Any, leaf_size: int, big: int) -> int:
+    """The pending branch nearest the root that should be dissected again, or NO_BRANCH.
 
-    One of over `big` nodes takes long to dissect, so its separator may wear twice as far.
+    The order of `pending` does not affect the choice. A branch of over `big` nodes takes long to dissect, so its
+    separator may grow twice as much.
     """
     top = i64(NO_BRANCH)
     for index in pending:
         branch, counts = branches[ix(index)], upkeep[ix(index)]
-        growth = (_WORN_SEPARATOR - 1) * counts.cut_members + 8 + np.sqrt(np.float64(counts.size)) / 4
+        growth = (_SEPARATOR_GROWTH - 1) * counts.cut_members + 8 + np.sqrt(np.float64(counts.size)) / 4
         most = counts.cut_members + growth * (1 + (counts.size > big))
-        is_worn = (
+        is_oversized = (
             counts.members > most and not is_leaf(branch)
-        ) or counts.size > _WORN_SIZE * counts.cut_size + leaf_size // 2
-        if is_worn and (top == NO_BRANCH or (branch.depth, i64(index)) < (branches[top].depth, top)):
+        ) or counts.size > _SIZE_GROWTH * counts.cut_size + leaf_size // 2
+        if is_oversized and (top == NO_BRANCH or (branch.depth, i64(index)) < (branches[top].depth, top)):
             top = i64(index)
     return top
 

@@ -1,7 +1,8 @@
 """Computing the tables of a branch, from its own moves and its children's crossings.
 
 From the leaves up, each branch gets the cheapest routes among its separator and its boundary, by Floyd-Warshall over
-its children's boundary matrices. A repair goes up only while a boundary matrix changes.
+its children's *crossings*: the weights from each of a child's boundary nodes to each other. A repair goes up only while
+crossings change.
 """
 
 from typing import Any, NamedTuple
@@ -43,7 +44,7 @@ _SCALAR, _LEAF = 12, 100_000  # What handling one weight alone, and filling a le
 
 
 class FillScratch(NamedTuple):
-    """Scratch for filling. Each matrix has rows of a padded length, and `codes` run beside weights."""
+    """Scratch for filling branches. Each matrix has rows of a padded length, and a code for each of its weights."""
 
     weights: Any  # A branch's n×n matrix
     codes: Any
@@ -65,7 +66,7 @@ def _mark_vertices(tree: Tree, work: FillScratch, branch: Any, is_on: bool) -> N
 
 @inline
 def _moves_of(tree: Tree, ws: Workspace, side: int, node: int) -> int:
-    """List the moves from a member, or into it. One that has been walled up has none, though its links remain."""
+    """List the moves from a member, or into it. A member that is now a wall has none, though its links remain."""
     return all_moves(tree.backward if side else tree.forward, ws, node) if tree.pieces[ix(node)] else 0
 
 
@@ -102,7 +103,10 @@ def _gather_leaf(tree: Tree, ws: Workspace, work: FillScratch, leaf: Any, stride
 
 @inline
 def _fill_leaf(tree: Tree, ws: Workspace, work: FillScratch, leaf: Any) -> None:
-    """Search from the whole boundary at once, a offset for each node, by Bellman-Ford in sweeps back and forth."""
+    """Find the routes across a leaf from all its boundary nodes at once, by Bellman-Ford in sweeps back and forth.
+
+    Each boundary node has one column of the matrix.
+    """
     weights, codes, is_waiting = work.leaf_weights, work.leaf_codes, work.kept
     k, n, stride = i64(leaf.k), leaf.k + leaf.b, padded(leaf.b)
     _gather_leaf(tree, ws, work, leaf, stride)
@@ -178,7 +182,7 @@ def _close_members(tree: Tree, work: FillScratch, k: int, stride: int, pivot: in
 
 @inline
 def _choose_partners(tree: Tree, weights: Any, branch: Any, stride: int, member: int) -> None:
-    """A member's partners are the nearest other, and the nearest that is not reached by way of that one."""
+    """Choose a member's two partners: the nearest other member, and the nearest that is not reached by way of it."""
     k, partners, gaps = i64(branch.k), partners_at(tree, branch), gaps_at(tree, branch)
     first, row = member, member * stride
     for which in range(2):
@@ -197,7 +201,10 @@ def _choose_partners(tree: Tree, weights: Any, branch: Any, stride: int, member:
 
 @inline
 def _close_boundary(tree: Tree, work: FillScratch, branch: Any, stride: int, vertex: int) -> int:
-    """A route from the boundary takes one hop to a member, and goes on by that member's row. Counts the rows used."""
+    """Complete the row of a boundary vertex, and return the number of members' rows that were used.
+
+    A route from the boundary takes one hop to a member, and goes on by that member's row.
+    """
     weights, codes, kept, first_hops = work.weights, work.codes, work.kept, work.leaf_weights
     row = vertex * stride
     count = undominated(tree, branch, 0, weights, row, no_route(tree), kept, 0)

@@ -11,7 +11,7 @@ import numpy as np
 from ..runtime.compiler import i64, inline, ix, kernel, subroutine
 from ..runtime.vectors import WIDTH, least, lesser, load, plus
 from ..search.workspace import Workspace
-from .climb import Scratch, choose_rows, extend, level_of, reserve, rise, set_out, spare_at
+from .climb import Scratch, begin_side, choose_rows, extend, level_of, reserve, rise, spare_at
 from .tree import NO_BRANCH, Tree, common_ancestor, no_route
 
 _NO_OFFSETS = np.zeros(0)
@@ -32,7 +32,7 @@ def _write_label(tree: Tree, ws: Workspace, scratch: Scratch, side: int, node: i
         at = reserve(tree, scratch, level_of(scratch, side, tree.branches[index].depth), index, at)
         index = i64(tree.branches[index].parent)
     ws.ends[0], scratch.next_origin[0], end = node, -1, _label_end(tree, tree.home[node])
-    set_out(tree, ws, scratch, side, level_of(scratch, side, tree.branches[tree.home[node]].depth), 0, _NO_OFFSETS)
+    begin_side(tree, ws, scratch, side, level_of(scratch, side, tree.branches[tree.home[node]].depth), 0, _NO_OFFSETS)
     for depth in range(tree.branches[tree.home[node]].depth, -1, -1):
         level = level_of(scratch, side, depth)
         k, at = i64(tree.branches[level.branch].k), i64(level.g)

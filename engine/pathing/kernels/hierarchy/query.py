@@ -1,7 +1,7 @@
 """The cheapest route from any of some nodes to any of some others, by way of the tree.
 
 A route's highest node lies in the separator of a common ancestor of its ends, so the two sides meet at each of those.
-Where the ways up from two origins of one side join, it goes on with the lesser of their weights.
+Where the ways up from two origins of one side join, that side goes on with the lesser of their weights.
 """
 
 from typing import Any
@@ -16,6 +16,7 @@ from ..search.workspace import Workspace
 from .climb import (
     NOT_REACHED,
     Scratch,
+    begin_side,
     best_member,
     choose_rows,
     extend,
@@ -24,7 +25,6 @@ from .climb import (
     reserve,
     rise,
     search_leaf,
-    set_out,
     spare_at,
 )
 from .tree import Tree, is_leaf, place_in_child, upward_at, weight_of
@@ -32,7 +32,7 @@ from .unpack import NO_ROOM, unpack
 
 # In place of a status:
 UNDECIDED = RUNNING + 1  # The tree cannot tell, so the fringe must.
-CRAMPED = RUNNING + 2  # The scratch is too small.
+NEEDS_SCRATCH = RUNNING + 2  # The scratch is too small.
 
 # Nanoseconds on a desktop processor; only their ratios matter.
 TREE_CALL, TREE_EXPANSION, TREE_WEIGHT, TREE_CELL, STEP_EXPANSION = 4000, 30, 0.3, 28, 40
@@ -40,13 +40,13 @@ TREE_CALL, TREE_EXPANSION, TREE_WEIGHT, TREE_CELL, STEP_EXPANSION = 4000, 30, 0.
 
 @inline
 def tree_expansions(expanded: int, visited: int, length: int) -> int:
-    """What a query of the tree is charged in a budget."""
+    """The number of expansions that a query of the tree is charged in a budget."""
     return i64((TREE_CALL + TREE_EXPANSION * expanded + TREE_WEIGHT * visited + TREE_CELL * length) / STEP_EXPANSION)
 
 
 @inline
-def _stay(scratch: Scratch, visit: int, side: int) -> Any:
-    return scratch.stays[ix(2 * visit + side)]
+def _level_at(scratch: Scratch, visit: int, side: int) -> Any:
+    return scratch.visit_levels[ix(2 * visit + side)]
 
 
 @inline
@@ -55,7 +55,7 @@ def _new_visit(scratch: Scratch, index: int, parent: int, branch: int) -> None:
     visit.parent = parent
     for side in range(2):
         visit.children[side], visit.origins[side], visit.counts[side] = -1, -1, 0
-        _stay(scratch, index, side).branch, _stay(scratch, index, side).stop = branch, NOT_REACHED
+        _level_at(scratch, index, side).branch, _level_at(scratch, index, side).stop = branch, NOT_REACHED
 
 
 @inline
@@ -76,7 +76,7 @@ def _plan_visits(tree: Tree, ws: Workspace, scratch: Scratch) -> int:
         for depth in range(deepest + 1):
             visit, branch = scratch.visits[ix(at)], i64(level_of(scratch, 0, depth).branch)
             if visit.counts[ix(side)] == 0:
-                room = reserve(tree, scratch, _stay(scratch, at, side), branch, room)
+                room = reserve(tree, scratch, _level_at(scratch, at, side), branch, room)
             if room < 0 or count == len(scratch.visits):
                 return 0
             visit.counts[ix(side)] += 1
@@ -110,17 +110,17 @@ def _drop_rows(scratch: Scratch, level: Any, limit: Any) -> None:
 
 
 @inline
-def _is_worth_a_start(tree: Tree, ws: Workspace, scratch: Scratch, origin: int, floors: Any, best: Any) -> bool:
+def _is_worth_a_start(tree: Tree, ws: Workspace, scratch: Scratch, origin: int, lower_bounds: Any, best: Any) -> bool:
     """May a route to any of a list of origins weigh less than `best`?"""
-    while origin >= ws.run[0].starts and len(floors):
-        if floors[ix(origin - ws.run[0].starts)] * tree.scale * (1 - tree.error) < best:
+    while origin >= ws.run[0].starts and len(lower_bounds):
+        if lower_bounds[ix(origin - ws.run[0].starts)] * tree.scale * (1 - tree.error) < best:
             return True
         origin = i64(scratch.next_origin[ix(origin)])
     return origin >= 0
 
 
 @inline
-def _meet(tree: Tree, ws: Workspace, scratch: Scratch, count: int, offsets: Any, floors: Any, best: Any) -> Any:
+def _meet(tree: Tree, ws: Workspace, scratch: Scratch, count: int, offsets: Any, lower_bounds: Any, best: Any) -> Any:
     """Go through the visits, children first, looking for a route that weighs less than `best`.
 
     Returns its weight; the visit at which the sides meet (-1 if they do not), and their two vertices there; and the
@@ -128,11 +128,11 @@ def _meet(tree: Tree, ws: Workspace, scratch: Scratch, count: int, offsets: Any,
     """
     run, g, met_at, tail, head, expanded, read = ws.run[0], scratch.g, -1, 0, 0, 0, 0
     for index in range(count - 1, -1, -1):
-        visit, ahead, behind = scratch.visits[ix(index)], _stay(scratch, index, 0), _stay(scratch, index, 1)
+        visit, ahead, behind = scratch.visits[ix(index)], _level_at(scratch, index, 0), _level_at(scratch, index, 1)
         for side in range(2):
             origin = i64(visit.origins[side])
-            if _is_worth_a_start(tree, ws, scratch, origin, floors, best):
-                expanded += set_out(tree, ws, scratch, side, _stay(scratch, index, side), origin, offsets)
+            if _is_worth_a_start(tree, ws, scratch, origin, lower_bounds, best):
+                expanded += begin_side(tree, ws, scratch, side, _level_at(scratch, index, side), origin, offsets)
         # What a side has yet to add to the other's weights. It is known only once all of its origins are beneath.
         rest_ahead = rest_behind = as_item(g, 0)
         have_met, meeting = ahead.stop != NOT_REACHED and behind.stop != NOT_REACHED, -1
@@ -161,23 +161,25 @@ def _meet(tree: Tree, ws: Workspace, scratch: Scratch, count: int, offsets: Any,
             choose_rows(tree, scratch, 1, behind, best - rest_behind)
             expanded += behind.stop - behind.first
         for side in range(2 if index else 0):
-            if _stay(scratch, index, side).stop != NOT_REACHED:
-                read += rise(tree, scratch, side, _stay(scratch, index, side), _stay(scratch, visit.parent, side))
+            if _level_at(scratch, index, side).stop != NOT_REACHED:
+                read += rise(
+                    tree, scratch, side, _level_at(scratch, index, side), _level_at(scratch, visit.parent, side)
+                )
     return best, met_at, tail, head, expanded, read
 
 
 @inline
 def _child_behind(tree: Tree, scratch: Scratch, side: int, index: int, vertex: int) -> tuple[int, int]:
     """The visit from which a side rose to a vertex of this one, and the vertex there; or -1 if it is an origin."""
-    level = _stay(scratch, index, side)
+    level = _level_at(scratch, index, side)
     branch = tree.branches[ix(level.branch)]
     for which in range(2):
         child = i64(scratch.visits[ix(index)].children[which])
-        if child < 0 or _stay(scratch, child, side).stop == NOT_REACHED:
+        if child < 0 or _level_at(scratch, child, side).stop == NOT_REACHED:
             continue
         below, place = tree.branches[ix(branch.children[which])], place_in_child(tree.lists, branch, which, vertex)
         if place < below.b and tree.lists[ix(upward_at(branch, which) + place)] == vertex:
-            member, weight = best_member(tree, scratch, side, _stay(scratch, child, side), below.k + place)
+            member, weight = best_member(tree, scratch, side, _level_at(scratch, child, side), below.k + place)
             if weight <= scratch.g[ix(level.g + vertex)]:
                 return child, member
     return -1, vertex
@@ -188,9 +190,9 @@ def _origin_of(tree: Tree, ws: Workspace, scratch: Scratch, side: int, index: in
     """The node from which a side came to a vertex of a visit. `scratch.levels` and `reached` are left to that route."""
     child, is_alone = index, scratch.visits[0].counts[ix(side)] == 1
     while child >= 0:
-        index, stay = child, _stay(scratch, child, side)
-        level = level_of(scratch, side, tree.branches[ix(stay.branch)].depth)
-        level.branch, level.g, level.first, level.stop = stay.branch, stay.g, stay.first, stay.stop
+        index, at_visit = child, _level_at(scratch, child, side)
+        level = level_of(scratch, side, tree.branches[ix(at_visit.branch)].depth)
+        level.branch, level.g, level.first, level.stop = at_visit.branch, at_visit.g, at_visit.first, at_visit.stop
         if is_alone:
             left, right = scratch.visits[ix(index)].children[0], scratch.visits[ix(index)].children[1]
             child = left if left >= 0 and scratch.visits[ix(left)].counts[ix(side)] else right
@@ -199,7 +201,7 @@ def _origin_of(tree: Tree, ws: Workspace, scratch: Scratch, side: int, index: in
             child, vertex = _child_behind(tree, scratch, side, index, vertex)
     if is_alone:
         return i64(ws.ends[ix(side * ws.run[0].starts)])
-    visit, home = scratch.visits[ix(index)], i64(_stay(scratch, index, side).branch)
+    visit, home = scratch.visits[ix(index)], i64(_level_at(scratch, index, side).branch)
     if is_leaf(tree.branches[ix(home)]):
         if visit.counts[ix(side)] < scratch.visits[0].counts[ix(side)]:  # Another leaf may have been searched since.
             search_leaf(tree, ws, scratch, side, home, visit.origins[ix(side)], offsets)
@@ -225,24 +227,26 @@ def route_in_tree(
     ws: Workspace,
     scratch: Scratch,
     offsets: Any,
-    floors: Any,
+    lower_bounds: Any,
     bound: float,
-    rival: float,
+    best_cost: float,
     writes: bool,
     out: Any,
 ) -> tuple[Any, ...]:
-    """What `route` returns for the open ends in the workspace, but with no budget. `out` has the path if it `writes`.
+    """Find the cheapest route between the open ends in the workspace by the tree, with no budget.
 
-    `offsets` has a cost to start with for each end, and `floors` a lower bound for each goal; either may be empty. A
-    route that does not beat the cost of an earlier one, the `rival`, is TOO_FAR. `expanded` counts nodes of leaves and
-    rows, `visited` the weights read, and `iterations` is 1.
+    The result is as for `route`, and the path is in `out` if it `writes`. `expanded` counts nodes of leaves and rows,
+    `visited` counts the weights read, and `iterations` is 1.
+
+    `offsets` has a cost to start with for each end, and `lower_bounds` a bound on the cost to each goal. Either may be
+    empty. A route that does not beat `best_cost`, the cost of an earlier route, is TOO_FAR.
     """
     count = _plan_visits(tree, ws, scratch)
     if count == 0:
-        return CRAMPED, np.inf, 0, 0, 0, 0
+        return NEEDS_SCRATCH, np.inf, 0, 0, 0, 0
     limit = as_item(tree.weights, min(bound * (1 + tree.error) * tree.scale + (tree.far < np.inf), tree.far))
-    limit = min(limit, weight_of(tree, rival * CLEARLY_LESS))
-    weight, visit, tail, head, expanded, read = _meet(tree, ws, scratch, count, offsets, floors, limit)
+    limit = min(limit, weight_of(tree, best_cost * CLEARLY_LESS))
+    weight, visit, tail, head, expanded, read = _meet(tree, ws, scratch, count, offsets, lower_bounds, limit)
     status, cost, length = FOUND, weight / tree.scale, 0
     if visit < 0:
         status = TOO_FAR if limit < tree.far else UNDECIDED if tree.far < np.inf else NO_PATH
@@ -254,10 +258,10 @@ def route_in_tree(
             _origin_of(tree, ws, scratch, 1, visit, head, offsets),
         )
         length = unpack(
-            tree, scratch, start, goal, tree.branches[ix(_stay(scratch, visit, 0).branch)].depth, tail, head
+            tree, scratch, start, goal, tree.branches[ix(_level_at(scratch, visit, 0).branch)].depth, tail, head
         )
         if length < 0:
-            status, length = CRAMPED if length == NO_ROOM else UNDECIDED, 0
+            status, length = NEEDS_SCRATCH if length == NO_ROOM else UNDECIDED, 0
         elif length <= len(out):
             _write_cells(tree, scratch.route, length, out)
     return status, cost if status == FOUND else np.inf, length, expanded, read, 1

@@ -44,8 +44,8 @@ UPKEEP = np.dtype(
         ("first", "i4"),  # Its first member, or -1. `Skeleton.next_member` has the rest.
         ("members", "i4"),
         ("size", "i4"),  # Its members and those of all beneath it
-        ("cut_members", "i4"),  # Those two counts when it was last dissected
-        ("cut_size", "i4"),
+        ("cut_members", "i4"),  # `members` when it was last dissected
+        ("cut_size", "i4"),  # `size` when it was last dissected
         ("is_stale", "u1"),  # Must it be laid out and filled again?
         ("is_pending", "u1"),  # Is it, or anything beneath it, stale?
     ],
@@ -66,7 +66,7 @@ class Skeleton(NamedTuple):
 
 
 class Tree(NamedTuple):
-    """What a query reads. `weights`, `codes` and `steps` are views of the same memory.
+    """A separator tree as a query reads it. `weights`, `codes` and `steps` are views of the same memory.
 
     A branch's lists are the n nodes of its vertices. Unless it is a leaf, there follow n words with each vertex's place
     on the left child's boundary and, 16 bits up, on the right's; then the vertex of each node of those two boundaries.
@@ -108,7 +108,10 @@ def is_leaf(branch: Any) -> bool:
 
 @inline
 def keeps_crossings(branch: Any) -> bool:
-    """The others are filled again whenever their parent is, which saves a fifth of the memory."""
+    """Does a branch store its crossings?
+
+    One that does not is filled again whenever its parent is, which saves a fifth of the memory.
+    """
     return branch.depth & 1 == 0 and not is_leaf(branch)
 
 
@@ -159,7 +162,7 @@ def hops_at(tree: Tree, branch: Any) -> int:
 
 @inline
 def boundary_of(branch: Any) -> slice:
-    """Where the lists have its boundary."""
+    """The slice of the tree's lists that holds a branch's boundary."""
     return slice(branch.lists + branch.k, branch.lists + branch.k + branch.b)
 
 

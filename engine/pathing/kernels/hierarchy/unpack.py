@@ -14,11 +14,11 @@ from .tree import BY_LEFT, MOST_MEMBERS_OF_LEAF, Tree, hops_at, is_leaf, place_i
 
 # What `unpack` returns in place of a length:
 NO_ROOM = -1  # The scratch is too small.
-TANGLED = -2  # Free moves have made a circle in the tables.
+HAS_CYCLE = -2  # Free moves have made a circle in the tables.
 
 # In place of a stretch's branch:
 _REPLACED = -1
-_ONE_NODE = -2  # Which is its `head`
+_ONE_NODE = -2  # The stretch is one node, its `head`.
 
 
 @inline
@@ -55,7 +55,7 @@ def _replace(tree: Tree, scratch: Scratch, stretch: Any, count: int) -> int:
         return NO_ROOM
     while head != stretch.tail:
         if count - first > branch.k:
-            return TANGLED
+            return HAS_CYCLE
         code = i64(tree.codes[ix(row + head)])
         tail, side = code >> 2, (code & 3) - BY_LEFT
         if side < 0:
@@ -66,7 +66,7 @@ def _replace(tree: Tree, scratch: Scratch, stretch: Any, count: int) -> int:
             entry, exit = place_in_child(tree.lists, branch, side, tail), place_in_child(tree.lists, branch, side, head)
             _put(scratch, count, branch.children[ix(side)], child.k + entry, child.k + exit, count + 1)
             row_below = hops_at(tree, child) + (child.k + entry) * n
-            # Chosen with no branch, and the same number for a leaf as for any other, because none could be predicted.
+            # A leaf gets as many prefetches as any other child, because the processor could not predict a test.
             at = child.tables + entry * n if is_leaf(child) else 2 * row_below
             prefetch(tree.steps, at)
             prefetch(tree.steps, at + (64 if is_leaf(child) else 2 * child.k))

@@ -20,9 +20,11 @@ DIAGONAL = round(2**0.5 * 2**32) / 2**32  # As a grid rounds it
 
 
 class Cells(NamedTuple):
+    """A plain array of costs in its frame of walls, as a source of successors."""
+
     costs: Any  # float64 for each node, inf on walls
     stride: int
-    ways: int  # These two are as in `Steps`.
+    ways: int  # `ways` and `backward` are as in `Steps`.
     backward: bool
 
 
@@ -61,7 +63,10 @@ def _moves_on(source: Cells, node: int, via: int) -> int:
 
 @implements(expand, Cells)
 def _expand_in_frame(source: Cells, plan: Plan, ws: Workspace, node: int, via: int, flags: int, g: float) -> None:
-    """A new cell in a corridor has only one way on, so it is expanded at once, and never joins the fringe."""
+    """Offer the successors of a cell, running on along corridors.
+
+    A new cell in a corridor has only one way on, so it is expanded at once, and never joins the fringe.
+    """
     moves, generation, goal = _moves_on(source, node, via), ws.run[0].generation, ws.run[0].goal
     others = moves & moves - 1
     is_narrow, (x, y) = others & others - 1 == 0, place(source, node)

@@ -1,4 +1,4 @@
-"""Asking a router from a user's compiled function, for as long as its snapshot stands."""
+"""Calling a router from a user's compiled function, for as long as its snapshot is current."""
 
 from typing import Any, NamedTuple, NoReturn
 
@@ -47,7 +47,7 @@ def route_by_handle(handle: Handle, start: int, goal: int, cells: Any) -> tuple[
 
 @kernel
 def withdraw(words: Any) -> None:
-    """Wait for the query under way, and refuse all later ones."""
+    """Make a handle stale: wait for the query under way, and refuse all later ones."""
     lock(words)
     words[IS_STALE] = True
     unlock(words)

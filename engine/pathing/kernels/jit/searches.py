@@ -31,7 +31,7 @@ class ArrayWorkspace(NamedTuple):
 
 @inline
 def _load_costs(costs: Any, least: float, most: float, framed: Any) -> float:
-    """Copy them into their frame. Returns the cheapest, or NaN if any is NaN or out of range."""
+    """Copy an array's costs into a frame of walls. Returns the cheapest, or NaN if any is NaN or out of range."""
     height, width = costs.shape
     stride, is_bad, bits = width + 1, False, framed.view(np.int64)
     for node in range(stride + 1):
@@ -52,7 +52,7 @@ def _load_costs(costs: Any, least: float, most: float, framed: Any) -> float:
 
 @subroutine
 def _search(arrays: ArrayWorkspace, source: Cells, cheapest: float, starts: int, goals: int) -> None:
-    """From the workspace's first `ends` to the next, or with no goal to everywhere."""
+    """Search from the starts in the workspace's `ends` to the goal that follows them, or flood if there is no goal."""
     ws, band, rate = arrays.ws, cheapest * (0.5 if goals else 1.0), cheapest * goals
     run, no_landmarks = ws.run[0], Landmarks(arrays.no_potentials, 1.0, i64(0), i64(0), source.ways < 0)
     heuristic = Octile(rate, rate * (DIAGONAL - 1 if source.ways < 3 else 1.0))

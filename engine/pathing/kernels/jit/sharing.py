@@ -8,7 +8,7 @@ from ..runtime.intrinsics import exchange
 
 @inline
 def lock(word: Any) -> None:
-    """Threads that share what each should have its own of take turns, and come to no harm."""
+    """Take a spin lock, so that threads which wrongly share a workspace or a handle take turns and come to no harm."""
     while exchange(word, 1):
         pass
 

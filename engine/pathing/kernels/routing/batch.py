@@ -18,7 +18,7 @@ class Solver(NamedTuple):
 
 @inline
 def solve_by(solver: Solver, mode: int, start: int, goal: int, bound: float, budget: int, writes: Any, out: Any) -> Any:
-    """`solve`, for other kernels. `out` is a contiguous array."""
+    """Call `solve` from another kernel, by its address. `out` is a contiguous array."""
     like = (i64(0), 0.0, i64(0), i64(0), i64(0), i64(0))
     return call_at(solver.code, like, (solver.router, mode, start, goal, bound, budget, writes, out))
 
@@ -36,10 +36,10 @@ def solve_many(
     out: Any,
     at: int,
 ) -> tuple[int, int, int, int]:
-    """Answer (start, goal) rows under the option_nodes options. Paths run on from `out[at]`. `state` is the router's QUERY.
+    """Answer (start, goal) rows under the options that have been set, and write their paths from `out[at]` on.
 
-    Returns the rows finished and the rows of `out` in use; and, if the next row's query is unfinished or has failed,
-    the status and the length that `solve` gave for it.
+    `state` is the router's QUERY. Returns the number of rows finished and the rows of `out` in use. If the next row's
+    query is unfinished or has failed, these are followed by the status and the length that `solve` gave for it.
     """
     for index in range(len(ends)):
         is_resumed = resumes and index == 0

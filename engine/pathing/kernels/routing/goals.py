@@ -71,15 +71,15 @@ def screen_goals(router: Router) -> int:
 
 @subroutine
 def _sift(router: Router, at: int, count: int) -> None:
-    goals, floors = router.query.goals, router.query.floors
-    goal, floor = goals[ix(at)], floors[ix(at)]
+    goals, lower_bounds = router.query.goals, router.query.lower_bounds
+    goal, lower = goals[ix(at)], lower_bounds[ix(at)]
     while 2 * at + 1 < count:
         child = 2 * at + 1
-        child += child + 1 < count and floors[ix(child + 1)] < floors[ix(child)]
-        if floors[ix(child)] >= floor:
+        child += child + 1 < count and lower_bounds[ix(child + 1)] < lower_bounds[ix(child)]
+        if lower_bounds[ix(child)] >= lower:
             break
-        goals[ix(at)], floors[ix(at)], at = goals[ix(child)], floors[ix(child)], child
-    goals[ix(at)], floors[ix(at)] = goal, floor
+        goals[ix(at)], lower_bounds[ix(at)], at = goals[ix(child)], lower_bounds[ix(child)], child
+    goals[ix(at)], lower_bounds[ix(at)] = goal, lower
 
 
 @inline
@@ -94,11 +94,16 @@ def rank_goals(router: Router) -> None:
 @inline
 def take_goals(router: Router, most: int, limit: float) -> None:
     """Move the likeliest goals that may cost less than `limit` to just behind the heap, the best last."""
-    query, goals, floors = router.query.state[0], router.query.goals, router.query.floors
+    query, goals, lower_bounds = router.query.state[0], router.query.goals, router.query.lower_bounds
     query.last = query.waiting
-    while query.waiting > max(query.last - most, 0) and floors[0] < limit:
+    while query.waiting > max(query.last - most, 0) and lower_bounds[0] < limit:
         query.waiting -= 1
         end = ix(query.waiting)
-        goals[0], goals[end], floors[0], floors[end] = goals[end], goals[0], floors[end], floors[0]
+        goals[0], goals[end], lower_bounds[0], lower_bounds[end] = (
+            goals[end],
+            goals[0],
+            lower_bounds[end],
+            lower_bounds[0],
+        )
         _sift(router, i64(0), query.waiting)
     query.first = query.waiting

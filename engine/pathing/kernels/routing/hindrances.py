@@ -1,4 +1,4 @@
-"""Keeping a route that was found with no regard to blocked cells, stops and extra costs.
+"""Making use of a route that was found with no regard to *hindrances*: blocked cells, stops and extra costs.
 
 Jumps and the tree cannot see those, but they only make routes dearer. So the cost of such a route is a lower bound, and
 any route of that cost which they leave alone is a cheapest one.
@@ -12,7 +12,7 @@ from ..runtime.compiler import i64, inline, ix, subroutine
 from ..search.paths import write_path
 from ..search.sources import successors
 from ..search.workspace import BAND_LISTS, GOAL, NO_MOVE, STOP, Workspace, flags_of, has_mask, head_of, is_masked
-from .arrays import BRIDGE, ESCAPE, FLOOD, FLOOD_BACK, MOST_ENDS, NEARBY, SIDESTEP, TREE, Router
+from .arrays import CLIMB_FROM_FLOOD, FLOOD, FLOOD_AT_END, FLOOD_BACK, MOST_ENDS, NEARBY, REROUTE, TREE, Router
 from .stages import (
     EXTRA,
     GOALS,
@@ -27,10 +27,10 @@ from .stages import (
     turn_round,
 )
 
-_MOST_BRIDGED = 128  # Goals
-_SIDESTEP_WORK = 60  # Expansions for each step of a stretch that is to be redrawn
-_FARTHEST_ESCAPE = 40  # Steps from an end
-_LEAST_ESCAPE, _MOST_ESCAPES = 256, 3
+_MOST_GOALS = 128  # A query with more goals does not flood from an end.
+_REROUTE_WORK = 60  # Expansions for each step of a stretch that is to be rerouted
+_FARTHEST_FROM_END = 40  # A hindrance that is more steps than this from an end gets no flood.
+_LEAST_FLOOD, _MOST_FLOODS = 256, 3  # The fewest expansions for a flood, and the most floods for a query
 
 
 @subroutine
@@ -76,7 +76,7 @@ def first_hindered(router: Router, out: Any, after: int) -> int:
 
 @subroutine
 def _nth_turn(out: Any, length: int, at: int, step: int, count: int) -> int:
-    """Going along a route from a cell, the last of its next `count` turns; or its end, if it has none."""
+    """The row of the last of a route's next `count` turns, going along from a cell; or its end, if it has none."""
     found = length if step > 0 else 0
     while 0 < at < length - 1 and count:
         before, here, after = ix(at - 1), ix(at), ix(at + 1)
@@ -87,10 +87,11 @@ def _nth_turn(out: Any, length: int, at: int, step: int, count: int) -> int:
 
 
 @inline
-def try_sidestep(router: Router, out: Any) -> bool:
-    """Set up a search for an equally cheap twin of a stretch round the hindered cell. False if none is left to try.
+def try_reroute(router: Router, out: Any) -> bool:
+    """Set up a search for an equally cheap way along a stretch round the hindered cell. False if none is left to try.
 
-    Only a stretch that takes in a turn can have one. A link may stand in for a step, or loop, so none is tried there.
+    Only a stretch that takes in a turn can have another such way. A link may stand in for a step, or loop, so a map
+    with links is not tried.
     """
     query = router.query.state[0]
     if query.tries == 3 or not router.has_only_steps:
@@ -104,7 +105,7 @@ def try_sidestep(router: Router, out: Any) -> bool:
     query.spent += steps
     router.ws.ends[0], router.ws.ends[1] = node_in_row(router, out, query.first), node_in_row(router, out, query.last)
     count_ends(router, 1, 1, WALLS | STOPS | query.laid)
-    enter(router, SIDESTEP, NEARBY, _SIDESTEP_WORK * steps, cost * (1 + 1e-12))
+    enter(router, REROUTE, NEARBY, _REROUTE_WORK * steps, cost * (1 + 1e-12))
     return True
 
 
@@ -115,8 +116,8 @@ def way_to(router: Router, node: int, out: Any, at: int) -> int:
 
 
 @inline
-def take_sidestep(router: Router, length: int, out: Any) -> int:
-    """Put the twin in its stretch's place, and return the row at which it ends."""
+def take_reroute(router: Router, length: int, out: Any) -> int:
+    """Put the way that was found in the place of the hindered stretch, and return the row at which it ends."""
     query = router.query.state[0]
     shift = query.first + length - 1 - query.last
     move_rows(out, query.last + 1, query.length, shift)
@@ -126,26 +127,26 @@ def take_sidestep(router: Router, length: int, out: Any) -> int:
 
 
 @inline
-def try_escape(router: Router) -> bool:
+def try_end_flood(router: Router) -> bool:
     """Set up a flood that gets clear of what hinders the route near one of its ends. False if that would not help."""
     query = router.query.state[0]
     side = i64(2 * query.hindered > query.length)
     steps = query.length - query.hindered if side else query.hindered
     if not router.has_tree or router.may_loop or query.hindrances & (EXTRA | STOPS * side):
         return False
-    if steps > _FARTHEST_ESCAPE or query.goals > _MOST_BRIDGED or query.escapes == _MOST_ESCAPES:
+    if steps > _FARTHEST_FROM_END or query.goals > _MOST_GOALS or query.end_floods == _MOST_FLOODS:
         return False
-    before = query.flooded if query.escapes and side == query.side else 0
-    query.side, query.escapes = side, query.escapes + 1
-    query.flooded = max(4 * (steps + 2) * (steps + 2), 4 * before, _LEAST_ESCAPE)
+    before = query.flooded if query.end_floods and side == query.side else 0
+    query.side, query.end_floods = side, query.end_floods + 1
+    query.flooded = max(4 * (steps + 2) * (steps + 2), 4 * before, _LEAST_FLOOD)
     set_ends(router, router.query.goals[: query.goals], side, WALLS if side else WALLS | STOPS | GOALS)
     router.ws.run[0].keeps = side
-    enter(router, ESCAPE, FLOOD_BACK if side else FLOOD, query.flooded, query.bound)
+    enter(router, FLOOD_AT_END, FLOOD_BACK if side else FLOOD, query.flooded, query.bound)
     return True
 
 
 @inline
-def try_bridge(router: Router) -> bool:
+def try_climb_from_flood(router: Router) -> bool:
     """Set up a query of the tree between the paused flood's fringe and the other end. False if that is too big.
 
     Some node of a cheapest route is on the fringe with its true cost, so the result is again a lower bound.
@@ -167,20 +168,20 @@ def try_bridge(router: Router) -> bool:
         ws.ends[ix(count + index)], offsets[ix(count + index)] = router.query.goals[index], 0.0
     count_ends(router, 1 if query.side else count, count - 1 if query.side else others, 0)
     query.first = query.last = 0
-    enter(router, BRIDGE, TREE, 0, query.bound)
+    enter(router, CLIMB_FROM_FLOOD, TREE, 0, query.bound)
     return True
 
 
 @inline
-def bridge_end(router: Router, length: int, out: Any) -> int:
+def flood_exit(router: Router, length: int, out: Any) -> int:
     """The node of the flood's fringe that the tree's route ends on."""
     return node_in_row(router, out, length - 1 if router.query.state[0].side else 0)
 
 
 @inline
-def join_bridge(router: Router, length: int, out: Any) -> int:
+def join_flood_part(router: Router, length: int, out: Any) -> int:
     """Add the flood's part of the route to the tree's, and return the length of the whole."""
-    node = bridge_end(router, length, out)
+    node = flood_exit(router, length, out)
     added = way_to(router, node, out[:0], 0) - 1
     if router.query.state[0].side:
         way_to(router, node, out, length - 1)

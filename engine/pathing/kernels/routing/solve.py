@@ -3,12 +3,12 @@
 A query goes through stages. Each runs one search or one query of the tree, whose outcome chooses the next. A *plain*
 query, which has one goal and no hindrances, needs only these; `strategy` has the rest.
 
-    SCREEN  Widen the goals to their zone, and drop those that no route can reach.
+    SCREEN        Widen the goals to their zone, and drop those that no route can reach.
     QUICK_SEARCH  Search by cells for a moment, if a goal is a few steps off. This reads only the plain tables.
-    PROBE   Search by cells for a while, where a goal may be near.
-    JUMP    Search by jumps: to the one goal, or back from all of them.
-    CLIMB   Ask the tree.
-    SEARCH  Search by cells to the end. This alone would answer any query.
+    PROBE         Search by cells for a while, where a goal may be near.
+    JUMP          Search by jumps: to the one goal, or back from all of them.
+    CLIMB         Ask the tree.
+    SEARCH        Search by cells to the end. This alone would answer any query.
 
 The stages never depend on the budget, so a query gives the same path however it is sliced.
 """
@@ -17,20 +17,20 @@ from typing import Any
 
 import numpy as np
 
-from ..hierarchy.query import CRAMPED, UNDECIDED, tree_expansions
+from ..hierarchy.query import NEEDS_SCRATCH, UNDECIDED, tree_expansions
 from ..runtime.compiler import i64, inline, ix, kernel
 from ..runtime.intrinsics import call_at
 from ..search.plan import NO_PATH, RUNNING, START_BLOCKED
 from ..search.route import BEGIN, RESUME
 from .arrays import (
     BARE,
-    BRIDGE,
     BY_CELLS,
     BY_JUMPS,
+    CHECK_ENCLOSED,
     CLIMB,
+    CLIMB_FROM_FLOOD,
     DIRECT,
     DONE,
-    ENCLOSE,
     ENDLESS,
     ESTIMATES,
     FLOODED,
@@ -44,9 +44,9 @@ from .arrays import (
     PROBE,
     QUICK_EXPANSIONS,
     QUICK_SEARCH,
+    REROUTE,
     SCREEN,
     SEARCH,
-    SIDESTEP,
     STRATEGY,
     TREE,
     Router,
@@ -67,12 +67,12 @@ def _ask(router: Router, mode: int, start: int, goal: int, bound: float, writes:
         has_one_goal = goal != LISTED_GOALS or query.targets == 1
         query.is_plain = has_one_goal & (query.hindrances | query.within == 0) & (mode != FLOODED)
     query.writes, query.stage, query.status, query.cost = writes or query.hindrances != 0, SCREEN, NO_PATH, np.inf
-    query.expanded = query.visited = query.iterations = query.spent = query.escapes = query.is_enclosed = 0
+    query.expanded = query.visited = query.iterations = query.spent = query.end_floods = query.is_enclosed = 0
 
 
 @inline
 def _choose_plain_stage(router: Router, status: int, cost: float, length: int, out: Any) -> tuple[int, int]:
-    """`strategy.choose_stage`, for a plain query."""
+    """Choose the next stage of a plain query, as `strategy.choose_stage` does for any other."""
     query, run, stage = router.query.state[0], router.ws.run[0], i64(CLIMB)
     if query.stage == SCREEN:
         goal = router.query.goals[0] = router.query.option_nodes[0] if query.goal == LISTED_GOALS else query.goal
@@ -107,18 +107,33 @@ def _run_stage(router: Router, budget: int, out: Any) -> tuple[Any, ...]:
     method, outcome = router.methods[ix(query.method)], (i64(UNDECIDED), np.inf, i64(0), i64(0), i64(0), i64(0))
     if query.method == ESTIMATES:
         call_at(
-            method.code, i64(0), (method.plan, ws, query.start, router.query.goals[: query.goals], router.query.floors)
+            method.code,
+            i64(0),
+            (method.plan, ws, query.start, router.query.goals[: query.goals], router.query.lower_bounds),
         )
         query.spent += query.goals
     elif query.method != TREE:
         mode, before = (i64(RESUME), ws.run[0].expanded) if query.is_begun else (i64(BEGIN), i64(0))
-        most, rows = min(budget, query.most - before), out[:0] if query.stage in (SIDESTEP, ENCLOSE) else out
+        most, rows = min(budget, query.most - before), out[:0] if query.stage in (REROUTE, CHECK_ENCLOSED) else out
         outcome = call_at(method.code, outcome, (method.plan, ws, mode, i64(0), query.limit, most, rows))
         query.is_begun, query.spent = True, query.spent + outcome[3] - before
     elif router.has_tree:  # A search of a frozen map may have lost it.
-        offsets = router.query.offsets[: ws.run[0].starts + ws.run[0].goals if query.stage == BRIDGE else 0]
-        floors, rival = router.query.floors[query.first : query.last], np.inf if query.stage == BRIDGE else query.cost
-        arguments = (method.plan, ws, method.scratch, offsets, floors, query.limit, rival, query.writes != 0, out)
+        offsets = router.query.offsets[: ws.run[0].starts + ws.run[0].goals if query.stage == CLIMB_FROM_FLOOD else 0]
+        lower_bounds, best_cost = (
+            router.query.lower_bounds[query.first : query.last],
+            np.inf if query.stage == CLIMB_FROM_FLOOD else query.cost,
+        )
+        arguments = (
+            method.plan,
+            ws,
+            method.scratch,
+            offsets,
+            lower_bounds,
+            query.limit,
+            best_cost,
+            query.writes != 0,
+            out,
+        )
         outcome = call_at(method.code, outcome, arguments)
     return outcome
 
@@ -127,8 +142,8 @@ def _run_stage(router: Router, budget: int, out: Any) -> tuple[Any, ...]:
 def solve(router: Router, mode: int, start: int, goal: int, bound: float, budget: int, writes: bool, out: Any) -> Any:
     """Begin a query, or with the mode RESUME go on with it, for about `budget` expansions. Returns what `route` does.
 
-    The path is in `out` if it `writes`. A status past RUNNING asks for something, and a length may say which or how
-    much. Between the calls for one query, the rows of `out` must be kept.
+    The path is in `out` if it `writes`. A status past RUNNING asks the caller for something, and the length may then
+    say which method or how many rows. Between the calls for one query, the rows of `out` must be kept.
     """
     query, strategy = router.query.state[0], router.methods[STRATEGY].code
     if mode != RESUME:
@@ -143,7 +158,7 @@ def solve(router: Router, mode: int, start: int, goal: int, bound: float, budget
                 status, wanted = NEEDS_METHOD, query.method
                 break
             result, cost, length, expanded, visited, iterations = _run_stage(router, budget, out)
-            if result == CRAMPED or (result == RUNNING and expanded < query.most):
+            if result == NEEDS_SCRATCH or (result == RUNNING and expanded < query.most):
                 status = result
                 break
             charge = tree_expansions(expanded, visited, length) if query.method == TREE else _STAGE

@@ -1,11 +1,11 @@
 """The stages of a query that has several goals or any hindrance. Besides those in `solve`, it may go through these:
 
-    RANK          Bound the cost to each goal, so that the likeliest take their turn first: many at once in the tree,
-    JUMP_IN_TURN  or one by one.
-    SIDESTEP      Redraw a hindered stretch of that route at no cost.
-    ESCAPE        Failing that, flood from the end that it is near,
-    BRIDGE          and ask the tree for the rest.
-    ENCLOSE       Search back a little way, which spares a flood of the map when units stand all round the goal.
+    RANK              Bound the cost to each goal, so that the likeliest are tried first. The tree takes many at once.
+    JUMP_IN_TURN      Search by jumps to the ranked goals, one by one.
+    REROUTE           Replace a hindered stretch of the route by another of the same cost.
+    FLOOD_AT_END      Flood from the end of the route that a hindrance is near, until the flood is clear of it.
+    CLIMB_FROM_FLOOD  Ask the tree for the rest of the route, from that flood's fringe.
+    CHECK_ENCLOSED    Search back a little way, which spares a flood of the map when units stand all round the goal.
 
 `solve` calls `choose_stage` by address, so a game that uses no options never compiles it.
 """
@@ -18,16 +18,16 @@ from ..hierarchy.query import UNDECIDED
 from ..runtime.compiler import inline, ix, kernel, subroutine
 from ..search.plan import CLEARLY_LESS, FOUND, NO_PATH, RUNNING, START_BLOCKED, TOO_FAR
 from .arrays import (
-    BRIDGE,
     BY_CELLS,
     BY_JUMPS,
+    CHECK_ENCLOSED,
     CLIMB,
+    CLIMB_FROM_FLOOD,
     DIRECT,
-    ENCLOSE,
     ENDLESS,
-    ESCAPE,
     ESTIMATES,
     FLOOD,
+    FLOOD_AT_END,
     FLOOD_BACK,
     FLOODED,
     IN_SIGHT,
@@ -41,29 +41,29 @@ from .arrays import (
     QUICK_EXPANSIONS,
     QUICK_SEARCH,
     RANK,
+    REROUTE,
     SCREEN,
     SEARCH,
-    SIDESTEP,
     TREE,
     Router,
 )
 from .goals import rank_goals, screen_goals, take_goals
 from .hindrances import (
-    bridge_end,
     first_hindered,
-    join_bridge,
-    take_sidestep,
-    try_bridge,
-    try_escape,
-    try_sidestep,
+    flood_exit,
+    join_flood_part,
+    take_reroute,
+    try_climb_from_flood,
+    try_end_flood,
+    try_reroute,
     way_to,
 )
 from .stages import GOALS, STOPS, WALLS, enter, fail, finish, first_stage, is_any_within, set_ends, turn_round
 
 _GOALS_A_CLIMB = 32  # The tree cannot pause, and may search a leaf for each.
-_LOOK_AROUND = 100  # Expansions by cells for each goal, before they are taken one by one
+_PROBE_PER_GOAL = 100  # Expansions by cells for each goal, before they are taken one by one
 _JUMP_OVERHEAD, _JUMP_WEIGHT = 30, 2  # What a jump search, and each of its expansions, is worth in those by cells
-_ENCLOSURE = 256  # Expansions spent on asking whether blocked cells shut a goal in, and four more for each of them
+_ENCLOSURE = 256  # Expansions spent on asking whether blocked cells shut a goal in, plus four for each such cell
 
 
 @subroutine
@@ -82,14 +82,19 @@ def _do_without_shortcuts(router: Router) -> None:
     if query.hindrances & WALLS and (query.goals == 1 or is_one_zone):
         set_ends(router, router.query.goals[: query.goals], 1, WALLS)
         router.ws.run[0].keeps = True
-        enter(router, ENCLOSE, FLOOD_BACK, _ENCLOSURE + 4 * (query.walls + _ENCLOSURE * (query.mask != 0)), np.inf)
+        enter(
+            router, CHECK_ENCLOSED, FLOOD_BACK, _ENCLOSURE + 4 * (query.walls + _ENCLOSURE * (query.mask != 0)), np.inf
+        )
     else:
         _search_cells(router, SEARCH, ENDLESS)
 
 
 @subroutine
 def _jump(router: Router, most: int) -> None:
-    """Jumps can have many starts but only one goal, so a route to the best of several is found end first."""
+    """Set up a search by jumps.
+
+    Jumps can have many starts but only one goal, so a route to the best of several goals is found backward.
+    """
     query = router.query.state[0]
     set_ends(router, router.query.goals[: query.goals], query.goals > 1, 0)
     if query.goals > 1:  # Each is filed by its own f, so that those far off are never expanded.
@@ -100,21 +105,27 @@ def _jump(router: Router, most: int) -> None:
 
 
 @subroutine
-def _work_round(router: Router, out: Any) -> None:
-    """Routes seldom tie on a map that does not jump, so there a sidestep is the second choice."""
-    if router.query.state[0].tries == 0 and not router.has_jumps and try_escape(router):
+def _avoid_hindrance(router: Router, out: Any) -> None:
+    """Choose how to get round the hindered cell.
+
+    Routes seldom tie on a map that does not jump, so there REROUTE is the second choice.
+    """
+    if router.query.state[0].tries == 0 and not router.has_jumps and try_end_flood(router):
         return
-    if not try_sidestep(router, out) and not try_escape(router):
+    if not try_reroute(router, out) and not try_end_flood(router):
         _do_without_shortcuts(router)
 
 
 @subroutine
 def _check_route(router: Router, out: Any, after: int) -> None:
-    """The route in `out` would be a cheapest if nothing hindered it, as nothing does up to this cell."""
+    """Finish with the route in `out` if nothing hinders it, or else try to get round what does.
+
+    The route would be a cheapest one with no hindrances, and it has none up to row `after`.
+    """
     query = router.query.state[0]
     query.hindered, query.tries = first_hindered(router, out, after) if query.hindrances else 0, 0
     if query.hindered:
-        _work_round(router, out)
+        _avoid_hindrance(router, out)
     else:
         finish(router, FOUND, query.cost, query.length)
 
@@ -144,12 +155,12 @@ def _take_turns(router: Router, out: Any) -> None:
     if query.goals > 1:
         enter(router, RANK, ESTIMATES, 0, query.bound)
     else:
-        router.query.floors[0], query.waiting = 0.0, 1
+        router.query.lower_bounds[0], query.waiting = 0.0, 1
         _next_turn(router, out)
 
 
 @subroutine
-def _set_out(router: Router, out: Any) -> None:
+def _begin_main_stage(router: Router, out: Any) -> None:
     query, stage = router.query.state[0], first_stage(router)
     if stage == SEARCH:
         _do_without_shortcuts(router)
@@ -158,7 +169,7 @@ def _set_out(router: Router, out: Any) -> None:
     elif stage == JUMP:
         _jump(router, router.probe if router.has_tree else ENDLESS)
     else:
-        _search_cells(router, PROBE, router.probe if router.has_tree else _LOOK_AROUND * query.goals)
+        _search_cells(router, PROBE, router.probe if router.has_tree else _PROBE_PER_GOAL * query.goals)
 
 
 @inline
@@ -171,18 +182,18 @@ def _after_screen(router: Router, status: int, out: Any) -> None:
     elif is_any_within(router, IN_SIGHT):
         _search_cells(router, QUICK_SEARCH, QUICK_EXPANSIONS)
     else:
-        _set_out(router, out)
+        _begin_main_stage(router, out)
 
 
 @inline
 def _are_turns_too_dear(router: Router, expanded: int) -> bool:
-    """After the first goal's turn by jumps: would those of its rivals take longer than a flood?"""
-    query, rivals = router.query.state[0], 0
+    """After the first goal's turn by jumps, would the goals that may still beat it take longer than a flood?"""
+    query, candidates = router.query.state[0], 0
     if query.stage != JUMP_IN_TURN or query.waiting + 1 < query.goals:
         return False
-    for floor in router.query.floors[: query.waiting]:
-        rivals += floor < min(query.bound, query.cost)
-    return rivals * (_JUMP_OVERHEAD + _JUMP_WEIGHT * expanded) > len(router.pieces)
+    for lower in router.query.lower_bounds[: query.waiting]:
+        candidates += lower < min(query.bound, query.cost)
+    return candidates * (_JUMP_OVERHEAD + _JUMP_WEIGHT * expanded) > len(router.pieces)
 
 
 @inline
@@ -205,7 +216,7 @@ def _go_on(router: Router, status: int, cost: float, length: int, expanded: int,
     """Choose the next stage by the outcome of this one."""
     query, run = router.query.state[0], router.ws.run[0]
     stage, is_backward = query.stage, query.method == FLOOD_BACK or (query.stage == JUMP and query.goals > 1)
-    if status == FOUND and is_backward and stage != ENCLOSE and length <= len(out):
+    if status == FOUND and is_backward and stage != CHECK_ENCLOSED and length <= len(out):
         turn_round(out, 0, length)
     query.is_enclosed = query.method == FLOOD_BACK and status == NO_PATH
     if stage == RANK:
@@ -213,21 +224,21 @@ def _go_on(router: Router, status: int, cost: float, length: int, expanded: int,
         _next_turn(router, out)
     elif stage in (CLIMB, JUMP_IN_TURN):
         _after_turn(router, status, cost, length, expanded, out)
-    elif stage == SIDESTEP:
+    elif stage == REROUTE:
         if status == FOUND and run.reached == run.goal:
-            _check_route(router, out, take_sidestep(router, length, out))
+            _check_route(router, out, take_reroute(router, length, out))
         else:
-            _work_round(router, out)
-    elif stage in (JUMP, BRIDGE) and status == FOUND:
-        query.cost, query.length = cost, join_bridge(router, length, out) if stage == BRIDGE else length
+            _avoid_hindrance(router, out)
+    elif stage in (JUMP, CLIMB_FROM_FLOOD) and status == FOUND:
+        query.cost, query.length = cost, join_flood_part(router, length, out) if stage == CLIMB_FROM_FLOOD else length
         _check_route(router, out, 0)
-    elif stage == BRIDGE or (stage == ESCAPE and status == RUNNING):
-        if stage == BRIDGE or run.reached >= 0 or not try_bridge(router):
+    elif stage == CLIMB_FROM_FLOOD or (stage == FLOOD_AT_END and status == RUNNING):
+        if stage == CLIMB_FROM_FLOOD or run.reached >= 0 or not try_climb_from_flood(router):
             _do_without_shortcuts(router)
-    elif stage == ENCLOSE and status != NO_PATH:
+    elif stage == CHECK_ENCLOSED and status != NO_PATH:
         _search_cells(router, SEARCH, ENDLESS)
     elif stage == QUICK_SEARCH and status == RUNNING:
-        _set_out(router, out)
+        _begin_main_stage(router, out)
     elif status == RUNNING:
         _take_turns(router, out)
     else:
@@ -237,16 +248,19 @@ def _go_on(router: Router, status: int, cost: float, length: int, expanded: int,
 @subroutine
 def _rows_needed(router: Router, length: int, out: Any) -> int:
     query = router.query.state[0]
-    if query.stage == SIDESTEP:
+    if query.stage == REROUTE:
         return query.length + length
-    if query.stage == BRIDGE and length <= len(out):
-        return length + way_to(router, bridge_end(router, length, out), out[:0], 0)
-    return length if query.writes and query.stage != ENCLOSE else 0
+    if query.stage == CLIMB_FROM_FLOOD and length <= len(out):
+        return length + way_to(router, flood_exit(router, length, out), out[:0], 0)
+    return length if query.writes and query.stage != CHECK_ENCLOSED else 0
 
 
 @kernel
 def choose_stage(router: Router, status: int, cost: float, length: int, expanded: int, out: Any) -> tuple[int, int]:
-    """Go on from a stage that ended so. Returns RUNNING or what the caller must first supply, and the rows wanted."""
+    """Choose a query's next stage, given the outcome of the one that has ended.
+
+    Returns RUNNING or what the caller must first supply, and the number of rows wanted.
+    """
     if router.query.state[0].stage == SCREEN:
         status = screen_goals(router)
         if status == NEEDS_REGIONS:

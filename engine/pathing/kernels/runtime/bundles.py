@@ -41,11 +41,16 @@ def by_reference(kind: Any) -> Any:
 
 @register_model(Reference)
 class ReferenceModel(models.PrimitiveModel):
+    """How LLVM holds a `Reference`: as a pointer to the tuple."""
+
     def __init__(self, manager: Any, kind: Reference) -> None:
         super().__init__(manager, kind, manager.lookup(kind.bundle).get_value_type().as_pointer())
 
     def from_argument(self, builder: Any, value: Any) -> Any:
-        """Nothing writes to the tuple itself, so its fields need not be read again after each write to an array."""
+        """Mark the pointer as unaliased, so that fields need not be read again after each write to an array.
+
+        That is safe because nothing writes to the tuple itself.
+        """
         if "alwaysinline" not in builder.function.attributes:
             value.add_attribute("noalias")
             value.attributes.dereferenceable = cpu_target.target_context.get_abi_sizeof(value.type.pointee)
@@ -54,6 +59,8 @@ class ReferenceModel(models.PrimitiveModel):
 
 @infer_getattr
 class _Fields(AttributeTemplate):
+    """Tells Numba the type of each field that is read through a `Reference`."""
+
     key = Reference
 
     def generic_resolve(self, kind: Reference, name: str) -> Any:

@@ -64,7 +64,10 @@ def store(name: str, data: bytes) -> Path | None:
 
 
 def _without_bitcode(compiled: Any) -> tuple[Any, ...]:
-    """Numba keeps a kernel's bitcode for linking it into other functions. This keeps only its exported names."""
+    """A compiled kernel in its stored form, with its bitcode cut down to the exported names.
+
+    Numba keeps the bitcode for linking the kernel into other functions.
+    """
     (name, kind, (machine_code, _)), *rest = compiled._reduce()
     exported = [each.name for each in compiled.library.get_defined_functions() if each.linkage != llvm.Linkage.internal]
     names = llvm.parse_assembly("".join(f'define void @"{each}"() {{ ret void }}\n' for each in exported))

@@ -33,9 +33,10 @@ _BUNDLES: dict[str, type] = {}
 
 
 def _claim_names(kinds: Any) -> None:
-    """Machine code and cache files are named after a tuple's bare class name and its fields' types.
+    """Raise `TypeError` if one of these named tuples has the same name as another class that kernels take.
 
-    Two classes that had those in common would run each other's code.
+    Machine code and cache files are named after a tuple's bare class name and its fields' types. Two classes that had
+    those in common would run each other's code.
     """
     for kind in (getattr(each, "bundle", each) for each in kinds):
         if isinstance(kind, types.BaseNamedTuple):
@@ -56,6 +57,8 @@ def _jit_enabled() -> Iterator[None]:
 
 
 class _Kernel(CPUDispatcher):
+    """Numba's dispatcher, made to check the names of tuples and to compile even when the JIT is disabled."""
+
     def compile(self, kinds: Any) -> Any:
         _claim_names(kinds)
         with global_compiler_lock, _jit_enabled():
@@ -63,14 +66,17 @@ class _Kernel(CPUDispatcher):
 
 
 def kernel(function: Function, *, is_linkable: bool = False) -> Any:
-    """A function that Python calls. It is cached on disk, releases the GIL and allocates nothing."""
+    """Make a function a kernel, which Python calls. It is cached on disk, releases the GIL and allocates nothing."""
     dispatcher = _Kernel(function, targetoptions={**OPTIONS, "nogil": True}, pipeline_class=KernelCompiler)
     dispatcher._cache = cache_for(function, is_linkable)
     return dispatcher
 
 
 def exported(function: Function) -> Any:
-    """A kernel that users' compiled functions call too. Any other would be an empty stub to them, once it is cached."""
+    """Make a kernel that users' compiled functions can call too.
+
+    Any other kernel would be an empty stub to them, once it is cached.
+    """
     return kernel(function, is_linkable=True)
 
 
@@ -90,6 +96,8 @@ def _declare(function: Function, *, inlined: bool, is_abstract: bool = False) ->
         return compile_helper(body, kinds, inlined)
 
     class Template(templates.AbstractTemplate):
+        """Tells Numba the helper's signature for each call, by compiling the helper for those arguments."""
+
         key = staticmethod(function)
 
         def generic(self, kinds: tuple[Any, ...], keywords: Any) -> Any:
@@ -106,17 +114,17 @@ def _declare(function: Function, *, inlined: bool, is_abstract: bool = False) ->
 
 
 def inline(function: Function) -> Any:
-    """A helper that only compiled code calls, and that melts into its callers. An `int` parameter is an int64."""
+    """Make a helper that only compiled code calls, and that is always inlined. An `int` parameter is an int64."""
     return _declare(function, inlined=True)
 
 
 def subroutine(function: Function) -> Any:
-    """A large helper that is outside any inner loop. LLVM may keep one copy of it for all its callers."""
+    """Make a helper that is large and outside any inner loop. LLVM may keep one copy of it for all its callers."""
     return _declare(function, inlined=False)
 
 
 def abstract(function: Function) -> Any:
-    """A helper that has only the bodies that `implements` gives it."""
+    """Make a helper that has only the bodies that `implements` gives it."""
     return _declare(function, inlined=True, is_abstract=True)
 
 
@@ -164,7 +172,7 @@ def entry_point(dispatcher: Any, *arguments: object) -> Function:
 
 
 def address_of(dispatcher: Any, *arguments: object) -> int:
-    """Where that machine code is, for other kernels to call through `intrinsics.call_at`."""
+    """The address of a kernel's machine code for arguments like these, for kernels to call by `intrinsics.call_at`."""
     kinds = _kinds_of(arguments)
     dispatcher.compile(kinds)
     compiled = dispatcher.overloads[kinds]

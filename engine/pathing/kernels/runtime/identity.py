@@ -12,7 +12,7 @@ import llvmlite
 import numba
 from llvmlite import binding as llvm
 
-# That of this Python. `platform.machine()` names the processor, which may be an ARM one that emulates x86-64.
+# This Python's architecture. `platform.machine()` names the processor, which may be an ARM one that emulates x86-64.
 _ARCHITECTURE = llvm.get_process_triple().split("-")[0]
 
 _V2 = {"cx16", "popcnt", "sahf", "sse3", "sse4.1", "sse4.2", "ssse3"}

@@ -32,7 +32,7 @@ def highest_bit(_: Any, word: Any) -> Any:
 
 @intrinsic
 def farthest_outside(_: Any, values: Any, lows: Any, highs: Any) -> Any:
-    """The greatest of `lows - values` and `values - highs`, over three int32 rows of POTENTIALS items, in vector code."""
+    """The greatest of `lows - values` and `values - highs`, in vector code. Each is a row of POTENTIALS int32."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         vector = ir.VectorType(ir.IntType(32), POTENTIALS)

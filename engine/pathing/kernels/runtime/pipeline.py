@@ -54,7 +54,10 @@ class _HelperLibrary(codegen.JITCodeLibrary):
 
 
 def _callees_first(caller: Any, found: dict[Any, None]) -> dict[Any, None]:
-    """All the libraries that one needs. LLVM links a helper only if it is called already, so they go in backward."""
+    """List the libraries that one needs, callees first.
+
+    LLVM links a helper only if it is called already, so they are linked in the reverse of this order.
+    """
     for library in caller._linking_libraries:
         if library not in found:
             if isinstance(library, _HelperLibrary):
@@ -64,6 +67,8 @@ def _callees_first(caller: Any, found: dict[Any, None]) -> dict[Any, None]:
 
 
 class _KernelLibrary(_HelperLibrary):
+    """A kernel's code, which is linked with all its helpers and then optimised once."""
+
     def finalize(self) -> None:
         module = self._final_module
         exported = {function.name for function in module.functions if not function.is_declaration}
@@ -79,6 +84,8 @@ class _KernelLibrary(_HelperLibrary):
 
 
 class _Compiler(compiler.CompilerBase):
+    """Numba's compiler with only the passes in `_PASSES`, and a typing context that remembers its answers."""
+
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
         self.state.typingctx = self.state.targetctx.typing_context = typing_context()
@@ -92,6 +99,8 @@ class _Compiler(compiler.CompilerBase):
 
 
 class KernelCompiler(_Compiler):
+    """The compiler for kernels, which reads their named tuples by reference and links in their helpers."""
+
     def compile_extra(self, function: Callable[..., Any]) -> Any:
         state = self.state
         state.library = _KernelLibrary(state.targetctx.codegen(), function.__name__)

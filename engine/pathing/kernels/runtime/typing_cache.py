@@ -14,6 +14,8 @@ from numba.extending import models, register_model
 
 
 class _Function(types.Function):
+    """A function's type that remembers the signature that it chose for each set of argument types."""
+
     def get_call_type(self, context: Any, kinds: Any, keywords: Any) -> Any:
         known = self.__dict__.setdefault("known", {})
         key = (*kinds, *dict(keywords).items())
@@ -26,6 +28,8 @@ register_model(_Function)(models.OpaqueModel)
 
 
 class _Context(typing.Context):
+    """Numba's typing context, with a cache in front of its lookups of functions and operators."""
+
     def resolve_value_type(self, value: Any) -> Any:
         kind = super().resolve_value_type(value)
         return _remembering(kind) if type(kind) is types.Function else kind

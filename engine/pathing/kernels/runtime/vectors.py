@@ -14,6 +14,8 @@ WIDTH = 16
 
 
 class _Vector(types.Type):
+    """The Numba type of a vector of WIDTH items."""
+
     def __init__(self, dtype: Any) -> None:
         self.dtype = dtype
         super().__init__(f"vector({dtype})")
@@ -21,6 +23,8 @@ class _Vector(types.Type):
 
 @register_model(_Vector)
 class _Model(models.PrimitiveModel):
+    """How LLVM holds a `_Vector`: as one of its own vectors."""
+
     def __init__(self, manager: Any, kind: _Vector) -> None:
         super().__init__(manager, kind, ir.VectorType(manager.lookup(kind.dtype).get_value_type(), WIDTH))
 
@@ -39,7 +43,7 @@ def _is_less(builder: Any, kind: Any, one: Any, other: Any) -> Any:
 
 
 def _repeated(context: Any, builder: Any, value: Any, source: Any, target: Any) -> Any:
-    """A vector as it is, or a number in every lane."""
+    """A vector as it is, or a vector whose every item is the given number."""
     if isinstance(source, _Vector):
         return value
     blank = context.get_value_type(target)(ir.Undefined)
@@ -49,7 +53,7 @@ def _repeated(context: Any, builder: Any, value: Any, source: Any, target: Any) 
 
 @intrinsic
 def load(_: Any, array: Any, at: Any) -> Any:
-    """The items of a contiguous array from `at` on."""
+    """Read a vector: the WIDTH items of a contiguous array from `at` on."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.load(_address(context, builder, array, *arguments), align=1)
@@ -70,7 +74,7 @@ def store(_: Any, array: Any, at: Any, value: Any) -> Any:
 
 @intrinsic
 def plus(_: Any, vector: Any, other: Any) -> Any:
-    """Add a vector or a number."""
+    """The sum of a vector and either another vector or a number."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         add = builder.fadd if isinstance(vector.dtype, types.Float) else builder.add
@@ -91,7 +95,7 @@ def minus(_: Any, vector: Any, other: Any) -> Any:
 
 @intrinsic
 def hypot(_: Any, xs: Any, ys: Any) -> Any:
-    """In each lane of two vectors of float64, the root of the sum of their squares."""
+    """The root of the sum of the squares of two vectors of float64, item by item."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         squares = builder.fadd(*(builder.fmul(each, each) for each in arguments))
@@ -103,7 +107,7 @@ def hypot(_: Any, xs: Any, ys: Any) -> Any:
 
 @intrinsic
 def where_less(_: Any, one: Any, other: Any, then: Any, otherwise: Any) -> Any:
-    """In each lane, `then if one < other else otherwise`. `then` may be a number."""
+    """The vector of `then if one < other else otherwise`, item by item. `then` may be a number."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         chosen = _repeated(context, builder, arguments[2], then, otherwise)
@@ -131,13 +135,13 @@ def any_less(_: Any, one: Any, other: Any) -> Any:
 
 @intrinsic
 def least(_: Any, vector: Any) -> Any:
-    """The least lane."""
+    """The least item of a vector."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         value, half = arguments[0], WIDTH
         while half := half // 2:
-            lanes = ir.VectorType(cgutils.int32_t, WIDTH)([lane ^ half for lane in range(WIDTH)])
-            other = builder.shuffle_vector(value, value, lanes)
+            partners = ir.VectorType(cgutils.int32_t, WIDTH)([item ^ half for item in range(WIDTH)])
+            other = builder.shuffle_vector(value, value, partners)
             value = builder.select(_is_less(builder, vector, value, other), value, other)
         return builder.extract_element(value, cgutils.int32_t(0))
 

@@ -1,4 +1,4 @@
-"""The `later` lists of the banded fringe: one for each band of f, on a wheel of wheels.
+"""The `later` lists of the banded fringe: one for each band of f, kept as in a hierarchical timing wheel.
 
 The 256 lists of level 0 hold single bands near the present one. A list of level k holds 256**k bands, and is dealt out
 to the levels below when its turn comes. So a step of any length costs the same to file, and an empty stretch of bands
@@ -16,6 +16,8 @@ _LAST_BAND = 2.0**62
 
 
 class Banded(NamedTuple):
+    """The order of search in which the limit rises by one band of f, of this width, at a time."""
+
     width: float
     per_cost: float  # 1 / width
 

@@ -29,7 +29,7 @@ def _list_starts(order: Classic, plan: Plan, ws: Workspace, starts: Any) -> None
 
 @inline
 def _insert_children(plan: Plan, ws: Workspace, node: int, flags: int) -> None:
-    """Each child whose g improves leaves the list if it is on it, and is inserted right after its parent."""
+    """Insert each child whose g improves right after its parent, taking it off the list first if it is on it."""
     nodes, generation = ws.nodes, ws.run[0].generation
     for index in range(successors(plan.source, ws, node, NO_MOVE, flags, nodes[ix(node)].g)):
         child = ws.children[ix(index)]

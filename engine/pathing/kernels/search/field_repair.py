@@ -1,4 +1,4 @@
-"""Mending a flow field after edits, by the method of Ramalingam and Reps (1996).
+"""Repairing a flow field after edits, by the method of Ramalingam and Reps (1996).
 
 First the nodes that have lost every cheapest route are found, cheapest first. Then Dijkstra's algorithm runs from those
 and from the edited nodes, for as far as it lowers anything.
@@ -14,21 +14,21 @@ from .sources import successors
 from .workspace import NO_MOVE, Workspace
 
 
-class Mending(NamedTuple):
-    """Scratch. Its length limits the work."""
+class FieldRepair(NamedTuple):
+    """Scratch for the repair of a flow field. The length of its arrays limits the work."""
 
-    keys: Any  # float64: a binary heap
-    items: Any  # int32 beside it
-    lost: Any  # int32
+    keys: Any  # float64: the keys of a binary heap
+    items: Any  # int32: the node of each key
+    lost: Any  # int32: the nodes that have lost every cheapest route
     counts: Any  # int64: the size of the heap, the pushes that are left, and the nodes lost
 
 
-def new_mending(most: int) -> Mending:
-    return Mending(np.empty(most), np.empty(most, np.int32), np.empty(most, np.int32), np.array([0, most, 0]))
+def new_mending(most: int) -> FieldRepair:
+    return FieldRepair(np.empty(most), np.empty(most, np.int32), np.empty(most, np.int32), np.array([0, most, 0]))
 
 
 @subroutine
-def _push(work: Mending, key: float, node: int) -> None:
+def _push(work: FieldRepair, key: float, node: int) -> None:
     work.counts[1] -= 1
     if work.counts[1] < 0:
         return
@@ -41,7 +41,7 @@ def _push(work: Mending, key: float, node: int) -> None:
 
 
 @subroutine
-def _pop(work: Mending) -> tuple[float, int]:
+def _pop(work: FieldRepair) -> tuple[float, int]:
     top, size, at = (work.keys[0], i64(work.items[0])), work.counts[0] - 1, 0
     work.counts[0] = size
     while 2 * at + 1 < size:
@@ -61,7 +61,10 @@ def _moves(source: Any, ws: Workspace, node: int) -> int:
 
 @inline
 def _keeps_its_cost(forward: Any, ws: Workspace, field: Field, node: int) -> bool:
-    """Nodes of lower cost have been dealt with. If its parent is no lower and is lost later, it is asked again."""
+    """Does a node still have a route at its old cost? If so, its parent is set to that route's next node.
+
+    Nodes of lower cost have been dealt with. If the parent is no lower and is lost later, the node is asked again.
+    """
     own = field.costs[ix(node)]
     if not is_less(field, own, value_at(field, node)):
         field.parents[ix(node)] = node
@@ -76,7 +79,7 @@ def _keeps_its_cost(forward: Any, ws: Workspace, field: Field, node: int) -> boo
 
 
 @subroutine
-def _offer(field: Field, work: Mending, node: int, parent: int, cost: float) -> None:
+def _offer(field: Field, work: FieldRepair, node: int, parent: int, cost: float) -> None:
     if cost < field.bound and is_less(field, cost, field.costs[ix(node)]):
         field.costs[ix(node)], field.parents[ix(node)] = cost, parent
         _push(work, cost, node)
@@ -84,11 +87,11 @@ def _offer(field: Field, work: Mending, node: int, parent: int, cost: float) -> 
 
 @kernel
 def mend_field(
-    forward: Any, backward: Any, ws: Workspace, field: Field, pieces: Any, edited: Any, work: Mending
+    forward: Any, backward: Any, ws: Workspace, field: Field, pieces: Any, edited: Any, work: FieldRepair
 ) -> bool:
     """Repair a flow field after edits.
 
-    `edited` has the nodes whose moves have changed. False if the work ran out, which leaves the field in ruins.
+    `edited` has the nodes whose moves have changed. False if the work ran out, which leaves the field invalid.
     """
     ws.run[0].overlaid = False
     for node in edited:

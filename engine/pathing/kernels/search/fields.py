@@ -12,18 +12,20 @@ from .workspace import NO_MOVE, VIA_BITS, Workspace
 
 
 class Field(NamedTuple):
+    """The arrays of a flow field."""
+
     costs: Any  # float64 for each node; inf with no route
     parents: Any  # int32 for each node: the next on a cheapest route, or the node itself. They depend on past edits.
     chosen: Any  # int32 for each node: what `next_node` gives, plus 1; or 0 until it has been asked
     goals: Any  # Sorted
     values: Any  # float64 for each goal
-    floor: float  # The least of those, and of 0. A flood counts up from it.
-    bound: float  # Costs must be less.
+    floor: float  # The least of `values` and 0. A flood counts up from it.
+    bound: float  # A node is reached only if its cost is less than this.
 
 
 @inline
 def is_less(field: Field, cost: float, other: float) -> bool:
-    """By more than rounding."""
+    """Is `cost` less than `other` by more than rounding?"""
     return cost - field.floor < (other - field.floor) * CLEARLY_LESS
 
 
@@ -59,7 +61,7 @@ def read_flood(field: Field, records: Any, generation: int) -> None:
 
 @inline
 def _best_below(forward: Any, ws: Workspace, field: Field, node: int, blocked: Any) -> tuple[int, float]:
-    """The best free move to a node of lower cost, and the cost by way of it. Of equals, the last listed wins."""
+    """The best move to an unblocked node of lower cost, and the cost by way of it. Of equals, the last listed wins."""
     best, least = node, np.inf
     for move in range(successors(forward, ws, node, NO_MOVE, 0, 0.0)):
         child = i64(ws.children[ix(move)].node)

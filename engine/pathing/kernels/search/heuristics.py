@@ -22,6 +22,7 @@ def aim(heuristic: Any, ws: Workspace, goals: Any) -> None:
 
 @abstract
 def estimate(heuristic: Any, ws: Workspace, node: int, x: int, y: int) -> float:
+    """A lower bound on the cost from a node, which lies at (x, y), to the nearest goal."""
     raise NotImplementedError
 
 

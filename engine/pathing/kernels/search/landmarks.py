@@ -1,9 +1,11 @@
 """Landmark tables: bounds from the triangle inequality.
 
-Each node has POTENTIALS integers, in units of `quantum`. A column is a *potential*: no move raises it by more than the move
-costs, so its rise from a node to the goal is a lower bound. Distances from a landmark are one, and so are negated
-distances to it. Costs that rise keep every potential valid. Where costs fall, it is enough to lower values until no
-move breaks the rule, or to take what the moves break it by off every bound.
+The table has a row of integers for each node, in units of `quantum`. Each column is a *potential*, which keeps one
+rule: no move raises it by more than the move costs. So its rise from a node to the goal is a lower bound. The distances
+from a landmark are a potential, and so are the negated distances to it.
+
+Costs that rise keep every potential valid. Where costs fall, it is enough to lower values until no move breaks the
+rule, or to take the amount by which the moves break it off every bound.
 
 Where costs vary, landmarks are spread by the number of moves between them, or they would all lie in the dearest patch.
 """
@@ -22,6 +24,8 @@ FAR = 1 << 29  # No value lies beyond ±FAR, so no difference overflows.
 
 
 class Landmarks(NamedTuple):
+    """A table of landmark potentials, and what is needed to turn its values into bounds."""
+
     table: Any  # int32 [node, column]
     quantum: float
     slack: int  # Quanta to take off each bound, for rounding or for moves that break the rule
@@ -34,6 +38,7 @@ NO_LANDMARKS = Landmarks(np.zeros((0, POTENTIALS), np.int32), 1.0, 0, 0, False)
 
 @inline
 def aim_landmarks(landmarks: Landmarks, ws: Workspace, goals: Any) -> None:
+    """Note the least and the greatest value of each potential over the goals, for `landmark_bound`."""
     if not landmarks.live:
         return
     for column in range(POTENTIALS):

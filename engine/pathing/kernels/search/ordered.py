@@ -7,7 +7,7 @@ from ..runtime.compiler import inline, ix
 
 @inline
 def sort(values: Any) -> None:
-    """Shell's method, which compiles far sooner than numpy's sort."""
+    """Sort an array in place by Shell's method, which compiles far sooner than numpy's sort."""
     gap = len(values)
     while gap > 1:
         gap = max(gap * 5 // 11, 1)
@@ -21,7 +21,7 @@ def sort(values: Any) -> None:
 
 @inline
 def index_of(ordered: Any, value: int) -> int:
-    """-1 if it is not there."""
+    """The index of a value in a sorted array, or -1 if it is not there."""
     low, high = 0, len(ordered)
     while high - low > 1:
         middle = (low + high) >> 1

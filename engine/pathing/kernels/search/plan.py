@@ -15,12 +15,14 @@ FOUND, PARTIAL, NO_PATH, START_BLOCKED, GOAL_BLOCKED, TOO_FAR, RUNNING = range(7
 
 
 class Plan(NamedTuple):
+    """All that the fringe loop is specialised on: an order of search, a source of successors and a heuristic."""
+
     order: Any  # Banded or Classic
     source: Any  # Steps, Jumps or Edges
     heuristic: Any  # Zero, Octile, BoxDistance or Euclidean
     landmarks: Landmarks
-    pieces: Any  # int32 for each node; 0 on walls
-    regions: Any  # int32 for each piece
+    pieces: Any  # int32 for each node: its connected piece of the map; 0 on walls
+    regions: Any  # int32 for each piece: its region
     sealed: bool  # No route leads from one region to another
 
 

@@ -1,4 +1,4 @@
-"""The way into a search. `route` is the only kernel that holds the loop, so the loop is compiled once for each plan."""
+"""The entry to a search. `route` is the only kernel that holds the loop, so the loop is compiled once for each plan."""
 
 from typing import Any, NamedTuple
 
@@ -49,7 +49,7 @@ class Answers(NamedTuple):
     status: Any  # uint8
     costs: Any  # float64
     lengths: Any  # int64; empty if paths are not wanted
-    stats: Any  # int64 (n, 3); empty likewise
+    stats: Any  # int64 (n, 3); empty if paths are not wanted
 
 
 def blank_answers(count: int, paths: bool) -> Answers:
@@ -92,7 +92,7 @@ def seed(plan: Plan, ws: Workspace, starts: Any) -> None:
 def begin(plan: Plan, ws: Workspace, bound: float, is_new: bool) -> None:
     """Set up a search from distinct open starts for a route to any goal that costs less than `bound`.
 
-    If it is not new, only its heuristic is worked out afresh.
+    If the search is not new, only its heuristic is worked out afresh.
     """
     run = ws.run[0]
     goals_at, blocked_at = run.starts, run.starts + run.goals
@@ -172,7 +172,7 @@ def estimate_each(plan: Plan, ws: Workspace, start: int, goals: Any, out: Any) -
 
 @inline
 def route_by(loop: Loop, ws: Workspace, start: int, goal: int, bound: float, budget: int, out: Any) -> Any:
-    """`route`, for other kernels. `out` is a contiguous array."""
+    """Call `route` from another kernel, by its address. `out` is a contiguous array."""
     like = (i64(0), 0.0, i64(0), i64(0), i64(0), i64(0))
     return call_at(loop.address, like, (loop.plan, ws, start, goal, bound, budget, out))
 

@@ -13,7 +13,7 @@ CLOSED = 1e300  # The cost of a closed edge in a table of edits, where inf remov
 
 @inline
 def key_of(edge: Any) -> int:
-    """Tables of edges are sorted by this."""
+    """The key by which tables of edges are sorted: the tail, and then the head."""
     return i64(edge.tail) << 32 | edge.head
 
 
@@ -32,7 +32,7 @@ def first_edge(edges: Any, tail: int, head: int) -> int:
 
 @inline
 def listed_cost(edges: Any, tail: int, head: int) -> float:
-    """The least that a sorted table has for a pair of nodes, or inf."""
+    """The least cost that a sorted table has for a pair of nodes, or inf."""
     at, cost = first_edge(edges, tail, head), np.inf
     while at < len(edges) and key_of(edges[ix(at)]) == tail << 32 | head:
         at, cost = at + 1, min(cost, edges[ix(at)].cost)
@@ -47,13 +47,13 @@ def successors(source: Any, ws: Workspace, node: int, via: int, flags: int, g: f
 
 @inline
 def quick_moves(source: Any, node: int, via: int) -> int:
-    """With no options: a bit for each `quick_move` from a node, if those are all its successors; or else -1."""
+    """A bit for each `quick_move` from a node, in a query with no options; or -1 if it has other successors too."""
     return -1
 
 
 @inline
 def quick_move(source: Any, node: int, via: int) -> tuple[int, float]:
-    """The node that one of those leads to, and its cost."""
+    """The node that one of the `quick_moves` leads to, and the cost of that move."""
     return node, 0.0
 
 
@@ -64,7 +64,10 @@ def prefetch_moves(source: Any, node: int) -> None:
 
 @inline
 def look_ahead(source: Any, ws: Workspace, node: int, potentials: Any) -> None:
-    """Start to fetch all that expanding a node will read, landmark `potentials` included. Searches wait mostly on memory."""
+    """Start to fetch all that expanding a node will read, including its row of the landmarks' `potentials`.
+
+    Searches wait mostly on memory.
+    """
     prefetch_moves(source, node)
 
 
@@ -95,7 +98,7 @@ def beside(source: Any, node: int, which: int) -> int:
 
 @inline
 def legs_of(source: Any, dx: int, dy: int, via: int) -> tuple[int, int, int, int, int, int]:
-    """The way (dx, dy) from a parent to its child as two straight legs, each (steps, x a step, y a step)."""
+    """Split the way (dx, dy) from a parent to its child into two straight legs, each (steps, x a step, y a step)."""
     return 1, dx, dy, 0, 0, 0
 
 

@@ -33,13 +33,13 @@ RUN = np.dtype(
         ("unmasked", "i8"),  # The node that the mask does not block
         ("keeps", "i8"),  # Do expanded nodes go on the DONE list?
         ("primed", "i8"),  # Do the starts of the next search keep the g that their records have been given?
-        ("starts", "i8"),  # How many of `ends` are starts,
-        ("goals", "i8"),  # goals,
-        ("blocked", "i8"),  # and blocked nodes.
+        ("starts", "i8"),  # How many of `ends` are starts. These come first.
+        ("goals", "i8"),  # How many goals follow the starts
+        ("blocked", "i8"),  # How many blocked nodes follow the goals
         ("goal", "i8"),  # The only goal, or -1.
         ("goal_x", "i8"),
         ("goal_y", "i8"),
-        ("boxes", "i8"),  # How many are in use.
+        ("boxes", "i8"),  # How many of the workspace's `boxes` are in use.
         ("band", "i8"),  # The number of the band that is `now`.
         ("origin", "f8"),  # The f at which band 0 begins.
         ("limit", "f8"),  # No route that is still to be found costs less.
@@ -72,6 +72,8 @@ LAST_STAMP = 2 ** (32 - STAMP_SHIFT) - 1
 
 
 class Workspace(NamedTuple):
+    """The memory of one search: a record for each node, the query's overlay, and the state of the loop."""
+
     nodes: Any  # NODE for each node, then the LISTS heads
     overlay: Any  # uint32 for each node
     run: Any  # One RUN: all the state that lets a search pause and go on
@@ -113,7 +115,10 @@ def isolate(nodes: Any, node: int) -> None:
 
 @exported
 def _blank(nodes: Any, overlay: Any) -> None:
-    """Unlike np.zeros, this takes the pages from the system now, and not in the middle of some later query."""
+    """Clear a new workspace's records and overlay.
+
+    Unlike np.zeros, this takes the pages from the system now, and not in the middle of some later query.
+    """
     for node in range(len(nodes)):
         nodes[node].g, nodes[node].parent, nodes[node].marker = 0.0, 0, 0
         isolate(nodes, node)
@@ -148,7 +153,7 @@ def close(ws: Workspace, node: int) -> None:
 
 @inline
 def next_generation(ws: Workspace) -> None:
-    """Disown everything that the last query left behind."""
+    """Begin a new generation, so that no record or list of the last query counts."""
     run = ws.run[0]
     if run.generation == LAST_GENERATION:
         for node in range(len(ws.overlay)):
@@ -195,7 +200,10 @@ def flags_of(ws: Workspace, node: int) -> int:
 
 @inline
 def mask_holds(mask: int, node: int) -> bool:
-    """Read a mask by its address: a byte for each node, or if that is negated, a bit as from `np.packbits`."""
+    """Is a node set in the mask at an address?
+
+    The mask has a byte for each node. If the address is negated, it has a bit for each, as from `np.packbits`.
+    """
     return (byte_at(mask + node) if mask > 0 else byte_at((node >> 3) - mask) & 0x80 >> (node & 7)) != 0
 
 

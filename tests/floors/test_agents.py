@@ -20,7 +20,7 @@ def laid(points):
 
 
 class Laid:
-    """Agents as the referee sees them."""
+    """A view of agents whose positions are laid out in the referee's plane."""
 
     def __init__(self, agents):
         self._agents = agents

@@ -11,6 +11,8 @@ from .towers import Tower
 
 
 class Judged(Crowd):
+    """A crowd on floors that has the validator check each of its ticks."""
+
     def step(self):
         floors, before = self.floors, self.cells
         super().step()

@@ -24,6 +24,8 @@ def test_a_table_turns_occupancy_into_costs(file):
 
 def test_pickled_objects_are_never_loaded(file, tmp_path):
     class Trap:
+        """An object that makes a file if it is ever unpickled."""
+
         def __reduce__(self):
             return (tmp_path / "sprung").touch, ()
 

@@ -19,6 +19,8 @@ both_grids = pytest.mark.parametrize("shape", [Grid, HexGrid])
 
 
 class Ground(enum.IntEnum):
+    """Kinds of ground, as a game might name them."""
+
     LAND, WATER, DOOR = range(3)
 
 

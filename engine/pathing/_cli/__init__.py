@@ -21,6 +21,8 @@ _PIPE_CLOSED = 141
 
 
 class _Parser(argparse.ArgumentParser):
+    """An argument parser that reports a mistake in one line, without the usage text."""
+
     def error(self, message: str) -> NoReturn:
         self.exit(_BAD_INPUT, f"fringe: {message} (see {self.prog} --help)\n")
 

@@ -66,7 +66,7 @@ def load(args: argparse.Namespace) -> tuple[VoxelGrid, VoxelGrid | WalkerMap]:
 
 
 def in_flags(line: str) -> str:
-    """An error or a warning, with flags in place of the options of `load_voxels`."""
+    """Reword an error or a warning, with flags in place of the options of `load_voxels`."""
     line = re.sub(rf"\b({'|'.join(_BAKING)})='?([\w.+-]+)'?", lambda match: f"{_BAKING[match[1]]} {match[2]}", line)
     return re.sub(r"`(\w+)(=True)?`", lambda match: _READING.get(match[1], match[0]), line)
 
@@ -88,7 +88,7 @@ def extent_of(world: VoxelGrid) -> str:
 
 
 def _given(args: argparse.Namespace, flags: dict[str, str]) -> list[str]:
-    """The flags among some that were used. Not every subcommand has them all."""
+    """List which of these flags were used. Not every subcommand has them all."""
     return [flag for name, flag in flags.items() if (value := vars(args).get(name)) is not None and value is not False]
 
 

@@ -85,12 +85,12 @@ def array_of(values: Any, name: str, wanted: str) -> NDArray[Any]:
 
 
 def listed(values: Any) -> Any:
-    """Sets, iterators and a dict's values as lists, which numpy can read."""
+    """Turn a set, an iterator or a dict's values into a list, which numpy can read. Anything else is unchanged."""
     return list(values) if isinstance(values, Set | Iterator | ValuesView) else values
 
 
 def numbers_of(array: NDArray[Any], name: str) -> Floats:
-    """A C-ordered float64 copy, with no NaN."""
+    """Check that an array holds real numbers and no NaN, and return a C-ordered float64 copy."""
     if array.dtype.kind == "O":
         items = [number(item, f"each item of {name}") for item in array.flat]
         return np.array(items, np.float64).reshape(array.shape)
@@ -104,7 +104,7 @@ def numbers_of(array: NDArray[Any], name: str) -> Floats:
 
 
 def numbers_for(values: Any, count: int, name: str) -> Floats:
-    """One number for all of so many things, or one for each."""
+    """Check one number for all of `count` things, or one for each, and return an array with one for each."""
     if not np.iterable(values) or isinstance(values, str):
         return np.full(count, number(values[()] if isinstance(values, np.ndarray) else values, name))
     wanted = f"one number, or one for each of the {count}"
@@ -115,7 +115,7 @@ def numbers_for(values: Any, count: int, name: str) -> Floats:
 
 
 def table_of(values: Any, name: str) -> Floats:
-    """A map-shaped table of numbers, refused before it is copied if it is too big."""
+    """Check a user's 2-D table of numbers, and return a copy. One that is too big is refused before it is copied."""
     wanted = "a 2-D array or list of rows, indexed [y, x]"
     if isinstance(values, list | tuple) and values and isinstance(values[0], list | tuple | range | np.ndarray):
         check_size(len(values[0]) if getattr(values[0], "ndim", 1) else 1, len(values))
@@ -134,7 +134,7 @@ COST_RANGE = f"from {MIN_COST:g} to {MAX_COST:,.0f}, or a wall (zero, negative o
 
 
 def cost_of(value: object) -> float:
-    """One cell's cost, or inf for a wall."""
+    """Check one cell's cost, and return it as a float, or inf for a wall."""
     cost = number(value, "cost")
     if not 0 < cost < math.inf:
         return math.inf
@@ -144,7 +144,7 @@ def cost_of(value: object) -> float:
 
 
 def cell_costs(costs: Floats, cell_at: Callable[[int], tuple[int, ...]]) -> Floats:
-    """Put inf on the walls of a fresh array. `cell_at` names an item, by its flat index, in an error."""
+    """Check the costs in a fresh array, and put inf on its walls. `cell_at` names a flat index in an error."""
     costs[costs <= 0] = np.inf
     outside = (costs < LEAST_COST) | ((costs > MAX_COST) & (costs < np.inf))
     if outside.any():
@@ -154,7 +154,7 @@ def cell_costs(costs: Floats, cell_at: Callable[[int], tuple[int, ...]]) -> Floa
 
 
 def costs_of(values: Any) -> Floats:
-    """A fresh table of costs, with inf on the walls."""
+    """Check a user's table of costs, and return a copy with inf on the walls."""
     if type(values) is np.ndarray and values.dtype == bool and values.ndim == 2:
         check_size(*values.shape[::-1])
         return _WALL_OR_ONE.take(values.view(np.uint8), mode="clip")
@@ -163,7 +163,7 @@ def costs_of(values: Any) -> Floats:
 
 
 def node_of(width: int, height: int, cell: Any, role: str) -> int:
-    """The node number of one (x, y) cell."""
+    """Check one (x, y) cell, and return its node number."""
     if type(cell) is not tuple:
         if isinstance(cell, np.ndarray):
             if cell.shape != (2,):
@@ -197,7 +197,7 @@ def is_one_cell(cells: Any) -> bool:
 
 
 def count_pairs(sides: tuple[Any, Any], are_single: tuple[bool, bool], roles: tuple[str, str]) -> int:
-    """The number of pairs that two sides make: as many of each, or one on its own and any number."""
+    """Count the pairs that two sides make. The sides must be equally long, unless one is a single place."""
     if len(sides[0]) != len(sides[1]) and not any(are_single):
         counts = " and ".join(f"{len(side)} {role}" for side, role in zip(sides, roles, strict=True))
         raise ValueError(f"there are {counts}; give as many of each, or one on its own")
@@ -205,7 +205,7 @@ def count_pairs(sides: tuple[Any, Any], are_single: tuple[bool, bool], roles: tu
 
 
 def order_hint(given: tuple[int, ...], shape: tuple[int, ...]) -> str:
-    """The end of an error about a shape, if that has its axes the wrong way round."""
+    """A hint to add to an error about a shape, if the axes were given in reverse order. Otherwise it is empty."""
     return f"; it must be indexed [{', '.join('zyx'[-len(shape) :])}]" if given[::-1] == shape else ""
 
 
@@ -221,7 +221,7 @@ def masked_nodes(mask: NDArray[np.bool_], shape: tuple[int, ...], role: str) -> 
 
 
 def nodes_of(width: int, height: int, cells: Any, role: str) -> Nodes:
-    """The node numbers of one cell, of many or of a mask, as a fresh array."""
+    """Check one cell, many cells or a mask, and return their node numbers in a fresh array."""
     if is_one_cell(cells):
         return np.array([node_of(width, height, cells, role)], np.int32)
     wanted = "an (x, y) cell or an (n, 2) array of integers"
@@ -247,7 +247,7 @@ def read_only(array: NDArray[Any]) -> NDArray[Any]:
 
 
 def three_integers(value: Any, role: str, wanted: str = "an (x, y, z) cell") -> tuple[int, int, int]:
-    """A user's three integers, such as a cell or a size, as a tuple."""
+    """Check a user's three integers, such as a cell or a size, and return them as a tuple."""
     if isinstance(value, np.ndarray):
         if value.shape != (3,):
             raise ValueError(f"{role} must be {wanted}, not an array of shape {value.shape}")

@@ -20,7 +20,7 @@ _GREATEST_FACTOR = 1e100  # Far past the range of costs, and far short of a prod
 
 
 def kind_of(value: Any, name: str = "kind") -> int:
-    """One kind."""
+    """Check one kind of ground, and return it as an int."""
     if not checks.is_integer(value):
         raise TypeError(f"{name} must be an integer from 0 to {MAX_KIND}, not {show(value)}")
     if not 0 <= value <= MAX_KIND:
@@ -38,7 +38,7 @@ def _kinds_in(array: NDArray[Any], name: str) -> Kinds:
 
 
 def kinds_for(values: Any, shape: tuple[int, ...], name: str) -> Kinds:
-    """A fresh array of this shape, from one kind for all its items or from one for each."""
+    """Check one kind for all the items of a shape, or one for each, and return a fresh array of that shape."""
     if not np.iterable(values) or isinstance(values, str | bytes):
         return np.full(shape, kind_of(values[()] if isinstance(values, np.ndarray) else values, name), np.uint8)
     each = f"one for each of the {shape[0]}" if len(shape) == 1 else f"a table of the costs' shape, {shape}"
@@ -68,6 +68,6 @@ def factors_of(mapping: object) -> Factors:
 
 
 def product_of(one: Factors, other: Factors) -> Factors:
-    """The factors that stand for both of these."""
+    """The factors that have the effect of applying both `one` and `other`."""
     first, second = dict(one), dict(other)
     return _in_order({kind: first.get(kind, 1.0) * second.get(kind, 1.0) for kind in first | second})

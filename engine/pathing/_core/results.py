@@ -58,13 +58,16 @@ NO_WORK = (0, 0, 0)
 
 
 class LazyPricing(Protocol):
-    """What moves cost on a map as it was when a path was found. Few paths are asked, so they are priced only then."""
+    """An object that can price moves as they were when a path was found.
+
+    Few paths are asked for their `costs`, so their moves are priced only on demand.
+    """
 
     def price(self, tails: Nodes, heads: Nodes) -> "Moves":
-        """The costs of the moves between some ends, which are in the form that `Path.cells` has."""
+        """Return the costs of the moves from `tails` to `heads`, which are in the form that `Path.cells` has."""
 
 
-Moves: TypeAlias = tuple[Floats, NDArray[np.bool_]]  # The cost of each, and whether it is a link
+Moves: TypeAlias = tuple[Floats, NDArray[np.bool_]]  # The cost of each move, and whether it is a link
 Pricing: TypeAlias = LazyPricing | Moves | None  # None in what an older release saved
 
 
@@ -153,7 +156,7 @@ class Path(Generic[Node_co]):
         return Path(status, cost, self.cells[:count].copy(), self._work, names, moves, self.goal_index)
 
     def _cut_on_leg(self, count: int, cost: float, rest: float) -> "Path[Node_co]":
-        """A path on a mesh can end anywhere but along a link."""
+        """Cut a mesh's path short, at a cost of `rest` along the leg that ends at point `count`, which is no link."""
         points: Any = self.points[: count + 1].copy()
         lengths, links = self._moves()[0][:count].copy(), self._moves()[1][:count].copy()
         points[-1] = points[-2] + (points[-1] - points[-2]) * (rest / lengths[-1])

@@ -18,7 +18,10 @@ Record = dict[str, Any]
 
 @dataclasses.dataclass
 class Format:
-    """The record of one kind of object. To change it, append a migration: the first takes format 1 to 2, and so on."""
+    """The versions of one kind of saved record, as the migrations between them.
+
+    To change the record, append a migration. The first takes format 1 to format 2, and so on.
+    """
 
     migrations: tuple[Callable[[Record], Record], ...] = ()
 
@@ -42,43 +45,43 @@ class Format:
 
 
 def _without_hierarchy(record: Record) -> Record:
-    """Format 2 has the `max_bytes` of the map's hierarchy, or None."""
+    """Upgrade a map to format 2, which adds the `max_bytes` of its hierarchy, or None."""
     return record | {"hierarchy": None}
 
 
 def _without_edges(record: Record) -> Record:
-    """Format 3 of a map has what `set_edge` has done, or None."""
+    """Upgrade a map to format 3, which adds what `set_edge` has done, or None."""
     return record | {"set_edges": None}
 
 
 def _without_envelope(record: Record) -> Record:
-    """Format 4 of a map has the edits that its prepared tables depend on, or None."""
+    """Upgrade a map to format 4, which adds the edits that its prepared tables depend on, or None."""
     return record | {"envelope": None}
 
 
 def _without_kinds(record: Record) -> Record:
-    """Format 5 of a grid has the kinds of its cells, or None if all are 0, and a kind at the end of each link."""
+    """Upgrade a grid to format 5, which adds its cells' kinds (None if all are 0), and a kind on each link."""
     return record | {"kinds": None, "links": [(*link, 0) for link in record["links"]]}
 
 
 def _without_tables(record: Record) -> Record:
-    """A mesh's format 2 has the triangles and landmarks that edits have left, or None."""
+    """Upgrade a mesh to format 2, which adds the triangles and landmarks that edits have left, or None."""
     return record | {"tables": None}
 
 
 def level_with_features(level: Record) -> Record:
-    """The record of a level that had obstacles alone, as one that may have areas, doors, ground and links."""
+    """Upgrade the record of a level that had obstacles alone to one that may have areas, doors, ground and links."""
     features = {key: ("obstacle", shape, None, 1.0, 0) for key, shape in level["obstacles"].items()}
     return level | {"blocks": [], "bounds": None, "grain": 0.0, "features": features, "links": {}, "open_doors": []}
 
 
 def _without_features(record: Record) -> Record:
-    """A mesh's format 3 has all that can be added to a level."""
+    """Upgrade a mesh to format 3, whose level may have areas, doors, ground and links."""
     return record | {"level": level_with_features(record["level"])}
 
 
 def _on_even_ground(record: Record) -> Record:
-    """Format 2 of a mesh's tables has the rows, costs and doors of its triangles, and its links."""
+    """Upgrade a mesh's tables to format 2, which adds its links, and the rows, costs and doors of its triangles."""
     count = len(unpack(record["triangles"], "<f8")) // 6
     ground = {"costs": pack(np.ones(count), "<f8"), "doors": pack(np.zeros(count), "<i4")}
     return record | ground | {"rows": None, "labels": {}, "links": []}

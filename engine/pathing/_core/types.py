@@ -46,10 +46,10 @@ Kinds: TypeAlias = NDArray[np.uint8]
 Labels: TypeAlias = NDArray[np.int32 | np.object_]
 Box: TypeAlias = tuple[int, int, int, int]  # x0, y0, x1, y1; the last two are exclusive
 EdgeTable: TypeAlias = NDArray[Any]  # EDGE records, sorted by tail and then head
-Boxes: TypeAlias = NDArray[np.int64]  # A row for each
+Boxes: TypeAlias = NDArray[np.int64]  # A `Box` in each row
 
 Node = TypeVar("Node")  # A place, as a map's results name it
-NodeLike = TypeVar("NodeLike")  # and as its queries accept it
+NodeLike = TypeVar("NodeLike")  # A place, as a map's queries accept it
 AnyCell = TypeVar("AnyCell", bound=tuple[int, ...])  # `Cell` or `Cell3`
 Node_co = TypeVar("Node_co", covariant=True)
 
@@ -64,7 +64,7 @@ class Drawn(NamedTuple):
     name: str  # For errors
     points: Floats
     is_closed: bool
-    places: Floats  # A copy of it is moved by each.
+    places: Floats  # Offsets. One copy of the outline lies at each.
 
 
 def one_node(node: int) -> Nodes:

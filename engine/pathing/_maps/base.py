@@ -1,4 +1,4 @@
-"""What users see of every kind of map."""
+"""The base classes of all public maps."""
 
 import abc
 from typing import Any, ClassVar, Generic, Self
@@ -14,15 +14,16 @@ from .space import SearchSpace
 
 
 class Map(abc.ABC, Generic[Node, NodeLike]):
-    """A map checks its users' arguments, and leaves the work to others.
+    """The base of every public map. It checks its users' arguments, and leaves the work to other objects.
 
-    Games subclass maps and add attributes to them, so a map has few of its own, which each class lists in `_OWN`.
+    Games subclass maps and add attributes to them, so a map has few of its own, which each class lists in `_OWN`. Those
+    are not pickled: a map is saved as a record, from which `_restore` makes them again.
     """
 
     _OWN: ClassVar[tuple[str, ...]]
 
     def __getstate__(self) -> Any:
-        """Only the attributes that a game or its subclass has added."""
+        """Return only the attributes that a game or its subclass has added."""
         state: Any = super().__getstate__()
         attributes, slots = state if isinstance(state, tuple) else (state, None)
         own = {name for kind in type(self).__mro__ for name in vars(kind).get("_OWN", ())}
@@ -31,18 +32,25 @@ class Map(abc.ABC, Generic[Node, NodeLike]):
 
     @classmethod
     def _from_record(cls, record: Record) -> Self:
-        """Saved games name this method, so it keeps its name."""
+        """Make a map from its saved record. Saved games refer to this method by name, so it must not be renamed."""
         restored = object.__new__(cls)
         restored._restore(record)
         return restored
 
     @abc.abstractmethod
     def _restore(self, record: Record) -> None:
-        """Stands in for the constructor, which a subclass may have replaced."""
+        """Set up a blank instance from a saved record, giving it the attributes that the constructor would.
+
+        It must not call the constructor, which a game's subclass may have replaced.
+        """
 
 
 class NodeMap(Map[Node, NodeLike]):
-    """A map whose places are nodes, with a `SearchSpace`."""
+    """A map whose places are nodes: any map but a mesh.
+
+    A subclass must set `_search_space` to its `SearchSpace`, both in its constructor and in `_restore`. It then has
+    `prepare`, `connected` and pickling from here.
+    """
 
     _OWN: ClassVar[tuple[str, ...]] = ("_search_space",)
     _search_space: SearchSpace
@@ -89,7 +97,7 @@ class NodeMap(Map[Node, NodeLike]):
             return lease.searcher().run(spec).status == FOUND
 
     def __reduce__(self) -> tuple[object, ...]:
-        """The map is rebuilt before the game's own attributes are, because they may refer back to it."""
+        """Pickle the map as its record. It is rebuilt before the game's own attributes, which may refer back to it."""
         with self._search_space.tables.lock:
             record = self._record()
         return self._from_record, (record,), self.__getstate__()
@@ -99,6 +107,7 @@ class NodeMap(Map[Node, NodeLike]):
 
 
 def space_of(value: object) -> SearchSpace:
+    """Return the `SearchSpace` of a user's map, or raise `TypeError` if the value has none."""
     if isinstance(value, NodeMap):
         return value._search_space
     advice = "this does not work on a NavMesh" if isinstance(value, Map) else "wrap an array as Grid(array)"

@@ -19,6 +19,7 @@ NO_EDGES: EdgeTable = np.zeros(0, EDGE)
 
 
 def keys_of(edges: NDArray[Any]) -> NDArray[np.int64]:
+    """One integer for each edge, which sorts by tail and then by head."""
     return edges["tail"].astype(np.int64) << 32 | edges["head"]
 
 
@@ -34,12 +35,12 @@ def edge_table(tails: Any, heads: Any, costs: Any) -> EdgeTable:
 
 
 def joined(*lists: NDArray[Any]) -> NDArray[Any]:
-    """NumPy would copy records a field at a time, which takes many times longer than copying their bytes."""
+    """Concatenate arrays of edges as raw bytes. NumPy would copy a field at a time, which is many times slower."""
     return np.concatenate([edges.view(f"V{EDGE.itemsize}") for edges in (NO_EDGES, *lists)]).view(EDGE)
 
 
 def last_of_each(edges: NDArray[Any]) -> EdgeTable:
-    """A table of changes that were listed in the order in which they were made."""
+    """Sort changes that are listed in the order made into a table, keeping only the last for each pair of nodes."""
     if len(edges) < 2:
         return edges
     keys = keys_of(edges)
@@ -56,7 +57,7 @@ def changes_of(ends: Nodes, costs: Floats, two_way: bool) -> EdgeTable:
 
 
 def edge_settings(cost: Any, count: int, most: float) -> Floats:
-    """What `set_edge` was given, as the costs of changes."""
+    """Check the `cost` given to `set_edge`, and convert it for a table of changes: None to inf, and inf to CLOSED."""
     if cost is None:
         return np.full(count, np.inf)
     costs = checks.numbers_for(cost, count, "cost")
@@ -66,13 +67,17 @@ def edge_settings(cost: Any, count: int, most: float) -> Floats:
 
 
 def merged(edges: EdgeTable, changes: EdgeTable) -> tuple[EdgeTable, EdgeTable, int]:
-    """The new table, the entries that were replaced or removed, and the most entries that have one tail."""
+    """Apply changes to a table of edges.
+
+    Returns the new table, the entries that were replaced or removed, and the most entries that have one tail.
+    """
     table, replaced = np.empty(len(edges) + len(changes), EDGE), np.empty(len(changes), EDGE)
     count, gone, most = merge_edges(edges, changes, table, replaced)
     return table[:count], replaced[:gone], most
 
 
 def changes_between(old: EdgeTable, new: EdgeTable) -> EdgeTable:
+    """The table of changes that turns `old` into `new`."""
     if old is new:
         return NO_EDGES
     out = np.empty(len(old) + len(new), EDGE)
@@ -107,7 +112,7 @@ def edges_from(record: dict[str, bytes] | None, size: int) -> EdgeTable:
 
 
 def connected_labels(size: int, tails: Nodes, heads: Nodes) -> Nodes:
-    """Labels from 1 that are equal just where edges join nodes, in either direction."""
+    """Label each node with its connected component, counted from 1. The direction of edges is ignored."""
     labels = np.empty(size, np.int32)
     label_graph(tails, heads, labels)
     return labels

@@ -1,4 +1,4 @@
-"""What has been edited lately."""
+"""A log of the parts of a map that have been edited lately."""
 
 import collections
 
@@ -20,6 +20,7 @@ class EditLog:
         self._version = 0
 
     def note(self, version: int, boxes: NDArray[np.int64]) -> None:
+        """Record the boxes that changed between the last version noted and this one. Old entries drop out."""
         self._entries.append((self._version, boxes))
         self._rows += len(boxes) + 4
         self._version = version
@@ -27,11 +28,12 @@ class EditLog:
             self._rows -= len(self._entries.popleft()[1]) + 4
 
     def forget(self, version: int) -> None:
-        """Know nothing of the edits up to a version."""
+        """Drop every entry, so that `since` returns None for any version before this one."""
         self._entries.clear()
         self._rows, self._version = 0, version
 
     def since(self, version: int) -> NDArray[np.int64] | None:
+        """The boxes that have changed since a version, or None if the log does not reach back that far."""
         found = [self._no_boxes]
         reached = self._version
         for before, boxes in reversed(self._entries):

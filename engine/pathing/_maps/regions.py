@@ -24,7 +24,10 @@ def _reached_from(exits: Nodes, count: int, region: int) -> Nodes:
 
 
 class RegionGraph(abc.ABC):
-    """Two nodes are in one region just when each has a route to the other. Closed nodes are in region 0."""
+    """A map's regions (its strongly connected components), and the one-way moves between them.
+
+    Two nodes are in one region exactly when each has a route to the other. Closed nodes are in region 0.
+    """
 
     def __init__(self) -> None:
         self.exits: Nodes = _NO_EXITS  # The pairs of regions that moves join one way
@@ -33,10 +36,10 @@ class RegionGraph(abc.ABC):
 
     @abc.abstractmethod
     def of(self, nodes: Any) -> Any:
-        """The region of each of some nodes."""
+        """Return the region of each of `nodes`, or 0 for a closed one. `nodes` may be `slice(None)`, for them all."""
 
     def reached_from(self, region: int) -> Nodes:
-        """The regions that one leads to, in order, itself included."""
+        """The regions that can be reached from `region`, in order, itself included."""
         if self._reached is None:
             reached = functools.partial(_reached_from, self.exits, self._count)
             self._reached = functools.lru_cache(_MOST_REMEMBERED)(reached)
@@ -60,7 +63,10 @@ class RegionGraph(abc.ABC):
         return labels[self.of(slice(None))]
 
     def _condense(self, labels: Any, count: int, moves: NDArray[Any]) -> Nodes | None:
-        """Join so many regions, numbered from 1, by one-way moves. Returns each one's new number if there are moves."""
+        """Merge the regions that one-way `moves` join in a cycle, and keep the moves between the rest as `exits`.
+
+        There are `count` regions, numbered from 1. Returns the new number of each, or None if there are no moves.
+        """
         self._count, self.exits, self._reached = count, _NO_EXITS, None
         if not len(moves):
             return None

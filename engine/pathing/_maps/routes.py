@@ -11,7 +11,7 @@ from .space import SearchSpace
 
 
 def are_many(paths: Any) -> bool:
-    """A batch, or a list of paths?"""
+    """Is this argument a batch or a list of paths, and not a single path?"""
     if not isinstance(paths, list | tuple) or not paths:
         return isinstance(paths, PathBatch)
     first = paths[0]
@@ -28,7 +28,7 @@ def cells_in(space: SearchSpace, path: Any, axes: int) -> Nodes:
 
 
 def joined(space: SearchSpace, paths: Any, axes: int) -> tuple[Nodes, Integers]:
-    """The cells of some paths in one new array, and where each begins and the last ends."""
+    """Join the cells of some paths into one new array. Also returns the offset of each path, and of the end."""
     if not isinstance(paths, PathBatch):
         parts = [cells_in(space, path, axes) for path in paths]
         offsets = np.array([0, *itertools.accumulate(map(len, parts))])

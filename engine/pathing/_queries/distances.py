@@ -12,7 +12,7 @@ from ..kernels.hierarchy.labels import cost_table
 from ..kernels.search.plan import RUNNING
 from ..kernels.search.route import Answers, blank_answers
 
-_LABEL_BYTES = 1 << 23  # For the targets that are dealt with together
+_LABEL_BYTES = 1 << 23  # The memory for the labels of the targets that are dealt with together
 _ROWS_A_CALL = 256
 _SAMPLES = 8
 _JUMP_WEIGHT = 4  # An expansion that jumps takes about as long as this many of a flood.
@@ -29,6 +29,7 @@ def cost_matrix(snapshot: Snapshot, searcher: Router, method: str, sources: Node
 
 
 def _by_tree(snapshot: Snapshot, searcher: Router, sources: Nodes, targets: Nodes) -> Floats:
+    """Read the costs from the hierarchy, for a block of sources and targets at a time."""
     hierarchy = snapshot.hierarchy
     assert hierarchy is not None
     tree, costs = hierarchy.tree, np.empty((len(sources), len(targets)))
@@ -48,7 +49,7 @@ def _by_tree(snapshot: Snapshot, searcher: Router, sources: Nodes, targets: Node
 
 
 def _by_fringe(snapshot: Snapshot, searcher: Router, sources: Nodes, targets: Nodes) -> Floats:
-    """Flood from the smaller side, unless a search for each pair takes less."""
+    """Find the costs by a flood from each node of the smaller side, unless a search for each pair takes less."""
     backward = len(targets) < len(sources)
     origins, others = (targets, sources) if backward else (sources, targets)
     costs = np.empty((len(origins), len(others)))

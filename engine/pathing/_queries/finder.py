@@ -1,4 +1,4 @@
-"""The queries."""
+"""`Pathfinder`, the public entry to every query that is answered at once."""
 
 import functools
 from collections.abc import Iterable

@@ -45,7 +45,7 @@ _Labelled: TypeAlias = Hashable | Iterable[Hashable]
 
 _MOST_VALUE = 1e15
 _MENDED = 6  # To mend a node takes about as long as to flood this many.
-_NEVER = -1  # A version
+_NEVER = -1  # A version that no map has
 
 
 def _goals_and_values(space: SearchSpace, goals: Any, values: Any) -> tuple[Nodes, Floats]:
@@ -106,7 +106,7 @@ class FlowField(Generic[Node, NodeLike]):
         self._goals, self._values = nodes, starts  # As the space names them; the field has its router's nodes.
         self._field = Field(NO_COSTS, NOWHERE, NOWHERE, NOWHERE, starts, floor, bound)
         self._version = _NEVER
-        self._lent: Callable[[], Floats | None] = lambda: None  # The view of the costs, while a user has it
+        self._user_view: Callable[[], Floats | None] = lambda: None  # The view of the costs, while a user has it
         self._spread = _NEVER, starts[:0]  # The map-shaped costs as of a version of the map, if they are no view
         self._lease = space.shared_lease()
         with self._hold():
@@ -122,8 +122,8 @@ class FlowField(Generic[Node, NodeLike]):
         with self._hold():
             if self._spread[0] == version:
                 return self._spread[1]
-            if (view := self._lent()) is None:
-                self._lent = weakref.ref(view := checks.read_only(self._field.costs))
+            if (view := self._user_view()) is None:
+                self._user_view = weakref.ref(view := checks.read_only(self._field.costs))
             if not np.may_share_memory(costs := self._search_space.spread(view, self._lease.searcher()), view):
                 self._spread = version, costs
             return costs
@@ -215,6 +215,7 @@ class FlowField(Generic[Node, NodeLike]):
 
     @contextlib.contextmanager
     def _hold(self) -> Iterator[Snapshot]:
+        """Bring the field up to date with the map, and hold the map's snapshot until the block ends."""
         with self._lease.hold() as snapshot:
             if self._version != snapshot.version:
                 version, self._version = self._version, _NEVER  # After an interrupt, it floods.
@@ -224,12 +225,12 @@ class FlowField(Generic[Node, NodeLike]):
             yield self._lease.searcher().view(snapshot, keeps=True)
 
     def _take(self, costs: Floats, parents: Nodes) -> Field:
-        self._lent, self._spread = lambda: None, (_NEVER, costs[:0])
+        self._user_view, self._spread = lambda: None, (_NEVER, costs[:0])
         self._field = Field(costs, parents, np.zeros(len(costs), np.int32), *self._field[3:])
         return self._field
 
     def _number_goals(self) -> bool:
-        """Give the field its router's nodes for the goals. True if those are as they were."""
+        """Look up the router's node numbers for the goals, and store them. Returns True if they have not changed."""
         nodes, values = self._lease.searcher().nodes_of(self._goals), self._values
         if nodes is not self._goals:
             nodes, firsts = np.unique(nodes, return_index=True)
@@ -259,7 +260,9 @@ class FlowField(Generic[Node, NodeLike]):
             return False
         if not self._number_goals():
             return False
-        field = self._take(self._field.costs if self._lent() is None else self._field.costs.copy(), self._field.parents)
+        field = self._take(
+            self._field.costs if self._user_view() is None else self._field.costs.copy(), self._field.parents
+        )
         sources = snapshot.forward, snapshot.backward, self._lease.searcher().ws
         return call(mend_field, *sources, field, snapshot.pieces, edited[:count], new_mending(most))
 

@@ -1,4 +1,4 @@
-"""Lending a grid's tables to a user's compiled code."""
+"""Handles, through which a user's compiled code searches a grid's tables."""
 
 import numpy as np
 
@@ -9,14 +9,16 @@ from ..kernels.jit.handles import CODE, HOME, IS_STALE, ROUTER, WORDS, Handle, w
 from ..kernels.routing.arrays import ANY_REGION, BY_CELLS, BY_JUMPS, NEARBY, TREE
 
 
-class _Loan(np.ndarray):
-    """The words of one handle, and what they point at. It reads a snapshot, so an edit waits for it."""
+class _HandleWords(np.ndarray):
+    """The array of words behind a handle. It keeps alive what they point at, and the handle's `_Reader`."""
 
     binding: Binding
     reader: "_Reader"
 
 
 class _Reader:
+    """A handle's registration as a reader of a snapshot. An edit withdraws the handle, and waits until it is idle."""
+
     def __init__(self) -> None:
         self.words = np.zeros(len(WORDS), np.int64)
 
@@ -24,8 +26,11 @@ class _Reader:
         withdraw(self.words)
 
 
-class Lender:
-    """The handles of one finder. They share a router, since each is withdrawn before the next is made."""
+class HandleCache:
+    """Keeps a finder's current handle, and makes another when that is stale.
+
+    The handles share one router, since each is withdrawn before the next is made.
+    """
 
     def __init__(self, space: SearchSpace, method: str) -> None:
         self._space, self._method = space, method
@@ -51,7 +56,7 @@ class Lender:
         for method in (NEARBY, BY_CELLS, *[BY_JUMPS] * binding.has_jumps, *[TREE] * (binding.hierarchy is not None)):
             router.link(binding, method)
         reader.words[[HOME, CODE, ROUTER]] = reader.words.ctypes.data, *binding.solver
-        loan = reader.words.view(_Loan)
-        loan.binding, loan.reader = binding, reader
+        words = reader.words.view(_HandleWords)
+        words.binding, words.reader = binding, reader
         rows = np.empty((space.size, 2), np.int32) if self._handle is None else self._handle.rows
-        return Handle(space.shape[0], space.shape[1], np.asarray(loan.data), rows)
+        return Handle(space.shape[0], space.shape[1], np.asarray(words.data), rows)

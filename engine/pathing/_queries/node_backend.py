@@ -24,33 +24,34 @@ from ..kernels.search.ranges import REACHED, read_range
 from ..kernels.search.workspace import DONE
 from .backend import WORKSPACES, Backend, Job, Progress, Started
 from .distances import cost_matrix
-from .frozen import Frozen
-from .handles import Lender
+from .handles import HandleCache
+from .mirrored import Mirrored
 from .options import Options, Request, options_of
 from .sliced import Resumable
 from .solver import NodeSolver, bind, pricing_for, set_options
 from .threads import SharedBatch
 
 _FOUND, _ANY_COST = Status.FOUND, math.inf
-_MOST_QUICK_SEARCHES = (
-    8  # After so many short trips with no edit, the accelerators are repaired, which makes them quicker.
-)
-_SHORT = 12  # Cells
-_FREE_REPAIR = 2048  # Expansions' worth in each update, so that a few edits never use up a small budget
-GRACE_STEP = 256  # What that rises by in each update for as long as edits keep the tables from being ready
-_REPAIR_SHARE = 7 / 8  # Of an update, for the tables that searches can do without but are many times quicker with
+# After this many quick searches with no edit, the accelerators are repaired, which makes short trips quicker still.
+_MOST_QUICK_SEARCHES = 8
+_SHORT = 12  # For paths of fewer cells than this, views of the router's output are made in advance.
+_FREE_REPAIR = 2048  # Expansions' worth of free repair in each update, so that a few edits never use up a small budget
+GRACE_STEP = 256  # The free repair rises by this in each update, while edits keep the tables from being ready.
+_REPAIR_SHARE = 7 / 8  # The share of an update for accelerators, which make searches many times quicker
 
 
 class NodeBackend(Backend):
+    """The `Backend` of a grid or a graph, and the base of that of voxels. Its searchers are routers."""
+
     def __init__(self, space: SearchSpace, method: Method, *, budgeted: bool = False) -> None:
         self._space, self._method = space, checks.choice(method, "method", METHODS)
         self.names, self._node, self._rows_are_cells = space.names, space.node_reader(), space.rows_are_cells
         self.no_cells, self.size = space.cells(NOWHERE.astype(space.node_type)), space.size
         self._has_cells, self._copy_rows = self.no_cells.ndim == 2, space.copy_rows  # A graph has none.
-        self._lender = Lender(space, method)
-        self._binding: Binding | None = None  # The last with no extra costs
-        self._quickly_searched: Snapshot | None = None
-        self._quick_searches = 0  # Since that was new
+        self._handles = HandleCache(space, method)
+        self._binding: Binding | None = None  # The last binding that had no extra costs
+        self._quickly_searched: Snapshot | None = None  # The snapshot of the last quick search
+        self._quick_searches = 0  # How many that snapshot has had
         self._grace, self._left_behind = _FREE_REPAIR, -1  # The version whose repair an update left unfinished
         with space.tables.lock:
             snapshot = space.tables.fresh()
@@ -112,7 +113,10 @@ class NodeBackend(Backend):
             lease.renew()
 
     def _search_quickly(self, snapshot: Snapshot, start: int, goal: int) -> Path[Any] | None:
-        """The path, if the router's first stage finds it. A short trip then need not wait for the accelerators."""
+        """Try the router's first stage alone, and return its path, or None if that stage cannot tell.
+
+        After an edit, this spares a short trip the wait for the accelerators to be repaired.
+        """
         router, self._binding = self._router, None  # This snapshot may yet gain tables.
         if snapshot is not self._quickly_searched:
             self._quickly_searched, self._quick_searches = snapshot, 0
@@ -149,7 +153,10 @@ class NodeBackend(Backend):
         return returned if returned[0] < RUNNING else router.complete(binding, returned)
 
     def _solve(self, snapshot: Snapshot, start: int, goal: int, goals: Nodes, options: Options) -> Path[Any]:
-        """A `partial` query whose goals are plainly out of reach makes a solver's first try here, which is quicker."""
+        """Answer a query that has options or several goals, with a `NodeSolver` only if one call is not enough.
+
+        If a `partial` query's goal is plainly out of reach, the solver's first try is made here, which is quicker.
+        """
         space, router, found, ends = self._space, self._router, _FOUND, goals
         is_simple = (
             options.partial and self._has_cells and not (len(options.blocked) or options.within or goal == LISTED_GOALS)
@@ -181,7 +188,7 @@ class NodeBackend(Backend):
         return self._lease.read(cost_matrix, self._router, self._method, *ends)
 
     def handle(self) -> Any:
-        return self._lender.handle() if len(self._space.shape) == 2 else None
+        return self._handles.handle() if len(self._space.shape) == 2 else None
 
     def pairs(self, starts: Any, goals: Any) -> Nodes:
         return self._space.pairs(starts, goals, ("starts", "goals"))
@@ -219,13 +226,13 @@ class NodeBackend(Backend):
         return pricing_for(self._space, snapshot, options, None, cells)
 
     def export(self) -> tuple[Snapshot, Callable[[], SearchSpace]]:
-        """A game's subclass and attributes stay behind, since a worker may be unable to import them."""
+        """Export the map as its record. A game's subclass and attributes stay behind, since a worker may lack them."""
         space = self._space
         with space.tables.lock:
             return space.tables.plain(), functools.partial(space.from_record, space.record(), "map")
 
     def repair(self, budget: Allowance, is_wanted: bool) -> bool:
-        """Searches must wait for the plain tables. They can do without the rest, which get a share of what is left."""
+        """Repair the plain tables, which searches must wait for. Accelerators then get a share of what is left."""
         tables = self._space.tables
         with tables.lock:
             if not self._repair_plain(budget):
@@ -256,16 +263,16 @@ class NodeBackend(Backend):
         return False
 
     def serve(self, job: Job, progress: Progress | None, started: Started) -> Progress:
-        could_freeze = progress is None or (isinstance(progress, Resumable) and progress.is_disturbed)
-        if job.allows_stale and could_freeze and _free_mirror(job, started):
-            return Frozen(self, self._space, self._mirror, self.idle(started), job.request)
+        could_use_mirror = progress is None or (isinstance(progress, Resumable) and progress.is_disturbed)
+        if job.allows_stale and could_use_mirror and _free_mirror(job, started):
+            return Mirrored(self, self._space, self._mirror, self.idle(started), job.request)
         return progress or Resumable(self, self._space, self.idle(started), job.request)
 
 
 def _free_mirror(job: Job, started: Started) -> bool:
-    """Can a job have the mirror? One that edits have set back may take it from a less urgent one."""
+    """Return whether a job can have the mirror. One that edits have set back takes it from a less urgent job."""
     for other, progress in started.items():
-        if isinstance(progress, Frozen):
+        if isinstance(progress, Mirrored):
             if is_taken := job.rounds > 0 and job.rank < other.rank:
                 del started[other]
             return is_taken

@@ -17,7 +17,7 @@ from ..kernels.routing.extras import split_costs
 _Key = TypeVar("_Key")
 Extra: TypeAlias = Mapping[_Key, float] | ArrayLike
 
-_SMALL_MAP = 1 << 14  # Nodes. To search one by cells takes less than to find a path first and then bend it.
+_SMALL_MAP = 1 << 14  # Up to this many nodes, a search by cells beats finding the plain route and then adapting it.
 _MAX_COST_BITS = int(np.float64(MAX_COST).view(np.int64))
 _EXTRA_RANGE = f"an extra cost must be from 0 to {MAX_COST:,.0f}, or inf to block its cell"
 
@@ -25,7 +25,7 @@ _EXTRA_RANGE = f"an extra cost must be from 0 to {MAX_COST:,.0f}, or inf to bloc
 class Options(NamedTuple):
     """The checked options of a query. Each field's default is the option left out."""
 
-    blocked: NDArray[Any] = NOWHERE  # Nodes, or in three dimensions keys; and so are the other places
+    blocked: NDArray[Any] = NOWHERE  # Here and below, places are nodes, or keys on a map of voxels.
     partial: bool = False
     bound: float = math.inf
     extra: Floats = NO_COSTS  # One for each of `extra_nodes` or, if there are none, for each node
@@ -56,7 +56,7 @@ class Request(NamedTuple):
 
 
 def _bounds_of(costs: Collection[Any]) -> tuple[float, float]:
-    """Two numbers between which some costs all lie."""
+    """A lower and an upper bound on some costs, which need not be tight. Raises if one is not a number."""
     try:
         least, total = min(costs, default=0), math.fsum(costs)
     except (TypeError, ValueError, OverflowError):

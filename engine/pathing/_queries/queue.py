@@ -68,7 +68,7 @@ class PathQueue(Generic[Node, NodeLike]):
         self._lock = threading.RLock()
         # Requests that edits have set back wait in the second line. The two lines share the budget equally.
         self._lines: tuple[list[tuple[int, float, int, Ticket]], ...] = ([], [])
-        self._lead = 0  # How much more the first has had
+        self._lead = 0  # How many more expansions the first line has had than the second
         self._serials = itertools.count()
         self._pending: dict[Ticket[Node], Job] = {}  # Each is in a line, wherever an interrupt lands.
         self._started: Started = {}
@@ -117,9 +117,11 @@ class PathQueue(Generic[Node, NodeLike]):
         options = self._backend.options(blocked, partial, max_cost, extra, within, stop_at).packed()
         return self._enqueue(self._backend.request(start, goals, False, options), priority, allow_stale, True)
 
-    def _enqueue(self, request: Request, priority: object, allow_stale: object, has_choice: bool) -> Ticket[Node]:
+    def _enqueue(self, request: Request, priority: object, allow_stale: object, wants_goal_index: bool) -> Ticket[Node]:
         ticket = Ticket(self)
-        job = Job(request, checks.flag(allow_stale, "allow_stale"), -checks.number(priority, "priority"), has_choice)
+        job = Job(
+            request, checks.flag(allow_stale, "allow_stale"), -checks.number(priority, "priority"), wants_goal_index
+        )
         with self._lock:
             heapq.heappush(self._lines[0], (0, job.rank, next(self._serials), ticket))
             self._pending[ticket] = job
@@ -168,7 +170,7 @@ class PathQueue(Generic[Node, NodeLike]):
         return finished
 
     def _serve(self, snapshot: Any, budget: Allowance, shortest: int, finished: list[Ticket[Node]]) -> None:
-        """Give the request whose turn it is one slice, and charge for it, which is never nothing."""
+        """Run one slice of the request whose turn it is, and charge the budget at least one expansion for it."""
         for line in self._lines:
             while line and not self._is_live(line[0]):
                 heapq.heappop(line)
@@ -187,7 +189,7 @@ class PathQueue(Generic[Node, NodeLike]):
         self._lead = self._lead + (-used if is_second else used) if is_shared else 0
         job.spent, budget.left = job.spent + used, budget.left - used
         if progress.path is not None:
-            if job.has_choice and progress.path:
+            if job.wants_goal_index and progress.path:
                 progress.path.goal_index = self._backend.goal_index(job.request, progress.path)
             self._close(ticket, progress.path)
             finished.append(ticket)

@@ -26,7 +26,7 @@ class Reach(Generic[Node, NodeLike]):
         costs: The cost of reaching each of those cells.
     """
 
-    _pricing: Pricing = None  # Once saved: the move into each node
+    _pricing: Pricing = None  # In a range that was saved, this holds the cost of the move into each node.
 
     def __init__(self, world: Map[Node, NodeLike], reached: NDArray[np.void], cells: Nodes, pricing: Pricing) -> None:
         self.cells = cells

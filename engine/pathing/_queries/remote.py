@@ -21,18 +21,18 @@ from .batch import joined, run_batch
 from .options import Options
 from .threads import LONGEST_WAIT, progress_bar
 
-_MAPS_KEPT = 2  # By each worker
+_MAPS_KEPT = 2  # The number of maps that each worker caches
 _CHUNKS = 64  # A batch is cut into about this many tasks, within the two limits below.
 _SMALLEST_CHUNK = 64
 _LARGEST_CHUNK = 1 << 16
 _IN_FLIGHT = 128
 
-_unpacking = threading.Lock()  # Or each of a worker's threads would build the map.
+_unpacking = threading.Lock()  # Without this, each of a worker's threads would build the map.
 
 
 @functools.lru_cache(_MAPS_KEPT)
 def _unpacked(payload: bytes) -> tuple[Callable[[], Backend], list[Backend]]:
-    """On a worker: what makes a backend for the map, and those that no thread is using."""
+    """Build a map on a worker. Returns a function that makes backends for it, and a list for the idle ones."""
     kind, method, make_space = pickle.loads(payload)
     return functools.partial(kind, make_space(), method), []
 

@@ -18,7 +18,7 @@ ATTEMPTS = 8  # After so many stale paths that could not be walked, a search doe
 
 
 class Current(Progress):
-    """A request whose path must be the cheapest on delivery. After an edit it starts again."""
+    """A queued request whose path must be the cheapest on the map at delivery. After an edit it starts again."""
 
     def advance(self, snapshot: Any, budget: int) -> int:
         if self._solver is None:
@@ -46,7 +46,7 @@ class Current(Progress):
 
 
 class Stale(Progress):
-    """A request that goes on with the map as it was, so that edits cannot keep it from finishing.
+    """A queued request that goes on with the map as it was, so that edits cannot keep it from finishing.
 
     A path that has been walled off by the time that it is found is of no use, so it starts again. If that keeps
     happening, the only way to a path that is both cheapest and open is a search that does not pause.

@@ -1,6 +1,6 @@
-"""A long search of nodes that outlives edits.
+"""A long queued search of nodes that keeps its progress through edits.
 
-After an edit it expands again the cells beside that, and it checks its path on delivery. A jump search cannot tell
+After an edit, it expands again the cells beside the edit, and it checks its path on delivery. A jump search cannot tell
 which cells it passed over, so it starts again once, by cells.
 """
 
@@ -18,12 +18,12 @@ from .serving import ATTEMPTS, Current
 
 
 def _last_search(router: Router) -> tuple[object, ...] | None:
-    """What tells one search by cells from another, of the same request. None in any other stage."""
+    """A key that tells apart the searches by cells of one request. It is None if the router is in any other stage."""
     return (int(router.state["method"]), np.sort(router.goals).tobytes()) if router.is_in_last_search else None
 
 
 def _heuristic_inputs(snapshot: Snapshot) -> tuple[object, ...]:
-    """What, apart from its landmarks and the cells that it has reached, a search's progress depends on."""
+    """The values that a search's progress depends on, apart from its landmarks and the cells that it has reached."""
     portals = getattr(snapshot.multi_heuristic, "portals", NOWHERE)
     rates = [getattr(snapshot.multi_heuristic, name, None) for name in ("octile", "scale")]
     return snapshot.step, *rates, portals.tobytes()
@@ -42,12 +42,17 @@ class Resumable(Current):
     def __init__(self, backend: Backend, space: SearchSpace, searcher: Router, request: Request) -> None:
         super().__init__(backend, searcher, request)
         self._space, self._may_be_stale, self._lacks_shortcuts = space, False, False
-        self._inputs: object = None  # Those of the heuristic, noted at the first pause
-        self._may_turn_back = True  # From cells to the shortcuts. It does so once, or it might never finish either way.
+        self._inputs: object = None  # What `_heuristic_inputs` gave at the first pause
+        # It may switch from a search by cells back to the shortcuts only once, or it might never finish either way.
+        self._may_retry_shortcuts = True
 
     def advance(self, snapshot: Snapshot, budget: int) -> int:
-        if self._lacks_shortcuts and snapshot.has_shortcuts and (self._may_turn_back or not self._solver.is_direct):
-            self._may_turn_back &= not self._solver.is_direct
+        if (
+            self._lacks_shortcuts
+            and snapshot.has_shortcuts
+            and (self._may_retry_shortcuts or not self._solver.is_direct)
+        ):
+            self._may_retry_shortcuts &= not self._solver.is_direct
             self._restart(snapshot)
         used = super().advance(snapshot, budget)
         if self._may_be_stale and self.path and self._solver.cost_now(self.path) > self.path.cost * (1 + 1e-11):
@@ -90,7 +95,7 @@ class Resumable(Current):
 
 
 class MustFinish(Resumable):
-    """A request that edits must not keep from finishing, on a map with no mirror. In the end it does not pause."""
+    """An `allow_stale` request on a map with no mirror. After too many fresh starts, it runs with no pause."""
 
     def _start_over(self, snapshot: Snapshot) -> None:
         super()._start_over(snapshot)

@@ -1,4 +1,4 @@
-"""Answering one request on a map of nodes. The router does all but `partial`, which takes further queries of it."""
+"""Answering one request on a map of nodes. The router does it all, except that `partial` takes further queries."""
 
 import math
 
@@ -17,9 +17,9 @@ from ..kernels.search.workspace import drain
 from .backend import Solver, Steps
 from .options import Options, Request
 
-_DRAINED = 1 << 16
+_DRAINED = 1 << 16  # The most nodes that are read from a flood at a time
 _TRIES = 4  # Substitutes for the goal that are tried before a flood settles the matter
-_NEXT_ATTEMPT = 400  # What the Python before each further query of one request is worth in expansions
+_NEXT_ATTEMPT = 400  # The charge, in expansions, for the Python that runs before each further query of a request
 
 
 def walls_for(space: SearchSpace, options: Options, start: int | None) -> Nodes:
@@ -35,7 +35,7 @@ def set_options(space: SearchSpace, router: Router, options: Options, start: int
 
 
 def bind(space: SearchSpace, snapshot: Snapshot, router: Router, method: str, options: Options) -> Binding:
-    """Tie a router that has been option_nodes to a snapshot, with any extra costs."""
+    """Bind a router whose options have been set to a snapshot, with any extra costs."""
     if not len(options.extra):
         return router.bind(snapshot, method, NO_COSTS)
     method = "cells" if method == "auto" and options.needs_cells(space) else method
@@ -43,7 +43,10 @@ def bind(space: SearchSpace, snapshot: Snapshot, router: Router, method: str, op
 
 
 def pricing_for(space: SearchSpace, snapshot: Snapshot, options: Options, start: int | None, cells: Nodes) -> Pricing:
-    """What prices paths over these cells. It keeps no array of the caller's, and no more extra costs than they need."""
+    """The `Pricing` for paths over these cells, under a query's options.
+
+    It keeps no array of the caller's, and no more extra costs than the paths need.
+    """
     pricing, nodes, costs = snapshot.pricing, options.extra_nodes, options.extra
     if not len(costs) and not pricing.minds_walls:
         return pricing
@@ -54,9 +57,10 @@ def pricing_for(space: SearchSpace, snapshot: Snapshot, options: Options, start:
 
 
 class NodeSolver(Solver):
-    """A request on a grid or a graph. If `direct` it takes no shortcuts, and needs at most one search, by cells.
+    """The `Solver` for a request on a grid or a graph.
 
-    `first` is the outcome of its first query, if the router has just made that.
+    If `direct`, it takes no shortcuts, and needs at most one search, by cells. `first` is the outcome of its first
+    query, if the router has just made that.
     """
 
     binding: Binding = None  # type: ignore[assignment]  # That of the last query
@@ -110,7 +114,7 @@ class NodeSolver(Solver):
         return space.path(outcome, out, pricing)
 
     def _enclosed(self) -> Nodes | None:
-        """What the last query found to be shut in with its goals, if it did."""
+        """The nodes that the last query found to be shut in with its goals, or None if it found no such thing."""
         router = self._router
         return router.places_of(router.expanded_nodes()) if router.state["is_enclosed"] else None
 
@@ -133,7 +137,7 @@ class NodeSolver(Solver):
         return outcome
 
     def _substitute(self, outcome: Outcome) -> Steps:
-        """After a failure: the cheapest path to any of the reachable nodes that are nearest a goal."""
+        """Find the cheapest path to any of the reachable nodes that are nearest a goal, once the goals have failed."""
         router, options = self._router, self._options._replace(within=0) if self._options.within else self._options
         failed, out_of_reach = set[int](), np.sort(self._walls)
         for _ in range(_TRIES):
@@ -161,7 +165,7 @@ class NodeSolver(Solver):
         return self._router.settle_for(self.binding.plan(FLOOD), closest)._replace(status=PARTIAL)
 
     def _take_stock(self) -> None:
-        """Look through what a flood has reached so far. Done in each pause, this leaves little to the end."""
+        """Note which node that a flood has reached is nearest a goal. Doing so in each pause spreads the work."""
         run, count = self._router.ws.run, _DRAINED
         while self._is_flooding and count == _DRAINED and self._router.state["is_begun"]:
             nodes = np.empty(_DRAINED + 1, np.int32)

@@ -33,7 +33,10 @@ def _on_squares(space: GridSpace, steps: Steps, ws: Workspace, field: Field, poi
 
 
 def _on_hexagons(space: GridSpace, steps: Steps, ws: Workspace, field: Field, points: Floats) -> Floats:
-    """Straight toward the next centre, which all of a hexagon can see. In cell coordinates, that line bends."""
+    """Head straight for the centre of the next hexagon, which is in sight from all of this one.
+
+    In cell coordinates that line bends, so the heading is taken from a tiny step along it.
+    """
     tiling = Hexagons(space.height, space.options["layout"], 0.5)
     here: Any = np.array(tiling.centres(*points.T))
     nodes = _nodes_under(space, points, np.column_stack(tiling.cells(*here)))

@@ -18,7 +18,7 @@ Report = Callable[[int], Any]
 
 @contextlib.contextmanager
 def progress_bar(total: int, shown: bool) -> Iterator[Report]:
-    """A function to call with each number of queries finished."""
+    """Show a progress bar, if wanted. Gives a function to call with each further number of queries finished."""
     if not shown:
         yield lambda count: None
         return
@@ -32,10 +32,10 @@ class SharedBatch:
     """The queries of one batch, which its threads claim in chunks that shrink toward the end."""
 
     def __init__(self, size: int, paths: bool, answer: Callable[..., Iterator[int]]) -> None:
-        """`answer` is a backend's, with all its arguments before the batch filled in."""
+        """Set up a batch of `size` queries. `answer` is `Backend.answer`, with the arguments before `batch` bound."""
         self.answers = blank_answers(size, paths)
         self.pieces: dict[int, Any] = {}  # The cells of paths, by their first query
-        self.moves: dict[int, Moves] = {}  # Beside those, with a move from each cell, if paths are priced at once
+        self.moves: dict[int, Moves] = {}  # With the same keys, the move from each cell, if paths are priced at once
         self.failure: BaseException | None = None  # Once set, every thread stops at its next slice.
         self._paths, self._answer = paths, answer
         self._lock = threading.Lock()

@@ -1,4 +1,4 @@
-"""Steps that between them call every kernel of the queries, each on a tiny map of its own."""
+"""The steps of `warm_up` for queries. Between them they call every kernel, each on a tiny map of its own."""
 
 import math
 from collections.abc import Callable

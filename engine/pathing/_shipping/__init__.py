@@ -4,5 +4,5 @@ from pathlib import Path
 
 
 def hook_folders() -> list[str]:
-    """PyInstaller's entry point."""
+    """Tell PyInstaller where the library's hook is. It calls this through an entry point."""
     return [str(Path(__file__).with_name("hooks"))]

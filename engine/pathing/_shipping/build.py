@@ -18,7 +18,7 @@ from ..kernels.runtime import cache, identity
 
 _INSTALLED = Path(cache.__file__).parents[1] / cache.PACKED
 _STARTING_PARTS = ("grid", "crowd", "graph", "mesh")
-_RECEIPT = "complete"  # A file in the folder of a level. It says what the kernels there match.
+_MARKER = "complete"  # A file in the folder of a level. It says what the kernels there match.
 
 
 def _stamp() -> str:
@@ -34,8 +34,8 @@ def _levels() -> list[str]:
 
 
 def _is_packed(level: str) -> bool:
-    receipt = _INSTALLED / level / _RECEIPT
-    return receipt.is_file() and receipt.read_text() == _stamp()
+    marker = _INSTALLED / level / _MARKER
+    return marker.is_file() and marker.read_text() == _stamp()
 
 
 def _run_step(part: str, index: int, export: Path | None) -> None:
@@ -45,9 +45,10 @@ def _run_step(part: str, index: int, export: Path | None) -> None:
 
 
 def _run_steps(steps: list[tuple[str, int]], workers: int, export: Path | None) -> None:
-    """Neighbouring steps share kernels and helpers, so each worker starts at its own place and goes on in order.
+    """Run steps of `warm_up` in several worker processes.
 
-    Two that work side by side in one part compile the same kernels, so they start in parts that have little in common.
+    Neighbouring steps share kernels and helpers, so each worker starts at its own place and goes on in order. Two that
+    work side by side in one part compile the same kernels, so they start in parts that have little in common.
     """
     waiting = dict(enumerate(steps))
     apart = [steps.index((part, 0)) for part in _STARTING_PARTS if (part, 0) in steps]
@@ -70,16 +71,16 @@ def _run_steps(steps: list[tuple[str, int]], workers: int, export: Path | None) 
 
 def compile_parts(parts: list[str], workers: int, export: Path | None) -> None:
     processor = cpu_target.target_context.codegen().magic_tuple()
-    receipts = {part: f"{part}-{identity.digest((_stamp(), processor))}.{_RECEIPT}" for part in parts}
+    markers = {part: f"{part}-{identity.digest((_stamp(), processor))}.{_MARKER}" for part in parts}
     if export is None:
         is_packed = any(map(_is_packed, _levels()))
-        parts = [part for part in parts if not any((each / receipts[part]).exists() for each in cache.cache_folders())]
+        parts = [part for part in parts if not any((each / markers[part]).exists() for each in cache.cache_folders())]
         if is_packed or not parts:
             return
     steps = [(part, index) for part in parts for index in range(len(STEPS[part]))]
     _run_steps(steps, min(workers, len(steps)), export)
     for part in parts:
-        cache.store(receipts[part], b"")
+        cache.store(markers[part], b"")
 
 
 def pack(folder: Path, *, all_levels: bool = True) -> None:
@@ -103,4 +104,4 @@ def pack(folder: Path, *, all_levels: bool = True) -> None:
     if any([build.wait() for build in builds]):  # noqa: C419 - every one is waited for
         sys.exit("fringe-engine: the kernels could not be compiled; the error above says why")
     for level in missing:
-        (folder / level / _RECEIPT).write_text(_stamp())
+        (folder / level / _MARKER).write_text(_stamp())

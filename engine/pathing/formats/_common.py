@@ -58,7 +58,7 @@ class Drawing(NamedTuple):
     """A map whose shapes have not been rounded to cells. Its tables are indexed `[y, x]`."""
 
     costs: Floats  # Of whole cells, whatever is drawn on them; inf on walls
-    depths: Integers  # For each cell, how many of the areas its cost lies over
+    depths: Integers  # For each cell, how many of `areas` lie beneath its own cost
     walls: list[Drawn]
     areas: list[tuple[Drawn, float]]  # Each with its cost, the topmost last
 
@@ -75,12 +75,11 @@ class MapData:
     placement: Placement = dataclasses.field(default_factory=Placement)
     hex_layout: str | None = None
     as_drawn: Callable[[], Drawing] | None = None  # For a format with shapes
-    rule: str = dataclasses.field(kw_only=True)  # What made the walls
+    rule: str = dataclasses.field(kw_only=True)  # What was taken to be a wall, in words
     kinds: Kinds | None = dataclasses.field(default=None, kw_only=True)  # Of the cells, if the format has any
-    doubts: Sequence[str] = ()  # Each becomes a `MapWarning`.
-    fences: Floats = dataclasses.field(
-        default_factory=lambda: NO_FENCES
-    )  # For each, a point in the cell on either side
+    doubts: Sequence[str] = ()  # Other plausible readings of the file. Each becomes a `MapWarning`.
+    # Each fence is a pair of points, in the cells on either side of it.
+    fences: Floats = dataclasses.field(default_factory=lambda: NO_FENCES)
 
 
 def check_claimed_size(file: Path, width: int, height: int, line: int | None = None) -> None:
@@ -166,11 +165,12 @@ def words_of(name: str) -> list[str]:
 
 
 def suggests_walls(name: str) -> bool:
-    """Is one of its words a name for walls?"""
+    """Is any word of this name a word for walls?"""
     return not (WALL_NAMES | OTHER_WALL_NAMES | {"blocking"}).isdisjoint(words_of(name))
 
 
 def with_costs(rule: str, costs: CostTable | None) -> str:
+    """Add to the description of a rule for walls that the user's `costs` override it, if there are any."""
     return f"{rule}, apart from the costs given for {listing(costs)}" if costs else rule
 
 

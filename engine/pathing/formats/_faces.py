@@ -21,6 +21,8 @@ _MOST_COUNTED = 1_000_000  # Of vertices, and of faces
 
 
 class _Face(NamedTuple):
+    """One polygon of the file, and the line on which it begins."""
+
     line: int
     is_walkable: bool
     vertices: list[int]  # From 0

@@ -17,7 +17,7 @@ _LUMA = np.array([299, 587, 114], np.int32)  # Thousandths of red, green and blu
 
 
 def read_image(file: Path, *, threshold: float | None = None, costs: CostTable | None = None) -> MapData:
-    """Dark is a wall and transparent is open, except for the colours in `costs`."""
+    """Read an image in which dark pixels are walls and transparent ones are open, except for the colours in `costs`."""
     is_guessing, threshold = threshold is None and costs is None, 128 if threshold is None else threshold
     if not 0 <= threshold <= 255:
         raise ValueError(f"threshold must be from 0 to 255, not {threshold!r}")
@@ -52,7 +52,7 @@ def greys_of(pixels: NDArray[np.uint8]) -> NDArray[np.int32]:
 
 
 def read_pixels(file: Path) -> NDArray[np.uint8]:
-    """Red, green, blue and alpha from 0 to 255, indexed `[y, x]`, the way up that a viewer shows them."""
+    """Read an image as RGBA bytes, indexed `[y, x]`, and turned the way up that a viewer shows it."""
     pillow = require("PIL.Image", "pillow", "Reading an image")
     operations = require("PIL.ImageOps", "pillow", "Reading an image")
     with file.open("rb") as stream, warnings.catch_warnings():

@@ -27,11 +27,11 @@ class Part(NamedTuple):
         return _centre(self.data, self.data.costs.shape) + self.offset
 
     def placed(self, outline: Drawn) -> Drawn:
-        """One of its outlines, in the world."""
+        """Move one of this part's outlines to its place in the world."""
         return outline._replace(name=f"{outline.name} of {self.name}", places=outline.places + self.offset)
 
     def bottom(self) -> float:
-        """The y in the world from which its own y is measured when that points up."""
+        """The world's y at the bottom of this part, from which the part's own y is measured when that points up."""
         placement, (height, width) = self.data.placement, self.data.costs.shape
         box = tiling_of(width, height, placement, self.data.hex_layout).box_height() * placement.tile_size[1]
         return self.offset[1] + (box if placement.mirror is None else placement.mirror)
@@ -76,7 +76,7 @@ def _shape_for(file: Path, parts: list[Part], width: int, height: int) -> tuple[
 
 
 def joined(file: Path, parts: list[Part], kind: str, advice: str) -> MapData:
-    """One map in the world's pixels, with walls between the parts. `kind` and `advice` are for errors."""
+    """Join parts into one map in the world's pixels, with walls between them. `kind` and `advice` are for errors."""
     corners, first = _corners(file, parts, advice), parts[0].data
     low = corners.min(axis=0)
     width, height = map(int, (corners - low + [part.data.costs.shape[::-1] for part in parts]).max(axis=0))

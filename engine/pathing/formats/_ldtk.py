@@ -98,6 +98,8 @@ def _places(levels: list[Node], layout: str | None, tile: float) -> list[tuple[f
 
 
 class _Level(NamedTuple):
+    """What was read from one IntGrid layer of one level."""
+
     costs: NDArray[np.float64]
     kinds: Kinds
     placement: Placement

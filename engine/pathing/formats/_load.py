@@ -45,7 +45,7 @@ _TEXT_SUFFIXES = (".map", ".txt", "")
 
 
 class ReadOptions(TypedDict, total=False):
-    """The options that say what a file holds, but for `depth`."""
+    """The options that say how to read what a file holds, except for `depth`."""
 
     costs: CostTable | None
     wall_property: str | None
@@ -63,6 +63,8 @@ class ReadOptions(TypedDict, total=False):
 
 
 class _Options(ReadOptions, total=False):
+    """The keyword options of `load_map`, except for `depth`, for type checkers."""
+
     diagonal: Diagonal | None
     diagonal_cost: float | None
     wrap: Wrap | None

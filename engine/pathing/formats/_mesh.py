@@ -19,6 +19,8 @@ _GRID_OPTIONS = (*MOVE_OPTIONS, "fences")
 
 
 class MeshOptions(ReadOptions, total=False):
+    """The options of `load_map` that `load_mesh` takes too."""
+
     layout: Layout | None
     depth: int | None
 

@@ -31,7 +31,7 @@ def dimensions_of(file: Path) -> int:
 
 
 def shape_in(file: Path, dimensions: int) -> tuple[int, ...]:
-    """The shape of a complete array of numbers. It is checked first, so that nothing is allocated on its word."""
+    """Check that a file holds a whole array of numbers, and return its shape. No memory is taken for a false header."""
     shape, dtype, size = _header(file)
     if len(shape) != dimensions or min(shape) < 0 or dtype.kind not in "biuf":
         found = f"shape {shape} of {'Python objects' if dtype.hasobject else dtype}"

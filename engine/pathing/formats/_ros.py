@@ -13,11 +13,11 @@ from .._maps.grid.placement import Placement
 from ._common import CostTable, MapData, MapFormatError, expecting, finite, linked_file, with_costs
 from ._image import greys_of, pixels_of_colour, read_pixels
 
-_UNKNOWN = 205  # The grey that ROS saves for it
+_UNKNOWN = 205  # The grey in which ROS saves an unknown cell
 
 
 def read_ros(file: Path, *, costs: CostTable | None = None) -> MapData:
-    """Free cells cost 1, partly occupied ones 1 plus their percentage, and occupied or unknown ones are walls."""
+    """Read a ROS map. Free cells cost 1, and partly occupied ones 1 plus their percentage. The rest are walls."""
     with expecting(file, "ROS map"):
         settings = _read_settings(file)
         placement, mode = _placement(settings), str(settings.get("mode", "trinary")).lower()
@@ -61,7 +61,7 @@ def _placement(settings: dict[str, Any]) -> Placement:
 
 
 def _occupancy(grey: NDArray[np.float32], mode: str, settings: dict[str, Any]) -> NDArray[np.floating]:
-    """The percentage for each shade; 100 or more where it is occupied or unknown. Like nav2, it reckons in float32."""
+    """The occupancy of each shade in percent, or 100 or more if occupied or unknown. Like nav2, it uses float32."""
     if mode == "raw":
         return np.round(grey)
     if mode not in ("trinary", "scale"):

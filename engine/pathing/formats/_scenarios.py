@@ -32,7 +32,7 @@ Row = tuple[int, list[float]]  # A line's number, and its query: the coordinates
 
 
 class _Places(NamedTuple):
-    """What the ends of queries are: their axes, and the type and the range of a coordinate."""
+    """The form of a query's ends: their axes, and the type and the range of a coordinate."""
 
     axes: str
     dtype: type
@@ -85,7 +85,7 @@ def load_scenarios(file: str | os.PathLike[str], *, dimensions: Literal[2, 3] | 
 
 
 def load_point_queries(file: str | os.PathLike[str]) -> Scenarios:
-    """Read the same files, for a mesh: coordinates may be negative, and need not be whole."""
+    """Read queries as `load_scenarios` does, but for a mesh: coordinates may be negative, and need not be whole."""
     return _read_queries(Path(file), _POINTS)
 
 
@@ -144,7 +144,7 @@ def _voxel_queries(file: Path) -> Iterator[Row]:
 
 
 def _moving_ai_queries(file: Path) -> Iterator[Row]:
-    """Version 0 has no map size, and usually no `version` line."""
+    """The queries of a `.scen` file. Version 0 has no map size, and usually no `version` line."""
     is_sized = None
     for number, line in numbered_lines(file):
         if not (fields := line.lower().split()):

@@ -106,13 +106,13 @@ class _Sheet:
         return row
 
     def _is_title(self, line: int, cells: list[str]) -> bool:
-        """Text that is alone on its row, or a comment."""
+        """Is this row a title? That is text which is alone on its row, or a comment."""
         filled = [cell for cell in cells if cell]
         comment = len(filled[0]) > 1 and filled[0].startswith("#")
         return (len(filled) == 1 or comment) and self._cost(line, filled[0]) is None
 
     def _is_header(self, line: int, cells: list[str]) -> bool:
-        """Distinct names, or column numbers beside an empty corner."""
+        """Is this row a header? That is a row of distinct names, or of column numbers beside an empty corner."""
         filled = [cell for cell in cells if cell]
         if all(self._cost(line, cell) is None for cell in filled):
             return len(set(filled)) == len(filled)
@@ -127,7 +127,7 @@ class _Sheet:
 
 
 class _Export(_Sheet):
-    """Tile numbers or names, as an editor exports them. Any that has not been given a cost is a wall."""
+    """A sheet of tile numbers or names, as an editor exports them. Any that has not been given a cost is a wall."""
 
     _USUAL: Mapping[str, float] = {}
 

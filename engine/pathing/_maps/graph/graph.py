@@ -15,12 +15,16 @@ from .space import GraphSpace
 
 
 class SparseMatrix(Protocol):
+    """The part of a SciPy sparse matrix that `Graph.from_scipy` uses."""
+
     @property
     def shape(self) -> tuple[int, ...]: ...
     def tocsr(self) -> Any: ...
 
 
 class NetworkxGraph(Protocol):
+    """The part of a networkx graph that `Graph.from_networkx` uses."""
+
     @property
     def nodes(self) -> Any: ...
     @property
@@ -30,6 +34,8 @@ class NetworkxGraph(Protocol):
 
 
 def _not_on_graphs(name: str) -> Callable[..., NoReturn]:
+    """Make a stand-in for a method of grids, which raises a helpful error on a graph."""
+
     def refuse(self: object, *arguments: object, **options: object) -> NoReturn:
         """Raise `TypeError`, because a graph has no cells."""
         raise TypeError(f"{name}() works on grids only; a Graph has no cells, and is edited with set_edge")

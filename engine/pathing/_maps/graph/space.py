@@ -52,6 +52,8 @@ def _positions_of(positions: Any) -> Floats:
 
 
 class _GraphMirror(Mirror):
+    """A private copy of a graph's tables. It catches up with all edits at once, whatever the allowance."""
+
     tables: GraphTables
 
     def __init__(self, original: GraphTables) -> None:
@@ -63,6 +65,8 @@ class _GraphMirror(Mirror):
 
 
 class GraphSpace(SearchSpace):
+    """The `SearchSpace` of a graph. It checks the user's edges and positions, and maps labels to node numbers."""
+
     tables: GraphTables
 
     def __init__(self, edges: Any, costs: Any, directed: object, positions: Any, size: Any) -> None:
@@ -140,7 +144,7 @@ class GraphSpace(SearchSpace):
         return np.linalg.norm(self._positions[nodes] - self._positions[origin], axis=1)
 
     def fewest_steps(self, origin: int, nodes: Nodes) -> int:
-        """A breadth-first search of the edges that the graph was made with. One of the nodes must be in its reach."""
+        """Find the nearest of `nodes` by a breadth-first search of the original edges. One must be in reach."""
         forward, frontier, seen = self.tables.original().forward, {origin}, {origin}
         first, heads, wanted = forward.first, forward.edges["head"], set(nodes.tolist())
         while frontier and wanted.isdisjoint(frontier):

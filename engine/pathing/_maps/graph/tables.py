@@ -23,7 +23,7 @@ from ...kernels.search.sources import CLOSED
 from ..edges import NO_EDGES, changes_between, connected_labels, costs_in, edge_table, ends_of, merged, unsorted_edges
 from ..edit_log import EditLog
 
-_DISTRICT = 64  # Nodes
+_LARGEST_CLUSTER = 64  # The most nodes that may be joined by edges which cost far less than the band step
 _NO_HEURISTIC = Euclidean(np.zeros((0, 2)), 0.0)
 
 
@@ -33,21 +33,24 @@ def _csr(size: int, tails: Nodes, heads: Nodes, costs: Floats) -> Edges:
 
 
 def _band_step(size: int, tails: Nodes, heads: Nodes, costs: Floats) -> float:
-    """A cost that few edges are below, and that no district of the graph is far below.
+    """Choose the cost that sets the width of a search's bands.
 
-    Such a district would lie within one band, where nodes are taken in no order and are expanded again and again.
+    Few edges cost less than it, and no large cluster of nodes is joined by edges that cost far less. Such a cluster
+    would lie within one band, where nodes are taken in no order and are expanded again and again.
     """
     if not (costs > 0).any():
         return 1.0
     step = float(np.quantile(costs[costs > 0], 0.1))
-    while (is_cheap := (costs > 0) & (costs < step / 4)).sum() > _DISTRICT:
-        if np.bincount(connected_labels(size, tails[is_cheap], heads[is_cheap])).max() <= _DISTRICT:
+    while (is_cheap := (costs > 0) & (costs < step / 4)).sum() > _LARGEST_CLUSTER:
+        if np.bincount(connected_labels(size, tails[is_cheap], heads[is_cheap])).max() <= _LARGEST_CLUSTER:
             break
         step = float(np.quantile(costs[is_cheap], 0.1))
     return max(step, 1e-100)
 
 
 class _GraphPricing(MapPricing):
+    """The costs of a graph's edges at one version: its original edges, and the edits that had been made by then."""
+
     def __init__(self, original: EdgeTable, edits: EdgeTable) -> None:
         self._original, self._edits = original, edits
 
@@ -63,6 +66,8 @@ class _GraphPricing(MapPricing):
 
 @dataclasses.dataclass(eq=False)
 class GraphSnapshot(Snapshot):
+    """A graph's tables at one version, as searches read them."""
+
     has_cells = False
 
     positions: Floats | None = None
@@ -71,7 +76,10 @@ class GraphSnapshot(Snapshot):
         return [] if self.positions is None else list(self.positions[nodes].T)
 
     def plan(self, *arguments: Any, **options: Any) -> Plan:
-        """Positions add next to nothing to what landmarks know, and reading them is a cache miss for each node."""
+        """Plan a search, leaving out the heuristic of positions if there are landmarks.
+
+        Positions add next to nothing to what landmarks know, and reading them is a cache miss for each node.
+        """
         plan = super().plan(*arguments, **options)
         return plan._replace(heuristic=_NO_HEURISTIC) if plan.landmarks.live else plan
 
@@ -85,6 +93,8 @@ class GraphSnapshot(Snapshot):
 
 
 class _GraphEnvelope(Envelope):
+    """A graph's lower envelope: the least cost that each edge has had since `prepare`."""
+
     def __init__(self, tables: "GraphTables") -> None:
         super().__init__()
         self._origin, self._edges = tables.copy(), tables.edges
@@ -119,17 +129,20 @@ def _boxes_at(edges: EdgeTable) -> Boxes:
 
 
 class GraphTables(MapTables):
-    """The tables of the graph as it was made never change. Edits go into a copy, which is made for the first."""
+    """A graph's edges, and everything that is computed from them.
+
+    The tables of the graph as it was made never change. The first edit makes a copy, and all edits go into that.
+    """
 
     def __init__(self, size: int, pairs: Nodes, costs: Floats, directed: bool, positions: Floats | None) -> None:
         super().__init__(size)
         self.pairs, self.costs = pairs, costs
-        self.edges = NO_EDGES  # What `set_edge` has done, in both directions if the graph has none
+        self.edges = NO_EDGES  # What `set_edge` has done, listed both ways on an undirected graph
         self._directed, self._positions = directed, positions
         self._original: GraphSnapshot | None = None
         self._latest: GraphSnapshot | None = None  # For the `edges` that every accelerator has been told of
-        self._unsettled: GraphSnapshot | None = None  # The same, until they have been
-        self._repairing = NO_EDGES  # What an interrupt may have left written
+        self._unsettled: GraphSnapshot | None = None  # What `_latest` becomes once they have all been told
+        self._repairing = NO_EDGES  # Changes that an interrupted repair may have half written
         self._log = EditLog()
 
     def original(self) -> GraphSnapshot:
@@ -155,7 +168,7 @@ class GraphTables(MapTables):
         return _boxes_at(edit.changes)
 
     def first_missing(self, wanted: EdgeTable) -> tuple[int, int] | None:
-        """The ends of one of these that the graph has no edge between."""
+        """The ends of the first entry of `wanted` that is not an edge of the graph, or None if all are."""
         edges, loops = self.original().forward.edges, wanted["tail"] == wanted["head"]
         mark_present(edges, wanted, exists := np.empty(len(wanted), bool))
         if loops.any():

@@ -9,11 +9,12 @@ from ...kernels.grid.lattice import Lattice
 
 
 def room_to_grow(lattice: Lattice, boxes: Boxes) -> Boxes:
+    """An empty array that is big enough for these boxes once grown by a cell. A seam may split each into several."""
     return np.empty((len(boxes) * (9 if lattice.wrap_x or lattice.wrap_y else 1), 4), np.int64)
 
 
 def grown(lattice: Lattice, boxes: Boxes) -> Boxes:
-    """Boxes that cover these and every cell that touches them."""
+    """Grow boxes by one cell on every side, so that they also cover every cell that touches them."""
     out = room_to_grow(lattice, boxes)
     return out[: call(grow_boxes, lattice, boxes, out)]
 
@@ -24,7 +25,7 @@ def box_of(lattice: Lattice, node: int) -> Box:
 
 
 def boxes_of(lattice: Lattice, nodes: Integers) -> Boxes:
-    """Boxes that cover just these nodes. Those that follow each other in a row share one."""
+    """Boxes that cover exactly these nodes. Nodes that follow each other in a row share a box."""
     boxes = np.empty((len(nodes), 4), np.int64)
     return boxes[: call(join_runs, lattice.width, nodes.astype(np.int64), boxes)].copy()
 

@@ -12,14 +12,14 @@ from ..edges import NO_EDGES, ends_of
 from .boxes import boxes_of, nodes_in
 from .tables import GridTables
 
-MOST_BOXES = 256  # More than so many take longer one by one than the box round them all does.
+MOST_BOXES = 256  # With more boxes than this, it is quicker to treat the one box round them all.
 
 
 @dataclasses.dataclass
 class Change:
     """What one edit has done to a grid."""
 
-    nodes: Integers = dataclasses.field(default_factory=lambda: NOWHERE)  # Sorted: those with a new cost or kind
+    nodes: Integers = dataclasses.field(default_factory=lambda: NOWHERE)  # The cells with a new cost or kind, sorted
     edges: EdgeTable = dataclasses.field(default_factory=lambda: NO_EDGES)
     links: Mapping[tuple[int, int], float] = dataclasses.field(default_factory=dict)  # inf for one that has gone
     cover: list[Box] | None = None  # What `boxes` returns, once that is known

@@ -19,7 +19,10 @@ def _walls_of(tables: GridTables) -> Walls:
 
 
 class Disc(Derivation):
-    """Opens the cells in which a disc fits. `room` says, for each of so many cells, where in it that is."""
+    """The derivation of a disc's grid, whose open cells are those in which the disc fits.
+
+    `room` has an item for each of the `size` cells, which says where in that cell the disc fits.
+    """
 
     def __init__(self, radius: float, size: int) -> None:
         self.radius, self.room = radius, np.zeros(size, np.uint8)

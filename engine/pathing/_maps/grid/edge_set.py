@@ -1,4 +1,4 @@
-"""What `set_edge` had done to a grid at one moment.
+"""An immutable record of a grid's edges or links at one moment.
 
 It is a sorted table that is never changed in place, for listing, saving and comparing. The table is cut into pages, and
 an edit copies only those that it touches. Searches read bits and prices by cell instead.
@@ -23,14 +23,14 @@ def _count_priced(edges: EdgeTable) -> int:
 
 
 class EdgeSet:
-    """A sorted table that never changes, cut into pages. An edit makes a new one, which shares the untouched pages.
+    """A sorted table of edges that never changes. An edit makes a new one, which shares the untouched pages.
 
     So editing and comparing take about as long on a map where every step has a price as on one with a few fences.
     """
 
     def __init__(self, pages: Sequence[EdgeTable] = (NO_EDGES,), bounds: tuple[int, ...] = (), priced: int = 0) -> None:
-        self.priced = priced  # The rest are closed.
-        self.pages, self.bounds = pages, bounds  # Each page but the first has the least key that belongs in it.
+        self.priced = priced  # How many entries have a price. The rest are closed.
+        self.pages, self.bounds = pages, bounds  # A bound is the least key of each page but the first.
 
     def __len__(self) -> int:
         return sum(map(len, self.pages))
@@ -61,7 +61,7 @@ class EdgeSet:
         return changes_between(joined(*old), joined(*new))
 
     def costs(self, wanted: NDArray[Any]) -> Floats:
-        """The costs of pairs in any order; inf where it has none."""
+        """Look up the cost of each wanted pair, in any order. A pair that has no entry gives inf."""
         if not self.bounds:
             return costs_in(self.pages[0], wanted)
         order, costs = np.argsort(keys := keys_of(wanted), kind="stable"), np.empty(len(wanted))
@@ -70,13 +70,13 @@ class EdgeSet:
         return costs
 
     def every(self, stride: int) -> Floats:
-        """The cost of one entry in so many."""
+        """Sample the costs, by taking one entry in every `stride`."""
         firsts = itertools.accumulate(map(len, self.pages), initial=0)
         pages = zip(self.pages, firsts, strict=False)
         return np.concatenate([page["cost"][-first % stride :: stride] for page, first in pages])
 
     def _spans(self, keys: NDArray[np.int64]) -> Iterator[tuple[int, slice]]:
-        """Each page in which some of these sorted keys belong, and which of them do."""
+        """Split sorted keys by page. Yields the index of each page that has any, and the slice of its keys."""
         cuts = [0, *keys.searchsorted(np.array(self.bounds, np.int64)).tolist(), len(keys)]
         return ((index, slice(a, b)) for index, (a, b) in enumerate(itertools.pairwise(cuts)) if a < b)
 

@@ -16,7 +16,7 @@ from .tables import GridTables
 
 Link = tuple[int, int, float, int]  # Its tail, head, cost and kind
 
-_SPARSE = 16  # If a paste changes fewer than one cell in so many, and at most MOST_BOXES, they are written one by one.
+_SPARSE = 16  # A paste is written cell by cell if it changes at most one cell in this many, and at most MOST_BOXES.
 
 
 def _box_round(mask: Mask) -> Box:
@@ -26,7 +26,7 @@ def _box_round(mask: Mask) -> Box:
 
 
 class GridEditor:
-    """Makes edits whose arguments have been checked, in a grid's tables and in those of its followers and theirs.
+    """Writes checked edits into a grid's tables, and passes them on to its followers: the grids derived from it.
 
     Each edit retires every snapshot that it may change before it writes anything, since retiring can be refused.
     """
@@ -35,11 +35,14 @@ class GridEditor:
         self.tables, self._kinds = tables, kinds
         # The editors of derived grids, each with its rule, for as long as anything uses them
         self._followers: weakref.WeakKeyDictionary[GridEditor, Derivation] = weakref.WeakKeyDictionary()
-        self._has_followers = False  # Has it ever had any? That is quicker to ask.
+        self._has_followers = False  # Has it ever had one? This is quicker to test than the weak dictionary.
         self.two_way: set[tuple[int, int]] = set()  # Both directions of the links that were added as one.
 
     def add_follower(self, follower: "GridEditor", derivation: Derivation) -> None:
-        """Give a derived grid that has its costs the rest, and keep it in step from now on. They share the lock."""
+        """Give a new derived grid its edges, links and preparation, and keep it in step from now on.
+
+        It must have its costs already. The two grids then share one lock.
+        """
         tables, own = self.tables, follower.tables
         own.lock, own.edits = tables.lock, tables.edits
         whole = Change(edges=tables.rules.edges.table(), cover=[(0, 0, tables.lattice.width, tables.lattice.height)])
@@ -50,7 +53,7 @@ class GridEditor:
         self._followers[follower], self._has_followers = derivation, True
 
     def descendants(self) -> list[GridTables]:
-        """The tables of its followers and of theirs, each after the one that it follows."""
+        """The tables of every grid that is derived from this one, directly or not. Each comes after its parent."""
         found: list[GridTables] = []
         for follower in self._followers if self._has_followers else ():
             found += [follower.tables, *follower.descendants()]
@@ -106,7 +109,7 @@ class GridEditor:
     def set_edges(self, changes: EdgeTable) -> None:
         tables = self.tables
         with tables.lock:
-            if len(changes := tables.rules.news_in(changes)):
+            if len(changes := tables.rules.real_changes(changes)):
                 self._retire_all()
                 tables.set_edges(changes)
                 self._pass_on(Change(edges=changes))

@@ -1,4 +1,4 @@
-"""The lower envelope of a grid."""
+"""The lower envelope of a grid: the least cost that each move has had since `prepare`."""
 
 import functools
 import math
@@ -14,13 +14,13 @@ from .edge_set import NO_EDGE_SET, EdgeSet
 from .links import table_of_links
 from .rules import sparse_zeros
 
-# The cost that a cell had in the origin, and the least since. Both are 0 until it is edited, and take no memory.
+# A cell's cost when the envelope began, and its least since. Both are 0 until it is edited, and take no memory.
 _HISTORY = np.dtype([("first", "f8"), ("least", "f8")])
-_MOST_COPIED = 1 << 14  # Cells between two pauses
+_MOST_COPIED = 1 << 14  # The most cells that are copied between two pauses
 
 
 class GridEnvelope(Envelope):
-    """A grid's envelope. Where a step has had both a price and its ordinary cost, this has the price as a link."""
+    """A grid's lower envelope. If a step has had both a price and its ordinary cost, the price is kept as a link."""
 
     def __init__(self, tables: Any) -> None:
         super().__init__()

@@ -1,7 +1,8 @@
-"""A grid and the read-only grids that `for_costs` and `for_size` derive from it.
+"""A grid's family: the grid itself, and the read-only grids that `for_costs` and `for_size` derive from it.
 
-There is one grid for each recipe, whose tables are built when it is first read. If the parent is prepared they are
-built at once, since ties depend on when that happened. Factors come before sizes, so a chain is at most two long.
+A *recipe* holds the arguments of those calls, and a family has one member for each. A member's tables are built when it
+is first read. If its parent is prepared they are built at once, since ties depend on when that happened. Factors come
+before sizes, so no member is more than two derivations from the source.
 """
 
 import functools
@@ -19,13 +20,16 @@ _UNPREPARED = {"prepared": False, "hierarchy": None, "envelope": None}
 
 
 class Recipe(NamedTuple):
-    """What a derived grid is asked to be. Factors come first, so no part of a big unit stands on a closed kind."""
+    """The arguments that define a derived grid: the factors of `for_costs`, and the size of `for_size`.
+
+    Factors are applied first, so that no part of a big unit stands on a closed kind.
+    """
 
     factors: Factors | None = None
     size: int | None = None
 
     def then(self, other: "Recipe") -> "Recipe":
-        """The one recipe that stands for this and then another."""
+        """The one recipe that has the effect of applying this one and then `other`."""
         has_factors = self.factors is not None or other.factors is not None
         return Recipe(
             product_of(self.factors or (), other.factors or ()) if has_factors else None,
@@ -38,11 +42,11 @@ class Recipe(NamedTuple):
         return Recipe(self.factors) if self.size else SOURCE
 
 
-SOURCE = Recipe()  # That of the grid that can be edited
+SOURCE = Recipe()  # The empty recipe, which stands for the grid that can be edited
 
 
 class Family:
-    """The derived grids of one source, with one for each recipe for as long as it is used.
+    """The cache of the grids that are derived from one source. It keeps one for each recipe, while that is in use.
 
     A member has no `GridSpace`, and so takes almost no memory, until it is first read. The paths on a prepared grid
     depend on when it was prepared, so a member whose parent is prepared always has one.
@@ -51,12 +55,15 @@ class Family:
     def __init__(self, space: GridSpace, new_member: Callable[["Family", Any, Any, Recipe], Any]) -> None:
         self._lock, self._new_member = space.tables.lock, new_member
         self._members: weakref.WeakValueDictionary[Recipe, Any] = weakref.WeakValueDictionary()
-        # These are kept apart, since a queue may hold one after its grid has gone.
+        # Spaces are cached apart from members, since a queue may hold a space after its grid has gone.
         self._spaces: weakref.WeakValueDictionary[Recipe, GridSpace] = weakref.WeakValueDictionary()
         self._spaces[SOURCE] = space
 
     def derive(self, source: Any, asker: Recipe, wanted: Recipe) -> Any:
-        """What one member gives when asked for another. If that is new and prepared, its tables are built now."""
+        """Return the grid that results from applying `wanted` to the member whose recipe is `asker`.
+
+        If that grid is new and is prepared, its tables are built now.
+        """
         with self._lock:
             is_new = (recipe := asker.then(wanted)) not in self._members
             member = self._member(source, recipe)
@@ -67,7 +74,7 @@ class Family:
             return member
 
     def restore(self, source: Any, recipe: Recipe, preparation: Record) -> Any:
-        """A member from a saved game, with its tables left to its first query."""
+        """Return a member for a saved game that is being loaded. Its tables are left to its first query."""
         with self._lock:
             member = self._member(source, recipe)
             if preparation != _UNPREPARED or recipe in self._spaces:
@@ -90,7 +97,7 @@ class Family:
             return space
 
     def build_followers(self, recipe: Recipe) -> None:
-        """Give spaces to the members that follow one, which is about to be prepared. For a holder of the lock."""
+        """Give spaces to the members derived from one that is about to be prepared. For a holder of the lock."""
         for own, member in list(self._members.items()):
             if recipe in (SOURCE, own.parent):
                 space_of(member)
@@ -108,7 +115,7 @@ class Family:
 
 
 class Derived:
-    """The part of a member that makes it read-only, and finds its space when that is first wanted."""
+    """A mixin for derived grids. It makes them read-only, and fetches their space when that is first needed."""
 
     _OWN: Any = ("_grid_source", "_parent", "_grid_recipe")
     _search_space: Any = functools.cached_property(lambda self: self._grid_family.space(self._grid_recipe))

@@ -21,6 +21,10 @@ _INT32 = np.dtype(np.int32)
 
 
 def _lattice_shape(shape: tuple[int, ...], are_abreast: bool) -> tuple[int, int]:
+    """The rows and columns of the lattice that holds a stack of floors, with a line of wall after each.
+
+    Floors follow each other along y, or along x if they `are_abreast`, which they are when the map wraps in y.
+    """
     depth, height, width = shape
     return (height, depth * (width + 1)) if are_abreast else (depth * (height + 1), width)
 
@@ -45,7 +49,7 @@ def _nested_shape(values: Any) -> tuple[int, ...]:
 
 
 def stack_of(values: Any, name: str, are_abreast: bool) -> Floats:
-    """A fresh `[z, y, x]` array of numbers, refused before it is copied if it is too big."""
+    """Check a user's stack of floors, and copy it to a `[z, y, x]` array. One that is too big is refused first."""
     wanted = "a 3-D array or list of floors of one size, indexed [z, y, x]"
     if len(shape := _nested_shape(values)) == 3:
         check_stack_size(shape, are_abreast)
@@ -65,7 +69,7 @@ def stacked_costs_of(values: Any, are_abreast: bool) -> Floats:
 
 
 class FloorSpace(GridSpace):
-    """A grid in whose lattice each floor is followed by a line of wall, which users can neither name nor see."""
+    """The space of a `Floors`: one lattice, in which each floor is followed by a line of wall that users never see."""
 
     rows_are_cells = False
     axes = "(x, y, z)"
@@ -87,7 +91,7 @@ class FloorSpace(GridSpace):
         return self._spread(stack, np.inf), cells, shape[2 if self._are_abreast else 1] + 1
 
     def _spread(self, array: NDArray[Any], between: Any) -> NDArray[Any]:
-        """A map-shaped array in the shape of the lattice, with a value for the lines between floors."""
+        """Copy a map-shaped array into the shape of the lattice, with `between` on the lines between floors."""
         table = np.empty(_lattice_shape(shape := array.shape, self._are_abreast), array.dtype)
         by_floor(table, shape, self._are_abreast)[...] = array
         table[np.s_[:, shape[2] :: shape[2] + 1] if self._are_abreast else np.s_[shape[1] :: shape[1] + 1]] = between
@@ -149,7 +153,7 @@ class FloorSpace(GridSpace):
             raise ValueError(f"{role} must be {wanted}, but its shape is {array.shape}")
         if (is_outside := (array < 0) | (array >= self.shape[::-1])).any():
             row = int(is_outside.any(axis=1).argmax())
-            self._read(array[row], f"{role}[{row}]")  # It names the cell.
+            self._read(array[row], f"{role}[{row}]")  # This raises an error that names the cell.
         return self.numbers(array)
 
     def is_one(self, values: Any) -> bool:

@@ -1,4 +1,7 @@
-"""The costs and obstacles that a unit of n×n cells meets."""
+"""The costs and obstacles that a unit of n×n cells meets.
+
+Such a unit is said to stand on its *anchor*, which is its cell of smallest x and y.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,7 +47,7 @@ def _greatest_in(lattice: Lattice, costs: Floats, n: int, box: Box) -> Floats:
 
 
 def _spread(nodes: Nodes, n: int, stride: int, size: int, wraps: bool) -> Nodes:
-    """These nodes, and the n - 1 before each along one axis, by doubling."""
+    """Add to these nodes the n - 1 before each along one axis, by doubling."""
     covered, n = 1, min(n, size)
     while covered < n:
         shift = min(covered, n - covered)
@@ -57,13 +60,16 @@ def _spread(nodes: Nodes, n: int, stride: int, size: int, wraps: bool) -> Nodes:
 
 
 def anchors_over(lattice: Lattice, nodes: Nodes, n: int) -> Nodes:
-    """Where a unit stands if it covers any of these nodes. Both are sorted."""
+    """The anchors at which a unit covers any of these sorted nodes. The result is sorted too."""
     across = _spread(nodes, n, 1, lattice.width, lattice.wrap_x)
     return _spread(across, n, lattice.width, lattice.height, lattice.wrap_y)
 
 
 def greatest_under(lattice: Lattice, nodes: Integers, costs: Floats, n: int) -> tuple[Integers, Floats]:
-    """Where a unit covers any of these nodes, and the greatest of their costs under it. No nodes stands for all."""
+    """The anchors at which a unit covers any of these nodes, and for each the greatest cost that it covers.
+
+    If `nodes` is empty, there is a cost for every node, both in `costs` and in the result.
+    """
     width, height = lattice.width, lattice.height
     if not len(nodes):
         return nodes, _greatest_in(lattice, costs.reshape(height, width), n, (0, 0, width, height)).reshape(-1)
@@ -86,7 +92,7 @@ def is_under(lattice: Lattice, nodes: Nodes, n: int, anchor: int) -> NDArray[np.
 
 
 class Square(Derivation):
-    """Gives each cell the greatest cost under a unit of n×n cells that stands on it."""
+    """The derivation for `for_size`. Each cell gets the greatest cost under a unit of n×n cells that stands on it."""
 
     def __init__(self, n: int) -> None:
         self._n = n

@@ -14,6 +14,8 @@ from .tiles import TileMap
 
 
 class _Options(TypedDict, total=False):
+    """The keyword options of `HexGrid`, for type checkers."""
+
     kinds: ArrayLike | None
     layout: Layout
 

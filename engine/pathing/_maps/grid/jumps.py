@@ -1,4 +1,4 @@
-"""When a grid jumps, and the table that it jumps by."""
+"""A grid's table of jump distances, and the choice of whether searches use it."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,17 +12,17 @@ from .moves import corner_patterns, sweeps_of
 # Jumps pay while few open cells stop them. The choice depends on the map alone, so that equal maps give equal paths.
 _MOST_CORNERS = 0.35
 _MOST_UNEVEN = 0.03
-_ENTRIES = 10  # Those that take as long as an expansion
+_ENTRIES = 10  # Writing this many entries of the table takes as long as one expansion.
 
 
 class JumpTable(Accelerator):
-    """A grid's jump distances. They are built when first wanted, and repaired while they are wanted."""
+    """A grid's jump distances. They are built and repaired only while the map is one on which jumps pay."""
 
     def __init__(self, rule: str, diagonal: float, pattern_counts: NDArray[np.int64]) -> None:
         self._sweeps, self._corners = sweeps_of(rule), corner_patterns(rule, diagonal)
         self._pattern_counts = pattern_counts  # The grid's own, which its repairs keep true.
         self._table: NDArray[np.int16] | None = None
-        self._rows_built = 0  # Of PASSES over every row of the map
+        self._rows_built = 0  # Building makes PASSES passes over the map's rows, and this counts them all.
         self._backlog = Backlog(0.5, 20)
 
     def note(self, snapshot: Snapshot, changes: Changes) -> None:

@@ -32,7 +32,10 @@ class GridKinds:
 
 
 class Scaling(Derivation):
-    """Multiplies the cost of each cell and link by the factor of its kind. A product stops at the limits of costs."""
+    """The derivation for `for_costs`. It multiplies the cost of each cell and link by the factor of its kind.
+
+    A product is clamped to the limits of costs.
+    """
 
     def __init__(self, kinds: GridKinds, factors: Factors) -> None:
         self._kinds, self._factors = kinds, np.ones(MAX_KIND + 1)
@@ -44,7 +47,7 @@ class Scaling(Derivation):
         return self._scaled(source.costs[y0:y1, x0:x1], self._kinds.cells[y0:y1, x0:x1])
 
     def new_costs(self, source: GridTables, derived: GridTables, change: Change) -> tuple[Integers, Floats]:
-        """A cell depends on no other, so scattered cells are done all at once, and not box by box."""
+        """Scale the edited cells all at once, and not box by box, since no cell depends on another."""
         costs = self._scaled(source.costs.take(change.nodes), self._kinds.cells.take(change.nodes))
         differs = costs != derived.costs.take(change.nodes)
         return change.nodes[differs], costs[differs]

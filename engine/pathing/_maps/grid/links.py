@@ -22,11 +22,13 @@ from ...kernels.search.sources import EDGE
 from ..edges import NO_EDGES, costs_in, edge_table, joined, merged, unsorted_edges
 from .edge_set import NO_EDGE_SET, EdgeSet
 
-_FEW = 8  # Changes
+_FEW = 8  # Up to this many changes are spliced into a table in place.
 _NO_PORTALS = np.zeros(0, PORTAL)
 
 
 class _Shortcuts(NamedTuple):
+    """What a heuristic must allow for links that beat walking, when a step costs at least `unit`. See `shortcuts`."""
+
     unit: float
     share: float
     portals: NDArray[Any]
@@ -34,6 +36,7 @@ class _Shortcuts(NamedTuple):
 
 
 def axial_coordinates(lattice: Lattice, nodes: Nodes) -> NDArray[Any]:
+    """The axial coordinates of nodes on hexagons, or their plain (x, y) on squares."""
     y, x = np.divmod(nodes, lattice.width)
     even = 1 - (lattice.layout & 1)
     if lattice.layout != SQUARE:
@@ -57,7 +60,7 @@ class _SortedLinks:
         self.table = self._room = NO_EDGES
 
     def apply(self, changes: EdgeTable) -> int:
-        """Returns a number of links that no changed tail has more of."""
+        """Apply a table of changes. Returns an upper bound on the number of links from any tail that changed."""
         if len(changes) <= _FEW and len(self.table) + len(changes) <= len(self._room):
             count, most = splice_edges(self._room, len(self.table), changes)
         else:
@@ -68,7 +71,7 @@ class _SortedLinks:
 
 
 class LinkTables:
-    """A set of links, in the forms that searches read. Those depend on the set alone, and not on its history."""
+    """A grid's links, in the forms that searches read. The forms depend on the links alone, and not on past edits."""
 
     def __init__(self, lattice: Lattice, diagonal: float, around: NDArray[np.uint16]) -> None:
         self.links = NO_EDGE_SET  # Unlike `forward` and `backward`, this is replaced and never changed.
@@ -81,7 +84,7 @@ class LinkTables:
         self._shortcuts: _Shortcuts | None = None
 
     def apply(self, changes: Mapping[tuple[int, int], float]) -> tuple[NDArray[Any], NDArray[Any]]:
-        """A cost of inf removes a link. Returns the links that were set, and those that have gone."""
+        """Set the costs of links, where inf removes one. Returns the links that were set, and those that have gone."""
         ahead = table_of_links(changes)
         back = edge_table(ahead["head"], ahead["tail"], ahead["cost"])
         replaced = unsorted_edges(ahead["tail"], ahead["head"], costs_in(self.forward, ahead))
@@ -93,7 +96,7 @@ class LinkTables:
         return ahead[is_set], ahead[~is_set]
 
     def note_edges(self, edges: EdgeSet, changes: EdgeTable, replaced: EdgeTable) -> None:
-        """To a heuristic, a step with a low price is a link like any other."""
+        """Take in changes to the grid's edges. To a heuristic, a step with a low price is a link like any other."""
         self._edges = edges
         if self._cheap:
             unit, cheap = self._cheap
@@ -103,7 +106,10 @@ class LinkTables:
         self._review(changes[changes["cost"] < np.inf], replaced)
 
     def shortcuts(self, unit: float) -> tuple[float, NDArray[Any]]:
-        """For a heuristic: a share of `unit` to charge for each step, and the portals that beat that."""
+        """Return what keeps a heuristic from overestimating, given that an ordinary step costs at least `unit`.
+
+        That is the share of `unit` to charge for each step, and the portals: groups of the links that beat even that.
+        """
         if not len(self.forward) + self._edges.priced:
             return 1.0, _NO_PORTALS
         if self._shortcuts is None or self._shortcuts.unit != unit:
@@ -120,7 +126,7 @@ class LinkTables:
         return self._shortcuts.share, self._shortcuts.portals
 
     def joined_to(self, boxes: Boxes, *, backward: bool) -> Nodes:
-        """Where the links from inside these boxes end, or where those into them start."""
+        """The heads of the links that leave these boxes or, if `backward`, the tails of those that enter them."""
         links = self.backward if backward else self.forward
         return listing(list_heads, links, self._around, self._lattice.width, boxes, likely=64)
 
@@ -133,7 +139,7 @@ class LinkTables:
             self._shortcuts = None
 
     def _still_hold(self, known: _Shortcuts, added: NDArray[Any], replaced: NDArray[Any]) -> bool:
-        """Would they be just the same if they were worked out again? Among many links, most new ones change nothing."""
+        """Would the known shortcuts be the same if worked out again? Among many links, most new ones change nothing."""
         if len(added) > MAX_PORTALS or (self._measure(replaced, known.unit)[2] < 1).any():
             return False
         _, ends, shares = self._measure(added, known.unit)

@@ -12,6 +12,8 @@ from .tables import GridTables
 
 
 class GridMirror(Mirror):
+    """A copy of a grid's costs, links and edges, with tables of its own. It can catch up a little at a time."""
+
     tables: GridTables
 
     def __init__(self, original: GridTables, costs: Floats, links: EdgeSet, edges: EdgeSet) -> None:

@@ -33,7 +33,10 @@ def _is_legal(rule: str, tail: tuple[int, int], head: tuple[int, int]) -> NDArra
 
 
 def _ring_lengths(rule: str, diagonal: float) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """Lengths as [pattern, from, to] between the eight neighbours, avoiding the centre: of steps, and of routes."""
+    """The lengths of single steps, and of shortest routes, among a cell's eight neighbours, avoiding the cell.
+
+    Both arrays are indexed `[pattern, from, to]`.
+    """
     steps = np.full((PLAIN, 8, 8), np.inf)
     for (i, tail), (j, head) in itertools.permutations(enumerate(_RING), 2):
         across, down = abs(tail[0] - head[0]), abs(tail[1] - head[1])
@@ -47,13 +50,13 @@ def _ring_lengths(rule: str, diagonal: float) -> tuple[NDArray[np.float64], NDAr
 
 
 def _rank(rule: str, dx: int, dy: int) -> bool:
-    """Straight beats diagonal, and on a 4-way map vertical beats horizontal."""
+    """The rank of a move, for breaking ties. Straight beats diagonal, and on a 4-way map vertical beats horizontal."""
     return dx == 0 if rule == "never" else dx == 0 or dy == 0
 
 
 @functools.lru_cache(maxsize=32)
 def square_moves(rule: str, diagonal: float) -> Table:
-    """The table `[via, pattern]` of square cells."""
+    """The moves worth making from a square cell, as bits, by the move that entered it and its pattern."""
     steps, routes = _ring_lengths(rule, diagonal)
     lengths = [diagonal] * 4 + [1] * 4
     table = np.zeros((NO_MOVE + 1, PATTERN + 1), np.uint8)
@@ -74,7 +77,7 @@ def square_moves(rule: str, diagonal: float) -> Table:
 
 @functools.cache
 def hex_moves(rows: bool) -> Table:
-    """The table of hexagons, laid in rows or columns. A cell that the parent touches is pruned, whatever the costs."""
+    """The table of moves for hexagons in rows or columns. A cell that the parent touches is always pruned."""
     table = np.tile(np.arange(PATTERN + 1).astype(np.uint8), (NO_MOVE + 1, 1))
     for shifted, slanted in enumerate([(NW, SW if rows else NE), (SE, NE if rows else SW)]):
         ring = sorted([*range(E, N + 1), *slanted], key=lambda d: float(angle_of(DX[d], DY[d])))

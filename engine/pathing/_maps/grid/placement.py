@@ -33,13 +33,15 @@ class Placement:
     mirror: float | None = None  # With y pointing the other way, y becomes mirror - y. None flips the map in place.
 
     def place(self, u: Points, v: Points, box_height: float) -> tuple[Points, Points]:
-        """From tiles, measured from the top-left corner of the map's box, to the world."""
+        """Convert a position in tiles, measured from the top-left corner of the map's box, to the world."""
         x, y = _turn(u * self.tile_size[0], (box_height - v if self.y_up else v) * self.tile_size[1], self.rotation)
         return x + self.origin[0], y + self.origin[1]
 
 
 @dataclasses.dataclass(frozen=True)
 class _Rectangles:
+    """The tiling of an ordinary grid."""
+
     width: int
     height: int
 
@@ -58,7 +60,7 @@ class _Rectangles:
 
 @dataclasses.dataclass(frozen=True)
 class _Diamonds:
-    """Cell (0, 0) is the top diamond; x runs down to the right and y down to the left."""
+    """The tiling of an isometric grid. Cell (0, 0) is at the top; x runs down to the right, and y down to the left."""
 
     width: int
     height: int
@@ -80,7 +82,10 @@ class _Diamonds:
 
 @dataclasses.dataclass(frozen=True)
 class Hexagons:
-    """Lines of hexagons, every other one pushed along by half a tile. Lines are rows or, in "-q" layouts, columns."""
+    """The tiling of hexagons, in lines of which every other one is pushed along by half a tile.
+
+    Lines are rows or, in "-q" layouts, columns.
+    """
 
     height: int
     layout: str
@@ -114,7 +119,7 @@ class Hexagons:
         return (b, a) if self.layout.endswith("q") else (a, b)
 
     def _push(self, line: Points) -> Points:
-        """A triangle wave, so that a unit part of the way between two lines moves straight."""
+        """How far a line is pushed along. It is a triangle wave, so that a unit between two lines moves straight."""
         evenness = np.abs(line % 2 - 1)
         return (evenness if self.layout.startswith("even") else 1 - evenness) / 2
 
@@ -126,7 +131,7 @@ def tiling_of(width: int, height: int, placement: Placement, layout: str | None)
 
 
 class Placed:
-    """The part of a grid that knows its tile size and origin."""
+    """A mixin that gives a grid its tile size and origin, and converts between cells and world positions."""
 
     _placement = Placement()
 
@@ -236,7 +241,7 @@ def _turn(x: Points, y: Points, angle: float) -> tuple[Points, Points]:
 
 
 def points_of(name: str, value: ArrayLike, axes: int = 2) -> Points:
-    """One point or an array of them, with so many numbers each, as finite floats. A path counts as its cells."""
+    """Check one point or an array of them, with `axes` numbers each, and return floats. A path counts as its cells."""
     array, form = np.asarray(getattr(value, "cells", value)), "(x, y)" if axes == 2 else "(x, y, z)"
     if array.dtype.kind not in "iuf":
         raise TypeError(f"{name} must be {form} numbers, not {value!r:.60}")

@@ -1,6 +1,6 @@
 """What the moves of a grid cost at some past version.
 
-It reads today's costs, and undoes later edits from a `UndoLog` of the values that they overwrote.
+Pricing reads the present costs, and undoes later edits from an `UndoLog` of the values that they overwrote.
 """
 
 import math
@@ -32,7 +32,7 @@ class UndoLog:
         self._costs, self._nodes, self._old = costs, NOWHERE, NO_COSTS
 
     def before_writing(self, nodes: Integers | int) -> "UndoLog":
-        """Note the costs that an edit is about to overwrite. Returns the undo_log to use from now on."""
+        """Note the costs that an edit is about to overwrite. Returns the log to use from now on."""
         count, first, live = 1 if isinstance(nodes, int) else len(nodes), self.count, self._costs
         if first + count > self._room:
             successor, self._costs = UndoLog(live), live.copy()
@@ -45,9 +45,9 @@ class UndoLog:
         return self
 
     def costs_at(self, nodes: Integers, count: int) -> Floats:
-        """The costs of some nodes when it had so many entries.
+        """The costs that some nodes had when the log had `count` entries.
 
-        It needs no lock, since each entry comes before its edit.
+        This needs no lock, since each entry is written before its edit.
         """
         distinct, places = np.unique(nodes, return_inverse=True)
         table = None
@@ -61,6 +61,8 @@ class UndoLog:
 
 
 class GridPricing(MapPricing):
+    """The costs of a grid's moves at one version, for pricing the paths that were found then."""
+
     def __init__(self, steps: Steps, links: EdgeSet, edges: EdgeSet, undo_log: UndoLog) -> None:
         self._lattice, self._diagonal, self._ways, self._links = steps.lattice, steps.diagonal, steps.ways, links
         self._edges, self._undo_log, self._count = edges, undo_log, undo_log.count
@@ -86,6 +88,7 @@ class GridPricing(MapPricing):
         return np.minimum(steps, links), links < steps
 
     def _has_ways_round(self, tail: int, head: int, query: QueryPricing) -> bool:
+        """Are enough of the two cells beside a diagonal step open, and unfenced, for the step to be legal?"""
         if self._lattice.layout != SQUARE:
             return True
         shift = head % self._lattice.width - tail % self._lattice.width

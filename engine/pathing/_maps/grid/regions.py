@@ -36,7 +36,10 @@ class Regions(RegionGraph):
         return self.chunks.regions[self.chunks.pieces[nodes]]
 
     def note_links(self, added: NDArray[Any], removed: NDArray[Any]) -> None:
-        """A new link changes nothing inside a region, and nor does the loss of one inside a piece."""
+        """Mark the regions as out of date, if these changes to links could affect them.
+
+        A new link changes nothing inside a region, and nor does the loss of one inside a piece.
+        """
         pieces, stale = self.chunks.pieces, self.chunks.stale
         is_idle = not stale.any() and (self.of(added["tail"]) == self.of(added["head"])).all()
         stale[-1] |= not (is_idle and (pieces[removed["tail"]] == pieces[removed["head"]]).all())
@@ -49,7 +52,7 @@ class Regions(RegionGraph):
         self._one_ways = merged(self._one_ways, one_way_changes)[0]
 
     def settle(self, links: NDArray[Any], allowance: Allowance) -> bool:
-        """Take in what has been noted. False if the allowance ran out first."""
+        """Repair the regions after the changes that have been noted. Returns False if the allowance ran out first."""
         chunks = self.chunks
         is_done, work = call(settle, self._lattice, chunks, self._around, allowance.whole())
         allowance.left -= work
@@ -73,7 +76,10 @@ class Regions(RegionGraph):
         move_to_open(self._lattice, self.chunks, nodes, np.zeros(len(self.chunks.stale), np.uint8))
 
     def would_disconnect(self, links: NDArray[Any], walls: Nodes, sources: Nodes, targets: Nodes) -> bool:
-        """The tables are changed and put back, which no search may see."""
+        """Would these walls cut some source off from every target?
+
+        The tables are changed and then put back, so no search may run meanwhile.
+        """
         walls = walls[self.chunks.pieces[walls] != 0]
         pretend(self._lattice, self.chunks, self._around, walls, False)
         self.settle(links, Allowance())

@@ -1,4 +1,4 @@
-"""What can be seen from where."""
+"""Lines of sight and fields of view on a grid."""
 
 import numpy as np
 

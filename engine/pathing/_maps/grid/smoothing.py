@@ -17,7 +17,7 @@ def _joined(space: GridSpace, paths: Any) -> tuple[Nodes, Integers]:
     cells, offsets = joined(space, paths, len(space.shape))
     unsigned = cells.view(np.uint32)
     if len(cells) and any(unsigned[:, axis].max() >= size for axis, size in enumerate(space.shape[::-1])):
-        space.nodes(cells, "path")  # It names the cell.
+        space.nodes(cells, "path")  # This raises an error that names the cell.
     return cells, offsets
 
 

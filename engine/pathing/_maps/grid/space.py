@@ -29,8 +29,8 @@ from .mirror import GridMirror
 from .tables import GridSnapshot, GridTables
 
 _LAYOUTS = {"odd-r": ODD_R, "even-r": EVEN_R, "odd-q": ODD_Q, "even-q": EVEN_Q}
-DISC_OPTIONS = {"diagonal": "no_cut", "diagonal_cost": math.sqrt(2), "wrap": None}  # Whatever cells may do
-_FEW = 1024  # So many tuples are read sooner one by one than as an array.
+DISC_OPTIONS = {"diagonal": "no_cut", "diagonal_cost": math.sqrt(2), "wrap": None}  # Whatever the source's are
+_FEW = 1024  # Fewer tuples than this are quicker to read one by one than as an array.
 
 
 def _checked(options: Record) -> Record:
@@ -44,9 +44,10 @@ def _checked(options: Record) -> Record:
 
 
 class GridSpace(SearchSpace):
-    """The nodes, tables and editor of a grid. `options` are the rules of movement of a `Grid` or of a `HexGrid`.
+    """The `SearchSpace` of a grid, with its tables and its editor.
 
-    A derived space shares the kinds of its `parent`, and keeps that alive, since edits reach it that way.
+    `options` are the rules of movement of a `Grid` or of a `HexGrid`. A derived space shares the kinds of its `parent`,
+    and keeps the parent alive, since edits reach it that way.
     """
 
     tables: GridTables
@@ -77,13 +78,13 @@ class GridSpace(SearchSpace):
         self._discs: weakref.WeakValueDictionary[float, GridSpace] = weakref.WeakValueDictionary()
 
     def _lay_out(self, costs: ArrayLike, kinds: ArrayLike | None) -> tuple[Floats, Kinds | None, int]:
-        """A user's costs and kinds as fresh tables that have the shape of the lattice, and that lattice's pitch."""
+        """Check a user's costs and kinds, and copy them into the shape of the lattice. Also returns its pitch."""
         table = checks.costs_of(costs)
         return table, None if kinds is None else kinds_for(kinds, table.shape, "kinds"), 0
 
     @property
     def extent(self) -> str:
-        """The map's size in words."""
+        """The map's size as text, such as "7x2"."""
         return "x".join(map(str, self.shape[::-1]))
 
     def cell(self, node: int) -> Any:
@@ -108,7 +109,7 @@ class GridSpace(SearchSpace):
         return self._plain_nodes(values) or super().each_node(values, role)
 
     def _plain_nodes(self, values: Collection[Any]) -> list[int]:
-        """The nodes of cells that are all tuples of two Python integers, on the map; otherwise none."""
+        """The nodes of some cells, if all are tuples of two Python integers and on the map. Otherwise an empty list."""
         width, height, nodes = self.width, self.height, []
         for cell in values:
             if type(cell) is not tuple or len(cell) != 2:
@@ -142,7 +143,7 @@ class GridSpace(SearchSpace):
         return written
 
     def level_vectors(self, vectors: NDArray[Any]) -> NDArray[Any]:
-        """`(n, 2)` vectors along the ground, with as many columns as a cell has."""
+        """Give `(n, 2)` horizontal vectors as many columns as a cell has. On floors, that adds a z of 0."""
         return vectors
 
     def gaps(self, origin: int, nodes: Nodes) -> Floats:
@@ -192,11 +193,14 @@ class GridSpace(SearchSpace):
         return self._derived(Square(n), self.options, n)
 
     def for_costs(self, factors: Factors) -> "GridSpace":
-        """A new space in which kinds have these factors, likewise."""
+        """A new space in which kinds have these factors, which follows this one's edits. For a holder of the lock."""
         return self._derived(Scaling(self.kinds, factors), self.options, 1)
 
     def for_disc(self, radius: float) -> "GridSpace":
-        """The one space in which routes are planned for discs of a radius, likewise. Its `derivation` is a `Disc`."""
+        """The space in which routes are planned for discs of a radius. For a holder of the lock.
+
+        There is one for each radius, and it follows this one's edits. Its `derivation` is a `Disc`.
+        """
         if (space := self._discs.get(radius)) is None:
             space = self._discs[radius] = self._derived(Disc(radius, self.size), DISC_OPTIONS, 1)
         return space

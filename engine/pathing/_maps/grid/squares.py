@@ -1,4 +1,4 @@
-"""What users see of both a grid of square cells and a stack of them."""
+"""The public methods that `Grid` and `Floors` share."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -23,6 +23,8 @@ _ROOT_TWO = math.sqrt(2)
 
 
 class SquareOptions(TypedDict, total=False):
+    """The keyword options of `Grid` and `Floors`, for type checkers."""
+
     kinds: ArrayLike | None
     diagonal: Diagonal
     diagonal_cost: Number
@@ -117,12 +119,12 @@ class SquareMap(TileMap[AnyCell], Generic[AnyCell, _Plain]):
     def _restore_size(
         cls, parent: "SquareMap", n: int, prepared: bool, hierarchy: int | None = None, envelope: Record | None = None
     ) -> _Plain:
-        """The grid from `for_size` in a saved game. Those name this method, so it keeps its name."""
+        """Load a grid that `for_size` made. Saved games refer to this method by name, so it must not be renamed."""
         return cls._restore_derived(parent, Recipe(size=checks.integer(n, "n", 1)), prepared, hierarchy, envelope)
 
 
 class DerivedSquares(Derived):
-    """The part of a map from `for_size` or `for_costs` that saves it by way of its public class, `_PLAIN`."""
+    """A mixin that pickles a map from `for_size` or `for_costs` by way of its public class, `_PLAIN`."""
 
     _PLAIN: ClassVar[type[SquareMap[Any, Any]]]
 

@@ -8,12 +8,12 @@ from ...kernels.grid.lattice import Lattice
 
 
 def stacking_axis(lattice: Lattice) -> int:
-    """The column of an (x, y) row along which one floor follows another."""
+    """The axis along which one floor follows another in the lattice: 0 for x, or 1 for y."""
     return 0 if lattice.wrap_y else 1
 
 
 def in_lattice(lattice: Lattice, places: NDArray[Any]) -> NDArray[Any]:
-    """Rows of cells or points as (x, y) of the lattice. On a map that is no stack, they are that already."""
+    """Convert rows of cells or points to (x, y) of the lattice. On a map with no floors, they are that already."""
     if not lattice.pitch:
         return places
     rows = places[:, :2].copy()

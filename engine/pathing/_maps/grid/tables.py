@@ -37,12 +37,14 @@ from .pricing import GridPricing, UndoLog
 from .regions import Regions
 from .rules import EdgeRules
 
-_BOX_BURDEN = 32  # Repairing a box costs about as much as building this many cells, and four for each cell in it.
-_MOST_LISTED = 1024  # Boxes and links that are taken in between two pauses
+_BOX_WORK = 32  # Repairing a box costs about as much as building this many cells, and four for each cell in it.
+_MOST_LISTED = 1024  # The most boxes, or links, that are taken in between two pauses
 
 
 @dataclasses.dataclass(eq=False)
 class GridSnapshot(Snapshot):
+    """A grid's tables at one version, as searches read them."""
+
     has_cells = True
 
     connections: Regions = dataclasses.field(kw_only=True)
@@ -105,13 +107,13 @@ class GridTables(MapTables):
         self.diagonal = round(diagonal * 2**32) / 2**32 if rule != "never" else 2.0
         is_square = lattice.layout == SQUARE
         self._follow = square_moves(rule, self.diagonal) if is_square else hex_moves(lattice.layout <= EVEN_R)
-        self.edits = 0  # Unlike `version`, this counts those that changed nothing.
-        self.blank = functools.partial(GridTables, lattice, rule=rule, diagonal=self.diagonal)  # For other costs
+        self.edits = 0  # Unlike `version`, this also counts edits that changed nothing.
+        self.blank = functools.partial(GridTables, lattice, rule=rule, diagonal=self.diagonal)  # Takes new costs
         self._pattern_counts = np.zeros(PATTERN + 1, np.int64)
         self._extremes = new_tree(self.size)
         self._cheapest = self._dearest = 1.0
-        self._dirty: list[Box] = []
-        self._backlog = Backlog(0.3, 6)  # More of the same
+        self._dirty: list[Box] = []  # Edited boxes that wait for repair
+        self._backlog = Backlog(0.3, 6)  # More such boxes, in arrays that can be taken a part at a time
         self._repaired_boxes: list[Boxes] = []  # Since the last snapshot
         self._changed_links: set[tuple[int, int]] = set()
         self._log, self._undo_log = EditLog(), UndoLog(self._flat_costs)
@@ -161,9 +163,9 @@ class GridTables(MapTables):
         cells, nodes = self.costs[box[1] : box[3], box[0] : box[2]], nodes_in(self.lattice, box)
         if self.preparation:
             self.preparation.before_edit(self, Edit(CELLS, unsorted_edges(nodes, nodes, costs.ravel())))
-        if self._burden <= self.size:
+        if self._repair_work <= self.size:
             self._dirty.append(box)
-            self._burden += _BOX_BURDEN + 4 * (box[2] - box[0]) * (box[3] - box[1])
+            self._repair_work += _BOX_WORK + 4 * (box[2] - box[0]) * (box[3] - box[1])
         self.version += 1
         self._undo_log = self._undo_log.before_writing(nodes)
         cells[...] = costs
@@ -172,9 +174,9 @@ class GridTables(MapTables):
         y, x = divmod(node, self.lattice.width)
         if self.preparation:
             self.preparation.before_edit(self, Edit(CELLS, np.array([(cost, node, node)], EDGE)))
-        if self._burden <= self.size:
+        if self._repair_work <= self.size:
             self._dirty.append((x, y, x + 1, y + 1))
-            self._burden += _BOX_BURDEN + 4
+            self._repair_work += _BOX_WORK + 4
         self.version += 1
         self._undo_log = self._undo_log.before_writing(node)
         self._flat_costs[node] = cost
@@ -182,15 +184,15 @@ class GridTables(MapTables):
     def write_cells(self, nodes: Integers, costs: Floats) -> None:
         if self.preparation:
             self.preparation.before_edit(self, Edit(CELLS, unsorted_edges(nodes, nodes, costs)))
-        if self._burden <= self.size:
+        if self._repair_work <= self.size:
             self._backlog.add(boxes := boxes_of(self.lattice, nodes))
-            self._burden += _BOX_BURDEN * len(boxes) + 4 * len(nodes)
+            self._repair_work += _BOX_WORK * len(boxes) + 4 * len(nodes)
         self.version += 1
         self._undo_log = self._undo_log.before_writing(nodes)
         self._flat_costs[nodes] = costs
 
     def set_links(self, changes: Mapping[tuple[int, int], float]) -> None:
-        """A cost of inf removes a link."""
+        """Set the costs of links, where inf removes one."""
         if self.preparation:
             self.preparation.before_edit(self, Edit(LINKS, table_of_links(changes)))
         self._changed_links.update(changes)
@@ -208,6 +210,7 @@ class GridTables(MapTables):
         self.rules.write(changes)
 
     def apply(self, edit: Edit) -> Boxes:
+        """Make an edit, and return boxes that cover the cells that it names and their neighbours."""
         kind, changes = edit
         if kind == CELLS and len(changes) == 1:  # The commonest, by a quicker way
             cost, node, _ = changes[0].item()
@@ -229,9 +232,9 @@ class GridTables(MapTables):
         with self.lock:
             self.plain()
             self.retire()
-            self._is_torn = True
+            self._is_half_written = True
             answer = self._regions.would_disconnect(self._links.forward, walls, sources, targets)
-            self._is_torn = False
+            self._is_half_written = False
             return answer
 
     def _start_afresh(self) -> None:
@@ -240,11 +243,11 @@ class GridTables(MapTables):
         self._links = LinkTables(self.lattice, self.diagonal, self._around)
         self._regions = Regions(self.lattice, self._around)
         self._changed_links.update(self.link_costs)
-        self._edges = NO_EDGE_SET  # As the other tables know them
+        self._edges = NO_EDGE_SET  # The edges that the other tables have been repaired for
         self._pin_plain_tables()
         self._last: tuple[tuple[Any, ...], GridSnapshot] | None = None  # A snapshot, and what its parts depend on
-        self._burden = math.inf  # Past the size of the map, every cell is looked at.
-        self._is_rebuilding = self._is_torn = False
+        self._repair_work = math.inf  # The repair that waits, in cells. Past the map's size, all of it is rebuilt.
+        self._is_rebuilding = self._is_half_written = False
 
     def _pin_plain_tables(self) -> None:
         arrays = (self._flat_costs, self.rules.cells, self._around, self._pattern_counts, self._extremes)
@@ -252,14 +255,14 @@ class GridTables(MapTables):
         self._pin: Any = None  # Made at the first repair
 
     def _repair(self, allowance: Allowance) -> tuple[Snapshot, Changes] | None:
-        if self._is_torn:  # By an interrupt
+        if self._is_half_written:  # An interrupt cut the last repair short.
             self._start_afresh()
-        self._is_torn = True
+        self._is_half_written = True
         if self.rules.edges is not self._edges:
             self._repair_edges(allowance)
         is_ready = (not self._changed_links or self._repair_links(allowance)) and self._repair_cells(allowance)
         is_ready = is_ready and self._regions.settle(self._links.forward, allowance)
-        self._is_torn = False
+        self._is_half_written = False
         if not is_ready:
             return None
         traits = (self._cheapest, self._cheapest == self._dearest, len(self._regions.exits) == 0)
@@ -305,7 +308,7 @@ class GridTables(MapTables):
         if len(cuts := changes[(before["cost"] == CLOSED) | (after == CLOSED)]):
             self._regions.note_cuts(self.rules.cells, cuts, self.rules.one_way_changes(cuts))
         self._backlog.add(boxes := boxes_of(self.lattice, np.unique(ends_of(changes))))
-        self._burden += _BOX_BURDEN * len(boxes)
+        self._repair_work += _BOX_WORK * len(boxes)
         self._edges, self._last = edges, None
         self._pin_plain_tables()
         allowance.left -= 3000 + len(changes)
@@ -326,14 +329,14 @@ class GridTables(MapTables):
 
     def _repair_cells(self, allowance: Allowance) -> bool:
         lattice, backlog = self.lattice, self._backlog
-        if self._burden > self.size:
+        if self._repair_work > self.size:
             backlog.clear()
             backlog.add(whole_map(lattice))
             self._dirty, self._repaired_boxes, self._is_rebuilding = [], [], True
         if self._pin is None:
             self._repair_boxes = compiled_for_pins(entry_point, repair_cells, self._plain_tables, NO_BOXES, NO_BOXES)
             self._pin = pinned(self._plain_tables)
-        self._burden = 0
+        self._repair_work = 0
         while self._dirty or backlog:
             if allowance.left <= 0:
                 return False

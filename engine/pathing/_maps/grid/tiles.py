@@ -1,4 +1,4 @@
-"""What users see of every grid: squares, hexagons and floors."""
+"""The public methods that every grid shares: squares, hexagons and floors."""
 
 import abc
 import dataclasses
@@ -325,7 +325,7 @@ class TileMap(Placed, NodeMap[AnyCell, CellLike]):
     @staticmethod
     @abc.abstractmethod
     def _derived_class() -> type[Any]:
-        """The class of the read-only grids that are derived from this one."""
+        """Return the class of the read-only grids that are derived from this one. It must inherit from `Derived`."""
 
     def _source_grid(self) -> Any:
         """The grid that can be edited: this one, or the one that it is derived from."""
@@ -340,7 +340,7 @@ class TileMap(Placed, NodeMap[AnyCell, CellLike]):
 
     @classmethod
     def _restore_costs(cls, parent: "TileMap", factors: Mapping[int, float], *preparation: Any) -> Any:
-        """The grid from `for_costs` in a saved game. Those name this method, so it keeps its name."""
+        """Load a grid that `for_costs` made. Saved games refer to this method by name, so it must not be renamed."""
         return cls._restore_derived(parent, Recipe(factors_of(factors)), *preparation)
 
     def _prepare(self, hierarchy: bool, max_bytes: int) -> None:

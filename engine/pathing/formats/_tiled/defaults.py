@@ -9,7 +9,7 @@ import numpy as np
 
 from .._common import COLLISION_NAMES, OTHER_WALL_NAMES, WALL_NAMES, listing, suggests_walls, words_of
 from .model import Layer, TiledMap, has_outline, labels_of
-from .painter import Picture, Rules, paint
+from .painter import Painting, Rules, paint
 
 _ART_NAMES = frozenset({"wall", "walls"})  # Beside a collision layer, tiles that are only called so are pictures.
 _WALL_LABELS = WALL_NAMES | (OTHER_WALL_NAMES - {"platform", "platforms"})
@@ -36,7 +36,7 @@ def _has_shapes(tiled: TiledMap) -> bool:
 
 
 def _main_rules(tiled: TiledMap, rules: Rules, may_use_shapes: bool) -> Rules:
-    """The first way of marking walls that this map uses."""
+    """Add to `rules` the first of the usual ways of marking walls that this map uses."""
     collisions = _layers_called(tiled, COLLISION_NAMES)
     layers, tile_labels = _layers_called(tiled, WALL_NAMES), _WALL_LABELS
     if collisions and paint(tiled, Rules(collisions)).has_walls:
@@ -53,40 +53,40 @@ def _main_rules(tiled: TiledMap, rules: Rules, may_use_shapes: bool) -> Rules:
     return dataclasses.replace(rules, shapes=shapes, tile_labels=tile_labels)
 
 
-def by_default(tiled: TiledMap, rules: Rules, may_use_shapes: bool) -> tuple[Picture, list[str]]:
-    """The map as it is read when no option says where its walls are, and any doubts about that."""
+def by_default(tiled: TiledMap, rules: Rules, may_use_shapes: bool) -> tuple[Painting, list[str]]:
+    """Paint a map when no option says where its walls are. Also returns warnings about other plausible readings."""
     if not (rules.cost_property or rules.shapes):
         tiled.do_without_missing_tilesets()
     rules = _with_layers(
         tiled, _main_rules(tiled, rules, may_use_shapes), frozenset(filter(_is_blocking, tiled.layers))
     )
     rules = dataclasses.replace(rules, object_labels=_WALL_LABELS, walkable_properties=_WALKABLE_PROPERTIES)
-    picture = paint(tiled, rules)
+    painting = paint(tiled, rules)
     doubts = [
-        f"the walls are {picture.describe()}, and not {doubt}" for doubt in _doubts(tiled, picture, may_use_shapes)
+        f"the walls are {painting.describe()}, and not {doubt}" for doubt in _doubts(tiled, painting, may_use_shapes)
     ]
     for tileset in tiled.tilesets.missed:
-        if (rules.layers | rules.mixed_layers).isdisjoint(picture.sources):
+        if (rules.layers | rules.mixed_layers).isdisjoint(painting.sources):
             tileset.described_tiles()  # No layer says where the walls are, so this raises that the tileset is missing.
         advice = "say which layers are the walls with `wall_layers`"
         doubts.append(f"its tileset {tileset.source!r} is missing, so its tiles cannot mark walls; {advice}")
-    return picture, doubts
+    return painting, doubts
 
 
-def _doubts(tiled: TiledMap, picture: Picture, may_use_shapes: bool) -> Iterator[str]:
-    """What else would have made walls, each with the option that settles it."""
-    rules, fences = picture.rules, set(map(bytes, picture.fences))
+def _doubts(tiled: TiledMap, painting: Painting, may_use_shapes: bool) -> Iterator[str]:
+    """Describe each other thing in the map that would have made walls, with the option that settles it."""
+    rules, fences = painting.rules, set(map(bytes, painting.fences))
 
     def adds_walls(more: Rules) -> dict[Layer, None]:
-        other = paint(tiled, dataclasses.replace(more, fences=rules.fences), picture.frame)
-        is_more = (np.isinf(other.costs) & ~np.isinf(picture.costs)).any() or set(map(bytes, other.fences)) - fences
+        other = paint(tiled, dataclasses.replace(more, fences=rules.fences), painting.frame)
+        is_more = (np.isinf(other.costs) & ~np.isinf(painting.costs)).any() or set(map(bytes, other.fences)) - fences
         return other.sources if is_more else {}
 
     layers = [layer for layer in tiled.layers if any(map(suggests_walls, (*layer.path, *layer.classes)))]
     layers = [layer for layer in layers if layer not in rules.layers and adds_walls(Rules(frozenset([layer])))]
-    if unused := [layer.title for layer in layers if layer not in picture.sources]:
+    if unused := [layer.title for layer in layers if layer not in painting.sources]:
         yield f"{listing(unused)}; name the layers of walls with `wall_layers`"
-    for layer in [layer for layer in layers if layer in picture.sources and not layer.has_tiles]:
+    for layer in [layer for layer in layers if layer in painting.sources and not layer.has_tiles]:
         items = [item for item in tiled.objects(layer) if item.tile or has_outline(item.node)]
         others = listing(min(item.labels) for item in items if item.labels and not item.labels & _WALL_LABELS)
         yield f"the other objects in {layer.title!r} (called {others}); choose with `wall_layers` or `wall_class`"
@@ -100,6 +100,6 @@ def _doubts(tiled: TiledMap, picture: Picture, may_use_shapes: bool) -> Iterator
     ]:
         yield f"what has the property {listing(unused)}; choose with `wall_property`"
     if may_use_shapes and not rules.shapes and _has_shapes(tiled) and (shaped := adds_walls(Rules(shapes=True))):
-        titles = [layer.title for layer in shaped if layer not in picture.sources] or [layer.title for layer in shaped]
+        titles = [layer.title for layer in shaped if layer not in painting.sources] or [layer.title for layer in shaped]
         advice = "say whether they count with `wall_shapes=True` or `wall_shapes=False`"
         yield f"the collision shapes in {listing(titles)}; {advice}"

@@ -20,18 +20,18 @@ Properties = dict[str, Any]  # Keyed by name in lower case.
 
 
 def folded(name: str) -> str:
-    """A name as it is compared."""
+    """Trim a name and fold its case, for comparison."""
     return name.strip().casefold()
 
 
 def labels_of(*names: str) -> frozenset[str]:
-    """Some names as they are compared, each also without any number at its end."""
+    """Fold some names for comparison, and add each without any number at its end."""
     labels = [folded(name) for name in names]
     return frozenset([*labels, *(re.sub(r"[\W_]*\d+\W*$", "", label) for label in labels)]) - {""}
 
 
 def _class_of(node: Node, key: str = "type") -> str:
-    """Tiled 1.9 wrote "class" where other versions write "type"."""
+    """The class of a tile, an object or a layer. Tiled 1.9 wrote "class" where other versions write "type"."""
     return str(node.get("class") or node.get(key) or "")
 
 
@@ -72,9 +72,8 @@ class Tile:
     fits_grid: bool  # Is it drawn at the size of the map's tiles?
     keeps_aspect: bool
     labels: frozenset[str]  # From its class
-    diamond: (
-        tuple[float, float] | None
-    )  # In an isometric tileset, the size of the cell along whose sides shapes are drawn
+    # In an isometric tileset, the size of the cell along whose sides shapes are drawn
+    diamond: tuple[float, float] | None
 
 
 class Tileset:
@@ -115,8 +114,8 @@ class Tilesets:
     def __init__(self, file: Path, references: list[Node]) -> None:
         self._file = file
         self._sets = sorted((Tileset(file, reference) for reference in references), key=lambda each: each.first_id)
-        self.stand_in: Tile | None = None  # If there is one, it serves for the tiles of any tileset that is missing,
-        self.missed: dict[Tileset, None] = {}  # which is then listed here.
+        self.stand_in: Tile | None = None  # If set, this serves for the tiles of any tileset that is missing.
+        self.missed: dict[Tileset, None] = {}  # The missing tilesets for which `stand_in` has served
 
     def tile(self, gid: int) -> Tile:
         gid &= _ID_BITS
@@ -156,7 +155,7 @@ class Templates:
 
 
 def _merged(base: Node, own: Node) -> Node:
-    """An object's own kind of shape replaces its template's."""
+    """Merge an object with its template. The object's own kind of shape replaces the template's."""
     return base | dict.fromkeys(_SHAPES if any(map(own.get, _SHAPES)) else ()) | own
 
 
@@ -170,12 +169,14 @@ class MapObject:
 
     @property
     def labels(self) -> frozenset[str]:
-        """What it is called: its name, and its class or else its tile's."""
+        """The labels of the object: its name, and its class or else its tile's."""
         inherited = self.tile.labels if self.tile and not _class_of(self.node) else frozenset()
         return labels_of(str(self.node.get("name", "")), _class_of(self.node)) | inherited
 
 
 class TiledMap:
+    """One map: its tilesets, its layers from the bottom up, and the objects in them."""
+
     def __init__(self, file: Path, node: Node) -> None:
         self.file = file
         self.node = node
@@ -192,7 +193,7 @@ class TiledMap:
             yield MapObject(node, inherited | _properties(base) | _properties(own), tile)
 
     def do_without_missing_tilesets(self) -> None:
-        """From now on their tiles are read as having nothing to say."""
+        """From now on, read the tiles of a missing tileset as plain ones, instead of raising."""
         self.tilesets.stand_in = _tile(
             {side: self.node[side] for side in ("tilewidth", "tileheight")}, {}, self._templates
         )
@@ -203,7 +204,7 @@ class TiledMap:
         return [name for owner in owners for name in owner.properties]
 
     def labels(self) -> list[str]:
-        """All that its tiles and objects are called."""
+        """The names and classes of all the map's tiles and objects."""
         return [label for thing in self._tiles_and_objects() for label in sorted(thing.labels)]
 
     def _tiles_and_objects(self) -> list[Tile | MapObject]:
@@ -267,7 +268,7 @@ def _tile(tileset: Node, entry: Node, templates: Templates) -> Tile:
 
 
 def has_outline(node: Node) -> bool:
-    """Points and text only label a place, so they cover nothing."""
+    """Does an object cover any ground? Points and text only label a place, so they do not."""
     if node.get("polygon") or node.get("polyline"):
         return True
     return not (node.get("point") or node.get("text")) and any(pair(node, "width", "height"))

@@ -38,8 +38,8 @@ def _is_set(value: object) -> bool:
 class Rules:
     """What counts as a wall, and where costs come from. Names are in lower case."""
 
-    layers: frozenset[Layer] = frozenset()  # Everything in these is a wall,
-    mixed_layers: frozenset[Layer] = frozenset()  # and so is each object in these that has no name or class.
+    layers: frozenset[Layer] = frozenset()  # Everything in these is a wall.
+    mixed_layers: frozenset[Layer] = frozenset()  # In these, each object with no name or class is a wall.
     properties: frozenset[str] = frozenset()  # A wall if one is true
     walkable_properties: frozenset[str] = frozenset()  # A wall if one is false
     object_labels: frozenset[str] = frozenset()
@@ -54,8 +54,8 @@ class Rules:
         return bool(marks or self.shapes or self.cost_property)
 
 
-class Picture(NamedTuple):
-    """A map as some rules read it."""
+class Painting(NamedTuple):
+    """The result of painting a map by some rules: its costs and fences, and where its walls came from."""
 
     costs: NDArray[np.float64]
     fences: Points
@@ -72,7 +72,7 @@ class Picture(NamedTuple):
         return " and ".join(self.reasons) or "none"
 
 
-def paint(tiled: TiledMap, rules: Rules, frame: Frame | None = None) -> Picture:
+def paint(tiled: TiledMap, rules: Rules, frame: Frame | None = None) -> Painting:
     """Work out a map's costs and fences by some rules.
 
     With no frame given, that of an infinite map grows to hold the objects that count.
@@ -81,11 +81,11 @@ def paint(tiled: TiledMap, rules: Rules, frame: Frame | None = None) -> Picture:
     is_infinite = str(tiled.node.get("infinite")).lower() in ("1", "true")
     if frame is None and is_infinite and (whole := frame_of(tiled, painter.objects)).size != painter.frame.size:
         return paint(tiled, rules, whole)
-    return Picture(costs, np.concatenate(painter.fences), painter.frame, rules, painter.sources, painter.reasons)
+    return Painting(costs, np.concatenate(painter.fences), painter.frame, rules, painter.sources, painter.reasons)
 
 
-class _Verdict(NamedTuple):
-    """What the rules make of one tile or object."""
+class _Effect(NamedTuple):
+    """What one tile or object does to its cells, under the rules."""
 
     is_wall: bool
     has_solid_shapes: bool
@@ -106,7 +106,7 @@ class Painter:
         self._walls, self._unwalkable = np.zeros((2, *self._costs.shape), bool)
         self._footprints: dict[int, tuple[Cells, Points]] = {}
         self.fences = [NO_FENCES]
-        self.objects: list[Points] = []  # The points of those that were painted
+        self.objects: list[Points] = []  # The points of each object that was painted
         self.sources: dict[Layer, None] = {}
         self.reasons: dict[str, None] = {}
 
@@ -125,11 +125,11 @@ class Painter:
             tile = self._tiled.tilesets.tile(gid) if rules.need_tilesets or self._tiled.tilesets.are_at_hand else None
             properties = layer.properties | (tile.properties if tile else {})
             labels = tile.labels & rules.tile_labels if tile else frozenset()
-            verdict = self._judge(layer, layer in rules.layers, labels, properties, tile)
+            effect = self._effect_of(layer, layer in rules.layers, labels, properties, tile)
             cells = self._cells_shown(tile, gid, own_cells, layer)
-            self._fill(self._walls, cells, verdict.is_wall or None)
-            self._fill_ground(cells, verdict.is_walkable, self._cost(properties, layer))
-            if tile and verdict.has_solid_shapes:
+            self._fill(self._walls, cells, effect.is_wall or None)
+            self._fill_ground(cells, effect.is_walkable, self._cost(properties, layer))
+            if tile and effect.has_solid_shapes:
                 self._block_shapes(tile, gid, own_cells, layer)
 
     def _paint_objects(self, layer: Layer) -> None:
@@ -138,21 +138,21 @@ class Painter:
             if not (item.tile or has_outline(item.node)):
                 continue
             is_by_layer = layer in rules.layers or (layer in rules.mixed_layers and not item.labels)
-            verdict = self._judge(layer, is_by_layer, item.labels & rules.object_labels, item.properties, item.tile)
-            is_solid, cost = verdict.is_wall or verdict.has_solid_shapes, self._cost(item.properties, layer)
-            if not is_solid and cost is None and verdict.is_walkable is None:
+            effect = self._effect_of(layer, is_by_layer, item.labels & rules.object_labels, item.properties, item.tile)
+            is_solid, cost = effect.is_wall or effect.has_solid_shapes, self._cost(item.properties, layer)
+            if not is_solid and cost is None and effect.is_walkable is None:
                 continue
-            for points, closed in object_outlines(self.frame, item, collision_shapes=verdict.has_solid_shapes):
+            for points, closed in object_outlines(self.frame, item, collision_shapes=effect.has_solid_shapes):
                 outline = Outline(points + layer.offset, closed)
                 self.objects.append(outline.points)
-                if is_solid or verdict.is_walkable is False:
+                if is_solid or effect.is_walkable is False:
                     self._block_outline(outline, item, layer)
                 else:
-                    self._fill_outline(outline, item, layer, verdict.is_walkable, cost)
+                    self._fill_outline(outline, item, layer, effect.is_walkable, cost)
 
-    def _judge(
+    def _effect_of(
         self, layer: Layer, is_by_layer: bool, labels: frozenset[str], properties: Properties, tile: Tile | None
-    ) -> _Verdict:
+    ) -> _Effect:
         """Decide what a tile or an object does to its cells.
 
         `labels` are those of its own that mark a wall. A tile's collision shapes are more exact than its class.
@@ -169,7 +169,7 @@ class Painter:
         if named := (reasons or denied)[:1] + ["collision shapes"] * has_shapes:
             self.reasons |= dict.fromkeys(named)
             self.sources[layer] = None
-        return _Verdict(bool(reasons), has_shapes, not denied if said else None)
+        return _Effect(bool(reasons), has_shapes, not denied if said else None)
 
     def _block_shapes(self, tile: Tile, gid: int, cells: Cells, layer: Layer) -> None:
         cells, (steps, fences) = self._cells_shown(tile, gid, cells, layer), self._footprint(tile, gid)
@@ -182,7 +182,11 @@ class Painter:
         return np.allclose(picture_of(self.frame, tile, gid)[1], self.frame.tile_size)
 
     def _cells_shown(self, tile: Tile | None, gid: int, cells: Cells, layer: Layer) -> Cells:
-        """The offset of a tileset whose tiles differ from the map's in size only containing them on their cells."""
+        """The cells on which the editor shows a tile, after the offsets of its layer and its tileset.
+
+        If the tile differs from the map's tiles in size, the tileset's offset only aligns it with its cell, and is
+        ignored.
+        """
         x, y = layer.offset
         if tile and any(tile.offset) and self.frame.orthogonal and self._fills_cell(tile, gid):
             x, y = picture_of(self.frame, tile, gid)[0] + layer.offset
@@ -195,7 +199,7 @@ class Painter:
             self._fill(self._walls, covered_cells(self.frame, part), True)
 
     def _split(self, frame: Frame, outlines: list[Outline]) -> tuple[Points, list[Outline]]:
-        """The fences among some outlines, and what is left of those."""
+        """Split outlines into the fences among them, and the outlines that remain."""
         parts = [split_off_fences(frame, each) if self._rules.fences else (NO_FENCES, [each]) for each in outlines]
         return np.concatenate([fences for fences, _ in parts]), [each for _, rest in parts for each in rest]
 

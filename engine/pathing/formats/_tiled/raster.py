@@ -19,6 +19,8 @@ _INSET = 0.02  # In tiles. Edges move inwards by this much, so that a shape draw
 
 
 class Outline(NamedTuple):
+    """A polygon or, if it is not closed, a line, in the map's pixels."""
+
     points: Points
     closed: bool
 
@@ -33,7 +35,10 @@ def covered_cells(frame: Frame, outline: Outline) -> NDArray[np.integer]:
 
 
 def split_off_fences(frame: Frame, outline: Outline) -> tuple[Points, list[Outline]]:
-    """The stretches of a line that run between cells, as a point on either side of each fence; and the rest of it."""
+    """Split a line into the fences that run between cells, and the outlines that remain.
+
+    Each fence is given as a point on either side of it.
+    """
     points = outline.points
     if len(points) < 2 or not (np.abs(points) < 2**40).all() or (outline.closed and has_area(points)):
         return NO_FENCES, [outline]

@@ -88,21 +88,21 @@ def _read_map(file: Path) -> TiledMap:
 
 
 def _painted(tiled: TiledMap, rules: Rules, layers: dict[str, str] | None, may_use_shapes: bool) -> MapData:
-    """Paint a map with the walls in these layers, among others; or with None, wherever the defaults find them."""
+    """Paint a map, with these layers as walls besides those of `rules`. With None, the defaults find the walls."""
     with expecting(tiled.file, "Tiled map"):
         if layers is None:
-            picture, doubts = by_default(tiled, rules, may_use_shapes)
+            painting, doubts = by_default(tiled, rules, may_use_shapes)
         else:
             chosen = frozenset(layer for layer in tiled.layers if not layer.names.isdisjoint(layers))
-            picture, doubts = paint(tiled, dataclasses.replace(rules, layers=chosen)), []
-    frame, as_drawn = picture.frame, functools.partial(trace, tiled, picture.frame, picture.rules)
+            painting, doubts = paint(tiled, dataclasses.replace(rules, layers=chosen)), []
+    frame, as_drawn = painting.frame, functools.partial(trace, tiled, painting.frame, painting.rules)
     return MapData(
-        picture.costs, frame.placement, frame.layout, as_drawn, doubts, picture.fences, rule=picture.describe()
+        painting.costs, frame.placement, frame.layout, as_drawn, doubts, painting.fences, rule=painting.describe()
     )
 
 
 def _names(given: Names) -> dict[str, str]:
-    """Each name as it is compared, with the way that it was given."""
+    """Map the folded form of each name to the form in which it was given."""
     names = [given] if isinstance(given, str) else list(given or ())
     for name in names:
         if not isinstance(name, str):

@@ -61,7 +61,7 @@ def picture_of(frame: Frame, tile: Tile, gid: int) -> tuple[Points, Points]:
 
 
 def tile_outlines(frame: Frame, tile: Tile, gid: int) -> list[Outline]:
-    """A tile's collision shapes, likewise."""
+    """The collision shapes of a tile in a tile layer, measured from its cell's top left."""
     corner, size = picture_of(frame, tile, gid)
     if not frame.has_hexagons:
         return [Outline(corner + points * size, closed) for points, closed in _unit_shapes(tile, gid)]
@@ -83,7 +83,10 @@ def _unit_shapes(tile: Tile, gid: int) -> list[Outline]:
 
 
 def _in_picture(tile: Tile, points: Points) -> Points:
-    """An isometric tileset's shapes run along the sides of a diamond at the foot of the picture, in its heights."""
+    """Convert the points of a collision shape to pixels of the tile's picture.
+
+    In an isometric tileset, they run along the sides of a diamond at the foot of the picture, in units of its height.
+    """
     if tile.diamond is None:
         return points
     (width, height), (along, across) = tile.diamond, (points / tile.diamond[1]).T

@@ -13,7 +13,7 @@ from .frame import Frame
 
 
 def as_diamonds(file: Path, frame: Frame, data: MapData) -> MapData:
-    """The grid is a big diamond round the map's rectangle, and its corners are walls."""
+    """Convert a staggered map to an isometric grid: a big diamond round its rectangle, with walls in the corners."""
     rows, columns = np.indices(data.costs.shape).reshape(2, -1)
     centres = frame.to_world(np.column_stack([columns, rows]))
     cells = np.rint(2 * (centres - centres[0]) / frame.tile_size).astype(np.int64) @ [(1, -1), (1, 1)] // 2

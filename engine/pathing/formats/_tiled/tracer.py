@@ -14,7 +14,7 @@ from .shapes import tile_outlines
 
 
 class _Tracer(Painter):
-    """Keeps the outlines that a painter would round to cells."""
+    """A painter that keeps outlines as they were drawn, instead of rounding them to cells."""
 
     def __init__(self, tiled: TiledMap, frame: Frame, rules: Rules) -> None:
         super().__init__(tiled, frame, rules)

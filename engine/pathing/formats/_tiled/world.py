@@ -26,7 +26,7 @@ def maps_of_world(file: Path) -> list[Place]:
 
 
 def _matches(file: Path, pattern: Node) -> list[Place]:
-    """A pattern picks two numbers out of a file's name, which say where that map lies."""
+    """The maps whose file names match a pattern. It picks two numbers out of a name, which say where that map lies."""
     try:
         expression = re.compile(pattern["regexp"])
     except re.error as error:

@@ -25,7 +25,7 @@ def check_claimed_box(file: Path, size: Sequence[int], line: int | None = None) 
 
 
 def air_around(size: Sequence[int], origin: Any, margin: Any) -> VoxelGrid:
-    """An empty world that covers a box of a checked size at a user's `origin`, and a user's `margin` round it."""
+    """Make an empty world that covers a box of a checked size at the user's `origin`, with their `margin` round it."""
     corner = three_integers(origin, "origin")
     widths = three_integers(margin, "margin", "an integer, or an (x, y, z)") if np.iterable(margin) else [margin] * 3
     widths = [checks.integer(width, "margin", 0) for width in widths]

@@ -21,12 +21,14 @@ _MAX_SIDE = 2048  # Of a model. The editor's limit is 256, which is all that a v
 
 
 class Model(NamedTuple):
+    """One model of the file: its size, and its solid voxels."""
+
     size: Integers
     voxels: Kinds  # A row for each: x, y, z and its index in the palette
 
 
 class Node(NamedTuple):
-    """A transform, a group or a shape. Of an animated one, this is the first frame."""
+    """A node of the scene graph: a transform, a group or a shape. Of an animated one, this is the first frame."""
 
     is_hidden: bool
     children: tuple[int, ...] = ()
@@ -38,6 +40,8 @@ class Node(NamedTuple):
 
 @dataclasses.dataclass
 class Document:
+    """All that is read from a `.vox` file."""
+
     models: list[Model] = dataclasses.field(default_factory=list)
     nodes: dict[int, Node] = dataclasses.field(default_factory=dict)  # Node 0 is the root.
     hidden_layers: set[int] = dataclasses.field(default_factory=set)

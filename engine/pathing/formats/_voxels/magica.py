@@ -97,8 +97,8 @@ def _check_scene(file: Path, document: Document) -> None:
         order = list(graphlib.TopologicalSorter({0: ()} | graph).static_order())
     except graphlib.CycleError as error:
         raise MapFormatError(file, f"node {error.args[1][0]} of the scene contains itself") from None
-    nodes: dict[int, int] = {}  # How many there are at and beneath each node,
-    voxels: dict[int, int] = {}  # and how many voxels they place
+    nodes: dict[int, int] = {}  # The number of nodes at and beneath each node
+    voxels: dict[int, int] = {}  # The number of voxels that are placed at and beneath each node
     for number in order:
         if (node := document.nodes.get(number)) is None:
             raise MapFormatError(file, f"the scene needs a node {number}, which the file lacks")

@@ -50,7 +50,7 @@ def _is_mirror(matrix: Any) -> bool:
 
 
 def _moved(points: Floats, matrix: Any) -> Floats:
-    """Points under a transform. A matrix product would round differently from one machine to another."""
+    """Apply a transform to points, term by term. A matrix product would round differently from machine to machine."""
     return (
         points[:, :1] * matrix[:3, 0] + points[:, 1:2] * matrix[:3, 1] + points[:, 2:] * matrix[:3, 2] + matrix[:3, 3]
     )

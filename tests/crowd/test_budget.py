@@ -16,7 +16,7 @@ def planned(crowd):
 
 
 def expanded(crowd):
-    """Which search the planner has under way, and how far it has come."""
+    """The search that the planner has under way, and how far it has come."""
     run = crowd._unit_store.worlds[0].planner._jobs.searcher.ws.run[0]
     return int(run["generation"]), int(run["expanded"])
 

@@ -21,7 +21,7 @@ def ruled(seed, count, side=20):
 
 
 def climbing(side):
-    """Every step has a price."""
+    """A map on which every step has a price."""
     case = Case(np.random.default_rng(0), np.ones(side), {"diagonal": "never"})
     case.grid.set_edge(*zip(*case.steps, strict=True), 1)
     return case.grid

@@ -82,7 +82,7 @@ def test_each_unit_is_slowed_and_routed_by_its_own_costs():
 
 
 def test_nobody_is_pushed_onto_ground_or_over_a_step_that_is_closed_to_it():
-    """The validator would object. Each has a bay beside it that is open only to the unit that pushes."""
+    """Each unit has a bay beside it that is open only to its pusher. The validator would object to a push into it."""
     grid, fenced = drawn("#D#.#/....."), sketch("#.#.#/.....")
     fenced.set_edge((1, 1), (1, 0), math.inf, two_way=True)
     for world in (grid.for_costs({DOOR: 0}), fenced):

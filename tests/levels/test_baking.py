@@ -18,7 +18,7 @@ WINDINGS = pytest.mark.parametrize("winding", [1, -1])
 
 
 def random_triangles(rng):
-    """Some anywhere, and some with corners on the cells' borders, of which a few lie flat in one."""
+    """Random triangles: some anywhere, and some with corners on the cells' borders, of which a few lie flat in one."""
     loose, on_borders = rng.uniform(-2, 2, (6, 3, 3)), rng.integers(-6, 7, (9, 3, 3)) * SIZES
     for axis in range(3):
         on_borders[axis, :, axis] = on_borders[axis, 0, axis]

@@ -67,7 +67,7 @@ def walker_oracle(
         return -drop <= b[2] - a[2] <= climb and has_headroom(a, b)
 
     def is_clear(cell):
-        """Each column under its disc has a cell that is level with those next to it on the way to the centre."""
+        """Has each column under a walker's disc a cell that is level with the next ones toward the centre?"""
         span, found = range(-math.ceil(radius), math.ceil(radius) + 1), {(0, 0): cell}
         for dx, dy in sorted(itertools.product(span, span), key=lambda offset: sum(map(abs, offset)))[1:]:
             if math.hypot(max(abs(dx) - 0.5, 0), max(abs(dy) - 0.5, 0)) < radius:

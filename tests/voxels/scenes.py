@@ -107,7 +107,7 @@ class Scene:
             self.grid.remove_link(*self.links.popitem()[0])
 
     def steps_apart(self, a, b):
-        """As `within` counts them."""
+        """The steps between cells, as `within` counts them."""
         dx, dy, dz = np.abs(np.subtract(a, b)).tolist()
         if self.options is None:
             return max(dx, dy, dz)

@@ -16,14 +16,14 @@ LEAST_AMOUNT, MOST_AMOUNT = 1e-9, 1e9  # For a speed, a radius or a mass
 
 
 def repeated(values: NDArray[Any]) -> int | None:
-    """One of the values that occur more than once."""
+    """One of the values that occur more than once, or None if they are all distinct."""
     ordered = np.sort(values)
     repeats = ordered[1:][ordered[1:] == ordered[:-1]]
     return int(repeats[0]) if len(repeats) else None
 
 
 def rows_of(known: NDArray[np.int64], ids: Any, role: str, member: str, owner: str, *, repeats: bool = False) -> Rows:
-    """Where some ids are among the ascending ones that are known. `repeats` allows one to be given twice."""
+    """The positions of some ids among the ascending `known` ones. `repeats` allows an id to be given twice."""
     wanted = f"an id from add(), or a list of them (for a mask, pass {owner}.ids[mask])"
     given = checks.integers_of(checks.listed(ids), role, wanted)
     if given.ndim > 1:
@@ -44,19 +44,19 @@ def check_pairing(rows: Rows, others: NDArray[Any], kind: str) -> None:
 
 
 def chase_rows(known: NDArray[np.int64], ids: Any, targets: Any, member: str, owner: str) -> tuple[Rows, Rows]:
-    """The rows of followers, and of the one leader or the one each that they have."""
+    """The rows of some followers, and those of their leaders: one leader for all, or one for each."""
     rows = rows_of(known, ids, "ids", member, owner)
     leaders = rows_of(known, targets, "targets", member, owner, repeats=True)
     check_pairing(rows, leaders, "target")
-    if len(selfish := rows[rows == leaders]):
-        raise ValueError(f"{member} {known[selfish[0]]} cannot follow itself")
+    if len(own_leaders := rows[rows == leaders]):
+        raise ValueError(f"{member} {known[own_leaders[0]]} cannot follow itself")
     return rows, leaders
 
 
 def amounts_of(
     values: ArrayLike, name: str, count: int, members: str, least: float = LEAST_AMOUNT, most: float = MOST_AMOUNT
 ) -> Floats:
-    """One number for all, or one for each."""
+    """Check a user's amounts, such as speeds: one number for all the members, or one for each."""
     wanted = f"a number, or one for each of the {count} {members}"
     amounts = checks.array_of(values, name, wanted)
     if amounts.shape not in ((), (count,)):
@@ -74,7 +74,7 @@ def added_to(state: Any, own: Collection[str]) -> dict[str, Any]:
 
 
 def restore_added(owner: object, added: dict[str, Any]) -> None:
-    """Put those attributes back. One whose name has since become a property is left in `vars(owner)`."""
+    """Put back the attributes from `added_to`. One whose name is now a property is left in `vars(owner)`."""
     for name, value in added.items():
         if isinstance(getattr(type(owner), name, None), property):
             vars(owner)[name] = value

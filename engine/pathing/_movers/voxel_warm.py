@@ -1,4 +1,4 @@
-"""Steps that between them call every kernel that movers need on a walkers' map."""
+"""Warm-up steps, which between them call every kernel that movers need on a walkers' map."""
 
 import copy
 import math
@@ -26,7 +26,7 @@ def _use_crowd() -> None:
 
 
 def _use_jam() -> None:
-    """Two units that cannot pass, saved in the middle of a search."""
+    """Run two units that cannot pass each other, and save them in the middle of a search."""
     world = sample_world()
     world.unload((0, 1, 0), (99, 99, 99))
     crowd = Crowd(world.for_walkers(), budget=1)

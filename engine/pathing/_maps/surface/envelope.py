@@ -1,4 +1,4 @@
-"""The lower envelope of a surface."""
+"""The lower envelope of a surface: the least cost that each move has had since the map was prepared."""
 
 import math
 import weakref
@@ -20,7 +20,7 @@ class SurfaceEnvelope(Envelope):
 
     def __init__(self, tables: Any) -> None:
         super().__init__()
-        # For each kind of edit, by pair of nodes: the cost in the origin, and the least since
+        # For each kind of edit, by pair of nodes: the cost before the first edit, and the least cost since
         self._first: tuple[dict[int, float], ...] = {}, {}, {}
         self._least: tuple[dict[int, float], ...] = {}, {}, {}
         self.attach(tables)

@@ -1,4 +1,4 @@
-"""The numbers that a surface gives to its cells."""
+"""The node numbers of a surface's *footings*, which are the cells that a walker can stand on."""
 
 import weakref
 from typing import Any, Protocol
@@ -19,7 +19,9 @@ from ..voxels.store import table_for
 _SPARE, _LEAST_SPARE = 4, 4096  # A surface has room for one more node in so many, and for at least this many.
 
 
-class Holder(Protocol):
+class NodeHolder(Protocol):
+    """Something that keeps node numbers, such as a table of movers' routes."""
+
     def held_nodes(self) -> Nodes:
         """The nodes that must keep their numbers, even if they are closed."""
 
@@ -47,7 +49,7 @@ class FootingStore:
     """
 
     def __init__(self, rules: Rules) -> None:
-        self.epoch, self.holders = 0, weakref.WeakSet[Holder]()
+        self.epoch, self.holders = 0, weakref.WeakSet[NodeHolder]()
         tiles = np.zeros(2, ENTRY), np.zeros((1, TILE * TILE), np.int32), np.zeros(1, np.int64)
         free = np.zeros(0, np.int32), np.zeros(0, np.int32), np.zeros(1, SUPPLY)
         self._replace(Footings(np.zeros(1, FOOTING), *tiles, *free, rules))
@@ -76,16 +78,19 @@ class FootingStore:
         """Call a kernel whose first argument is the footings."""
         return compiled_for_pins(entry_point, kernel, self.footings, *arguments)(self.pin, *arguments)
 
-    def take(self, sightings: NDArray[Any], is_open: NDArray[np.bool_] | None) -> NDArray[Any]:
-        """Write footings. If numbers run short it makes more, given which nodes are open, or else returns the rest."""
-        while len(sightings := sightings[self.call(take_footings, sightings) :]):
+    def take(self, changes: NDArray[Any], is_open: NDArray[np.bool_] | None) -> NDArray[Any]:
+        """Write changed footings, and return the changes that could not be written.
+
+        If numbers run short, it makes more when `is_open` says which nodes are open, and stops when that is None.
+        """
+        while len(changes := changes[self.call(take_footings, changes) :]):
             if not self.footings.supply["tiles"][0]:
                 self._add_tiles(len(self.footings.corners) // 2 + 8)
             elif is_open is None:
                 break
             else:
-                self._make_numbers(len(sightings), is_open)
-        return sightings
+                self._make_numbers(len(changes), is_open)
+        return changes
 
     def restore(self, keys: Keys) -> None:
         """Number the cells of a new store as a saved game had them."""
@@ -94,9 +99,9 @@ class FootingStore:
         if not is_sound or (abs(cells_of(used)) > MAX_COORDINATE).any():
             raise ValueError("this saved game is damaged: its walkers' cells do not fit together")
         self._add_tiles(len(np.unique(corners_of(used % Z, TILE))))
-        self._restock(lengthened(self.footings.nodes, len(keys)))
+        self._list_free(lengthened(self.footings.nodes, len(keys)))
         call(restore_nodes, self.footings, keys)
-        self._restock(self.footings.nodes)
+        self._list_free(self.footings.nodes)
 
     def _make_numbers(self, wanted: int, is_open: NDArray[np.bool_]) -> None:
         """Free the numbers of the footings that are lost, and add more if that leaves too few."""
@@ -110,7 +115,9 @@ class FootingStore:
         spare = max(needed // _SPARE, _LEAST_SPARE)
         self.epoch += 1
         call(release_nodes, self.footings, is_kept)
-        self._restock(nodes if needed + spare // 2 <= self.size else lengthened(nodes, min(needed + spare, MAX_NODES)))
+        self._list_free(
+            nodes if needed + spare // 2 <= self.size else lengthened(nodes, min(needed + spare, MAX_NODES))
+        )
 
     def _add_tiles(self, more: int) -> None:
         footings, count = self.footings, len(self.footings.corners) + more
@@ -121,7 +128,7 @@ class FootingStore:
             footings._replace(table=table_for(footings.table, count), **tiles, free_tiles=free, supply=supply)
         )
 
-    def _restock(self, nodes: NDArray[Any]) -> None:
+    def _list_free(self, nodes: NDArray[Any]) -> None:
         """Take these records, and list the numbers and the tiles that are free."""
         free: Any = {"free_nodes": _stack_of(nodes["ground"] == 0), "free_tiles": _stack_of(self.footings.corners == 0)}
         self._replace(

@@ -24,7 +24,7 @@ class SurfaceRegions(RegionGraph, Accelerator):
 
     def __init__(self) -> None:
         super().__init__()
-        self.chunks = Labels(np.zeros(0, np.int32), np.zeros(0, np.int32))  # The part of a grid's that movers read
+        self.chunks = Labels(np.zeros(0, np.int32), np.zeros(0, np.int32))  # What movers read of a grid's `Chunks`
         self._pin: Any = None
         self.recover()
 
@@ -34,13 +34,13 @@ class SurfaceRegions(RegionGraph, Accelerator):
         self._is_joined = False
 
     def marks_for(self, tiles: int) -> NDArray[np.uint8]:
-        """The flags of so many tiles, which the surface sets as it is edited."""
+        """The flags of at least so many tiles, which the surface sets as it is edited."""
         if len(self._marks) < tiles:
             self._marks = np.append(self._marks, np.full(tiles - len(self._marks), UNLABELLED | UNLISTED, np.uint8))
         return self._marks
 
     def note(self, snapshot: Any, changes: Changes) -> None:
-        """The marks say more than the changes do, since those name nodes that may since have become other cells."""
+        """Ignore the changes, since they name nodes that may now be other cells. The tiles' marks say more."""
 
     def repair(self, snapshot: Any, allowance: Allowance) -> bool:
         if self._pin is None or self._pin.bundle is not snapshot.forward:

@@ -19,7 +19,7 @@ def _new_scratch(rows: int) -> tuple[Floats, Integers]:
 
 
 def _smooth(space: SurfaceSpace, cells: Nodes, offsets: Integers, longest: int, blocked: Keys) -> int:
-    """Call the kernel, which overwrites both arrays."""
+    """Smooth some routes, overwriting `cells` and `offsets`. Returns what `smooth_walks` does."""
     tables, marks = space.tables, _NO_MARKS
     with tables.lock:
         kept = space.smoothing_scratch = space.smoothing_scratch or _new_scratch(_KEPT_ROWS)

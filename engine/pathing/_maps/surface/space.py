@@ -53,7 +53,7 @@ class SurfaceSpace(SparseSpace):
         return Walker.checked(world.frame, **given | {"costs": dict(given["costs"])})
 
     def own_record(self) -> Record:
-        """All but the world. For a holder of the lock."""
+        """The saved form of this map, without its world. The caller holds the lock."""
         self.tables.plain()
         nodes = pack(np.diff(self.footings.keys, prepend=0), "<i8")
         preparation = self.tables.preparation.record(self.tables)
@@ -100,7 +100,7 @@ class SurfaceSpace(SparseSpace):
         return goals[:1] if not len(zone) else np.array([start]) if start in zone else zone
 
     def quick_budget(self, start: int, goal: int, is_bare: bool) -> int:
-        """The expansions that a query is worth before it waits for the accelerators.
+        """The expansions for a quick search, which is tried before the accelerators are repaired.
 
         On a prepared map it is the router's own first stage, so that the path is the same either way.
         """

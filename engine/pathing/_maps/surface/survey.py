@@ -16,7 +16,7 @@ from ...kernels.search.sources import EDGE
 from ...kernels.search.workspace import new_workspace
 from ...kernels.surface.nodes import TILE
 from ...kernels.surface.survey import (
-    SIGHTING,
+    FOOTING_CHANGE,
     list_columns,
     list_cost_changes,
     list_link_changes,
@@ -66,11 +66,11 @@ class SurveyedTables(SurfaceTables):
         self.settle()
 
     def expect(self, boxes: Boxes) -> None:
-        """Hear that blocks or links inside some boxes are about to change."""
+        """Note that blocks or links inside some boxes are about to change."""
         self._pending.append(boxes)
 
     def settle(self) -> None:
-        """Take in those changes, once the snapshot is retired."""
+        """Take in the changes that `expect` announced, once the snapshot is retired."""
         if not self._pending:
             return
         boxes = self._pending[0] if len(self._pending) == 1 else np.concatenate(self._pending)
@@ -96,8 +96,8 @@ class SurveyedTables(SurfaceTables):
         self.plain()
         if not (nodes := self.store.find(keys)).all():
             self.retire()
-            sightings = np.empty(len(keys), SIGHTING)
-            self._take(sightings[: self.store.call(number_cells, keys, sightings)], kept=keys)
+            changes = np.empty(len(keys), FOOTING_CHANGE)
+            self._take(changes[: self.store.call(number_cells, keys, changes)], kept=keys)
             nodes = self.store.find(keys)
         return nodes
 
@@ -105,12 +105,14 @@ class SurveyedTables(SurfaceTables):
         blocks, footings, lowest = self._blocks.blocks, self.store.footings, self._blocks.lowest
         if self._blocks_pin.bundle is not blocks:
             self._blocks_pin = pinned(blocks)
-        scan = compiled_for_pins(entry_point, scan_footings, blocks, footings, boxes, lowest, np.zeros(0, SIGHTING))
+        scan = compiled_for_pins(
+            entry_point, scan_footings, blocks, footings, boxes, lowest, np.zeros(0, FOOTING_CHANGE)
+        )
         likely = 16 if len(boxes) == 1 and boxes[0, 3] - boxes[0, 0] == 1 else 1024 + 128 * min(len(boxes), 1 << 16)
-        return listing(scan, self._blocks_pin, self.store.pin, boxes, lowest, likely=likely, dtype=SIGHTING)
+        return listing(scan, self._blocks_pin, self.store.pin, boxes, lowest, likely=likely, dtype=FOOTING_CHANGE)
 
-    def _take(self, sightings: NDArray[Any], kept: Keys | None = None) -> None:
-        if len(rest := self.store.take(sightings, None)):
+    def _take(self, changes: NDArray[Any], kept: Keys | None = None) -> None:
+        if len(rest := self.store.take(changes, None)):
             is_kept = self.costs < math.inf
             if kept is not None:
                 is_kept[self.store.find(kept)] = True

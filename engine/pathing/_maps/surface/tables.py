@@ -37,6 +37,8 @@ _ONE_REGION = np.ones(1, np.int32)
 
 @dataclasses.dataclass(eq=False)
 class SurfaceSnapshot(Snapshot):
+    """A surface's tables as searches see them between two edits."""
+
     has_cells = True
     step_band = 1 / 8
 
@@ -56,7 +58,11 @@ class SurfaceSnapshot(Snapshot):
         return [y, x] if self.forward.footings.rules.ways < 3 else [y, x, x + y, x - y]
 
     def move_costs(self) -> tuple[Floats, float]:
-        """A step costs one of these, or a diagonal's worth, plus a whole number of the last."""
+        """The costs from which all moves' costs are made, and the length of a diagonal.
+
+        A step costs one of them, or a diagonal's worth of one, plus a whole number of the last, which is the cost of a
+        climb.
+        """
         return np.concatenate([self.forward.costs, self._link_costs(), [self.forward.climb_cost]]), ROOTS[2]
 
     def cost_traits(self) -> CostTraits:
@@ -86,7 +92,7 @@ class SurfaceRouter(SparseRouter):
         self.store = snapshot.store
 
     def fit(self, snapshot: Snapshot) -> None:
-        """Make room for new nodes too, which ends any paused search."""
+        """Fit the router to a snapshot. If that has more nodes, the workspace is replaced, ending any paused search."""
         if 0 < len(self.ws.overlay) < len(snapshot.pieces):
             self._bindings.clear()
             self.ws = new_workspace(len(snapshot.pieces), snapshot.fan_out, len(self.ws.ends))
@@ -102,7 +108,10 @@ class SurfaceRouter(SparseRouter):
 
 
 class SurfaceTables(MapTables):
-    """Every edit is written as it comes. Only the regions and the prepared tables are left to the next query."""
+    """The costs and moves of a surface.
+
+    Every edit is written as it comes. Only the regions and the prepared tables are left to the next query.
+    """
 
     def __init__(self, store: FootingStore, rates: Rates) -> None:
         super().__init__(1)
@@ -129,7 +138,7 @@ class SurfaceTables(MapTables):
         return twin
 
     def take_all(self, steps: SurfaceSteps, pieces: Nodes, longest: int) -> None:
-        """Make new tables the same as some others."""
+        """Copy another surface's steps and pieces into these tables, which must be new."""
         for own, given in zip((*self._moves, self.costs, self._pieces), (*steps[:2], steps.costs, pieces), strict=True):
             own.view(np.uint8)[:] = given.view(np.uint8)
         self._more, self._longest = lengthened(steps.more, len(steps.more)), longest
@@ -146,7 +155,7 @@ class SurfaceTables(MapTables):
         return compiled_for_pins(entry_point, kernel, self.forward, *arguments)(self._pin, *arguments)
 
     def settings(self, pairs: EdgeTable, are_links: bool) -> Floats:
-        """The costs that an edit would have, if it made the steps or the links between some nodes as they are."""
+        """The present steps or links between pairs of nodes, as the costs that an edit would give to make them."""
         self.call(read_settings, pairs, are_links, costs := np.empty(len(pairs)))
         return costs
 

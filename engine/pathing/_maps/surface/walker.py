@@ -87,7 +87,7 @@ class Walker:
         )
 
     def rates(self, frame: Frame, rules: Rules) -> Rates:
-        """What the way across the cheapest ground costs."""
+        """The heuristic's rates for this walker: what the way across the cheapest ground costs."""
         least = float(rules.prices.min()) if rules.prices.min() < math.inf else 1.0
         slant = 1.0 if self.diagonal == "never" else ROOTS[2] - 1
         return Rates(least, least * slant, 0.0, self.climb_cost * frame.cell_height, 0.0)

@@ -80,7 +80,7 @@ class WalkerMap(VoxelMap):
         return self._search_space.world
 
     def _cells_at(self, places: Floats) -> Nodes:
-        """Feet are seldom exactly on a block, so a point takes the footing in its column that it is nearest."""
+        """The footing in its column that each point is nearest, since feet are seldom exactly on a block."""
         cells, space = np.empty(places.shape, np.int32), self._search_space
         with space.tables.lock:
             space.tables.plain()

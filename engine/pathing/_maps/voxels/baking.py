@@ -33,7 +33,7 @@ def checked_options(cell_size: Any, cell_height: Any, max_slope: Any, up: Any) -
 
 
 def bake(vertices: Any, faces: Any, frame: Frame, max_slope: float) -> VoxelSpace:
-    """The world of some faces. The borders of its cells lie on whole multiples of their size."""
+    """Make a voxel world from some faces. The borders of its cells lie on whole multiples of their size."""
     soup = _soup_of(vertices, faces, frame)
     total = np.zeros(1, MEASURES)
     total["low"], total["high"] = math.inf, -math.inf

@@ -13,7 +13,7 @@ from ...kernels.voxels.keys import BIAS, BITS, FIELD, X, Y, Z
 
 MAX_COORDINATE = 1_000_000
 NO_KEYS: Keys = np.zeros(0, np.int64)
-NO_SPACES: Boxes = np.zeros((0, 6), np.int64)  # A box here is (x0, y0, z0, x1, y1, z1); the last three are exclusive.
+NO_BOXES_3D: Boxes = np.zeros((0, 6), np.int64)  # A box here is (x0, y0, z0, x1, y1, z1); the last three are exclusive.
 
 _ORIGIN = BIAS * (X + Y + Z)
 _SHIFTS = np.array([0, BITS, 2 * BITS])
@@ -112,5 +112,5 @@ def cubes_in(box: NDArray[Any], side: int) -> Keys:
 
 
 def overlap(one: NDArray[Any], other: NDArray[Any]) -> NDArray[Any]:
-    """The box that two have in common, which may be inside out."""
+    """The intersection of two boxes, which is inside out if they do not meet."""
     return np.append(np.maximum(one[:3], other[:3]), np.minimum(one[3:], other[3:]))

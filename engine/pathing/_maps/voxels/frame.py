@@ -38,7 +38,7 @@ class Frame:
 
     @property
     def lift(self) -> float:
-        """What a cell of height counts for in a distance, beside one across."""
+        """The ratio of a cell's height to its width, by which heights are scaled in a distance."""
         return self.cell_height / self.cell_size
 
     @property
@@ -50,6 +50,6 @@ class Frame:
         return np.ascontiguousarray((corners * self.sizes + self.offset)[..., AXES[self.up]])
 
     def from_world(self, points: Floats) -> Floats:
-        """The reverse of `to_world`."""
+        """Positions in cells, from positions in the game. It is the reverse of `to_world`."""
         with np.errstate(over="ignore"):
             return (points[..., AXES[self.up]] - self.offset) / self.sizes

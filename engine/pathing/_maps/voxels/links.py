@@ -1,4 +1,4 @@
-"""The links of a voxel world, and what a heuristic makes of them."""
+"""The links of a voxel world, and the *portals* into which the heuristic groups them."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -63,7 +63,10 @@ def _costs_through_space(links: NDArray[Any], rates: Rates) -> NDArray[Any]:
 
 
 def portals_for(links: NDArray[Any], rates: Rates) -> NDArray[Any]:
-    """The links that beat the way through empty space, as a few groups, made by halving the most spread-out one."""
+    """Group into a few portals the links that are cheaper than the way through empty space.
+
+    The groups are made by halving the most spread-out one, again and again.
+    """
     links = links[links["cost"] < _costs_through_space(links, rates)]
     ends, groups = np.hstack([cells_of(links["tail"]), cells_of(links["head"])]), [np.arange(len(links))]
     while len(groups) < min(len(links), MAX_PORTALS):

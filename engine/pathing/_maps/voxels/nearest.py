@@ -13,7 +13,7 @@ from .regions import AirRegions
 
 
 def _offsets(first: int, stop: int, x: int) -> Iterator[tuple[int, int]]:
-    """The sectors of a run, nearest a coordinate first: how far each is from that, and from the first."""
+    """For each sector of a run, nearest `x` first: its gap from `x`, and its offset from the first sector."""
     gaps = [(max(left - x, x - left - SECTOR + 1, 0), left - first) for left in range(first, stop, SECTOR)]
     return iter(sorted(gaps))
 

@@ -42,7 +42,7 @@ def _by_length(faces: Any) -> list[NDArray[Any]]:
 
 
 def _cut(polygons: Indices, vertices: Floats) -> Indices:
-    """The triangles of polygons of one length: a fan for each that its first corner sees all of, or else its ears."""
+    """Cut polygons of one length into triangles: as a fan if the first corner sees it all, or by ear clipping."""
     if (length := polygons.shape[1]) == 3:
         return polygons
     spokes = vertices[polygons[:, 1:]] - vertices[polygons[:, :1]]

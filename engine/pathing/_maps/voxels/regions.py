@@ -41,7 +41,7 @@ class AirRegions(RegionGraph, Accelerator):
     def recover(self) -> None:
         self._noted: list[Boxes] = []
         self._stale: Keys | None = None  # The sectors that are to be listed again; None for all
-        self._sectors, self._doors = NO_KEYS, np.zeros(0, DOOR)  # Those that have been
+        self._sectors, self._doors = NO_KEYS, np.zeros(0, DOOR)  # The sectors that have been listed, and their doors
         self._joined: object = None  # The table of links that the regions were joined with, while they hold
 
     def note(self, snapshot: Snapshot | None, changes: Changes) -> None:

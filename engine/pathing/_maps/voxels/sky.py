@@ -1,4 +1,4 @@
-"""The sectors of a world's sky that hold nothing, as runs along x. So an empty world takes little, however big."""
+"""The empty sectors of a world's sky, stored as runs along x so that a big empty world takes little memory."""
 
 import functools
 from typing import Any

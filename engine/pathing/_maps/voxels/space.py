@@ -1,4 +1,4 @@
-"""A voxel world as queries see it, which is as a flier does; and its edits."""
+"""A voxel world as the map that fliers search, and the edits of that world."""
 
 import contextlib
 import dataclasses
@@ -22,7 +22,7 @@ from .links import Link, Links
 from .nearest import nearest_air
 from .sparse_space import SparseSpace
 from .store import BlockStore
-from .tables import AirTables, FlightRouter
+from .tables import AirTables, FlierRouter
 
 MAX_ZONE = 2**24  # The cells on the rims of the zones of one query
 
@@ -33,10 +33,10 @@ class Follower(Protocol):
     def retire(self) -> None: ...
 
     def expect(self, boxes: Boxes) -> None:
-        """Hear that blocks or links inside some boxes are about to change."""
+        """Note that blocks or links inside some boxes are about to change."""
 
     def settle(self) -> None:
-        """Take in those changes."""
+        """Take in the changes that `expect` announced."""
 
 
 class VoxelSpace(SparseSpace):
@@ -119,11 +119,11 @@ class VoxelSpace(SparseSpace):
         return nearest_air(air, regions, targets, excluded[excluded != start], self.frame.lift)
 
     def reopen_edited(self, searcher: Searcher, version: int) -> bool | None:
-        assert isinstance(searcher, FlightRouter)
+        assert isinstance(searcher, FlierRouter)
         return searcher.reopen_edited()
 
     def shared_lease(self) -> ReadLease:
-        """A flow field keeps its nodes, so each has a router of its own."""
+        """A new lease each time, because a flow field keeps its nodes and so needs a router of its own."""
         return ReadLease(self.tables, accelerated=False)
 
     def refuses(self, snapshot: Any, start: int, goals: Keys) -> bool:
@@ -146,7 +146,10 @@ class VoxelSpace(SparseSpace):
         return int(found[0]) if len(found) else None
 
     def zone(self, snapshot: Any, start: int, goals: Keys, within: int) -> Keys:
-        """Moves enter a zone at its rim, so only that is listed, with the heads of the links that lead inside."""
+        """The cells on which a route to within so many steps of some goals may end.
+
+        Moves enter a zone at its rim, so only that is listed, with the heads of the links that lead inside.
+        """
         centres, heads = cells_of(goals).astype(np.int64), np.append(snapshot.forward["head"], start)
         is_inside = np.zeros(len(heads), bool)
         for centre in centres:
@@ -186,7 +189,7 @@ class VoxelSpace(SparseSpace):
         space.edits = record["version"]
         return space
 
-    def _new_pricer(self, snapshot: Snapshot) -> FlightRouter:
+    def _new_pricer(self, snapshot: Snapshot) -> FlierRouter:
         return self.tables.new_router(snapshot)
 
 

@@ -109,7 +109,7 @@ class SparseSpace(SearchSpace):
         return packed(cells)
 
     def from_rows(self, written: Nodes) -> Nodes:
-        """The cells of a path, which its routers have already written as such."""
+        """Return a path's rows unchanged, since this map's routers write them as cells."""
         return written
 
     def gaps(self, origin: int, nodes: Any) -> Floats:
@@ -117,7 +117,7 @@ class SparseSpace(SearchSpace):
         return np.sqrt(x * x + y * y + (z * self.frame.lift) ** 2)
 
     def mirror(self, snapshot: Snapshot) -> Any:
-        """A queue's copy of the map, which a voxel world does without."""
+        """Return None, since a queue keeps no copy of a voxel world."""
 
     def is_clear(self, route: Keys) -> bool:
         """Can each move of a route be made on the map as it is?"""
@@ -133,7 +133,7 @@ class SparseSpace(SearchSpace):
 
     @abc.abstractmethod
     def _new_pricer(self, snapshot: Snapshot) -> SparseRouter:
-        """A router that is only to price routes."""
+        """Make a router that is used only to price routes."""
 
     def leads(self, starts: Keys, goals: Keys) -> Mask:
         """For each pair of cells, is there a route from the first to the second?"""
@@ -157,8 +157,8 @@ class SparseSpace(SearchSpace):
 
     @abc.abstractmethod
     def zone(self, snapshot: Snapshot, start: int, goals: Keys, within: int) -> Keys:
-        """The cells, in order, on which a route from a start may end that is to come so near any of some goals."""
+        """The sorted cells on which a route from `start` may end, if it is to come `within` reach of any goal."""
 
     def quick_budget(self, start: int, goal: int, is_bare: bool) -> int:
-        """The expansions that a query is worth before it waits for the accelerators."""
+        """The expansions for a quick search, which is tried before the accelerators are repaired."""
         return 2048

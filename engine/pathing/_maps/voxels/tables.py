@@ -19,11 +19,11 @@ from ...kernels.runtime.compiler import entry_point
 from ...kernels.search.workspace import new_workspace
 from ...kernels.voxels.blocks import Blocks
 from ...kernels.voxels.directions import ROOTS
-from ...kernels.voxels.flights import CUBE, POOL, VOLUME, Cubes, FlierMoves, forget_cubes, number_voxels, reread_cubes
 from ...kernels.voxels.heuristics import Rates, SpaceDistance
 from ...kernels.voxels.keys import ENTRY
+from ...kernels.voxels.moves import CUBE, POOL, VOLUME, Cubes, FlierMoves, forget_cubes, number_voxels, reread_cubes
 from ..edit_log import EditLog
-from .cells import NO_SPACES
+from .cells import NO_BOXES_3D
 from .links import Links, portals_for, turned_portals
 from .regions import AirRegions
 from .store import BlockStore
@@ -41,7 +41,11 @@ class SearchTooBig(ValueError):
 
 @dataclasses.dataclass(eq=False)
 class AirSnapshot(Snapshot):
-    """The world's own has no nodes, and only the links for sources. A router's `view` of it has both."""
+    """A voxel world as fliers' searches see it between two edits.
+
+    The world's own snapshot has no nodes, and its `forward` and `backward` are only tables of links. A router's `view`
+    of it has nodes and moves.
+    """
 
     has_cells = True
     step_band = 1 / 16  # Three lengths of move make so many ways nearly equal that a wide band would keep reopening.
@@ -67,15 +71,15 @@ class AirSnapshot(Snapshot):
         return []
 
 
-class FlightRouter(SparseRouter):
-    """A router with a pool of cubes, which doubles whenever a search outgrows it."""
+class FlierRouter(SparseRouter):
+    """A router that numbers voxels from its own pool of cubes, which doubles whenever a search outgrows it."""
 
     _numbered: Cubes
     _view: AirSnapshot | None
 
     def __init__(self, snapshot: AirSnapshot) -> None:
         super().__init__(0, snapshot)
-        self.partner: FlightRouter | None = None  # It searches from the other end.
+        self.partner: FlierRouter | None = None  # It searches from the other end.
         self._snapshot = snapshot
         self._reread: Nodes | None = None
         self._make_pool(_FIRST_CUBES)
@@ -112,7 +116,10 @@ class FlightRouter(SparseRouter):
         return True
 
     def reopen_edited(self) -> bool | None:
-        """Have a paused search expand again what it has reached of the cubes that its last `view` read again."""
+        """Have a paused search expand again the nodes that it has reached in cubes that edits have touched.
+
+        Returns None if the last `view` could not take in the edits.
+        """
         if self._reread is None:
             return None
         firsts = self._reread.astype(np.int64) * VOLUME
@@ -157,20 +164,20 @@ class FlightRouter(SparseRouter):
 
 
 class AirTables(MapTables):
-    """Fliers search the blocks as they are, so only the regions ever need repair."""
+    """The tables of a fliers' map. Fliers search the blocks as they are, so only the regions ever need repair."""
 
     def __init__(self, store: BlockStore, links: Links) -> None:
         super().__init__(MAX_NODES)
-        self._store, self._links, self._log = store, links, EditLog(NO_SPACES)
+        self._store, self._links, self._log = store, links, EditLog(NO_BOXES_3D)
         self._regions = AirRegions(store, links)
         self.accelerators = [self._regions]
         self._last: AirSnapshot | None = None
 
-    def new_router(self, snapshot: Any) -> FlightRouter:
-        return FlightRouter(snapshot)
+    def new_router(self, snapshot: Any) -> FlierRouter:
+        return FlierRouter(snapshot)
 
     def note(self, boxes: Boxes, *, is_sky_lost: bool = False) -> None:
-        """Hear of an edit inside some boxes that is about to be made, once the snapshot is retired."""
+        """Note an edit inside some boxes that is about to be made, once the snapshot is retired."""
         self._regions.note(self._last, None if is_sky_lost else boxes)
         self._log.note(self.version + 1, boxes)
         self.version += 1
@@ -188,7 +195,7 @@ class AirTables(MapTables):
             )
             moves = forward, backward, heuristic, heuristic, 1.0, NOWHERE, _REGIONS, True, 26 + most
             last = self._last = AirSnapshot(*moves, 0, None, None, blocks=self._store.blocks, log=self._log)
-        return dataclasses.replace(last, version=self.version, blocks=self._store.blocks), NO_SPACES
+        return dataclasses.replace(last, version=self.version, blocks=self._store.blocks), NO_BOXES_3D
 
     def _forget_edits(self) -> None:
-        """The regions are told of each edit as it is made."""
+        """Do nothing, since the regions are told of each edit as it is made."""

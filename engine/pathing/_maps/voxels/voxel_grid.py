@@ -207,7 +207,7 @@ class VoxelGrid(VoxelMap):
             return found
 
     def _restore_walkers(self, record: Record) -> WalkerMap:
-        """The map from `for_walkers` in a saved game. Those name this method, so it keeps its name."""
+        """Restore a map from `for_walkers`. Saved games name this method, so it keeps its name."""
         return self._walkers_for(SurfaceSpace.walker_in(record, self._search_space, "WalkerMap"), record)
 
     def _prepare(self, hierarchy: bool, max_bytes: int) -> None:

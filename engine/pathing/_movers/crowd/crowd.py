@@ -102,7 +102,7 @@ class Crowd:
             self._is_busy = True
             if not len(nodes):
                 return np.zeros(0, np.int64)
-            self._holds_changed |= all(known.grid is not grid for known in store.worlds)  # A new one needs the tolls.
+            self._holds_changed |= all(known.grid is not grid for known in store.worlds)  # A new world needs tolls.
             ids = store.add(grid, nodes, speeds)
             self._share_budget()
             return ids
@@ -294,7 +294,7 @@ class Crowd:
 
     @property
     def _any_steps(self) -> Steps:
-        """The steps of one world, which tell a kernel the type of those of all."""
+        """The first world's steps, from which a kernel learns the type of every world's steps."""
         return self._unit_store.worlds[0].planner.live_map.steps
 
     def _nodes(self, cells: Any, role: str, *, are_open: bool = False) -> Nodes:
@@ -321,16 +321,16 @@ class Crowd:
             planner.budget = self._crowd_budget and max(self._crowd_budget // shares, 1)
 
     def _held(self) -> Nodes:
-        """The cells of the units that nothing can push, in order."""
+        """The sorted cells of the units that nothing can push."""
         units = self._unit_store.arrays.units
         return np.sort(units["cell"][units["holds"] | units["is_stranded"] != 0])
 
     def _tick_alone(self, snapshot: GridSnapshot, is_edited: bool) -> None:
-        """Advance a crowd that has one world. Another thread may have edited that since the planner followed it."""
+        """Advance a crowd that has one world, which another thread may have edited since `follow_map`."""
         self._tick(self._unit_store.worlds[0].begin_tick(snapshot) or is_edited)
 
     def _take_in(self, snapshots: list[GridSnapshot]) -> bool:
-        """Begin a tick on several worlds, and put tolls on the units that theirs have stranded. True on any change."""
+        """Begin a tick on several worlds, and put tolls on units that have no move left. True on any change."""
         pairs = list(zip(self._unit_store.worlds, snapshots, strict=True))
         edits = [world.begin_tick(snapshot) for world, snapshot in pairs]
         if call(find_stranded, self._unit_store.arrays, self._any_steps):
@@ -350,13 +350,13 @@ class Crowd:
                 first += len(world.table.records)
         is_busy, is_jammed = call(tick, store.arrays, planner.live_map.steps)
         if len(worlds) > 1:
-            store.keep_time()
+            store.sync_ticks()
         self._is_busy = is_busy or (had_work and any(world.planner.has_work() for world in worlds))
         if is_jammed:
             self._find_detours()
 
     def _find_detours(self) -> None:
-        """The worlds have one credit for detours, so they take it in turn to go first."""
+        """Search for detours in each world. The worlds share one credit, so they take it in turn to go first."""
         store = self._unit_store
         first = int(store.arrays.routes.progress["tick"][0])
         for turn in range(first, first + len(store.worlds)):

@@ -6,41 +6,41 @@ from ..._core.saving import Format, Record, pack, unpack
 
 
 def _without_orders(record: Record) -> Record:
-    """A crowd's format 2 has zones, leaders, holds and a budget. A search that was under way is begun again."""
+    """Upgrade to format 2, which adds zones, leaders, holds and a budget. A search under way is begun again."""
     units = record["units"]
     zeros = np.zeros(len(unpack(units["cell"], "<i4")))
     units = units | dict.fromkeys(("doubts", "holds", "is_loose"), pack(zeros, "u1"))
     units |= dict.fromkeys(("within", "waited"), pack(zeros, "<i4"))
     units |= dict.fromkeys(("leader", "anchor"), pack(zeros - 1, "<i4"))
-    clock = {name: record[name] for name in ("tick", "seed", "credit")} | {"vacated": 1}
-    return record | {"units": units, "clock": clock, "budget": None, "search": None, "reviews": []}
+    progress = {name: record[name] for name in ("tick", "seed", "credit")} | {"vacated": 1}
+    return record | {"units": units, "clock": progress, "budget": None, "search": None, "reviews": []}
 
 
 def _with_usual_edges(record: Record) -> Record:
-    """A crowd's format 3 has how its copies of the map's edges lag behind."""
+    """Upgrade to format 3, which adds how the planner's copies of the map's edges lag behind the map."""
     return record | {name: record[name] and record[name] | {"edges": None} for name in ("unseen", "search")}
 
 
 def _before_the_router(record: Record) -> Record:
-    """A crowd's format 4 has which requests the router has deferred, the repairs that are owed, and the tolls."""
+    """Upgrade to format 4, which adds the requests that the router deferred, the repairs owed, and the tolls."""
     units, is_held = record["units"], unpack(record["units"]["holds"], "u1") != 0
     tolled = pack(np.sort(unpack(units["cell"], "<i4")[is_held]), "<i4")
     return record | {"units": units | {"deferred": pack(is_held * 0, "u1")}, "repairs": None, "tolled": tolled}
 
 
 def _without_queues(record: Record) -> Record:
-    """A crowd's format 5 has how long each unit has queued for a lane."""
+    """Upgrade to format 5, which adds how long each unit has queued for a lane."""
     return record | {"units": record["units"] | {"queued": pack(unpack(record["units"]["holds"], "u1") * 0, "<u2")}}
 
 
 def _with_one_world(record: Record) -> Record:
-    """A crowd's format 6 has the other worlds that some of its units walk on, and which units are stranded."""
+    """Upgrade to format 6, which adds the other worlds that some units walk on, and which units are stranded."""
     stranded = pack(unpack(record["units"]["holds"], "u1") * 0, "u1")
     return record | {"units": record["units"] | {"is_stranded": stranded}, "worlds": []}
 
 
 def _on_the_level(record: Record) -> Record:
-    """A crowd's format 7 has how far above its cell each unit is drawn, in every world."""
+    """Upgrade to format 7, which adds how far above its cell each unit is drawn, in every world."""
 
     def levelled(world: Record) -> Record:
         return world | {

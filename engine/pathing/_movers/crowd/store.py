@@ -18,7 +18,7 @@ from ..planning.table import aligned_records
 from ..roster import Rows, repeated
 from .world import CrowdWorld, check_same_place, space_for_crowd
 
-_COUNTERS = ("seed", "credit", "vacated")  # Those that are saved
+_COUNTERS = ("seed", "credit", "vacated")  # The fields of COUNTERS that are saved
 
 
 class UnitStore:
@@ -30,7 +30,7 @@ class UnitStore:
     def __init__(self, grid: Any, seed: int, record: Record | None = None) -> None:
         size, order, counters = space_for_crowd(grid).size, np.zeros(0, np.int32), np.zeros(1, COUNTERS)
         counters["seed"], self._memory, self.next_id = seed, PlanningMemory(size), 0
-        self._is_in_flux = False  # Seen true only after an interrupt has cut a change short.
+        self._is_in_flux = False  # True during a change, and after an interrupt has cut one short.
         self._by_id: Rows | None = None  # The rows in the order of their ids, if there are several worlds
         self.worlds = self._restore_worlds(record, counters) if record else [CrowdWorld(grid, self._memory)]
         reservations = np.full(size * RESERVATION.itemsize // 4, NONE, np.int32).view(RESERVATION)
@@ -42,7 +42,7 @@ class UnitStore:
 
     @property
     def arrays(self) -> CrowdArrays:
-        """The arrays as they are now. The pool of routes is replaced when it needs room."""
+        """The crowd's current arrays. They change whenever the pool of routes is replaced by a larger one."""
         if self._is_in_flux:  # After Ctrl-C, no kernel may follow a stale row.
             self._join()
             leaders = self._arrays.units["leader"]
@@ -55,7 +55,7 @@ class UnitStore:
         return self._arrays
 
     def by_id(self, values: NDArray[Any]) -> NDArray[Any]:
-        """Some values that are by row, in the order of ids. It may be the same array."""
+        """Reorder values from the order of rows to the order of ids. The result may be the same array."""
         return values if self._by_id is None else values[self._by_id]
 
     def rows_at(self, places: Rows) -> Rows:
@@ -111,7 +111,7 @@ class UnitStore:
         changed["speed"] = speeds
         self.arrays.units[rows] = changed
 
-    def keep_time(self) -> None:
+    def sync_ticks(self) -> None:
         """Give every world the tick of the first, which is the one that kernels advance."""
         for world in self.worlds[1:]:
             world.table.routes.progress["tick"] = self.worlds[0].table.routes.progress["tick"]
@@ -143,7 +143,7 @@ class UnitStore:
         self._reserve(0, order)
 
     def _join(self) -> None:
-        """Make one array of the records of all the worlds, once any of those has changed."""
+        """Gather the units' records from all the worlds into one array, after any world's have changed."""
         worlds, units, self._by_id = self.worlds, self.worlds[0].table.records, None
         if len(worlds) > 1:
             units, first = aligned_records(UNIT, sum(len(world.table.records) for world in worlds)), 0
@@ -151,9 +151,9 @@ class UnitStore:
                 world.table.move_to(units[first : (first := first + len(world.table.records))])
                 world.table.records["world"] = index
             self._by_id = units["id"].argsort(kind="stable")
-            self.keep_time()
+            self.sync_ticks()
         self._arrays = self._arrays._replace(
-            units=units, lands=np.array([int(each.live_map) for each in worlds], np.int64)
+            units=units, live_maps=np.array([int(each.live_map) for each in worlds], np.int64)
         )
 
     @contextlib.contextmanager

@@ -1,4 +1,4 @@
-"""Steps that between them call every kernel that a crowd and its planner need."""
+"""Warm-up steps, which between them call every kernel that a crowd and its planner need."""
 
 import copy
 from collections.abc import Callable
@@ -37,7 +37,7 @@ def _use_crowd(cost: float, linked: bool) -> None:
 
 
 def _use_jam() -> None:
-    """Two units that cannot pass, saved in the middle of a search."""
+    """Run two units that cannot pass each other, and save them in the middle of a search."""
     crowd = Crowd(Grid(np.arange(1, 7).reshape(1, -1) / 8), budget=1)
     crowd.move_to(crowd.add([(0, 0), (3, 0)]), (5, 0))
     crowd.hold(1)

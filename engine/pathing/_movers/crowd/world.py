@@ -26,7 +26,8 @@ from ..planning.pool import ROUND
 from ..planning.surface import NumberedSurface
 from ..planning.table import RouteTable
 
-_DETOURS = 8, 2  # One may take this fraction of the budget; the second if planning has left half of it.
+# One detour may take the budget divided by the first number, or by the second if planning has left over half of it.
+_DETOURS = 8, 2
 
 
 def space_for_crowd(grid: object) -> Any:
@@ -42,7 +43,7 @@ def space_for_crowd(grid: object) -> Any:
 
 
 def _outline(space: GridSpace) -> str:
-    """All that two maps of the same place have in common, in words."""
+    """Describe, for an error message, all that two maps of the same place must have in common."""
     layout, wrap = space.options.get("layout"), space.options.get("wrap")
     kind = "HexGrid" if layout else "Floors" if space.lattice.pitch else "Grid"
     rule = f" with layout={layout!r}" if layout else f" with wrap={wrap!r}" if wrap else ""
@@ -81,11 +82,11 @@ class CrowdWorld:
         return is_edited
 
     def plan(self, arrays: CrowdArrays, first: int, is_crowded: bool) -> None:
-        """Spend the tick's budget on homes and routes for its units, whose rows begin at `first`."""
+        """Spend the tick's budget on homes and routes for this world's units, whose rows begin at `first`."""
         self._left = self.planner.work(self._find_homes(arrays, first) if is_crowded else 0)
 
     def find_detours(self, arrays: CrowdArrays, index: int) -> None:
-        """Search for its units that are jammed. `index` is its place among the crowd's worlds."""
+        """Search for detours for this world's jammed units. `index` is its place among the crowd's worlds."""
         self.table.make_room(8 * len(arrays.units))
         planner, whole = self.planner, self._whole
         most = whole // _DETOURS[2 * self._left > whole] + 64
@@ -104,7 +105,7 @@ class CrowdWorld:
         return arrays if arrays.routes is self.table.routes else arrays._replace(routes=self.table.routes)
 
     def _find_homes(self, arrays: CrowdArrays, first: int) -> int:
-        """Find homes for its units that are crowded out. Returns the work."""
+        """Find homes for this world's units that are crowded out of their goals. Returns the work."""
         planner, units, budget = self.planner, self.table.records, self._whole // 4 + 1
         if not len(rows := np.flatnonzero(units["state"] == CROWDED)):
             return 0
@@ -119,7 +120,7 @@ class CrowdWorld:
 
 @contextlib.contextmanager
 def hold_all(worlds: list[CrowdWorld]) -> Iterator[list[GridSnapshot]]:
-    """The maps of several worlds, which no edit can change until the block ends.
+    """Give snapshots of several worlds' maps, and keep edits away until the block ends.
 
     It takes the maps' own locks, because renewing one lease while holding another could deadlock with an edit.
     """

@@ -14,10 +14,10 @@ from ...kernels.grid.steps import Steps
 
 
 class FrozenMap:
-    """Memory for the moves of one grid at a time, with tolls. No edit of that grid changes it."""
+    """A buffer that holds a copy of one grid's moves at a time, with tolls. Edits of that grid do not reach it."""
 
     def __init__(self, size: int) -> None:
-        self.owner: object = None  # Whatever its last user chose, to know that no other has used it since
+        self.owner: object = None  # A token from its last user, which shows that no other has used it since
         self._costs, self._around = np.full(size, np.inf), np.full(size, 0, np.uint16)
         self._rules: NDArray[Any] = NO_RULES  # These are allocated when first needed.
         self._prices, self._untolled = NO_PRICES, self._costs
@@ -39,7 +39,7 @@ class FrozenMap:
         return forward, backward
 
     def untolled_costs(self) -> Floats:
-        """The costs of the map as it was copied."""
+        """The costs of the map when it was copied, without the tolls."""
         costs = self._costs.copy()
         costs[self._tolled] = self._under
         return costs

@@ -1,7 +1,7 @@
 """The planner's own view of a grid's costs, links and edges.
 
-The grid's log says where to look, but it is coarser on a restored grid. So the verdict comes from comparing costs and
-links, and is the same either way.
+The grid's log of edits says where to look for changes, but the log is coarser on a restored grid. So what has changed
+is decided by comparing costs and links, which gives the same answer either way.
 """
 
 from typing import Any
@@ -29,7 +29,10 @@ def _moves_of(snapshot: GridSnapshot) -> Moves:
 
 
 def _tolled(edges: EdgeSet, held: Nodes, toll: float, space: GridSpace) -> EdgeSet:
-    """A step with a price does not pay for the cell that it enters, so it needs a toll of its own."""
+    """Return the edges with a toll on each priced step into a `held` cell.
+
+    A step with a price does not pay for the cell that it enters, so it needs a toll of its own.
+    """
     if not edges.priced or not len(held):
         return edges
     y, x = np.divmod(held[:, None], space.width)

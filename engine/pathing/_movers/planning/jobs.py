@@ -1,4 +1,4 @@
-"""The searches that take many ticks."""
+"""The base classes that run a planner's *jobs*: the searches that take many ticks."""
 
 import abc
 from typing import Any
@@ -21,9 +21,9 @@ from .record import cells_and_values
 
 
 class Jobs(abc.ABC):
-    """Runs a planner's jobs on a copy of the map that is changed only between them.
+    """Runs a planner's jobs on a copy of the map that is changed only between jobs.
 
-    So edits cannot starve a job, and a saved one can be run again.
+    Edits therefore cannot starve a job, and a saved one can be run again.
     """
 
     searcher: Searcher
@@ -34,7 +34,7 @@ class Jobs(abc.ABC):
 
     @property
     def jumping(self) -> GridSnapshot | None:
-        """The copy, if the router can jump on it and it is the same as the map with its tolls."""
+        """The copy of the map, if it has jumps and is the same as the map with its tolls; otherwise None."""
         return None
 
     @abc.abstractmethod
@@ -42,7 +42,7 @@ class Jobs(abc.ABC):
 
     @abc.abstractmethod
     def note(self, snapshot: GridSnapshot, cells: Nodes) -> None:
-        """Hear that the tracker has taken in a snapshot, and changed these cells and perhaps links and edges."""
+        """Note that the tracker has taken in a snapshot, which changed these cells and perhaps links and edges."""
 
     @abc.abstractmethod
     def work(self, routes: Routes, live_map: LiveMap, deferred: int, budget: int, whole: int) -> int:
@@ -85,7 +85,7 @@ class Jobs(abc.ABC):
 
 
 class JobsOnOwnCopy(Jobs, abc.ABC):
-    """Runs jobs on a copy that one planner has to itself, and copies edits into that between them."""
+    """Runs jobs on a copy of the map that one planner has to itself, and copies edits into it between jobs."""
 
     _is_current: bool  # Is the copy the same as the tracker's view?
 

@@ -20,6 +20,8 @@ Kind = TypeVar("Kind", bound=Searcher)
 
 
 class _Planner(Protocol):
+    """What `PlanningMemory` needs of a `Planner`."""
+
     world: object
 
     @property
@@ -31,16 +33,17 @@ class _Planner(Protocol):
 
 
 def working_in(ws: Workspace, searcher: Kind) -> Kind:
-    """Have a searcher that was made for no nodes use the large arrays of a workspace, which others use too."""
+    """Make a searcher use the large arrays of a shared workspace. The searcher must have been made for 0 nodes."""
     searcher.ws = searcher.ws._replace(nodes=ws.nodes, overlay=ws.overlay, run=ws.run, occupied=ws.occupied)
     return searcher
 
 
 class PlanningMemory:
-    """What planners on maps of `size` cells share. They run one at a time.
+    """The memory that planners on maps of `size` cells share. The planners run one at a time.
 
-    That is the pool of routes, `ws` for the searches that end within a call, and scratch. None of those changes a run.
-    On many large worlds they also take turns at one workspace for jobs, which does.
+    They share the pool of routes, the workspace `ws` for searches that end within a call, and scratch. Sharing those
+    does not change how movers move. On many large worlds they also take turns at one workspace for jobs, and that does
+    change it.
     """
 
     def __init__(self, size: int) -> None:
@@ -71,13 +74,13 @@ class PlanningMemory:
             self._spare_marks.append(np.full(self.size, 0, np.uint8))
 
     def scratch_for(self, snapshot: GridSnapshot) -> tuple[Integers, ...]:
-        """The scratch of a `LiveMap`. A map needs more once it has a closed step."""
+        """The scratch arrays for a snapshot's `LiveMap`. A map needs longer ones once it has a closed step."""
         if len(self._scratch[0]) < (pieces := len(snapshot.regions)):
             self._scratch = np.zeros(pieces, np.int64), np.zeros(pieces, np.int32), np.empty(pieces, np.int32)
         return self._scratch
 
     def borrow_marks(self) -> NDArray[np.uint8]:
-        """A zero for each cell."""
+        """Lend a table with a zero for each cell, which the caller gives back with `return_marks`."""
         return self._spare_marks.pop() if self._spare_marks else np.zeros(self.size, np.uint8)
 
     def return_marks(self, marks: NDArray[np.uint8]) -> None:
@@ -85,7 +88,7 @@ class PlanningMemory:
         self._spare_marks.append(marks)
 
     def is_too_much(self, world: object) -> bool:
-        """With movers on this world too, would it take too much for each planner to run its own jobs?"""
+        """With movers on this world too, would a workspace and a map copy for each planner take too much memory?"""
         return self._are_many(self._worlds() | {world})
 
     def rebalance(self) -> None:

@@ -16,15 +16,15 @@ from .jobs import JobsOnOwnCopy
 from .record import Moves, cells_and_values
 from .tracker import merged
 
-# The work of copying a cell; more for one that does not follow the last; and more if that opens or shuts it, or
-# has jumps to mend
+# Copying a cell takes _CELL of work. One that does not follow the last cell adds _BOX, and then also _WALL if it opens
+# or shuts, and _JUMPS if the map has jumps to mend.
 _CELL, _BOX, _WALL, _JUMPS = 2, 15, 150, 500
-_COPYING = 1500  # And of doing so at all
-_MOST_KEPT_UP_WITH = 2048  # Up to so many edits in tick after tick, the copy gains on the map whatever the budget.
+_COPYING = 1500  # The fixed work of copying any edits
+_MOST_KEPT_UP_WITH = 2048  # With up to so many edits in every tick, the copy catches up whatever the budget.
 
 
 class OwnJobs(JobsOnOwnCopy):
-    """Runs jobs on a whole grid of its own, with its jumps, into which it copies edits between them."""
+    """Runs jobs on a private copy of the whole grid, with its jumps, and copies edits into it between jobs."""
 
     def __init__(self, space: GridSpace, tracker: GridTracker, record: Record | None) -> None:
         self._tracker, self._mirror = tracker, GridMirror(space.tables, *tracker.moves.restored(record, space))
@@ -47,7 +47,7 @@ class OwnJobs(JobsOnOwnCopy):
         self._check()
 
     def copy_edits(self, routes: Routes, budget: int) -> int:
-        """Bring the copy nearer the map, unless a job is under way. It takes half the budget, and returns the rest."""
+        """Copy some edits, unless a job is under way. Spends up to half the budget, and returns the rest."""
         if self._is_current or routes.progress["job"][0] != NO_JOB:
             return budget
         cells, (costs, links, edges), mirror = self._lag, self._tracker.moves, self._mirror

@@ -32,7 +32,7 @@ from .table import RouteTable
 # its planning is sooner over.
 _BUDGETS, _MOST_BUDGET = ((16_000, 5), (10_000, 9)), 125_000
 _REVIEWS, _INTERIM = 0.25, 0.4  # The most of a round that each may take from the searches
-_BY_JUMPS, _BY_HIERARCHY, _LONG_WAIT = 1000, 200, 40  # Typical queries, and ticks
+_BY_JUMPS, _BY_HIERARCHY, _LONG_WAIT = 1000, 200, 40  # The work of a typical query each way; a long wait in ticks
 
 
 def usual_budget(movers: int, has_jumps: bool = False) -> int:
@@ -43,12 +43,13 @@ def usual_budget(movers: int, has_jumps: bool = False) -> int:
 class Planner:
     """Serves the requests in a table of routes. It allocates all that it needs when it is made, so no tick stalls.
 
-    In each tick a client calls `follow_map`, and then `work` while it keeps edits of the map away. It may use `live_map`,
-    the map with its tolls, and between those calls the workspace of `router` with the plan `local`.
+    In each tick a client calls `follow_map`, and then calls `work` while it keeps edits of the map away. The client may
+    use `live_map`, which is the map with its tolls. Between those calls it may also use the workspace of `router` with
+    the plan `local`.
 
     Args:
-        memory: What it shares with the client's other planners. The table has its pool. After movers have come or
-            gone, the client calls its `rebalance`.
+        memory: What it shares with the client's other planners. The table must use this memory's pool. After movers
+            have come or gone, the client calls `memory.rebalance`.
         toll: What the cost of a cell that has a toll is multiplied by.
         budget: The work for a tick, or None for the usual.
         world: What stands for the movers' world, if that has several planners.
@@ -125,13 +126,13 @@ class Planner:
             self._jobs = jobs
 
     def leave_queue(self) -> None:
-        """Stop keeping other planners from their jobs."""
+        """Give up this planner's place in the queue for shared jobs, and any such job under way."""
         if isinstance(self._jobs, SharedJobs):
             self._jobs.leave_queue()
             self._drop_job()
 
     def follow_map(self, tolled: Nodes | None = None) -> bool:
-        """Take in edits, and the cells that have tolls if those have changed. True if any move's cost has."""
+        """Take in edits, and the cells that have tolls if those have changed. True if any move's cost has changed."""
         tables = self._space.tables
         with tables.lock:
             is_edited = self.take_in(self._space.tables.joined(), tolled)
@@ -150,7 +151,7 @@ class Planner:
         return len(cells) + len(edited) > 0
 
     def work(self, spent: int = 0) -> int:
-        """Spend a tick's budget, less what the client has. Returns what is left of its last round."""
+        """Spend a tick's budget, less what the client has `spent`. Returns what is left of the last round."""
         budget = self.whole_budget
         while (left := self._work_a_round(min(budget, ROUND), spent)) <= 0 and budget > ROUND:
             budget, spent = budget - ROUND, 0
@@ -210,7 +211,11 @@ class Planner:
         return budget
 
     def _map_for_router(self) -> Snapshot | None:
-        """The map itself if its prepared tables may be used; or the copy, which has the tolls, if that jumps."""
+        """The snapshot on which the router may answer requests, or None if only jobs can.
+
+        It is the map itself if its prepared tables may be used. Otherwise it is the jobs' copy, which has the tolls, if
+        that copy has jumps.
+        """
         live: Snapshot = self.snapshot
         copy = self._jobs.jumping
         if self._prepared is live and (live.hierarchy or live.landmarks.live) and not (copy and len(self.tolled)):
@@ -237,7 +242,10 @@ class Planner:
         return jobs.work(routes, live_map, AIMED, outcome[0], whole) if has_jobs else outcome[0]
 
     def _needs_guides(self) -> bool:
-        """A query by jumps or the hierarchy costs little more than a guide, so guides pay only in a long wait."""
+        """Are guides, the rough routes from door to door, worth making for the movers that wait?
+
+        A query by jumps or the hierarchy costs little more than a guide, so with those, guides pay only in a long wait.
+        """
         snapshot, routes = self._map_for_router(), self._table.routes
         if snapshot is None or not snapshot.has_shortcuts or routes.progress["job"][0] != NO_JOB:
             return True

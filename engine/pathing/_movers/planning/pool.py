@@ -17,6 +17,8 @@ _THRIFT = 8  # A thrifty pool sets aside this fraction of the usual room.
 
 
 class _Table(Protocol):
+    """What `RoutePool` needs of a `RouteTable`."""
+
     routes: Routes
     usual_route: int
 
@@ -41,15 +43,16 @@ class RoutePool:
         self._tables.add(table)
 
     def set_thrift(self, is_thrifty: bool) -> None:
-        """Choose between less spare room, which is given back at once, and fewer pauses to repack."""
+        """Choose whether to keep less spare room, at the price of more pauses to repack. Room is freed at once."""
         was_thrifty, self._is_thrifty = self._is_thrifty, is_thrifty
         if is_thrifty and not was_thrifty and len(self._cells) > 2 * self._usual_room() + 3 * _HEADROOM // 2:
             self._repack(0)
 
     def make_room(self, progress: NDArray[Any], wanted: int) -> None:
-        """See that the table with this progress has enough for a round of planning, and this much more.
+        """Make sure that the table with this `progress` has room for a round of planning, and `wanted` more cells.
 
-        Replaced routes are dropped. That takes time, so `reserve` sets aside enough for long routes.
+        Making room drops the routes that have been replaced. That takes time, so `reserve` sets aside enough for long
+        routes.
         """
         if progress is not self._progress:
             progress["used"], self._progress = self._progress["used"], progress
@@ -57,7 +60,7 @@ class RoutePool:
             self._repack(wanted)
 
     def reserve(self, table: _Table, movers: int, wanted: int) -> int:
-        """Hand out so many cells to so many new movers of a table, and return where those begin."""
+        """Give `wanted` cells to a table that is gaining `movers` movers, and return where those cells begin."""
         reserved, used = self._usual_room(movers * table.usual_route), table.routes.progress["used"]
         self.make_room(table.routes.progress, wanted + max(reserved - int(self._progress["used"][0]), 0))
         # The first write to a page of memory can take longer than a small crowd's tick, so it is made now.

@@ -1,4 +1,4 @@
-"""The checks on a saved game, and how it holds a copy of a map that lags behind the map."""
+"""Checking saved movers, and saving a copy of a map as its differences from that map."""
 
 from typing import Any, NamedTuple
 
@@ -35,7 +35,7 @@ class Moves(NamedTuple):
     edges: EdgeSet
 
     def record(self, usual: "Moves") -> Record:
-        """Save what differs from other moves, which the game saves too."""
+        """Save how these moves differ from the `usual` ones, which the game saves too."""
         cells = np.flatnonzero(self.costs != usual.costs)
         links = [(tail, head, cost) for cost, tail, head in self.links.table().tolist()]
         return {

@@ -1,7 +1,7 @@
 """Deciding when a planner may use a prepared map's landmarks and hierarchy.
 
 After an edit those must be repaired. Whether they have been depends on who else has asked the map for paths, and a run
-must not. So the planner goes by an estimate of the work, which it makes from the edits alone and pays off tick by tick.
+must not depend on that. So the planner estimates the work from the edits alone, and pays it off tick by tick.
 Whatever the estimate misses must be done within one tick, so it allows for the worst that an edit does to this tree.
 """
 
@@ -20,17 +20,20 @@ from .tracker import merged
 _BLOCK = 16  # Edits in one square of this side are repaired together.
 _LEAST = 12_000  # The most work for one square, besides filling branches of the tree
 _REFILLS = 1.5  # An edit may lie in two leaves, which share the branches nearest the root.
-_LIKELY = 6  # So many squares take as much, as a rule, as the worst one does.
+_LIKELY = 6  # As a rule, so many squares together take as much work as the worst one.
 _REBUILDING = 12  # The work of new tables, for each cell
 _PACE = 2.5  # The map's units of work in one of the planner's
 _MANY, _HASTE = 16, 6  # Once so many movers lack routes, a debt of so many ticks is paid at once.
 
 
 class RepairDebt:
-    """The repairs that a map may owe. `owed` is that work and the most for one square, or None until it is prepared."""
+    """An estimate of the repairs that a map's prepared tables need.
+
+    `owed` is that work, and the most work that edits in one square can cause. It is None until the map is prepared.
+    """
 
     def __init__(self, space: Any, record: Record | None) -> None:
-        """Make a prepared map's tables ready now, so that no tick need. For a holder of the map's lock."""
+        """Make a prepared map's tables ready now, so that no tick has to. The caller holds the map's lock."""
         self._space = space
         self.owed: tuple[int, int] | None = None
         if space.tables.preparation:
@@ -42,7 +45,7 @@ class RepairDebt:
             self.owed = (int(saved[0]), int(saved[1])) if saved else None
 
     def note(self, cells: Nodes) -> None:
-        """Add to the debt for edits at these cells. Few are as bad as the worst, so it allows for one that is."""
+        """Add the work for edits at these cells. Few edits are as bad as the worst, so it allows for just one."""
         if self.owed and len(cells):
             (work, worst), (y, x) = self.owed, np.divmod(cells, self._space.width)
             blocks = len(merged(y // _BLOCK * self._space.width + x // _BLOCK, NOWHERE))

@@ -18,43 +18,43 @@ from .jobs import Jobs
 from .memory import working_in
 from .pool import ROUND
 from .record import Moves, are_nodes, require
-from .turns import JobQueue, Turn
+from .turns import JobQueue, QueueEntry
 
-_CELLS = 128  # Those that are copied in the time of an expansion
+_CELLS = 128  # The cells that are copied in the time of an expansion
 
 
 class SharedJobs(Jobs):
-    """Runs jobs when its turn comes, on a copy of the map that it takes then.
+    """Runs a planner's jobs when its turn comes, on a copy of the map that it takes then.
 
-    A turn is one call's work, and then the rest of the job that is under way. Those that wait lend their budgets to it,
-    so the planners get as much done between them as each would alone. The copy has no jumps.
+    A turn is one call's work, and then the rest of the job that is under way. Planners that wait lend their budgets to
+    that job, so they get as much done between them as each would alone. The copy has no jumps.
     """
 
     def __init__(
         self, space: GridSpace, tracker: GridTracker, snapshot: GridSnapshot, queue: JobQueue, routes: Routes
     ) -> None:
-        self._space, self._tracker, self._queue, self._turn = space, tracker, queue, Turn(routes.progress)
+        self._space, self._tracker, self._queue, self._entry = space, tracker, queue, QueueEntry(routes.progress)
         self._snapshot = self._copied = snapshot  # The map as it is, and as it was for the last job
-        self._tolled = NOWHERE  # For that job
+        self._tolled = NOWHERE  # The cells that had tolls for the last job
         self._claim, self._has_asked = object(), False
         self.searcher = Searcher(0, snapshot)
-        queue.members.add(self._turn)
+        queue.members.add(self._entry)
 
     def has_work(self, routes: Routes) -> bool:
-        return self._turn.has_job or self._turn.ticket > 0
+        return self._entry.has_job or self._entry.ticket > 0
 
     def note(self, snapshot: GridSnapshot, cells: Nodes) -> None:
         self._snapshot = snapshot
 
     def work(self, routes: Routes, live_map: LiveMap, deferred: int, budget: int, whole: int) -> int:
-        turn = self._turn
-        if turn.has_job:
+        entry = self._entry
+        if entry.has_job:
             budget = self._run(routes, live_map, deferred, budget, Searches(*self._plans, False, whole))
-        if turn.has_job or not call(survey, routes) & (JOBS | QUERIES * (deferred == NONE)):
+        if entry.has_job or not call(survey, routes) & (JOBS | QUERIES * (deferred == NONE)):
             return budget
         self._has_asked = True
-        if not self._queue.ask(turn):
-            turn.lent = min(turn.lent + max(budget, 0), whole)
+        if not self._queue.ask(entry):
+            entry.lent = min(entry.lent + max(budget, 0), whole)
             return min(budget, 0)
         self._copy(self._snapshot, self._tracker.tolled)
         budget -= min(self._space.size // _CELLS, max(budget, 0) // 2)
@@ -66,11 +66,11 @@ class SharedJobs(Jobs):
         self._has_asked = False
 
     def leave_queue(self) -> None:
-        self._turn.ticket = self._turn.lent = 0
+        self._entry.ticket = self._entry.lent = 0
 
     def record(self, routes: Routes) -> Record:
-        record: Record = {"turn": [self._turn.ticket, self._turn.lent]}
-        if self._turn.has_job:
+        record: Record = {"turn": [self._entry.ticket, self._entry.lent]}
+        if self._entry.has_job:
             moves = Moves(self._queue.memory()[1].untolled_costs(), self._copied.links, self._copied.edges)
             record |= moves.record(self._tracker.moves) | self._record_search(routes)
             record["tolled"] = pack(self._tolled, "<i4")
@@ -78,7 +78,7 @@ class SharedJobs(Jobs):
 
     def restore_turn(self, record: Record) -> None:
         require(len(record["turn"]) == 2 and are_nodes(record["turn"], 2**62), "plans")
-        self._turn.ticket, self._turn.lent = map(int, record["turn"])
+        self._entry.ticket, self._entry.lent = map(int, record["turn"])
 
     def resume(self, routes: Routes, record: Record) -> None:
         require(self._queue.jobs == 1 and "tolled" in record, "plans")
@@ -100,7 +100,7 @@ class SharedJobs(Jobs):
 
     def _run(self, routes: Routes, live_map: LiveMap, deferred: int, budget: int, searches: Searches) -> int:
         """Spend a budget, and then what others have lent. The pool has room for one round in all."""
-        loan = min(self._queue.on_offer, ROUND - searches.whole)
-        left = call(work_on_jobs, searches, self.searcher.ws, routes, live_map, deferred, budget + loan)
-        self._queue.spend(min(max(loan - left, 0), loan))
-        return left - loan if left > loan else min(left, 0)
+        borrowed = min(self._queue.total_lent, ROUND - searches.whole)
+        left = call(work_on_jobs, searches, self.searcher.ws, routes, live_map, deferred, budget + borrowed)
+        self._queue.spend(min(max(borrowed - left, 0), borrowed))
+        return left - borrowed if left > borrowed else min(left, 0)

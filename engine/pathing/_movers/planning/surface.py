@@ -22,11 +22,14 @@ from .memory import PlanningMemory
 from .record import are_nodes, cells_and_values, require
 from .tracker import EditTracker, is_among, merged
 
-_COPYING, _NODE = 1500, 12  # The work of copying edits at all, and for each node
+_COPYING, _NODE = 1500, 12  # The work of copying edits: a fixed part, and a part for each node
 
 
 class NumberedSurface:
-    """A walkers' map as it is numbered now. Its users are made anew once it `is_outdated`, and hold the map's lock."""
+    """A walkers' map under one numbering of its nodes.
+
+    Whatever uses it must hold the map's lock, and must be made anew once it `is_outdated`.
+    """
 
     width = TILE  # Nodes are numbered by tiles, so those in a square of such rows lie together.
 
@@ -43,7 +46,7 @@ class NumberedSurface:
         return self._epoch != self.space.footings.epoch
 
     def nodes(self, values: Any, role: str) -> Nodes:
-        """The nodes of a user's cells. Numbering one that is closed may outdate this."""
+        """The nodes of a user's cells. A closed cell may need a new number, which can make this `is_outdated`."""
         return self.tables.number(self.space.nodes(values, role))
 
     def check_open(self, values: Any, role: str) -> None:
@@ -104,7 +107,7 @@ class SurfaceTracker(EditTracker):
         return cells, edited
 
     def _edited(self, snapshot: Any) -> Nodes:
-        """The nodes, in order, whose moves have changed since it last looked. If it cannot tell, they all have."""
+        """The sorted nodes whose moves have changed since the last `catch_up`; all nodes if the log cannot tell."""
         if snapshot.version == self._version:
             return self._unseen_nodes
         if (boxes := self._space.tables.changes_since(self._version)) is None:

@@ -24,7 +24,7 @@ def aligned_records(kind: np.dtype, count: int) -> NDArray[Any]:
 
 
 def _copy_of(records: NDArray[Any], room: int) -> NDArray[Any]:
-    """Memory for so many records, which starts with these."""
+    """A copy of some records, in memory with `room` for so many."""
     memory = aligned_records(records.dtype, room)
     memory.view(np.uint8)[: records.nbytes] = records.view(np.uint8)
     return memory
@@ -77,7 +77,7 @@ class RouteTable:
         self._replace(memory, len(memory))
 
     def make_room(self, wanted: int = 0) -> None:
-        """See that the pool has enough for a round of planning, and this much more, until another table asks."""
+        """Make sure that the pool has room for a round of planning and `wanted` more, until another table asks."""
         self._pool.make_room(self.routes.progress, wanted)
 
     def cells_of(self, row: int) -> Nodes:
@@ -85,13 +85,13 @@ class RouteTable:
         return self.routes.pool[route["base"] : route["base"] + route["left"]][::-1]
 
     def held_nodes(self) -> Nodes:
-        """Every cell that its records and routes name."""
+        """Every node that the table's records and routes name."""
         records, progress = self.records, self.routes.progress[0]
         named = [records[name] for name in ("cell", "goal", "home", "anchor")]
         return np.concatenate([*named, self.routes.pool[self._places()], [progress["hub"]], progress["aims"]]).clip(0)
 
     def record(self) -> Record:
-        """Each column is stored by name, so the layout may change."""
+        """The table as a saved game holds it. Each column is stored by name, so the layout may change."""
         progress = self.routes.progress[0]
         return {
             "units": {key: pack(self.records[name], dtype) for name, key, dtype in self._columns()},

@@ -37,7 +37,7 @@ def some_openings(pairs: NDArray[Any]) -> NDArray[np.int64]:
 
 
 class _Batch:
-    """Edits that the routes are to be checked against. It has a table of marks only while it has marked a cell."""
+    """A set of edits that the routes are to be checked against. It borrows a table of marks only while it needs one."""
 
     def __init__(self, memory: PlanningMemory, record: Record | None = None) -> None:
         self._memory, self.marks, self.openings = memory, _NO_MARKS, _NO_OPENINGS
@@ -54,7 +54,7 @@ class _Batch:
         return bool(self.marked) or len(self.openings) > 0
 
     def mark(self, write: Callable[[Any], Nodes]) -> None:
-        """Have marks written by a function that returns the cells which had none."""
+        """Call `write` with the table of marks. It must return the cells that had no mark before."""
         if not len(self.marks):
             self.marks = self._memory.borrow_marks()
         if len(marked := write(self.marks)):
@@ -89,13 +89,13 @@ class EditTracker(abc.ABC):
 
     @abc.abstractmethod
     def tolled_steps(self, snapshot: Any) -> tuple[Any, Any]:
-        """The moves of a snapshot that has been taken in, with the tolls: for movers, and for their short searches."""
+        """The moves of a snapshot that has been taken in, with tolls: one set for movers, one for short searches."""
 
     @abc.abstractmethod
     def catch_up(self, snapshot: Any, tolled: Nodes | None) -> tuple[Nodes, Nodes]:
         """Take in edits, and new tolls if any are given.
 
-        Returns the cells that a copy of the map must take in; and the places of edits, which tolls are not.
+        Returns the cells that a copy of the map must take in, and the cells of real edits, leaving out mere tolls.
         """
 
     def review(self, routes: Routes, steps: Any, budget: int) -> int:
@@ -123,8 +123,8 @@ class EditTracker(abc.ABC):
 
     @abc.abstractmethod
     def _mark(self, marks: Any, dearer: Nodes) -> Nodes:
-        """Mark those cells, and any whose moves they may have changed. Returns the cells that had no mark."""
+        """Mark the `dearer` cells, and any whose moves they may have changed. Returns the cells that had no mark."""
 
     @abc.abstractmethod
     def _unseen(self, snapshot: Any) -> Record:
-        """How its view lags behind a snapshot, for a saved game."""
+        """How the tracker's view lags behind a snapshot, for a saved game."""

@@ -26,12 +26,12 @@ from ..node_backend import GRACE_STEP, NodeBackend
 from ..options import NO_OPTIONS, Options, Request, check_extra, mapped_extra
 from ..sliced import MustFinish, Resumable
 from ..threads import SharedBatch
-from .search import KeyedSearch, pose_keys
+from .search import KeyedSearch, set_keyed_options
 from .solver import SparseSolver
 
 _REACHED_KEYS = np.dtype([("cost", "f8"), ("node", "i8"), ("parent", "i8")])
 _BARE = NO_OPTIONS._replace(blocked=NO_KEYS, stops=NO_KEYS)
-_MOST_QUICK_SEARCHES = 8  # After so many with no edit, the accelerators are repaired.
+_MOST_QUICK_SEARCHES = 8  # After so many quick searches with no edit, the accelerators are repaired.
 _FLOOD = 1 << 20  # The most expansions that a queue takes a flood of the map to be
 
 
@@ -49,7 +49,10 @@ def _extra_of(space: SparseSpace, extra: Any) -> tuple[Any, Floats, Any]:
 
 
 class SparseBackend(NodeBackend):
-    """Requests hold keys, which become nodes only while a snapshot is held. So they outlast any streaming."""
+    """The backend for maps whose places are keys.
+
+    Requests hold keys, which become nodes only while a snapshot is held. So requests outlast any streaming.
+    """
 
     prices_at_once = True
     _space: SparseSpace
@@ -94,7 +97,7 @@ class SparseBackend(NodeBackend):
         return lease.read(self._find_bare, start, goal, None)
 
     def _try_first(self, snapshot: Snapshot, start: int, goal: int, options: Options | None, budget: int) -> Any:
-        """The path of a short trip, which need not wait for the regions or the prepared tables; or else None."""
+        """Try a quick search, which need not wait for the regions or the prepared tables. Returns a path or None."""
         self._quick_searches = (self._quick_searches + 1) * (snapshot is self._quickly_searched)
         self._quickly_searched = snapshot
         if options is None:
@@ -206,7 +209,7 @@ class SparseBackend(NodeBackend):
     def _answer_together(
         self, snapshot: Any, ends: Keys, options: Options, batch: SharedBatch, searcher: Any, rows: range
     ) -> Iterator[int]:
-        binding, status = pose_keys(searcher, searcher.view(snapshot), self._method, options, NOWHERE), FOUND
+        binding, status = set_keyed_options(searcher, searcher.view(snapshot), self._method, options, NOWHERE), FOUND
         nodes, at = searcher.nodes_of(ends[rows.start : rows.stop].ravel()).reshape(-1, 2), 0
         while rows:
             query = nodes[-len(rows) :], options.bound, batch.answers_for(rows), at, status == RUNNING, False
@@ -222,7 +225,10 @@ class SparseBackend(NodeBackend):
         return np.zeros(0), np.zeros(0, bool)
 
     def repair(self, budget: Allowance, is_wanted: bool) -> bool:
-        """Searches wait for the regions too, or a goal that is sealed off would take a flood of the world."""
+        """Repair the tables within a budget, and return whether searches may run.
+
+        Searches wait for the regions too, or a goal that is sealed off would take a flood of the world.
+        """
         with self._space.tables.lock:
             is_ready = super().repair(budget, is_wanted) and self._space.tables.plain().connections is not None
         self._grace += 0 if is_ready else GRACE_STEP

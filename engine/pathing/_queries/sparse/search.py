@@ -15,7 +15,7 @@ from ..options import Options
 _UNDER_WAY = Outcome(RUNNING)
 
 
-def pose_keys(router: SparseRouter, view: Snapshot, method: str, options: Options, goals: Nodes) -> Binding:
+def set_keyed_options(router: SparseRouter, view: Snapshot, method: str, options: Options, goals: Nodes) -> Binding:
     """Give a router options whose places are keys, and some goals, and bind it to a view."""
     walls = router.nodes_of(options.blocked) if len(options.blocked) else NOWHERE
     stops = router.nodes_of(options.stops) if len(options.stops) else NOWHERE
@@ -45,11 +45,11 @@ class KeyedSearch:
 
     @property
     def expanded(self) -> int:
-        """The expansions of its last stage, which has no limit; or 0 before that."""
+        """The expansions made in the router's last stage, which has no limit; 0 until that stage begins."""
         return int(self.router.ws.run["expanded"][0]) if self._is_begun and self.router.is_in_last_search else 0
 
     @property
-    def floor(self) -> float:
+    def lower_bound(self) -> float:
         """A lower bound on the cost of any route."""
         return float(self.router.ws.run["limit"][0])
 
@@ -80,7 +80,7 @@ class KeyedSearch:
         router, options = self.router, self._options
         view = router.view(self.snapshot, keeps=self._keeps)
         nodes = router.nodes_of(self._ends)
-        self.binding, start = pose_keys(router, view, self._method, options, nodes[:-1]), int(nodes[-1])
+        self.binding, start = set_keyed_options(router, view, self._method, options, nodes[:-1]), int(nodes[-1])
         if self._is_refused:
             router.cut_off(start)
         self._is_begun, budget = True, min(budget, self.binding.slice)

@@ -18,15 +18,15 @@ from ..solver import NodeSolver
 from .search import KeyedSearch
 
 _NEAR, _UNSCREENED = 8, 256  # A goal so many steps off has a search of so many expansions before its region is found.
-_FIRST_TURN, _MOST_LEAD = 768, 7  # In expansions, and in turns
+_FIRST_TURN, _MOST_LEAD = 768, 7  # The expansions in a search's first turn; the most turns that one end may lead by
 
 
 class SparseSolver(NodeSolver):
-    """A request whose start, goals and options name cells by their keys."""
+    """Answers a request whose start, goals and options name cells by their keys."""
 
     _space: SparseSpace
     _router: Any
-    moves: Moves  # Those of its path
+    moves: Moves  # The moves of its path
 
     def cost_now(self, path: Path) -> float:
         options, route = self._options, self._space.numbers(path.cells)
@@ -88,14 +88,15 @@ class SparseSolver(NodeSolver):
     def _race(self, ahead: KeyedSearch, ends: Keys, options: Options) -> Steps:
         """Search from each end by turns, until either is done. A goal in a pocket is found far sooner from inside it.
 
-        Each has the same series of turns. The one whose floor was higher after the last that both have had goes ahead.
+        Both searches have the same series of turns. Their lower bounds are compared after the last turn that both have
+        had, and the search with the higher one goes next.
         """
-        router, floors = self._router, ([], [])  # type: tuple[Any, tuple[list[float], list[float]]]
+        router, bounds = self._router, ([], [])  # type: tuple[Any, tuple[list[float], list[float]]]
         searches = [ahead]
         while True:
-            common = min(map(len, floors))
-            side = int(floors[1][common - 1] > floors[0][common - 1]) if common else len(floors[0])
-            side ^= len(floors[side]) - common >= _MOST_LEAD
+            common = min(map(len, bounds))
+            side = int(bounds[1][common - 1] > bounds[0][common - 1]) if common else len(bounds[0])
+            side ^= len(bounds[side]) - common >= _MOST_LEAD
             if side == len(searches):
                 router.partner = router.partner or self._space.tables.new_router(self.snapshot)
                 router.partner.fit(self.snapshot)
@@ -109,10 +110,10 @@ class SparseSolver(NodeSolver):
                 )
                 searches.append(KeyedSearch(router.partner, *turned))
             search = self._last = searches[side]
-            yield from self._run(search, _turn(len(floors[side])))
+            yield from self._run(search, _turn(len(bounds[side])))
             if search.outcome.status != RUNNING:
                 return search.outcome.after(searches[1 - side].outcome) if len(searches) > 1 else search.outcome
-            floors[side].append(search.floor)
+            bounds[side].append(search.lower_bound)
 
 
 def _turn(count: int) -> int:

@@ -1,4 +1,4 @@
-"""Steps that between them call every kernel of the queries on voxel worlds."""
+"""Warm-up steps, which between them call every kernel of the queries on voxel worlds."""
 
 import copy
 from collections.abc import Callable

@@ -27,7 +27,7 @@ from ..planning.routes import LOOKAHEAD, cost_between, splice
 from ..runtime.compiler import i64, inline, ix
 from ..runtime.intrinsics import prefetch
 from .arrays import DECIDED, DETOUR_AFTER, LATE, MOST_EXITS, PUT_OFF, CrowdArrays, chance, is_queuing, wish_of
-from .patience import pace, unrest
+from .stalls import pace, randomness
 
 _STANDING = 1.0
 _SHOVING = 0.6  # Entering the cell of a unit that would rather stay, or come this way.
@@ -35,8 +35,8 @@ _FOLLOWING = 0.05  # Entering the cell of a unit that is leaving anyway.
 _HINDERING = 2.0  # Staying in the way of the unit that is pushing.
 _WAITING = 2.0  # The most that is added for a cell whose unit is in mid-step.
 _NOISE = 0.04
-_WILD_NOISE = 2.0  # Enough to reverse any two choices.
-_MOST_STRAYS = 6  # After so many, a detour is likely to be better than the way back.
+_MOST_NOISE = 2.0  # Enough to reverse any two choices.
+_MOST_STRAYS = 6  # After so many steps off its route, a detour is likely to be better than the way back.
 
 
 @inline
@@ -53,7 +53,7 @@ def is_available(arrays: CrowdArrays, steps: Steps, cell: int, to: int) -> bool:
         return False
     if (reservation.occupant != NONE) & ((reservation.wish == LATE) | (counters.sparing == counters.chain)):
         occupant = arrays.units[ix(reservation.occupant)]
-        if reservation.wish == LATE and not (counters.patience and occupant.busy < counters.patience):
+        if reservation.wish == LATE and not (counters.most_wait and occupant.busy < counters.most_wait):
             return False
         if occupant.next == NONE and occupant.spared == counters.chain:  # One of its followers is in the chain.
             return False
@@ -62,8 +62,8 @@ def is_available(arrays: CrowdArrays, steps: Steps, cell: int, to: int) -> bool:
 
 
 @inline
-def friction(arrays: CrowdArrays, cell: int, to: int) -> float:
-    """What it costs others if the unit on `cell` takes `to`."""
+def interference(arrays: CrowdArrays, cell: int, to: int) -> float:
+    """The penalty for getting in others' way if the unit on `cell` moves to `to`."""
     occupant, wanted = arrays.reservations[ix(to)].occupant, i64(arrays.reservations[ix(to)].wish)
     if (occupant == NONE) | (wanted == DECIDED) | (wanted == PUT_OFF):
         return 0.0
@@ -74,7 +74,7 @@ def friction(arrays: CrowdArrays, cell: int, to: int) -> float:
 
 @inline
 def _with_wait(arrays: CrowdArrays, steps: Steps, unit: Any, to: int, score: float) -> float:
-    """Add the wait for the occupant to complete its step. It orders the options, and rules none out."""
+    """Add to a score the wait for the occupant of `to` to finish its step. This orders options, but bars none."""
     occupant = arrays.reservations[ix(to)].occupant
     if (occupant == NONE) | (arrays.reservations[ix(to)].wish > PUT_OFF):
         return score
@@ -97,9 +97,10 @@ def _waypoint(arrays: CrowdArrays, steps: Steps, unit: Any) -> Any:
 
 @inline
 def rejoin(arrays: CrowdArrays, steps: Steps, unit: Any, cell: int) -> tuple[int, int, float]:
-    """Find a straight walk, in `routes.line`, from a cell beside a unit to its route, that beats going back.
+    """Find a straight walk from a cell beside a unit to its route, which is no dearer than stepping back.
 
-    Returns the cells of the route that it replaces (0 if there is no such line), its own cells, and its extra cost.
+    The walk is written to `routes.line`. Returns how many cells of the route it replaces (0 if there is no such walk),
+    how many cells it has, and its extra cost.
     """
     depth = min(i64(unit.left), LOOKAHEAD)
     back = cost_at(steps, i64(unit.cell)) * steps.diagonal
@@ -149,34 +150,36 @@ def rank_options(arrays: CrowdArrays, steps: Steps, frame: Any, pusher: int) -> 
     retreats = frame.partner != NONE
     holds_back = retreats or is_queuing(unit)
     limit = TRAP if retreats or pusher != NONE else _STANDING
-    noise = _NOISE + _WILD_NOISE * max(unrest(unit), unrest(arrays.units[ix(pusher)]) if pusher != NONE else 0.0)
+    noise = _NOISE + _MOST_NOISE * max(
+        randomness(unit), randomness(arrays.units[ix(pusher)]) if pusher != NONE else 0.0
+    )
     frame.count = frame.tried = 0
     if wanted != NONE and (pusher != NONE or not retreats) and is_available(arrays, steps, cell, wanted):
         _insert(
             arrays,
             frame,
             wanted,
-            np.inf if holds_back else _with_wait(arrays, steps, unit, wanted, friction(arrays, cell, wanted)),
+            np.inf if holds_back else _with_wait(arrays, steps, unit, wanted, interference(arrays, cell, wanted)),
         )
-    hopefuls = 0  # Most moves fail the first tests, which have no branches.
+    candidates = 0  # Most moves fail the first tests, which have no branches.
     for index in range(list_exits(steps, cell, arrays.exits[: MOST_EXITS - 1])):
         to = i64(arrays.exits[index])
         score = max(planned_cost(steps, cell, to) * per_cost + span(steps, to, waypoint) - distance, 0.0) * (
             not retreats
         )
-        arrays.exits[ix(hopefuls)], arrays.scores[ix(MOST_EXITS + hopefuls)] = to, score
-        hopefuls += (to != wanted) & (arrays.reservations[ix(to)].taker == NONE) & (score < limit)
-    for index in range(hopefuls):
+        arrays.exits[ix(candidates)], arrays.scores[ix(MOST_EXITS + candidates)] = to, score
+        candidates += (to != wanted) & (arrays.reservations[ix(to)].taker == NONE) & (score < limit)
+    for index in range(candidates):
         to, score = i64(arrays.exits[index]), arrays.scores[MOST_EXITS + index]
         if not is_available(arrays, steps, cell, to):
             continue
-        rubbing = friction(arrays, cell, to)
-        if score + rubbing >= limit:
+        penalty = interference(arrays, cell, to)
+        if score + penalty >= limit:
             continue
         if score < _STANDING and not retreats and around_of(steps, to) & COMPASS != COMPASS:
             # It looks like progress, but there may be a wall behind it. In the open that is too dear to find out.
             score = max(planned_cost(steps, cell, to) * per_cost + rejoin(arrays, steps, unit, to)[2] * per_cost, 0.0)
-        score += rubbing + noise * chance(arrays, unit, to)
+        score += penalty + noise * chance(arrays, unit, to)
         score += _hindrance(arrays, i64(frame.partner) if retreats else pusher, to)
         if score < limit:
             _insert(arrays, frame, to, _with_wait(arrays, steps, unit, to, score))

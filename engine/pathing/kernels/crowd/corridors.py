@@ -1,4 +1,4 @@
-"""The swap rule, after Okumura's LaCAM* (2023).
+"""The swap rule, by which two units pass each other at the end of a corridor, after Okumura's LaCAM* (2023).
 
 Pushing a unit down a corridor achieves nothing if it must come back past the pusher. The pusher then backs out to the
 last junction instead, drawing the other after it, and there the two change places.
@@ -14,12 +14,12 @@ from ..planning.arrays import NONE, ahead
 from ..planning.ground import around_of, is_move, legal_moves, list_exits
 from ..runtime.compiler import i64, inline, ix
 from .arrays import CrowdArrays, is_movable, wish_of
-from .patience import is_tempted
+from .stalls import breaks_rule
 from .worlds import steps_of
 
-LONGEST_CORRIDOR = 256  # One that goes on for longer is taken to open out.
+LONGEST_CORRIDOR = 256  # A corridor that goes on for longer is taken to open out.
 _JUNCTION = -2
-_BARGING = 0.5  # The odds that a restless unit ignores this rule.
+_IGNORING = 0.5  # The odds that a unit that has long been held up ignores the swap rule.
 _BITS = np.array([moves.bit_count() for moves in range(256)], np.uint8)
 
 
@@ -104,9 +104,10 @@ def is_shut_in(arrays: CrowdArrays, steps: Steps, one: int, other: int) -> bool:
 def _ways_from(arrays: CrowdArrays, steps: Steps, unit: Any, wanted: int) -> Any:
     """The steps by which to judge whether the cell that a unit wants is in a corridor.
 
-    They are those of its occupant, which a door that opens for this unit may shut in, if that could be drawn after it.
+    They are the occupant's steps, provided that the occupant could be drawn after this unit. A door that opens for this
+    unit may shut the occupant in.
     """
-    if len(arrays.lands) > 1 and arrays.reservations[ix(wanted)].occupant != NONE:
+    if len(arrays.live_maps) > 1 and arrays.reservations[ix(wanted)].occupant != NONE:
         ways = steps_of(arrays, steps, arrays.units[ix(arrays.reservations[ix(wanted)].occupant)])
         if is_move(ways, wanted, i64(unit.cell)):
             return ways
@@ -120,7 +121,7 @@ def swap_partner(arrays: CrowdArrays, steps: Steps, unit: Any) -> Any:
     if wanted == NONE:
         return NONE
     ways = _ways_from(arrays, steps, unit, wanted)
-    if not is_narrow(ways, wanted) or is_tempted(arrays, unit, _BARGING, 1):
+    if not is_narrow(ways, wanted) or breaks_rule(arrays, unit, _IGNORING, 1):
         return NONE
     if _way_on(arrays, ways, cell, wanted) == _JUNCTION:
         return NONE

@@ -15,10 +15,10 @@ from ..search.workspace import Workspace
 from .arrays import CrowdArrays, chance, is_guarded, now
 from .corridors import is_narrow
 from .lanes import QUEUE, oncoming
-from .patience import wants_detour
+from .stalls import wants_detour
 
 _AHEAD = 16  # Units between the start of a fetch and its use
-_NEAREST_AIM = 24  # Steps along its route at which a calm unit aims to rejoin it.
+_NEAREST_AIM = 24  # Steps along its route at which a detour rejoins it, or more if the unit has been held up
 
 
 @inline
@@ -34,7 +34,7 @@ def _toll(arrays: CrowdArrays, steps: Steps, unit: Any) -> float:
 
 @inline
 def _passes_guard(arrays: CrowdArrays, count: int) -> bool:
-    """Is the draft no way round at all? A unit that took those would wander from one guard to another."""
+    """Does the drafted detour pass through a guard? A unit that took such detours would wander between guards."""
     is_barred = False
     for cell in arrays.routes.draft[: max(count - 1, 0) if arrays.counters[0].slowest == 0 else 0]:
         is_barred |= is_guarded(arrays, cell)
@@ -51,7 +51,7 @@ def _is_jammed(arrays: CrowdArrays, world: int) -> bool:
 
 @kernel
 def detour(tolled: Loop, ws: Workspace, arrays: CrowdArrays, world: int, most: int) -> None:
-    """Search for a world's units that have lost patience, while there is credit, for at most so many expansions each.
+    """Search for detours for a world's stalled units, while there is credit, for up to `most` expansions each.
 
     The costs of `tolled` are the crowd's own copy of that world's. They are changed here, and put back.
     """

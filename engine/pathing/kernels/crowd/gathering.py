@@ -1,6 +1,7 @@
-"""Finding homes for the units of a group, which cannot all have its goal.
+"""Finding homes for the units of a group, which cannot all stop on its goal.
 
-For a zone it floods a short way from the unit. Failing that it floods from the free places, which soon ends if guards
+With no zone, a flood from the goal finds the nearest free cells. With a zone, a short flood from the unit looks for a
+free *place*, which is a cell of the zone. Failing that, a flood starts from the free places, and soon ends if guards
 shut them in.
 """
 
@@ -18,13 +19,13 @@ from ..search.route import BEGIN, RESUME, Loop, route_by
 from ..search.workspace import DONE, VIA_BITS, Workspace, head_of, isolate, unlink
 from .arrays import BARRED, CROWDED, STUCK, CrowdArrays, is_guarded, is_lost_to, start_afresh
 from .homes import are_mates, claim, evict, is_free_place, lacks_place, release
-from .worlds import land_of
+from .worlds import live_map_of
 
 _RIVALS = 64  # How many units are compared for each home.
 _MIXED = 0.1  # Strangers for each member, above which a group counts as mixed.
 _FARTHEST = 1 << 13  # Expansions in which a home must turn up, and four more for each unit
 _WIDEST_LOOK = 4096  # Expansions spent on looking round a zone
-_EXPANSION = 3  # The work of one, with a look at its cell
+_EXPANSION = 3  # The work of one expansion, with a look at its cell
 
 
 @inline
@@ -38,7 +39,7 @@ def _begin(flood: Loop, ws: Workspace, arrays: CrowdArrays, starts: int, blocked
 
 @inline
 def _next_cell(flood: Loop, ws: Workspace, arrays: CrowdArrays) -> Any:
-    """The next nearest, or NONE once there are no more or the flood has gone too far."""
+    """The flood's next nearest cell, or NONE once there are no more or it has gone too far."""
     done, expanded = head_of(ws, DONE), ws.run[0].expanded
     if ws.nodes[ix(done)].prev == done and expanded <= _FARTHEST + 4 * len(arrays.units):
         route_by(flood, ws, RESUME, 0, np.inf, 4 + min(expanded // 4, 60), arrays.routes.out)
@@ -211,7 +212,7 @@ def assign_homes(
 def _may_move_up(arrays: CrowdArrays, like: LiveMap, unit: Any) -> bool:
     if unit.home == NONE or unit.home == unit.goal or unit.within or arrays.reservations[ix(unit.goal)].owner != NONE:
         return False
-    live_map = land_of(arrays, like, unit)
+    live_map = live_map_of(arrays, like, unit)
     is_quick = len(live_map.exits) <= FEW_EXITS or region_at(live_map, i64(unit.cell)) == region_at(
         live_map, i64(unit.goal)
     )
@@ -221,12 +222,13 @@ def _may_move_up(arrays: CrowdArrays, like: LiveMap, unit: Any) -> bool:
 
 @inline
 def _successor(arrays: CrowdArrays, like: LiveMap, outermost: int) -> int:
-    """Mates that meet trade homes, so if the outermost sets out, those between each move up and leave no hole.
+    """Choose the unit of a group that is to move onto its empty goal.
 
-    Where groups are mixed it would have to shove through strangers, so the nearest is taken.
+    Mates that meet trade homes, so if the outermost sets out, those between each move up and leave no hole. Where
+    groups are mixed it would have to shove through strangers, so the nearest is chosen instead.
     """
     unit = arrays.units[ix(outermost)]
-    goal, steps = i64(unit.goal), land_of(arrays, like, unit).steps
+    goal, steps = i64(unit.goal), live_map_of(arrays, like, unit).steps
     nearest, least = outermost, span(steps, i64(unit.home), goal)
     radius = min(fewest_steps(steps, i64(unit.home), goal), i64(np.sqrt(len(arrays.units))) + 1)
     members = strangers = 0
@@ -274,11 +276,11 @@ def refill_goals(arrays: CrowdArrays, live_map: LiveMap) -> None:
 
 @subroutine
 def refill_zones(arrays: CrowdArrays, like: LiveMap, scratch: Any) -> None:
-    """Have as many of the units that wait outside a zone look again as it has free cells."""
+    """Have units that wait outside a zone look for a place again: one unit for each free cell of the zone."""
     goal, within, world, free = NONE, 0, 0, 0
     for row in range(len(arrays.units)):
         unit = arrays.units[row]
-        live_map = land_of(arrays, like, unit)
+        live_map = live_map_of(arrays, like, unit)
         if unit.state != FOLLOWING or not lacks_place(live_map.steps, unit):
             continue
         if unit.goal != goal or unit.within != within or unit.world != world:

@@ -47,7 +47,7 @@ def lacks_place(steps: Steps, unit: Any) -> bool:
 
 @inline
 def is_free_place(arrays: CrowdArrays, steps: Steps, unit: Any, cell: int) -> bool:
-    """May a unit have this cell of its zone? It has a better right than one that only waits there."""
+    """May a unit claim this cell of its zone? It may take the cell from an owner that is only waiting there."""
     owner = arrays.reservations[ix(cell)].owner
     is_free = owner == NONE or lacks_place(steps_of(arrays, steps, arrays.units[ix(owner)]), arrays.units[ix(owner)])
     return is_free and not is_lost_to(arrays, unit, cell) and (cell != unit.goal or unit.leader == NONE)
@@ -60,7 +60,7 @@ def are_mates(unit: Any, other: Any) -> bool:
 
 @inline
 def _can_have_goal(arrays: CrowdArrays, unit: Any) -> bool:
-    """A unit that was sent to a cell has a better right to it than one that merely stopped there."""
+    """May a unit claim its goal? One that was sent to a cell may take it from one that merely stopped there."""
     owner = arrays.reservations[ix(unit.goal)].owner
     if is_lost_to(arrays, unit, i64(unit.goal)):
         return False
@@ -92,7 +92,7 @@ def _seek_place(arrays: CrowdArrays, steps: Steps, row: int) -> None:
 
 @inline
 def seek_home(arrays: CrowdArrays, steps: Steps, row: int) -> None:
-    """For a unit with no home: claim its goal if that is at hand, or notice that it has met the crowd around it."""
+    """Have a unit with no home claim its goal if that is at hand, or notice that it has met the crowd round it."""
     unit = arrays.units[ix(row)]
     if unit.within:
         _seek_place(arrays, steps, row)
@@ -111,16 +111,16 @@ def seek_home(arrays: CrowdArrays, steps: Steps, row: int) -> None:
 
 
 @inline
-def _is_easily_pleased(unit: Any) -> bool:
+def _takes_any_cell(unit: Any) -> bool:
     return unit.within > 0 or unit.ordered == 0
 
 
 @inline
 def settle_here(arrays: CrowdArrays, row: int) -> None:
-    """Let a unit that cannot get to its home have the cell where it stands, unless it or the owner needs its own."""
+    """Let a unit that cannot reach its home stop where it stands, unless it or the owner needs an exact cell."""
     unit = arrays.units[ix(row)]
     owner = arrays.reservations[ix(unit.cell)].owner
-    if _is_easily_pleased(unit) and (owner == NONE or _is_easily_pleased(arrays.units[ix(owner)])):
+    if _takes_any_cell(unit) and (owner == NONE or _takes_any_cell(arrays.units[ix(owner)])):
         release(arrays, unit)
         evict(arrays, i64(unit.cell))
         claim(arrays, row, i64(unit.cell))
@@ -129,20 +129,20 @@ def settle_here(arrays: CrowdArrays, row: int) -> None:
 
 
 @inline
-def _can_take_over(arrays: CrowdArrays, like: Steps, heir: Any, unit: Any) -> bool:
-    """Could a unit of another world, which stands on the next cell of a unit's route, walk the rest of it?"""
-    steps, tail = steps_of(arrays, like, heir), i64(heir.cell)
+def _can_take_over(arrays: CrowdArrays, like: Steps, receiver: Any, unit: Any) -> bool:
+    """Could `receiver`, a unit of another world on the next cell of `unit`'s route, walk the rest of that route?"""
+    steps, tail = steps_of(arrays, like, receiver), i64(receiver.cell)
     for depth in range(2, min(i64(unit.left), _LONGEST_TRADE) + 1):
         head = ahead(arrays.routes, unit, depth)
-        if stride(steps, tail, head) > TRAP * steps.costs[ix(heir.cell)]:
+        if stride(steps, tail, head) > TRAP * steps.costs[ix(receiver.cell)]:
             return False
         tail = head
-    return unit.left <= _LONGEST_TRADE and steps.costs[ix(heir.cell)] < np.inf
+    return unit.left <= _LONGEST_TRADE and steps.costs[ix(receiver.cell)] < np.inf
 
 
 @inline
 def trade_homes(arrays: CrowdArrays, like: Steps, row: int) -> None:
-    """Units with the same goal need not pass each other: the one in the way takes over the journey."""
+    """Swap homes and routes with a mate that is in a unit's way, so that the two need not pass each other."""
     unit = arrays.units[ix(row)]
     while unit.left and unit.state == FOLLOWING:
         other_row = i64(arrays.reservations[ix(ahead(arrays.routes, unit, 1))].occupant)

@@ -12,9 +12,9 @@ from ..grid.steps import Steps
 from ..planning.arrays import NONE, WAITING, ahead
 from ..planning.ground import around_of
 from ..runtime.compiler import i64, inline, ix
-from .arrays import BARRED, CROWDED, OUT_OF_PATIENCE, CrowdArrays, is_guarded, is_queuing, wish_of
+from .arrays import BARRED, CROWDED, QUEUED_TOO_LONG, CrowdArrays, is_guarded, is_queuing, wish_of
 from .corridors import LONGEST_CORRIDOR, is_lane, is_shut_in
-from .patience import CALM
+from .stalls import USUAL_HELD
 from .worlds import steps_of
 
 _MOUTH, QUEUE = 2, 12  # Steps from a lane at which a unit looks into it: as a rule, and behind one that queues
@@ -24,7 +24,7 @@ _LEAST_TURN, _TURN_PER_CELL = 24, 4  # Turning a lane round wastes a step for ea
 
 @inline
 def oncoming(arrays: CrowdArrays, steps: Steps, unit: Any, reach: int) -> tuple[int, int, int]:
-    """Look into a lane that a unit's route enters within `reach` steps.
+    """Look for units that come the other way in a lane that a unit's route enters within `reach` steps.
 
     Returns the steps to its first cell, to its last, and to the farthest unit that comes the other way. The last of
     these is 0 if the way is clear, or the nearest unit in the lane is not such a one.
@@ -53,10 +53,13 @@ def oncoming(arrays: CrowdArrays, steps: Steps, unit: Any, reach: int) -> tuple[
 
 @inline
 def _is_barred(arrays: CrowdArrays, steps: Steps, unit: Any, occupant: int) -> bool:
-    """Would pushing be no use? A unit's leader or a guard is in its way, or it meets another with nowhere to pass."""
-    if unit.held >= CALM and occupant != NONE and occupant == unit.leader:
+    """Would pushing be no use to a unit?
+
+    That is so if its leader or a guard is in its way, or if it meets another unit with nowhere to pass.
+    """
+    if unit.held >= USUAL_HELD and occupant != NONE and occupant == unit.leader:
         return True
-    if unit.held >= CALM and arrays.counters[0].slowest == 0:
+    if unit.held >= USUAL_HELD and arrays.counters[0].slowest == 0:
         for depth in range(1, min(i64(unit.left), _FARTHEST_GUARD)):
             if is_guarded(arrays, ahead(arrays.routes, unit, depth)):
                 return True
@@ -90,5 +93,5 @@ def must_queue(arrays: CrowdArrays, steps: Steps, unit: Any) -> bool:
     elif i64(unit.queued) in (i64(0), i64(BARRED)):
         unit.queued = 1
     elif unit.queued > _LEAST_TURN + _TURN_PER_CELL * (last - first):
-        unit.queued = OUT_OF_PATIENCE
+        unit.queued = QUEUED_TOO_LONG
     return is_queuing(unit)

@@ -14,7 +14,7 @@ from .worlds import steps_of
 
 @subroutine
 def order(arrays: CrowdArrays, steps: Steps, row: int, goal: int, within: int) -> None:
-    """Send a unit to a goal. Repeating its order changes nothing, and one that is near it leaves it on its way."""
+    """Send a unit to a goal. Repeating an order changes nothing, and a goal near the last one keeps the route."""
     unit = arrays.units[ix(row)]
     old_goal, is_alike = i64(unit.goal), unit.ordered != 0 and unit.holds == 0 and unit.within == within
     if is_alike and goal == old_goal:
@@ -44,7 +44,7 @@ def send(arrays: CrowdArrays, like: Steps, rows: Any, goals: Any, within: int, l
 def _stand(arrays: CrowdArrays, row: int, holds: bool) -> None:
     """Drop the order of a unit that has no home.
 
-    One that holds takes its cell from any other that has claimed it; an idle one looks about.
+    If another unit has claimed its cell, one that holds takes the cell, and an idle one looks for a home nearby.
     """
     unit = arrays.units[ix(row)]
     start_afresh(arrays, unit)

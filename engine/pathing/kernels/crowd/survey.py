@@ -1,4 +1,4 @@
-"""One look at every unit: for leaders that have moved, goals that are cut off, homes that are free, and arrivals."""
+"""Passes over all the units, which check for moved leaders, goals that are cut off, free homes and arrivals."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ from .arrays import BARRED, CROWDED, STUCK, CrowdArrays, now, start_afresh
 from .gathering import refill_goals, refill_zones
 from .homes import evict, lacks_place, release, seek_home
 from .orders import order
-from .worlds import land_of, steps_of
+from .worlds import live_map_of, steps_of
 
 _SMALL_ZONE = 4
 
@@ -27,8 +27,8 @@ def _is_cut_off(live_map: LiveMap, unit: Any, target: int, scratch: Any) -> bool
 
 
 @inline
-def _errand(live_map: LiveMap, unit: Any) -> tuple[int, int, int, int]:
-    """A unit's world, region, target and zone. Units with the same are all cut off, or none is."""
+def _reach_key(live_map: LiveMap, unit: Any) -> tuple[int, int, int, int]:
+    """A unit's world, region, target and zone. Units with the same key are all cut off, or none is."""
     return i64(unit.world), region_at(live_map, i64(unit.cell)), target_of(unit), zone_of(unit)
 
 
@@ -61,7 +61,7 @@ def survey_units(arrays: CrowdArrays, like: LiveMap, scratch: Any, is_edited: bo
     counters, is_crowded, possible = arrays.counters[0], False, (i64(NONE), i64(NONE), i64(NONE), i64(NONE))
     for row in range(len(arrays.units)):
         unit = arrays.units[row]
-        live_map = land_of(arrays, like, unit)
+        live_map = live_map_of(arrays, like, unit)
         if unit.leader != NONE:
             order(arrays, live_map.steps, row, i64(arrays.units[ix(unit.leader)].cell), i64(unit.within))
         is_new = unit.asked == now(arrays) and ((unit.state != STUCK and not unit.doubts) or unit.is_loose)
@@ -72,12 +72,12 @@ def survey_units(arrays: CrowdArrays, like: LiveMap, scratch: Any, is_edited: bo
             unit.left = 0
         if (is_edited or is_new or unit.state == CROWDED) and unit.cell != unit.home:
             for _ in range(2):  # Its home, and then its goal
-                if unit.state == STUCK or _errand(live_map, unit) == possible:
+                if unit.state == STUCK or _reach_key(live_map, unit) == possible:
                     break
                 if _is_cut_off(live_map, unit, target_of(unit), scratch):
                     rule_out(arrays, unit)
                 else:
-                    possible = _errand(live_map, unit)
+                    possible = _reach_key(live_map, unit)
         if unit.state == WAITING and unit.home == NONE:
             seek_home(arrays, live_map.steps, row)
         is_crowded |= unit.state == CROWDED
@@ -117,5 +117,5 @@ def report(arrays: CrowdArrays, like: Steps, arrived: Any, stuck: Any) -> None:
         is_at_rest = unit.cell == unit.home and unit.busy == 0
         stuck[row] = unit.state == STUCK or unit.queued == BARRED or (is_at_rest and lacks_place(steps, unit))
         arrived[row] = is_at_rest and not stuck[row]
-        if arrived[row] and unit.leader != NONE:  # That may have moved since its goal was set.
+        if arrived[row] and unit.leader != NONE:  # The leader may have moved since the goal was set.
             arrived[row] = fewest_steps(steps, i64(unit.cell), i64(units[ix(unit.leader)].cell)) <= unit.within

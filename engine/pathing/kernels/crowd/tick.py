@@ -25,8 +25,8 @@ from .arrays import (
     LAST_CHAIN,
     LATE,
     LONGEST_TURN,
-    OUT_OF_PATIENCE,
     PUT_OFF,
+    QUEUED_TOO_LONG,
     STUCK,
     CrowdArrays,
     is_movable,
@@ -35,18 +35,18 @@ from .arrays import (
     stands_fast,
     wish_of,
 )
-from .choices import follow, friction, is_available, rank_options
+from .choices import follow, interference, is_available, rank_options
 from .corridors import swap_partner
 from .homes import seek_home, settle_here, trade_homes
 from .lanes import must_queue
-from .patience import MOST_HELD, has_stood_a_turn, is_tempted, note_progress, patience_of, wants_detour
+from .stalls import MOST_HELD, breaks_rule, has_stood_a_turn, most_wait_of, note_progress, wants_detour
 from .survey import rule_out
 from .worlds import steps_of
 
 ALL_BUT = 1e-9  # Of a tick: what rounding may leave of a step that is over.
-_DAWDLING = 4  # A follower's step may take so many times as long as it need.
+_MOST_SLOWDOWN = 4  # A follower's step may take so many times as long as it needs to.
 _REACTION = 2  # Ticks from the end of a leader's step until its follower can answer the next
-_YIELDING = 0.1  # The odds that a restless unit gives up its priority.
+_YIELDING = 0.1  # The odds that a unit that has long been held up gives up its priority.
 _CREDIT, _MOST_CREDIT = 5000, 20_000  # Expansions for detours in each tick, and one more for every two units up to this
 _AHEAD = 8  # Units between the start of a fetch and its use.
 
@@ -115,7 +115,7 @@ def _list_as_late(arrays: CrowdArrays, row: int) -> None:
 
 @inline
 def _put_off_the_late(arrays: CrowdArrays) -> None:
-    """A unit in mid-step stays after all, and so does each that was to take the cell of one that stays."""
+    """Cancel the moves of units in mid-step, and of each unit that was to take the cell of one that stays."""
     counters = arrays.counters[0]
     for index in range(counters.late):
         row = i64(arrays.frames[index].late)
@@ -136,7 +136,7 @@ def _next_option(arrays: CrowdArrays, like: Steps, depth: int) -> Any:
         # Most units simply take the next cell of their route, and never rank the others.
         if frame.tried == 0 and frame.partner == NONE and wanted != NONE and not is_queuing(unit):
             frame.tried = 1
-            if is_available(arrays, steps, cell, wanted) and friction(arrays, cell, wanted) < 0.5:
+            if is_available(arrays, steps, cell, wanted) and interference(arrays, cell, wanted) < 0.5:
                 return wanted
         rank_options(arrays, steps, frame, i64(arrays.frames[ix(depth - 1)].unit) if depth else NONE)
     while frame.tried < frame.count:
@@ -149,7 +149,7 @@ def _next_option(arrays: CrowdArrays, like: Steps, depth: int) -> Any:
 
 @inline
 def _draw_partners(arrays: CrowdArrays, like: Steps, depth: int) -> None:
-    """Each unit of a chain that has backed away draws its partner into the cell that it left."""
+    """Move the swap partner of each unit in a chain that has backed away into the cell that the unit left."""
     for index in range(depth + 1):
         frame = arrays.frames[index]
         if frame.partner != NONE:
@@ -167,7 +167,7 @@ def _decide(arrays: CrowdArrays, like: Steps, row: int) -> None:
     """Choose the next cell of a unit, and of all those that it pushes."""
     depth, newcomer = -1, row
     arrays.counters[0].chain = arrays.counters[0].chain % LAST_CHAIN + 1
-    arrays.counters[0].patience = patience_of(steps_of(arrays, like, arrays.units[ix(row)]), arrays.units[ix(row)])
+    arrays.counters[0].most_wait = most_wait_of(steps_of(arrays, like, arrays.units[ix(row)]), arrays.units[ix(row)])
     while newcomer != NONE or depth >= 0:
         if newcomer != NONE:
             depth += 1
@@ -202,7 +202,7 @@ def _move(arrays: CrowdArrays, steps: Steps, row: int) -> None:
     follow(arrays, steps, unit, to)
     ticks = max(stride(steps, cell, to) / unit.speed, 1.0)
     if unit.leader != NONE and to == unit.home and arrays.units[ix(unit.leader)].busy:  # It keeps its leader's pace.
-        ticks = max(ticks, min(arrays.units[ix(unit.leader)].busy + _REACTION, _DAWDLING * ticks))
+        ticks = max(ticks, min(arrays.units[ix(unit.leader)].busy + _REACTION, _MOST_SLOWDOWN * ticks))
     unit.busy += ticks
     dx, dy, rise = step_taken(steps, cell, to)
     if dx or dy:
@@ -266,11 +266,11 @@ def _set_priorities(arrays: CrowdArrays) -> None:
             unit.cell == unit.home
             or unit.state == STUCK
             or is_queuing(unit)
-            or (not unit.waited and is_tempted(arrays, unit, _YIELDING, 2))
+            or (not unit.waited and breaks_rule(arrays, unit, _YIELDING, 2))
         ):
             arrays.frames[ix(settled)].unit = row
             settled += 1
-        elif unit.queued == OUT_OF_PATIENCE:
+        elif unit.queued == QUEUED_TOO_LONG:
             arrays.frames[ix(urgent)].partner = row
             urgent += 1
         else:
@@ -285,7 +285,7 @@ def _set_priorities(arrays: CrowdArrays) -> None:
 @inline
 def _may_start(arrays: CrowdArrays, like: Steps, unit: Any) -> bool:
     """Is a unit free to step, or held up for so long that it pushes while its own last step is still going on?"""
-    return not unit.is_late or unit.busy < patience_of(steps_of(arrays, like, unit), unit)
+    return not unit.is_late or unit.busy < most_wait_of(steps_of(arrays, like, unit), unit)
 
 
 @inline
@@ -301,7 +301,7 @@ def _fetch_move(arrays: CrowdArrays, like: Steps, unit: Any) -> None:
 
 @kernel
 def tick(arrays: CrowdArrays, like: Steps) -> tuple[bool, bool]:
-    """Move every unit that can and should. Returns whether any then needs the planner, and whether any a detour."""
+    """Move every unit that can and should move. Returns whether any then needs the planner, and any a detour."""
     units, order, counters, last = arrays.units, arrays.order, arrays.counters[0], len(arrays.units) - 1
     counters.slowest = np.inf
     for row in range(len(units)):
@@ -319,14 +319,14 @@ def tick(arrays: CrowdArrays, like: Steps) -> tuple[bool, bool]:
         if unit.next == NONE and unit.left and _may_start(arrays, like, unit):
             _decide(arrays, like, i64(order[place]))
     _put_off_the_late(arrays)
-    needs = impatient = False
+    needs = is_jammed = False
     for row in range(len(units)):
         _fetch_move(arrays, like, units[min(row + _AHEAD, last)])
         _carry_out(arrays, like, row)
         unit = units[row]
         needs |= (unit.state == WAITING) | (unit.state == CROWDED) | (unit.doubts | unit.is_loose != 0)
-        needs, impatient = needs | (unit.leader != NONE), impatient | wants_detour(unit)
+        needs, is_jammed = needs | (unit.leader != NONE), is_jammed | wants_detour(unit)
     allowance = _CREDIT + min(len(units) // 2, _MOST_CREDIT)
     counters.credit = min(counters.credit + allowance, allowance)
     arrays.routes.progress[0].tick += 1
-    return needs or counters.vacated != 0, impatient and counters.credit > 0
+    return needs or counters.vacated != 0, is_jammed and counters.credit > 0

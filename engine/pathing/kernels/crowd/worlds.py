@@ -1,8 +1,7 @@
 """Finding the map that a unit walks on, in a crowd whose units do not all walk on the same one.
 
-`arrays.lands` has the address of a pinned `LiveMap` for each world. A `LiveMap` begins with its `Steps`, so that is their
-address too. Each helper is also given the tuple of any one world, which only tells the compiler its type.
-
+`arrays.live_maps` has the address of a pinned `LiveMap` for each world. A `LiveMap` begins with its `Steps`, so that is
+their address too. Each helper is also given `like`, the tuple of any one world, which only tells the compiler its type.
 Units are stored by world, so that each world's planner has one run of rows.
 """
 
@@ -16,10 +15,10 @@ from .arrays import CrowdArrays
 
 
 @inline
-def land_of(arrays: CrowdArrays, like: LiveMap, unit: Any) -> Any:
-    return pinned_at(arrays.lands[ix(unit.world)], like)
+def live_map_of(arrays: CrowdArrays, like: LiveMap, unit: Any) -> Any:
+    return pinned_at(arrays.live_maps[ix(unit.world)], like)
 
 
 @inline
 def steps_of(arrays: CrowdArrays, like: Steps, unit: Any) -> Any:
-    return pinned_at(arrays.lands[ix(unit.world)], like)
+    return pinned_at(arrays.live_maps[ix(unit.world)], like)

@@ -11,6 +11,7 @@ from ..runtime.compiler import i64, inline, ix
 
 NONE = -1
 UNMEASURED = 2**31 - 1
+# The `anchor` of a waiting mover that has had no *guide* (see `guides.py`), that follows one, or that can be given none
 UNGUIDED, GUIDED, BEYOND_GUIDING = -1, -2, -3
 
 # A mover is FOLLOWING its route, which may be empty, or WAITING for one while it walks an interim route. The planner
@@ -48,20 +49,20 @@ PROGRESS = np.dtype(
     [
         ("tick", "i8"),
         ("used", "i8"),  # How much of the pool has been given out
-        ("mending", "i8"),  # The work that mending the ends of routes may spend, as it stood at the tick `mended_at`
+        ("mending", "i8"),  # The budget for redrawing routes' ends when goals move, as of the tick `mended_at`
         ("mended_at", "i8"),
         *((cursor, "i8") for cursor in ("next_query", "next_search", "next_guide", "next_review")),  # Rows
         ("uncounted", "i8"),  # A share of the work of searching since the planner last looked for a group
         ("job", "i8"),
         ("client", "i8"),  # The row for which the job was begun, or NONE if that has gone
         ("began", "i8"),  # It serves those that asked before this tick.
-        ("hub", "i8"),  # The goal from which it searches backward,
-        ("within", "i8"),  # and the zone round that.
+        ("hub", "i8"),  # The goal from which it searches backward
+        ("within", "i8"),  # The radius of the zone round the hub, in steps
         ("aim_count", "i8"),  # The cells at which it has been aimed, one after another
         ("aims", "i8", (MOST_AIMS,)),
         ("is_over", "i8"),  # Has it run to its end?
         ("edits", "i8"),  # How many cells were edited the last time that any were
-        ("floods", "i8"),  # Stamps the counts of traffic.
+        ("floods", "i8"),  # The number of the latest flood, which stamps the counts in `traffic.py`
     ]
 )
 
@@ -72,6 +73,8 @@ LONGEST_DRAFT = 1 << 15  # A longer route is planned in instalments.
 
 
 class Routes(NamedTuple):
+    """The routes of one planner's movers, the planner's progress, and scratch for changing a route."""
+
     records: Any  # ROUTE for each mover
     pool: Any  # int32 cells of all the routes
     progress: Any  # One PROGRESS

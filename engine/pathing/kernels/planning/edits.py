@@ -11,11 +11,13 @@ from .arrays import FOLLOWING, Routes, doubt, target_of
 from .ground import span, stride
 
 NEARBY, DEARER = 1, 2
-_CELLS = 24  # Those of a route that are checked in the time of an expansion
+_CELLS = 24  # The cells of a route that are checked in the time of an expansion
 _WORTH_A_LOOK = 0.8  # The share of a route's steps that a way through a new opening must be able to beat.
 
 
 class Edits(NamedTuple):
+    """A batch of edits that routes are checked against."""
+
     marks: Any  # uint8 for each cell: NEARBY where its moves may have changed, DEARER where it has become so
     openings: Any  # int64 (n, 2): the two ends of some moves that have become cheaper
 
@@ -57,7 +59,7 @@ def _may_gain(steps: Steps, route: Any, openings: Any) -> bool:
 
 @kernel
 def review(routes: Routes, steps: Steps, edits: Edits, has_marks: bool, budget: int) -> int:
-    """Go on round the movers, casting doubt on the routes that are affected. Returns the budget left."""
+    """Go on checking routes against edits, and request new ones for those affected. Returns the budget left."""
     progress = routes.progress[0]
     while progress.next_review < len(routes.records) and budget > 0:
         route = routes.records[ix(progress.next_review)]

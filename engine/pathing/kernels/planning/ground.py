@@ -39,7 +39,7 @@ def legal_moves(steps: Steps, node: int) -> Any:
 
 @inline
 def around_of(steps: Steps, node: int) -> Any:
-    """A cell's word of `around`."""
+    """A cell's flags from `steps.around`: which neighbours are open, and whether it has links or lies on a seam."""
     return i64(steps.around[ix(node)])
 
 
@@ -51,7 +51,7 @@ def fetch_around(steps: Steps, node: int) -> None:
 
 @inline
 def row_width(steps: Steps) -> int:
-    """What a step along y adds to a node, in the rows of a path."""
+    """The width by which a path's (x, y) row becomes the node `y * width + x`."""
     return steps.lattice.width
 
 
@@ -75,7 +75,7 @@ def offset(lattice: Lattice, tail: int, head: int) -> tuple[int, int]:
 
 @inline
 def short_offset(steps: Steps, tail: int, head: int) -> tuple[int, int]:
-    """`offset` for a single move. Away from seams and links, that needs no division."""
+    """The (dx, dy) of a single move. Away from seams and links it needs no division, unlike `offset`."""
     width, apart = steps.lattice.width, head - tail
     if width < 3 or steps.around[ix(tail)] & (SEAM | LINKED):
         return offset(steps.lattice, tail, head)

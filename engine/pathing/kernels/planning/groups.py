@@ -9,10 +9,12 @@ from .ground import on_one_floor, span
 from .zones import zone_of
 
 QUERIES, JOBS, INTERIM = 1, 2, 4  # The kinds of work that `survey` finds
-_ARMY, _MARCH = 32, 48  # So many movers that go so many steps together share a flood, which keeps them apart,
-_LEAST_SHARE = 0.2  # unless they are just a few of those round about, which happen to be going the same way.
+# So many movers that go so many steps together share a flood, which keeps them apart. They must also be this share of
+# the movers round about, or they are just a few that happen to be going the same way.
+_LARGE_GROUP, _LONG_WAY = 32, 48
+_LEAST_SHARE = 0.2
 _READING = 2  # The work of reading each step of a route out of a flood
-_NEAR = 0.25  # Of the way that is left: how far a goal may move and still be the same journey
+_NEAR = 0.25  # How far a goal may move and still be the same journey, as a share of the way that is left
 
 
 @inline
@@ -40,9 +42,10 @@ def wants_route(route: Any) -> bool:
 
 @subroutine
 def next_client(routes: Routes, cursor: int, tier: int, deferred: int) -> tuple[int, int]:
-    """The next row from a cursor that has no route (tier 0), or else one in doubt (1), or NONE; and its tier.
+    """Find the next mover to plan for, going round from a cursor. Returns its row or NONE, and its tier.
 
-    Unless `deferred` is NONE, only those count that want a job of their own (AIMED), or the router (NO_JOB).
+    Movers with no route (tier 0) come before those that want a better one (tier 1). Unless `deferred` is NONE, only
+    those count that want a job of their own (AIMED), or that want the router (NO_JOB).
     """
     records, first = routes.records, cursor % max(len(routes.records), 1)
     while tier < 2:
@@ -71,7 +74,7 @@ def survey(routes: Routes) -> int:
 
 @inline
 def shares_hub(steps: Steps, route: Any, hub: int, within: int) -> bool:
-    """Is a route to this hub of use to a mover?"""
+    """Is a search from this *hub*, the goal of a job, of use to a mover?"""
     if not wants_route(route) or zone_of(route) != within:
         return False
     return target_of(route) == hub or is_near(steps, target_of(route), hub, span(steps, i64(route.cell), hub))
@@ -84,7 +87,7 @@ def is_worth_a_flood(routes: Routes, steps: Steps, client: Any, effort: int, who
     if progress.uncounted < 1000 + len(routes.records) // 2:
         return False, 0
     progress.uncounted, way = 0, span(steps, start, hub)
-    same = near = army = neighbours = waiting = 0
+    same = near = together = neighbours = waiting = 0
     farthest = way
     for row in range(len(routes.records)):
         route = routes.records[row]
@@ -92,11 +95,11 @@ def is_worth_a_flood(routes: Routes, steps: Steps, client: Any, effort: int, who
         waiting, neighbours = waiting + wants_route(route), neighbours + is_beside
         if shares_hub(steps, route, hub, zone_of(client)):
             same, near = same + (target_of(route) == hub), near + 1
-            army += is_beside
+            together += is_beside
             farthest = max(farthest, span(steps, i64(route.cell), hub))
     flood = min(len(steps.costs), 4 * farthest**2 + 64 * near)
     pays = (same > 2 and same * effort > flood) or (
         near > 2 and near * (effort - _READING * way) > max(flood, 2 * whole)
     )
-    is_army = army >= max(_ARMY, _LEAST_SHARE * neighbours) and way >= _MARCH
-    return pays or is_army, len(routes.records) // 16 + waiting // 4 + near // 4
+    is_large_group = together >= max(_LARGE_GROUP, _LEAST_SHARE * neighbours) and way >= _LONG_WAY
+    return pays or is_large_group, len(routes.records) // 16 + waiting // 4 + near // 4

@@ -1,4 +1,7 @@
-"""A rough way toward a goal, from door to door of the map's pieces, for a mover whose route is still to come."""
+"""*Guides*: rough routes toward a goal, for movers whose whole routes are still to come.
+
+A guide goes from door to door of the map's pieces, by a breadth-first count of the pieces between it and the goal.
+"""
 
 from typing import Any
 
@@ -14,7 +17,7 @@ from .zones import LiveMap
 # How many pieces have been taken from `live_map.queue`, and how many put on it
 Spread = tuple[int, int]
 NO_SPREAD = (0, 0)
-_DOORS = 12  # Those that are looked at in the time of an expansion
+_DOORS = 12  # The doors that are looked at in the time of an expansion
 
 
 @inline

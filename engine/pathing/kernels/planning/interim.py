@@ -31,15 +31,16 @@ from .guides import NO_SPREAD, count_hops, forget_hops, next_waypoint
 from .routes import adopt, draft_path, redraw_end, redraw_start, set_off
 from .zones import LiveMap, region_at, way_in, zone_of
 
-_EXPANSION = 2  # The work of one, with no move pruned
+_EXPANSION = 2  # The work of one expansion, with no move pruned
 _CALL = 12
 _AT_HAND, _AT_HAND_SEARCH = 12, 400  # A target so many steps away is worth a search of so many expansions.
-_BYPASS, _BYPASS_SEARCH = 12, 1000  # Steps along a broken route at which a mover aims to rejoin it, likewise
+_BYPASS, _BYPASS_SEARCH = 12, 1000  # A mover rejoins a broken route so many steps on, in so many expansions.
 _WIDEST_GAP = 16  # Steps between the end of a route and a target that mending may have to cover
-_NARROW_GAP = 4  # If it fails to cover so few, a wall lies between, and the whole route may be wrong.
-_PATIENCE = 8  # Ticks for which a mover with no route just walks straight
-_STRETCH, _STRETCH_SEARCH, _RUNNING_OUT = 24, 2000, 6  # A guided mover's steps; what one may take; when it wants more
-_WAYPOINT, _SETTING_OFF = 60, 4  # The work of choosing one, and of a few straight steps
+_NARROW_GAP = 4  # If mending fails to cover so few steps, a wall lies between, and the whole route may be wrong.
+_STRAIGHT_TICKS = 8  # Ticks for which a mover with no route just walks straight
+# The steps in one stretch of a guide; the most work for a stretch; and the steps left below which another is wanted
+_STRETCH, _STRETCH_SEARCH, _RUNNING_OUT = 24, 2000, 6
+_WAYPOINT, _SETTING_OFF = 60, 4  # The work of choosing a waypoint, and that of a few straight steps
 
 
 @inline
@@ -149,13 +150,15 @@ def guide_mover(
 @inline
 def _wants_guide(routes: Routes, route: Any) -> bool:
     if route.anchor == UNGUIDED:
-        return route.left == 0 or (route.left < _RUNNING_OUT and routes.progress[0].tick - route.asked > _PATIENCE)
+        return route.left == 0 or (
+            route.left < _RUNNING_OUT and routes.progress[0].tick - route.asked > _STRAIGHT_TICKS
+        )
     return route.anchor == GUIDED and route.left < _RUNNING_OUT and end_of(routes, route) != target_of(route)
 
 
 @inline
 def _earn_mending(routes: Routes, whole: int) -> None:
-    """Ration the mending of ends, or goals that move in every tick would take the whole budget."""
+    """Top up the budget for mending routes' ends. With no limit, goals that move in every tick would take it all."""
     progress = routes.progress[0]
     earned = (progress.tick - progress.mended_at) * (200 + len(routes.records) // 2)
     progress.mending, progress.mended_at = min(progress.mending + earned, whole // 4 + 1), progress.tick
@@ -165,7 +168,10 @@ def _earn_mending(routes: Routes, whole: int) -> None:
 def plan_interim(
     local: Loop, ws: Workspace, routes: Routes, live_map: LiveMap, budget: int, whole: int, guides: bool
 ) -> int:
-    """Go once round the movers, from the first that the last round had no budget for. Returns the budget left."""
+    """Give interim routes to the movers that need them. Returns the budget left.
+
+    It goes once round the movers, from the first that the last round had no budget for.
+    """
     progress, records, steps = routes.progress[0], routes.records, live_map.steps
     first, given, spread, is_short = progress.next_guide % max(len(records), 1), budget, NO_SPREAD, False
     for turn in range(len(records)):

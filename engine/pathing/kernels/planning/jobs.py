@@ -41,14 +41,16 @@ from .zones import LiveMap, list_zone, way_in, widest_zone, zone_of
 # What the router's unit of work is charged when it jumps, steps by landmarks, and asks the hierarchy
 _JUMP, _STEP, _CLIMB = 2.0, 0.7, 0.3
 _CALL = 12  # The work of starting a search
-_REFILING = 2000  # And, roughly, that of aiming a long one at another cell.
+_RETARGETING = 2000  # Roughly the work of aiming a long search at another cell
 
 
 class Searches(NamedTuple):
+    """The searches that jobs run, and the copy of the map that they run on."""
+
     aimed: Loop
     flood: Loop
-    forward: Steps  # The copy
-    is_current: bool  # Is that the same as the map?
+    forward: Steps  # The steps of the copy
+    is_current: bool  # Is the copy the same as the map?
     whole: int  # The budget for a tick
 
 
@@ -137,7 +139,7 @@ def _finish_aimed(searches: Searches, ws: Workspace, routes: Routes, live_map: L
     if status == FOUND and progress.aim_count < MOST_AIMS and around_of(searches.forward, node) & OPEN:
         progress.aims[progress.aim_count], progress.aim_count = node, progress.aim_count + 1
         _aim_again(searches, ws, routes, node)
-        return _REFILING
+        return _RETARGETING
     progress.job = NO_JOB
     if status != FOUND and searches.is_current and progress.aim_count == 1 and progress.aims[0] == route.cell:
         give_up(route, UNREACHABLE)
@@ -267,10 +269,12 @@ def _take_answer(routes: Routes, live_map: LiveMap, route: Any, costs: Any, leng
 def ask_router(
     solver: Solver, query: Any, costs: Any, has_jumps: bool, routes: Routes, live_map: LiveMap, budget: int, whole: int
 ) -> Any:
-    """Serve requests by the router, whose QUERY and costs these are, and leave to jobs those that it does not suit.
+    """Serve requests by the router, and leave to jobs those that it does not suit.
 
-    A query cannot outlast the tick, so the last may overdraw the budget by up to half of the `whole`.
-    Returns the budget left, and whether the router needs a kernel or memory. That query is then charged nothing.
+    `query` is the router's QUERY record, and `costs` are those of the map that it searches.
+
+    A query cannot outlast the tick, so the last may overdraw the budget by up to half of the `whole`. Returns the
+    budget left, and whether the router needs a kernel or memory. That query is then charged nothing.
     """
     progress, tier, state, pace = routes.progress[0], 0, query[0], _JUMP if has_jumps else _STEP
     while budget > 0:

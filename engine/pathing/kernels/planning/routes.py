@@ -41,7 +41,7 @@ def renew_slack(routes: Routes, route: Any) -> int:
 
 @inline
 def _work_of(route: Any) -> int:
-    """What a change of route is charged. So the pool grows no faster than work is done."""
+    """The work that a change of route is charged. It rises with length, so the pool grows no faster than work done."""
     return 16 + route.left // 4
 
 

@@ -1,4 +1,4 @@
-"""What a mover can do on the surface of a voxel world."""
+"""The helpers of `ground.py`, `zones.py` and `interim.py`, implemented for the surface of a voxel world."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from ..runtime.compiler import i64, implements, inline, ix
 from ..runtime.intrinsics import prefetch
 from ..search.workspace import Workspace
 from ..surface import nearby
-from ..surface.moves import SurfaceSteps, costs_between, stride_cost
+from ..surface.moves import SurfaceSteps, cost_of_step, costs_between
 from ..surface.nodes import column_at, next_up
 from .arrays import BEYOND_GUIDING, MOST_WITHIN, NONE, Routes
 from .ground import (
@@ -40,7 +40,7 @@ def offset_of(steps: SurfaceSteps, tail: int, head: int) -> tuple[int, int, int]
 
 
 @implements(legal_moves, SurfaceSteps)
-def _legal_strides(steps: SurfaceSteps, node: int) -> Any:
+def _legal_surface_moves(steps: SurfaceSteps, node: int) -> Any:
     moves, bits = steps.own[ix(node)], 0
     for d in range(8):
         bits |= (moves.ends[d] != 0) << d
@@ -80,7 +80,7 @@ def _footing_by(steps: SurfaceSteps, node: int, dx: int, dy: int) -> Any:
 
 
 @implements(step_taken, SurfaceSteps)
-def _stride_taken(steps: SurfaceSteps, tail: int, head: int) -> tuple[int, int, int]:
+def _surface_step_taken(steps: SurfaceSteps, tail: int, head: int) -> tuple[int, int, int]:
     (dx, dy, rise), is_step = offset_of(steps, tail, head), i64(costs_between(steps, tail, head)[0] < np.inf)
     return dx * is_step, dy * is_step, rise * is_step
 
@@ -102,7 +102,7 @@ def _cost_of_move(steps: SurfaceSteps, tail: int, head: int) -> float:
 
 
 @implements(is_move, SurfaceSteps)
-def _is_stride(steps: SurfaceSteps, tail: int, head: int) -> bool:
+def _is_surface_move(steps: SurfaceSteps, tail: int, head: int) -> bool:
     return stride(steps, tail, head) < np.inf
 
 
@@ -136,7 +136,7 @@ def _span_of_ground(steps: SurfaceSteps, tail: int, head: int) -> float:
 
 
 @implements(fewest_steps, SurfaceSteps)
-def _fewest_strides(steps: SurfaceSteps, tail: int, head: int) -> int:
+def _fewest_surface_steps(steps: SurfaceSteps, tail: int, head: int) -> int:
     dx, dy, dz = offset_of(steps, tail, head)
     return nearby.steps_apart(steps.footings, dx, dy, dz) + (MOST_WITHIN + 1) * (abs(dz) > steps.zone_height)
 
@@ -161,7 +161,7 @@ def _walk_over_ground(steps: SurfaceSteps, tail: int, head: int, out: Any) -> tu
         is_due = (2 * taken + 1) * seconds < (2 * (count - taken) + 1) * firsts
         takes_first = by_first != 0 and (is_due or by_second == 0)
         d, end, taken = first if takes_first else second, by_first if takes_first else by_second, taken + takes_first
-        cost += stride_cost(steps, node, end, d, steps.own[ix(node)].climbs[ix(d)])
+        cost += cost_of_step(steps, node, end, d, steps.own[ix(node)].climbs[ix(d)])
         node = out[ix(count)] = end
     return firsts + seconds, cost if node == head else np.inf
 

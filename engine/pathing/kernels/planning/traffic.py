@@ -1,4 +1,4 @@
-"""Reading routes out of a backward search. Those of a group keep apart, so that it uses the width of the ground."""
+"""Reading routes out of a backward search. A group's routes keep apart, so that it uses the width of the ground."""
 
 from typing import Any
 
@@ -14,7 +14,7 @@ _MOST_TRAFFIC = (1 << TRAFFIC_BITS) - 1
 _QUEUEING = 0.015  # What each earlier route through a cell adds, as a share of its cost
 _MOST_LOSS = 0.2  # The share by which keeping apart may make a route dearer
 _HEAVY = 128  # Where so many routes run, the ways are settled, and a new one seldom looks aside.
-_LOOK = 2  # The work of doing so
+_LOOK = 2  # The work of looking aside at one cell
 
 
 @inline
@@ -53,9 +53,9 @@ def draft_cheapest(routes: Routes, ws: Workspace, node: int, count: int) -> int:
 
 @subroutine
 def draft_apart(routes: Routes, ws: Workspace, steps: Steps, node: int, parting: float) -> tuple[int, int]:
-    """Draft a way by the emptiest cells that lead downhill, until the hub costs no more than `parting`.
+    """Draft a way toward the hub by the least used cells, until the rest of it costs no more than `parting`.
 
-    Returns their number, and the work.
+    Returns the number of cells, and the work.
     """
     whole = ws.nodes[ix(node)].g
     count, looks, slack = 0, 0, _MOST_LOSS * whole

@@ -10,7 +10,7 @@ from ..runtime.compiler import i64, inline, ix, subroutine
 from .arrays import NONE
 from .ground import fewest_steps, span
 
-FEW_EXITS = 64  # With more, asking whether one region leads to another is charged to a budget.
+FEW_EXITS = 64  # With more one-way exits, asking whether one region leads to another is charged to a budget.
 WIDEST_ZONE = 32
 
 
@@ -60,7 +60,7 @@ def is_in_zone(steps: Steps, route: Any, cell: int) -> bool:
 
 @inline
 def _around(at: int, within: int, low: int, high: int, wraps: bool) -> tuple[int, int]:
-    """The first of the coordinates in `low:high` that are so near one, and their number."""
+    """The first of the coordinates in `low:high` that are at most `within` from `at`, and their number."""
     if wraps:
         return (at - within, 2 * within + 1) if 2 * within < high - low else (low, high - low)
     return max(at - within, low), min(at + within + 1, high) - max(at - within, low)

@@ -126,7 +126,7 @@ def has_step(steps: SurfaceSteps, tail: int, head: int, d: int) -> bool:
 
 @inline
 def _setting(steps: SurfaceSteps, tail: int, head: int, are_links: bool) -> float:
-    """The cost that an edit would have, if it made a step or a link as it is."""
+    """The present step or link between two nodes, as the cost that an edit would give to make it."""
     if are_links:
         return costs_between(steps, tail, head)[1]
     nodes = steps.footings.nodes
@@ -135,7 +135,7 @@ def _setting(steps: SurfaceSteps, tail: int, head: int, are_links: bool) -> floa
 
 @kernel
 def read_settings(steps: SurfaceSteps, pairs: Any, are_links: bool, costs: Any) -> None:
-    """Write that cost for each of some pairs of nodes."""
+    """Write the present step or link between each of some pairs of nodes, as the cost that an edit would give."""
     for index in range(len(pairs)):
         costs[index] = _setting(steps, pairs[index].tail, pairs[index].head, are_links)
 

@@ -22,7 +22,10 @@ def _step(steps: SurfaceSteps, line: Line, node: int, d: int) -> int:
 
 @subroutine
 def _past_corner(steps: SurfaceSteps, line: Line, node: int, across: int, down: int, d: int) -> int:
-    """`_step` for a diagonal, whose ways round must not be blocked. A 4-way map has those of "no_cut"."""
+    """The node to which a diagonal step leads, or 0 if there is none or too few ways round it are unblocked.
+
+    A 4-way map follows the rule "no_cut".
+    """
     rules, nodes = steps.footings.rules, steps.footings.nodes
     one = _step(steps, line, _step(steps, line, node, across), down)
     other = _step(steps, line, _step(steps, line, node, down), across)

@@ -15,7 +15,7 @@ from ..search.fringe import expand, offer, offer_successors
 from ..search.plan import CLEARLY_LESS, Plan
 from ..search.sources import beside, block, look_ahead, move_between, place, position, prefetch_moves, successors
 from ..search.workspace import BLOCKED, NO_MOVE, STOP, Workspace, add_flags, flags_of, put_child
-from .nodes import Footings, can_stride, column_at, has_headroom, is_in_reach, next_up
+from .nodes import Footings, can_step_straight, column_at, has_headroom, is_in_reach, next_up
 
 MOVES = np.dtype(
     [
@@ -33,9 +33,11 @@ _BY_WALL = 1  # An overlay flag: a move joins it to a blocked node.
 
 
 class SurfaceSteps(NamedTuple):
+    """The moves and costs of a surface, as a search in one direction reads them."""
+
     own: Any  # MOVES for each node, in the direction of the search
-    opposite: Any  # And in the other
-    more: Any  # MORE
+    opposite: Any  # MOVES for each node, against the direction of the search
+    more: Any  # MORE: the pool of further steps and links
     costs: Any  # float64 for each node: that of a straight step onto it, or inf if it is closed
     even_cost: float  # Always 0, which tells movers that costs differ
     diagonal: float  # The length of a diagonal step
@@ -62,13 +64,15 @@ def can_step(footings: Footings, costs: Any, ws: Workspace, tail: int, head: int
     """Do the rules allow a step between two open nodes, in direction d? No way round passes a blocked one."""
     rules, one, other, ways = footings.rules, footings.nodes[ix(tail)], footings.nodes[ix(head)], 0
     if d >= E:
-        return can_stride(footings, tail, head)
+        return can_step_straight(footings, tail, head)
     if rules.ways > 2 or not is_in_reach(rules, one, other):
         return False
     for side in range(2):
         middle = column_at(footings, one.x + DX[ix(d)] * side, one.y + DY[ix(d)] * (1 - side))
         while middle and not (
-            can_stride(footings, tail, middle) and can_stride(footings, middle, head) and _is_free(costs, ws, middle)
+            can_step_straight(footings, tail, middle)
+            and can_step_straight(footings, middle, head)
+            and _is_free(costs, ws, middle)
         ):
             middle = next_up(footings, middle)
         ways += middle != 0
@@ -76,7 +80,7 @@ def can_step(footings: Footings, costs: Any, ws: Workspace, tail: int, head: int
 
 
 @inline
-def stride_cost(steps: SurfaceSteps, node: int, end: int, d: int, climb: int) -> float:
+def cost_of_step(steps: SurfaceSteps, node: int, end: int, d: int, climb: int) -> float:
     """The cost of the step between a node and one in direction d, which gains so much height."""
     entered = ix(node if steps.backward else end)
     cost = steps.costs[entered] + steps.extra[entered] if len(steps.extra) else steps.costs[entered]
@@ -90,7 +94,7 @@ def listed_cost(steps: SurfaceSteps, node: int, entry: Any) -> float:
         return entry.cost
     one, other = steps.own[ix(node)], steps.own[ix(entry.end)]
     climb = max(one.z - other.z if steps.backward else other.z - one.z, 0)
-    return stride_cost(steps, node, entry.end, direction_to(one, other), climb)
+    return cost_of_step(steps, node, entry.end, direction_to(one, other), climb)
 
 
 @subroutine
@@ -103,14 +107,14 @@ def _is_unblocked(steps: SurfaceSteps, ws: Workspace, node: int, end: int, is_li
 
 
 @implements(successors, SurfaceSteps)
-def _strides_from(source: SurfaceSteps, ws: Workspace, node: int, via: int, flags: int, g: float) -> int:
+def _moves_from_footing(source: SurfaceSteps, ws: Workspace, node: int, via: int, flags: int, g: float) -> int:
     if flags & STOP:
         return 0
     moves, count = source.own[ix(node)], 0
     for d in range(8):
         end = i64(moves.ends[d])
         if end and (not flags & _BY_WALL or _is_unblocked(source, ws, node, end, False)):
-            count = put_child(ws, count, end, end, 0, d, g + stride_cost(source, node, end, d, moves.climbs[d]))
+            count = put_child(ws, count, end, end, 0, d, g + cost_of_step(source, node, end, d, moves.climbs[d]))
     at = moves.more
     while at:
         entry = source.more[ix(at)]
@@ -130,13 +134,13 @@ def _expand_footing(source: SurfaceSteps, plan: Plan, ws: Workspace, node: int, 
     better, generation = 0, ws.run[0].generation
     for d in range(8):  # Few steps improve on what is known, and which do cannot be foreseen, so this has no branch.
         end = i64(moves.ends[d])
-        record, cost = ws.nodes[ix(end)], g + stride_cost(source, node, end, d, moves.climbs[d])
+        record, cost = ws.nodes[ix(end)], g + cost_of_step(source, node, end, d, moves.climbs[d])
         better |= ((end != 0) & ((record.marker != generation) | (cost < record.g * CLEARLY_LESS))) << d
     while better:
         d = lowest_bit(better)
         better &= better - 1
         end = i64(moves.ends[ix(d)])
-        offer(plan, ws, node, end, end, 0, d, g + stride_cost(source, node, end, d, moves.climbs[ix(d)]))
+        offer(plan, ws, node, end, end, 0, d, g + cost_of_step(source, node, end, d, moves.climbs[ix(d)]))
 
 
 @implements(prefetch_moves, SurfaceSteps)
@@ -200,7 +204,7 @@ def costs_between(steps: SurfaceSteps, tail: int, head: int) -> tuple[float, flo
     moves, step, link = steps.own[ix(tail)], np.inf, np.inf
     d, at = direction_to(moves, steps.own[ix(head)]), moves.more
     if d != NO_MOVE and head and moves.ends[ix(d)] == head:
-        step = stride_cost(steps, tail, head, d, moves.climbs[ix(d)])
+        step = cost_of_step(steps, tail, head, d, moves.climbs[ix(d)])
     while at:
         entry = steps.more[ix(at)]
         if entry.end == head:
@@ -210,7 +214,7 @@ def costs_between(steps: SurfaceSteps, tail: int, head: int) -> tuple[float, flo
 
 
 @implements(move_between, SurfaceSteps)
-def _stride_between(source: SurfaceSteps, ws: Workspace, tail: int, head: int) -> tuple[float, bool]:
+def _move_between_footings(source: SurfaceSteps, ws: Workspace, tail: int, head: int) -> tuple[float, bool]:
     step, link = costs_between(source, tail, head)
     if step <= link < np.inf and not _is_unblocked(source, ws, tail, head, False):
         step = np.inf

@@ -12,7 +12,7 @@ from .regions import Labels
 
 
 class Wanted(NamedTuple):
-    """Which open nodes count."""
+    """A filter on the open nodes that a search for the nearest may return, and how it measures height."""
 
     labels: Labels
     regions: Any  # Sorted. If there are any, a node must be in one of them.
@@ -69,7 +69,7 @@ def steps_apart(footings: Footings, dx: int, dy: int, dz: int) -> int:
 
 @inline
 def list_zone(footings: Footings, costs: Any, x: int, y: int, z: int, within: int, out: Any, count: int) -> int:
-    """`list_in_box`, for the nodes within so many steps of a cell."""
+    """Add to a list the open nodes within so many steps of a cell, if they fit. Returns its length, or more."""
     stop = list_in_box(footings, costs, zone_box(footings, x, y, z, within), out, count)
     if stop > len(out):
         return stop

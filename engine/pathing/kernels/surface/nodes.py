@@ -24,7 +24,7 @@ FOOTING = np.dtype(
     ],
     align=True,
 )
-SUPPLY = np.dtype([("nodes", "i8"), ("tiles", "i8")])  # How many of each are free
+SUPPLY = np.dtype([("nodes", "i8"), ("tiles", "i8")])  # How many node numbers and tiles are free
 
 
 class Rules(NamedTuple):
@@ -40,12 +40,14 @@ class Rules(NamedTuple):
 
 
 class Footings(NamedTuple):
+    """The nodes of a surface, and the tiles and columns by which a cell's node is found."""
+
     nodes: Any  # FOOTING
     table: Any  # ENTRY: the slot of each tile, by `tile_key`
     columns: Any  # int32 [slot, 16 * y + x]: the lowest node, or 0. Slot 0 is empty.
     corners: Any  # int64 for each slot: its key, or 0
-    free_nodes: Any  # int32: stacks, with the lowest on top
-    free_tiles: Any
+    free_nodes: Any  # int32: a stack of free node numbers, with the lowest on top
+    free_tiles: Any  # int32: a stack of free slots, with the lowest on top
     supply: Any  # One SUPPLY
     rules: Rules
 
@@ -100,7 +102,7 @@ def has_headroom(rules: Rules, one: Any, other: Any) -> bool:
 
 
 @inline
-def can_stride(footings: Footings, tail: int, head: int) -> bool:
+def can_step_straight(footings: Footings, tail: int, head: int) -> bool:
     """Do the rules allow a straight step between nodes of neighbouring columns, if both are open?"""
     one, other = footings.nodes[ix(tail)], footings.nodes[ix(head)]
     return is_in_reach(footings.rules, one, other) and has_headroom(footings.rules, one, other)
@@ -115,7 +117,7 @@ def level_with(footings: Footings, one: int, other: int) -> bool:
 
 @inline
 def enter_node(footings: Footings, node: int, x: int, y: int, z: int) -> None:
-    """Put a free number in its column. There is a free tile."""
+    """Give a cell a free node number, and link it into its column. There must be a free tile."""
     entry, supply, nodes = (
         footings.table[ix(entry_for(footings.table, tile_key(x, y)))],
         footings.supply[0],

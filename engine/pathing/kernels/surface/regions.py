@@ -17,6 +17,8 @@ _RECENT = 16  # Doors among which a new one is looked for
 
 
 class Labels(NamedTuple):
+    """The piece of each node, and the region of each piece."""
+
     pieces: Any  # int32 for each node; 0 if it is closed
     regions: Any  # int32 for each piece
 

@@ -14,7 +14,7 @@ from ..grid.smoothing import NO_DEARER, is_straight, may_skip, thin
 from ..runtime.compiler import i64, implements, inline, ix, kernel, subroutine
 from ..search.workspace import NO_MOVE
 from .lines import price_of_line
-from .moves import SurfaceSteps, costs_between, stride_cost
+from .moves import SurfaceSteps, cost_of_step, costs_between
 from .nodes import column_at, next_up
 
 _LONGEST_SCAN = 1024  # Longer parts are halved, or a maze would take quadratic time.
@@ -38,7 +38,7 @@ def _is_no_dearer(steps: SurfaceSteps, walk: Walk, line: Line, base: int, first:
 
 
 @implements(may_skip, SurfaceSteps)
-def _may_stride(steps: SurfaceSteps, job: Walk, line: Line, base: int, first: int, last: int) -> bool:
+def _may_skip_on_surface(steps: SurfaceSteps, job: Walk, line: Line, base: int, first: int, last: int) -> bool:
     return (
         last == first + 1 or is_straight(job, base, first, last) or _is_no_dearer(steps, job, line, base, first, last)
     )
@@ -55,14 +55,14 @@ def _open_node(steps: SurfaceSteps, cell: Any) -> int:
 
 
 @inline
-def _take_stride(steps: SurfaceSteps, walk: Walk, base: int, row: int) -> int:
+def _add_move(steps: SurfaceSteps, walk: Walk, base: int, row: int) -> int:
     """Add the move into this row to the sums. Returns 1 for a step, 0 for a link, and -1 if it is neither."""
     cell, last, tail = walk.cells[ix(row)], walk.cells[ix(row - 1)], walk.nodes[ix(row - base - 1)]
     dx, dy = i64(cell[0]) - last[0], i64(cell[1]) - last[1]
     d = heading(dx, dy)
     head = 0 if d == NO_MOVE else i64(steps.own[ix(tail)].ends[ix(d)])
     if head and steps.own[ix(head)].z == cell[2] and not steps.own[ix(tail)].more:
-        step, link = stride_cost(steps, tail, head, d, steps.own[ix(tail)].climbs[ix(d)]), np.inf
+        step, link = cost_of_step(steps, tail, head, d, steps.own[ix(tail)].climbs[ix(d)]), np.inf
     else:
         head = _open_node(steps, cell)
         step, link = costs_between(steps, tail, head)
@@ -184,7 +184,7 @@ def smooth_walks(steps: SurfaceSteps, cells: Any, offsets: Any, blocked: Any, su
             if row == base:
                 sums[0, 0] = sums[0, 1] = sums[0, 2] = 0.0
                 walk.nodes[0] = line.own
-            kind = 1 if row == base else 0 if row == stop else _take_stride(steps, walk, base, row)
+            kind = 1 if row == base else 0 if row == stop else _add_move(steps, walk, base, row)
             if kind < 0:
                 return ~row
             if kind == 0:  # The stretches between links are smoothed apart.

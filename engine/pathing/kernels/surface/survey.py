@@ -19,7 +19,7 @@ from .edits import has_step, put_change
 from .moves import STEP, SurfaceSteps, can_step, costs_between
 from .nodes import Footings, column_at, enter_node, key_of, level_with, next_up, node_of, tile_at
 
-SIGHTING = np.dtype([("key", "i8"), ("ground", "f8"), ("room", "i8")])  # What a cell's footing is to be
+FOOTING_CHANGE = np.dtype([("key", "i8"), ("ground", "f8"), ("room", "i8")])  # A cell's new footing
 
 
 @inline
@@ -37,7 +37,7 @@ def _room_at(blocks: Blocks, x: int, y: int, z: int, most: int) -> int:
 
 
 @inline
-def _sight(out: Any, count: int, key: int, ground: float, room: int) -> int:
+def _put_footing(out: Any, count: int, key: int, ground: float, room: int) -> int:
     if count < len(out):
         out[ix(count)].key, out[ix(count)].ground, out[ix(count)].room = key, ground, room
     return count + 1
@@ -48,7 +48,7 @@ def _lose_below(footings: Footings, node: int, low: int, z: int, out: Any, count
     """Go up a column to a height, listing as lost the footings from `low` on. Returns the next node, and the count."""
     while node and footings.nodes[ix(node)].z < z:
         if footings.nodes[ix(node)].room and footings.nodes[ix(node)].z >= low:
-            count = _sight(out, count, key_of(footings, node), np.inf, 0)
+            count = _put_footing(out, count, key_of(footings, node), np.inf, 0)
         node = next_up(footings, node)
     return node, count
 
@@ -68,7 +68,7 @@ def _scan_column(blocks: Blocks, footings: Footings, x: int, y: int, low: int, h
                 node, count = _lose_below(footings, node, low, z, out, count)
                 known = footings.nodes[ix(node)]
                 if not (node and known.z == z and known.room == room and known.ground == ground):
-                    count = _sight(out, count, key_at(x, y, z), ground, room)
+                    count = _put_footing(out, count, key_at(x, y, z), ground, room)
                 node = next_up(footings, node) if node and known.z == z else node
     return _lose_below(footings, node, low, high, out, count)[1]
 
@@ -89,20 +89,20 @@ def scan_footings(blocks: Blocks, footings: Footings, boxes: Any, lowest: int, o
 
 
 @kernel
-def take_footings(footings: Footings, sightings: Any) -> int:
+def take_footings(footings: Footings, changes: Any) -> int:
     """Write footings, numbering those that are new. Returns how many it has done, until numbers or tiles run out."""
     supply = footings.supply[0]
-    for index in range(len(sightings)):
-        sighting = sightings[index]
-        node, (x, y, z) = node_of(footings, sighting.key), cell_at(sighting.key)
+    for index in range(len(changes)):
+        change = changes[index]
+        node, (x, y, z) = node_of(footings, change.key), cell_at(change.key)
         if node == 0:
             if supply.nodes == 0 or (supply.tiles == 0 and tile_at(footings, x, y) == 0):
                 return index
             supply.nodes -= 1
             node = i64(footings.free_nodes[ix(supply.nodes)])
             enter_node(footings, node, x, y, z)
-        footings.nodes[ix(node)].room, footings.nodes[ix(node)].ground = sighting.room, sighting.ground
-    return len(sightings)
+        footings.nodes[ix(node)].room, footings.nodes[ix(node)].ground = change.room, change.ground
+    return len(changes)
 
 
 @kernel
@@ -208,5 +208,5 @@ def number_cells(footings: Footings, keys: Any, out: Any) -> int:
     count = 0
     for key in keys:
         if node_of(footings, key) == 0:
-            count = _sight(out, count, key, np.inf, 0)
+            count = _put_footing(out, count, key, np.inf, 0)
     return count

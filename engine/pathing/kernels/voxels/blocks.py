@@ -19,6 +19,8 @@ USAGE = np.dtype([("entries", "i8"), ("free", "i8"), ("changes", "i8")])
 
 
 class Blocks(NamedTuple):
+    """The bricks of a voxel world: their hash table, their pools of voxels, and the sky."""
+
     table: Any  # ENTRY for each brick that is not as the sky has it
     kinds: Any  # uint8 [slot, (y * 8 + x) * 8 + z]; 0 where there is no solid block. Slot 0 is not used.
     air: Any  # uint8 [slot, y * 8 + x], with a bit for each z
@@ -100,7 +102,7 @@ def _open_brick(blocks: Blocks, brick: int) -> None:
 
 @subroutine
 def _store_brick(blocks: Blocks, brick: int) -> None:
-    """Make the scratch a brick, in the smallest form that holds it. There is room for an entry and a slot."""
+    """Store the scratch as a brick, in the smallest form that holds it. The caller has checked `has_room`."""
     (x, y, z), scratch, usage = cell_at(brick), blocks.scratch, blocks.usage[0]
     at, is_even, is_sky = entry_for(blocks.table, brick), True, True
     for column in range(BRICK * BRICK):
@@ -138,7 +140,10 @@ def has_room(blocks: Blocks) -> bool:
 
 @inline
 def brick_to_write(blocks: Blocks, x: int, y: int, z: int) -> int:
-    """The slot of the brick that begins at a cell, in a world that has stored no brick in any other way."""
+    """The slot of the brick that begins at a cell, which is added if it is new.
+
+    It is only for a world in which every brick was stored by this function.
+    """
     entry, usage = blocks.table[ix(entry_for(blocks.table, key_at(x, y, z)))], blocks.usage[0]
     if entry.key == 0:
         usage.free, usage.entries, usage.changes = usage.free - 1, usage.entries + 1, usage.changes + 1

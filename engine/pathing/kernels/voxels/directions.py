@@ -55,7 +55,7 @@ def as_via(d: int) -> int:
 
 
 @inline
-def legal_flights(free: int) -> int:
+def legal_moves_in(free: int) -> int:
     """The moves whose bounding boxes lie in a neighbourhood of free voxels."""
     plane = free & _LEVEL
     free &= plane | plane << 1 | plane >> 1

@@ -20,17 +20,17 @@ PORTAL = np.dtype([("cost", "f8"), ("tails", "i8", (6,)), ("heads", "i8", (6,))]
 class Rates(NamedTuple):
     """What the way through empty space costs."""
 
-    longest: float  # For each cell along the axis on which the ends are farthest apart,
-    middle: float  # along the next,
-    shortest: float  # and along the last. If this is 0, height is not one of those axes.
-    rise: float  # For each cell of height that is gained,
-    fall: float  # and lost.
+    longest: float  # For each cell along the axis on which the ends are farthest apart
+    middle: float  # For each cell along the axis on which they are next farthest apart
+    shortest: float  # For each cell along the remaining axis. If this is 0, height is not one of those axes.
+    rise: float  # For each cell of height that is gained
+    fall: float  # For each cell of height that is lost
 
 
 class SpaceDistance(NamedTuple):
     """The cost through empty space to the best of several boxes: of goals, or of links that lead toward them."""
 
-    source: Any  # It says where the nodes lie.
+    source: Any  # The source of successors, which says where the nodes lie
     rates: Rates
     portals: Any  # PORTAL
 

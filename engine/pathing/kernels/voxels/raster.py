@@ -3,8 +3,8 @@
 A triangle makes solid each voxel whose inside it passes through, so no move along an axis can cross it. One that lies
 on the border between voxels takes those on one side. Positions are in cells, with z up.
 
-A face on a border goes behind itself, as judged by the sign of the level's volume, so either winding gives the same
-world.
+A face on a border takes the voxels behind it. Which side is behind is judged by the sign of the level's volume, so
+either winding gives the same world.
 """
 
 from typing import Any, NamedTuple
@@ -35,7 +35,7 @@ MEASURES = np.dtype(
 
 
 class Soup(NamedTuple):
-    """Triangles that need have nothing to do with each other."""
+    """A triangle soup: triangles that need not be joined to each other."""
 
     points: Any  # float64 [vertex, axis]
     triangles: Any  # int64 [triangle, corner]
@@ -104,7 +104,7 @@ def _cells_between(low: float, high: float, behind: float) -> tuple[int, int]:
 
 @inline
 def _along(at: float, start: float, end: float, first: float, last: float) -> float:
-    """A value that goes from `first` to `last` along an edge, where another that goes from `start` to `end` is `at`."""
+    """Interpolate along an edge: the value from `first` to `last` at which one from `start` to `end` is `at`."""
     if at == start:
         return first
     if at == end:

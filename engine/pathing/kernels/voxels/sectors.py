@@ -21,13 +21,12 @@ _COLUMNS, _MOST_RUNS = SECTOR * SECTOR, SECTOR**3 // 2
 _FULL = (1 << SECTOR) - 1
 INSIDE = 3  # In place of an axis: a door that only says that a piece exists
 
-DOOR = np.dtype(
-    [("face", "i8"), ("one", "i8"), ("other", "i8")]
-)  # A face is the key of its lower sector, plus its axis.
+# A face is the key of its lower sector, plus its axis.
+DOOR = np.dtype([("face", "i8"), ("one", "i8"), ("other", "i8")])
 
 
 class Pieces(NamedTuple):
-    """Scratch: the pieces of one sector."""
+    """Scratch that holds the runs and the pieces of one sector."""
 
     air: Any  # int64 for each column `32 * y + x`, with a bit for each z
     firsts: Any  # int32 for each column and one more: where its runs begin

@@ -13,11 +13,12 @@ from ..runtime.compiler import i64, inline, ix
 from .arrays import BARRED, DETOUR_AFTER, CrowdArrays, chance, is_queuing
 
 # `held` moves by 2 a tick, and falls by 1 at home, so a unit that is put out of its home every other tick is noticed.
-CALM, _FRANTIC, MOST_HELD = 24, 88, 255
+# Chance enters a unit's choices above the first of these values, and is at its strongest from the second.
+USUAL_HELD, _FULL_NOISE_HELD, MOST_HELD = 24, 88, 255
 _SLOWER = 0.75  # Below this share of its own speed, a unit is worth overtaking.
-_OVERTAKING = 2  # By then a unit behind a slower one has looked for a way round.
-_LONGEST_WAIT = 32  # In a unit's own steps: for another to complete its step
-_PUT_OFF = 16  # Likewise: how long a move may be put off before that counts as a turn
+_OVERTAKING = 2  # The `held` by which a unit behind a slower one has looked for a way round
+_LONGEST_WAIT = 32  # In a unit's own steps: how long it will wait for another to complete a step
+_PUT_OFF = 16  # In a unit's own steps: how long a move may be put off before that counts as a turn
 
 
 @inline
@@ -27,8 +28,8 @@ def pace(steps: Steps, unit: Any) -> float:
 
 
 @inline
-def patience_of(steps: Steps, unit: Any) -> float:
-    """For how many ticks a unit would wait to push others that are in mid-step. A calm one goes round them."""
+def most_wait_of(steps: Steps, unit: Any) -> float:
+    """The ticks for which a unit would wait to push others in mid-step. One not held up goes round them instead."""
     return _LONGEST_WAIT * pace(steps, unit) if unit.held > _OVERTAKING else 0.0
 
 
@@ -54,7 +55,7 @@ def note_progress(arrays: CrowdArrays, steps: Steps, unit: Any) -> None:
             if arrays.counters[0].slowest < _SLOWER * unit.speed:
                 occupant = arrays.reservations[ix(ahead(arrays.routes, unit, 1))].occupant
                 is_slowed = occupant != NONE and arrays.units[ix(occupant)].speed < _SLOWER * unit.speed
-            unit.held = min(unit.held + 2, CALM if is_queuing(unit) else MOST_HELD)  # Fidgeting would be no use.
+            unit.held = min(unit.held + 2, USUAL_HELD if is_queuing(unit) else MOST_HELD)  # Fidgeting would be no use.
             rise = DETOUR_AFTER // 2 if is_slowed else 2 if steps.even_cost else 3  # Queues form on slow ground.
             unit.stalled = min(unit.stalled + rise, MOST_HELD)
 
@@ -65,12 +66,12 @@ def wants_detour(unit: Any) -> bool:
 
 
 @inline
-def unrest(unit: Any) -> float:
-    """From 0, for a unit that has been held up no longer than is usual, to 1."""
-    return min(max(unit.held - CALM, 0) / (_FRANTIC - CALM), 1.0)
+def randomness(unit: Any) -> float:
+    """How much chance enters a unit's choices: from 0, if it has been held up no longer than is usual, to 1."""
+    return min(max(unit.held - USUAL_HELD, 0) / (_FULL_NOISE_HELD - USUAL_HELD), 1.0)
 
 
 @inline
-def is_tempted(arrays: CrowdArrays, unit: Any, odds: float, salt: int) -> bool:
-    """Does a unit break a rule in this tick? `odds` are for the most restless."""
-    return unit.held > CALM and chance(arrays, unit, salt) < odds * unrest(unit)
+def breaks_rule(arrays: CrowdArrays, unit: Any, odds: float, salt: int) -> bool:
+    """Does a unit break a rule by chance in this tick? `odds` are those of a unit whose `randomness` is 1."""
+    return unit.held > USUAL_HELD and chance(arrays, unit, salt) < odds * randomness(unit)

@@ -16,7 +16,7 @@ from ..search.plan import Plan
 from ..search.sources import beside, block, move_between, place, position, successors
 from ..search.workspace import BLOCKED, BY_STOP, NO_MOVE, STOP, Workspace, add_flags, flags_of, put_child
 from .blocks import ALL_AIR, BRICK, Blocks, air_column, plain_code
-from .directions import BYPASSES, CENTRE, LENGTHS, OFFSETS, ONWARD, WHOLE, as_via, legal_flights
+from .directions import BYPASSES, CENTRE, LENGTHS, OFFSETS, ONWARD, WHOLE, as_via, legal_moves_in
 from .keys import cell_at, corner_of, entry_for, key_at
 from .links import first_link_from
 
@@ -58,6 +58,8 @@ class Cubes(NamedTuple):
 
 
 class FlierMoves(NamedTuple):
+    """The source of successors for a flier's search in one direction."""
+
     numbered: Cubes
     links: Any  # LINK, turned round if the search goes against the direction of travel
     extra: Any  # float64 for each node, added to its cost of 1 in this query; or empty. Forward searches only.
@@ -170,16 +172,16 @@ def _worthwhile(free: int, entry: int) -> int:
     kept = 0
     for d in range(27):
         kept |= (BYPASSES[ix(entry), d] & ~free != 0) << d
-    return kept & legal_flights(free)
+    return kept & legal_moves_in(free)
 
 
 @inline
-def _move_cost(flights: FlierMoves, child: int, d: int) -> float:
-    return LENGTHS[ix(d)] * (1 + flights.extra[ix(child)]) if len(flights.extra) else LENGTHS[ix(d)]
+def _move_cost(source: FlierMoves, child: int, d: int) -> float:
+    return LENGTHS[ix(d)] * (1 + source.extra[ix(child)]) if len(source.extra) else LENGTHS[ix(d)]
 
 
 @implements(successors, FlierMoves)
-def _flights_from(source: FlierMoves, ws: Workspace, node: int, via: int, flags: int, g: float) -> int:
+def _moves_from_voxel(source: FlierMoves, ws: Workspace, node: int, via: int, flags: int, g: float) -> int:
     numbered, links, count = source.numbered, source.links, 0
     if flags & STOP or not _is_air(numbered, node):
         return 0
@@ -201,10 +203,10 @@ def _flights_from(source: FlierMoves, ws: Workspace, node: int, via: int, flags:
 
 
 @inline
-def _has_links(flights: FlierMoves, node: int) -> bool:
-    key = _key_of(flights.numbered, node)
-    first = first_link_from(flights.links, key)
-    return first < len(flights.links) and flights.links[ix(first)].tail == key
+def _has_links(source: FlierMoves, node: int) -> bool:
+    key = _key_of(source.numbered, node)
+    first = first_link_from(source.links, key)
+    return first < len(source.links) and source.links[ix(first)].tail == key
 
 
 @implements(expand, FlierMoves)
@@ -249,12 +251,12 @@ def _block_voxel(source: FlierMoves, ws: Workspace, node: int) -> None:
 
 
 @implements(move_between, FlierMoves)
-def _flight_between(source: FlierMoves, ws: Workspace, tail: int, head: int) -> tuple[float, bool]:
+def _move_between_voxels(source: FlierMoves, ws: Workspace, tail: int, head: int) -> tuple[float, bool]:
     numbered, links, step, link = source.numbered, source.links, np.inf, np.inf
     (x, y, z), (to_x, to_y, to_z) = _voxel_of(numbered, tail), _voxel_of(numbered, head)
     if max(abs(to_x - x), abs(to_y - y), abs(to_z - z)) == 1:
         d = CENTRE + 9 * (to_y - y) + 3 * (to_x - x) + to_z - z
-        if legal_flights(_free_round(numbered, ws, tail, flags_of(ws, tail))) >> d & 1:
+        if legal_moves_in(_free_round(numbered, ws, tail, flags_of(ws, tail))) >> d & 1:
             step = _move_cost(source, head, d)
     for index in range(first_link_from(links, key_at(x, y, z)), len(links)):
         if links[index].tail != key_at(x, y, z):
@@ -275,7 +277,7 @@ def number_voxels(numbered: Cubes, keys: Any, adds: bool, pieces: Any, nodes: An
 
 @kernel
 def forget_cubes(numbered: Cubes) -> None:
-    """Free every slot. The markers of the workspace see to the records."""
+    """Free every slot. The workspace's records need no clearing, since their markers go out of date."""
     pool = numbered.pool[0]
     for slot in range(1, pool.used):
         entry = numbered.table[ix(numbered.cubes[slot].entry)]

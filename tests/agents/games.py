@@ -9,7 +9,7 @@ from .scenes import KINDS, ranks, rubble, stage
 
 
 def new_game(seed):
-    """The arguments of `act`."""
+    """Make a seeded game, as the arguments of `act`."""
     world, agents, _ = stage(rubble(seed, terrain=seed % 4 == 0), KINDS[seed % 2])
     agents.add(ranks(2, 2, 8, 8, gap=4.5), speed=6)
     return world, agents, np.random.default_rng(seed), []
@@ -31,7 +31,7 @@ def use_traits(agents, rng, some, point, kind):
 
 
 def act(world, agents, rng, rocks):
-    """One thing that a game might do."""
+    """Do one thing that a game might do."""
     ids, point, kind = agents.ids, rng.uniform(0, 39, 2), rng.integers(-7, 14)
     some = ids[rng.random(len(ids)) < rng.choice([0.1, 0.6])]
     if kind < 0:

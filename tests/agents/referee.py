@@ -60,7 +60,7 @@ class Referee:
         self.check()
 
     def run(self, most, spare=0):
-        """Until all have arrived, which must be within so many seconds. They must then stand still.
+        """Step until all have arrived, which must be within so many seconds. They must then stand still.
 
         So many may be `spare`, with no place to arrive at. Those must be stuck, and at rest too.
         """

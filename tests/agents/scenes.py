@@ -46,7 +46,7 @@ class Turned:
 
 
 def turned_stage(costs, kind, way, links=()):
-    """As `stage`, and then the `Turned`."""
+    """What `stage` returns for a mirrored or turned scene, followed by its `Turned`."""
     turn = Turned(way, np.asarray(costs, float))
     return *stage(turn.costs, kind, links=[(turn(a), turn(b), cost) for a, b, cost in links]), turn
 

@@ -155,6 +155,8 @@ def test_a_damaged_save_is_refused(kind, column, value):
 
 
 class Army(Agents):
+    """A game's own subclass, with an attribute to be saved."""
+
     banner = None
 
 

@@ -9,7 +9,7 @@ pytestmark = [pytest.mark.parametrize("kind", KINDS), pytest.mark.parametrize("s
 
 
 def gaps(agents, rows, target):
-    """Between rims."""
+    """The gaps between agents' rims."""
     return np.hypot(*(agents.positions[rows] - agents.positions[target]).T) - agents.radii[rows] - agents.radii[target]
 
 

@@ -17,7 +17,7 @@ def turns_of(headings):
     return abs(np.angle(np.exp(1j * np.diff(headings, axis=0))))
 
 
-class Tachograph:
+class HeadingLog:
     """Takes a referee's place in `step`, and notes the headings too."""
 
     def __init__(self, referee):
@@ -48,7 +48,7 @@ class Tachograph:
 def test_a_vehicle_keeps_its_limits_and_stops_on_its_goal(kind, acceleration, turn_rate, goal):
     _, agents, referee = stage(np.ones((40, 40)), kind)
     agents.move_to(agents.add((20, 20), speed=5, acceleration=acceleration, turn_rate=turn_rate), goal)
-    log, far = Tachograph(referee()), math.dist((20, 20), goal)
+    log, far = HeadingLog(referee()), math.dist((20, 20), goal)
     log.referee.run(1.15 * (far / 5 + 5 / acceleration + math.pi / turn_rate) + 2 * DT)
     log.check(acceleration, turn_rate)
     assert agents.positions[0] == pytest.approx(goal, abs=1e-3) and log.referee.walked()[0] < far + 0.6
@@ -63,7 +63,7 @@ def test_a_lone_vehicle_finds_its_way_through_rubble_as_orders_change(seed, kind
     start, first, goal = spots(costs, 3, radius, seed)
     tank = agents.add(start, radius=radius, speed=6, acceleration=acceleration, turn_rate=turn_rate, heading=seed)
     agents.move_to(tank, first)
-    log = Tachograph(referee())
+    log = HeadingLog(referee())
     for _ in range(60):
         log.step()
     agents.move_to(tank, goal)
@@ -78,7 +78,7 @@ def test_vehicles_get_through_a_door_in_a_column(kind, acceleration, turn_rate):
     _, agents, referee = stage(wall_with((14, 2)), kind)
     limits = {"acceleration": acceleration, "turn_rate": turn_rate}
     agents.move_to(agents.add(ranks(4, 10, 4, 5, gap=2), radius=0.7, speed=4, **limits), (33, 15))
-    log = Tachograph(referee())
+    log = HeadingLog(referee())
     log.referee.run(45)
     assert agents.positions[:, 0].min() > 25 and turns_of(log.headings).max() <= turn_rate * DT * (1 + 1e-9)
     assert turn_rate == INF or abs(log.slips().imag).sum() < 0.3 * abs(log.slips()).sum()  # As the others jostle it
@@ -93,7 +93,7 @@ def test_vehicles_all_arrive_in_generated_scenes(seed):
 def test_a_vehicle_brakes_for_any_order(order):
     _, agents, referee = stage(np.ones((9, 60)))
     agents.move_to(car := agents.add((2, 4), speed=6, acceleration=3, turn_rate=2), (58, 4))
-    log = Tachograph(referee())
+    log = HeadingLog(referee())
     for _ in range(90):
         log.step()
     braked = agents.positions[0, 0]
@@ -143,7 +143,7 @@ def test_headings_start_as_given_and_turn_smoothly_to_the_way_that_each_goes():
     ids = agents.add(ranks(4, 10, 6, 6), speed=4, heading=np.linspace(-3, 3, 36))
     assert agents.headings == pytest.approx(np.linspace(-3, 3, 36))
     agents.move_to(ids, (33, 15))
-    log = Tachograph(referee())
+    log = HeadingLog(referee())
     log.referee.run(40)
     is_brisk = abs(log.velocities()[15:]) > 3
     assert turns_of(log.headings).max() < 0.31 and abs(np.angle(log.slips()[15:][is_brisk])).mean() < 0.2

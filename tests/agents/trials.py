@@ -20,6 +20,8 @@ MOST = 3  # Times the need
 
 @dataclasses.dataclass
 class Level:
+    """A generated map: its costs, its doors and its links."""
+
     costs: np.ndarray
     doors: list = dataclasses.field(default_factory=list)  # Each (x0, y0, x1, y1, width)
     spare: list = dataclasses.field(default_factory=list)  # Those doors that may be shut
@@ -171,7 +173,7 @@ class Trial:
         agents.move_to(agents.ids, self.goals)
 
     def _shut_a_door(self):
-        """One that every agent can do without, and that none is in."""
+        """Shut a door that every agent can do without, and that none is in."""
         for x0, y0, x1, y1, _ in self.level.spare:
             points = np.vstack([self.agents.positions, self.goals])
             if (
@@ -220,7 +222,7 @@ class Trial:
         return ~np.isin(chains, chains[is_there])
 
     def play(self, most=10):
-        """Returns the time from the last change until all have arrived, over the need; inf if they do not by `most`."""
+        """Play, and return the time from the last change until all arrive, over the need; inf if not by `most`."""
         self._order()
         for change in (self._order, self._shut_a_door):
             if self._rng.random() < 0.4:

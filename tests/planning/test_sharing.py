@@ -147,7 +147,7 @@ def test_agents_that_take_turns_carry_on_alike_when_saved(seed, goals, monkeypat
             each.step(0.1)
         assert np.array_equal(agents.positions, twin[0].positions)
         twin = reloaded(twin)
-        classes = [each for world in agents.__getstate__()["worlds"] for each in world["squads"].values()]
+        classes = [each for world in agents.__getstate__()["worlds"] for each in world["classes"].values()]
         jobs += any("tolled" in each["search"] for each in classes)
     assert jobs > 5 and all(np.array_equal(agents.path(each), twin[0].path(each)) for each in agents.ids)
 

@@ -313,6 +313,13 @@ def test_version_5_grids_open_with_their_kinds():
     assert dear is hexes.for_costs({255: 2}) and dear.costs.tolist() == [[1, 2]]
 
 
+def test_version_6_agents_go_on_from_a_march_and_from_a_jam_in_a_lane():
+    agents = pickle.loads((SAMPLES / "agents-v6.pickle").read_bytes())
+    agents.step(40)
+    assert agents.arrived.all()
+    assert agents.positions == pytest.approx(np.array([(25, 2), (27, 2), (25, 9), (4, 9)]), abs=0.1)
+
+
 def test_older_saves_have_kind_0_everywhere_and_no_goal_index():
     grid, _ = sample("grid")
     assert not grid.kinds.any() and grid.link_kinds == (0, 0, 0) and grid.for_costs({0: 0}).links == ()

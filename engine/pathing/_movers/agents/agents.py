@@ -223,7 +223,7 @@ class Agents:
             for world, _, is_on in store.worlds.holding(rows):
                 world.check_points(points[is_on, :2], "points")
             call(put, store.arrays, rows, points)
-            store.news |= VACATED
+            store.events |= VACATED
 
     def set_speed(self, ids: Ids, speed: ArrayLike) -> None:
         """Give agents one new speed, or one each. It applies at once."""

@@ -9,13 +9,13 @@ from ..._core.checks import show
 from ..._core.portable import length
 from ..._core.types import Floats, Mask
 from ..._maps.grid.stacking import in_lattice
-from ...kernels.agents.floors import BRIM
+from ...kernels.agents.floors import EDGE_MARGIN
 from .grid_world import GridWorld
 from .world import rows_of_numbers, with_no_height
 
 
 class FloorWorld(GridWorld):
-    """A `Floors`. A user's point is `(x, y, z)`, and z is the number of its floor."""
+    """The world of agents on a `Floors`. A user's point is `(x, y, z)`, and z is the number of its floor."""
 
     @property
     def pitch(self) -> int:
@@ -34,7 +34,7 @@ class FloorWorld(GridWorld):
         places, corner = points[:, :2], np.array([width, height]) - 0.5
         if not are_goals and len(outside := points[((places < -0.5) | (places > corner)).any(axis=1)]):
             raise ValueError(f"{role} has {tuple(outside[0].tolist())}, which is off the {self.space.extent} map")
-        np.clip(places, -0.5, corner - BRIM, out=places)
+        np.clip(places, -0.5, corner - EDGE_MARGIN, out=places)
         return with_no_height(in_lattice(self.space.lattice, points))
 
     def from_plane(self, points: Floats) -> Floats:

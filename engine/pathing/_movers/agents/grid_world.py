@@ -103,7 +103,7 @@ class GridWorld(World):
 
 
 class GridSizeClass(PlannedSizeClass):
-    """Agents that plan as discs of one radius, on the grid for that."""
+    """Agents that plan as discs of one radius, on the grid that is derived for that radius."""
 
     def __init__(self, world: GridWorld, space: GridSpace, radius: float, record: Record | None) -> None:
         super().__init__(space, world.memory, world.token, record)

@@ -38,8 +38,8 @@ def orders_for(arrays: AgentArrays, rows: Rows, goals: Floats, within: float, is
 
 def _shape_of(agents: NDArray[Any], rows: Rows, pitch: float) -> Floats:
     """The offsets of some agents from their middle, seen from above. Those that march together keep their stations."""
-    marshals = agents["marshal"][rows]
-    names = ("offset_x", "offset_y") if marshals[0] != NONE and (marshals == marshals[0]).all() else ("x", "y")
+    pacesetters = agents["pacesetter"][rows]
+    names = ("offset_x", "offset_y") if pacesetters[0] != NONE and (pacesetters == pacesetters[0]).all() else ("x", "y")
     points = np.column_stack([agents[name][rows] for name in names])
     if pitch and names[0] == "x":
         points[:, 1] = (points[:, 1] + 1) % pitch
@@ -47,8 +47,8 @@ def _shape_of(agents: NDArray[Any], rows: Rows, pitch: float) -> Floats:
     return shape
 
 
-def marshal_of(agents: NDArray[Any], rows: Rows, offsets: Floats) -> int:
-    """The row of the member on which a formation lines up: of the biggest that can move, the nearest its middle."""
+def pacesetter_of(agents: NDArray[Any], rows: Rows, offsets: Floats) -> int:
+    """The row of a formation's pacesetter: of the biggest members that can move, the one nearest its middle."""
     radii = agents["radius"][rows] * (agents["speed"][rows] > 0)  # Where the biggest can go, all can.
     return int(rows[np.where(radii == radii.max(), length(*offsets.T), np.inf).argmin()])
 
@@ -59,7 +59,7 @@ class Itinerary:
 
     legs: deque[tuple[Order, int]]  # Each with the number of its formation, or 0
     circuit: tuple[tuple[float, float, float], ...] = ()
-    spread: float = 0.0  # That of those on the circuit together
+    spread: float = 0.0  # The spread of the group that is on the circuit together
     turn: int = 0  # The index of the point that it goes to next
 
     def take(self) -> Order:
@@ -70,7 +70,7 @@ class Itinerary:
 
 
 class Itineraries:
-    """The orders to come of all agents, by id. An agent's `has_more` says whether it has any."""
+    """The orders that agents have yet to begin, by id. An agent's `has_more` says whether it has any."""
 
     def __init__(self, record: dict[int, Any] | None = None) -> None:
         self._by_id: dict[int, Itinerary] = {}

@@ -46,7 +46,7 @@ def _features_of(level: Level, differences: Record) -> dict[int, Feature]:
 class Replica:
     """A mesh that follows a level only when it is told to. Its caller holds the level's lock.
 
-    Each method that changes it returns the doubts that this casts on routes.
+    Each method that changes it returns flags for what that may have done to routes: MAY_BE_CUT and MAY_BE_BEATEN.
     """
 
     def __init__(self, level: Level, recipe: Recipe, is_prepared: bool, record: Record | None) -> None:
@@ -79,22 +79,22 @@ class Replica:
             follower.prepare()
         if self._version == level.version:
             return 0
-        doubts, self._version, self._is_rebuilt = _EITHER * self._is_rebuilt, level.version, False
+        flags, self._version, self._is_rebuilt = _EITHER * self._is_rebuilt, level.version, False
         if follower.ground.site is not level.site:
             own = {key: None for key in follower.ground.features if key >= 0}
             follower.change({**own, **level.features})
-            doubts, self._bare = _EITHER, None
+            flags, self._bare = _EITHER, None
         if switched := self._open_doors ^ level.open_doors:
             follower.switch(sorted(switched))
-            doubts |= MAY_BE_CUT * bool(switched - level.open_doors) | MAY_BE_BEATEN * bool(switched & level.open_doors)
+            flags |= MAY_BE_CUT * bool(switched - level.open_doors) | MAY_BE_BEATEN * bool(switched & level.open_doors)
             self._open_doors = level.open_doors.copy()
         if self._links != level.links:
             wanted, known, self._links = follower.wanted_links(), self.tables.links.costs(), level.links.copy()
             if pairs := sorted(pair for pair in wanted | known if wanted.get(pair) != known.get(pair)):
                 follower.change_links(pairs)
-                doubts = _EITHER
+                flags = _EITHER
         self.waiting = sorted(key for key in level.features.keys() ^ follower.ground.features.keys() if key >= 0)
-        return doubts
+        return flags
 
     def take_edits(self) -> int:
         """Take in a turn's share of the edits that are waiting."""
@@ -108,7 +108,7 @@ class Replica:
         )
 
     def set_holders(self, holders: Holders) -> int:
-        """Have just these be obstacles. With none, it goes back to the mesh that it kept from before the first."""
+        """Make exactly these agents obstacles. With none, the mesh goes back to the copy kept from before the first."""
         follower, gone = self._follower, {~key: None for key, disc in self.holders.items() if holders.get(key) != disc}
         if not self.holders:
             self._bare = _Bare(self.tables.copy(), follower.ground.features.copy())

@@ -21,7 +21,7 @@ from .mesh_replica import Holders, Replica
 from .mesh_terrain import terrain_of
 from .world import EXACT_SIZES, SizeClass, World, with_no_height
 
-_RUNGS = np.sqrt(np.sqrt([1 / 16, 1 / 8, 1 / 4, 1 / 2, 1]))  # A radius is rounded to one of these, times 2^n.
+_SIZE_STEPS = np.sqrt(np.sqrt([1 / 16, 1 / 8, 1 / 4, 1 / 2, 1]))  # A radius is rounded to one of these, times 2^n.
 _SLIM = 0.998  # Routes are for a disc this much smaller, or a gap of just its width would be shut.
 _MOST_HOLDERS, _SAMPLE = 1000, 16  # Each is an edit of a mesh, so they are taken in one in a step.
 
@@ -39,7 +39,7 @@ class MeshWorld(World):
         self.follower = follower_of(mesh)
         self.level, self.lock = self.follower.level, self.follower.level.lock
         self.holders: Holders = {}
-        self.turn: float = record["turn"] if record else 0.0  # The size of the class that last had one
+        self.turn: float = record["turn"] if record else 0.0  # The size of the class that last had a turn
 
     @property
     def span(self) -> float:
@@ -55,8 +55,8 @@ class MeshWorld(World):
         if len(self.classes.keys() | set(np.unique(radii).tolist())) <= EXACT_SIZES:
             return radii
         fractions, exponents = np.frexp(radii)
-        rungs = np.ldexp(_RUNGS[_RUNGS.searchsorted(fractions)], exponents)
-        return np.where(np.isin(radii, list(self.classes)), radii, rungs)
+        rounded = np.ldexp(_SIZE_STEPS[_SIZE_STEPS.searchsorted(fractions)], exponents)
+        return np.where(np.isin(radii, list(self.classes)), radii, rounded)
 
     def new_class(self, size: float, record: Record | None = None) -> SizeClass:
         require(0 < size < math.inf, "sizes")
@@ -92,12 +92,12 @@ class MeshSizeClass(SizeClass):
         require(np.isfinite(self._pool).all(), "routes")
         self._used, self._is_busy = len(self._pool), bool(record and record["is_busy"])
         self._searcher = MeshSearcher(self._replica.tables, RIM + 1)
-        self.has_turn, self._doubts = False, 0
+        self.has_turn, self._edit_flags = False, 0
         self._walls_binding: object = None
 
     @property
     def is_behind(self) -> bool:
-        """Has it yet to take in an edit, or to forget an agent that no longer holds?"""
+        """Has this class yet to take in an edit, or to forget an agent that no longer holds?"""
         return bool(self._replica.waiting) or not self._replica.holders.items() <= self._world.holders.items()
 
     @property
@@ -105,17 +105,17 @@ class MeshSizeClass(SizeClass):
         return self.is_behind or (self._is_busy and self._replica.holders != self._world.holders)
 
     def catch_up(self) -> None:
-        self._doubts |= self._replica.catch_up(self._world.follower.is_prepared)
+        self._edit_flags |= self._replica.catch_up(self._world.follower.is_prepared)
 
-    def plan(self, arrays: AgentArrays, news: int) -> None:
+    def plan(self, arrays: AgentArrays, events: int) -> None:
         if self.has_turn and self._replica.waiting:
-            self._doubts |= self._replica.take_edits()
+            self._edit_flags |= self._replica.take_edits()
         elif self.has_turn:
-            self._doubts |= self._replica.set_holders(self._next_holders(arrays))
-        if is_edited := self._doubts > 0:
-            news |= EDITED
-            arrays.agents["doubts"][self.rows] |= self._doubts
-        self._doubts, self.has_turn = 0, False
+            self._edit_flags |= self._replica.set_holders(self._next_holders(arrays))
+        if is_edited := self._edit_flags > 0:
+            events |= EDITED
+            arrays.agents["edit_flags"][self.rows] |= self._edit_flags
+        self._edit_flags, self.has_turn = 0, False
         searcher = self._searcher
         if (
             is_edited
@@ -123,7 +123,7 @@ class MeshSizeClass(SizeClass):
             or self._walls_binding is not self._world.follower.tables.binding
         ):
             self._bind()
-        self._is_busy = len(self.rows) > 0 and self._dispatch(arrays, news)
+        self._is_busy = len(self.rows) > 0 and self._dispatch(arrays, events)
         if self._is_busy:
             self._make_room(arrays, room_for(self.budget, len(searcher.out)))
             arguments = (searcher.loop(), searcher.ws, arrays, self.rows, self._cursors, searcher.out)

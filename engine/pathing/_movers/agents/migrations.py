@@ -8,7 +8,7 @@ from ..._core.saving import Format, Record, pack, unpack
 _OLD_COLUMNS = {"mode": "u1", "is_settled": "u1", "is_cut_off": "u1", "leader": "<i4"} | dict.fromkeys(
     ("stall", "swerve_x", "swerve_y", "lag", "spread", "toll", "offset_x", "offset_y", "within", "speed"), "<f8"
 )
-_EDITED = 1  # The news that has agents look again for their places
+_EDITED = 1  # The event that has agents look again for their places
 _ZERO_IN_3 = """
     opposed held deference delay pause room stage side bend has_been_there is_barred has_ticket is_in_rank closings
     retries met failures tier since_choice wants_detour is_escaping zone dearest outranked gate onward_x onward_y
@@ -18,6 +18,22 @@ _ZERO_IN_4 = """
     team is_vehicle is_braking is_shoved is_paused resumes has_more own_x own_y sharpness shove_x shove_y shove_time
     drag touches_aim doubts
 """
+_RENAMED_IN_6 = {
+    "calm": "unneeded",
+    "doubts": "edit_flags",
+    "drag": "slowdown",
+    "gate": "barrier",
+    "has_ticket": "has_priority",
+    "is_ousted": "has_rival",
+    "marshal": "pacesetter",
+    "pause": "cooldown",
+    "record": "noted_way",
+    "room": "goal_kind",
+    "spent": "dropped_priority",
+    "strain": "straggle",
+    "ticket": "priority",
+    "toll": "step_price",
+}
 
 
 def _with_unseen_edits(record: Record) -> Record:
@@ -89,4 +105,11 @@ def _without_heights(record: Record) -> Record:
     return record | {"agents": record["agents"] | columns, "itineraries": itineraries}
 
 
-AGENTS_FORMAT = Format((_with_unseen_edits, _without_turns, _without_traits, _without_heights))
+def _with_old_names(record: Record) -> Record:
+    """The agents' format 6 renames some columns, and the key of a world's size classes."""
+    agents = {_RENAMED_IN_6.get(name, name): column for name, column in record["agents"].items()}
+    worlds = [{"classes" if key == "squads" else key: each for key, each in old.items()} for old in record["worlds"]]
+    return record | {"agents": agents, "worlds": worlds}
+
+
+AGENTS_FORMAT = Format((_with_unseen_edits, _without_turns, _without_traits, _without_heights, _with_old_names))

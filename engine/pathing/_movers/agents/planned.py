@@ -26,7 +26,7 @@ _TOLL = 200  # What an agent that holds multiplies the cost of the ground by
 
 
 class PlannedSizeClass(SizeClass):
-    """Agents that plan as discs of one radius, on the map for that."""
+    """Agents that plan as discs of one radius, on the map for that radius."""
 
     _planned: Any
 
@@ -60,7 +60,7 @@ class PlannedSizeClass(SizeClass):
             self._table.keep(own, self._table.records[: len(own)][own])
             self._memory.rebalance()
 
-    def plan(self, arrays: AgentArrays, news: int) -> None:
+    def plan(self, arrays: AgentArrays, events: int) -> None:
         if not len(self.rows):
             return
         planner = self._planner
@@ -73,13 +73,13 @@ class PlannedSizeClass(SizeClass):
         if self._wants_detours:
             arguments = planner.local, planner.router.ws, arrays, self.rows, self._cursors, self.budget // 4
             self._wants_detours = call(find_detours, self.terrain, *arguments)
-        if self._dispatch(arrays, news) or news & EDITED or planner.has_work():
+        if self._dispatch(arrays, events) or events & EDITED or planner.has_work():
             planner.allow_zone(int(self.terrain.memo[WIDEST]))
             planner.work()
         self._table.routes.progress["tick"] += 1
 
-    def look_round(self, arrays: AgentArrays) -> bool:
-        self._wants_detours |= super().look_round(arrays)
+    def decide(self, arrays: AgentArrays) -> bool:
+        self._wants_detours |= super().decide(arrays)
         return self._wants_detours
 
     def path(self, arrays: AgentArrays, row: int) -> Floats:

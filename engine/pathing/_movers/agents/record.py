@@ -19,7 +19,7 @@ _UNBOUNDED = ("best", "acceleration", "turn_rate")
 
 def _record_of_world(world: World) -> Record:
     classes = {size: each.record() for size, each in world.classes.items()}
-    return {"map": world.source, "faction": tuple(world.faction), "squads": classes, **world.record()}
+    return {"map": world.source, "faction": tuple(world.faction), "classes": classes, **world.record()}
 
 
 def record_of(store: AgentStore) -> Record:
@@ -30,7 +30,7 @@ def record_of(store: AgentStore) -> Record:
         "seed": store.arrays.seed,
         "next_id": store.next_id,
         "clock": float(store.arrays.scene["clock"][0]),
-        "news": store.news,
+        "news": store.events,
     }
 
 
@@ -63,12 +63,12 @@ def store_of(record: Record) -> AgentStore:
     require(math.isfinite(record["clock"]), "orders")
     for world, saved in zip(list(worlds), record["worlds"], strict=True):
         world.share(worlds.all)
-        world.classes = {size: world.new_class(size, each) for size, each in saved["squads"].items()}
+        world.classes = {size: world.new_class(size, each) for size, each in saved["classes"].items()}
         if "unsorted" in saved:  # The rows of agents whose routes a migration has dropped
             require(are_nodes(rows := np.sort(unpack(saved["unsorted"], "<i4")), len(agents)), "sizes")
             for placing in worlds.sort(world.source, agents[rows]):
                 worlds.enrol(placing, rows[placing.indices], agents)
-    store.arrays.scene["clock"], store.news = record["clock"], int(record["news"])
+    store.arrays.scene["clock"], store.events = record["clock"], int(record["news"])
     rows = np.concatenate([np.zeros(0, int), *(each.rows for each in worlds.classes)])
     require(np.array_equal(np.sort(rows), np.arange(len(agents))), "sizes")
     worlds.free_unused([])

@@ -18,7 +18,7 @@ from ...kernels.agents.arrays import (
     GROUP_SPREAD,
     MOST_NEARBY,
     MOST_PLANES,
-    NO_TICKET,
+    NO_PRIORITY,
     NONE,
     PLANE,
     RESTING,
@@ -32,7 +32,7 @@ from ...kernels.agents.motion import move
 from ...kernels.agents.orders import adapt, halt, list_finished, send
 from ...kernels.runtime.vectors import WIDTH
 from ..roster import Rows
-from .itineraries import Itineraries, marshal_of
+from .itineraries import Itineraries, pacesetter_of
 from .traits import Columns
 from .worlds import Placing, Worlds, check_paces
 
@@ -44,8 +44,8 @@ _SORTED_BY = {"radius", "team", "layers"}
 def new_arrays(count: int, seed: int = 0) -> AgentArrays:
     scratch = np.empty((count, MOST_PLANES), PLANE), np.empty(count, BODY), np.empty(count, DISC)
     tables = np.empty(count, np.int32), np.empty(2 * count + 65, np.int32), np.empty(4 * count, CONTACT)
-    looks = np.zeros(1, SCENE), np.zeros(count, np.uint8), np.zeros((2, MOST_NEARBY), np.int32)
-    return AgentArrays(np.zeros(count, AGENT), *scratch, *tables, *looks, seed)
+    rest = np.zeros(1, SCENE), np.zeros(count, np.uint8), np.zeros((2, MOST_NEARBY), np.int32)
+    return AgentArrays(np.zeros(count, AGENT), *scratch, *tables, *rest, seed)
 
 
 class AgentStore:
@@ -55,28 +55,28 @@ class AgentStore:
         self.worlds, self.itineraries = worlds, Itineraries()
         self.arrays = new_arrays(count, seed)
         self.arrays.scene[["pitch", "has_heights"]] = worlds.main.pitch, worlds.main.height > 0
-        self._room = self.arrays.agents  # The agents in use are the start of this.
+        self._buffer = self.arrays.agents  # The agents in use are the start of this.
         self.next_id = 0
-        self.news = 0  # What has happened since the last step, for `dispatch`
-        self._obstacles: bytes | None = None  # Those that routes go round, as the worlds last heard
+        self.events = 0  # What has happened since the last step, for `dispatch`
+        self._obstacles: bytes | None = None  # The agents that routes go round, as the worlds last heard
         self._has_vehicles: bool | None = None  # None until the next step looks
 
     def add(self, source: object, points: Floats, traits: Columns) -> NDArray[np.int64]:
         new, first = np.zeros(len(points), AGENT), len(self.arrays.agents)
-        (new["x"], new["y"], new["z"]), new["spent"], new["id"] = (
+        (new["x"], new["y"], new["z"]), new["dropped_priority"], new["id"] = (
             points.T,
-            -NO_TICKET,
+            -NO_PRIORITY,
             self.next_id + np.arange(len(new)),
         )
         for name, column in traits.items():
             new[name] = column
         placings = self.worlds.sort(source, new)
         arrays, stop = self.arrays, first + len(new)
-        if stop > len(self._room):
+        if stop > len(self._buffer):
             arrays = new_arrays(stop + first // 2, arrays.seed)._replace(scene=arrays.scene)
-            arrays.agents[:first], self._room = self.arrays.agents, arrays.agents
-        self._room[first:stop] = new
-        arrays, rows = arrays._replace(agents=self._room[:stop]), np.arange(first, stop)
+            arrays.agents[:first], self._buffer = self.arrays.agents, arrays.agents
+        self._buffer[first:stop] = new
+        arrays, rows = arrays._replace(agents=self._buffer[:stop]), np.arange(first, stop)
         call(halt, arrays, rows, RESTING)
         call(adapt, arrays, rows, np.zeros(len(rows), bool))
         self.arrays, self.next_id = arrays, self.next_id + len(new)
@@ -103,9 +103,9 @@ class AgentStore:
         self._move_between_classes(rows, moves)
         call(adapt, self.arrays, rows, has_moved)
         if "speed" in traits:
-            self._regroup(agents["marshal"][rows])
+            self._regroup(agents["pacesetter"][rows])
         if has_moved.any():
-            self.news, self._obstacles = self.news | VACATED, None
+            self.events, self._obstacles = self.events | VACATED, None
         if traits.keys() & {"acceleration", "turn_rate"}:
             self._has_vehicles = None
 
@@ -140,45 +140,45 @@ class AgentStore:
                 self.worlds.enrol(placing, rows[placing.indices], self.arrays.agents)
             self.worlds.free_unused(were_in_use)
 
-    def _regroup(self, marshals: NDArray[Any]) -> None:
-        """Give the formations that had these marshals the pace of their slowest, and a marshal that still marches."""
-        if not len(marshals := marshals[marshals != NONE]):
+    def _regroup(self, pacesetters: NDArray[Any]) -> None:
+        """Give these pacesetters' formations the pace of their slowest, and a pacesetter that still marches."""
+        if not len(pacesetters := pacesetters[pacesetters != NONE]):
             return
         agents = self.arrays.agents
         formations: dict[tuple[int, float, float, float], list[int]] = {}
-        members = np.flatnonzero(np.isin(agents["marshal"], marshals))
-        keys = agents[["marshal", "goal_x", "goal_y", "goal_z"]][members].tolist()
+        members = np.flatnonzero(np.isin(agents["pacesetter"], pacesetters))
+        keys = agents[["pacesetter", "goal_x", "goal_y", "goal_z"]][members].tolist()
         for row, key in zip(members.tolist(), keys, strict=True):
             formations.setdefault(key, []).append(row)
-        for (marshal, *_), listed in formations.items():
+        for (pacesetter, *_), listed in formations.items():
             rows = np.array(listed)
             if len(able := rows[agents["speed"][rows] > 0]):
                 agents["march"][able] = agents["speed"][able].min()
-                if marshal not in able:
+                if pacesetter not in able:
                     offsets = np.column_stack([agents["offset_x"][able], agents["offset_y"][able]])
-                    agents["marshal"][rows] = marshal = marshal_of(agents, able, offsets)
-                    agents["is_in_rank"][marshal] = agents["due"][marshal] = 0
+                    agents["pacesetter"][rows] = pacesetter = pacesetter_of(agents, able, offsets)
+                    agents["is_in_rank"][pacesetter] = agents["due"][pacesetter] = 0
 
     def send(self, rows: Rows, orders: Floats, is_formation: bool = False, leaders: Rows | None = None) -> None:
         """Have agents begin some orders now. Those that they have queued are kept."""
         agents = self.arrays.agents
-        marshal = marshal_of(agents, rows, orders[:, 2:4]) if is_formation and len(rows) > 1 else NONE
-        leaders, before = np.full(len(rows), NONE) if leaders is None else leaders, agents["marshal"][rows]
-        is_news = call(send, self.arrays, rows, orders, leaders, marshal)
-        self.news |= ORDERED * is_news
-        if is_news or not is_formation:
+        pacesetter = pacesetter_of(agents, rows, orders[:, 2:4]) if is_formation and len(rows) > 1 else NONE
+        leaders, before = np.full(len(rows), NONE) if leaders is None else leaders, agents["pacesetter"][rows]
+        is_any_new = call(send, self.arrays, rows, orders, leaders, pacesetter)
+        self.events |= ORDERED * is_any_new
+        if is_any_new or not is_formation:
             self._regroup(before)
 
     def halt(self, rows: Rows, mode: int) -> None:
         """Have agents drop all their orders, and take a mode in which they have no goal."""
         self.itineraries.cancel(self.arrays.agents, rows)
-        before = self.arrays.agents["marshal"][rows]
+        before = self.arrays.agents["pacesetter"][rows]
         call(halt, self.arrays, rows, mode)
         self._regroup(before)
-        self.news |= ORDERED
+        self.events |= ORDERED
 
     def advance(self) -> None:
-        """Have those that have finished an order begin their next."""
+        """Have the agents that have finished an order begin their next."""
         if self.itineraries:
             rows = np.empty(len(self.arrays.agents), np.intp)
             for party in self.itineraries.advance(self.arrays.agents, rows[: call(list_finished, self.arrays, rows)]):
@@ -188,19 +188,19 @@ class AgentStore:
         agents, stays = self.arrays.agents, np.ones(len(self.arrays.agents), bool)
         stays[rows] = False
         self.itineraries.cancel(agents, rows)
-        before, agents["marshal"][rows] = agents["marshal"][rows], NONE
+        before, agents["pacesetter"][rows] = agents["pacesetter"][rows], NONE
         self._regroup(before)
         call(halt, self.arrays, np.flatnonzero(np.isin(agents["leader"], rows)), RESTING)
         renumbered = np.cumsum(stays, dtype=np.int32) - np.int32(1)
         for size_class in (were_in_use := self.worlds.classes):
             size_class.keep(stays, renumbered)
         kept = agents.view(np.uint8).reshape(len(agents), -1)[stays].reshape(-1).view(AGENT)
-        new_rows, self.news = np.append(np.where(stays, renumbered, NONE), NONE), self.news | VACATED
+        new_rows, self.events = np.append(np.where(stays, renumbered, NONE), NONE), self.events | VACATED
         for name in ROW_FIELDS:
             kept[name] = new_rows[kept[name]]
-        self._room.view(np.uint8)[: kept.nbytes] = kept.view(np.uint8)
+        self._buffer.view(np.uint8)[: kept.nbytes] = kept.view(np.uint8)
         self.arrays, self._has_vehicles = (
-            self.arrays._replace(agents=self._room[: len(kept)]),
+            self.arrays._replace(agents=self._buffer[: len(kept)]),
             self._has_vehicles and None,
         )
         self.worlds.free_unused(were_in_use)
@@ -246,17 +246,17 @@ class AgentStore:
         summary = b"".join(obstacles[name].tobytes() for name in ("id", "x", "y", "z", "mode"))
         for world in self.worlds:
             own = None if summary == self._obstacles else world.faction.obstacles_among(obstacles)
-            news = self.news | EDITED * world.catch_up(own)
+            events = self.events | EDITED * world.catch_up(own)
             for size_class in world.classes.values():
-                size_class.plan(self.arrays, news)
-        self._obstacles, self.news = summary, 0
+                size_class.plan(self.arrays, events)
+        self._obstacles, self.events = summary, 0
         if self._has_vehicles is None:
             self._has_vehicles = bool(agents["is_vehicle"].any())
 
     def _walk(self, whole: float) -> bool:
         """Move the agents for so many seconds, in moves short enough for the quickest. False if all are at rest."""
-        classes, left, seconds, shortest, is_astir = self.worlds.classes, whole, whole, whole / _MOST_MOVES, True
-        while left > 0 and is_astir:
+        classes, left, seconds, shortest, is_active = self.worlds.classes, whole, whole, whole / _MOST_MOVES, True
+        while left > 0 and is_active:
             longest = min([each.guide(self.arrays, seconds, shortest, left == whole) for each in classes])
             seconds = left / max(math.ceil(left / max(longest, shortest) - 1e-9), 1)
             for size_class in classes:
@@ -265,6 +265,6 @@ class AgentStore:
             while (outcome := call(move, self.arrays, seconds))[0] > len(self.arrays.contacts):
                 self.arrays = self.arrays._replace(contacts=np.empty(2 * outcome[0], CONTACT))
             for size_class in classes:
-                size_class.look_round(self.arrays)
-            left, is_astir = left - seconds, outcome[1] or any(turned)
-        return is_astir
+                size_class.decide(self.arrays)
+            left, is_active = left - seconds, outcome[1] or any(turned)
+        return is_active

@@ -50,7 +50,7 @@ def _widest_alike(radius: float) -> float:
 
 
 class SurfaceWorld(World):
-    """A `WalkerMap`. The size of a class is its radius in cells, which takes the place of the map's own."""
+    """The world of agents on a `WalkerMap`. A class's size is its radius in cells, which replaces the map's own."""
 
     def __init__(self, walkers: WalkerMap, record: Record | None = None) -> None:
         self.source, self.classes = walkers, {}
@@ -156,7 +156,7 @@ class SurfaceWorld(World):
 
 
 class SurfaceSizeClass(PlannedSizeClass):
-    """Agents that plan as discs of one radius, on the `walkers` for that."""
+    """Agents that plan as discs of one radius, on the `WalkerMap` for that radius."""
 
     def __init__(self, walkers: WalkerMap, size: float, record: Record | None) -> None:
         self.walkers, self._surface = walkers, cast(SurfaceSpace, space_of(walkers))
@@ -173,7 +173,7 @@ class SurfaceSizeClass(PlannedSizeClass):
 
     @property
     def _line_budget(self) -> int:
-        """The work for taking aim, and again for looking round. A line takes about twice as long as on a grid."""
+        """The work for taking aim, and again for decisions. A line takes about twice as long as on a grid."""
         return self.budget // 4
 
     def catch_up(self, holders: np.ndarray | None, is_edited: bool) -> bool:
@@ -191,9 +191,9 @@ class SurfaceSizeClass(PlannedSizeClass):
         self._tolled = np.setxor1d(tolled, some, assume_unique=True)
         return True
 
-    def look_round(self, arrays: AgentArrays) -> bool:
+    def decide(self, arrays: AgentArrays) -> bool:
         call(follow_ground, self.terrain, arrays, self.rows)
-        return super().look_round(arrays)
+        return super().decide(arrays)
 
     def path(self, arrays: AgentArrays, row: int) -> Floats:
         with self._space.tables.lock:
@@ -204,7 +204,7 @@ class SurfaceSizeClass(PlannedSizeClass):
         return super().record() | {"walkers": self.walkers}
 
     def _follow_numbers(self) -> None:
-        """Make its tables anew if the map has more nodes, or has given some to other cells."""
+        """Make this class's tables anew if the map has more nodes, or has given some to other cells."""
         self._surface.tables.plain()
         if (old := self._space).is_outdated:
             table, space = self._table, NumberedSurface(self._surface, has_level_zones=True)

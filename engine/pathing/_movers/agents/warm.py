@@ -10,8 +10,8 @@ from ..._queries.mesh.warm import sample_mesh
 from ..._queries.warm import sample_grid
 from ..._search.calls import call
 from ...kernels.agents.arrays import NONE, ROW_FIELDS
+from ...kernels.agents.decisions import decide
 from ...kernels.agents.guidance import dispatch, guide
-from ...kernels.agents.looks import look_round
 from ...kernels.agents.mesh_planning import plan_routes
 from ...kernels.agents.mesh_routes import COLUMNS
 from ...kernels.agents.terrain import WALL_PIECE
@@ -47,7 +47,7 @@ def _use_mesh() -> None:
     arrays.agents[["radius", "speed", *ROW_FIELDS]] = (0.1, 1, *[NONE] * len(ROW_FIELDS))
     searcher, terrain = MeshSearcher(tables), terrain_of(tables, tables, False, np.zeros((0, COLUMNS)))
     call(dispatch, terrain, arrays, rows, cursors, 0, 0)
-    call(look_round, terrain, arrays, rows, cursors, 0)
+    call(decide, terrain, arrays, rows, cursors, 0)
     call(plan_routes, terrain, searcher.loop(), searcher.ws, arrays, rows, cursors, searcher.out, 0, 0)
     call(guide, terrain, arrays, rows, cursors, 0.1, 0.1, 0, True)
     call(feel_walls, terrain, arrays, rows, 0.1, np.zeros(8, WALL_PIECE))

@@ -15,8 +15,8 @@ from ..._core.types import Floats, Mask
 from ..._maps.mesh.points import check_range, point_of, points_of
 from ..._search.calls import call
 from ...kernels.agents.arrays import HOLDING, AgentArrays
+from ...kernels.agents.decisions import decide
 from ...kernels.agents.guidance import dispatch, guide
-from ...kernels.agents.looks import look_round
 from ...kernels.agents.terrain import WALL_PIECE
 from ...kernels.agents.vehicles import drive
 from ...kernels.agents.walls import feel_walls
@@ -56,7 +56,7 @@ class Faction(NamedTuple):
     layers: int = 1
 
     def obstacles_among(self, agents: np.ndarray) -> np.ndarray:
-        """Those of some agents, each an obstacle to somebody, that are obstacles to this faction."""
+        """Select the agents that are obstacles to this faction, from some that are each an obstacle to somebody."""
         is_enemy = (agents["team"] != self.team) & (self.team != ANY_TEAM)
         return agents[(agents["layers"] & self.layers != 0) & (is_enemy | (agents["mode"] == HOLDING))]
 
@@ -79,7 +79,7 @@ class SizeClass(abc.ABC):
 
     @property
     def _line_budget(self) -> int:
-        """The work for taking aim, and again for looking round."""
+        """The work for taking aim, and again for decisions."""
         return self.budget // 2
 
     def add(self, rows: Rows, points: Floats) -> None:
@@ -90,15 +90,15 @@ class SizeClass(abc.ABC):
         self.rows = renumbered[self.rows[stays[self.rows]]]
 
     @abc.abstractmethod
-    def plan(self, arrays: AgentArrays, news: int) -> None:
+    def plan(self, arrays: AgentArrays, events: int) -> None:
         """Take in edits, even with no agents, and spend a step's budget."""
 
     @abc.abstractmethod
     def path(self, arrays: AgentArrays, row: int) -> Floats:
-        """`(k, 3)`: the waypoints between an agent's aim and its destination."""
+        """The waypoints between an agent's aim and its destination, as a `(k, 3)` array."""
 
     def fits(self, agents: np.ndarray) -> bool:
-        """Do these records from a saved game agree with its routes?"""
+        """Do these records from a saved game agree with this class's routes?"""
         return True
 
     def guide(self, arrays: AgentArrays, seconds: float, shortest: float, is_first: bool) -> float:
@@ -113,16 +113,16 @@ class SizeClass(abc.ABC):
         """Set the velocities of vehicles. True if any has turned."""
         return call(drive, self.terrain, arrays, self.rows, seconds)
 
-    def look_round(self, arrays: AgentArrays) -> bool:
-        """Serve the agents that called in the last move. True if any wants a detour."""
-        return call(look_round, self.terrain, arrays, self.rows, self._cursors, self._line_budget)
+    def decide(self, arrays: AgentArrays) -> bool:
+        """Make decisions for the agents that the last move flagged. True if any wants a detour."""
+        return call(decide, self.terrain, arrays, self.rows, self._cursors, self._line_budget)
 
     def record(self) -> Record:
         return {"rows": pack(self.rows, "<i4"), "cursors": self._cursors.tolist()}
 
-    def _dispatch(self, arrays: AgentArrays, news: int) -> bool:
+    def _dispatch(self, arrays: AgentArrays, events: int) -> bool:
         """Turn orders into requests for routes. True if any agent is on its way, or would be."""
-        return call(dispatch, self.terrain, arrays, self.rows, self._cursors, news, self.budget // 2)
+        return call(dispatch, self.terrain, arrays, self.rows, self._cursors, events, self.budget // 2)
 
 
 class World(abc.ABC):
@@ -140,12 +140,12 @@ class World(abc.ABC):
 
     @property
     def is_behind(self) -> bool:
-        """Has it edits still to take in?"""
+        """Has this world edits still to take in?"""
         return False
 
     @property
     def pitch(self) -> int:
-        """How far apart its floors lie along y in the plane, or 0 if it is no stack."""
+        """How far apart the map's floors lie along y in the plane, or 0 if it is no stack."""
         return 0
 
     @property
@@ -162,7 +162,7 @@ class World(abc.ABC):
         return np.ascontiguousarray(points[:, :2])
 
     def vectors_to_plane(self, vectors: Any, role: str) -> Floats:
-        """`to_plane` for velocities and offsets, which have two columns."""
+        """A user's velocities or offsets, checked, as vectors in the plane with two columns."""
         return points_of(vectors, role)
 
     def vectors_from_plane(self, vectors: Floats) -> Floats:
@@ -176,7 +176,7 @@ class World(abc.ABC):
     @property
     @abc.abstractmethod
     def span(self) -> float:
-        """The longer side of the box round it."""
+        """The longer side of the box round the map."""
 
     @abc.abstractmethod
     def sizes_for(self, radii: Floats) -> Floats:

@@ -20,7 +20,7 @@ from .grid_world import GridWorld
 from .surface_world import SurfaceWorld
 from .world import ANY_TEAM, Faction, SizeClass, World
 
-MOST_RADII = 100_000  # That an agent may cover in a second; it takes two moves for each.
+MOST_RADII = 100_000  # The radii that an agent may cover in a second; it takes two moves for each.
 EXACT_FACTIONS = 8  # On one map. Each has planners of its own, so further teams share one, and then further layers.
 
 
@@ -44,7 +44,7 @@ class Worlds:
 
     @property
     def main(self) -> World:
-        """The first, whose kind of points they all have."""
+        """The first world, whose kind of points all the others share."""
         return self.all[0]
 
     @property
@@ -57,7 +57,7 @@ class Worlds:
         return [each for world in self.all for each in world.classes.values() if len(each.rows)]
 
     def new_world(self, source: object, faction: Faction, record: Record | None = None) -> World:
-        """A world that is not yet one of these."""
+        """Make the world for a map and a faction, without adding it to `all`."""
         world: World
         if isinstance(source, Grid):
             world = GridWorld(source, record)

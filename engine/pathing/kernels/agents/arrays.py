@@ -1,4 +1,4 @@
-"""The records of agents. Lengths are reckoned in radii and times in *beats*, so that no scale is built in.
+"""The records of agents. Lengths are measured in radii and times in *beats*, so that no scale is built in.
 
 A beat is the time in which an agent walks its own radius. A *vehicle* is an agent with a limit on its acceleration
 or its turns, and has a longer beat if those make it clumsy.
@@ -14,12 +14,12 @@ from .floors import are_level
 NONE = -1
 RESTING, GOING, HOLDING, STEERING = range(4)
 
-# What meets an order: one POINT; any point in RANGE of the goal; or any by the WALL that the goal is in.
+# The kinds of goal. An order is met at one POINT, anywhere in RANGE of the goal, or by the WALL that the goal is in.
 POINT, RANGE, WALL = range(3)
-# For the last two, an agent is FAR from those points; has come as NEAR as its route leads; has a free one as its place,
-# and so is PLACED; is QUEUING by one that is taken; or has come to rest IN_PLACE.
+# The stages of an order with many places. An agent is FAR from them; has come as NEAR as its route leads; has chosen a
+# free one, and so is PLACED; is QUEUING by one that is taken; or has come to rest IN_PLACE.
 FAR, NEAR, PLACED, QUEUING, IN_PLACE = range(5)
-NO_TICKET = 1e300
+NO_PRIORITY = 1e300
 ONWARD = 14.0
 FULL_STOP = 1e30
 GROUP_SPREAD = 1.25  # Radii. An agent with a greater spread shares its goal.
@@ -39,8 +39,8 @@ AGENT = np.dtype(
         ("aim_y", "f8"),
         ("waited", "f8"),  # Seconds at the entrance of a link
         ("beyond", "f8"),  # The length of its route after the aim
-        ("way", "f8"),  # The length that is left,
-        ("best", "f8"),  # and the least that this has been
+        ("way", "f8"),  # The length of its route that is left
+        ("best", "f8"),  # The least that `way` has been
         ("facing_x", "f8"),  # Its heading, as a unit vector
         ("facing_y", "f8"),
         ("team", "i4"),
@@ -54,43 +54,43 @@ AGENT = np.dtype(
         ("held", "f4"),  # Beats for which it has lately been all but stopped
         ("deference", "f4"),  # Beats for which, at most, it lets its blocker go back into a lane first
         ("delay", "f4"),  # Beats that it has lost in this jam
-        ("pause", "f4"),  # Beats until it may next look round
+        ("cooldown", "f4"),  # Beats until its next turn in `decisions.py`
         ("spread", "f4"),  # The radius of the disc that its group will fill; 0 if it has no order
-        ("toll", "f4"),  # What a priced step costs for each unit of length, while it takes one; otherwise 0
-        ("leader", "i4"),  # The row of the agent that it follows, or NONE; likewise
-        ("giving_to", "i4"),  # of the one that it makes way for,
-        ("marshal", "i4"),  # and of the one on which its formation lines up
+        ("step_price", "f4"),  # What a priced step costs for each unit of length, while it takes one; otherwise 0
+        ("leader", "i4"),  # The row of the agent that it follows, or NONE
+        ("giving_to", "i4"),  # The row of the agent that it makes way for, or NONE
+        ("pacesetter", "i4"),  # The row of the agent on which its formation lines up, or NONE
         ("walls", "u1"),  # How many of its planes are in use
         ("mode", "u1"),
-        ("room", "u1"),  # POINT, RANGE or WALL
+        ("goal_kind", "u1"),  # POINT, RANGE or WALL
         ("stage", "u1"),
         ("side", "i1"),  # While it skirts those who stand in its way: 1 to the left with y up, or -1
-        ("bend", "i1"),  # Likewise, the way that its route turns at its aim, or last did
+        ("bend", "i1"),  # The way that its route turns at its aim, or last did, with the signs of `side`
         ("is_new", "u1"),  # Has it yet to be given a place for its goal?
         ("is_stale", "u1"),  # Might an edit have changed that place?
         ("is_settled", "u1"),  # Has it come to rest since its order?
-        ("has_been_there", "u1"),  # Has it, at any time since then? It is then the last to go through a lane.
-        ("is_ousted", "u1"),  # Has it found another with as good a right to its place?
+        ("has_been_there", "u1"),  # Has it ever rested at this goal? It is then the last to go through a lane.
+        ("has_rival", "u1"),  # Has it found another with as good a right to its place?
         ("is_cut_off", "u1"),
         ("is_barred", "u1"),  # Has it stopped trying to get past others, until something changes?
         ("is_buried", "u1"),  # Is it so far into a wall that it must first walk out?
-        ("is_waiting", "u1"),  # For a route; or, at rest, for calm in which to go back to its post
+        ("is_waiting", "u1"),  # Is it waiting for a route or, at rest, for others to pass before it returns?
         ("is_astray", "u1"),  # Does it need a route to get back to its post?
-        ("has_ticket", "u1"),
+        ("has_priority", "u1"),
         ("has_spot", "u1"),  # Is it in a formation, with room for it there?
-        ("is_in_rank", "u1"),  # Does it keep station on its marshal, and not to its own route?
+        ("is_in_rank", "u1"),  # Does it keep station on its pacesetter, and not to its own route?
         ("returns", "u1"),  # How often it has set out for its post since anyone pushed past
         ("closings", "u1"),  # How often it has closed up toward its group's goal
         ("retries", "u1"),  # How often it has tried again, though barred, with nothing changed
         ("met", "u1"),  # At rest, what it touched in the last move
-        ("failures", "u1"),  # How many tickets have got it no nearer than `record`
-        ("tier", "u1"),  # How many make way in a chain from the holder of a ticket, up to and with this one
-        ("since_choice", "u1"),  # Looks since it last chose a place
+        ("failures", "u1"),  # How many priorities it has given up without getting nearer than `noted_way`
+        ("tier", "u1"),  # Its position in a chain of agents that make way for one with a priority
+        ("since_choice", "u1"),  # Decisions since it last chose a place
         ("wants_detour", "u1"),
         ("is_escaping", "u1"),  # Is it leaving a dead end, so that another can get in?
         ("is_vehicle", "u1"),
         ("touches_aim", "u1"),  # On a mesh: is its aim on a border or a link, so that it must not cut the corner?
-        ("doubts", "u1"),  # On a mesh: flags for what edits may have done to its route
+        ("edit_flags", "u1"),  # On a mesh: flags for what edits may have done to its route
         ("is_braking", "u1"),  # Has a vehicle yet to stop, since it came to rest?
         ("is_shoved", "u1"),  # Is a `push` under way?
         ("is_obstacle", "u1"),  # Do routes go round it? All do if it holds; otherwise, those of other teams.
@@ -99,45 +99,45 @@ AGENT = np.dtype(
         ("has_more", "u1"),  # Has it orders to come after this one?
         *((name, "f8") for name in ("goal_x", "goal_y")),  # For one that is steered, its velocity
         *((name, "f8") for name in ("place_x", "place_y", "post_x", "post_y", "within")),
-        ("at", "i4"),  # Among cells, the height of its aim in the route's stack. On a mesh, its row in the pool,
-        ("stop", "i4"),  # and the cell there; or the end of its route in the pool
+        ("at", "i4"),  # Its aim's height in the route's stack among cells, or its aim's row in the pool on a mesh
+        ("stop", "i4"),  # Its aim's cell among cells, or the end of its route in the pool on a mesh
         ("id", "i8"),
         ("zone", "f8"),  # How far from the goal its places are, at most
         ("offset_x", "f8"),  # From the middle of its formation
         ("offset_y", "f8"),
-        ("march", "f8"),  # The speed of the slowest in that
+        ("march", "f8"),  # The speed of the slowest member of its formation
         ("dearest", "f8"),  # The greatest cost of the ground that its route is about to cross
-        ("ticket", "f8"),  # Its right of way: the lower, the better
-        ("spent", "f8"),  # The last ticket that it gave up
-        ("outranked", "f8"),  # The ticket that it makes way for
-        ("gate", "f8", (4,)),  # The ends of a line across a jam, which its route goes round
+        ("priority", "f8"),  # Its right of way: the lower, the better
+        ("dropped_priority", "f8"),  # The last priority that it gave up
+        ("outranked", "f8"),  # The priority that it makes way for
+        ("barrier", "f8", (4,)),  # The ends of a line across a jam, which its route goes round
         ("onward_x", "f8"),  # A point of its route that is at least ONWARD radii off, if it has one
         ("onward_y", "f8"),
         ("aside_x", "f8"),  # The direction in which it makes way or skirts
         ("aside_y", "f8"),
-        ("turn", "f4"),  # Beats for which its ticket has been in use,
-        ("futile", "f4"),  # for which that has moved nobody on,
-        ("calm", "f4"),  # and for which it has not been needed
+        ("turn", "f4"),  # Beats for which its priority has been in use
+        ("futile", "f4"),  # Beats for which its priority has moved nobody on
+        ("unneeded", "f4"),  # Beats for which its priority has not been needed
         ("patience", "f4"),  # The `delay` at which it next looks for another way
         ("worth", "f4"),  # How much longer that way may be
-        ("record", "f4"),
+        ("noted_way", "f4"),  # Its `way` when it began to queue, or when its run of `failures` began
         ("drift", "f4"),  # How far its goal has moved since it chose its place
-        ("strain", "f4"),  # For a marshal, how far its formation's last straggler is behind,
-        ("drag", "f4"),  # and the greatest share of its pace that dearer ground takes from one in rank
+        ("straggle", "f4"),  # For a pacesetter, how far its formation's last straggler is behind
+        ("slowdown", "f4"),  # For a pacesetter, the greatest share of pace that dearer ground costs one in rank
         ("blocker", "i4"),  # The row of one that it last found in its way, or NONE
         *((name, "f8") for name in ("acceleration", "turn_rate")),
         ("own_x", "f8"),  # The velocity at which a vehicle drives, whatever pushes it
         ("own_y", "f8"),
         ("sharpness", "f8"),  # For a vehicle, 1 less the cosine of the bend at its aim; or FULL_STOP
-        ("shove_x", "f8"),  # What is left of a push,
+        ("shove_x", "f8"),  # What is left of a push
         ("shove_y", "f8"),
-        ("shove_time", "f8"),  # and the seconds for that
+        ("shove_time", "f8"),  # The seconds that are left of the push
         # Among voxels, the heights of its feet, of its points, and of its body. On other maps they are all 0.
         *((name, "f8") for name in ("z", "goal_z", "place_z", "post_z", "aim_z", "height")),
     ],
     align=True,
 )
-ROW_FIELDS = ("leader", "giving_to", "marshal", "blocker")
+ROW_FIELDS = ("leader", "giving_to", "pacesetter", "blocker")
 
 # A move (dx, dy) keeps clear of a wall if `dx * x + dy * y >= -gap`.
 PLANE = np.dtype([("x", "f8"), ("y", "f8"), ("gap", "f8")])
@@ -161,10 +161,10 @@ BODY = np.dtype(
         ("is_buried", "u1"),
         ("is_near_end", "u1"),
         ("walls", "u1"),
-        ("meets", "u1"),  # Flags
-        ("opposed", "u1"),  # The agent's own, in whole beats,
-        ("warned", "u1"),  # and what those that it meets make that
-        ("has_right", "u1"),  # Has it a ticket, or is it making way for one?
+        ("meets", "u1"),  # Flags for what it touches, as listed below
+        ("opposed", "u1"),  # The agent's `opposed`, in whole beats
+        ("warned", "u1"),  # The value to which those that it meets raise `opposed`
+        ("has_right", "u1"),  # Has it a priority, or is it making way for one?
     ],
     align=True,
 )
@@ -193,15 +193,17 @@ LONGEST_MOVE = 0.5  # Radii. Two that meet head on can then never pass through e
 
 
 class AgentArrays(NamedTuple):
+    """The agents' records, and the scratch memory of a move, as the kernels take them."""
+
     agents: Any  # AGENT for each, by ascending id
     planes: Any  # PLANE (n, MOST_PLANES), by row
-    bodies: Any  # BODY for each,
-    discs: Any  # and DISC in the same order
+    bodies: Any  # BODY for each agent
+    discs: Any  # DISC for each agent, in the order of `bodies`
     slots: Any  # int32 for each row: its bucket, and then the index of its body
     buckets: Any  # int32: where the bodies of each bucket of the spatial hash begin
     contacts: Any  # CONTACT
     scene: Any  # One SCENE
-    calls: Any  # uint8 for each row: has the last move left it something to look round for?
+    must_decide: Any  # uint8 for each row: has the last move left it something to decide?
     nearby: Any  # Scratch: int32 (2, MOST_NEARBY)
     seed: int
 
@@ -303,13 +305,13 @@ def lose_way(agent: Any) -> None:
 @inline
 def set_out(agent: Any) -> None:
     agent.mode, agent.best, agent.stall, agent.due, agent.waited = GOING, np.inf, 0.0, 0.0, 0.0
-    agent.held = agent.pause = agent.futile = agent.side = agent.is_obstacle = 0
+    agent.held = agent.cooldown = agent.futile = agent.side = agent.is_obstacle = 0
 
 
 @inline
-def open_gate(agent: Any) -> None:
+def clear_barrier(agent: Any) -> None:
     """Let an agent's route go through the jam that it has been kept from."""
-    agent.gate[0] = agent.gate[1] = agent.gate[2] = agent.gate[3] = 0.0
+    agent.barrier[0] = agent.barrier[1] = agent.barrier[2] = agent.barrier[3] = 0.0
 
 
 @inline
@@ -317,7 +319,7 @@ def start_afresh(agent: Any) -> None:
     """Have an agent take up its order from where it stands, and forget the jams that it has been in."""
     agent.is_new, agent.is_settled, agent.is_astray, agent.is_barred, agent.stage = True, False, False, False, FAR
     agent.failures = agent.bend = agent.deference = agent.delay = agent.patience = agent.wants_detour = 0
-    open_gate(agent)
+    clear_barrier(agent)
     set_out(agent)
 
 
@@ -360,7 +362,7 @@ def depth_of(agent: Any) -> float:
 def is_firm(agent: Any) -> bool:
     """Must others go round an agent? They must if it holds, or would be out of place if it gave way."""
     return agent.mode == HOLDING or (
-        agent.stage == IN_PLACE and (agent.room == WALL or agent.within < 2 * agent.radius)
+        agent.stage == IN_PLACE and (agent.goal_kind == WALL or agent.within < 2 * agent.radius)
     )
 
 
@@ -394,5 +396,5 @@ def note_bend(agent: Any, x: float, y: float) -> None:
 @inline
 def take_detour(agent: Any) -> None:
     """Note that an agent has left its jam for another way, which it will not give up lightly."""
-    agent.has_ticket, agent.ticket, agent.giving_to, agent.due = False, NO_TICKET, NONE, 0.0
+    agent.has_priority, agent.priority, agent.giving_to, agent.due = False, NO_PRIORITY, NONE, 0.0
     agent.delay, agent.patience = 0.0, 2 * agent.patience + 3 * agent.worth / agent.radius

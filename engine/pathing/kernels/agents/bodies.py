@@ -1,4 +1,4 @@
-"""How one agent carries itself among others, and what it does when they hold it up."""
+"""How an agent's wanted velocity becomes its proposed move among others, and what it tries when they hold it up."""
 
 from typing import Any
 
@@ -70,7 +70,7 @@ def intent(agent: Any, seed: int) -> tuple[float, float]:
 
 
 @inline
-def embody(agent: Any, row: int, body: Any, seed: int) -> None:
+def fill_body(agent: Any, row: int, body: Any, seed: int) -> None:
     """Describe an agent to those that it meets. This changes no agent, so a move may be begun again."""
     x, y = agent.want_x, agent.want_y
     is_idle = agent.mode == RESTING or (agent.is_settled and agent.way < 2 * agent.radius)
@@ -81,7 +81,7 @@ def embody(agent: Any, row: int, body: Any, seed: int) -> None:
     wanted = length(x, y)
     per_wanted = 1 / wanted if wanted else 0.0
     body.dx, body.dy, body.reach, body.pace = 0.0, 0.0, agent.reach, agent.pace
-    body.row, body.leader, body.has_right = row, agent.leader, agent.has_ticket or agent.giving_to != NONE
+    body.row, body.leader, body.has_right = row, agent.leader, agent.has_priority or agent.giving_to != NONE
     body.mode, body.is_buried, body.walls, body.meets = agent.mode, agent.is_buried, agent.walls, 0
     body.is_near_end = _is_near_end(agent)
     body.opposed, body.warned = agent.opposed, 0
@@ -110,7 +110,7 @@ def propose(agent: Any, body: Any, seconds: float) -> None:
         ):
             agent.swerve_x = agent.swerve_y = 0.0
         x, y = _swerved(agent, x, y, body.is_near_end != 0, wanted)
-        if body.meets and not agent.has_ticket:
+        if body.meets and not agent.has_priority:
             share = min(beats / _INERTIA, 1.0)
             x, y = agent.vx + (x - agent.vx) * share, agent.vy + (y - agent.vy) * share
     else:

@@ -1,4 +1,4 @@
-"""Ways round a jam among cells: a search for the next stretch of a route, with the cells of an agent's gate blocked."""
+"""Ways round a jam among cells: a search for the next stretch of a route, with an agent's barrier blocked."""
 
 from typing import Any
 
@@ -10,7 +10,7 @@ from ..runtime.compiler import i64, inline, ix, kernel
 from ..search.plan import FOUND
 from ..search.route import BEGIN, Loop, route_by
 from ..search.workspace import Workspace
-from .arrays import NONE, AgentArrays, length, open_gate, take_detour
+from .arrays import NONE, AgentArrays, clear_barrier, length, take_detour
 from .cells import cell_by, cell_under, cell_width
 from .guidance import NEXT_ROUTE
 
@@ -19,9 +19,9 @@ _EXPANSION = 2  # The work of one, with no move pruned
 
 
 @inline
-def _block_gate(terrain: Any, ws: Workspace, agent: Any, start: int, goal: int) -> None:
-    """Describe a search that does not cross an agent's gate."""
-    run, (x, y, to_x, to_y) = ws.run[0], agent.gate
+def _block_barrier(terrain: Any, ws: Workspace, agent: Any, start: int, goal: int) -> None:
+    """Describe a search that does not cross an agent's barrier."""
+    run, (x, y, to_x, to_y) = ws.run[0], agent.barrier
     run.starts, run.goals, run.blocked, run.keeps, run.primed = 1, 1, 0, False, False
     ws.ends[0], ws.ends[1], count = start, goal, i64(2 * length(to_x - x, to_y - y) / cell_width(terrain)) + 1
     for at in range(count + 1):
@@ -49,7 +49,7 @@ def find_detours(
         cost = cost_between(routes, steps, route, 0, depth) if route.state == FOLLOWING and depth else np.inf
         start = cell_by(terrain, agent, agent.x, agent.y, agent.z)
         if cost < np.inf and start != NONE:
-            _block_gate(terrain, ws, agent, start, ahead(routes, route, depth))
+            _block_barrier(terrain, ws, agent, start, ahead(routes, route, depth))
             worth = agent.worth * terrain.cells.costs[ix(route.cell)] / cell_width(terrain)
             bound = cost + worth if ws.run[0].blocked else 0.0
             status, _, count, expanded, _, _ = route_by(local, ws, BEGIN, 0, bound, _SEARCH, routes.out)
@@ -59,5 +59,5 @@ def find_detours(
                 route.cell, agent.at = start, NONE
                 take_detour(agent)
         if status != FOUND:
-            open_gate(agent)
+            clear_barrier(agent)
     return False

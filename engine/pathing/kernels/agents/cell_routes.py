@@ -21,13 +21,13 @@ from .arrays import (
     ONWARD,
     POINT,
     AgentArrays,
+    clear_barrier,
     destination,
     destination_height,
     length,
     lose_way,
     note_bend,
     note_sharpness,
-    open_gate,
 )
 from .cells import (
     BROKEN,
@@ -65,8 +65,8 @@ _RUSHED_AIM, _HUGGING = 6, 2
 _NO_DEARER = 1 + 1e-6
 _LEEWAY = 0.5  # Cells by which the line that an agent is on may be dearer than its route
 _FILLS_CELL = 0.45  # Cells: a radius above which hardly any line into a gap of one cell is clear
-_LOOKS = 8  # On the way to an aim
-_CELLS = 4  # Those of a line that are checked in the time of an expansion
+_REAIMS = 8  # How often an agent takes aim again on the way to an aim
+_CELLS = 4  # The cells of a line that are checked in the time of an expansion
 TERRAINS = GridTerrain, SurfaceTerrain
 
 
@@ -75,7 +75,7 @@ def _request_route(terrain: Any, agent: Any, index: int, is_fresh: bool) -> None
     routes, (x, y) = terrain.routes, destination(agent)
     route, goal, within = routes.records[ix(index)], cell_by(terrain, agent, x, y, destination_height(agent)), 0
     zone = agent.zone / cell_width(terrain)
-    if agent.room != POINT and agent.stage == FAR and not (agent.is_settled or agent.is_cut_off) and zone >= 2:
+    if agent.goal_kind != POINT and agent.stage == FAR and not (agent.is_settled or agent.is_cut_off) and zone >= 2:
         centre = cell_under(terrain, agent.goal_x, agent.goal_y, agent.goal_z)
         if goal != NONE and is_numbered(terrain, centre) and fewest_steps(terrain.live_map.steps, goal, centre) <= zone:
             goal, within = centre, i64(min(zone, MOST_WITHIN))
@@ -86,13 +86,13 @@ def _request_route(terrain: Any, agent: Any, index: int, is_fresh: bool) -> None
             restart(routes, route)
         route.ordered = True
     if is_fresh or (route.state == WAITING and route.left == 0):
-        _recall(terrain, agent, route)
+        _restart_here(terrain, agent, route)
     agent.due = 0.0 if is_fresh or not agent.beyond else agent.due
 
 
 @inline
-def _recall(terrain: Any, agent: Any, route: Any) -> None:
-    """Begin the route again from where the agent is."""
+def _restart_here(terrain: Any, agent: Any, route: Any) -> None:
+    """Begin an agent's route again from where the agent is."""
     cell = cell_by(terrain, agent, agent.x, agent.y, agent.z)
     if cell != NONE:
         route.cell = cell
@@ -101,7 +101,7 @@ def _recall(terrain: Any, agent: Any, route: Any) -> None:
     else:
         restart(terrain.routes, route)
     agent.at = NONE
-    open_gate(agent)
+    clear_barrier(agent)
 
 
 @implements(drop_route, *TERRAINS)
@@ -139,7 +139,7 @@ def _keep_abreast(terrain: Any, agent: Any, route: Any) -> None:
 
 @inline
 def _sum_route(terrain: Any, route: Any, summed: int, depth: int) -> int:
-    """Carry `terrain.sums` on to a depth, or as far as there are plain steps. Returns the depth reached."""
+    """Extend the running costs in `terrain.sums` to a depth, or as far as steps are plain. Returns the depth."""
     steps, sums, tail = terrain.live_map.steps, terrain.sums, _cell_at(terrain, route, summed)
     for at in range(summed, depth):
         head = ahead(terrain.routes, route, at + 1)
@@ -161,7 +161,7 @@ def _saving(terrain: Any, agent: Any, route: Any, depth: int, least: float) -> f
     """How much less than the route a line to one of its cells costs. It is -inf if that is under `least`."""
     cell = _cell_at(terrain, route, depth)
     (x, y), whole = middle_of(terrain, cell), terrain.sums[ix(depth)] - climb_price(terrain, i64(route.cell), cell)
-    if is_line(agent.gate) and crosses(agent.gate, agent.x, agent.y, x, y) and depth > 1:
+    if is_line(agent.barrier) and crosses(agent.barrier, agent.x, agent.y, x, y) and depth > 1:
         return -np.inf
     return whole - _price_to(terrain, agent, x, y, height_of(terrain, cell), whole * _NO_DEARER - least)
 
@@ -182,7 +182,7 @@ def _farthest_aim(terrain: Any, agent: Any, route: Any, most: int) -> tuple[int,
         good = summed if good > summed else good * 3 >> 2
         saving, work = _saving(terrain, agent, route, good, loss if good else -np.inf), work + good + 2
     good, saving = (NONE, loss) if saving == -np.inf else (good, saving)
-    jump, is_growing, start = 1 + max(good, 0) // _LOOKS, True, max(good, 0)
+    jump, is_growing, start = 1 + max(good, 0) // _REAIMS, True, max(good, 0)
     while jump and start < most:
         summed = _sum_route(terrain, route, summed, min(start + jump, most))
         depth = min(start + jump, summed)
@@ -197,7 +197,7 @@ def _farthest_aim(terrain: Any, agent: Any, route: Any, most: int) -> tuple[int,
 
 @subroutine
 def _is_direct(terrain: Any, agent: Any, x: float, y: float, z: float) -> bool:
-    """Can an agent go straight to a point near its aim, for no more than it would pay by way of that?"""
+    """Can an agent go straight to a point near its aim, for no more than it would pay by way of the aim?"""
     steps, aim_x, aim_y = terrain.live_map.steps, agent.aim_x, agent.aim_y
     if steps.even_cost:
         return is_clear(terrain, agent, agent.x, agent.y, x, y)
@@ -255,7 +255,7 @@ def _take_odd_move(terrain: Any, agent: Any, route: Any) -> None:
         agent.aside_x, agent.aside_y = x, y
     elif kind == BROKEN:
         if not route.doubts:
-            _recall(terrain, agent, route)
+            _restart_here(terrain, agent, route)
     elif (
         kind != LINK
         and away < 0.75 * width
@@ -263,7 +263,7 @@ def _take_odd_move(terrain: Any, agent: Any, route: Any) -> None:
     ):
         (agent.aim_x, agent.aim_y), agent.aim_z, agent.at = _wide_of_corner(terrain, agent, x, y), z, route.left - 1
         if kind == PRICED:
-            agent.toll = max(stride(steps, tail, head) / far, 1e-3 * terrain.cells.costs[ix(head)])
+            agent.step_price = max(stride(steps, tail, head) / far, 1e-3 * terrain.cells.costs[ix(head)])
 
 
 @subroutine
@@ -289,10 +289,10 @@ def _hug_corner(terrain: Any, agent: Any, route: Any, depth: int, before: Any) -
 
 @inline
 def _dearest_ahead(terrain: Any, agent: Any, route: Any, depth: int) -> float:
-    """The greatest cost on the part of its route that an agent may walk before it next looks."""
+    """The greatest cost on the part of its route that an agent may walk before it next takes aim."""
     costs = terrain.cells.costs
     dearest = 0.0 if agent.beyond else costs[ix(cell_under(terrain, agent.aim_x, agent.aim_y, agent.aim_z))]
-    for at in range(min(depth, 2 + depth // _LOOKS) + 1):
+    for at in range(min(depth, 2 + depth // _REAIMS) + 1):
         dearest = max(dearest, costs[ix(_cell_at(terrain, route, at))])
     return min(dearest, 1e300)
 
@@ -323,20 +323,20 @@ def _aim_along_cells(terrain: Any, agent: Any, index: int, is_rushed: bool) -> i
     depth, work = _farthest_aim(terrain, agent, route, min(route.left, _RUSHED_AIM if is_rushed else FARTHEST_AIM))
     _aim_at(terrain, agent, _cell_at(terrain, route, max(depth, 0)))
     if depth <= 0:
-        open_gate(agent)
+        clear_barrier(agent)
     if depth == NONE:
         depth, far = 0, length(agent.aim_x - agent.x, agent.aim_y - agent.y)
         line = agent.x, agent.y, agent.aim_x, agent.aim_y
         if far > 1.5 * width + agent.radius or not sees(terrain, line, (agent.z, agent.aim_z)):
-            _recall(terrain, agent, route)
+            _restart_here(terrain, agent, route)
             _aim_at(terrain, agent, i64(route.cell))
     if route.state == UNREACHABLE:
-        _recall(terrain, agent, route)
+        _restart_here(terrain, agent, route)
         lose_way(agent)
         depth = 0
     end = end_of(routes, route)
     end_x, end_y = middle_of(terrain, end)
-    agent.at, agent.toll = route.left - depth, 0.0
+    agent.at, agent.step_price = route.left - depth, 0.0
     agent.waited *= depth == 0 and route.left > 0
     agent.beyond = agent.at * width + length(to_x - end_x, to_y - end_y)
     agent.is_waiting = route.state != FOLLOWING and not is_in_zone(steps, route, i64(route.cell))
@@ -345,8 +345,8 @@ def _aim_along_cells(terrain: Any, agent: Any, index: int, is_rushed: bool) -> i
     elif agent.at == 0:
         allowed = terrain.sums[ix(depth)] + (2 * agent.beyond + _LEEWAY * width) * terrain.live_map.steps.costs[ix(end)]
         is_there = depth == 0 and route.cell == route.goal and length(end_x - agent.x, end_y - agent.y) < 0.75 * width
-        is_gated = is_line(agent.gate) and depth > 0 and crosses(agent.gate, agent.x, agent.y, to_x, to_y)
-        if is_there or (not is_gated and _price_to(terrain, agent, to_x, to_y, to_z, allowed) < np.inf):
+        is_across = is_line(agent.barrier) and depth > 0 and crosses(agent.barrier, agent.x, agent.y, to_x, to_y)
+        if is_there or (not is_across and _price_to(terrain, agent, to_x, to_y, to_z, allowed) < np.inf):
             agent.aim_x, agent.aim_y, agent.aim_z, agent.beyond, agent.is_waiting = to_x, to_y, to_z, 0.0, False
         elif depth == 0 and agent.is_waiting:
             agent.aim_x, agent.aim_y, agent.aim_z = agent.x, agent.y, agent.z
@@ -373,7 +373,7 @@ def _aim_along_cells(terrain: Any, agent: Any, index: int, is_rushed: bool) -> i
             note_sharpness(agent, x, y)
     if depth < onward:
         agent.onward_x, agent.onward_y = middle_of(terrain, _cell_at(terrain, route, onward))
-    agent.due = min(far / _LOOKS, width / 4 if agent.is_waiting or route.doubts else np.inf) * (depth > 0)
+    agent.due = min(far / _REAIMS, width / 4 if agent.is_waiting or route.doubts else np.inf) * (depth > 0)
     return work
 
 

@@ -1,7 +1,7 @@
 """What following a route needs of a map of cells: a grid, or the surface of a voxel world.
 
-Such a terrain has `cells`, whose `costs` are the map's own; a `live_map`; `routes`; and the scratch `sums` and `memo`. A
-*line* is (x, y, to_x, to_y), and its *heights* are those of its ends. A *price* is a length times a cell's cost.
+Such a terrain has `cells`, whose `costs` are the map's own; a `live_map`; `routes`; and the scratch `sums` and `memo`.
+A *line* is (x, y, to_x, to_y), and its *heights* are those of its ends. A *price* is a length times a cell's cost.
 """
 
 from typing import Any
@@ -32,7 +32,7 @@ def cell_under(terrain: Any, x: float, y: float, z: float) -> int:
 
 @abstract
 def cell_by(terrain: Any, agent: Any, x: float, y: float, z: float) -> int:
-    """The open cell for a disc at a point: its own, or the nearest beside that on its side of any wall; or NONE."""
+    """The open cell for a disc at a point: the one under it, or the nearest on its side of any wall; or NONE."""
     raise NotImplementedError
 
 
@@ -66,13 +66,13 @@ def height_of(terrain: Any, cell: int) -> float:
 
 @inline
 def climb_price(terrain: Any, tail: int, head: int) -> float:
-    """The price of the height that is gained from one cell to another. That of a line leaves it out."""
+    """The price of the height that is gained from one cell to another. A line's price leaves this out."""
     return 0.0
 
 
 @inline
 def is_numbered(terrain: Any, cell: int) -> bool:
-    """Is a result of `cell_under` one cell, and not what stands for all those that have no number?"""
+    """Is a result of `cell_under` a real cell, and not the value that stands for all cells with no number?"""
     return True
 
 

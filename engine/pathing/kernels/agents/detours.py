@@ -1,4 +1,4 @@
-"""Weighing a jam against another way. An agent draws a *gate* across the jam, and its map looks for a route round."""
+"""Weighing a jam against a detour. An agent draws a *barrier* across the jam, and its map finds a route round."""
 
 from typing import Any
 
@@ -12,8 +12,8 @@ _LONGEST_QUEUE = 40.0  # Radii
 
 
 @subroutine
-def _set_gate(terrain: Any, agent: Any, x: float, y: float, way_x: float, way_y: float) -> bool:
-    """Make an agent's gate the shortest line from wall to wall at or just past a point. False if there is none."""
+def _set_barrier(terrain: Any, agent: Any, x: float, y: float, way_x: float, way_y: float) -> bool:
+    """Make an agent's barrier the shortest line from wall to wall at or just past a point. False if there is none."""
     for size in range(3):
         half = (2 + 3 * size + size * size) * agent.radius
         for step in range(3):
@@ -25,7 +25,7 @@ def _set_gate(terrain: Any, agent: Any, x: float, y: float, way_x: float, way_y:
                 ends = at_x + u, at_y + v, at_x - u, at_y - v
                 is_open = is_clear(terrain, agent, at_x, at_y, ends[0], ends[1])
                 if not (is_open or is_clear(terrain, agent, at_x, at_y, ends[2], ends[3])):
-                    agent.gate[0], agent.gate[1], agent.gate[2], agent.gate[3] = ends
+                    agent.barrier[0], agent.barrier[1], agent.barrier[2], agent.barrier[3] = ends
                     return True
     return False
 
@@ -41,11 +41,11 @@ def weigh_detour(terrain: Any, agent: Any, planes: Any) -> int:
     if agent.giving_to == NONE and is_narrow_at(terrain, agent, agent.x, agent.y, x, y):  # Its column is behind it.
         return 4 * RAY
     ahead = min(far, 3 * agent.radius)
-    agent.wants_detour = _set_gate(terrain, agent, agent.x + x * ahead, agent.y + y * ahead, x, y)
+    agent.wants_detour = _set_barrier(terrain, agent, agent.x + x * ahead, agent.y + y * ahead, x, y)
     if not agent.wants_detour and far < _LONGEST_QUEUE * agent.radius and agent.beyond:
         onward_x, onward_y = agent.onward_x - agent.aim_x, agent.onward_y - agent.aim_y
         x, y = unit(onward_x, onward_y) if onward_x or onward_y else (x, y)
-        queue, agent.wants_detour = far / agent.radius, _set_gate(terrain, agent, agent.aim_x, agent.aim_y, x, y)
+        queue, agent.wants_detour = far / agent.radius, _set_barrier(terrain, agent, agent.aim_x, agent.aim_y, x, y)
     # It expects to wait as long again, and for the half disc of those before it, or for the lane to clear.
     lane = way_to_room(terrain, agent, planes, x, y) if agent.wants_detour and agent.giving_to != NONE else 0
     agent.worth = (agent.delay + queue * queue / 2 + 2 * lane) * agent.radius

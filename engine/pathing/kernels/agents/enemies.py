@@ -118,7 +118,7 @@ def _look_in(table: Any, spot: Any, leaf: Any, has_heights: bool) -> None:
 
 @subroutine
 def _search_from(spots: Any, own: Any, table: Any, nodes: Any, home: Any, stack: Any, has_heights: bool) -> None:
-    """Find the enemies of all in a leaf that have asked."""
+    """Find the nearest enemy of each agent in a leaf that has asked for one."""
     far, team = -np.inf, _NO_TEAM
     for row in own:
         spot = spots[ix(row)]

@@ -14,11 +14,11 @@ from ..runtime.compiler import i64, implements, inline, ix, subroutine
 from .arrays import STEERING, length
 from .cells import comes_within, line_price, sees
 from .terrain import (
-    BRINK,
     IN_A_WALL,
+    PLACE_SKIN,
     SKIN,
-    SNUG,
     TRAP,
+    TRAP_MARGIN,
     cost_under,
     fits,
     is_clear,
@@ -34,12 +34,12 @@ _MARGIN = 0.02  # In cells
 
 
 class GridTerrain(NamedTuple):
-    """A size class plans on the grid for its disc. Routes lead through the spot in each cell at which that fits."""
+    """A grid as one size class sees it. Routes lead through the spot in each cell at which its disc fits."""
 
     cells: Steps  # The walls, fences and costs of the map itself
     live_map: LiveMap  # The grid for the disc, with tolls on agents that hold
     routes: Routes  # One for each agent. Its start is kept abreast of the agent.
-    room: Any  # That of each cell, as in `grid/discs.py`; or empty for a disc that fits in one cell
+    room: Any  # The room in each cell, as in `grid/discs.py`; or empty for a disc that fits in one cell
     sums: Any  # Scratch: float64, the cost of a route up to each cell
     verdicts: Any  # Scratch: uint8 for each chunk
     memo: Any  # float64: the last look for a cell near a goal, as (goal, region, cell, is cut off); the widest zone
@@ -139,12 +139,12 @@ def _is_dear(terrain: GridTerrain, agent: Any, x: float, y: float) -> bool:
 
 @subroutine
 def _list_traps(cells: Steps, agent: Any, reach: float, out: Any) -> int:
-    """`list_walls` for the far dearer ground that an agent is not heading into."""
+    """Write walls round the far dearer ground that an agent is not heading into, and count them."""
     (left, right), (top, bottom) = (
         _span(agent.x, reach, cells.lattice.width),
         _span(agent.y, reach, cells.lattice.height),
     )
-    count, keep = 0, min(agent.radius * BRINK, _MARGIN / 4)
+    count, keep = 0, min(agent.radius * TRAP_MARGIN, _MARGIN / 4)
     for v in range(top, bottom):
         for node in range(v * cells.lattice.width + left, v * cells.lattice.width + right):
             if max(TRAP * agent.speed / max(agent.pace, 1e-300), agent.dearest) < cells.costs[ix(node)] < np.inf:
@@ -178,7 +178,9 @@ def _sides_near(terrain: GridTerrain, agent: Any, reach: float, out: Any) -> int
                 height = 0.5 - (x - u) * DX[d] - (y - v) * DY[d]
                 if (shut | barred) >> d & 1 and 0 <= height < reach:
                     ax, ay, bx, by = _side(u, v, d)
-                    count = put_wall(out, count, ax, ay, bx, by, agent.radius * (SKIN if shut >> d & 1 else BRINK))
+                    count = put_wall(
+                        out, count, ax, ay, bx, by, agent.radius * (SKIN if shut >> d & 1 else TRAP_MARGIN)
+                    )
     return count
 
 
@@ -244,7 +246,7 @@ def _walk(terrain: GridTerrain, line: Any, radius: float, is_priced: bool, most:
 
 @inline
 def _width_of(agent: Any) -> float:
-    """A hair less than walls stop, so that one which leans on a wall can still see along it."""
+    """The radius for checking lines. It is just less than walls stop, so one that leans on a wall sees along it."""
     return agent.radius * SKIN * (1 - 1e-5)
 
 
@@ -287,7 +289,7 @@ def _fits(terrain: GridTerrain, agent: Any, x: float, y: float, z: float) -> boo
     if not _is_on_map(cells, x, y) or not cells.around[ix(node_under(cells, x, y))] & OPEN:
         return False
     return _is_roomy(terrain, node_under(cells, x, y), ANYWHERE) or not _grazes(
-        cells, x, y, (x, y, x, y), agent.radius * SNUG
+        cells, x, y, (x, y, x, y), agent.radius * PLACE_SKIN
     )
 
 

@@ -1,4 +1,4 @@
-"""From points to the cells that routes on a grid join, and the nearest to a goal that an agent can get."""
+"""Finding the cell of a grid that stands for a point, and the place nearest a goal that an agent can get to."""
 
 from typing import Any
 
@@ -117,7 +117,7 @@ def _nearest_room(terrain: GridTerrain, agent: Any) -> tuple[float, float]:
 
 @subroutine
 def _nearest_in_reach(terrain: GridTerrain, start: int, target: int) -> tuple[int, bool, int]:
-    """The cell nearest a target that a start leads to, whether a nearer is open, and the work."""
+    """The reachable cell nearest a target, whether a nearer one is open but out of reach, and the work."""
     live_map, memo, region = terrain.live_map, terrain.memo, region_at(terrain.live_map, start)
     if memo[0] == target and memo[1] == region:
         return i64(memo[2]), memo[3] != 0, 1

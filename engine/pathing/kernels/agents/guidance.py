@@ -1,4 +1,4 @@
-"""From orders to the velocity that each agent of a size class would have if it were alone."""
+"""Turning orders into the velocity that each agent of a size class would have if it were alone."""
 
 from typing import Any
 
@@ -39,36 +39,36 @@ from .terrain import ask_way, cost_under, drop_route, find_place, fits, is_walle
 from .turns import back_off, defer
 
 # A size class's cursors: where its rounds go on once a budget has run out
-NEXT_PLACE, NEXT_AIM, NEXT_ROUTE, NEXT_LOOK = range(4)
-# What has happened since the last step: to the map or those that hold, to where agents are, and to their orders
+NEXT_PLACE, NEXT_AIM, NEXT_ROUTE, NEXT_DECISION = range(4)
+# Events since the last step: a change to the map or those that hold, to where agents are, or to their orders
 EDITED, VACATED, ORDERED = 1, 2, 4
 _SLACK = 0.25  # Radii that a leader may move before those who wait round it take notice
 
 
 @inline
-def _find_room(terrain: Any, arrays: AgentArrays, agent: Any, nearest: float) -> None:
-    """Say what meets an agent's order, given how near it can get to the goal."""
-    agent.room, agent.zone = POINT, agent.within
+def _set_goal_kind(terrain: Any, arrays: AgentArrays, agent: Any, nearest: float) -> None:
+    """Set an agent's kind of goal and its zone, given how near it can get to the goal."""
+    agent.goal_kind, agent.zone = POINT, agent.within
     if agent.leader != NONE:
-        agent.room, agent.zone = RANGE, agent.within + agent.radius + arrays.agents[ix(agent.leader)].radius
+        agent.goal_kind, agent.zone = RANGE, agent.within + agent.radius + arrays.agents[ix(agent.leader)].radius
     elif agent.march:
         return
     elif agent.within and (nearest <= agent.within or fits(terrain, agent, agent.goal_x, agent.goal_y, agent.goal_z)):
-        agent.room = RANGE
+        agent.goal_kind = RANGE
     elif 0 < nearest < np.inf and not agent.is_cut_off and is_walled(terrain, agent.goal_x, agent.goal_y, agent.goal_z):
-        agent.room, agent.zone = WALL, wall_zone(agent, nearest)
-    agent.is_cut_off &= agent.room != RANGE or nearest > agent.zone
+        agent.goal_kind, agent.zone = WALL, wall_zone(agent, nearest)
+    agent.is_cut_off &= agent.goal_kind != RANGE or nearest > agent.zone
 
 
 @subroutine
 def _give_place(terrain: Any, arrays: AgentArrays, agent: Any, index: int) -> int:
     """Find where an agent is to go, and ask for a route if that has changed. Returns the work."""
-    was_cut_off, is_fresh, room = agent.is_cut_off != 0, agent.is_new != 0, agent.room
+    was_cut_off, is_fresh, kind = agent.is_cut_off != 0, agent.is_new != 0, agent.goal_kind
     agent.is_new = agent.is_stale = False
     x, y, z, agent.is_cut_off, work = find_place(terrain, agent)
     is_level = are_level(arrays.scene[0].pitch, y, agent.goal_y) and abs(z - agent.goal_z) <= agent.height
-    _find_room(terrain, arrays, agent, length(x - agent.goal_x, y - agent.goal_y) if is_level else np.inf)
-    if agent.room == room and not is_fresh and (agent.stage == IN_PLACE or keeps_place(terrain, agent)):
+    _set_goal_kind(terrain, arrays, agent, length(x - agent.goal_x, y - agent.goal_y) if is_level else np.inf)
+    if agent.goal_kind == kind and not is_fresh and (agent.stage == IN_PLACE or keeps_place(terrain, agent)):
         agent.is_cut_off &= was_cut_off
         return work + LINE
     if agent.march:
@@ -79,7 +79,7 @@ def _give_place(terrain: Any, arrays: AgentArrays, agent: Any, index: int) -> in
     is_content = agent.is_settled and (
         moved < agent.radius or (is_within and is_level_with(arrays, agent, agent.goal_y, agent.goal_z))
     )
-    is_changed = (moved > 0 or agent.room != room or agent.stage != FAR) and not is_content
+    is_changed = (moved > 0 or agent.goal_kind != kind or agent.stage != FAR) and not is_content
     if is_fresh or is_changed or (was_cut_off and not agent.is_cut_off):
         if agent.is_settled:
             set_out(agent)
@@ -102,21 +102,25 @@ def _watch_leader(arrays: AgentArrays, agent: Any) -> None:
 
 
 @inline
-def _take_news(agent: Any, news: int) -> None:
+def _notice_events(agent: Any, events: int) -> None:
     """Have an agent that is waiting for something to change take notice that something has."""
-    if agent.is_barred and (news & (EDITED | VACATED) or agent.blocker == NONE):
+    if agent.is_barred and (events & (EDITED | VACATED) or agent.blocker == NONE):
         start_afresh(agent)
-    if news & EDITED and (agent.is_cut_off or (agent.mode == GOING and not agent.is_settled)):
+    if events & EDITED and (agent.is_cut_off or (agent.mode == GOING and not agent.is_settled)):
         agent.is_stale = True
     if agent.is_settled and (agent.stage == QUEUING or agent.stage == PLACED):
-        agent.pause, agent.stall = min(agent.pause, 2.0), min(agent.stall, 8.0)
-        agent.stage = QUEUING if news & (EDITED | VACATED) else agent.stage
+        agent.cooldown, agent.stall = min(agent.cooldown, 2.0), min(agent.stall, 8.0)
+        agent.stage = QUEUING if events & (EDITED | VACATED) else agent.stage
 
 
 @subroutine
 def _check_post(terrain: Any, agent: Any) -> None:
-    """Have one that cannot get back to its post give that up, if there is no longer room for it there."""
-    if agent.spread and agent.room == POINT and not fits(terrain, agent, agent.place_x, agent.place_y, agent.place_z):
+    """Have an agent that cannot get back to its post give the post up, if there is no longer room there."""
+    if (
+        agent.spread
+        and agent.goal_kind == POINT
+        and not fits(terrain, agent, agent.place_x, agent.place_y, agent.place_z)
+    ):
         agent.is_stale = True
         if agent.is_settled:
             start_afresh(agent)
@@ -125,7 +129,7 @@ def _check_post(terrain: Any, agent: Any) -> None:
 
 
 @kernel
-def dispatch(terrain: Any, arrays: AgentArrays, rows: Any, cursors: Any, news: int, budget: int) -> bool:
+def dispatch(terrain: Any, arrays: AgentArrays, rows: Any, cursors: Any, events: int, budget: int) -> bool:
     """Find places for new goals and for those that have moved, and ask for routes there. True if any needs one."""
     first, is_short, is_any = cursors[NEXT_PLACE] % len(rows), False, False
     for turn in range(len(rows)):
@@ -134,8 +138,8 @@ def dispatch(terrain: Any, arrays: AgentArrays, rows: Any, cursors: Any, news: i
         if agent.is_paused:
             drop_route(terrain, agent, index)
             continue
-        if news:
-            _take_news(agent, news)
+        if events:
+            _notice_events(agent, events)
         if agent.leader != NONE:
             _watch_leader(arrays, agent)
         is_going_back = agent.mode == GOING and agent.is_settled | agent.has_been_there != 0
@@ -188,7 +192,7 @@ def _allow_for_aim(arrays: AgentArrays, agent: Any, change: float, is_by_cells: 
 
 @inline
 def _has_run_out(agent: Any) -> bool:
-    """Would it stand still without a new aim?"""
+    """Would an agent stand still without a new aim?"""
     return not agent.is_waiting and length(agent.aim_x - agent.x, agent.aim_y - agent.y) < agent.radius
 
 
@@ -198,7 +202,7 @@ def _head_for_aim(arrays: AgentArrays, agent: Any, seconds: float, touches: bool
     far = length(dx, dy)
     agent.way = far + agent.beyond
     left = far if touches else agent.way
-    if (agent.room == RANGE or agent.within) and not (agent.is_settled or agent.is_buried):
+    if (agent.goal_kind == RANGE or agent.within) and not (agent.is_settled or agent.is_buried):
         left = min(left, max(shortfall(arrays, agent) + depth_of(agent), 0.0))
     speed = min(agent.pace, left / seconds) / far if far > 1e-9 * agent.radius else 0.0
     agent.want_x, agent.want_y = dx * speed, dy * speed
@@ -213,7 +217,7 @@ def _leave_route(arrays: AgentArrays, agent: Any, row: int, seconds: float) -> N
         agent.want_x, agent.want_y = agent.aside_x * agent.pace, agent.aside_y * agent.pace
     elif agent.deference:
         defer(arrays, agent, seconds * tempo(agent))
-    elif agent.marshal != NONE and not agent.is_paused:
+    elif agent.pacesetter != NONE and not agent.is_paused:
         march(arrays, row, seconds)
 
 
@@ -241,7 +245,7 @@ def guide(
         agent.want_x = agent.want_y = 0.0
         if agent.is_buried:
             agent.aim_x, agent.aim_y = refuge(terrain, agent)
-            agent.beyond = agent.toll = 0.0
+            agent.beyond = agent.step_price = 0.0
         elif needs_route(agent):
             if agent.leader != NONE and agent.stage >= PLACED:
                 _trail_leader(arrays, agent)
@@ -253,10 +257,10 @@ def guide(
                 _allow_for_aim(arrays, agent, _way_of(agent) - before, must_touch_aim(terrain))
         else:
             agent.aim_x, agent.aim_y = destination(agent) if agent.is_settled else (agent.x, agent.y)
-            agent.onward_x, agent.onward_y, agent.beyond, agent.toll = agent.aim_x, agent.aim_y, 0.0, 0.0
+            agent.onward_x, agent.onward_y, agent.beyond, agent.step_price = agent.aim_x, agent.aim_y, 0.0, 0.0
             agent.dearest = agent.touches_aim = 0
             agent.is_waiting &= agent.mode != GOING
-        cost = agent.toll if agent.toll else cost_under(terrain, agent)
+        cost = agent.step_price if agent.step_price else cost_under(terrain, agent)
         agent.pace = min(agent.speed / cost, LONGEST_MOVE * agent.radius / shortest)
         if agent.is_buried or agent.mode == GOING:
             _head_for_aim(arrays, agent, seconds, must_touch_aim(terrain) or agent.touches_aim != 0)

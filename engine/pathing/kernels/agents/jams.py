@@ -1,4 +1,4 @@
-"""What an agent does about being held up: it takes a ticket, backs off, or leaves a lane to let another in."""
+"""What an agent does about being held up: it takes a priority, backs off, or leaves a lane to let another in."""
 
 from typing import Any
 
@@ -8,17 +8,17 @@ from ..runtime.compiler import inline, ix, subroutine
 from .arrays import GOING, NONE, AgentArrays, length, shares_goal, unit
 from .settling import HELD, STALLED, SWAP
 from .sidesteps import RAY, choose_retreat, is_in_narrows, keep_heading, way_to_room
-from .turns import TURN, drop_ticket, go_first, line_of, take_ticket
+from .turns import TURN, drop_priority, go_first, line_of, take_priority
 
 # In beats
-_JAMMED = 300.0  # With no progress, after which an agent takes a ticket for itself alone even where there is room
-_FUTILE = 40.0  # After which a ticket that moves nobody on is given up
+_JAMMED = 300.0  # With no progress, after which an agent takes a priority for itself alone even where there is room
+_FUTILE = 40.0  # After which a priority that moves nobody on is given up
 _NEEDLESS = 12.0  # After which one that is not needed is, once there is room
 _CORNERED = 8.0  # For which one that makes way is pressed against a dead end before it walks out of that
 _DEFERENCE = 150.0  # For which one that has left a lane waits for the other to go back in, at most
 
 _AT_HAND = 10.0  # Radii from its goal, within which one that is cornered must go away from that to get out
-_GAIN = 4.0  # Radii by which it must have got nearer, or a ticket that it gives up is a failure
+_GAIN = 4.0  # Radii by which it must have got nearer, or a priority that it gives up is a failure
 
 
 @inline
@@ -44,42 +44,42 @@ def _change_places(terrain: Any, arrays: AgentArrays, agent: Any, planes: Any, x
         agent, x, y, far = other, -x, -y, far + agent.radius + other.radius
     go_first(arrays, agent)
     agent.aside_x, agent.aside_y, agent.giving_to = x, y, NONE
-    agent.is_escaping, agent.calm = True, -far / agent.radius
+    agent.is_escaping, agent.unneeded = True, -far / agent.radius
 
 
 @subroutine
-def mind_ticket(terrain: Any, arrays: AgentArrays, agent: Any, planes: Any) -> int:
-    """Have an agent that is on its way take a ticket, or give one up. Returns the work."""
+def update_priority(terrain: Any, arrays: AgentArrays, agent: Any, planes: Any) -> int:
+    """Have an agent that is on its way take a priority, or give one up. Returns the work."""
     x, y = line_of(agent)
     if agent.returns > SWAP and _is_out_of_order(arrays, agent, x, y) and is_in_narrows(terrain, agent, x, y):
         _change_places(terrain, arrays, agent, planes, x, y)
         return 400 * RAY
-    if not agent.has_ticket:
+    if not agent.has_priority:
         if agent.held > HELD or agent.stall > STALLED or agent.returns > SWAP:
             is_narrow = is_in_narrows(terrain, agent, x, y)
             if is_narrow or (agent.stall > _JAMMED and (agent.is_astray or not agent.is_settled)):
-                take_ticket(arrays, agent, is_narrow)
+                take_priority(arrays, agent, is_narrow)
                 agent.turn = 0.0 if is_narrow else TURN
             return 2 * RAY
     elif agent.futile > _FUTILE:
-        if not agent.failures or agent.way < agent.record - _GAIN * agent.radius:
-            agent.failures, agent.record = 1, agent.way
+        if not agent.failures or agent.way < agent.noted_way - _GAIN * agent.radius:
+            agent.failures, agent.noted_way = 1, agent.way
         else:  # With room at its sides, it has not yet found that there is no way past.
             other = arrays.agents[ix(max(agent.blocker, 0))]
             is_immovable = agent.blocker != NONE and (other.mode > GOING or other.team != agent.team)
             agent.failures += is_immovable or is_in_narrows(terrain, agent, x, y)
-        agent.spent, agent.pause = agent.ticket, 2.0
-        drop_ticket(agent)
-    elif agent.calm > _NEEDLESS and not agent.waited:
+        agent.dropped_priority, agent.cooldown = agent.priority, 2.0
+        drop_priority(agent)
+    elif agent.unneeded > _NEEDLESS and not agent.waited:
         if not is_in_narrows(terrain, agent, x, y):
-            drop_ticket(agent)
+            drop_priority(agent)
         return 2 * RAY
     return 0
 
 
 @subroutine
 def retreat(terrain: Any, arrays: AgentArrays, row: int) -> int:
-    """Point one that makes way. One that is driven into a dead end must be let out first. Returns the work."""
+    """Choose a direction for an agent that makes way. One in a dead end must be let out first. Returns the work."""
     agent = arrays.agents[ix(row)]
     pusher = arrays.agents[ix(agent.giving_to)]
     if not choose_retreat(terrain, arrays, row) and agent.held > _CORNERED and not pusher.waited:
@@ -94,9 +94,9 @@ def escape(terrain: Any, agent: Any, planes: Any) -> int:
     """Lead an agent on out of a dead end, until it has had room at its sides for a while. Returns the work."""
     keep_heading(terrain, agent, planes)
     is_narrow = is_in_narrows(terrain, agent, agent.aside_x, agent.aside_y)
-    agent.calm = min(agent.calm + (agent.held < 1), 0.0 if is_narrow else np.inf)
+    agent.unneeded = min(agent.unneeded + (agent.held < 1), 0.0 if is_narrow else np.inf)
     agent.futile = agent.futile + 1 if agent.held > 4 else 0.0
-    if agent.calm > 5 or agent.futile > _FUTILE:
-        agent.due, agent.best, agent.deference = 0.0, np.inf, _DEFERENCE * (agent.calm > 5)
-        drop_ticket(agent)
+    if agent.unneeded > 5 or agent.futile > _FUTILE:
+        agent.due, agent.best, agent.deference = 0.0, np.inf, _DEFERENCE * (agent.unneeded > 5)
+        drop_priority(agent)
     return 6 * RAY

@@ -8,14 +8,14 @@ from ..runtime.compiler import inline, ix, subroutine
 from .arrays import GOING, AgentArrays, could_touch, length
 from .pairs import list_near
 from .terrain import height_after, link_exit, pass_link
-from .turns import can_make_way, go_first, make_way, take_ticket
+from .turns import can_make_way, go_first, make_way, take_priority
 
 _ROOM = 0.95  # In sums of radii: how near another an agent may land
 
 
 @inline
 def _is_free(arrays: AgentArrays, rows: Any, row: int, x: float, y: float, z: float) -> bool:
-    """Could the agent in a row land on a point, for all that those in some other rows do?"""
+    """Could the agent in a row land on a point without overlapping the agents in some other rows?"""
     agent = arrays.agents[ix(row)]
     for other_row in rows:
         other = arrays.agents[ix(other_row)]
@@ -27,23 +27,23 @@ def _is_free(arrays: AgentArrays, rows: Any, row: int, x: float, y: float, z: fl
 
 @inline
 def _clear_exit(arrays: AgentArrays, near: Any, row: int, x: float, y: float) -> None:
-    """Have those who stand on the exit of an agent's link make way, if it has the older ticket."""
+    """Have those who stand on the exit of an agent's link make way, if its priority is the older."""
     agent = arrays.agents[ix(row)]
-    if not agent.has_ticket:
-        take_ticket(arrays, agent, False)
-    agent.calm = 0.0
+    if not agent.has_priority:
+        take_priority(arrays, agent, False)
+    agent.unneeded = 0.0
     for other_row in near:
         other = arrays.agents[ix(other_row)]
         if other_row == row or length(other.x - x, other.y - y) >= other.radius + agent.radius:
             continue
         agent.blocker = other_row
-        if other.ticket == agent.ticket:
+        if other.priority == agent.priority:
             agent.futile = min(agent.futile, other.futile + 1)
             if other.waited:
                 go_first(arrays, agent)
         if can_make_way(other, agent, other_row) and (other.waited or other.held > 1 or other.mode != GOING):
             make_way(other, agent, row)
-        elif other.ticket < agent.ticket:
+        elif other.priority < agent.priority:
             agent.futile = 0.0
 
 
@@ -51,7 +51,7 @@ def _clear_exit(arrays: AgentArrays, near: Any, row: int, x: float, y: float) ->
 def take_link(terrain: Any, arrays: AgentArrays, row: int, index: int, landed: int) -> int:
     """Put an agent at or beside the exit of its link, if it is due and there is room.
 
-    `arrays.nearby[1]` lists so many that have `landed` since the move. Returns their number.
+    The first `landed` items of `arrays.nearby[1]` are those that have landed since the move. Returns their new number.
     """
     agent, just_landed = arrays.agents[ix(row)], arrays.nearby[1]
     is_due, x, y, z = link_exit(terrain, agent, index)

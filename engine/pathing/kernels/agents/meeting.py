@@ -32,12 +32,12 @@ from .arrays import (
     shares_goal,
 )
 
-LOOK = 5.0  # Radii between rims
+NEIGHBOUR_GAP = 5.0  # Radii between rims
 
 # In sums of two radii
-_BERTH = 1.15  # How far apart they try to pass
+_PASSING_GAP = 1.15  # How far apart they try to pass
 _KEEP_RIGHT = 0.5  # How far to the wrong side two that meet head on may be, and still both turn right
-_ELBOWS, _TOUCH = 1.6, 1.08
+_SIDE_ROOM, _TOUCH = 1.6, 1.08
 _CLASH = 0.95  # Two posts that are nearer cannot both be kept.
 
 _WARY = 16  # Beats for which one that has met an oncomer keeps right
@@ -48,7 +48,7 @@ _EASE = 0.5  # The share of their longest moves by which an overlap lessens
 
 @inline
 def _gives(one: Any, other: Any, dx: float, dy: float) -> tuple[float, float]:
-    """How readily each gives way to the other, which is (dx, dy) from the first.
+    """How readily each of two bodies gives way to the other. The second is at (dx, dy) from the first.
 
     None stops one that is walking out of a wall, or pushes its leader unless that is walking into it.
     """
@@ -65,7 +65,9 @@ def _gives(one: Any, other: Any, dx: float, dy: float) -> tuple[float, float]:
 def _swerve(one: Any, other: Any, dx: float, dy: float, apart: float) -> None:
     vx, vy = one.vx - other.vx, one.vy - other.vy
     closing, squared, aside = dx * vx + dy * vy, vx * vx + vy * vy, vx * dy - vy * dx
-    if min(closing, (_BERTH * apart) ** 2 * squared - aside * aside) <= 0:  # One branch, which is seldom mispredicted
+    if (
+        min(closing, (_PASSING_GAP * apart) ** 2 * squared - aside * aside) <= 0
+    ):  # One branch, which is seldom mispredicted
         return
     if one.leader == other.row or other.leader == one.row:
         return
@@ -76,7 +78,7 @@ def _swerve(one: Any, other: Any, dx: float, dy: float, apart: float) -> None:
     if facing > 0 and one.group != other.group:
         one.warned = other.warned = _WARY
     side = 1.0 if aside < _KEEP_RIGHT * apart * max(facing, 1e-3) else -1.0
-    slope = min((_BERTH * apart + side * aside) / max(ahead - apart / 2, apart / 2), 1.0)
+    slope = min((_PASSING_GAP * apart + side * aside) / max(ahead - apart / 2, apart / 2), 1.0)
     mine, theirs = _gives(one, other, dx, dy)
     mine, theirs = mine * (one.mode == GOING), theirs * (other.mode == GOING)
     if mine + theirs:
@@ -95,7 +97,11 @@ def _spread_out(one: Any, other: Any, dx: float, dy: float, apart: float) -> Non
     far, x, y = length(dx, dy), one.way_x + other.way_x, one.way_y + other.way_y
     if x * x + y * y > 2 and far and not (one.is_near_end or other.is_near_end):
         push = (
-            (x * dy - y * dx) / far / (x * x + y * y) * _SPREADING * min((_ELBOWS - far / apart) / (_ELBOWS - 1), 1.0)
+            (x * dy - y * dx)
+            / far
+            / (x * x + y * y)
+            * _SPREADING
+            * min((_SIDE_ROOM - far / apart) / (_SIDE_ROOM - 1), 1.0)
         )
         mine, theirs = _gives(one, other, dx, dy)
         mine, theirs = 2 * push * mine / (mine + theirs) * one.pace, 2 * push * theirs / (mine + theirs) * other.pace
@@ -108,7 +114,7 @@ def _spread_out(one: Any, other: Any, dx: float, dy: float, apart: float) -> Non
 
 
 @inline
-def _has_title(agent: Any) -> bool:
+def _owns_spot(agent: Any) -> bool:
     """Was an agent sent to its spot? It then has a better right to that than one that merely stopped there."""
     if agent.offset_x or agent.offset_y:
         return agent.has_spot != 0
@@ -118,7 +124,7 @@ def _has_title(agent: Any) -> bool:
 
 @subroutine
 def _notice(arrays: AgentArrays, body: Any, other: Any) -> None:
-    """A body touches another."""
+    """Set a body's `meets` flags for another that it touches, and note that one as its blocker if it is."""
     agent, them = arrays.agents[ix(body.row)], arrays.agents[ix(other.row)]
     (x, y), apart = destination(agent), agent.radius + them.radius
     is_immovable = them.mode == HOLDING or them.team != agent.team
@@ -130,12 +136,12 @@ def _notice(arrays: AgentArrays, body: Any, other: Any) -> None:
     is_by_end = them.is_settled and could_touch(agent, destination_height(agent), them)
     if is_by_end and other.mode != STEERING and length(them.post_x - x, them.post_y - y) < _CLASH * apart:
         is_taken = length(them.place_x - x, them.place_y - y) < _CLASH * apart
-        body.meets |= RIVAL * (is_immovable or (is_taken and _has_title(them)) or not _has_title(agent))
+        body.meets |= RIVAL * (is_immovable or (is_taken and _owns_spot(them)) or not _owns_spot(agent))
     is_mate = other.group == body.group or (agent.has_spot != them.has_spot and has_same_goal(agent, them))
     is_in_midst = (
         is_by_end and them.spread > 0 and length(them.post_x - x, them.post_y - y) < agent.spread - agent.radius
     )
-    body.meets |= MATE * (is_in_midst and shares_goal(agent) and not agent.has_spot and agent.room == POINT)
+    body.meets |= MATE * (is_in_midst and shares_goal(agent) and not agent.has_spot and agent.goal_kind == POINT)
     if is_mate and not them.is_settled:
         body.meets |= NEWCOMER
     elif is_mate and agent.way < length(them.post_x - x, them.post_y - y) * 2 + 4 * apart:
@@ -165,7 +171,7 @@ def meet(arrays: AgentArrays, first: int, second: int, dx: float, dy: float, cou
     apart = arrays.discs[ix(first)].radius + arrays.discs[ix(second)].radius
     _swerve(one, other, dx, dy, apart)
     squared = dx * dx + dy * dy
-    if squared < (_ELBOWS * apart) ** 2:
+    if squared < (_SIDE_ROOM * apart) ** 2:
         _spread_out(one, other, dx, dy, apart)
     if squared >= max(apart + one.reach + other.reach, _TOUCH * apart) ** 2:
         return count

@@ -13,11 +13,11 @@ from ..mesh.triangles import Surface, after, face_of, side_of
 from ..runtime.compiler import i64, implements, inline, ix, subroutine
 from .arrays import STEERING, length, unit
 from .terrain import (
-    BRINK,
     IN_A_WALL,
+    PLACE_SKIN,
     SKIN,
-    SNUG,
     TRAP,
+    TRAP_MARGIN,
     can_reach,
     cost_under,
     find_place,
@@ -33,20 +33,22 @@ from .terrain import (
 RAY = 8  # The work of finding a point and looking from it
 
 # In radii
-_HAIR = 0.002
+_TOLERANCE = 0.002
 _MARGIN = 0.5  # By which a line may overshoot the ground, whose arcs are drawn too wide, if it ends clear of walls
-_VERGE = 0.1  # Routes run right along borders, so a centre that is this near cheaper ground counts as on that.
+_BORDER_WIDTH = 0.1  # Routes run right along borders, so a centre that is this near cheaper ground counts as on that.
 
 
 class MeshTerrain(NamedTuple):
+    """A mesh as one size class sees it: the level's walls, and the ground on which its centres may be."""
+
     walls: Surface  # The level itself
     ground: Surface  # Where the size class's centres may be
     has_ground: bool
     has_costs: bool  # Does any ground cost other than 1?
-    marks: Any  # Scratch for `mark_reach` on the ground,
-    no_crossings: Any  # and an empty array of WAYPOINT
-    found: Any  # Scratch: int32 for each triangle of the ground,
-    others: Any  # twice
+    marks: Any  # Scratch for `mark_reach` on the ground
+    no_crossings: Any  # An empty array of WAYPOINT
+    found: Any  # Scratch: int32 for each triangle of the ground
+    others: Any  # Scratch: a second array like `found`
     containing: Any  # Scratch: int32 for each triangle of the level
     no_walls: Any  # An empty array of WALL_PIECE
     pool: Any  # float64: a row for each waypoint of all routes, as in `mesh_routes.py`
@@ -54,7 +56,7 @@ class MeshTerrain(NamedTuple):
 
 @subroutine
 def on_ground(terrain: MeshTerrain, x: float, y: float) -> tuple[int, float, float]:
-    """`locate`, for the nearest point of the ground. A disc that leans on a wall is just off it."""
+    """Locate the point of the ground that is nearest a point. A disc that leans on a wall is just off the ground."""
     count, at_x, at_y = locate(terrain.ground, x, y, terrain.found)
     if count or not terrain.has_ground:
         return count, at_x, at_y
@@ -64,23 +66,23 @@ def on_ground(terrain: MeshTerrain, x: float, y: float) -> tuple[int, float, flo
 
 @inline
 def viewpoint(terrain: MeshTerrain, agent: Any, x: float, y: float) -> tuple[int, float, float]:
-    """`locate` a point, a little way in from any wall, so that rounding cannot hide what lies along that."""
+    """Locate a point, moved a little way in from any wall so that rounding cannot hide what lies along the wall."""
     count, x, y = on_ground(terrain, x, y)
     if count == 0:
         return count, x, y
     edges, first = terrain.ground.edges, 3 * terrain.found[0]
     dx = (edges[first].x + edges[first + 1].x + edges[first + 2].x) / 3 - x
     dy = (edges[first].y + edges[first + 1].y + edges[first + 2].y) / 3 - y
-    share = min(_HAIR * agent.radius / max(length(dx, dy), 1e-300), 0.5)
+    share = min(_TOLERANCE * agent.radius / max(length(dx, dy), 1e-300), 0.5)
     return on_ground(terrain, x + share * dx, y + share * dy)
 
 
 @inline
 def sees_point(terrain: MeshTerrain, agent: Any, view: Any, x: float, y: float) -> bool:
-    if is_line(agent.gate) and not agent.wants_detour and crosses(agent.gate, view[1], view[2], x, y):
+    if is_line(agent.barrier) and not agent.wants_detour and crosses(agent.barrier, view[1], view[2], x, y):
         return False
     share = walkable_share(terrain.ground, terrain.found[: view[0]], view[1], view[2], x, y)
-    return view[0] > 0 and (1 - share) * length(x - view[1], y - view[2]) < _HAIR * agent.radius
+    return view[0] > 0 and (1 - share) * length(x - view[1], y - view[2]) < _TOLERANCE * agent.radius
 
 
 @implements(refuge, MeshTerrain)
@@ -104,7 +106,7 @@ def _is_clear(terrain: MeshTerrain, agent: Any, x: float, y: float, to_x: float,
 
 @subroutine
 def _edges_near(terrain: MeshTerrain, agent: Any, x: float, y: float, reach: float, out: Any) -> int:
-    """`list_walls`, for any point."""
+    """Write the walls within reach of any point, as `list_walls` does for an agent's centre."""
     edges, count, is_on = terrain.walls.edges, 0, False
     triangle = next_near(terrain.walls, -1, x, y, reach)
     while triangle >= 0:
@@ -138,7 +140,10 @@ def _inside_trap(
 def _list_traps(surface: Surface, agent: Any, reach: float, out: Any, count: int) -> int:
     """Add a wall just inside each border of the far dearer ground that an agent is not heading into."""
     edges, most = surface.edges, max(TRAP * agent.speed / max(agent.pace, 1e-300), agent.dearest)
-    inset, triangle = _VERGE * agent.radius / 2, next_near(surface, -1, agent.x, agent.y, reach + _VERGE * agent.radius)
+    inset, triangle = (
+        _BORDER_WIDTH * agent.radius / 2,
+        next_near(surface, -1, agent.x, agent.y, reach + _BORDER_WIDTH * agent.radius),
+    )
     while triangle >= 0:
         for edge in range(3 * triangle, 3 * triangle + 3 * (surface.faces[ix(triangle)].cost <= most)):
             a, b = edges[edge], edges[after(edge)]
@@ -152,8 +157,8 @@ def _list_traps(surface: Surface, agent: Any, reach: float, out: Any, count: int
                 )
                 is_whole = (ends[2] - ends[0]) * x + (ends[3] - ends[1]) * y > 0
                 if is_whole and turn(ends[0], ends[1], ends[2], ends[3], agent.x, agent.y) > 0:
-                    count = put_wall(out, count, ends[0], ends[1], ends[2], ends[3], BRINK * agent.radius)
-        triangle = next_near(surface, triangle, agent.x, agent.y, reach + _VERGE * agent.radius)
+                    count = put_wall(out, count, ends[0], ends[1], ends[2], ends[3], TRAP_MARGIN * agent.radius)
+        triangle = next_near(surface, triangle, agent.x, agent.y, reach + _BORDER_WIDTH * agent.radius)
     return count
 
 
@@ -167,7 +172,7 @@ def _edges_by(terrain: MeshTerrain, agent: Any, reach: float, out: Any) -> int:
 
 @implements(fits, MeshTerrain)
 def _fits(terrain: MeshTerrain, agent: Any, x: float, y: float, z: float) -> bool:
-    return _edges_near(terrain, agent, x, y, agent.radius * SNUG, terrain.no_walls) == 0
+    return _edges_near(terrain, agent, x, y, agent.radius * PLACE_SKIN, terrain.no_walls) == 0
 
 
 @implements(can_reach, MeshTerrain)
@@ -218,7 +223,7 @@ def _costs_near(surface: Surface, x: float, y: float, reach: float) -> tuple[flo
 
 @implements(cost_under, MeshTerrain)
 def _cost_of_area(terrain: MeshTerrain, agent: Any) -> float:
-    return _costs_near(terrain.walls, agent.x, agent.y, _VERGE * agent.radius)[0] if terrain.has_costs else 1.0
+    return _costs_near(terrain.walls, agent.x, agent.y, _BORDER_WIDTH * agent.radius)[0] if terrain.has_costs else 1.0
 
 
 @implements(is_trap, MeshTerrain)
@@ -228,20 +233,20 @@ def _is_dear(terrain: MeshTerrain, agent: Any, x: float, y: float) -> bool:
 
 @inline
 def cost_to(terrain: MeshTerrain, agent: Any, containing: Any, x: float, y: float, to_x: float, to_y: float) -> float:
-    """The cost of the line from a seated point of the ground to another, judged to within a hair of that; or inf."""
+    """The cost of a line from a point in the `containing` triangles to another, less a tolerance at its end; or inf."""
     dx, dy = to_x - x, to_y - y
-    share = max(1 - _HAIR * agent.radius / max(length(dx, dy), 1e-300), 1e-9)
+    share = max(1 - _TOLERANCE * agent.radius / max(length(dx, dy), 1e-300), 1e-9)
     return (
         cost_from(terrain.ground, containing, (x, y, x + share * dx, y + share * dy), terrain.no_crossings)[0] / share
     )
 
 
 @subroutine
-def cost_by_verge(terrain: MeshTerrain, agent: Any, view: Any, x: float, y: float, enough: float) -> float:
-    """The least cost of a line to a point: from a `viewpoint` or, if that is not little enough, from either verge."""
+def least_line_cost(terrain: MeshTerrain, agent: Any, view: Any, x: float, y: float, enough: float) -> float:
+    """The cost of a line from a `viewpoint`. If that is over `enough`, starts just to each side are tried too."""
     least = cost_to(terrain, agent, terrain.found[: view[0]], view[1], view[2], x, y)
     way_x, way_y = unit(x - view[1], y - view[2])
-    for side in (_VERGE * agent.radius, -_VERGE * agent.radius):
+    for side in (_BORDER_WIDTH * agent.radius, -_BORDER_WIDTH * agent.radius):
         if least > enough:
             count, at_x, at_y = locate(terrain.ground, view[1] - side * way_y, view[2] + side * way_x, terrain.others)
             least = min(least, cost_to(terrain, agent, terrain.others[:count], at_x, at_y, x, y))
@@ -250,5 +255,5 @@ def cost_by_verge(terrain: MeshTerrain, agent: Any, view: Any, x: float, y: floa
 
 @subroutine
 def is_by_border(terrain: MeshTerrain, agent: Any, x: float, y: float) -> bool:
-    least, most = _costs_near(terrain.ground, x, y, _VERGE * agent.radius)
+    least, most = _costs_near(terrain.ground, x, y, _BORDER_WIDTH * agent.radius)
     return least != most

@@ -18,12 +18,12 @@ from ..search.route import Loop
 from ..search.workspace import Workspace
 from .arrays import (
     AgentArrays,
+    clear_barrier,
     depth_of,
     destination,
     length,
     lose_way,
     needs_route,
-    open_gate,
     take_detour,
     turned,
     unit,
@@ -45,9 +45,12 @@ from .mesh_routes import (
 from .places import point_of_rim
 from .terrain import is_clear
 
-RIM, _NOTCH = 16, 0.198912367  # The points of a zone that a route may lead to; the tangent of half the angle between
-_EXPANSION = 3  # The work of one, beside one by cells
-_LEISURE = 6  # Routes that are only to be improved get the budget divided by this.
+RIM, _ANGLE_STEP = (
+    16,
+    0.198912367,
+)  # The points of a zone that a route may lead to; tan of half their spacing
+_EXPANSION = 3  # The work of one expansion on a mesh, where one among cells is 1
+_SPARE_DIVISOR = 6  # Routes that are only to be improved get the budget divided by this.
 
 
 @subroutine
@@ -90,7 +93,7 @@ def _check_route(terrain: MeshTerrain, agent: Any) -> int:
 def _may_share(pool: Any, first: int, stop: int, agent: Any) -> bool:
     (x, y), near = destination(agent), NEAR_SHARE * pool[first, LEFT]
     apart = length(pool[first, 0] - agent.x, pool[first, 1] - agent.y)
-    return max(apart, length(pool[stop - 1, 0] - x, pool[stop - 1, 1] - y)) <= near and not is_line(agent.gate)
+    return max(apart, length(pool[stop - 1, 0] - x, pool[stop - 1, 1] - y)) <= near and not is_line(agent.barrier)
 
 
 @subroutine
@@ -104,16 +107,16 @@ def _list_goals(terrain: MeshTerrain, agent: Any, goals: Any) -> int:
         if far < np.inf and not is_clear(terrain, agent, x, y, to_x, to_y):
             _, goals[count, 0], goals[count, 1] = on_ground(terrain, to_x, to_y)
             count += 1
-        way_x, way_y = turned(way_x, way_y, _NOTCH)
+        way_x, way_y = turned(way_x, way_y, _ANGLE_STEP)
     return count
 
 
 @inline
 def _search(terrain: MeshTerrain, loop: Loop, ws: Workspace, agent: Any, view: Any, out: Any) -> tuple[int, int]:
-    """Find a route that keeps to an agent's side of its gate. Returns the points in `out`, 0 for none, and the work."""
+    """Find a route on an agent's side of its barrier. Returns the number of points in `out`, or 0, and the work."""
     source, like = loop.plan.source, (i64(0), 0.0, i64(0), i64(0), i64(0), i64(0))
-    goals, gate = _list_goals(terrain, agent, source.goals), source.trip[0].gate
-    gate[0], gate[1], gate[2], gate[3] = agent.gate
+    goals, barrier = _list_goals(terrain, agent, source.goals), source.trip[0].gate
+    barrier[0], barrier[1], barrier[2], barrier[3] = agent.barrier
     bound = agent.way + agent.worth if agent.wants_detour else np.inf
     if agent.wants_detour and agent.at < agent.stop and terrain.pool[ix(agent.at), LEFT]:
         bound *= terrain.pool[ix(agent.at), COST_LEFT] / terrain.pool[ix(agent.at), LEFT]
@@ -136,10 +139,10 @@ def room_for(budget: int, longest: int) -> int:
 def _give_route(
     terrain: MeshTerrain, loop: Loop, ws: Workspace, agent: Any, out: Any, last: int, used: int
 ) -> tuple[int, int, int]:
-    """Find a route for an agent, or share that from `last` to `used` in the pool. Returns those again, and the work."""
+    """Find an agent a route, or share the pool's from `last` to `used`. Returns those two, updated, and the work."""
     if not agent.wants_detour:
-        open_gate(agent)
-    pool, (x, y), at, work, agent.doubts = terrain.pool, route_end(terrain, agent), used, 0, 0
+        clear_barrier(agent)
+    pool, (x, y), at, work, agent.edit_flags = terrain.pool, route_end(terrain, agent), used, 0, 0
     view = viewpoint(terrain, agent, agent.x, agent.y)
     if last < used and _may_share(pool, last, used, agent):
         at = join_route(terrain, agent, view, last, used)
@@ -151,12 +154,12 @@ def _give_route(
             take_detour(agent)
         work, agent.wants_detour = work + more, False
         if not count:
-            if not is_line(agent.gate):
+            if not is_line(agent.barrier):
                 lose_way(agent)
-            open_gate(agent)
+            clear_barrier(agent)
             return last, used, work
         _write_route(terrain, used, out[:count])
-        last, used = used if not is_line(agent.gate) else used + count, used + count
+        last, used = used if not is_line(agent.barrier) else used + count, used + count
     agent.at, agent.stop, agent.is_waiting, agent.due = at, used, False, 0.0
     return last, used, work
 
@@ -173,30 +176,30 @@ def plan_routes(
     used: int,
     budget: int,
 ) -> int:
-    """Search for those that wait, and return how much of the pool is then used. It has `room_for` the budget.
+    """Find routes for agents that wait, and return how much of the pool is then used. It has `room_for` the budget.
 
     Routes that may be cut are checked on the way, and a little of what is left goes on those that may be beaten.
     """
-    first, last, leisure, is_any_beaten = cursors[NEXT_ROUTE] % len(rows), used, budget // _LEISURE, False
+    first, last, spare, is_any_beaten = cursors[NEXT_ROUTE] % len(rows), used, budget // _SPARE_DIVISOR, False
     for turn in range(len(rows)):
         index = in_turn(first, turn, len(rows))
         agent = arrays.agents[ix(rows[ix(index)])]
-        if not ((agent.is_waiting or agent.wants_detour or agent.doubts) and needs_route(agent)):
+        if not ((agent.is_waiting or agent.wants_detour or agent.edit_flags) and needs_route(agent)):
             continue
         if budget <= 0 or used + len(out) > len(terrain.pool):
             cursors[NEXT_ROUTE] = index
             return used
-        if agent.doubts & MAY_BE_CUT and not agent.is_waiting:
-            budget, agent.doubts = budget - _check_route(terrain, agent), agent.doubts & MAY_BE_BEATEN
+        if agent.edit_flags & MAY_BE_CUT and not agent.is_waiting:
+            budget, agent.edit_flags = budget - _check_route(terrain, agent), agent.edit_flags & MAY_BE_BEATEN
         if agent.is_waiting or agent.wants_detour:
             last, used, work = _give_route(terrain, loop, ws, agent, out, last, used)
             budget -= work
-        is_any_beaten |= agent.doubts != 0
-    budget = min(budget, leisure)
+        is_any_beaten |= agent.edit_flags != 0
+    budget = min(budget, spare)
     for turn in range(len(rows) * is_any_beaten):
         index = in_turn(first, turn, len(rows))
         agent = arrays.agents[ix(rows[ix(index)])]
-        if agent.doubts and needs_route(agent):
+        if agent.edit_flags and needs_route(agent):
             if budget <= 0 or used + len(out) > len(terrain.pool):
                 cursors[NEXT_ROUTE] = index
                 break

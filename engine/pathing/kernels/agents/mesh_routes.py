@@ -18,17 +18,17 @@ from .arrays import (
     note_bend,
     note_sharpness,
 )
-from .mesh_lines import RAY, MeshTerrain, cost_by_verge, is_by_border, on_ground, sees_point, viewpoint
+from .mesh_lines import RAY, MeshTerrain, is_by_border, least_line_cost, on_ground, sees_point, viewpoint
 from .terrain import ask_way, drop_route, link_exit, pass_link, take_aim
 
 # A waypoint has its x and y; the length and the cost that are left after it; the cost of the ground before it; and
 # whether a link leaves from it.
 LEFT, COST_LEFT, GROUND, IS_ENTRANCE, COLUMNS = range(2, 7)
 
-MAY_BE_CUT, MAY_BE_BEATEN = 1, 2  # An agent's doubts
+MAY_BE_CUT, MAY_BE_BEATEN = 1, 2  # An agent's `edit_flags`: an edit may have cut its route, or opened a better
 
 NEAR_SHARE = 0.1  # Of the way: how far apart two ends may be and still share a route
-_LOOKS = 4  # On the way to an aim
+_REAIMS = 4  # How often an agent takes aim again on the way to an aim
 _NO_DEARER, _ASTRAY = 1 + 1e-4, 1.15  # Times the cost of its route: a line that an agent takes, or that needs a new one
 
 # In radii
@@ -47,11 +47,11 @@ def route_end(terrain: MeshTerrain, agent: Any) -> tuple[float, float]:
 
 @inline
 def is_bound_for_zone(agent: Any) -> bool:
-    return agent.room != POINT and agent.stage == FAR and not (agent.is_settled or agent.is_cut_off)
+    return agent.goal_kind != POINT and agent.stage == FAR and not (agent.is_settled or agent.is_cut_off)
 
 
 @implements(ask_way, MeshTerrain)
-def _doubt_route(terrain: MeshTerrain, agent: Any, index: int, is_fresh: bool) -> None:
+def _request_route(terrain: MeshTerrain, agent: Any, index: int, is_fresh: bool) -> None:
     """Have an agent's route planned again for its new destination, unless that has moved only a little."""
     (x, y), agent.due = destination(agent), 0.0
     if agent.at < agent.stop:
@@ -59,7 +59,7 @@ def _doubt_route(terrain: MeshTerrain, agent: Any, index: int, is_fresh: bool) -
         slack = NEAR_SHARE * (
             aim[LEFT] + length(aim[0] - agent.x, aim[1] - agent.y)
         ) + 2 * agent.zone * is_bound_for_zone(agent)
-        if length(end[0] - x, end[1] - y) <= slack and not (is_fresh and agent.room != POINT):
+        if length(end[0] - x, end[1] - y) <= slack and not (is_fresh and agent.goal_kind != POINT):
             return
     agent.is_waiting, agent.at = True, agent.stop if is_fresh else agent.at
 
@@ -67,19 +67,22 @@ def _doubt_route(terrain: MeshTerrain, agent: Any, index: int, is_fresh: bool) -
 @implements(drop_route, MeshTerrain)
 def _forget_route(terrain: MeshTerrain, agent: Any, index: int) -> None:
     if not agent.is_new:
-        agent.at = agent.stop = agent.doubts = 0
+        agent.at = agent.stop = agent.edit_flags = 0
 
 
 @inline
 def _cost_to_waypoint(terrain: MeshTerrain, agent: Any, view: Any, point: int) -> float:
     x, y, cost = terrain.pool[ix(point), 0], terrain.pool[ix(point), 1], terrain.pool[ix(point), GROUND]
-    return cost_by_verge(terrain, agent, view, x, y, cost * length(x - view[1], y - view[2]) * _NO_DEARER)
+    return least_line_cost(terrain, agent, view, x, y, cost * length(x - view[1], y - view[2]) * _NO_DEARER)
 
 
 @inline
 def join_route(terrain: MeshTerrain, agent: Any, view: Any, at: int, stop: int) -> int:
-    """The last of the next few waypoints that is in sight and worth a straight line, and of those that follow it, short
-    of any link; or `stop`."""
+    """The waypoint at which an agent should join a route, or `stop` if there is none.
+
+    It finds one of the next few that is in sight and worth a straight line, and goes on while those that follow are
+    too, but never past a link.
+    """
     pool, best, least = terrain.pool, stop, np.inf
     for point in range(at, stop):
         x, y = pool[ix(point), 0], pool[ix(point), 1]
@@ -121,7 +124,7 @@ def _goes_straight(terrain: MeshTerrain, agent: Any, view: Any, x: float, y: flo
         _cost_to_waypoint(terrain, agent, view, i64(agent.at))
         + length(x - aim[0], y - aim[1]) * terrain.pool[ix(agent.at + 1), GROUND]
     )
-    return not aim[IS_ENTRANCE] and cost_by_verge(terrain, agent, view, x, y, np.inf) <= by_aim * _NO_DEARER
+    return not aim[IS_ENTRANCE] and least_line_cost(terrain, agent, view, x, y, np.inf) <= by_aim * _NO_DEARER
 
 
 @inline
@@ -130,7 +133,7 @@ def _is_even(terrain: MeshTerrain) -> bool:
 
 
 @subroutine
-def _mind_ground(terrain: MeshTerrain, agent: Any, view: Any, before: int) -> None:
+def _check_ground(terrain: MeshTerrain, agent: Any, view: Any, before: int) -> None:
     """Note the dearest ground that an agent is to cross soon. If it has strayed onto dearer, it needs a new route."""
     pool, own, agent.dearest = terrain.pool, agent.speed / max(agent.pace, 1e-300), 0.0
     if agent.at == agent.stop:
@@ -142,7 +145,7 @@ def _mind_ground(terrain: MeshTerrain, agent: Any, view: Any, before: int) -> No
         cost, far = pool[ix(agent.at), GROUND], length(agent.aim_x - agent.x, agent.aim_y - agent.y)
         most = cost * far * _ASTRAY + _CLOSE_BY * agent.radius * max(cost, own)
         agent.is_waiting = (
-            cost > 0 and most < cost_by_verge(terrain, agent, view, agent.aim_x, agent.aim_y, most) < np.inf
+            cost > 0 and most < least_line_cost(terrain, agent, view, agent.aim_x, agent.aim_y, most) < np.inf
         )
 
 
@@ -153,7 +156,7 @@ def _end_of_link(terrain: MeshTerrain, agent: Any, index: int) -> tuple[bool, fl
         return False, agent.x, agent.y, 0.0
     cost = pool[ix(agent.at), COST_LEFT] - pool[ix(agent.at + 1), COST_LEFT]
     return (
-        agent.waited * agent.speed >= cost and not (agent.is_waiting or agent.doubts & MAY_BE_CUT),
+        agent.waited * agent.speed >= cost and not (agent.is_waiting or agent.edit_flags & MAY_BE_CUT),
         pool[ix(agent.at + 1), 0],
         pool[ix(agent.at + 1), 1],
         0.0,
@@ -167,7 +170,7 @@ def _pass_link(terrain: MeshTerrain, agent: Any, index: int) -> None:
 
 @inline
 def _passing_gap(terrain: MeshTerrain, agent: Any, point: int) -> float:
-    """How near a waypoint an agent has passed it."""
+    """How near a waypoint an agent must come to have passed it."""
     is_touched = not _is_even(terrain) and is_by_border(
         terrain, agent, terrain.pool[ix(point), 0], terrain.pool[ix(point), 1]
     )
@@ -222,12 +225,12 @@ def _aim_at_waypoint(terrain: MeshTerrain, agent: Any, index: int, is_rushed: bo
     agent.touches_aim = agent.waited > 0
     if not _is_even(terrain):
         agent.touches_aim |= agent.beyond > 0 and is_by_border(terrain, agent, agent.aim_x, agent.aim_y)
-        _mind_ground(terrain, agent, view, before)
+        _check_ground(terrain, agent, view, before)
     if agent.at + 1 < agent.stop and not is_entrance:
         note_bend(agent, pool[agent.at + 1, 0], pool[agent.at + 1, 1])
     if agent.is_vehicle:
         agent.sharpness, (x, y) = FULL_STOP, _past_aim(pool, agent, ONWARD * agent.radius)
         if agent.at + 1 < agent.stop and not is_entrance:
             note_sharpness(agent, x, y)
-    agent.due = min(length(agent.aim_x - agent.x, agent.aim_y - agent.y) / _LOOKS, 8 * agent.radius)
+    agent.due = min(length(agent.aim_x - agent.x, agent.aim_y - agent.y) / _REAIMS, 8 * agent.radius)
     return RAY * (4 if _is_even(terrain) else 8)

@@ -11,7 +11,7 @@ from .bodies import note_lag, propose
 from .floors import kept_on_floor
 from .headings import turn_heading
 from .pairs import AHEAD, fetch_body, meet_all
-from .settling import is_expectant, settle, wants_look
+from .settling import is_expectant, needs_decision, settle
 from .turns import settle_right_of_way
 from .vehicles import lose_speed
 from .walls import confine
@@ -24,7 +24,7 @@ _REBOUND = 1.5  # One that walks into an enemy is put back by at most so many ti
 
 @inline
 def _between(arrays: AgentArrays, contact: Any) -> tuple[float, float, float, float]:
-    """From the first to the second, before their moves and after."""
+    """The vector from a contact's first body to its second, before their moves and after."""
     one, other = arrays.bodies[ix(contact.one)], arrays.bodies[ix(contact.other)]
     here, there = arrays.discs[ix(contact.one)], arrays.discs[ix(contact.other)]
     x, y = there.x - here.x, there.y - here.y
@@ -89,7 +89,7 @@ def _body_of(arrays: AgentArrays, row: int) -> Any:
 
 @inline
 def _use_up_shove(agent: Any, seconds: float) -> None:
-    """Take a move off a push. One with no order stays where that leaves it, and the others look where they are."""
+    """Take one move's share off a push. An agent with no order stays where that leaves it; others aim again sooner."""
     left = 1 - shove_share(agent, seconds)
     agent.due -= (1 - left) * length(agent.shove_x, agent.shove_y)
     agent.shove_x, agent.shove_y, agent.shove_time = agent.shove_x * left, agent.shove_y * left, agent.shove_time * left
@@ -100,14 +100,14 @@ def _use_up_shove(agent: Any, seconds: float) -> None:
 
 @kernel
 def move(arrays: AgentArrays, seconds: float) -> tuple[int, bool]:
-    """Make one move, if the contacts fit. Returns their number, and whether any agent is astir."""
-    count, agents, is_astir = meet_all(arrays), arrays.agents, False
+    """Make one move, if the contacts fit. Returns their number, and whether any agent is active."""
+    count, agents, is_active = meet_all(arrays), arrays.agents, False
     if count > len(arrays.contacts):
         return count, True
     arrays.scene[0].clock += seconds
     for row in range(len(agents)):
         body = _body_of(arrays, row)
-        is_astir |= turn_heading(arrays, agents[row], seconds)
+        is_active |= turn_heading(arrays, agents[row], seconds)
         propose(agents[row], body, seconds)
         confine(body, arrays.planes[row])
     contacts = arrays.contacts[:count]
@@ -135,20 +135,20 @@ def move(arrays: AgentArrays, seconds: float) -> tuple[int, bool]:
         )
         beats = seconds * tempo(agent)
         note_lag(agent, body.warned, beats)
-        is_astir |= agent.mode == GOING and agent.leader != NONE  # It may be about to rest, and face its leader.
+        is_active |= agent.mode == GOING and agent.leader != NONE  # It may be about to rest, and face its leader.
         if agent.is_shoved:
             _use_up_shove(agent, seconds)
-            is_astir = True
+            is_active = True
         elif is_rolling(agent):
             lose_speed(agent)
-            is_astir = True
+            is_active = True
         settle(arrays, agent, body.meets, seconds, beats)
-        arrays.calls[row] = agent.pause <= 0 and wants_look(arrays, agent, body.meets)
-        is_astir |= (
+        arrays.must_decide[row] = agent.cooldown <= 0 and needs_decision(arrays, agent, body.meets)
+        is_active |= (
             body.dx != 0
             or body.dy != 0
             or agent.mode == GOING
             or agent.is_stale | agent.is_waiting | agent.is_buried != 0
             or is_expectant(agent)
         )
-    return count, is_astir
+    return count, is_active

@@ -25,7 +25,7 @@ from .arrays import (
     start_afresh,
 )
 from .settling import STUCK_AFTER
-from .turns import drop_ticket
+from .turns import drop_priority
 
 BUSY, ARRIVED, STUCK = range(3)
 ORDER = ("x", "y", "offset_x", "offset_y", "spread", "within", "z")  # The columns of a table of orders
@@ -46,7 +46,7 @@ def _pause(agent: Any) -> None:
         agent.mode, agent.is_settled, agent.post_x, agent.post_y = HOLDING, True, agent.x, agent.y
         agent.is_new = agent.is_waiting = agent.own_x = agent.own_y = agent.waited = agent.side = 0
         agent.giving_to, agent.stage = NONE, agent.stage if is_done else FAR
-        drop_ticket(agent)
+        drop_priority(agent)
 
 
 @inline
@@ -62,18 +62,21 @@ def _is_done(agent: Any) -> bool:
     """Is an agent at rest, with nothing left to do about its order?"""
     is_done = agent.is_settled != 0 and not (agent.mode == GOING or agent.is_waiting or agent.is_cut_off)
     return not agent.spread or (
-        is_done and not agent.is_barred and agent.leader == NONE and (agent.room != RANGE or agent.stage == IN_PLACE)
+        is_done
+        and not agent.is_barred
+        and agent.leader == NONE
+        and (agent.goal_kind != RANGE or agent.stage == IN_PLACE)
     )
 
 
 @kernel
-def send(arrays: AgentArrays, rows: Any, orders: Any, leaders: Any, marshal: int) -> bool:
+def send(arrays: AgentArrays, rows: Any, orders: Any, leaders: Any, pacesetter: int) -> bool:
     """Give orders, each a row of ORDER. Repeating an agent's present order changes nothing.
 
     Returns whether any was new.
     """
-    march, is_news = np.inf, False
-    for row in rows[: len(rows) * (marshal != NONE)]:
+    march, is_any_new = np.inf, False
+    for row in rows[: len(rows) * (pacesetter != NONE)]:
         speed = arrays.agents[ix(row)].speed
         march = min(march, speed if speed else _FASTEST)
     for index in range(len(rows)):
@@ -82,39 +85,39 @@ def send(arrays: AgentArrays, rows: Any, orders: Any, leaders: Any, marshal: int
         is_alike = agent.mode <= GOING and agent.within == within and agent.leader == leaders[index]
         is_alike &= agent.spread > 0
         moved = length(x - agent.goal_x, y - agent.goal_y) + abs(z - agent.goal_z)
-        if is_alike and (agent.leader != NONE or (moved == 0 and (agent.march > 0) == (marshal != NONE))):
+        if is_alike and (agent.leader != NONE or (moved == 0 and (agent.march > 0) == (pacesetter != NONE))):
             _pause(agent)
             continue
         is_on_way = is_alike and not agent.is_settled and not agent.is_new and moved < agent.way / 4
-        if not (is_on_way and agent.marshal != NONE and marshal != NONE):  # A column still remembers its shape.
-            agent.offset_x, agent.offset_y, agent.marshal, agent.is_in_rank = (
+        if not (is_on_way and agent.pacesetter != NONE and pacesetter != NONE):  # A column still remembers its shape.
+            agent.offset_x, agent.offset_y, agent.pacesetter, agent.is_in_rank = (
                 offset_x,
                 offset_y,
-                marshal,
-                marshal != NONE,
+                pacesetter,
+                pacesetter != NONE,
             )
         agent.goal_x, agent.goal_y, agent.goal_z = x, y, z
-        agent.drift, agent.march = agent.drift + moved, march if marshal != NONE else 0.0
+        agent.drift, agent.march = agent.drift + moved, march if pacesetter != NONE else 0.0
         agent.within, agent.spread, agent.leader, agent.is_stale = within, spread, leaders[index], True
         if not is_on_way:
-            agent.is_cut_off, agent.returns, agent.room, agent.has_spot = False, 0, POINT, marshal != NONE
-            agent.has_been_there = agent.is_ousted = agent.retries = agent.closings = 0
+            agent.is_cut_off, agent.returns, agent.goal_kind, agent.has_spot = False, 0, POINT, pacesetter != NONE
+            agent.has_been_there = agent.has_rival = agent.retries = agent.closings = 0
             start_afresh(agent)
-            is_news = True
+            is_any_new = True
         _pause(agent)
-    return is_news
+    return is_any_new
 
 
 @inline
 def _halt(agent: Any, mode: int) -> None:
     _resume(agent)
     start_afresh(agent)
-    drop_ticket(agent)
-    agent.mode, agent.is_settled, agent.way, agent.room = mode, True, 0.0, POINT
+    drop_priority(agent)
+    agent.mode, agent.is_settled, agent.way, agent.goal_kind = mode, True, 0.0, POINT
     agent.goal_x, agent.goal_y, agent.post_x, agent.post_y = agent.x, agent.y, agent.x, agent.y
     agent.goal_z = agent.post_z = agent.z
     agent.offset_x = agent.offset_y = agent.within = agent.spread = agent.march = 0.0
-    agent.leader = agent.giving_to = agent.marshal = agent.blocker = NONE
+    agent.leader = agent.giving_to = agent.pacesetter = agent.blocker = NONE
     agent.has_been_there, agent.is_obstacle, agent.is_braking = True, mode == HOLDING, is_rolling(agent)
     agent.returns = agent.has_spot = agent.is_in_rank = 0
     agent.is_new = agent.is_stale = agent.is_cut_off = agent.is_waiting = False
@@ -166,7 +169,7 @@ def adapt(arrays: AgentArrays, rows: Any, has_moved: Any) -> None:
         if has_moved[index]:
             agent.at = agent.stop = 0
             agent.giving_to = agent.blocker = NONE
-            drop_ticket(agent)
+            drop_priority(agent)
             if agent.mode <= GOING and not _is_done(agent):
                 agent.is_cut_off, agent.is_waiting = False, False
                 start_afresh(agent)
@@ -189,7 +192,7 @@ def shove(arrays: AgentArrays, rows: Any, offsets: Any, seconds: float) -> None:
 def list_finished(arrays: AgentArrays, out: Any) -> int:
     """Write the rows of the agents that are ready for their next orders, and count them.
 
-    One is once it has come to rest, however far from its goal; or as it passes the goal, or enters its group's disc.
+    An agent is ready once it rests, however far from its goal, or as it passes the goal or enters its group's disc.
     """
     count = 0
     for row in range(len(arrays.agents)):
@@ -199,7 +202,7 @@ def list_finished(arrays: AgentArrays, out: Any) -> int:
             is_near = max(agent.way, length(agent.place_x - agent.x, agent.place_y - agent.y)) < near
             is_near = is_near and is_level_with(arrays, agent, agent.place_y, agent.place_z)
             out[count] = row
-            count += agent.is_settled != 0 or (is_near and agent.room == POINT)
+            count += agent.is_settled != 0 or (is_near and agent.goal_kind == POINT)
     return count
 
 
@@ -208,7 +211,7 @@ def list_states(arrays: AgentArrays, out: Any) -> None:
     """Write BUSY, ARRIVED or STUCK for each agent."""
     for row in range(len(out)):
         agent = arrays.agents[row]
-        is_short = agent.room == RANGE and agent.mode == RESTING and not is_in_range(arrays, agent)
+        is_short = agent.goal_kind == RANGE and agent.mode == RESTING and not is_in_range(arrays, agent)
         is_held_up = (agent.mode == GOING and agent.stall > STUCK_AFTER) or (is_short and agent.stage != IN_PLACE)
         is_held_up |= agent.is_paused != 0 and (
             agent.resumes == GOING or agent.resumes == STEERING or agent.has_more != 0

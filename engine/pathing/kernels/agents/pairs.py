@@ -7,11 +7,11 @@ import numpy as np
 from ..runtime.compiler import i64, inline, ix, subroutine
 from ..runtime.intrinsics import prefetch
 from .arrays import LONGEST_MOVE, AgentArrays, could_touch
-from .bodies import embody
+from .bodies import fill_body
 from .floors import are_level
-from .meeting import LOOK, meet
+from .meeting import NEIGHBOUR_GAP, meet
 
-_PILE = 8  # So many centres inside its own disc end an agent's look, or a heap would take quadratic time.
+_PILE = 8  # So many centres inside its own disc end an agent's search, or a heap would take quadratic time.
 _FARTHEST = 2.0**40
 AHEAD = 12  # Rows, for which bodies are fetched early
 
@@ -30,7 +30,7 @@ def _lay_out(arrays: AgentArrays) -> None:
         disc.x, disc.y = agent.x, agent.y  # By row for now, which spares `_sort` a pass over the big records.
         x0, y0, x1, y1 = min(x0, agent.x), min(y0, agent.y), max(x1, agent.x), max(y1, agent.y)
         radii, least, greatest = radii + 1 / agent.radius, min(least, agent.radius), max(greatest, agent.radius)
-    per_side, most = radii / len(arrays.agents) / (1 + LOOK / 2), 2 * len(arrays.agents) + 64
+    per_side, most = radii / len(arrays.agents) / (1 + NEIGHBOUR_GAP / 2), 2 * len(arrays.agents) + 64
     columns, rows = _line_of(x1 - x0, per_side) + 1, _line_of(y1 - y0, per_side) + 1
     if float(columns) * rows > most:
         columns = min(columns, max(i64(np.sqrt(most)), most // rows))
@@ -78,7 +78,7 @@ def _sort(arrays: AgentArrays, x0: float, y0: float, per_side: float, columns: i
         fetch_body(arrays, ahead)
         agent, disc = agents[row], arrays.discs[ix(slots[row])]
         disc.x, disc.y, disc.radius, disc.team, disc.layers = agent.x, agent.y, agent.radius, agent.team, agent.layers
-        embody(agent, row, arrays.bodies[ix(slots[row])], arrays.seed)
+        fill_body(agent, row, arrays.bodies[ix(slots[row])], arrays.seed)
 
 
 @inline
@@ -95,7 +95,7 @@ def _could_touch(arrays: AgentArrays, one: int, other: int) -> bool:
 def meet_all(arrays: AgentArrays) -> int:
     """Sort the bodies, and have each pair that is near `meet`. Returns the number of contacts, which may not all fit.
 
-    The bigger of two finds the other, so that one giant does not widen everybody's look.
+    The bigger of two finds the other, so that one giant does not widen everybody's search.
     """
     _lay_out(arrays)
     scene = arrays.scene[0]
@@ -105,7 +105,7 @@ def meet_all(arrays: AgentArrays) -> int:
     is_flat = not scene.has_heights
     for one in range(len(arrays.agents)):
         x, y, radius, piled = discs[one].x, discs[one].y, discs[one].radius, 0
-        look, layers = (2 + LOOK) * radius, discs[one].layers
+        look, layers = (2 + NEIGHBOUR_GAP) * radius, discs[one].layers
         if not layers:
             continue
         (left, across), (top, down) = _span(x - x0, look, per_side, columns), _span(y - y0, look, per_side, rows)

@@ -40,7 +40,7 @@ _DEEPEST = 16.0  # How much farther from the goal than the nearest a place by a 
 
 _MOST_RINGS, _MOST_CLOSINGS = 12, 6
 _TOUCH = 1.1  # In sums of radii
-_SNUG = 0.98  # In sums of radii: two places may be this near.
+_CLOSEST = 0.98  # In sums of radii: two places may be this near.
 _LAST_RESORT = 1e6  # Zones, added to the cost of a place
 _NOWHERE = (np.inf, 0.0, 0.0)
 
@@ -59,7 +59,7 @@ def _fits_by_goal(terrain: Any, agent: Any, x: float, y: float) -> bool:
 
 @inline
 def _sees_by_goal(terrain: Any, agent: Any, x: float, y: float) -> bool:
-    """Could an agent walk straight to such a point, and not to one above or below it?"""
+    """Could an agent walk straight to a point at its goal's height, and not end above or below that?"""
     return abs(height_after(terrain, agent, agent.x, agent.y, agent.z, x, y) - agent.goal_z) <= agent.height
 
 
@@ -81,9 +81,9 @@ def _face_of_wall(terrain: Any, agent: Any, x: float, y: float) -> float:
 @inline
 def point_of_rim(terrain: Any, agent: Any, x: float, y: float, ring: float) -> tuple[float, float, float]:
     """The place in a direction from the goal, on a ring or by the wall, and its distance; inf if there is no room."""
-    far = _face_of_wall(terrain, agent, x, y) if agent.room == WALL else ring
+    far = _face_of_wall(terrain, agent, x, y) if agent.goal_kind == WALL else ring
     to_x, to_y = agent.goal_x + x * min(far, agent.zone), agent.goal_y + y * min(far, agent.zone)
-    return to_x, to_y, far if agent.room == WALL or _fits_by_goal(terrain, agent, to_x, to_y) else np.inf
+    return to_x, to_y, far if agent.goal_kind == WALL or _fits_by_goal(terrain, agent, to_x, to_y) else np.inf
 
 
 @subroutine
@@ -130,11 +130,11 @@ def _overlap(arrays: AgentArrays, claims: Any, row: int, x: float, y: float) -> 
             (other.stage == FAR and not other.is_waiting) or other.team != agent.team
         )
         if is_standing and other_row != row:
-            most = max(most, _SNUG * (other.radius + agent.radius) - length(other.x - x, other.y - y))
+            most = max(most, _CLOSEST * (other.radius + agent.radius) - length(other.x - x, other.y - y))
     own = length(x - agent.x, y - agent.y)
     for other_row in claims:
         other = arrays.agents[ix(other_row)]
-        over = _SNUG * (other.radius + agent.radius) - length(other.place_x - x, other.place_y - y)
+        over = _CLOSEST * (other.radius + agent.radius) - length(other.place_x - x, other.place_y - y)
         if over > most and length(other.place_x - other.x, other.place_y - other.y) <= own:
             most = over
     return most
@@ -151,7 +151,7 @@ def _along_rim(terrain: Any, arrays: AgentArrays, claims: Any, row: int, start: 
     while angle < np.pi and arc < _SURVEY * agent.radius:
         at_x, at_y, far = point_of_rim(terrain, agent, x, y, ring)
         stride, cost = agent.radius, length(at_x - agent.x, at_y - agent.y) + arc / 2
-        work += 12 if agent.room == WALL else 1
+        work += 12 if agent.goal_kind == WALL else 1
         if cost >= most:
             break
         is_joined &= far < np.inf and length(at_x - last_x, at_y - last_y) < 3 * agent.radius
@@ -177,7 +177,7 @@ def _best_places(terrain: Any, arrays: AgentArrays, claims: Any, row: int) -> An
     agent, free, taken, work = arrays.agents[ix(row)], _NOWHERE, _NOWHERE, 0
     x, y = unit(agent.x - agent.goal_x, agent.y - agent.goal_y)
     ring, innermost = agent.zone - depth_of(agent), agent.zone - agent.within
-    if agent.room == WALL:
+    if agent.goal_kind == WALL:
         (x, y), innermost, work = _own_face(terrain, agent, x, y), ring, 120
     for rank in range(_MOST_RINGS):
         extra = 2 * rank * agent.radius  # For pushing in
@@ -237,7 +237,7 @@ def choose_place(terrain: Any, arrays: AgentArrays, row: int, index: int) -> int
 def keeps_place(terrain: Any, agent: Any) -> bool:
     """Does the place that an agent has chosen still do, after an edit or a small move of its goal?"""
     far = length(agent.place_x - agent.goal_x, agent.place_y - agent.goal_y)
-    is_valid = agent.stage >= PLACED and far <= agent.zone + agent.way / 4 + agent.radius * (agent.room == RANGE)
+    is_valid = agent.stage >= PLACED and far <= agent.zone + agent.way / 4 + agent.radius * (agent.goal_kind == RANGE)
     return (
         is_valid
         and _fits_by_goal(terrain, agent, agent.place_x, agent.place_y)
@@ -254,7 +254,7 @@ def close_up(arrays: AgentArrays, row: int) -> int:
     for other_row in near:
         other = arrays.agents[ix(other_row)]
         if has_same_goal(other, agent):
-            is_before = other.mode != GOING and (other.stage != QUEUING or other.record < agent.record)
+            is_before = other.mode != GOING and (other.stage != QUEUING or other.noted_way < agent.noted_way)
         else:  # One that has a spot of its own in the midst of the group
             is_before = (
                 other.is_settled != 0
@@ -267,5 +267,5 @@ def close_up(arrays: AgentArrays, row: int) -> int:
         agent.closings = min(agent.closings + 1, _MOST_CLOSINGS)
         start_afresh(agent)
         for other_row in near:
-            arrays.agents[ix(other_row)].pause = 0.0
+            arrays.agents[ix(other_row)].cooldown = 0.0
     return 4

@@ -1,6 +1,6 @@
 """When an agent comes to rest, and when it sets out again.
 
-One that is pushed off its post waits until the way is calm. If it went back at once, ranks of them would be a wall.
+One that is pushed off its post waits until others have passed. If all went back at once, they would form a wall.
 """
 
 from typing import Any
@@ -39,13 +39,13 @@ from .arrays import (
     start_afresh,
 )
 from .floors import are_level
-from .turns import drop_ticket
+from .turns import drop_priority
 
 # In beats
 STUCK_AFTER = 40.0  # With no progress
-HELD, STALLED = 2.0, 10.0  # All but stopped, or with no progress, after which it needs a ticket
+HELD, STALLED = 2.0, 10.0  # All but stopped, or with no progress, after which it needs a priority
 _HOPELESS = 600.0  # With no progress, after which it is barred unless its column is moving
-_CALM = 4.0  # Since anyone pushed past
+_UNDISTURBED = 4.0  # Since anyone pushed past
 _BY_MATES, _BY_RIVAL, _FOR_PLACE = 3.0, 6.0, 48.0  # For which it goes on trying
 
 # In radii
@@ -56,7 +56,7 @@ _DISPLACED, _STRAYED, _FAR = 0.1, 1.5, 6.0  # From its post: it goes back; rejoi
 _CLOSE = 0.4  # From a spot of its own, within which it may settle in a press
 _GONE = 4.0  # Between its rim and that of one which no longer bars its way
 
-SWAP = 1  # Returns to its post, after which one in a lane changes places with another that keeps it from there
+SWAP = 1  # How often one in a lane sets out for its post before it changes places with another that is in its way
 MOST_FAILURES = 4  # After which it is barred
 _MOST_RETRIES = 2
 _MOST_RETURNS = 12  # With nobody passing, after which it stays where it is
@@ -71,14 +71,14 @@ def _is_in_group(agent: Any) -> bool:
 @inline
 def _may_give_up(agent: Any, x: float, y: float) -> bool:
     """May an agent settle on a point? One that has a spot to itself must be close to that."""
-    is_shared = agent.is_ousted or _is_in_group(agent) or agent.has_spot or agent.room != POINT or agent.within > 0
+    is_shared = agent.has_rival or _is_in_group(agent) or agent.has_spot or agent.goal_kind != POINT or agent.within > 0
     return is_shared or not agent.spread or length(x - agent.place_x, y - agent.place_y) < _CLOSE * agent.radius
 
 
 @inline
 def _has_arrived(arrays: AgentArrays, agent: Any, meets: int) -> bool:
     """Has an agent got as near as it is going to?"""
-    if agent.room == RANGE and is_in_range(arrays, agent):
+    if agent.goal_kind == RANGE and is_in_range(arrays, agent):
         is_deep = shortfall(arrays, agent) <= -0.999 * depth_of(agent) or not depth_of(agent)
         return (is_deep or agent.held > 1 or agent.way < _THERE * agent.radius) and not _is_led(arrays, agent)
     x, y = destination(agent)
@@ -87,7 +87,7 @@ def _has_arrived(arrays: AgentArrays, agent: Any, meets: int) -> bool:
     is_level = is_level_with(arrays, agent, y, destination_height(agent))
     if agent.stage == PLACED and not agent.is_settled:
         is_shut_out = agent.stall > _FOR_PLACE and meets & (MATE | FIRM) != 0
-        return is_shut_out or (agent.room == WALL and is_level and _is_on_place(agent, meets))
+        return is_shut_out or (agent.goal_kind == WALL and is_level and _is_on_place(agent, meets))
     far = max(length(x - agent.x, y - agent.y), 0.0 if is_level else max(agent.way, agent.radius))
     if far <= (_PARKED if agent.is_vehicle and not is_rolling(agent) else _THERE) * agent.radius or (
         meets & RIVAL and agent.stall > _BY_RIVAL
@@ -103,10 +103,10 @@ def _has_arrived(arrays: AgentArrays, agent: Any, meets: int) -> bool:
     if meets & NEWCOMER and agent.way < agent.radius:
         return True
     patience = _BY_MATES if agent.way < 3 * agent.spread + 12 * agent.radius and not agent.has_spot else 8 * _BY_MATES
-    is_inside = max(far, agent.way / 1.5) < agent.spread and not agent.has_spot and agent.room == POINT
+    is_inside = max(far, agent.way / 1.5) < agent.spread and not agent.has_spot and agent.goal_kind == POINT
     if meets & MATE and (agent.stall > patience or is_inside):
         return not _is_led(arrays, agent)
-    return agent.room == POINT and agent.within > 0 and is_in_range(arrays, agent)
+    return agent.goal_kind == POINT and agent.within > 0 and is_in_range(arrays, agent)
 
 
 @inline
@@ -127,26 +127,32 @@ def _is_led(arrays: AgentArrays, agent: Any) -> bool:
 @inline
 def _rest(arrays: AgentArrays, agent: Any, meets: int) -> None:
     """Bring an agent to rest where it stands, and note whether it has a place there or queues for one."""
-    if agent.room == RANGE:
+    if agent.goal_kind == RANGE:
         is_met = is_in_range(arrays, agent)
         agent.stage = IN_PLACE if is_met else PLACED if agent.stage == PLACED else QUEUING
         agent.is_cut_off &= not is_met
-    elif agent.room == WALL and agent.stage != IN_PLACE:
+    elif agent.goal_kind == WALL and agent.stage != IN_PLACE:
         is_met = length(agent.place_x - agent.x, agent.place_y - agent.y) <= _BLOCKED * agent.radius
         agent.stage = (IN_PLACE if is_met else PLACED) if agent.stage == PLACED else QUEUING
     elif _is_in_group(agent) and not agent.is_settled:
-        agent.stage, agent.record = QUEUING if agent.way > agent.spread + agent.radius else FAR, agent.way
+        agent.stage, agent.noted_way = QUEUING if agent.way > agent.spread + agent.radius else FAR, agent.way
     agent.mode, agent.is_settled, agent.is_astray, agent.is_waiting, agent.side = RESTING, True, False, False, 0
-    agent.post_x, agent.post_y, agent.stall, agent.marshal, agent.is_in_rank = agent.x, agent.y, _CALM, NONE, False
-    agent.waited = agent.wants_detour = agent.pause = 0
-    agent.is_braking, agent.met = is_rolling(agent), meets  # It may look round before its next move.
-    agent.has_been_there |= agent.room == POINT and not agent.is_barred
-    drop_ticket(agent)
+    agent.post_x, agent.post_y, agent.stall, agent.pacesetter, agent.is_in_rank = (
+        agent.x,
+        agent.y,
+        _UNDISTURBED,
+        NONE,
+        False,
+    )
+    agent.waited = agent.wants_detour = agent.cooldown = 0
+    agent.is_braking, agent.met = is_rolling(agent), meets  # It may make decisions before its next move.
+    agent.has_been_there |= agent.goal_kind == POINT and not agent.is_barred
+    drop_priority(agent)
 
 
 @subroutine
 def _stay_barred(arrays: AgentArrays, agent: Any) -> None:
-    """Have one that could not get past another try again once that has gone; and, a few times, once all is calm."""
+    """Have a barred agent try again once its blocker has gone, or a few times once that has come to rest."""
     other = arrays.agents[ix(max(agent.blocker, 0))]
     is_gone = length(other.x - agent.x, other.y - agent.y) > other.radius + (1 + _GONE) * agent.radius
     may_retry = agent.retries < _MOST_RETRIES and not (
@@ -167,16 +173,18 @@ def _stay(arrays: AgentArrays, agent: Any, meets: int, beats: float) -> None:
         agent.post_x, agent.post_y = agent.place_x, agent.place_y
     is_pushed = meets & (PASSER | RETURNER) or agent.giving_to != NONE or agent.is_escaping or agent.is_shoved
     far = length(agent.x - agent.post_x, agent.y - agent.post_y) / agent.radius
-    agent.stall, agent.pause = (0.0, min(agent.pause, 1.0)) if is_pushed else (agent.stall + beats, agent.pause)
-    is_crowded_out = meets & (NEWCOMER | RIVAL) and (agent.stall > _CALM or not _is_in_group(agent))
+    agent.stall, agent.cooldown = (
+        (0.0, min(agent.cooldown, 1.0)) if is_pushed else (agent.stall + beats, agent.cooldown)
+    )
+    is_crowded_out = meets & (NEWCOMER | RIVAL) and (agent.stall > _UNDISTURBED or not _is_in_group(agent))
     is_crowded_out = is_crowded_out or (meets & RETURNER != 0 and not meets & PASSER and _is_in_group(agent))
     is_crowded_out = is_crowded_out and agent.stage != IN_PLACE
     is_weary = agent.returns >= _MOST_RETURNS * (1 if _may_give_up(agent, agent.x, agent.y) else 5)
-    agent.is_waiting, agent.pause, agent.met = False, agent.pause * (agent.met & ~meets == 0), meets
+    agent.is_waiting, agent.cooldown, agent.met = False, agent.cooldown * (agent.met & ~meets == 0), meets
     if agent.is_barred:
         agent.post_x, agent.post_y = agent.x, agent.y
         _stay_barred(arrays, agent)
-    elif agent.room == RANGE:
+    elif agent.goal_kind == RANGE:
         agent.post_x, agent.post_y = agent.x, agent.y
         if is_in_range(arrays, agent):
             agent.stage, agent.is_cut_off = IN_PLACE, False
@@ -186,13 +194,13 @@ def _stay(arrays: AgentArrays, agent: Any, meets: int, beats: float) -> None:
                 start_afresh(agent)
     elif is_crowded_out or is_weary or (agent.march and not agent.has_spot) or agent.stage in (PLACED, QUEUING):
         agent.is_barred = is_weary and not _may_give_up(agent, agent.x, agent.y)
-        if far and agent.room == POINT and _is_in_group(agent):
+        if far and agent.goal_kind == POINT and _is_in_group(agent):
             away = length(agent.place_x - agent.x, agent.place_y - agent.y)
             if away > agent.spread + agent.radius:
-                agent.stage, agent.record, agent.pause = QUEUING, max(agent.record, away), 0.0
+                agent.stage, agent.noted_way, agent.cooldown = QUEUING, max(agent.noted_way, away), 0.0
         agent.post_x, agent.post_y = agent.x, agent.y
     elif far > (_STRAYED if _is_in_group(agent) else _DISPLACED):
-        agent.is_waiting = agent.stall <= (_CALM if far < _FAR else 5 * _CALM)
+        agent.is_waiting = agent.stall <= (_UNDISTURBED if far < _FAR else 5 * _UNDISTURBED)
         if not agent.is_waiting:
             agent.is_settled, agent.returns = not _is_in_group(agent), agent.returns + 1
             set_out(agent)
@@ -206,11 +214,11 @@ def _note_progress(agent: Any, beats: float) -> None:
         agent.best, agent.stall = agent.way, 0.0
     elif not agent.is_waiting:
         agent.stall += beats / 4 if agent.side and not agent.held else beats
-    if agent.has_ticket and not agent.is_escaping:
+    if agent.has_priority and not agent.is_escaping:
         is_idle = is_moved_on or agent.giving_to != NONE or agent.is_waiting or (agent.side and not agent.held)
         agent.futile = 0.0 if is_idle else agent.futile + beats * (1.0 if agent.held > 1 else 0.25)
         agent.turn += beats * (agent.giving_to == NONE and agent.held < HELD)
-        agent.calm = 0.0 if agent.held > HELD or agent.giving_to != NONE else agent.calm + beats
+        agent.unneeded = 0.0 if agent.held > HELD or agent.giving_to != NONE else agent.unneeded + beats
     if agent.held > 1 or agent.giving_to != NONE or agent.stall > HELD:
         agent.delay += beats
     elif agent.delay:
@@ -227,16 +235,18 @@ def _go_on(arrays: AgentArrays, agent: Any, meets: int, seconds: float, beats: f
         return
     if agent.has_spot and meets & (MATE | NEWCOMER) and agent.held > HELD:  # Those with no room have taken its own.
         agent.has_spot = False
-    if not (meets & ANYBODY or agent.room != POINT or agent.way < agent.radius or agent.stall or agent.within):
+    if not (meets & ANYBODY or agent.goal_kind != POINT or agent.way < agent.radius or agent.stall or agent.within):
         return
-    is_hopeless = agent.stall > (2 * STUCK_AFTER if meets & FIRM and agent.room == POINT else _HOPELESS)
-    is_barred = agent.failures >= MOST_FAILURES or (is_hopeless and (agent.futile > _CALM or not agent.has_ticket))
+    is_hopeless = agent.stall > (2 * STUCK_AFTER if meets & FIRM and agent.goal_kind == POINT else _HOPELESS)
+    is_barred = agent.failures >= MOST_FAILURES or (
+        is_hopeless and (agent.futile > _UNDISTURBED or not agent.has_priority)
+    )
     if is_barred or _has_arrived(arrays, agent, meets):
         agent.is_barred = is_barred and agent.spread > 0
         _rest(arrays, agent, meets)
     elif (
         meets & (PASSER | RETURNER)
-        and agent.room == POINT
+        and agent.goal_kind == POINT
         and agent.way < agent.radius * (2 if agent.is_settled else 1)
     ):
         x, y = destination(agent)
@@ -247,8 +257,8 @@ def _go_on(arrays: AgentArrays, agent: Any, meets: int, seconds: float, beats: f
 @inline
 def settle(arrays: AgentArrays, agent: Any, meets: int, seconds: float, beats: float) -> None:
     """Let an agent come to rest, or set out again, after its move."""
-    agent.pause = max(agent.pause - beats, 0.0)
-    agent.is_ousted |= meets & (RIVAL | NEWCOMER | MATE) != 0
+    agent.cooldown = max(agent.cooldown - beats, 0.0)
+    agent.has_rival |= meets & (RIVAL | NEWCOMER | MATE) != 0
     if meets & PASSER:
         agent.returns = agent.closings = 0
     if agent.mode == RESTING and not agent.is_buried:
@@ -260,21 +270,21 @@ def settle(arrays: AgentArrays, agent: Any, meets: int, seconds: float, beats: f
 @inline
 def is_expectant(agent: Any) -> bool:
     """Is an agent at rest, but about to look again for a place?"""
-    return (agent.stage == QUEUING or agent.stage == PLACED) and max(agent.stall, agent.pause) < STUCK_AFTER
+    return (agent.stage == QUEUING or agent.stage == PLACED) and max(agent.stall, agent.cooldown) < STUCK_AFTER
 
 
 @inline
-def wants_look(arrays: AgentArrays, agent: Any, meets: int) -> bool:
-    """Has an agent any reason to look round?"""
+def needs_decision(arrays: AgentArrays, agent: Any, meets: int) -> bool:
+    """Has an agent anything for `decisions.py` to decide?"""
     if agent.is_new or agent.is_buried or agent.mode > GOING:
         return False
-    if agent.giving_to != NONE or agent.has_ticket or FAR < agent.stage < IN_PLACE:
+    if agent.giving_to != NONE or agent.has_priority or FAR < agent.stage < IN_PLACE:
         return True
     if agent.mode != GOING:
         return False
-    reach = agent.zone + IN_SIGHT * agent.radius if agent.room != POINT else 0.0
+    reach = agent.zone + IN_SIGHT * agent.radius if agent.goal_kind != POINT else 0.0
     is_near = reach > 0 and length(agent.goal_x - agent.x, agent.goal_y - agent.y) < reach
     if is_near and is_level_with(arrays, agent, agent.goal_y, agent.goal_z):
         return True
     is_held = agent.held > (0.0 if meets & FIRM else HELD) or agent.stall > STALLED or agent.returns > SWAP
-    return is_held or agent.side != 0 or agent.waited > 0 or agent.marshal != NONE
+    return is_held or agent.side != 0 or agent.waited > 0 or agent.pacesetter != NONE

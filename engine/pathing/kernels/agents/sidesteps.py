@@ -8,15 +8,15 @@ from ..runtime.compiler import i64, inline, ix, subroutine
 from .arrays import FAR, GOING, NONE, RESTING, AgentArrays, length, must_go_round, turned, unit
 from .pairs import list_near
 from .terrain import is_clear, is_trap
-from .turns import BERTH, bearing_from, is_at_link
+from .turns import CLEARANCE, bearing_from, is_at_link
 
-_SIXTEENTH, _NOTCH = 0.198912367, 0.131652498  # The tangents of half of 22.5° and of 15°
+_SIXTEENTH, _ANGLE_STEP = 0.198912367, 0.131652498  # The tangents of half of 22.5° and of 15°
 RAY = 2  # The work of checking a short line
 
 # In radii
 _STRIDE = 2.0  # How far ahead a sidestep must be clear of walls
 _LONGEST_LANE = 100
-_ELBOW_ROOM = 1.7  # What it needs on its two sides together, to let another pass
+_PASSING_ROOM = 1.7  # What it needs on its two sides together, to let another pass
 _NOTICE, _SURVEY = 4.0, 20.0  # How far ahead an agent heeds those who stand firm: as it goes, and to choose a side
 _SQUEEZE = 0.85  # In sums of radii: it walks straight on past one that is this far from its line.
 
@@ -45,7 +45,7 @@ def _along_walls(agent: Any, planes: Any, x: float, y: float) -> tuple[float, fl
 def is_narrow_at(terrain: Any, agent: Any, at_x: float, at_y: float, x: float, y: float) -> bool:
     sides = 0
     for side in (1.0, -1.0):
-        for far in (_ELBOW_ROOM * side * agent.radius / 2, _ELBOW_ROOM * side * agent.radius):
+        for far in (_PASSING_ROOM * side * agent.radius / 2, _PASSING_ROOM * side * agent.radius):
             to_x, to_y = at_x - y * far, at_y + x * far
             if is_trap(terrain, agent, to_x, to_y) or not is_clear(terrain, agent, at_x, at_y, to_x, to_y):
                 break
@@ -83,7 +83,7 @@ def choose_retreat(terrain: Any, arrays: AgentArrays, row: int) -> bool:
     """Point an agent out of the way of another, or along that way if it must. False if walls leave it neither."""
     agent = arrays.agents[ix(row)]
     pusher = arrays.agents[ix(agent.giving_to)]
-    (dx, dy, line_x, line_y), berth = bearing_from(pusher, agent), 1.1 * BERTH * (agent.radius + pusher.radius)
+    (dx, dy, line_x, line_y), clearance = bearing_from(pusher, agent), 1.1 * CLEARANCE * (agent.radius + pusher.radius)
     far = _STRIDE * agent.radius
     near = arrays.nearby[0][:32]
     near = near[: list_near(arrays, agent, agent.x, agent.y, agent.z, far + agent.radius, near)]
@@ -92,7 +92,7 @@ def choose_retreat(terrain: Any, arrays: AgentArrays, row: int) -> bool:
     for _ in range(16):
         (x, y), way = _along_walls(agent, arrays.planes[ix(row)], way[0], way[1]), turned(way[0], way[1], _SIXTEENTH)
         if x * away_x + y * away_y > -0.45 or is_at_link(pusher):
-            aside = min(abs((dx + x * far) * line_y - (dy + y * far) * line_x), berth)
+            aside = min(abs((dx + x * far) * line_y - (dy + y * far) * line_x), clearance)
             aside = length(dx + x * far, dy + y * far) if is_at_link(pusher) else aside
             score = 2 * aside + far * (0.3 * (x * away_x + y * away_y) + 0.1 * (x * agent.aside_x + y * agent.aside_y))
             if score > most and is_open(terrain, agent, x, y, far):
@@ -168,12 +168,12 @@ def _first_in_way(arrays: AgentArrays, firm: Any, agent: Any, x: float, y: float
 def _way_round(
     terrain: Any, arrays: AgentArrays, firm: Any, agent: Any, side: int, far: float
 ) -> tuple[int, float, float]:
-    """The notches to the first direction that is free on one side, or 0 for a wall; and that direction."""
+    """How many turns of 15° to one side reach a free direction, or 0 for a wall; and that direction."""
     x, y = unit(agent.aim_x - agent.x, agent.aim_y - agent.y)
-    for notches in range(1, 15):
-        x, y = turned(x, y, side * _NOTCH)
+    for turns in range(1, 15):
+        x, y = turned(x, y, side * _ANGLE_STEP)
         if _first_in_way(arrays, firm, agent, x, y, far, 1.02) == NONE:
-            return notches * is_open(terrain, agent, x, y, min(far, _STRIDE * agent.radius)), x, y
+            return turns * is_open(terrain, agent, x, y, min(far, _STRIDE * agent.radius)), x, y
     return 0, x, y
 
 
@@ -183,8 +183,8 @@ def report_enemies(arrays: AgentArrays, row: int) -> int:
     agent = arrays.agents[ix(row)]
     blocker = arrays.agents[ix(agent.blocker)]
     is_far = agent.stage == FAR and agent.way > agent.spread + 2 * _NOTICE * agent.radius
-    is_news = blocker.team != agent.team and blocker.mode == RESTING and not blocker.is_obstacle
-    if not (is_far and is_news and agent.side | (agent.held > 0)):
+    is_unreported = blocker.team != agent.team and blocker.mode == RESTING and not blocker.is_obstacle
+    if not (is_far and is_unreported and agent.side | (agent.held > 0)):
         return 0
     near = arrays.nearby[0][: _list_firm(arrays, row, _SURVEY * agent.radius)]
     for other_row in near:
@@ -217,8 +217,8 @@ def skirt(terrain: Any, arrays: AgentArrays, row: int) -> int:
         )
         side, work = 1 if left and (left <= right or not right) else -1, work + 4 * len(firm)
     for _ in range(2):
-        notches, x, y = _way_round(terrain, arrays, firm, agent, side, far)
-        if notches:
+        turns, x, y = _way_round(terrain, arrays, firm, agent, side, far)
+        if turns:
             agent.side, agent.aside_x, agent.aside_y = side, x, y
             return work
         side = -side

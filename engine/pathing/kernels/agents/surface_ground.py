@@ -21,9 +21,9 @@ _LONGEST_FALL = 4096
 
 
 class SurfaceTerrain(NamedTuple):
-    """A size class plans on the walkers' map for its disc. Routes lead through one *spot* in each open cell."""
+    """A walkers' map as one size class sees it. Routes lead through one *spot* in each open cell."""
 
-    cells: SurfaceSteps  # That map, with no tolls
+    cells: SurfaceSteps  # The walkers' map for the class's disc, with no tolls
     live_map: LiveMap
     routes: Routes
     blocks: Blocks
@@ -32,7 +32,7 @@ class SurfaceTerrain(NamedTuple):
     bottom: float
     width: float  # The size of a cell
     rise: float
-    spot: float  # Where that is in a cell, along x and y: at its middle, or just short of its far corner
+    spot: float  # Where the spot is in a cell, along x and y: at its middle, or just short of its far corner
     has_traps: bool  # Is any ground far dearer than some other?
     sums: Any  # Scratch: float64, the price of a route up to each cell
     near: Any  # Scratch: int32, the nodes round a point

@@ -30,8 +30,8 @@ from .surface_ground import (
 )
 from .terrain import (
     IN_A_WALL,
+    PLACE_SKIN,
     SKIN,
-    SNUG,
     TRAP,
     cost_under,
     fits,
@@ -43,8 +43,8 @@ from .terrain import (
     put_wall,
 )
 
-_BRINK = 2e-4  # Cells that a centre keeps from ground that would trap it
-_PATIENCE = 2.0  # Beats with no progress, after which it may brush the corner of that
+_TRAP_MARGIN = 2e-4  # Cells that a centre keeps from ground that would trap it
+_PATIENCE = 2.0  # Beats with no progress, after which an agent may brush the corner of such ground
 _BRUSH = 0.03  # Cells
 
 
@@ -138,7 +138,7 @@ def _price_between(terrain: SurfaceTerrain, line: Any, heights: Any, radius: flo
 
 @inline
 def _width_of(agent: Any) -> float:
-    """A hair less than walls stop, so that one which leans on a wall can still see along it."""
+    """The radius for checking lines. It is just less than walls stop, so one that leans on a wall sees along it."""
     return agent.radius * SKIN * (1 - 1e-5)
 
 
@@ -167,12 +167,14 @@ def _is_clear(terrain: SurfaceTerrain, agent: Any, x: float, y: float, to_x: flo
 
 @implements(fits, SurfaceTerrain)
 def _fits(terrain: SurfaceTerrain, agent: Any, x: float, y: float, z: float) -> bool:
-    return footing_at(terrain, x, y, z) != 0 and _walk(terrain, (x, y, x, y), z, agent.radius * SNUG, np.inf)[0] != 0
+    return (
+        footing_at(terrain, x, y, z) != 0 and _walk(terrain, (x, y, x, y), z, agent.radius * PLACE_SKIN, np.inf)[0] != 0
+    )
 
 
 @implements(is_walled, SurfaceTerrain)
 def _has_no_footing(terrain: SurfaceTerrain, x: float, y: float, z: float) -> bool:
-    """A point with no ground in its whole tile is taken to be off the map."""
+    """Is a point inside a wall? One with no ground in its whole tile is taken to be off the map instead."""
     u, v = in_cells(terrain, x, y)
     return footing_at(terrain, x, y, z) == 0 and tile_at(terrain.cells.footings, whole(u), whole(v)) != 0
 
@@ -213,14 +215,14 @@ def _brushes(terrain: SurfaceTerrain, agent: Any, node: int, x: float, y: float)
 
 @subroutine
 def _list_traps(terrain: SurfaceTerrain, agent: Any, node: int, reach: float, out: Any) -> int:
-    """`list_walls` for the far dearer ground that an agent is not heading into."""
+    """Write walls round the far dearer ground that an agent is not heading into, and count them."""
     (x, y), count = in_cells(terrain, agent.x, agent.y), 0
     for near in terrain.near[: spread(terrain, node, x, y, reach)[0]]:
         for d in range(E, E if _would_trap(terrain, agent, near) else 8):
             other = level_beside(terrain, near, d)
             is_dear = _would_trap(terrain, agent, other) and footing_of(terrain, other).ground > agent.dearest
             if is_dear and not (agent.stall > _PATIENCE and _brushes(terrain, agent, other, x, y)):
-                count = _put_side(terrain, 8 * near + d, x, y, _BRINK * terrain.width, out, count)
+                count = _put_side(terrain, 8 * near + d, x, y, _TRAP_MARGIN * terrain.width, out, count)
     return count
 
 

@@ -1,4 +1,4 @@
-"""From points to the cells that routes among voxels join, and the nearest to a goal that an agent can get."""
+"""Finding the footing that stands for a point, and the place nearest a goal that an agent can get to."""
 
 from typing import Any
 
@@ -100,7 +100,7 @@ def _kind_of_stride(terrain: SurfaceTerrain, tail: int, head: int) -> tuple[int,
 
 @subroutine
 def _spot_by(terrain: SurfaceTerrain, node: int, x: float, y: float) -> int:
-    """`cell_by`, for a point on a footing."""
+    """The open node for a point on a footing: that footing, or the one with the nearest spot; or NONE."""
     best, least, (u, v) = i64(NONE), np.inf, in_cells(terrain, x, y)
     if node == 0 or terrain.cells.costs[ix(node)] < np.inf:
         return node if node else best
@@ -150,7 +150,7 @@ def _nearest_room(terrain: SurfaceTerrain, agent: Any) -> tuple[float, float]:
 
 @subroutine
 def _nearest_in_reach(terrain: SurfaceTerrain, start: int, key: int) -> tuple[int, bool, int]:
-    """The node nearest a cell that a start leads to, whether a nearer on its level is open, and the work."""
+    """The reachable node nearest a cell, whether a nearer on its level is open but out of reach, and the work."""
     live_map, memo, region = terrain.live_map, terrain.memo, region_at(terrain.live_map, start)
     if memo[0] == key and memo[1] == region:
         return memo[2], memo[3] != 0, 1

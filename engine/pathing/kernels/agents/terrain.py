@@ -1,5 +1,6 @@
-"""What a kind of map does for a *size class*: the agents of about one size on it. `index` counts within the class.
+"""The helpers that each kind of map implements for a *size class*: the agents of about one size on it.
 
+An `index` is an agent's number within its class.
 Where ground lies over ground, a z says which is meant: that which is nearest it. On other maps every z is 0.
 """
 
@@ -12,34 +13,34 @@ from ..runtime.compiler import abstract, inline
 # A wall with the open side on its left when y is up, and how far a centre must keep from it
 WALL_PIECE = np.dtype([(name, "f8") for name in ("ax", "ay", "bx", "by", "keep", "gap", "x", "y")])
 SKIN = 0.995  # The share of a radius that walls stop, so that a disc can enter a gap of just its width
-SNUG = 0.998  # The share that a place keeps from them
+PLACE_SKIN = 0.998  # The share of a radius that a place keeps from walls
 IN_A_WALL = -1
 TRAP = 6.0  # Agents are kept from straying onto ground that is more than so many times dearer.
-BRINK = 0.01  # Radii that a centre keeps from that, and from a line which it may cross only the other way
+TRAP_MARGIN = 0.01  # Radii that a centre keeps from such ground, and from a line which it may cross only the other way
 _ROUNDING = 1 + 2e-7  # Makes up for the tolerance with which walls become planes
 
 
 @abstract
 def find_place(terrain: Any, agent: Any) -> tuple[float, float, float, bool, int]:
-    """The nearest point to its goal that it can get to, whether there is a nearer that it cannot, and the work."""
+    """The reachable point nearest an agent's goal, whether a nearer one is out of reach, and the work."""
     raise NotImplementedError
 
 
 @abstract
 def is_clear(terrain: Any, agent: Any, x: float, y: float, to_x: float, to_y: float) -> bool:
-    """Could it walk this line, from the ground that is nearest its own height?"""
+    """Could an agent walk this line, from the ground that is nearest its own height?"""
     raise NotImplementedError
 
 
 @abstract
 def fits(terrain: Any, agent: Any, x: float, y: float, z: float) -> bool:
-    """Would it be clear of walls at this point?"""
+    """Would an agent be clear of walls at this point?"""
     raise NotImplementedError
 
 
 @abstract
 def can_reach(terrain: Any, agent: Any, x: float, y: float, z: float) -> bool:
-    """Does any route lead it to this point, at which it fits?"""
+    """Does any route lead an agent to this point, at which it fits?"""
     raise NotImplementedError
 
 
@@ -51,7 +52,7 @@ def is_walled(terrain: Any, x: float, y: float, z: float) -> bool:
 
 @abstract
 def ask_way(terrain: Any, agent: Any, index: int, is_fresh: bool) -> None:
-    """See that it gets a route to its destination, which is new or has moved; or, if it is FAR, to its `zone`."""
+    """Ask for a route to an agent's destination, which is new or has moved; or, if the agent is FAR, to its `zone`."""
     raise NotImplementedError
 
 
@@ -68,19 +69,19 @@ def take_aim(terrain: Any, agent: Any, index: int, is_rushed: bool) -> int:
 
 @abstract
 def list_walls(terrain: Any, agent: Any, reach: float, out: Any) -> int:
-    """Write the walls so near its centre that face it, as many as fit. Returns their number, or IN_A_WALL."""
+    """Write the walls within reach that face an agent, as many as fit. Returns their number, or IN_A_WALL."""
     raise NotImplementedError
 
 
 @abstract
 def refuge(terrain: Any, agent: Any) -> tuple[float, float]:
-    """A point close by where it fits; or its own, if there is none."""
+    """A point close by where an agent fits; or its own position, if there is none."""
     raise NotImplementedError
 
 
 @inline
 def height_after(terrain: Any, agent: Any, x: float, y: float, z: float, to_x: float, to_y: float) -> float:
-    """The height at which it would end a line from this point; inf if it could not walk that."""
+    """The height at which an agent would end a line from this point; inf if it could not walk the line."""
     return 0.0 if is_clear(terrain, agent, x, y, to_x, to_y) else np.inf
 
 
@@ -109,7 +110,7 @@ def link_exit(terrain: Any, agent: Any, index: int) -> tuple[bool, float, float,
 
 @inline
 def pass_link(terrain: Any, agent: Any, index: int) -> None:
-    """Move an agent's route on to the other end of that link."""
+    """Move an agent's route on to the other end of the link at which it waits."""
 
 
 @inline

@@ -1,55 +1,68 @@
 """Right of way, by which agents take turns where they cannot pass each other.
 
-One that is held up takes a *ticket*, and the oldest ticket goes first. It is shared with those that go the same way, so
-a column moves as one. Any other in its way backs off, and has those behind it do the same: this is the priority
-inheritance that crowds use. A ticket that moves nobody on is given up, and then the other side has the oldest.
+An agent that is held up takes a *priority*, which is a time stamp, and the oldest goes first. It shares that with those
+that go the same way, so a column moves as one. Any other in its way backs off, and has those behind it do the same:
+this is the priority inheritance that crowds use. A priority that moves nobody on is given up, and then the other side
+has the oldest.
 """
 
 from typing import Any
 
 from ..planning.arrays import scrambled
 from ..runtime.compiler import inline, ix, subroutine
-from .arrays import GOING, HOLDING, NO_TICKET, NONE, POINT, RESTING, STEERING, AgentArrays, has_same_goal, length, unit
+from .arrays import (
+    GOING,
+    HOLDING,
+    NO_PRIORITY,
+    NONE,
+    POINT,
+    RESTING,
+    STEERING,
+    AgentArrays,
+    has_same_goal,
+    length,
+    unit,
+)
 
 # In beats
-TURN = 240.0  # After so long in use a ticket is shared no further, or a stream would keep the way for ever.
-_HOP = 1.0  # What news of progress ages by, from one agent to the next
-_HEAD_START = 16.0  # That of one which is already in a narrow place
+TURN = 240.0  # After so long in use a priority is shared no further, or a stream would keep the way for ever.
+_HOP = 1.0  # What a report of progress ages by, from one agent to the next
+_HEAD_START = 16.0  # The head start of an agent that is already in a narrow place
 _LAST = 600.0  # The handicap of one that is only going back to where it has been
 _ARCHED = 5.0  # How long two lean together in a gap before one steps back
-_TIED = 10.0  # How long one is held up by another with the same ticket before that one loses it
+_TIED = 10.0  # How long one is held up by another with the same priority before that one loses it
 
 _LONGEST_CHAIN = 200  # A longer one is a loop.
 _SAME_WAY = 0.5  # The cosine of the angle between two routes
-BERTH = 1.1  # In sums of radii: how far from another's line an agent is out of its way
+CLEARANCE = 1.1  # In sums of radii: how far from another's line an agent is out of its way
 _OUT_OF_MIND = 6.0  # Radii between rims, beyond which none makes way
 
 
 @inline
-def take_ticket(arrays: AgentArrays, agent: Any, is_in_narrows: bool) -> None:
+def take_priority(arrays: AgentArrays, agent: Any, is_in_narrows: bool) -> None:
     beat = agent.radius / agent.speed
     early = _HEAD_START * is_in_narrows + scrambled(arrays.seed, agent.id, agent.failures, 2)
-    agent.ticket = arrays.scene[0].clock + (_HEAD_START - early + _LAST * agent.has_been_there) * beat
-    agent.has_ticket, agent.turn, agent.futile, agent.calm = True, 0.0, 0.0, 0.0
+    agent.priority = arrays.scene[0].clock + (_HEAD_START - early + _LAST * agent.has_been_there) * beat
+    agent.has_priority, agent.turn, agent.futile, agent.unneeded = True, 0.0, 0.0, 0.0
 
 
 @inline
 def go_first(arrays: AgentArrays, agent: Any) -> None:
-    """Give an agent a ticket that outranks all so far."""
+    """Give an agent a priority that outranks all so far."""
     beat = agent.radius / agent.speed
-    agent.ticket = -arrays.scene[0].clock - 1e-3 * beat * scrambled(arrays.seed, agent.id, 0, 2)
-    agent.has_ticket, agent.turn, agent.futile, agent.calm, agent.held = True, 0.0, 0.0, 0.0, 0.0
+    agent.priority = -arrays.scene[0].clock - 1e-3 * beat * scrambled(arrays.seed, agent.id, 0, 2)
+    agent.has_priority, agent.turn, agent.futile, agent.unneeded, agent.held = True, 0.0, 0.0, 0.0, 0.0
 
 
 @inline
-def drop_ticket(agent: Any) -> None:
-    agent.has_ticket, agent.is_escaping, agent.ticket = False, False, NO_TICKET
+def drop_priority(agent: Any) -> None:
+    agent.has_priority, agent.is_escaping, agent.priority = False, False, NO_PRIORITY
 
 
 @inline
 def rank_of(agent: Any) -> float:
-    """The ticket on the strength of which an agent now moves."""
-    return agent.outranked if agent.giving_to != NONE else agent.ticket
+    """The priority with which an agent now moves: its own, or the one that it makes way for."""
+    return agent.outranked if agent.giving_to != NONE else agent.priority
 
 
 @inline
@@ -89,10 +102,10 @@ def can_make_way(agent: Any, pusher: Any, row: int) -> bool:
 def make_way(agent: Any, pusher: Any, row: int) -> None:
     """Have an agent back off for another, which is in this row."""
     _, _, agent.aside_x, agent.aside_y = bearing_from(pusher, agent)
-    agent.giving_to, agent.outranked, agent.pause, agent.side, agent.waited = row, rank_of(pusher), 0.0, 0, 0.0
+    agent.giving_to, agent.outranked, agent.cooldown, agent.side, agent.waited = row, rank_of(pusher), 0.0, 0, 0.0
     agent.tier = 0
     if agent.is_escaping:
-        drop_ticket(agent)
+        drop_priority(agent)
 
 
 @inline
@@ -113,7 +126,9 @@ def _compare_ways(one: Any, other: Any) -> tuple[bool, bool]:
     if one.is_escaping or other.is_escaping:
         return False, False
     is_mate = one.spread > 0 and has_same_goal(one, other)
-    is_mate &= one.room == POINT and not other.is_barred and not (one.has_spot and other.has_spot and other.is_settled)
+    is_mate &= (
+        one.goal_kind == POINT and not other.is_barred and not (one.has_spot and other.has_spot and other.is_settled)
+    )
     if one.mode != GOING or other.mode != GOING or one.is_waiting or other.is_waiting:
         return False, is_mate
     is_mate &= min(one.way, other.way) < 1.5 * one.spread + 4 * one.radius  # Farther off, one may be on a detour.
@@ -125,7 +140,7 @@ def _compare_ways(one: Any, other: Any) -> tuple[bool, bool]:
 
 @inline
 def _is_wedged(pusher: Any, dx: float, dy: float) -> bool:
-    """Is an agent held up with another, so far from it, round the next bend of its route?"""
+    """Is an agent held up by another, at (dx, dy) from it, that lies toward the next bend of its route?"""
     is_free = pusher.giving_to == NONE and not pusher.is_escaping
     return is_free and pusher.held > 1 and dx * (pusher.onward_x - pusher.x) + dy * (pusher.onward_y - pusher.y) > 0
 
@@ -139,8 +154,12 @@ def _is_in_way(pusher: Any, agent: Any) -> bool:
 
 @inline
 def _may_join(agent: Any, holder: Any) -> bool:
-    """May an agent take the ticket of another in its column? Never one that it has given up, or has made way for."""
-    is_new = holder.ticket < agent.ticket and holder.ticket != agent.spent and holder.ticket != agent.outranked
+    """May an agent take the priority of another in its column? Never one that it has given up, or has made way for."""
+    is_new = (
+        holder.priority < agent.priority
+        and holder.priority != agent.dropped_priority
+        and holder.priority != agent.outranked
+    )
     return is_new and holder.turn < TURN and (holder.has_been_there or not agent.has_been_there)
 
 
@@ -155,16 +174,16 @@ def _lean_together(one: Any, other: Any) -> bool:
 
 @inline
 def _expel(agent: Any) -> None:
-    """Take its ticket from an agent that stands in the way of others with the same."""
-    agent.spent = agent.ticket
-    drop_ticket(agent)
+    """Take the priority from an agent that stands in the way of others who share it."""
+    agent.dropped_priority = agent.priority
+    drop_priority(agent)
 
 
 @inline
 def _press(arrays: AgentArrays, row: int, other_row: int) -> None:
     """Let one agent bring its right of way to bear on another that it touches."""
     agent, other = arrays.agents[ix(row)], arrays.agents[ix(other_row)]
-    if rank_of(agent) == NO_TICKET:
+    if rank_of(agent) == NO_PRIORITY:
         return
     is_in_way, (is_column, is_alike) = _is_in_way(agent, other), _compare_ways(agent, other)
     if is_in_way and agent.giving_to == NONE:
@@ -172,25 +191,25 @@ def _press(arrays: AgentArrays, row: int, other_row: int) -> None:
     if agent.team != other.team:
         return
     if is_column and _may_join(other, agent):
-        other.has_ticket, other.ticket, other.turn, other.futile = True, agent.ticket, agent.turn, agent.futile
-        other.calm = 0.0
-    if is_alike and other.ticket == agent.ticket and _lean_together(agent, other):
+        other.has_priority, other.priority, other.turn, other.futile = True, agent.priority, agent.turn, agent.futile
+        other.unneeded = 0.0
+    if is_alike and other.priority == agent.priority and _lean_together(agent, other):
         agent.held = 0.0
-        drop_ticket(other)
+        drop_priority(other)
         make_way(other, agent, row)
-    if agent.has_ticket and other.ticket == agent.ticket:
+    if agent.has_priority and other.priority == agent.priority:
         other.futile = min(other.futile, agent.futile + _HOP)
         if is_in_way and not is_alike and agent.giving_to == NONE and agent.held > _TIED:
             _expel(other)
     if (
         is_in_way
         and agent.giving_to not in (NONE, other_row)
-        and agent.outranked == other.ticket
+        and agent.outranked == other.priority
         and agent.held > _TIED
     ):
         _expel(other)
     if is_in_way and (agent.giving_to != NONE or not is_alike) and can_make_way(other, agent, other_row):
-        agent.calm = min(agent.calm, 0.0)
+        agent.unneeded = min(agent.unneeded, 0.0)
         if agent.giving_to != NONE or agent.held > 0.5 or other.mode != RESTING or agent.is_settled:
             make_way(other, agent, row)
 
@@ -209,12 +228,14 @@ def back_off(arrays: AgentArrays, agent: Any) -> None:
     (dx, dy, x, y), apart = bearing_from(pusher, agent), agent.radius + pusher.radius
     gap, is_passing = length(dx, dy) - apart, pusher.mode == GOING or pusher.giving_to != NONE or pusher.is_escaping
     agent.tier = 0 if pusher.giving_to == NONE else min(pusher.tier + 1, _LONGEST_CHAIN)
-    is_due = is_passing and agent.tier < _LONGEST_CHAIN and rank_of(pusher) <= agent.outranked < agent.ticket
+    is_due = is_passing and agent.tier < _LONGEST_CHAIN and rank_of(pusher) <= agent.outranked < agent.priority
     is_wedged = gap < agent.radius and _is_wedged(pusher, dx, dy)
     if not is_due or (dx * x + dy * y < -0.3 * apart and not is_wedged) or gap > _OUT_OF_MIND * agent.radius:
         _stop_making_way(agent)
         return
-    urge = min(max(1.5 - gap / agent.radius, 0.0), 1.0) if abs(dx * y - dy * x) < BERTH * apart or is_wedged else 0.0
+    urge = (
+        min(max(1.5 - gap / agent.radius, 0.0), 1.0) if abs(dx * y - dy * x) < CLEARANCE * apart or is_wedged else 0.0
+    )
     agent.want_x, agent.want_y = agent.aside_x * urge * agent.pace, agent.aside_y * urge * agent.pace
 
 

@@ -1,4 +1,4 @@
-"""Vehicles: from the velocity that an agent would like to the one that its acceleration and its turn rate allow.
+"""Limiting the velocity that a vehicle would like to the one that its acceleration and its turn rate allow.
 
 A vehicle brakes for its goal and for the bend at its aim, and never goes so fast that it could not stop for a wall.
 """
@@ -42,7 +42,7 @@ def _speed_limit(arrays: AgentArrays, agent: Any, seconds: float) -> float:
     if not is_on_route or agent.acceleration == np.inf:
         return np.inf
     left = agent.way
-    if (agent.room == RANGE or agent.within) and not (agent.is_settled or agent.is_buried):
+    if (agent.goal_kind == RANGE or agent.within) and not (agent.is_settled or agent.is_buried):
         left = min(left, max(shortfall(arrays, agent) + depth_of(agent), 0.0))
     limit = _braking_speed(agent, left, seconds)
     if agent.leader != NONE:
@@ -66,7 +66,7 @@ def _can_stop(terrain: Any, agent: Any, x: float, y: float, seconds: float) -> b
 
 @inline
 def _glide(terrain: Any, agent: Any, x: float, y: float, seconds: float) -> None:
-    """Change the velocity of one that may move in any direction toward this one."""
+    """Change the velocity of a vehicle with no turn rate toward (x, y), as far as its acceleration allows."""
     most, (way_x, way_y) = agent.acceleration * seconds, unit(agent.own_x, agent.own_y)
     dx, dy, slowing = x - agent.own_x, y - agent.own_y, min(most, length(agent.own_x, agent.own_y))
     share = min(most / max(length(dx, dy), 1e-300), 1.0)
@@ -126,7 +126,7 @@ def _roll(terrain: Any, agent: Any, planes: Any, x: float, y: float, wanted: flo
 
 @kernel
 def drive(terrain: Any, arrays: AgentArrays, rows: Any, seconds: float) -> bool:
-    """Set the velocities of the vehicles in some rows, once they have felt the walls. True if any has turned."""
+    """Set the velocities of the vehicles in some rows, after `feel_walls`. True if any has turned."""
     has_turned = False
     for row in rows:
         agent, planes = arrays.agents[ix(row)], arrays.planes[ix(row)]

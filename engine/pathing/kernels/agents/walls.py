@@ -120,7 +120,7 @@ def _along(plane: Any, others: Any, x: float, y: float) -> tuple[float, float]:
 
 @inline
 def slid(planes: Any, count: int, dx: float, dy: float) -> tuple[float, float]:
-    """A move, turned so that it runs along those of so many planes that it would cross."""
+    """A move, turned so that it runs along any of the first `count` planes that it would cross."""
     for index in range(count):
         plane = planes[index]
         over = -plane.gap - (dx * plane.x + dy * plane.y)
@@ -131,7 +131,7 @@ def slid(planes: Any, count: int, dx: float, dy: float) -> tuple[float, float]:
 
 @inline
 def clear_share(planes: Any, count: int, dx: float, dy: float, reach: float) -> float:
-    """The share of a move that is within reach, and inside so many planes."""
+    """The share of a move that is within reach, and inside the first `count` planes."""
     squared = dx * dx + dy * dy
     share = reach / np.sqrt(squared) if squared > reach * reach else 1.0
     for index in range(count):

@@ -155,9 +155,9 @@ def test_landmarks_beside_a_hierarchy_are_repaired_only_for_a_query_that_it_cann
     for each in (grid, plain.grid):
         each.set_cost((30, 28), 1)
     threat, queue = np.full((120, 120), 0.01), PathQueue(grid)
-    assert finder.find((4, 4), (114, 114)) and space_of(grid).tables.fresh().reserve is not None
+    assert finder.find((4, 4), (114, 114)) and space_of(grid).tables.fresh().deferred is not None
     queued = sliced(queue, (4, 4), (114, 114), 500, extra=threat)
-    assert space_of(grid).tables.fresh().reserve is None
+    assert space_of(grid).tables.fresh().deferred is None
     path, unaided = (each.find((4, 4), (114, 114), extra=threat) for each in (finder, plain))
     assert same(path, queued) and path.cost == pytest.approx(unaided.cost)
     assert path.stats.expanded < unaided.stats.expanded / 2

@@ -14,8 +14,8 @@ import pytest
 import shapely
 
 from engine.pathing import NavMesh, Pathfinder, PathQueue
-from engine.pathing._maps.mesh.follower import Follower
-from engine.pathing._maps.mesh.mesh import follower_of
+from engine.pathing._maps.mesh.level_mesh import LevelMesh
+from engine.pathing._maps.mesh.mesh import level_mesh_of
 from engine.pathing._maps.mesh.tables import MeshTables
 
 from ..memory import traced
@@ -100,7 +100,7 @@ def test_a_queue_under_edits(seed, allow_stale):
                 scene.oracle().check(path, *ends)
             elif len(path) > 1:
                 assert (mesh.line_of_sight(path.points[:-1], path.points[1:]) | path.links).all()
-    assert not asked and not follower_of(mesh).tables.readers
+    assert not asked and not level_mesh_of(mesh).tables.readers
 
 
 def test_readers_on_other_threads_see_only_whole_edits():
@@ -202,18 +202,18 @@ def test_derived_meshes_are_prepared_as_their_source_is_and_are_freed():
     mesh = edited(2).meshes[0]
     early = mesh.for_radius(0.2).for_costs({1: 2})
     mesh.prepare()
-    followers = [weakref.ref(follower_of(each)) for each in (early, mesh.for_radius(0.1))]
-    assert len(followers[0]().tables.potentials) and len(follower_of(mesh.for_costs({2: 2})).tables.potentials)
+    level_meshes = [weakref.ref(level_mesh_of(each)) for each in (early, mesh.for_radius(0.1))]
+    assert len(level_meshes[0]().tables.potentials) and len(level_mesh_of(mesh.for_costs({2: 2})).tables.potentials)
     del early
-    assert [each() for each in followers] == [None, None]
+    assert [each() for each in level_meshes] == [None, None]
 
 
 def test_at_most_one_edit_in_a_hundred_builds_the_mesh_anew(monkeypatch):
-    builds, real = [], Follower._built
-    monkeypatch.setattr(Follower, "_built", lambda self: builds.append(self.level.site) or real(self))
+    builds, real = [], LevelMesh._built
+    monkeypatch.setattr(LevelMesh, "_built", lambda self: builds.append(self.level.base) or real(self))
     for seed in range(10):
         edited(seed, 40)
-    assert len(set(builds)) >= 10  # Far ground makes a new site, which must have a new mesh.
+    assert len(set(builds)) >= 10  # Far ground makes a new base, which must have a new mesh.
     assert len(builds) - len(set(builds)) <= 4
 
 

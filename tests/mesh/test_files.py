@@ -13,7 +13,7 @@ from PIL import Image
 from engine.pathing import Grid, MapFormatError, NavMesh, Pathfinder, load_map, load_mesh
 from engine.pathing._cli import picture
 from engine.pathing._cli.mesh_flags import triangle_costs
-from engine.pathing._maps.mesh.follower import Follower
+from engine.pathing._maps.mesh.level_mesh import LevelMesh
 
 from ..cli.conftest import fringe  # noqa: F401
 from ..formats.conftest import save  # noqa: F401
@@ -207,10 +207,10 @@ def test_a_grid_gives_its_costs_and_kinds(seed):
 
 
 def test_a_grid_gives_its_links_and_the_mesh_is_built_once(monkeypatch):
-    grid, built, build = Grid([[1, 0, 4, 1]] * 2), [], Follower._built
+    grid, built, build = Grid([[1, 0, 4, 1]] * 2), [], LevelMesh._built
     grid.add_link((0, 0), (2, 0), 3, two_way=True, kind=5)
     grid.add_link([(0, 1), (3, 1)], [(3, 1), (0, 1)], 20)
-    monkeypatch.setattr(Follower, "_built", lambda self: built.append(self.level.site.floor.area) or build(self))
+    monkeypatch.setattr(LevelMesh, "_built", lambda self: built.append(self.level.base.floor.area) or build(self))
     mesh = NavMesh.from_grid(grid, radius=0.25, costs=True)
     assert [area for area in built if area] == [6] and NavMesh.from_grid(grid).links == ()
     for each in (mesh, pickle.loads(pickle.dumps(mesh)), NavMesh.from_grid(grid.for_costs({1: 2}), costs=True)):

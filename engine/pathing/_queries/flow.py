@@ -35,7 +35,7 @@ from .._search.calls import call, listing
 from .._search.searcher import SearchSpec
 from .._search.snapshot import Snapshot
 from ..kernels.grid.boxes import list_nodes
-from ..kernels.search.field_repair import mend_field, new_mending
+from ..kernels.search.field_repair import repair_field, new_field_repair
 from ..kernels.search.fields import Field, follow_field, prime, read_flood, step_each
 from ..kernels.search.plan import RUNNING
 from .steering import directions_at
@@ -264,7 +264,7 @@ class FlowField(Generic[Node, NodeLike]):
             self._field.costs if self._user_view() is None else self._field.costs.copy(), self._field.parents
         )
         sources = snapshot.forward, snapshot.backward, self._lease.searcher().ws
-        return call(mend_field, *sources, field, snapshot.pieces, edited[:count], new_mending(most))
+        return call(repair_field, *sources, field, snapshot.pieces, edited[:count], new_field_repair(most))
 
     def __reduce__(self) -> tuple[object, ...]:
         space = self._search_space

@@ -48,7 +48,7 @@ class HandleCache:
         snapshot = space.tables.admit(reader)
         router = self._router = self._router or Router(space.size, snapshot)
         router.fit(snapshot)
-        snapshot.call_up_reserve(Allowance())
+        snapshot.repair_deferred(Allowance())
         binding = Binding(router, snapshot, self._method)
         binding.reach[0] = ANY_REGION
         if binding.hierarchy is not None:

@@ -15,7 +15,7 @@ from .._maps.space import SearchSpace
 from .._search.accelerator import Allowance
 from .._search.calls import call
 from .._search.lease import ReadLease
-from .._search.router import Binding, Router, is_in_sight
+from .._search.router import Binding, Router, is_in_quick_range
 from .._search.searcher import Outcome
 from .._search.snapshot import METHODS, Snapshot
 from ..kernels.routing.arrays import BARE, FLOODED, LISTED_GOALS, QUICK_EXPANSIONS, WITH_OPTIONS
@@ -36,7 +36,7 @@ _FOUND, _ANY_COST = Status.FOUND, math.inf
 _MOST_QUICK_SEARCHES = 8
 _SHORT = 12  # For paths of fewer cells than this, views of the router's output are made in advance.
 _FREE_REPAIR = 2048  # Expansions' worth of free repair in each update, so that a few edits never use up a small budget
-GRACE_STEP = 256  # The free repair rises by this in each update, while edits keep the tables from being ready.
+FREE_REPAIR_STEP = 256  # The free repair rises by this in each update, while edits keep the tables from being ready.
 _REPAIR_SHARE = 7 / 8  # The share of an update for accelerators, which make searches many times quicker
 
 
@@ -52,7 +52,7 @@ class NodeBackend(Backend):
         self._binding: Binding | None = None  # The last binding that had no extra costs
         self._quickly_searched: Snapshot | None = None  # The snapshot of the last quick search
         self._quick_searches = 0  # How many that snapshot has had
-        self._grace, self._left_behind = _FREE_REPAIR, -1  # The version whose repair an update left unfinished
+        self._free_repair, self._left_behind = _FREE_REPAIR, -1  # The version whose repair an update left unfinished
         with space.tables.lock:
             snapshot = space.tables.fresh()
             self._mirror: Any = space.mirror(snapshot) if budgeted else None
@@ -106,7 +106,7 @@ class NodeBackend(Backend):
                     finally:
                         lease.busy = False
             self._quick_searches += 1
-            may_be_quick = self._quick_searches <= _MOST_QUICK_SEARCHES and is_in_sight(snapshot, start, goal)
+            may_be_quick = self._quick_searches <= _MOST_QUICK_SEARCHES and is_in_quick_range(snapshot, start, goal)
             if may_be_quick and (path := lease.read(self._search_quickly, start, goal, accelerated=False)) is not None:
                 return path
             self._quick_searches = 0
@@ -249,16 +249,16 @@ class NodeBackend(Backend):
 
     def _repair_plain(self, budget: Allowance) -> bool:
         tables = self._space.tables
-        is_ready = tables.catch_up(Allowance(self._grace), accelerators=True)
+        is_ready = tables.catch_up(Allowance(self._free_repair), accelerators=True)
         while not is_ready and not budget.is_spent:
             allowance = Allowance(given := budget.slice())
             is_ready = tables.catch_up(allowance, accelerators=False)
             budget.left -= given - allowance.left
         if is_ready:
-            self._grace, self._left_behind = max(self._grace - GRACE_STEP // 4, _FREE_REPAIR), -1
+            self._free_repair, self._left_behind = max(self._free_repair - FREE_REPAIR_STEP // 4, _FREE_REPAIR), -1
             return True
         if self._left_behind not in (-1, tables.version):  # Edits may be coming faster than they are repaired.
-            self._grace += GRACE_STEP
+            self._free_repair += FREE_REPAIR_STEP
         self._left_behind = tables.version
         return False
 

@@ -17,7 +17,7 @@ _AFTER_AN_EDIT = 256  # Catching up has taken time, so the slice is cut short fo
 ATTEMPTS = 8  # After so many stale paths that could not be walked, a search does not pause.
 
 
-class Current(Progress):
+class Restarting(Progress):
     """A queued request whose path must be the cheapest on the map at delivery. After an edit it starts again."""
 
     def advance(self, snapshot: Any, budget: int) -> int:

@@ -14,7 +14,7 @@ from .._search.router import Router
 from .._search.snapshot import Snapshot
 from .backend import Backend
 from .options import Request
-from .serving import ATTEMPTS, Current
+from .serving import ATTEMPTS, Restarting
 
 
 def _last_search(router: Router) -> tuple[object, ...] | None:
@@ -29,7 +29,7 @@ def _heuristic_inputs(snapshot: Snapshot) -> tuple[object, ...]:
     return snapshot.step, *rates, portals.tobytes()
 
 
-class Resumable(Current):
+class Resumable(Restarting):
     """A request that keeps its progress through edits.
 
     If an edit is beside cells that it has reached, those are expanded again, which takes in every move that became

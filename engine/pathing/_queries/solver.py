@@ -130,7 +130,7 @@ class NodeSolver(Solver):
         binding = self.binding = bind(self._space, self.snapshot, router, self._method, options)
         outcome = router.work(binding, min(self._left, binding.slice), mode, self._start, LISTED_GOALS, options.bound)
         while outcome.status == RUNNING:
-            self._take_stock()
+            self._note_closest()
             yield -charged + (charged := router.spent)
             outcome = router.work(self.binding, min(self._left, binding.slice))
         self._left -= router.spent - charged
@@ -160,11 +160,11 @@ class NodeSolver(Solver):
         outcome = yield from self._query(FLOODED, goals, options)
         if outcome.status in (FOUND, START_BLOCKED):
             return outcome
-        self._take_stock()
+        self._note_closest()
         closest = int(self._router.ws.run["closest"][0])
         return self._router.settle_for(self.binding.plan(FLOOD), closest)._replace(status=PARTIAL)
 
-    def _take_stock(self) -> None:
+    def _note_closest(self) -> None:
         """Note which node that a flood has reached is nearest a goal. Doing so in each pause spreads the work."""
         run, count = self._router.ws.run, _DRAINED
         while self._is_flooding and count == _DRAINED and self._router.state["is_begun"]:

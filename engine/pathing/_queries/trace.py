@@ -9,7 +9,7 @@ from .._core.results import Path, Stats
 from .._core.types import NOWHERE, Node, Nodes, one_node
 from .._maps.space import SearchSpace
 from .._search.lease import ReadLease
-from .._search.router import is_in_sight
+from .._search.router import is_in_quick_range
 from .._search.searcher import Outcome, SearchSpec, slice_of
 from .._search.snapshot import Snapshot
 from ..kernels.routing.arrays import QUICK_EXPANSIONS
@@ -95,7 +95,7 @@ class SearchTrace(Generic[Node]):
 
     def _begin(self, snapshot: Snapshot) -> None:
         self._path, self._searches = None, False
-        self._is_quick = self._method != "classic" and is_in_sight(snapshot, self._start, self._goal)
+        self._is_quick = self._method != "classic" and is_in_quick_range(snapshot, self._start, self._goal)
         if (status := snapshot.screen(self._start, goals := one_node(self._goal))) == RUNNING:
             spec = SearchSpec(self._plan(snapshot), one_node(self._start), goals, keeps=True)
             self._is_quick = self._is_quick and self._searcher.begin(spec, QUICK_EXPANSIONS).status != RUNNING

@@ -164,8 +164,8 @@ class Preparation(Accelerator):
         can_wait = snapshot.hierarchy is not None and snapshot.jumps is None
         if tables.landmarks and not (can_wait or tables.landmarks.repair(allowance)):
             return False
-        snapshot.reserve = tables.landmarks
-        snapshot.call_up_reserve(Allowance(0))
+        snapshot.deferred = tables.landmarks
+        snapshot.repair_deferred(Allowance(0))
         return True
 
     def _build(self, snapshot: Snapshot) -> _Tables:

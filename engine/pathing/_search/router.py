@@ -31,9 +31,9 @@ _LEAST_REPAIR = 1024  # Expansions
 _LARGEST_BUFFER = 1 << 21  # Rows of path that a workspace keeps room for between batches
 
 
-def is_in_sight(snapshot: Snapshot, start: int, goal: int) -> bool:
+def is_in_quick_range(snapshot: Snapshot, start: int, goal: int) -> bool:
     """Does a query between these nodes begin with the stage QUICK_SEARCH?"""
-    return snapshot.apart(start, goal) <= arrays.IN_SIGHT
+    return snapshot.apart(start, goal) <= arrays.QUICK_RANGE
 
 
 def _traits_of(hierarchy: Hierarchy | None) -> tuple[bool, bool, int, int]:
@@ -66,7 +66,7 @@ class Binding:
         """Switch to a snapshot with the same arrays. False if its landmarks or its hierarchy are too different."""
         if snapshot.landmarks is not self.landmarks:
             return False
-        if snapshot.reserve is not None:  # A search by cells must ask for the landmarks that are in reserve.
+        if snapshot.deferred is not None:  # A search by cells must ask for the landmarks whose repair is deferred.
             self._unlink_cells()
         if (hierarchy := snapshot.hierarchy_for(self.method)) is not self.hierarchy:
             if _traits_of(hierarchy) != _traits_of(self.hierarchy):
@@ -78,8 +78,8 @@ class Binding:
         return True
 
     def wait_for_landmarks(self, allowance: Allowance) -> bool:
-        """Go on repairing the landmarks that the snapshot keeps in reserve. True once searches can use them."""
-        is_ready = self.snapshot.call_up_reserve(allowance)
+        """Go on repairing the landmarks that the snapshot has deferred. True once searches can use them."""
+        is_ready = self.snapshot.repair_deferred(allowance)
         if is_ready and self.snapshot.landmarks is not self.landmarks:
             self._unlink_cells()
             self.landmarks = self.snapshot.landmarks

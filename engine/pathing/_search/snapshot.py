@@ -71,7 +71,7 @@ class Snapshot(abc.ABC):
     jumps: Any = None
     landmarks: Landmarks = NO_LANDMARKS
     hierarchy: Hierarchy | None = None
-    reserve: Any = None  # A `LandmarkTable` that is repaired only for a query that the hierarchy cannot answer
+    deferred: Any = None  # A `LandmarkTable` that is repaired only for a query that the hierarchy cannot answer
     connections: Any = None  # The `RegionGraph` of a map that has one
     has_regions: bool = True  # If not, all open nodes are taken for one region until an accelerator has joined them.
     current: bool = True
@@ -137,15 +137,15 @@ class Snapshot(abc.ABC):
     def hierarchy_for(self, method: str) -> Hierarchy | None:
         return self.hierarchy if method == "auto" else None
 
-    def call_up_reserve(self, allowance: Any) -> bool:
-        """Go on repairing the landmarks, if they are kept in reserve. True once the snapshot has them."""
-        if (reserve := self.reserve) is not None and reserve.repair(allowance):
-            self.landmarks, self.reserve = reserve.table, None
-        return self.reserve is None
+    def repair_deferred(self, allowance: Any) -> bool:
+        """Go on repairing the landmarks, if that was deferred. True once the snapshot has them."""
+        if (deferred := self.deferred) is not None and deferred.repair(allowance):
+            self.landmarks, self.deferred = deferred.table, None
+        return self.deferred is None
 
     @property
     def usual_landmarks(self) -> Landmarks:
-        """The landmarks that are always in repair for a query that waits, and so are never in reserve."""
+        """The landmarks that are always in repair for a query that waits, and so are never deferred."""
         return NO_LANDMARKS if self.hierarchy is not None and self.jumps is None else self.landmarks
 
     def plan(self, method: str, goals: int = 1, *, landmarks: Landmarks | None = None) -> Plan:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from engine.pathing import NavMesh, Pathfinder, load_mesh
-from engine.pathing._maps.mesh.mesh import follower_of
+from engine.pathing._maps.mesh.mesh import level_mesh_of
 
 from .. import footprint, levels, peers
 from ..harness import Bench, Results, speedup
@@ -166,4 +166,4 @@ def _doors(bench: Bench) -> None:
 
 
 def _corners_of(mesh: NavMesh) -> int:
-    return int(follower_of(mesh).tables.surface.state["nodes"][0])
+    return int(level_mesh_of(mesh).tables.surface.state["nodes"][0])

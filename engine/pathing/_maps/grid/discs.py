@@ -6,7 +6,7 @@ import numpy as np
 
 from ..._core.types import Box, EdgeTable, Floats
 from ..._search.calls import listing
-from ...kernels.grid.discs import Walls, derive_disc_edges, measure_room, sway_of
+from ...kernels.grid.discs import Walls, derive_disc_edges, measure_room, spot_reach_of
 from ...kernels.grid.lattice import Lattice
 from ..edges import NO_EDGES, last_of_each
 from .boxes import grown
@@ -28,14 +28,14 @@ class Disc(Derivation):
         self.radius, self.room = radius, np.zeros(size, np.uint8)
 
     def reach(self, lattice: Lattice, box: Box) -> list[Box]:
-        sway, (x0, y0, x1, y1) = sway_of(self.radius), box
-        return [(max(x0 - sway, 0), max(y0 - sway, 0), min(x1 + sway, lattice.width), min(y1 + sway, lattice.height))]
+        spot_reach, (x0, y0, x1, y1) = spot_reach_of(self.radius), box
+        return [(max(x0 - spot_reach, 0), max(y0 - spot_reach, 0), min(x1 + spot_reach, lattice.width), min(y1 + spot_reach, lattice.height))]
 
     def costs_in(self, source: GridTables, box: Box) -> Floats:
         """The costs inside a box. This brings `room` up to date there too."""
-        (left, top, right, bottom), sway = box, sway_of(self.radius)
+        (left, top, right, bottom), spot_reach = box, spot_reach_of(self.radius)
         costs = np.empty((bottom - top, right - left))
-        measure_room(_walls_of(source), self.radius, sway, left, top, np.zeros(costs.shape, np.int32), self.room, costs)
+        measure_room(_walls_of(source), self.radius, spot_reach, left, top, np.zeros(costs.shape, np.int32), self.room, costs)
         return costs
 
     def new_edges(self, source: GridTables, derived: GridTables, change: Change) -> EdgeTable:

@@ -14,7 +14,7 @@ from ...kernels.grid.regions import (
     join_pieces,
     new_chunks,
     note_cuts,
-    pretend,
+    override_open,
     rename_regions,
     settle,
     with_rules,
@@ -81,10 +81,10 @@ class Regions(RegionGraph):
         The tables are changed and then put back, so no search may run meanwhile.
         """
         walls = walls[self.chunks.pieces[walls] != 0]
-        pretend(self._lattice, self.chunks, self._around, walls, False)
+        override_open(self._lattice, self.chunks, self._around, walls, False)
         self.settle(links, Allowance())
         wanted = set(self.of(targets).tolist()) - {0}
         answer = any(wanted.isdisjoint(self.reached_from(region).tolist()) for region in set(self.of(sources).tolist()))
-        pretend(self._lattice, self.chunks, self._around, walls, True)
+        override_open(self._lattice, self.chunks, self._around, walls, True)
         self.settle(links, Allowance())
         return answer

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ..._core.types import NO_COSTS, EdgeTable
 from ...kernels.grid.lattice import Lattice
-from ...kernels.grid.rules import NO_PRICES, NO_RULES, RULE, first_non_step, keep_news, list_one_ways, write_rules
+from ...kernels.grid.rules import NO_PRICES, NO_RULES, RULE, first_non_step, keep_real_changes, list_one_ways, write_rules
 from ...kernels.search.sources import CLOSED
 from ..edges import NO_EDGES, joined, last_of_each, unsorted_edges
 from .edge_set import NO_EDGE_SET, EdgeSet
@@ -53,7 +53,7 @@ class EdgeRules:
     def real_changes(self, changes: EdgeTable) -> EdgeTable:
         """The changes that differ from what the grid has already."""
         changes = changes.copy()
-        return changes[: keep_news(self._lattice, self.ways, self.cells, self.prices, changes)]
+        return changes[: keep_real_changes(self._lattice, self.ways, self.cells, self.prices, changes)]
 
     def write(self, changes: EdgeTable) -> None:
         size = self._lattice.width * self._lattice.height

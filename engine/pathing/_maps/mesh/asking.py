@@ -21,13 +21,13 @@ from .points import is_one_point, pairs_of, point_of, points_of
 from .surface import triangles_of
 
 if TYPE_CHECKING:
-    from .follower import Follower
+    from .level_mesh import LevelMesh
 
 
 class MeshQuestions:
     """The part of `NavMesh` that reads its ground as it now is."""
 
-    _follower: "Follower"
+    _level_mesh: "LevelMesh"
 
     def random_points(
         self, n: Integer, *, reachable_from: PointLike | None = None, seed: Integer | None = None
@@ -42,7 +42,7 @@ class MeshQuestions:
             raise ValueError(f"n must be at most {checks.MAX_NODES:,}, not {n:,}")
         start = None if reachable_from is None else point_of(reachable_from, "reachable_from")
         rng = np.random.default_rng(None if seed is None else checks.integer(seed, "seed", 0))
-        with self._follower.space.reading() as tables:
+        with self._level_mesh.space.reading() as tables:
             surface = tables.surface
             rows = probes.are_walkable(surface) if start is None else probes.are_reached(surface, start)
             triangles = triangles_of(surface, rows)
@@ -95,7 +95,7 @@ class MeshQuestions:
         return _one_or_all(np.where(shares == 1, goals, starts + np.maximum(shares, 0) * (goals - starts)), a, b)
 
     def _ask(self, probe: Callable[[Any, Floats], Any], points: Floats) -> Any:
-        snapshot = self._follower.space.enter()
+        snapshot = self._level_mesh.space.enter()
         try:
             return probe(snapshot.tables.surface, points)
         finally:

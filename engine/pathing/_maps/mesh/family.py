@@ -9,9 +9,9 @@ from typing import Any
 from ..._core.saving import Record
 from ..._core.types import Point
 from . import polygons
-from .follower import Changes, Follower, pair_of
+from .level_mesh import Changes, LevelMesh, pair_of
 from .ground import Recipe
-from .level import Level, Link, Role, Site
+from .level import Level, Link, Role, LevelBase
 
 Ends = tuple[Point, Point]
 
@@ -26,17 +26,17 @@ class Family:
         self.level = level
         self.lock = level.lock
         self.derived: weakref.WeakValueDictionary[Any, Any] = weakref.WeakValueDictionary()  # Meshes, by recipe
-        self._followers: list[weakref.ref[Follower]] = []
+        self._level_meshes: list[weakref.ref[LevelMesh]] = []
 
     @property
-    def followers(self) -> list[Follower]:
-        return [follower for each in self._followers if (follower := each())]
+    def level_meshes(self) -> list[LevelMesh]:
+        return [level_mesh for each in self._level_meshes if (level_mesh := each())]
 
-    def new_follower(self, recipe: Recipe, is_prepared: bool = False, record: Record | None = None) -> Follower:
+    def new_level_mesh(self, recipe: Recipe, is_prepared: bool = False, record: Record | None = None) -> LevelMesh:
         with self.lock:
-            follower = Follower(self.level, recipe, is_prepared, record)
-            self._followers = [weakref.ref(each) for each in (*self.followers, follower)]
-            return follower
+            level_mesh = LevelMesh(self.level, recipe, is_prepared, record)
+            self._level_meshes = [weakref.ref(each) for each in (*self.level_meshes, level_mesh)]
+            return level_mesh
 
     def add(self, role: Role, given: Any, traits: Any = None, grain: float | None = None) -> list[int]:
         """Add a user's polygons, and return their ids.
@@ -50,22 +50,22 @@ class Family:
         if role in (Role.AREA, Role.GROUND):
             shapes = polygons.areas_alone(shapes, names)
         with self.lock:
-            level, site = self.level, self.level.site
-            site = site.widened_for(shapes) if role == Role.GROUND else site
-            site = site if grain is None else dataclasses.replace(site, grain=grain)
-            features = level.features_of(role, shapes, site)
+            level, base = self.level, self.level.base
+            base = base.widened_for(shapes) if role == Role.GROUND else base
+            base = base if grain is None else dataclasses.replace(base, grain=grain)
+            features = level.features_of(role, shapes, base)
             if traits:
                 priced = zip(features, traits(len(features)), strict=True)
                 features = [each._replace(cost=cost, kind=kind) for each, (cost, kind) in priced]
             ids = range(level.next_id, level.next_id + len(features))
-            renewed = {} if site is level.site else level.unclipped_for(site)
-            self._change(renewed | dict(zip(ids, features, strict=True)), site)
+            renewed = {} if base is level.base else level.unclipped_for(base)
+            self._change(renewed | dict(zip(ids, features, strict=True)), base)
             return list(ids)
 
     def remove(self, role: Role, ids: Iterable[int]) -> None:
         with self.lock:
             self.check_ids(role, ids := sorted(set(ids)))
-            self._change(dict.fromkeys(ids), self.level.site)
+            self._change(dict.fromkeys(ids), self.level.base)
 
     def check_ids(self, role: Role, ids: Iterable[int]) -> None:
         for key in ids:
@@ -87,9 +87,9 @@ class Family:
 
     def _toggle(self, doors: list[int]) -> None:
         self.level.open_doors.symmetric_difference_update(doors)
-        for reference in self._followers:
-            if follower := reference():
-                follower.switch(doors)
+        for reference in self._level_meshes:
+            if level_mesh := reference():
+                level_mesh.switch(doors)
 
     def add_links(self, links: Iterable[tuple[Point, Point, float, int]], two_way: bool) -> None:
         with self.lock:
@@ -114,30 +114,30 @@ class Family:
         old, pairs = level.links.copy(), [*dict.fromkeys(starmap(pair_of, changes))]
         try:
             level.put_links(changes)
-            for follower in self.followers:
-                follower.change_links(pairs)
+            for level_mesh in self.level_meshes:
+                level_mesh.change_links(pairs)
             level.version += bool(changes)
         except BaseException:
             level.links = old
-            for follower in self.followers:
-                follower.change_links(pairs)
+            for level_mesh in self.level_meshes:
+                level_mesh.change_links(pairs)
             raise
 
-    def _change(self, changes: Changes, site: Site) -> None:
+    def _change(self, changes: Changes, base: LevelBase) -> None:
         level = self.level
-        old, before = {key: level.features.get(key) for key in changes}, (level.site, level.next_id, level.version)
+        old, before = {key: level.features.get(key) for key in changes}, (level.base, level.next_id, level.version)
         were_open = level.open_doors.intersection(changes)
         try:
-            level.site = site
-            for follower in self.followers:
-                follower.change(changes)
+            level.base = base
+            for level_mesh in self.level_meshes:
+                level_mesh.change(changes)
             level.put(changes)
             level.open_doors.difference_update(key for key in were_open if changes[key] is None)
             level.next_id, level.version = max(level.next_id, max(changes, default=-1) + 1), level.version + 1
         except BaseException:
-            level.site, level.next_id, level.version = before
+            level.base, level.next_id, level.version = before
             level.open_doors |= were_open
             level.put(old)
-            for follower in self.followers:
-                follower.change(old)
+            for level_mesh in self.level_meshes:
+                level_mesh.change(old)
             raise

@@ -15,7 +15,7 @@ from .doors import DoorLabels
 from .indexes import Floor, ShapeIndex, within
 from .joining import NO_LINES, Linework
 from .layers import GroundLayers, lines_between
-from .level import Feature, Role, Site
+from .level import Feature, Role, LevelBase
 from .margins import margin_of
 from .outlines import Shape, plain, united, walls_of, without
 from .polygons import check_vertices
@@ -40,20 +40,20 @@ def grown_box(box: Bounds, margin: float) -> Bounds:
 
 
 class Ground:
-    """The shapes that one mesh is triangulated from: a level's site, and the features that the mesh has taken in."""
+    """The shapes that one mesh is triangulated from: a level's base, and the features that the mesh has taken in."""
 
-    def __init__(self, site: Site, recipe: Recipe) -> None:
-        self.site, self.recipe, self._factors = site, recipe, dict(recipe.factors)
-        self.radius = recipe.radius and max(recipe.radius, 64 * site.tolerance)  # A thinner margin would be lost.
+    def __init__(self, base: LevelBase, recipe: Recipe) -> None:
+        self.base, self.recipe, self._factors = base, recipe, dict(recipe.factors)
+        self.radius = recipe.radius and max(recipe.radius, 64 * base.tolerance)  # A thinner margin would be lost.
         self.features: dict[int, Feature] = {}
         self._solids: dict[int, Shape] = {}  # The obstacles and doors, grown by the radius
         self._index = ShapeIndex()
         self._costs = [self._bare_cost] * (self._bare_cost < math.inf)  # Sorted; each open area adds one
-        self._floor: Floor | None = None if self.radius else site.indexed_floor  # Shrunk by the radius
+        self._floor: Floor | None = None if self.radius else base.indexed_floor  # Shrunk by the radius
 
     @property
     def measures(self) -> Measures:
-        return Measures(self.site.tolerance, self.site.spacing, self.site.grain, _LINK_REACH * self.radius)
+        return Measures(self.base.tolerance, self.base.spacing, self.base.grain, _LINK_REACH * self.radius)
 
     @property
     def cost_range(self) -> tuple[float, float]:
@@ -87,7 +87,7 @@ class Ground:
             return None
         moves_walls = changed.role == Role.GROUND or (changed.role == Role.AREA and math.inf in self._factors.values())
         reach = _MARGIN * self.radius + self._fill_reach if moves_walls else 0.0
-        return grown_box(shape.bounds, _SPARE * self.site.tolerance + reach)
+        return grown_box(shape.bounds, _SPARE * self.base.tolerance + reach)
 
     def lines_in(self, box: Bounds | None, labels: DoorLabels, precision: float = 0.0) -> Linework:
         """The walls, borders and door edges within a box, or all of them.
@@ -101,7 +101,7 @@ class Ground:
         if box is None:
             check_vertices(shapely.count_coordinates(ground), "this level")
         if (layers := self.layers_in(box, labels)).doors:
-            ground, *doors = flush([ground, *layers.doors.values()], self.site.tolerance)
+            ground, *doors = flush([ground, *layers.doors.values()], self.base.tolerance)
             layers = layers._replace(doors=dict(zip(layers.doors, doors, strict=True)))
         ground = shapely.set_precision(ground, precision) if precision else ground
         lines = lines_between(ground, layers, precision) if layers.shapes else Linework(walls_of(ground)[0], NO_LINES)
@@ -111,14 +111,14 @@ class Ground:
     def may_snap(self, given: Point, moved: Point) -> bool:
         """Could a point walk from where the end of a link was given to where a disc fits?"""
         line = shapely.LineString([given, moved])
-        box = grown_box(line.bounds, self.radius / 4 + _SPARE * self.site.tolerance)
+        box = grown_box(line.bounds, self.radius / 4 + _SPARE * self.base.tolerance)
         obstacles = [
             self.features[key].shape
             for key in self._keys_near(box, 0.0)
             if key >= 0 and self.features[key].role == Role.OBSTACLE
         ]
         bare = without(self._open_floor_in(box), obstacles)
-        return line.length - shapely.intersection(line, bare).length < 4 * self.site.tolerance
+        return line.length - shapely.intersection(line, bare).length < 4 * self.base.tolerance
 
     @property
     def _bare_cost(self) -> float:
@@ -126,7 +126,7 @@ class Ground:
 
     @property
     def _fill_reach(self) -> float:
-        return FILL_REACH * self.site.crack_width if math.inf in self._factors.values() else 0.0
+        return FILL_REACH * self.base.crack_width if math.inf in self._factors.values() else 0.0
 
     def _count_cost(self, feature: Feature, step: int) -> None:
         if feature.role == Role.AREA and (cost := self.priced(feature.cost, feature.kind)) < math.inf:
@@ -160,31 +160,31 @@ class Ground:
         if self._bare_cost == math.inf or any(each.role == Role.GROUND or self._is_closed(each) for each in near):
             return within(self._shrunk(self._open_floor_in(box and grown_box(box, 2 * self.radius))), box)
         if self._floor is None:
-            self._floor = Floor(self._shrunk(self.site.floor))
+            self._floor = Floor(self._shrunk(self.base.floor))
         return self._floor.inside(box)
 
     def _open_floor_in(self, box: Bounds | None) -> Shape:
         """The floor and the added ground within a box, less what is of a closed kind."""
         near = [self.features[key] for key in self._keys_near(box, self._fill_reach)]
-        floor = self.site.indexed_floor.inside(box)
+        floor = self.base.indexed_floor.inside(box)
         if grounds := [each.shape for each in near if each.role == Role.GROUND]:
-            floor = plain(within(united(flush([floor, *grounds], self.site.tolerance)), box))
-        areas, site = [each for each in near if each.role == Role.AREA], self.site
+            floor = plain(within(united(flush([floor, *grounds], self.base.tolerance)), box))
+        areas, base = [each for each in near if each.role == Role.AREA], self.base
         are_closed, is_bare_closed = np.array(list(map(self._is_closed, areas)), bool), self._bare_cost == math.inf
         if floor.is_empty or not (is_bare_closed or are_closed.any()):
             return floor
         bare = shapely.box(*grown_box(floor.bounds, self._fill_reach)) if is_bare_closed else None
         shapes = np.array([each.shape for each in areas], object)
-        closed = closed_part(shapes, are_closed, bare, site.crack_width, site.tolerance)
+        closed = closed_part(shapes, are_closed, bare, base.crack_width, base.tolerance)
         return floor if closed.is_empty else plain(without(floor, [closed]))
 
     def layers_in(self, box: Any, labels: DoorLabels) -> GroundLayers:
         """The areas and doors that lie on the ground within a box, or on all of it."""
-        near = {key: self.features[key] for key in self._keys_near(box, self.site.crack_width)}
+        near = {key: self.features[key] for key in self._keys_near(box, self.base.crack_width)}
         areas = [(each.shape, self.priced(each.cost, each.kind)) for each in near.values() if each.role == Role.AREA]
         areas = [(shape, cost) for shape, cost in areas if cost < math.inf]
         bare = self._bare_cost if self._bare_cost < math.inf else self.cost_range[1]
         doors = {key: self._solids[key] for key, each in near.items() if each.role == Role.DOOR}
         return GroundLayers(
-            bare, areas if any(cost != bare for _, cost in areas) else [], doors, labels, self.site.crack_width
+            bare, areas if any(cost != bare for _, cost in areas) else [], doors, labels, self.base.crack_width
         )

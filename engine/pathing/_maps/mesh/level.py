@@ -44,7 +44,7 @@ class Feature(NamedTuple):
 
     role: Role
     shape: Shape
-    given: Shape | None = None  # As it was given, if it has been clipped or thickened to suit the site
+    given: Shape | None = None  # As it was given, if it has been clipped or thickened to suit the base
     cost: float = 1.0
     kind: int = 0
 
@@ -66,10 +66,10 @@ class Link(NamedTuple):
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
-class Site:
+class LevelBase:
     """The fixed part of a level: the floor and obstacles that it was made with, and lengths that follow from its size.
 
-    If a level is given a new site, its meshes are built anew.
+    If a level is given a new base, its meshes are built anew.
     """
 
     floor: Shape
@@ -103,8 +103,8 @@ class Site:
         """What is left of some ground once the obstacles that the level was made with are cut out."""
         return without(shape, self._solid_blocks.geometries[np.sort(self._solid_blocks.query(shape))])
 
-    def widened_for(self, grounds: Shapes) -> "Site":
-        """This site, or a bigger one if some new ground lies so far out that it would be clipped."""
+    def widened_for(self, grounds: Shapes) -> "LevelBase":
+        """This base, or a bigger one if some new ground lies so far out that it would be clipped."""
         corners = shapely.total_bounds(grounds).reshape(2, 2)
         if np.isnan(corners).any() or polygons.is_near(corners, self.bounds):
             return self
@@ -118,8 +118,8 @@ def _bounds_of(floor: Shape) -> Bounds:
     return (0.0, 0.0, 0.0, 0.0) if floor.is_empty else floor.bounds
 
 
-def site_of(walkable: Any, obstacles: Any, weld: float | None) -> Site:
-    """The site for the arguments of `NavMesh`."""
+def base_of(walkable: Any, obstacles: Any, weld: float | None) -> LevelBase:
+    """The base for the arguments of `NavMesh`."""
     given = polygons.shapes_of(walkable, "walkable"), polygons.shapes_of(obstacles, "obstacles")
     polygons.check_vertices(sum(shapely.count_coordinates(shapes) for shapes, _ in given), "this level")
     floors, whole_blocks = (polygons.valid(*each) for each in given)
@@ -131,14 +131,14 @@ def site_of(walkable: Any, obstacles: Any, weld: float | None) -> Site:
     if is_rounded or are_rounded(whole_blocks):
         floor, *rest = welded(np.append(floor, blocks), rounding_gap(floor, True))
         blocks = np.array(rest, object)
-    return Site(plain(without(floor, polygons.solid(blocks, tolerance))), whole_blocks, bounds, tolerance)
+    return LevelBase(plain(without(floor, polygons.solid(blocks, tolerance))), whole_blocks, bounds, tolerance)
 
 
 class Level:
-    """A level's fixed site, and the features and links that have been added. The features share one series of ids."""
+    """A level's fixed base, and the features and links that have been added. The features share one series of ids."""
 
-    def __init__(self, site: Site) -> None:
-        self.site, self.next_id, self.version = site, 0, 0
+    def __init__(self, base: LevelBase) -> None:
+        self.base, self.next_id, self.version = base, 0, 0
         self.features: dict[int, Feature] = {}
         self.links: dict[tuple[Point, Point], Link] = {}
         self.open_doors: set[int] = set()
@@ -164,45 +164,45 @@ class Level:
             else:
                 self.links.pop(ends, None)
 
-    def features_of(self, role: Role, given: Shapes, site: Site) -> list[Feature]:
-        """New features for some valid shapes, on this level's site or on a new one."""
-        shapes = clipped = polygons.clipped(given, site.bounds)
-        if not (role == Role.AREA and site.grain) and are_rounded(given):  # Areas from tiles meet their walls already.
-            shapes = shapes if role == Role.AREA else welded(shapes, site.crack_width)
-            shapes = np.array([self._fitted(shape, site) for shape in shapes], object)
-        drawn, shapes = shapes, polygons.solid(shapes, site.tolerance)
+    def features_of(self, role: Role, given: Shapes, base: LevelBase) -> list[Feature]:
+        """New features for some valid shapes, on this level's base or on a new one."""
+        shapes = clipped = polygons.clipped(given, base.bounds)
+        if not (role == Role.AREA and base.grain) and are_rounded(given):  # Areas from tiles meet their walls already.
+            shapes = shapes if role == Role.AREA else welded(shapes, base.crack_width)
+            shapes = np.array([self._fitted(shape, base) for shape in shapes], object)
+        drawn, shapes = shapes, polygons.solid(shapes, base.tolerance)
         if role == Role.GROUND:
-            return [Feature(role, site.under_blocks(shape)) for shape in shapes]
+            return [Feature(role, base.under_blocks(shape)) for shape in shapes]
         return [
             Feature(role, shape, None if cut is whole and shape is thin else whole)
             for shape, thin, cut, whole in zip(shapes, drawn, clipped, given, strict=True)
         ]
 
-    def unclipped_for(self, site: Site) -> dict[int, Feature]:
-        """The features that were clipped or thickened, made again for a bigger site."""
+    def unclipped_for(self, base: LevelBase) -> dict[int, Feature]:
+        """The features that were clipped or thickened, made again for a bigger base."""
         return {
-            key: self.features_of(feature.role, np.array([feature.given]), site)[0]._replace(
+            key: self.features_of(feature.role, np.array([feature.given]), base)[0]._replace(
                 cost=feature.cost, kind=feature.kind
             )
             for key, feature in self.features.items()
             if feature.given is not None
         }
 
-    def _fitted(self, shape: Shape, site: Site) -> Shape:
+    def _fitted(self, shape: Shape, base: LevelBase) -> Shape:
         if shape.is_empty:
             return shape
-        box = tuple(np.add(shape.bounds, np.array([-4, -4, 4, 4]) * site.crack_width))
-        fixed = [site.indexed_floor.near(box), *(self.features[key].shape for key in self._solids.near(box))]
-        return fitted(shape, np.array(fixed), site.crack_width)
+        box = tuple(np.add(shape.bounds, np.array([-4, -4, 4, 4]) * base.crack_width))
+        fixed = [base.indexed_floor.near(box), *(self.features[key].shape for key in self._solids.near(box))]
+        return fitted(shape, np.array(fixed), base.crack_width)
 
     def record(self) -> Record:
-        site = self.site
+        base = self.base
         return {
-            "floor": site.floor.wkb,
-            "blocks": shapely.to_wkb(site.blocks).tolist(),
-            "bounds": site.bounds,
-            "tolerance": site.tolerance,
-            "grain": site.grain,
+            "floor": base.floor.wkb,
+            "blocks": shapely.to_wkb(base.blocks).tolist(),
+            "bounds": base.bounds,
+            "tolerance": base.tolerance,
+            "grain": base.grain,
             "features": records_of(self.features.items()),
             "links": {pair: tuple(link) for pair, link in self.links.items()},
             "open_doors": sorted(self.open_doors),
@@ -213,7 +213,7 @@ class Level:
     @classmethod
     def from_record(cls, record: Record) -> Self:
         floor, blocks = shapely.from_wkb(record["floor"]), shapely.from_wkb(np.array(record["blocks"], object))
-        level = cls(Site(floor, blocks, record["bounds"] or _bounds_of(floor), record["tolerance"], record["grain"]))
+        level = cls(LevelBase(floor, blocks, record["bounds"] or _bounds_of(floor), record["tolerance"], record["grain"]))
         level.put({key: Feature.from_record(saved) for key, saved in record["features"].items()})
         level.links = {pair: Link(*link) for pair, link in record["links"].items()}
         level.open_doors = set(record["open_doors"])

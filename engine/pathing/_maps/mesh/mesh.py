@@ -30,7 +30,7 @@ from .surface import triangles_of
 
 if TYPE_CHECKING:
     from .family import Family
-    from .follower import Follower
+    from .level_mesh import LevelMesh
 
 
 def require_shapely() -> None:
@@ -71,7 +71,7 @@ class NavMesh(MeshEdits, MeshQuestions, Map[Point, PointLike]):
             greatest coordinate from it.
     """
 
-    _OWN: ClassVar[tuple[str, ...]] = ("_family", "_follower", "_parent")
+    _OWN: ClassVar[tuple[str, ...]] = ("_family", "_level_mesh", "_parent")
     _parent: "NavMesh | None"
 
     def __init__(
@@ -79,11 +79,11 @@ class NavMesh(MeshEdits, MeshQuestions, Map[Point, PointLike]):
     ) -> None:
         require_shapely()
         from .family import Family
-        from .level import Level, site_of
+        from .level import Level, base_of
 
         radius, weld = radius_of(radius), None if weld is None else checks.number(weld, "weld", 0, MAX_COORDINATE)
         given: object = walkable  # `tiled.py` passes a whole level, so that its mesh is built only once.
-        family = given if isinstance(given, Family) else Family(Level(site_of(walkable, obstacles, weld)))
+        family = given if isinstance(given, Family) else Family(Level(base_of(walkable, obstacles, weld)))
         self._join(family, None, radius, (), False, None)
 
     def _join(
@@ -98,7 +98,7 @@ class NavMesh(MeshEdits, MeshQuestions, Map[Point, PointLike]):
         from .ground import Recipe
 
         self._family, self._parent = family, parent
-        self._follower = family.new_follower(Recipe(radius, factors), is_prepared, tables)
+        self._level_mesh = family.new_level_mesh(Recipe(radius, factors), is_prepared, tables)
 
     @classmethod
     def from_grid(cls, grid: Grid, *, radius: Number = 0.0, costs: bool = False) -> Self:
@@ -124,7 +124,7 @@ class NavMesh(MeshEdits, MeshQuestions, Map[Point, PointLike]):
     @property
     def radius(self) -> float:
         """The radius of the units that this mesh is for."""
-        return self._follower.ground.recipe.radius
+        return self._level_mesh.ground.recipe.radius
 
     @property
     def version(self) -> int:
@@ -134,14 +134,14 @@ class NavMesh(MeshEdits, MeshQuestions, Map[Point, PointLike]):
     @property
     def triangles(self) -> Floats:
         """A new `(n, 3, 2)` array of triangles that cover the walkable ground, for drawing."""
-        with self._follower.space.reading() as tables:
+        with self._level_mesh.space.reading() as tables:
             return triangles_of(tables.surface, probes.are_walkable(tables.surface))
 
     @property
     def links(self) -> tuple[tuple[Point, Point, float], ...]:
         """The mesh's links, each as `(a, b, cost)`. A two-way link appears once for each direction."""
         with self._family.lock:
-            ground, links = self._follower.ground, self._family.level.links
+            ground, links = self._level_mesh.ground, self._family.level.links
             priced = [(a, b, ground.priced(link.cost, link.kind, MAX_COORDINATE)) for (a, b), link in links.items()]
         return tuple(link for link in priced if link[2] < math.inf)
 
@@ -150,7 +150,7 @@ class NavMesh(MeshEdits, MeshQuestions, Map[Point, PointLike]):
 
         The result follows this mesh's edits for as long as you keep it, and is prepared as this one is.
         """
-        return self._derived(radius_of(r), self._follower.ground.recipe.factors)
+        return self._derived(radius_of(r), self._level_mesh.ground.recipe.factors)
 
     def for_costs(self, factors: Mapping[Any, Number]) -> "NavMesh":
         """Return a read-only mesh on which some kinds of ground cost more or less, for one type of unit.
@@ -161,7 +161,7 @@ class NavMesh(MeshEdits, MeshQuestions, Map[Point, PointLike]):
             factors: A `{kind: factor}` mapping. Areas and links of each kind cost that many times as much, and a factor
                 of 0 closes the kind. Ground with no area is of kind 0.
         """
-        return self._derived(self.radius, product_of(self._follower.ground.recipe.factors, factors_of(factors)))
+        return self._derived(self.radius, product_of(self._level_mesh.ground.recipe.factors, factors_of(factors)))
 
     def _derived(
         self, radius: float, factors: Factors, is_prepared: bool | None = None, tables: Record | None = None
@@ -170,7 +170,7 @@ class NavMesh(MeshEdits, MeshQuestions, Map[Point, PointLike]):
         with self._family.lock:
             if (mesh := self._family.derived.get((radius, factors))) is None:
                 mesh = object.__new__(NavMesh)
-                is_prepared = self._follower.is_prepared if is_prepared is None else is_prepared
+                is_prepared = self._level_mesh.is_prepared if is_prepared is None else is_prepared
                 NavMesh._join(mesh, self._family, source, radius, factors, is_prepared, tables)
                 self._family.derived[radius, factors] = mesh
             return mesh
@@ -187,19 +187,19 @@ class NavMesh(MeshEdits, MeshQuestions, Map[Point, PointLike]):
         if checks.flag(hierarchy, "hierarchy"):
             raise ValueError("a NavMesh has no hierarchy; call prepare() with no arguments")
         with self._family.lock:
-            nodes = int(self._follower.tables.surface.state["nodes"][0])
+            nodes = int(self._level_mesh.tables.surface.state["nodes"][0])
             check_bytes(LANDMARK_BYTES * nodes, checks.integer(max_bytes, "max_bytes", 0))
-            own = self._follower.ground.recipe
-            for follower in self._family.followers:
-                is_sized_from_this = not own.radius and follower.ground.recipe.factors == own.factors != ()
-                if self._parent is None or follower is self._follower or is_sized_from_this:
-                    follower.prepare()
+            own = self._level_mesh.ground.recipe
+            for level_mesh in self._family.level_meshes:
+                is_sized_from_this = not own.radius and level_mesh.ground.recipe.factors == own.factors != ()
+                if self._parent is None or level_mesh is self._level_mesh or is_sized_from_this:
+                    level_mesh.prepare()
 
     def __reduce__(self) -> tuple[object, ...]:
         with self._family.lock:
-            level, is_prepared = self._family.level, self._follower.is_prepared
-            radius, factors = self._follower.ground.recipe
-            tables = self._follower.record() if level.version else None
+            level, is_prepared = self._family.level, self._level_mesh.is_prepared
+            radius, factors = self._level_mesh.ground.recipe
+            tables = self._level_mesh.record() if level.version else None
             if self._parent is not None:
                 arguments = self._parent, radius, is_prepared, tables, dict(factors)
                 return self._restore_radius, arguments, self.__getstate__()
@@ -227,8 +227,8 @@ class NavMesh(MeshEdits, MeshQuestions, Map[Point, PointLike]):
 
 
 def mesh_space_of(value: object) -> MeshSpace | None:
-    return follower_of(value).space if isinstance(value, NavMesh) else None
+    return level_mesh_of(value).space if isinstance(value, NavMesh) else None
 
 
-def follower_of(mesh: NavMesh) -> "Follower":
-    return mesh._follower
+def level_mesh_of(mesh: NavMesh) -> "LevelMesh":
+    return mesh._level_mesh

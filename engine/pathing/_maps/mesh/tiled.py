@@ -13,7 +13,7 @@ from ..grid.placement import Placement
 from ..grid.space import GridSpace
 from .editing import area_traits
 from .family import Family
-from .level import Level, Role, site_of
+from .level import Level, Role, base_of
 from .outlines import Shape
 from .tracing import fences, labelled_ground, labelled_squares, open_squares
 
@@ -75,7 +75,7 @@ def tiled_mesh(
     """A mesh with its areas and links, built once: the level takes them in before any mesh follows it."""
     if not areas and not links:
         return cls(floor, obstacles, radius=radius) if weld is None else cls(floor, obstacles, radius=radius, weld=weld)
-    family = Family(Level(site_of(floor, obstacles, weld)))
+    family = Family(Level(base_of(floor, obstacles, weld)))
     if areas:
         shapes, costs, kinds, _ = zip(*sorted(areas, key=lambda area: area.depth), strict=True)
         family.add(Role.AREA, shapes, lambda count: area_traits(costs, kinds, count), grain)

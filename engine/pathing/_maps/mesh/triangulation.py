@@ -22,8 +22,8 @@ def whole_patch(ground: Ground, labels: DoorLabels) -> Patch:
     """
     for precision in (0, 1 / 64, 1 / 9):
         try:
-            lines = ground.lines_in(None, labels, precision * ground.site.tolerance)
-            return filled(lines, ground.site.tolerance, ground.layers_in(None, labels).of_triangles)
+            lines = ground.lines_in(None, labels, precision * ground.base.tolerance)
+            return filled(lines, ground.base.tolerance, ground.layers_in(None, labels).of_triangles)
         except TRIANGULATION_ERRORS as error:
             cause = error
     raise ValueError(f"this level could not be triangulated ({cause}); round its coordinates to fewer digits")

@@ -10,8 +10,8 @@ from ..._core.saving import WALKERS_FORMAT, Record, pack, unpack
 from ..._core.types import NOWHERE, Floats, Integers, Keys, Mask, Nodes
 from ..._search.calls import call, listing
 from ..._search.snapshot import Snapshot
-from ...kernels.routing.arrays import IN_SIGHT, QUICK_EXPANSIONS
-from ...kernels.surface.nearby import Wanted, list_nearest_footings, list_zones
+from ...kernels.routing.arrays import QUICK_RANGE, QUICK_EXPANSIONS
+from ...kernels.surface.nearby import NodeFilter, list_nearest_footings, list_zones
 from ...kernels.surface.regions import Labels
 from ..voxels.cells import NO_KEYS, cell_of, cells_apart, cells_of, packed
 from ..voxels.space import VoxelSpace
@@ -106,10 +106,10 @@ class SurfaceSpace(SparseSpace):
         """
         if not self.tables.preparation:
             return super().quick_budget(start, goal, is_bare)
-        return QUICK_EXPANSIONS * (is_bare and cells_apart(start, goal) <= IN_SIGHT)
+        return QUICK_EXPANSIONS * (is_bare and cells_apart(start, goal) <= QUICK_RANGE)
 
     def _nearest(self, snapshot: Snapshot, regions: Any, targets: Keys, excluded: Keys) -> Keys:
-        wanted = Wanted(Labels(snapshot.pieces, snapshot.regions), regions, excluded, self.frame.lift)
+        wanted = NodeFilter(Labels(snapshot.pieces, snapshot.regions), regions, excluded, self.frame.lift)
         return np.unique(listing(call, list_nearest_footings, self.footings.footings, wanted, targets, dtype=np.int64))
 
     def _new_pricer(self, snapshot: Any) -> SurfaceRouter:

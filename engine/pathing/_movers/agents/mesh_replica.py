@@ -9,7 +9,7 @@ import shapely
 
 from ..._core.portable import direction
 from ..._core.saving import Record
-from ..._maps.mesh.follower import Follower
+from ..._maps.mesh.level_mesh import LevelMesh
 from ..._maps.mesh.ground import Recipe
 from ..._maps.mesh.level import Feature, Level, Role, records_of
 from ..._maps.mesh.saving import record_of, tables_of
@@ -55,11 +55,11 @@ class Replica:
         self.holders: Holders = record["holders"] if record else {}
         saved = record and record["mesh"]
         features = (_features_of(level, saved) if saved else level.features) | self._obstacles(self.holders)
-        self._follower = Follower(
+        self._level_mesh = LevelMesh(
             level, recipe, saved["prepared"] if saved else is_prepared, saved and saved["tables"], features
         )
         if saved and saved["bare"]:
-            ground = self._follower.ground
+            ground = self._level_mesh.ground
             self._bare = _Bare(
                 tables_of(saved["bare"]["tables"], ground.measures, ground.may_snap), _features_of(level, saved["bare"])
             )
@@ -70,36 +70,36 @@ class Replica:
 
     @property
     def tables(self) -> MeshTables:
-        return self._follower.tables
+        return self._level_mesh.tables
 
     def catch_up(self, is_prepared: bool) -> int:
         """Take in doors and links, and list the other edits as `waiting`."""
-        level, follower = self._level, self._follower
-        if is_prepared and not follower.is_prepared:
-            follower.prepare()
+        level, level_mesh = self._level, self._level_mesh
+        if is_prepared and not level_mesh.is_prepared:
+            level_mesh.prepare()
         if self._version == level.version:
             return 0
         flags, self._version, self._is_rebuilt = _EITHER * self._is_rebuilt, level.version, False
-        if follower.ground.site is not level.site:
-            own = {key: None for key in follower.ground.features if key >= 0}
-            follower.change({**own, **level.features})
+        if level_mesh.ground.base is not level.base:
+            own = {key: None for key in level_mesh.ground.features if key >= 0}
+            level_mesh.change({**own, **level.features})
             flags, self._bare = _EITHER, None
         if switched := self._open_doors ^ level.open_doors:
-            follower.switch(sorted(switched))
+            level_mesh.switch(sorted(switched))
             flags |= MAY_BE_CUT * bool(switched - level.open_doors) | MAY_BE_BEATEN * bool(switched & level.open_doors)
             self._open_doors = level.open_doors.copy()
         if self._links != level.links:
-            wanted, known, self._links = follower.wanted_links(), self.tables.links.costs(), level.links.copy()
+            wanted, known, self._links = level_mesh.wanted_links(), self.tables.links.costs(), level.links.copy()
             if pairs := sorted(pair for pair in wanted | known if wanted.get(pair) != known.get(pair)):
-                follower.change_links(pairs)
+                level_mesh.change_links(pairs)
                 flags = _EITHER
-        self.waiting = sorted(key for key in level.features.keys() ^ follower.ground.features.keys() if key >= 0)
+        self.waiting = sorted(key for key in level.features.keys() ^ level_mesh.ground.features.keys() if key >= 0)
         return flags
 
     def take_edits(self) -> int:
         """Take in a turn's share of the edits that are waiting."""
         count = len(self.waiting) if len(self.waiting) > _MOST_WAITING else math.ceil(len(self.waiting) / _TURNS)
-        self._follower.change(changes := {key: self._level.features.get(key) for key in self.waiting[:count]})
+        self._level_mesh.change(changes := {key: self._level.features.get(key) for key in self.waiting[:count]})
         del self.waiting[:count]
         return (
             MAY_BE_CUT
@@ -109,11 +109,11 @@ class Replica:
 
     def set_holders(self, holders: Holders) -> int:
         """Make exactly these agents obstacles. With none, the mesh goes back to the copy kept from before the first."""
-        follower, gone = self._follower, {~key: None for key, disc in self.holders.items() if holders.get(key) != disc}
+        level_mesh, gone = self._level_mesh, {~key: None for key, disc in self.holders.items() if holders.get(key) != disc}
         if not self.holders:
-            self._bare = _Bare(self.tables.copy(), follower.ground.features.copy())
+            self._bare = _Bare(self.tables.copy(), level_mesh.ground.features.copy())
         if holders or not self._bare or len(gone) == 1:
-            follower.change(
+            level_mesh.change(
                 gone | self._obstacles({key: disc for key, disc in holders.items() if self.holders.get(key) != disc})
             )
         else:
@@ -122,25 +122,25 @@ class Replica:
         return _EITHER if gone else MAY_BE_CUT
 
     def record(self) -> Record:
-        level, follower, mesh = self._level, self._follower, None
-        if follower.ground.site is level.site and not self._is_rebuilt:
+        level, level_mesh, mesh = self._level, self._level_mesh, None
+        if level_mesh.ground.base is level.base and not self._is_rebuilt:
             bare = self._bare and _differences(level, self._bare.features) | {"tables": record_of(self._bare.tables)}
-            mesh = _differences(level, follower.ground.features) | {
-                "tables": follower.record(),
+            mesh = _differences(level, level_mesh.ground.features) | {
+                "tables": level_mesh.record(),
                 "bare": bare,
-                "prepared": follower.is_prepared,
+                "prepared": level_mesh.is_prepared,
             }
         return {"holders": self.holders, "open_doors": sorted(self._open_doors), "mesh": mesh}
 
     def _revert(self, bare: _Bare) -> None:
-        follower = self._follower
-        for key in sorted(follower.ground.features.keys() ^ bare.features.keys()):
-            follower.ground.put(key, bare.features.get(key))
-        bare.tables.set_costs(*follower.ground.cost_range)
-        follower.space.replace(bare.tables)
-        follower.switch(bare.tables.labels.doors)
-        if follower.is_prepared and not len(bare.tables.potentials):
-            follower.prepare()
+        level_mesh = self._level_mesh
+        for key in sorted(level_mesh.ground.features.keys() ^ bare.features.keys()):
+            level_mesh.ground.put(key, bare.features.get(key))
+        bare.tables.set_costs(*level_mesh.ground.cost_range)
+        level_mesh.space.replace(bare.tables)
+        level_mesh.switch(bare.tables.labels.doors)
+        if level_mesh.is_prepared and not len(bare.tables.potentials):
+            level_mesh.prepare()
         self._version, self._links = -1, None
         self.catch_up(False)
 

@@ -8,7 +8,7 @@ import numpy as np
 from ..._core.portable import length
 from ..._core.saving import Record, pack, unpack
 from ..._core.types import Floats
-from ..._maps.mesh.mesh import NavMesh, follower_of
+from ..._maps.mesh.mesh import NavMesh, level_mesh_of
 from ..._maps.mesh.searcher import MeshSearcher
 from ..._maps.mesh.surface import span_of
 from ..._search.calls import call
@@ -36,21 +36,21 @@ class MeshWorld(World):
         if mesh.radius:
             raise ValueError(f"agents need a NavMesh of radius 0, not {mesh.radius:g}; each has a radius of its own")
         self.source, self.classes = mesh, {}
-        self.follower = follower_of(mesh)
-        self.level, self.lock = self.follower.level, self.follower.level.lock
+        self.level_mesh = level_mesh_of(mesh)
+        self.level, self.lock = self.level_mesh.level, self.level_mesh.level.lock
         self.holders: Holders = {}
         self.turn: float = record["turn"] if record else 0.0  # The size of the class that last had a turn
 
     @property
     def span(self) -> float:
-        return span_of(self.follower.tables.surface)
+        return span_of(self.level_mesh.tables.surface)
 
     @property
     def is_behind(self) -> bool:
         return any(each.is_behind for each in self.classes.values())
 
     def sizes_for(self, radii: Floats) -> Floats:
-        if radii.min(initial=math.inf) < 1e4 * self.level.site.tolerance:
+        if radii.min(initial=math.inf) < 1e4 * self.level.base.tolerance:
             raise ValueError(f"a radius of {radii.min():g} is too small beside the coordinates of this mesh")
         if len(self.classes.keys() | set(np.unique(radii).tolist())) <= EXACT_SIZES:
             return radii
@@ -86,8 +86,8 @@ class MeshSizeClass(SizeClass):
     def __init__(self, world: MeshWorld, radius: float, record: Record | None) -> None:
         super().__init__(record)
         self._world = weakref.proxy(world)  # It owns this size class, and a cycle would put off freeing both.
-        recipe = world.follower.ground.recipe._replace(radius=radius * _SLIM)
-        self._replica = Replica(world.level, recipe, world.follower.is_prepared, record)
+        recipe = world.level_mesh.ground.recipe._replace(radius=radius * _SLIM)
+        self._replica = Replica(world.level, recipe, world.level_mesh.is_prepared, record)
         self._pool = unpack(record["pool"], "<f8").reshape(-1, COLUMNS).copy() if record else np.zeros((0, COLUMNS))
         require(np.isfinite(self._pool).all(), "routes")
         self._used, self._is_busy = len(self._pool), bool(record and record["is_busy"])
@@ -105,7 +105,7 @@ class MeshSizeClass(SizeClass):
         return self.is_behind or (self._is_busy and self._replica.holders != self._world.holders)
 
     def catch_up(self) -> None:
-        self._edit_flags |= self._replica.catch_up(self._world.follower.is_prepared)
+        self._edit_flags |= self._replica.catch_up(self._world.level_mesh.is_prepared)
 
     def plan(self, arrays: AgentArrays, events: int) -> None:
         if self.has_turn and self._replica.waiting:
@@ -120,7 +120,7 @@ class MeshSizeClass(SizeClass):
         if (
             is_edited
             or searcher.binding is not self._replica.tables.binding
-            or self._walls_binding is not self._world.follower.tables.binding
+            or self._walls_binding is not self._world.level_mesh.tables.binding
         ):
             self._bind()
         self._is_busy = len(self.rows) > 0 and self._dispatch(arrays, events)
@@ -178,8 +178,8 @@ class MeshSizeClass(SizeClass):
         self._bind()
 
     def _bind(self) -> None:
-        tables, walls = self._replica.tables, self._world.follower.tables
+        tables, walls = self._replica.tables, self._world.level_mesh.tables
         if self._searcher.binding is not tables.binding:
             self._searcher.bind(tables)
-        has_costs = self._world.follower.ground.cost_range != (1, 1) or tables.has_borders
+        has_costs = self._world.level_mesh.ground.cost_range != (1, 1) or tables.has_borders
         self.terrain, self._walls_binding = terrain_of(walls, tables, has_costs, self._pool), walls.binding

@@ -24,7 +24,7 @@ from ...kernels.search.plan import FOUND, RUNNING, START_BLOCKED
 from ..backend import WORKSPACES, Backend, Job, Progress, Started
 from ..batch import run_batch
 from ..options import NO_OPTIONS, Options, Request
-from ..serving import Current, Stale
+from ..serving import Restarting, Stale
 from ..threads import SharedBatch
 from .solver import BY_LENGTH, MeshSolver, pricing_of
 
@@ -153,7 +153,7 @@ class MeshBackend(Backend):
 
     def serve(self, job: Job, progress: Progress | None, started: Started) -> Progress:
         self.size = len(self._space.snapshot.tables.surface.pieces)
-        return progress or (_Stale if job.allows_stale else Current)(self, self.idle(started), job.request)
+        return progress or (_Stale if job.allows_stale else Restarting)(self, self.idle(started), job.request)
 
 
 class _Stale(Stale):

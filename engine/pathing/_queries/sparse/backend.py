@@ -22,7 +22,7 @@ from ...kernels.search.workspace import DONE
 from ...kernels.surface.nodes import find_pair
 from ..backend import Job, Progress, Started
 from ..distances import cost_matrix
-from ..node_backend import GRACE_STEP, NodeBackend
+from ..node_backend import FREE_REPAIR_STEP, NodeBackend
 from ..options import NO_OPTIONS, Options, Request, check_extra, mapped_extra
 from ..sliced import MustFinish, Resumable
 from ..threads import SharedBatch
@@ -231,7 +231,7 @@ class SparseBackend(NodeBackend):
         """
         with self._space.tables.lock:
             is_ready = super().repair(budget, is_wanted) and self._space.tables.plain().connections is not None
-        self._grace += 0 if is_ready else GRACE_STEP
+        self._free_repair += 0 if is_ready else FREE_REPAIR_STEP
         return is_ready
 
     def serve(self, job: Job, progress: Progress | None, started: Started) -> Progress:

@@ -72,7 +72,7 @@ class SparseSolver(NodeSolver):
             if search.router is self._router:
                 self.binding = search.binding
             if search.outcome.status == RUNNING:
-                self._take_stock()
+                self._note_closest()
                 if self._left <= 0:
                     yield 0
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..mesh.predicates import crosses, is_line
 from ..planning.arrays import FOLLOWING, MOST_WITHIN, NONE, UNREACHABLE, WAITING, ahead, ask_for_route, end_of, restart
-from ..planning.ground import fewest_steps, stride
+from ..planning.ground import fewest_steps, move_cost
 from ..planning.groups import keeps_route
 from ..planning.zones import is_in_zone
 from ..runtime.compiler import i64, implements, inline, ix, kernel, subroutine
@@ -234,7 +234,7 @@ def _end_of_link(terrain: Any, agent: Any, index: int) -> tuple[bool, float, flo
     if head == NONE or kind_of_move(terrain, tail, head)[0] != LINK:
         return False, agent.x, agent.y, agent.z
     x, y = middle_of(terrain, head)
-    return agent.waited * agent.speed >= stride(steps, tail, head), x, y, height_of(terrain, head)
+    return agent.waited * agent.speed >= move_cost(steps, tail, head), x, y, height_of(terrain, head)
 
 
 @implements(pass_link, *TERRAINS)
@@ -263,7 +263,7 @@ def _take_odd_move(terrain: Any, agent: Any, route: Any) -> None:
     ):
         (agent.aim_x, agent.aim_y), agent.aim_z, agent.at = _wide_of_corner(terrain, agent, x, y), z, route.left - 1
         if kind == PRICED:
-            agent.step_price = max(stride(steps, tail, head) / far, 1e-3 * terrain.cells.costs[ix(head)])
+            agent.step_price = max(move_cost(steps, tail, head) / far, 1e-3 * terrain.cells.costs[ix(head)])
 
 
 @subroutine

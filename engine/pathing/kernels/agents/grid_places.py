@@ -10,7 +10,7 @@ from ..grid.nearest import look_outward
 from ..grid.rules import OUT
 from ..grid.steps import moves_from, step_cost
 from ..planning.arrays import NONE
-from ..planning.ground import short_offset, stride
+from ..planning.ground import short_offset, move_cost
 from ..planning.zones import leads_to, region_at
 from ..runtime.compiler import i64, implements, ix, subroutine
 from ..search.workspace import NO_MOVE
@@ -46,7 +46,7 @@ def _kind_of_move(terrain: GridTerrain, tail: int, head: int) -> tuple[int, floa
     dx, dy = short_offset(steps, tail, head)
     d, bits = heading(dx, dy), steps.around[ix(tail)]
     is_step = moves_from(steps, tail, NO_MOVE, 0) >> d & 1 != 0 and bits & OPEN != 0
-    if bits & LINKED and stride(steps, tail, head) < (step_cost(steps, tail, head, d) if is_step else np.inf):
+    if bits & LINKED and move_cost(steps, tail, head) < (step_cost(steps, tail, head, d) if is_step else np.inf):
         return LINK, 0.0
     is_priced = is_step and bits & RULED and steps.rules[ix(tail)].priced[OUT] >> d & 1
     return PRICED if is_priced else PLAIN_MOVE if is_step else BROKEN, steps.diagonal if dx * dy else 1.0

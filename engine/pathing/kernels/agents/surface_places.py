@@ -10,7 +10,7 @@ from ..planning.surface_ground import offset_of
 from ..planning.zones import leads_to, region_at
 from ..runtime.compiler import i64, implements, inline, ix, kernel, subroutine
 from ..surface.moves import costs_between
-from ..surface.nearby import Wanted, list_in_box, look_round
+from ..surface.nearby import NodeFilter, list_in_box, look_round
 from ..surface.nodes import node_of
 from ..surface.regions import Labels
 from ..voxels.keys import cell_at, key_at
@@ -122,7 +122,7 @@ def _nearest_cell(terrain: SurfaceTerrain, key: int, regions: Any) -> tuple[int,
     """The open node nearest a cell, in some regions or in any, and its squared distance; or 0."""
     footings, found = terrain.cells.footings, terrain.memo[FOUND_KEY:]
     labels = Labels(terrain.live_map.chunks.pieces, terrain.live_map.chunks.regions)
-    wanted = Wanted(labels, regions, found[:0], terrain.rise / terrain.width)
+    wanted = NodeFilter(labels, regions, found[:0], terrain.rise / terrain.width)
     least, count = look_round(footings, wanted, key, np.inf, found, 0)
     return node_of(footings, found[0]) if count else 0, least
 

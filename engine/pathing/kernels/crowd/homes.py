@@ -6,7 +6,7 @@ import numpy as np
 
 from ..grid.steps import Steps
 from ..planning.arrays import FOLLOWING, NONE, UNMEASURED, ahead, end_of
-from ..planning.ground import TRAP, stride
+from ..planning.ground import TRAP, move_cost
 from ..planning.routes import adopt
 from ..planning.zones import is_in_zone
 from ..runtime.compiler import i64, inline, ix
@@ -134,7 +134,7 @@ def _can_take_over(arrays: CrowdArrays, like: Steps, receiver: Any, unit: Any) -
     steps, tail = steps_of(arrays, like, receiver), i64(receiver.cell)
     for depth in range(2, min(i64(unit.left), _LONGEST_TRADE) + 1):
         head = ahead(arrays.routes, unit, depth)
-        if stride(steps, tail, head) > TRAP * steps.costs[ix(receiver.cell)]:
+        if move_cost(steps, tail, head) > TRAP * steps.costs[ix(receiver.cell)]:
             return False
         tail = head
     return unit.left <= _LONGEST_TRADE and steps.costs[ix(receiver.cell)] < np.inf

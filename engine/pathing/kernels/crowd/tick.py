@@ -14,7 +14,7 @@ import numpy as np
 
 from ..grid.steps import Steps
 from ..planning.arrays import FOLLOWING, NONE, UNREACHABLE, WAITING, ahead, ask_for_route, doubt, end_of
-from ..planning.ground import fetch_around, is_move, row_width, step_taken, stride
+from ..planning.ground import fetch_around, is_move, row_width, step_taken, move_cost
 from ..planning.routes import LOOKAHEAD
 from ..planning.zones import is_in_zone
 from ..runtime.compiler import i64, inline, ix, kernel
@@ -200,7 +200,7 @@ def _move(arrays: CrowdArrays, steps: Steps, row: int) -> None:
     unit = arrays.units[ix(row)]
     cell, to = i64(unit.cell), i64(unit.next)
     follow(arrays, steps, unit, to)
-    ticks = max(stride(steps, cell, to) / unit.speed, 1.0)
+    ticks = max(move_cost(steps, cell, to) / unit.speed, 1.0)
     if unit.leader != NONE and to == unit.home and arrays.units[ix(unit.leader)].busy:  # It keeps its leader's pace.
         ticks = max(ticks, min(arrays.units[ix(unit.leader)].busy + _REACTION, _MOST_SLOWDOWN * ticks))
     unit.busy += ticks

@@ -32,7 +32,7 @@ class Walls(NamedTuple):
     prices: Any
 
 
-def sway_of(radius: float) -> int:
+def spot_reach_of(radius: float) -> int:
     """How many cells away a wall can change a cell's `room`."""
     return int(1.5 * radius + _HALF_DIAGONAL + 0.5) + 1
 
@@ -60,11 +60,11 @@ def _squared_gap(dx: float, dy: float, d: int) -> float:
 
 
 @subroutine
-def _shade(x: int, y: int, d: int, radius: float, sway: int, left: int, top: int, shaded: Any) -> None:
+def _shade(x: int, y: int, d: int, radius: float, spot_reach: int, left: int, top: int, shaded: Any) -> None:
     """Mark the spots that are too near one side of a cell."""
     middle_x, middle_y = x + DX[ix(d)] / 2, y + DY[ix(d)] / 2
-    for v in range(max(y - sway, top), min(y + sway + 1, top + shaded.shape[0])):
-        for u in range(max(x - sway, left), min(x + sway + 1, left + shaded.shape[1])):
+    for v in range(max(y - spot_reach, top), min(y + spot_reach + 1, top + shaded.shape[0])):
+        for u in range(max(x - spot_reach, left), min(x + spot_reach + 1, left + shaded.shape[1])):
             bits = i64(shaded[v - top, u - left])
             if bits & _ALL_SPOTS != _ALL_SPOTS:
                 gap = np.sqrt(_squared_gap(u - middle_x, v - middle_y, d))
@@ -78,14 +78,14 @@ def _shade(x: int, y: int, d: int, radius: float, sway: int, left: int, top: int
 
 
 @kernel
-def measure_room(walls: Walls, radius: float, sway: int, left: int, top: int, shaded: Any, room: Any, out: Any) -> None:
+def measure_room(walls: Walls, radius: float, spot_reach: int, left: int, top: int, shaded: Any, room: Any, out: Any) -> None:
     """Work out the `room` of a patch of cells, and write their costs to `out`. `shaded` is zeros of the same shape."""
     (down, across), lattice = out.shape, walls.lattice
-    for y in range(max(top - sway, -1), min(top + down + sway, lattice.height)):
-        for x in range(max(left - sway, -1), min(left + across + sway, lattice.width)):
+    for y in range(max(top - spot_reach, -1), min(top + down + spot_reach, lattice.height)):
+        for x in range(max(left - spot_reach, -1), min(left + across + spot_reach, lattice.width)):
             for d in (E, S):
                 if _is_shut(walls, x, y, d):
-                    _shade(x, y, d, radius, sway, left, top, shaded)
+                    _shade(x, y, d, radius, spot_reach, left, top, shaded)
     for v in range(down):
         for u in range(across):
             node, bits = (top + v) * lattice.width + left + u, i64(shaded[v, u])

@@ -145,7 +145,7 @@ def note_cuts(lattice: Lattice, chunks: Chunks, edges: Any) -> None:
 
 
 @kernel
-def pretend(lattice: Lattice, chunks: Chunks, around: Any, nodes: Any, is_open: bool) -> None:
+def override_open(lattice: Lattice, chunks: Chunks, around: Any, nodes: Any, is_open: bool) -> None:
     """Count some cells as open or as walls, whatever they cost. `settle` must follow."""
     for node in nodes:
         x, y = cell_of(lattice, node)

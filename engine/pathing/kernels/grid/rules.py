@@ -84,16 +84,16 @@ def first_non_step(lattice: Lattice, ways: int, edges: Any) -> int:
 
 
 @kernel
-def keep_news(lattice: Lattice, ways: int, rules: Any, prices: Any, changes: Any) -> int:
+def keep_real_changes(lattice: Lattice, ways: int, rules: Any, prices: Any, changes: Any) -> int:
     """Move to the front the changes that change something, and count them."""
     count = 0
     for index in range(len(changes)):
-        tail, head, is_news = i64(changes[index].tail), i64(changes[index].head), False
+        tail, head, is_change = i64(changes[index].tail), i64(changes[index].head), False
         found = headings(lattice, ways, tail, head)
         for d in range(8):
-            is_news |= found >> d & 1 != 0 and setting(rules, prices, tail, head, d) != changes[index].cost
+            is_change |= found >> d & 1 != 0 and setting(rules, prices, tail, head, d) != changes[index].cost
         changes[count] = changes[index]
-        count += is_news
+        count += is_change
     return count
 
 

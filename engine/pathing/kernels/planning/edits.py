@@ -8,7 +8,7 @@ from ..grid.lattice import DX, DY, Lattice, cell_of, node_at
 from ..grid.steps import Steps
 from ..runtime.compiler import i64, inline, ix, kernel
 from .arrays import FOLLOWING, Routes, doubt, target_of
-from .ground import span, stride
+from .ground import span, move_cost
 
 NEARBY, DEARER = 1, 2
 _CELLS = 24  # The cells of a route that are checked in the time of an expansion
@@ -42,7 +42,7 @@ def _is_worse(routes: Routes, steps: Steps, route: Any, marks: Any) -> bool:
     tail = i64(route.cell)
     for at in range(route.base + route.left - 1, route.base - 1, -1):
         head = i64(routes.pool[ix(at)])
-        if marks[ix(head)] and (marks[ix(head)] == DEARER or stride(steps, tail, head) == np.inf):
+        if marks[ix(head)] and (marks[ix(head)] == DEARER or move_cost(steps, tail, head) == np.inf):
             return True
         tail = head
     return False

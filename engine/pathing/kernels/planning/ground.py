@@ -119,7 +119,7 @@ def _link_cost(steps: Steps, tail: int, head: int) -> float:
 
 
 @inline
-def stride(steps: Steps, tail: int, head: int) -> float:
+def move_cost(steps: Steps, tail: int, head: int) -> float:
     """The cost of one move, by a step or a link; inf if there is none."""
     dx, dy = short_offset(steps, tail, head)
     d, cost = heading(dx, dy), np.inf
@@ -130,9 +130,9 @@ def stride(steps: Steps, tail: int, head: int) -> float:
 
 @inline
 def is_move(steps: Steps, tail: int, head: int) -> bool:
-    """Is there a step or a link between two cells? Unlike `stride`, it seldom reads their costs."""
+    """Is there a step or a link between two cells? Unlike `move_cost`, it seldom reads their costs."""
     dx, dy = short_offset(steps, tail, head)
-    return legal_moves(steps, tail) >> heading(dx, dy) & 1 != 0 or stride(steps, tail, head) < np.inf
+    return legal_moves(steps, tail) >> heading(dx, dy) & 1 != 0 or move_cost(steps, tail, head) < np.inf
 
 
 @inline
@@ -144,7 +144,7 @@ def cost_at(steps: Steps, cell: int) -> float:
 def planned_cost(steps: Steps, tail: int, head: int) -> float:
     """The cost of a move that was legal when it was chosen. On ordinary ground, that is not checked again."""
     if steps.around[ix(tail)] & (SEAM | LINKED | RULED) or steps.lattice.width < 3:
-        return stride(steps, tail, head)
+        return move_cost(steps, tail, head)
     is_slanting = (abs(head - tail) != 1) & (abs(head - tail) != steps.lattice.width)
     return cost_at(steps, head) * (1 + (steps.diagonal - 1) * is_slanting)
 

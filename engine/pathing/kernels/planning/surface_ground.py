@@ -27,7 +27,7 @@ from .ground import (
     span,
     step_taken,
     straight_walk,
-    stride,
+    move_cost,
 )
 from .interim import guide_mover
 from .zones import LiveMap, list_zone, widest_zone
@@ -94,7 +94,7 @@ def _footings_passed(steps: SurfaceSteps, tail: int, head: int) -> tuple[int, in
     return i64(NONE) if other == NONE else one, other
 
 
-@implements(stride, SurfaceSteps)
+@implements(move_cost, SurfaceSteps)
 @implements(planned_cost, SurfaceSteps)
 def _cost_of_move(steps: SurfaceSteps, tail: int, head: int) -> float:
     step, link = costs_between(steps, tail, head)
@@ -103,7 +103,7 @@ def _cost_of_move(steps: SurfaceSteps, tail: int, head: int) -> float:
 
 @implements(is_move, SurfaceSteps)
 def _is_surface_move(steps: SurfaceSteps, tail: int, head: int) -> bool:
-    return stride(steps, tail, head) < np.inf
+    return move_cost(steps, tail, head) < np.inf
 
 
 @inline

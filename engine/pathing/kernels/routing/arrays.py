@@ -40,7 +40,7 @@ NEEDS_ROWS, NEEDS_METHOD, NEEDS_REGIONS = range(NEEDS_SCRATCH + 1, NEEDS_SCRATCH
 ) = range(13)
 
 ENDLESS = 1 << 60
-IN_SIGHT, QUICK_EXPANSIONS = 5, 96  # Steps to a goal, and the expansions that are then tried before all else
+QUICK_RANGE, QUICK_EXPANSIONS = 5, 96  # Steps to a goal, and the expansions that are then tried before all else
 MOST_ENDS = 2048  # Starts and goals in one query of the tree
 ANY_REGION = -1
 

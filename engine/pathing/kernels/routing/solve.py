@@ -34,7 +34,7 @@ from .arrays import (
     ENDLESS,
     ESTIMATES,
     FLOODED,
-    IN_SIGHT,
+    QUICK_RANGE,
     JUMP,
     LISTED_GOALS,
     NEARBY,
@@ -78,7 +78,7 @@ def _choose_plain_stage(router: Router, status: int, cost: float, length: int, o
         goal = router.query.goals[0] = router.query.option_nodes[0] if query.goal == LISTED_GOALS else query.goal
         status = screen_goal(router, goal) if router.pieces[ix(query.start)] else START_BLOCKED
         query.goals, query.first, query.last = status == RUNNING, 0, 0
-        stage = i64(QUICK_SEARCH) if query.mode < DIRECT and is_any_within(router, IN_SIGHT) else first_stage(router)
+        stage = i64(QUICK_SEARCH) if query.mode < DIRECT and is_any_within(router, QUICK_RANGE) else first_stage(router)
     elif query.stage == QUICK_SEARCH:
         stage = first_stage(router)
     most = (

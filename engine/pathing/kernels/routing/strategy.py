@@ -30,7 +30,7 @@ from .arrays import (
     FLOOD_AT_END,
     FLOOD_BACK,
     FLOODED,
-    IN_SIGHT,
+    QUICK_RANGE,
     JUMP,
     JUMP_IN_TURN,
     LISTED_GOALS,
@@ -179,7 +179,7 @@ def _after_screen(router: Router, status: int, out: Any) -> None:
         fail(router, status)
     elif query.mode >= DIRECT:
         _search_cells(router, SEARCH, ENDLESS)
-    elif is_any_within(router, IN_SIGHT):
+    elif is_any_within(router, QUICK_RANGE):
         _search_cells(router, QUICK_SEARCH, QUICK_EXPANSIONS)
     else:
         _begin_main_stage(router, out)

@@ -23,7 +23,7 @@ class FieldRepair(NamedTuple):
     counts: Any  # int64: the size of the heap, the pushes that are left, and the nodes lost
 
 
-def new_mending(most: int) -> FieldRepair:
+def new_field_repair(most: int) -> FieldRepair:
     return FieldRepair(np.empty(most), np.empty(most, np.int32), np.empty(most, np.int32), np.array([0, most, 0]))
 
 
@@ -86,7 +86,7 @@ def _offer(field: Field, work: FieldRepair, node: int, parent: int, cost: float)
 
 
 @kernel
-def mend_field(
+def repair_field(
     forward: Any, backward: Any, ws: Workspace, field: Field, pieces: Any, edited: Any, work: FieldRepair
 ) -> bool:
     """Repair a flow field after edits.

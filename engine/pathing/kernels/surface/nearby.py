@@ -11,7 +11,7 @@ from .nodes import TILE, Footings, column_at, key_of, next_up, tile_at
 from .regions import Labels
 
 
-class Wanted(NamedTuple):
+class NodeFilter(NamedTuple):
     """A filter on the open nodes that a search for the nearest may return, and how it measures height."""
 
     labels: Labels
@@ -91,7 +91,7 @@ def list_zones(footings: Footings, costs: Any, keys: Any, within: int, out: Any)
 
 @subroutine
 def _look_in_tile(
-    footings: Footings, wanted: Wanted, slot: int, target: int, least: float, out: Any, count: int
+    footings: Footings, wanted: NodeFilter, slot: int, target: int, least: float, out: Any, count: int
 ) -> Any:
     (left, front, _), (to_x, to_y, to_z) = cell_at(footings.corners[ix(slot)]), cell_at(target)
     nearest = max(left - to_x, to_x - left - TILE + 1, 0) ** 2 + max(front - to_y, to_y - front - TILE + 1, 0) ** 2
@@ -108,7 +108,7 @@ def _look_in_tile(
 
 
 @inline
-def look_round(footings: Footings, wanted: Wanted, target: int, least: float, out: Any, count: int) -> Any:
+def look_round(footings: Footings, wanted: NodeFilter, target: int, least: float, out: Any, count: int) -> Any:
     """Add to a list the keys of the wanted nodes nearest a cell, if their squared gap is at most `least`.
 
     Returns that gap and the length of the list, which is begun again for a lesser gap and may have repeats.
@@ -123,7 +123,7 @@ def look_round(footings: Footings, wanted: Wanted, target: int, least: float, ou
 
 
 @kernel
-def list_nearest_footings(footings: Footings, wanted: Wanted, targets: Any, out: Any) -> int:
+def list_nearest_footings(footings: Footings, wanted: NodeFilter, targets: Any, out: Any) -> int:
     """Write the keys of the wanted nodes nearest any target, as many as fit and some twice, and return their number."""
     least, count = np.inf, 0
     for target in targets:

@@ -10,7 +10,7 @@ from ..._core.types import Point
 from .doors import DoorLabels
 from .ground import Ground, Recipe
 from .landmarks import add_landmarks
-from .level import Feature, Level, Role, Site
+from .level import Feature, Level, Role, LevelBase
 from .links import Pair
 from .points import MAX_COORDINATE
 from .saving import record_of, tables_of
@@ -29,7 +29,7 @@ def pair_of(a: Point, b: Point) -> Pair:
     return (a, b) if a < b else (b, a)
 
 
-class Follower:
+class LevelMesh:
     """One mesh of a level, for one radius and set of cost factors, which it keeps up to date with the level's edits.
 
     Features with negative keys belong to this mesh alone, and have already been grown by its radius.
@@ -48,7 +48,7 @@ class Follower:
         features: Changes | None = None,
     ) -> None:
         self.level, self.is_prepared = level, is_prepared
-        self.ground = _ground_of(level.site, recipe, level.features if features is None else features)
+        self.ground = _ground_of(level.base, recipe, level.features if features is None else features)
         saved = tables_of(record, self.ground.measures, self.ground.may_snap) if record else None
         self.space = MeshSpace(self._finished(saved) if saved else self._built())
 
@@ -83,28 +83,28 @@ class Follower:
             self.space.replace(self._built())
 
     def change(self, changes: Changes) -> None:
-        """Take in features, and a new site if the level has one. If that fails, the ground is left as it was."""
-        before, site = self.ground, self.level.site
+        """Take in features, and a new base if the level has one. If that fails, the ground is left as it was."""
+        before, base = self.ground, self.level.base
         changes = {key: feature for key, feature in changes.items() if before.features.get(key) is not feature}
         old = {key: before.features.get(key) for key in changes}
 
         def undo() -> None:  # The ground itself may have been stopped halfway through a feature.
-            self.ground = _ground_of(before.site, before.recipe, {**before.features, **old})
+            self.ground = _ground_of(before.base, before.recipe, {**before.features, **old})
 
         def rebuild() -> MeshTables:
             undo()
             return self._built()
 
-        if site is before.site and not changes:
+        if base is before.base and not changes:
             return
         corners = shapely.count_coordinates([each.shape for each in changes.values() if each])
-        if site is before.site and self._is_worth_patching(len(changes)) and corners <= _MOST_PATCHED:
+        if base is before.base and self._is_worth_patching(len(changes)) and corners <= _MOST_PATCHED:
             self.space.write(lambda tables: self._patch(tables, changes), rebuild)
             return
         tables = self.tables
         try:
-            if site is not before.site:
-                self.ground = _ground_of(site, before.recipe, {**before.features, **changes})
+            if base is not before.base:
+                self.ground = _ground_of(base, before.recipe, {**before.features, **changes})
             _put(self.ground, changes)
             self.space.replace(self._built())
         except BaseException:
@@ -175,6 +175,6 @@ def _put(ground: Ground, changes: Changes) -> None:
             ground.put(key, feature, key < 0)
 
 
-def _ground_of(site: Site, recipe: Recipe, features: Changes) -> Ground:
-    _put(ground := Ground(site, recipe), features)
+def _ground_of(base: LevelBase, recipe: Recipe, features: Changes) -> Ground:
+    _put(ground := Ground(base, recipe), features)
     return ground

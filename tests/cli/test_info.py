@@ -59,3 +59,11 @@ def test_it_names_the_rule_and_warns_in_one_line(fringe):
         assert line.startswith("fringe: warning: a.tmx: ") and line.endswith("with --wall-layer")
     Path("tiles.csv").write_text("-1,-1,4\n")
     assert json.loads(fringe("info --json tiles.csv --empty -1").out)["rule"] == "every value but '-1'"
+
+
+def test_costs_that_were_not_asked_for_are_pointed_out(fringe):
+    mud = tile_layer([[0, 1, 1], [0, 0, 0]], "Mud")
+    mud = mud.replace("<data", '<properties><property name="MoveCost" value="2"/></properties><data')
+    Path("a.tmx").write_text(tmx(tile_layer([[1, 0, 0], [0, 0, 0]], "Walls") + mud))
+    assert "costs    1 (5 cells); to read those in 'movecost', pass --cost-property" in fringe("info a.tmx").out
+    assert "costs    1 (3 cells), 2 (2 cells)\n" in fringe("info a.tmx --cost-property MoveCost").out

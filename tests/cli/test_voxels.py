@@ -124,3 +124,8 @@ def test_a_model_is_baked_as_the_flags_say(fringe):
     assert "needs --cell-size" in fringe("info ramp.obj").err
     assert "--max-slope 20" in fringe(f"info ramp.obj {baking} --max-slope 20").err
     assert "--up does not apply" in fringe("info steps.npy --up y").err
+
+
+def test_an_end_that_is_not_open_gets_the_nearest_that_is(fringe):
+    done = fringe("path --walk steps.npy 0,0,1 2,0,6")
+    assert (done.status, done.out) == (1, "GOAL_BLOCKED\n") and "nearest open one is (2, 0, 4)" in done.err

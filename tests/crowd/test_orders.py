@@ -178,3 +178,13 @@ def test_an_army_uses_the_width_of_a_pass():
     frames, alone = (marching(Grid(costs), cells, (185, 105)).finish() for cells in (starts, (0, 117)))
     lanes = np.bincount(frames[frames[..., 0] == 100][:, 1])
     assert (lanes > 10).sum() >= 6 and len(frames) < 1.4 * len(alone)
+
+
+def test_the_last_of_a_group_goes_right_to_the_goal_when_its_order_is_repeated():
+    crowd = Checked(Grid(np.ones((20, 30))))
+    crowd.move_to(ids := crowd.add([(x, y) for x in range(6) for y in range(7)]), (20, 10))
+    crowd.run(80)
+    crowd.remove(np.delete(ids, steps_apart(crowd.cells, (20, 10)).argmax()))
+    crowd.move_to(crowd.ids, (20, 10))
+    crowd.run(20)
+    assert crowd.cells.tolist() == [[20, 10]]

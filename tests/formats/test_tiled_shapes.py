@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from engine.pathing import load_map
+from engine.pathing import MapFormatError, load_map
 
 from .samples import sketch, tile_layer, tileset, tmx
 
@@ -103,3 +103,30 @@ def test_collision_shapes_join_named_walls_only_on_request(save):
     file = save("a.tmx", tmx(layers, tileset(TRUNK.replace('y="18"', 'y="1"'))))
     assert sketch(load_map(file)) == ".../..#"
     assert sketch(load_map(file, wall_shapes=True)) == "#../..#"
+
+
+def kind_of(value):
+    return f'<properties><property name="Ground" value="{value}"/></properties>'
+
+
+def test_tiles_layers_and_objects_paint_kinds_and_the_topmost_wins(save):
+    tiles = tileset(f'<tile id="0">{kind_of(1)}</tile><tile id="1">{kind_of(255)}</tile>')
+    road = tile_layer([[0, 0, 3], [0, 0, 0]], "Road").replace("<data", kind_of(7) + "<data")
+    ford = f'<objectgroup name="Zones"><object y="16" width="16" height="16">{kind_of(0)}</object></objectgroup>'
+    file = save("a.tmx", tmx(tile_layer([[1, 2, 2], [2, 3, 1]]) + road + ford, tiles))
+    grid = load_map(file, kind_property="ground")
+    assert grid.kinds.tolist() == [[1, 255, 7], [0, 0, 1]] and sketch(grid.for_costs({1: 0})) == "#../..#"
+
+
+def test_kinds_keep_their_tiles_on_a_staggered_map(save):
+    tiles = tileset('<tile id="1">' + kind_of(9).replace("/>", '/><property name="cost" value="3"/>') + "</tile>")
+    text = tmx(tile_layer([[1, 2, 2], [2, 1, 1]]), tiles, orientation="staggered", staggeraxis="y", staggerindex="odd")
+    grid = load_map(save("a.tmx", text), kind_property="ground", cost_property="cost")
+    assert np.array_equal(grid.kinds == 9, grid.costs == 3) and (grid.kinds == 9).sum() == 3
+
+
+@pytest.mark.parametrize("value", ["forest", "256", "-1", "1.5", "nan"])
+def test_a_kind_is_a_whole_number_that_fits_a_byte(save, value):
+    file = save("a.tmx", objects(f'<object width="16" height="16">{kind_of(value)}</object>', "Zones"))
+    with pytest.raises(MapFormatError, match=f"whole number from 0 to 255, but is '{value}' in layer 'Zones'"):
+        load_map(file, kind_property="ground")

@@ -36,7 +36,7 @@ print(sorted({{name for name, _ in forms() - before}}), *{{name for name, _ in b
         ("'graph'", "use_graphs", "dissect", "build_jumps"),
         ("'crowd'", "use_crowds", "tick", "dissect"),
         ("'mesh'", "use_meshes", "travel", "build_jumps"),
-        ("'agents', 'mesh'", "use_agents", "feel_walls", "dissect"),
+        ("'agents', 'mesh'", "use_agents", "gather_walls", "dissect"),
         ("'voxels'", "use_voxels", "paste_box", "build_jumps"),
     ],
 )

@@ -12,7 +12,7 @@ from ..kinds.cases import kind_case
 from ..levels import test_baking
 from ..mesh.levels import Level
 from ..mesh.scenes import Scene
-from ..voxels import test_crowds, test_exactness, test_interface, test_smoothing
+from ..voxels import test_crowds, test_exactness, test_interface, test_sight, test_smoothing
 from ..worlds import random_case, reloaded, rooms, ruled_case
 from .maps import Network
 from .play import Player
@@ -147,6 +147,7 @@ def use_voxels():
         test_crowds.test_a_game_with_edits_and_changing_orders_keeps_the_rules_and_outlasts_saving(seed)
     test_smoothing.test_paths_may_come_in_any_form_and_are_left_as_they_were()
     test_smoothing.test_every_line_can_be_walked_at_no_greater_cost(0)
+    test_sight.test_a_line_is_stopped_by_every_block_that_it_touches(0)
     test_crowds.test_units_and_goals_keep_their_cells_while_the_world_streams_past()
     test_interface.test_a_long_flight_gives_the_same_path_however_it_is_sliced_and_outlives_edits()
     test_interface.test_positions_are_centres_for_fliers_and_feet_for_walkers()

@@ -21,6 +21,7 @@ from .._maps.mesh.probes import areas_of, region_areas
 from .._maps.mesh.space import MeshSpace
 from .._maps.surface.walker_map import WalkerMap
 from .._maps.voxels.voxel_grid import VoxelGrid
+from ..formats._common import listing
 from ..formats._flags import options_in
 from ..formats._load import read_map
 from . import mesh_flags, voxel_facts, voxel_flags
@@ -50,6 +51,8 @@ def run(args: argparse.Namespace) -> int:
         data, grid = read_map(Path(args.map), options_in(args))
         facts = _facts(grid) | {"rule": data.rule}
         lines, draw = _lines(grid, facts), functools.partial(draw_search, grid)
+        if data.unread_costs:
+            lines["costs"] += f"; to read those in {listing(data.unread_costs)}, pass --cost-property"
     if args.picture:
         with replacing(args.picture, inputs=[args.map]) as stream:
             draw().save(stream, "PNG")

@@ -5,9 +5,10 @@ from __future__ import annotations
 import argparse
 import json
 import re
+import sys
 from typing import Any
 
-from .._core.results import Path
+from .._core.results import Path, Status
 from .._queries.finder import Pathfinder
 from . import mesh_flags, voxel_flags
 from .output import counted, replacing
@@ -19,7 +20,7 @@ _WHOLE, _REAL = r"-?\d+", r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("start", metavar="START", help="a cell, or a point of a mesh, as X,Y; a voxel as X,Y,Z")
-    parser.add_argument("goal", metavar="GOAL", help="likewise")
+    parser.add_argument("goal", metavar="GOAL", help="where the path ends, in the same form")
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     parser.add_argument("--picture", metavar="FILE.png", help="draw the map, the cells explored and the path")
     methods = ["auto", "cells", "classic"]
@@ -60,7 +61,12 @@ def _among_voxels(args: argparse.Namespace) -> Path[Any]:
     for role, cell in (("start", start), ("goal", goal)):
         if voxel_flags.are_outside(world, cell):
             raise ValueError(f"{role} {cell} is outside the world, whose cells are {voxel_flags.extent_of(world)}")
-    return Pathfinder(voxels, method=args.method or "auto").find(start, goal)
+    path = Pathfinder(voxels, method=args.method or "auto").find(start, goal)
+    if path.status in (Status.START_BLOCKED, Status.GOAL_BLOCKED):
+        role, cell = ("start", start) if path.status is Status.START_BLOCKED else ("goal", goal)
+        if (nearest := voxels.nearest_open(cell)) is not None:
+            print(f"{role} {cell} is not open; cells have z up, and the nearest open one is {nearest}", file=sys.stderr)
+    return path
 
 
 def _on_mesh(args: argparse.Namespace) -> Path[Any]:

@@ -176,7 +176,8 @@ def node_of(width: int, height: int, cell: Any, role: str) -> int:
     x, y = cell
     if type(x) is not int or type(y) is not int:
         if not (is_integer(x) and is_integer(y)):
-            raise TypeError(f"{role} must be an (x, y) cell of two integers, not {show(cell)}")
+            hint = "; round an agent's position, or give pixels to to_cells()" * isinstance(x, float | np.floating)
+            raise TypeError(f"{role} must be an (x, y) cell of two integers, not {show(cell)}{hint}")
         x, y = int(x), int(y)
     if 0 <= x < width and 0 <= y < height:
         return y * width + x

@@ -110,5 +110,7 @@ def space_of(value: object) -> SearchSpace:
     """Return the `SearchSpace` of a user's map, or raise `TypeError` if the value has none."""
     if isinstance(value, NodeMap):
         return value._search_space
-    advice = "this does not work on a NavMesh" if isinstance(value, Map) else "wrap an array as Grid(array)"
+    advice = (
+        f"this does not work on a {type(value).__name__}" if isinstance(value, Map) else "wrap an array as Grid(array)"
+    )
     raise TypeError(f"expected a map, such as a Grid or a Graph, not {show(value)}; {advice}")

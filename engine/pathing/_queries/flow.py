@@ -35,7 +35,7 @@ from .._search.calls import call, listing
 from .._search.searcher import SearchSpec
 from .._search.snapshot import Snapshot
 from ..kernels.grid.boxes import list_nodes
-from ..kernels.search.field_repair import repair_field, new_field_repair
+from ..kernels.search.field_repair import new_field_repair, repair_field
 from ..kernels.search.fields import Field, follow_field, prime, read_flood, step_each
 from ..kernels.search.plan import RUNNING
 from .steering import directions_at

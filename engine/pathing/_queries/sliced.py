@@ -4,6 +4,7 @@ After an edit, it expands again the cells beside the edit, and it checks its pat
 which cells it passed over, so it starts again once, by cells.
 """
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -22,11 +23,19 @@ def _last_search(router: Router) -> tuple[object, ...] | None:
     return (int(router.state["method"]), np.sort(router.goals).tobytes()) if router.is_in_last_search else None
 
 
+def _rates_of(heuristic: tuple[Any, ...]) -> Iterator[float]:
+    """The floats in a heuristic and in the tuples that it holds, whatever they are called."""
+    for field in heuristic:
+        if isinstance(field, float):
+            yield field
+        elif isinstance(field, tuple):
+            yield from _rates_of(field)
+
+
 def _heuristic_inputs(snapshot: Snapshot) -> tuple[object, ...]:
     """The values that a search's progress depends on, apart from its landmarks and the cells that it has reached."""
-    portals = getattr(snapshot.multi_heuristic, "portals", NOWHERE)
-    rates = [getattr(snapshot.multi_heuristic, name, None) for name in ("octile", "scale")]
-    return snapshot.step, *rates, portals.tobytes()
+    heuristic = snapshot.multi_heuristic
+    return snapshot.step, *_rates_of(heuristic), getattr(heuristic, "portals", NOWHERE).tobytes()
 
 
 class Resumable(Restarting):

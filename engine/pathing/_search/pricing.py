@@ -25,7 +25,8 @@ class MapPricing(abc.ABC):
         return QueryPricing(self).price(tails, heads)
 
     @abc.abstractmethod
-    def price_for(self, query: "QueryPricing", tails: Nodes, heads: Nodes) -> Moves: ...
+    def price_for(self, query: "QueryPricing", tails: Nodes, heads: Nodes) -> Moves:
+        """Price some moves. Their ends are in the form of `Path.cells`, but the query's methods take node numbers."""
 
 
 class QueryPricing:

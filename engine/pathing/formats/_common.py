@@ -77,6 +77,7 @@ class MapData:
     as_drawn: Callable[[], Drawing] | None = None  # For a format with shapes
     rule: str = dataclasses.field(kw_only=True)  # What was taken to be a wall, in words
     kinds: Kinds | None = dataclasses.field(default=None, kw_only=True)  # Of the cells, if the format has any
+    unread_costs: Sequence[str] = dataclasses.field(default=(), kw_only=True)  # Properties that seem to hold costs
     doubts: Sequence[str] = ()  # Other plausible readings of the file. Each becomes a `MapWarning`.
     # Each fence is a pair of points, in the cells on either side of it.
     fences: Floats = dataclasses.field(default_factory=lambda: NO_FENCES)

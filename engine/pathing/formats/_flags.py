@@ -56,6 +56,7 @@ class MapFlags:
         add("--wall-shapes", action=switch, help="Tiled: whether tiles' collision shapes are walls")
         add("--no-walls", dest="wall_layers", action="store_const", const=[], help="Tiled: accept a map with no walls")
         add("--cost-property", metavar="NAME", help="Tiled: the property that holds a cost")
+        add("--kind-property", metavar="NAME", help="Tiled: the property that holds a kind of ground")
         add("--world", metavar="NAME", help="LDtk: the world")
         add("--level", metavar="NAME", help="LDtk: the level, or all")
         add("--depth", type=int, metavar="N", help="LDtk: the depth of the levels")

@@ -70,6 +70,7 @@ class _Options(ReadOptions, total=False):
     wrap: Wrap | None
     layout: Layout | None
     fences: bool | None
+    kind_property: str | None
 
 
 @overload
@@ -100,6 +101,7 @@ def load_map(
     walkable_property: str | None = None,
     fences: bool | None = None,
     depth: int | Literal["all"] | None = None,
+    kind_property: str | None = None,
 ) -> Grid | HexGrid | Floors:
     """Read a map file as a `Grid`, or as a `HexGrid` if its cells are hexagons.
 
@@ -119,6 +121,7 @@ def load_map(
         walkable_property: For Tiled, a property that marks a wall where it is false.
         wall_shapes: For Tiled, whether tiles' collision shapes are walls.
         cost_property: For Tiled, the property that holds costs.
+        kind_property: For Tiled, the property that holds kinds of ground, which are numbers from 0 to 255.
         fences: For Tiled, pass False to have a line between cells block cells, instead of becoming a fence.
         world: For LDtk, the world to read.
         level: For LDtk, the level to read. `"all"` reads all the levels at one `depth`.
@@ -137,7 +140,7 @@ def load_map(
     )
     options |= _given(wall_property=wall_property, wall_layers=wall_layers, wall_shapes=wall_shapes)
     options |= _given(wall_class=wall_class, walkable_property=walkable_property, fences=fences, depth=depth)
-    options |= _given(cost_property=cost_property, layout=layout)
+    options |= _given(cost_property=cost_property, kind_property=kind_property, layout=layout)
     return read_map(Path(file), options | _given(diagonal=diagonal, diagonal_cost=diagonal_cost, wrap=wrap))[1]
 
 

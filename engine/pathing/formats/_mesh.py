@@ -15,7 +15,7 @@ from ._common import Drawing, MapData, blamed_on
 from ._faces import read_faces
 from ._load import MOVE_OPTIONS, ReadOptions, read_map
 
-_GRID_OPTIONS = (*MOVE_OPTIONS, "fences")
+_GRID_OPTIONS = (*MOVE_OPTIONS, "fences", "kind_property")
 
 
 class MeshOptions(ReadOptions, total=False):
@@ -33,9 +33,9 @@ def load_mesh(file: str | os.PathLike[str], *, radius: Number = 0.0, **options: 
 
     Args:
         radius: The radius of the units, as for `NavMesh`.
-        options: The options of `load_map`, except for its rules of movement. With `costs` or `cost_property`, the mesh
-            has the costs and kinds that the grid would have, and `costs={}` keeps a file's own. With neither, all its
-            ground costs 1.
+        options: The options of `load_map`, except for its rules of movement, `fences` and `kind_property`. With `costs`
+            or `cost_property`, the mesh has the costs and kinds that the grid would have, and `costs={}` keeps a file's
+            own. With neither, all its ground costs 1.
     """
     return read_mesh(Path(file), radius, dict(options))[0]
 

@@ -39,7 +39,7 @@ class Derivation(abc.ABC):
     """The rule that gives a derived grid its costs, edges and links, from those of the grid that it follows.
 
     Its methods only work out what is new. `GridEditor` writes that, and passes it on to the derived grid's own
-    followers.
+    dependents.
     """
 
     @abc.abstractmethod

@@ -29,13 +29,22 @@ class Disc(Derivation):
 
     def reach(self, lattice: Lattice, box: Box) -> list[Box]:
         spot_reach, (x0, y0, x1, y1) = spot_reach_of(self.radius), box
-        return [(max(x0 - spot_reach, 0), max(y0 - spot_reach, 0), min(x1 + spot_reach, lattice.width), min(y1 + spot_reach, lattice.height))]
+        return [
+            (
+                max(x0 - spot_reach, 0),
+                max(y0 - spot_reach, 0),
+                min(x1 + spot_reach, lattice.width),
+                min(y1 + spot_reach, lattice.height),
+            )
+        ]
 
     def costs_in(self, source: GridTables, box: Box) -> Floats:
         """The costs inside a box. This brings `room` up to date there too."""
         (left, top, right, bottom), spot_reach = box, spot_reach_of(self.radius)
         costs = np.empty((bottom - top, right - left))
-        measure_room(_walls_of(source), self.radius, spot_reach, left, top, np.zeros(costs.shape, np.int32), self.room, costs)
+        measure_room(
+            _walls_of(source), self.radius, spot_reach, left, top, np.zeros(costs.shape, np.int32), self.room, costs
+        )
         return costs
 
     def new_edges(self, source: GridTables, derived: GridTables, change: Change) -> EdgeTable:

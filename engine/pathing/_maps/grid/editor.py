@@ -26,7 +26,7 @@ def _box_round(mask: Mask) -> Box:
 
 
 class GridEditor:
-    """Writes checked edits into a grid's tables, and passes them on to its followers: the grids derived from it.
+    """Writes checked edits into a grid's tables, and passes them on to its dependents: the grids derived from it.
 
     Each edit retires every snapshot that it may change before it writes anything, since retiring can be refused.
     """
@@ -34,32 +34,32 @@ class GridEditor:
     def __init__(self, tables: GridTables, kinds: GridKinds) -> None:
         self.tables, self._kinds = tables, kinds
         # The editors of derived grids, each with its rule, for as long as anything uses them
-        self._followers: weakref.WeakKeyDictionary[GridEditor, Derivation] = weakref.WeakKeyDictionary()
-        self._has_followers = False  # Has it ever had one? This is quicker to test than the weak dictionary.
+        self._dependents: weakref.WeakKeyDictionary[GridEditor, Derivation] = weakref.WeakKeyDictionary()
+        self._has_dependents = False  # Has it ever had one? This is quicker to test than the weak dictionary.
         self.two_way: set[tuple[int, int]] = set()  # Both directions of the links that were added as one.
 
-    def add_follower(self, follower: "GridEditor", derivation: Derivation) -> None:
+    def add_dependent(self, dependent: "GridEditor", derivation: Derivation) -> None:
         """Give a new derived grid its edges, links and preparation, and keep it in step from now on.
 
         It must have its costs already. The two grids then share one lock.
         """
-        tables, own = self.tables, follower.tables
+        tables, own = self.tables, dependent.tables
         own.lock, own.edits = tables.lock, tables.edits
         whole = Change(edges=tables.rules.edges.table(), cover=[(0, 0, tables.lattice.width, tables.lattice.height)])
         if len(edges := derivation.new_edges(tables, own, whole)):
             own.set_edges(edges)
-        own.set_links(follower.links_from(derivation, tables.link_costs))
+        own.set_links(dependent.links_from(derivation, tables.link_costs))
         own.prepare_like(tables)
-        self._followers[follower], self._has_followers = derivation, True
+        self._dependents[dependent], self._has_dependents = derivation, True
 
     def descendants(self) -> list[GridTables]:
         """The tables of every grid that is derived from this one, directly or not. Each comes after its parent."""
         found: list[GridTables] = []
-        for follower in self._followers if self._has_followers else ():
-            found += [follower.tables, *follower.descendants()]
+        for dependent in self._dependents if self._has_dependents else ():
+            found += [dependent.tables, *dependent.descendants()]
         return found
 
-    def prepare_followers(self, hierarchy: bool, max_bytes: int) -> None:
+    def prepare_dependents(self, hierarchy: bool, max_bytes: int) -> None:
         """Prepare the derived grids. One whose hierarchy would be too big does without."""
         for tables in self.descendants():
             try:
@@ -73,7 +73,7 @@ class GridEditor:
             if tables.costs.item(node) != cost:
                 self._retire_all()
                 tables.write_cell(node, cost)
-                if self._has_followers:
+                if self._has_dependents:
                     self._pass_on(Change(one_node(node), cover=[box_of(tables.lattice, node)]))
             self._count_edit()
 
@@ -136,7 +136,7 @@ class GridEditor:
             tables.set_edges(edges)
         if links := self.links_from(derivation, change.links):
             tables.set_links(links)
-        if self._has_followers:
+        if self._has_dependents:
             self._pass_on(Change(nodes, edges, links))
 
     def links_from(
@@ -147,7 +147,7 @@ class GridEditor:
         return {pair: cost for pair, cost in costs if cost != own.get(pair, math.inf)}
 
     def _paste(self, box: Box, costs: Floats, differs: Mask, count: int) -> Change:
-        """Write the `count` costs that differ. The change lists their nodes only if a follower may want them."""
+        """Write the `count` costs that differ. The change lists their nodes only if a dependent may want them."""
         tables, (left, top, right, bottom) = self.tables, _box_round(differs)
         box, part = (box[0] + left, box[1] + top, box[0] + right, box[1] + bottom), np.s_[top:bottom, left:right]
         costs, differs = costs[part], differs[part]
@@ -156,7 +156,7 @@ class GridEditor:
             tables.write_cells(nodes := (rows + box[1]) * tables.lattice.width + columns + box[0], costs[differs])
             return Change(nodes)
         tables.write(box, costs)
-        return Change(nodes_in(tables.lattice, box)[differs.ravel()] if self._has_followers else NOWHERE, cover=[box])
+        return Change(nodes_in(tables.lattice, box)[differs.ravel()] if self._has_dependents else NOWHERE, cover=[box])
 
     def _write_kinds(self, nodes: Integers, kinds: Kinds) -> Integers:
         """Write kinds, and return the nodes to which they are new."""
@@ -184,16 +184,16 @@ class GridEditor:
         self._count_edit()
 
     def _pass_on(self, change: Change) -> None:
-        if self._has_followers and (len(change.nodes) or len(change.edges) or change.links):
-            for follower, derivation in list(self._followers.items()):
-                follower.follow(self.tables, derivation, change)
+        if self._has_dependents and (len(change.nodes) or len(change.edges) or change.links):
+            for dependent, derivation in list(self._dependents.items()):
+                dependent.follow(self.tables, derivation, change)
 
     def _retire_all(self) -> None:
         self.tables.retire()
-        for tables in self.descendants() if self._has_followers else ():
+        for tables in self.descendants() if self._has_dependents else ():
             tables.retire()
 
     def _count_edit(self) -> None:
         self.tables.edits += 1
-        for tables in self.descendants() if self._has_followers else ():
+        for tables in self.descendants() if self._has_dependents else ():
             tables.edits += 1

@@ -96,7 +96,7 @@ class Family:
                 self._spaces[recipe] = space
             return space
 
-    def build_followers(self, recipe: Recipe) -> None:
+    def build_dependents(self, recipe: Recipe) -> None:
         """Give spaces to the members derived from one that is about to be prepared. For a holder of the lock."""
         for own, member in list(self._members.items()):
             if recipe in (SOURCE, own.parent):

@@ -8,7 +8,15 @@ from numpy.typing import NDArray
 
 from ..._core.types import NO_COSTS, EdgeTable
 from ...kernels.grid.lattice import Lattice
-from ...kernels.grid.rules import NO_PRICES, NO_RULES, RULE, first_non_step, keep_real_changes, list_one_ways, write_rules
+from ...kernels.grid.rules import (
+    NO_PRICES,
+    NO_RULES,
+    RULE,
+    first_non_step,
+    keep_real_changes,
+    list_one_ways,
+    write_rules,
+)
 from ...kernels.search.sources import CLOSED
 from ..edges import NO_EDGES, joined, last_of_each, unsorted_edges
 from .edge_set import NO_EDGE_SET, EdgeSet

@@ -209,7 +209,7 @@ class GridSpace(SearchSpace):
         costs = derivation.costs_in(self.tables, (0, 0, self.width, self.height))
         space = type(self)(self.map_shaped(costs) < np.inf, options, None, unit_size, self)
         space.tables.costs[...], space.derivation = costs, derivation  # Unchecked, since they are not a user's
-        self.editor.add_follower(space.editor, derivation)
+        self.editor.add_dependent(space.editor, derivation)
         return space
 
     def links(self) -> list[Link]:

@@ -345,9 +345,9 @@ class TileMap(Placed, NodeMap[AnyCell, CellLike]):
 
     def _prepare(self, hierarchy: bool, max_bytes: int) -> None:
         with self._search_space.tables.lock:
-            self._grid_family.build_followers(self._grid_recipe)
+            self._grid_family.build_dependents(self._grid_recipe)
             super()._prepare(hierarchy, max_bytes)
-            self._search_space.editor.prepare_followers(hierarchy, max_bytes)
+            self._search_space.editor.prepare_dependents(hierarchy, max_bytes)
 
     def _record(self) -> Record:
         return {**super()._record(), "placement": dataclasses.asdict(self._placement)}

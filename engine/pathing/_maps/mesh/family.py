@@ -9,9 +9,9 @@ from typing import Any
 from ..._core.saving import Record
 from ..._core.types import Point
 from . import polygons
-from .level_mesh import Changes, LevelMesh, pair_of
 from .ground import Recipe
-from .level import Level, Link, Role, LevelBase
+from .level import Level, LevelBase, Link, Role
+from .level_mesh import Changes, LevelMesh, pair_of
 
 Ends = tuple[Point, Point]
 

@@ -15,7 +15,7 @@ from .doors import DoorLabels
 from .indexes import Floor, ShapeIndex, within
 from .joining import NO_LINES, Linework
 from .layers import GroundLayers, lines_between
-from .level import Feature, Role, LevelBase
+from .level import Feature, LevelBase, Role
 from .margins import margin_of
 from .outlines import Shape, plain, united, walls_of, without
 from .polygons import check_vertices

@@ -213,7 +213,9 @@ class Level:
     @classmethod
     def from_record(cls, record: Record) -> Self:
         floor, blocks = shapely.from_wkb(record["floor"]), shapely.from_wkb(np.array(record["blocks"], object))
-        level = cls(LevelBase(floor, blocks, record["bounds"] or _bounds_of(floor), record["tolerance"], record["grain"]))
+        level = cls(
+            LevelBase(floor, blocks, record["bounds"] or _bounds_of(floor), record["tolerance"], record["grain"])
+        )
         level.put({key: Feature.from_record(saved) for key, saved in record["features"].items()})
         level.links = {pair: Link(*link) for pair, link in record["links"].items()}
         level.open_doors = set(record["open_doors"])

@@ -10,7 +10,7 @@ from ..._core.types import Point
 from .doors import DoorLabels
 from .ground import Ground, Recipe
 from .landmarks import add_landmarks
-from .level import Feature, Level, Role, LevelBase
+from .level import Feature, Level, LevelBase, Role
 from .links import Pair
 from .points import MAX_COORDINATE
 from .saving import record_of, tables_of

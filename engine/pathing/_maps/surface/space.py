@@ -10,7 +10,7 @@ from ..._core.saving import WALKERS_FORMAT, Record, pack, unpack
 from ..._core.types import NOWHERE, Floats, Integers, Keys, Mask, Nodes
 from ..._search.calls import call, listing
 from ..._search.snapshot import Snapshot
-from ...kernels.routing.arrays import QUICK_RANGE, QUICK_EXPANSIONS
+from ...kernels.routing.arrays import QUICK_EXPANSIONS, QUICK_RANGE
 from ...kernels.surface.nearby import NodeFilter, list_nearest_footings, list_zones
 from ...kernels.surface.regions import Labels
 from ..voxels.cells import NO_KEYS, cell_of, cells_apart, cells_of, packed
@@ -44,7 +44,7 @@ class SurfaceSpace(SparseSpace):
         super().__init__(world.store, world.frame, tables)
         if record:
             tables.restore_preparation(record)
-        world.followers.add(tables)
+        world.dependents.add(tables)
 
     @staticmethod
     def walker_in(record: Record, world: VoxelSpace, what: str) -> Walker:

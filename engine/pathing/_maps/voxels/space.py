@@ -27,7 +27,7 @@ from .tables import AirTables, FlierRouter
 MAX_ZONE = 2**24  # The cells on the rims of the zones of one query
 
 
-class Follower(Protocol):
+class Dependent(Protocol):
     """The tables of a map that is derived from the blocks."""
 
     def retire(self) -> None: ...
@@ -40,7 +40,7 @@ class Follower(Protocol):
 
 
 class VoxelSpace(SparseSpace):
-    """The blocks and links of a world. Edits are passed on to its `followers`, which share its lock."""
+    """The blocks and links of a world. Edits are passed on to its `dependents`, which share its lock."""
 
     tables: AirTables
     numbers_are_shared = False
@@ -48,7 +48,7 @@ class VoxelSpace(SparseSpace):
     def __init__(self, store: BlockStore, frame: Frame, steep: int | None = None) -> None:
         self.links, self.edits = Links(), 0
         self.steep = steep  # The kind of block that walkers cannot stand on unless they are told so
-        self.followers: weakref.WeakSet[Follower] = weakref.WeakSet()
+        self.dependents: weakref.WeakSet[Dependent] = weakref.WeakSet()
         super().__init__(store, frame, AirTables(store, self.links))
 
     def set_blocks(self, keys: Keys, values: Kinds) -> None:
@@ -97,17 +97,17 @@ class VoxelSpace(SparseSpace):
     @contextlib.contextmanager
     def _editing(self, boxes: Boxes, *, whole: Boxes | None = None, is_sky_lost: bool = False) -> Iterator[None]:
         """Make an edit of blocks inside some boxes, and perhaps of the sky in a larger one."""
-        followers = list(self.followers)
+        dependents = list(self.dependents)
         self.tables.retire()  # That may be refused, so it comes before all else.
-        for follower in followers:
-            follower.retire()
+        for dependent in dependents:
+            dependent.retire()
         self.tables.note(boxes if whole is None else whole, is_sky_lost=is_sky_lost)
-        for follower in followers:
-            follower.expect(boxes)
+        for dependent in dependents:
+            dependent.expect(boxes)
         self.edits += 1
         yield
-        for follower in followers:
-            follower.settle()
+        for dependent in dependents:
+            dependent.settle()
 
     def fewest_steps(self, origin: int, nodes: Any) -> int:
         return int(abs(cells_of(nodes) - cell_of(origin)).max(axis=1).argmin())

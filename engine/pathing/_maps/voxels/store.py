@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._core.saving import Record, pack, unpack
-from ..._core.types import Keys, Kinds
+from ..._core.types import Keys, Kinds, Mask
 from ..._search.calls import call
 from ...kernels.voxels.blocks import (
     ALL_AIR,
@@ -19,6 +19,7 @@ from ...kernels.voxels.blocks import (
     write_blocks,
 )
 from ...kernels.voxels.keys import BIAS, ENTRY, rehash
+from ...kernels.voxels.sight import see_through_air
 from .cells import MAX_COORDINATE, cells_of, corners_of, count_cubes, cubes_in, overlap, packed
 
 MAX_BRICKS = 2**23  # That is 4.3 billion voxels that differ from the sky.
@@ -68,6 +69,11 @@ class BlockStore:
     def read(self, keys: Keys) -> NDArray[np.int16]:
         call(read_blocks, self.blocks, keys, values := np.empty(len(keys), np.int16))
         return values
+
+    def are_in_sight(self, ends: Keys) -> Mask:
+        """Whether each of `(n, 2)` pairs of keys has nothing but air between them."""
+        call(see_through_air, self.blocks, np.ascontiguousarray(ends), verdicts := np.empty(len(ends), bool))
+        return verdicts
 
     def check_room(self, bricks: int) -> None:
         """Refuse an edit that might add so many bricks, if the world would then be too big."""

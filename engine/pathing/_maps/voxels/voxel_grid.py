@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from ..._core import checks
 from ..._core.checks import show
 from ..._core.saving import Record
-from ..._core.types import CellLike, CellsLike, Diagonal, Integer, Kinds, KindsLike, Number, Numbers
+from ..._core.types import CellLike, CellsLike, Diagonal, Integer, Kinds, KindsLike, Mask, Number, Numbers
 from ...kernels.voxels.blocks import BRICK
 from ..base import space_of
 from ..surface.space import SurfaceSpace
@@ -143,6 +143,22 @@ class VoxelGrid(VoxelMap):
         with space.tables.lock:
             values = space.store.read(keys)
         return int(values[0]) if space.is_one(cells) else values
+
+    @overload
+    def line_of_sight(self, a: Sequence[Integer], b: Sequence[Integer]) -> bool: ...  # type: ignore[overload-overlap]
+    @overload
+    def line_of_sight(self, a: CellsLike, b: CellsLike) -> Mask: ...
+    def line_of_sight(self, a: CellsLike, b: CellsLike) -> bool | Mask:
+        """Return whether the line between the centres of two cells touches nothing but air.
+
+        A flier can take such a line. A block stops one that only touches its edge or corner. Many lines give an array
+        of booleans.
+        """
+        space = self._search_space
+        ends = space.pairs(a, b, ("a", "b"))
+        with space.tables.lock:
+            verdicts = space.store.are_in_sight(ends)
+        return bool(verdicts[0]) if space.is_one(a) and space.is_one(b) else verdicts
 
     def set_region(self, corner: CellLike, blocks: ArrayLike) -> None:
         """Paste an array of blocks, indexed `[z, y, x]`, with its first voxel at `corner`. It may lie anywhere."""

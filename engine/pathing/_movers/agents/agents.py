@@ -122,11 +122,13 @@ class Agents:
         """Send agents to gather at one goal, or to one goal each.
 
         If a goal is in a wall, each agent goes to the wall on its own side. If it is off the map, they go as near as
-        they fit. Either way they have then `arrived`. If walls or agents that hold cut them off from it, they go as
-        near as they can, are `stuck`, and go on when a way opens.
+        they fit. Either way they have then `arrived`, so repeat the order if the wall is later removed. If walls or
+        agents that hold cut them off from the goal, they go as near as they can, are `stuck`, and go on when a way
+        opens.
 
         Args:
-            within: They stop once their centres are this near the goal. Any that find no room there are `stuck`.
+            within: They stop once their centres are this near the goal. If all that room is inside a wall, they stop at
+                the wall. Any that find no place are `stuck`.
             formation: Keep the group's shape, on the way and at the goal, where there is room. The shape is the one
                 that they have when the order is given or queued, or that of their formation if they are marching in
                 one. They march at the pace of their slowest. If one is removed, gets another order or has a speed of 0,

@@ -9,9 +9,9 @@ import shapely
 
 from ..._core.portable import direction
 from ..._core.saving import Record
-from ..._maps.mesh.level_mesh import LevelMesh
 from ..._maps.mesh.ground import Recipe
 from ..._maps.mesh.level import Feature, Level, Role, records_of
+from ..._maps.mesh.level_mesh import LevelMesh
 from ..._maps.mesh.saving import record_of, tables_of
 from ..._maps.mesh.tables import MeshTables
 from ...kernels.agents.mesh_routes import MAY_BE_BEATEN, MAY_BE_CUT
@@ -109,7 +109,10 @@ class Replica:
 
     def set_holders(self, holders: Holders) -> int:
         """Make exactly these agents obstacles. With none, the mesh goes back to the copy kept from before the first."""
-        level_mesh, gone = self._level_mesh, {~key: None for key, disc in self.holders.items() if holders.get(key) != disc}
+        level_mesh, gone = (
+            self._level_mesh,
+            {~key: None for key, disc in self.holders.items() if holders.get(key) != disc},
+        )
         if not self.holders:
             self._bare = _Bare(self.tables.copy(), level_mesh.ground.features.copy())
         if holders or not self._bare or len(gone) == 1:

@@ -260,7 +260,7 @@ class AgentStore:
             longest = min([each.guide(self.arrays, seconds, shortest, left == whole) for each in classes])
             seconds = left / max(math.ceil(left / max(longest, shortest) - 1e-9), 1)
             for size_class in classes:
-                size_class.feel_walls(self.arrays, seconds)
+                size_class.gather_walls(self.arrays, seconds)
             turned = [each.drive(self.arrays, seconds) for each in classes if self._has_vehicles]
             while (outcome := call(move, self.arrays, seconds))[0] > len(self.arrays.contacts):
                 self.arrays = self.arrays._replace(contacts=np.empty(2 * outcome[0], CONTACT))

@@ -16,7 +16,7 @@ from ...kernels.agents.mesh_planning import plan_routes
 from ...kernels.agents.mesh_routes import COLUMNS
 from ...kernels.agents.terrain import WALL_PIECE
 from ...kernels.agents.vehicles import drive
-from ...kernels.agents.walls import feel_walls
+from ...kernels.agents.walls import gather_walls
 from .agents import Agents
 from .mesh_terrain import terrain_of
 from .store import new_arrays
@@ -50,7 +50,7 @@ def _use_mesh() -> None:
     call(decide, terrain, arrays, rows, cursors, 0)
     call(plan_routes, terrain, searcher.loop(), searcher.ws, arrays, rows, cursors, searcher.out, 0, 0)
     call(guide, terrain, arrays, rows, cursors, 0.1, 0.1, 0, True)
-    call(feel_walls, terrain, arrays, rows, 0.1, np.zeros(8, WALL_PIECE))
+    call(gather_walls, terrain, arrays, rows, 0.1, np.zeros(8, WALL_PIECE))
     call(drive, terrain, arrays, rows, 0.1)
 
 

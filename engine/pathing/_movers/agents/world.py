@@ -19,7 +19,7 @@ from ...kernels.agents.decisions import decide
 from ...kernels.agents.guidance import dispatch, guide
 from ...kernels.agents.terrain import WALL_PIECE
 from ...kernels.agents.vehicles import drive
-from ...kernels.agents.walls import feel_walls
+from ...kernels.agents.walls import gather_walls
 from ..planning.planner import usual_budget
 from ..planning.record import are_nodes, require
 from ..roster import Rows
@@ -105,8 +105,8 @@ class SizeClass(abc.ABC):
         limits = seconds, shortest, self._line_budget, is_first
         return call(guide, self.terrain, arrays, self.rows, self._cursors, *limits)
 
-    def feel_walls(self, arrays: AgentArrays, seconds: float) -> None:
-        while needed := call(feel_walls, self.terrain, arrays, self.rows, seconds, self._walls):
+    def gather_walls(self, arrays: AgentArrays, seconds: float) -> None:
+        while needed := call(gather_walls, self.terrain, arrays, self.rows, seconds, self._walls):
             self._walls = np.zeros(2 * needed, WALL_PIECE)
 
     def drive(self, arrays: AgentArrays, seconds: float) -> bool:

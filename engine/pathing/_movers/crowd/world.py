@@ -38,7 +38,8 @@ def space_for_crowd(grid: object) -> Any:
     if isinstance(space, VoxelSpace):
         raise TypeError("a Crowd walks, so give it the map from for_walkers(); for fliers, use a PathQueue")
     if not isinstance(space, GridSpace):
-        raise TypeError("a Crowd needs a Grid or a HexGrid, not a Graph; on a Graph, use a PathQueue or a FlowField")
+        name = type(grid).__name__
+        raise TypeError(f"a Crowd needs a map of cells, not a {name}; on a {name}, use a PathQueue or a FlowField")
     return space
 
 

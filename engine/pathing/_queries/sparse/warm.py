@@ -50,6 +50,7 @@ def _use_options(walks: bool) -> None:
     finder.reachable(START, 1).path_to(START)
     if walks:
         either.smooth(finder.find(START, GOAL), blocked=GOAL)
+    world.line_of_sight(START, GOAL)
     world.set_block((5, 5, 1), 1)
     world.unload((7, 7, 0), (1, 1, 1))
     either.is_clear(field.path_from(field.next_cells(START)))

@@ -55,7 +55,7 @@ def _main_rules(tiled: TiledMap, rules: Rules, may_use_shapes: bool) -> Rules:
 
 def by_default(tiled: TiledMap, rules: Rules, may_use_shapes: bool) -> tuple[Painting, list[str]]:
     """Paint a map when no option says where its walls are. Also returns warnings about other plausible readings."""
-    if not (rules.cost_property or rules.shapes):
+    if not (rules.cost_property or rules.kind_property or rules.shapes):
         tiled.do_without_missing_tilesets()
     rules = _with_layers(
         tiled, _main_rules(tiled, rules, may_use_shapes), frozenset(filter(_is_blocking, tiled.layers))

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import dataclasses
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..._core.kinds import MAX_KIND
+from ..._core.types import Kinds
 from ..._maps.grid.placement import Points
 from .._common import NO_FENCES, OTHER_WALL_NAMES, WALL_NAMES, MapFormatError
 from .frame import Frame, frame_of
@@ -36,7 +38,7 @@ def _is_set(value: object) -> bool:
 
 @dataclasses.dataclass(frozen=True)
 class Rules:
-    """What counts as a wall, and where costs come from. Names are in lower case."""
+    """What counts as a wall, and where costs and kinds come from. Names are in lower case."""
 
     layers: frozenset[Layer] = frozenset()  # Everything in these is a wall.
     mixed_layers: frozenset[Layer] = frozenset()  # In these, each object with no name or class is a wall.
@@ -47,17 +49,19 @@ class Rules:
     shapes: bool = False
     fences: bool = True
     cost_property: str | None = None
+    kind_property: str | None = None
 
     @property
     def need_tilesets(self) -> bool:
         marks = self.properties | self.walkable_properties | self.object_labels | self.tile_labels
-        return bool(marks or self.shapes or self.cost_property)
+        return bool(marks or self.shapes or self.cost_property or self.kind_property)
 
 
 class Painting(NamedTuple):
-    """The result of painting a map by some rules: its costs and fences, and where its walls came from."""
+    """The result of painting a map by some rules: its costs, kinds and fences, and where its walls came from."""
 
     costs: NDArray[np.float64]
+    kinds: Kinds
     fences: Points
     frame: Frame
     rules: Rules
@@ -81,7 +85,9 @@ def paint(tiled: TiledMap, rules: Rules, frame: Frame | None = None) -> Painting
     is_infinite = str(tiled.node.get("infinite")).lower() in ("1", "true")
     if frame is None and is_infinite and (whole := frame_of(tiled, painter.objects)).size != painter.frame.size:
         return paint(tiled, rules, whole)
-    return Painting(costs, np.concatenate(painter.fences), painter.frame, rules, painter.sources, painter.reasons)
+    return Painting(
+        costs, painter.kinds, np.concatenate(painter.fences), painter.frame, rules, painter.sources, painter.reasons
+    )
 
 
 class _Effect(NamedTuple):
@@ -93,7 +99,7 @@ class _Effect(NamedTuple):
 
 
 class Painter:
-    """Paints layers from the bottom up. A cost replaces the one beneath it, and so does being walkable or not.
+    """Paints layers from the bottom up. A cost or a kind replaces the one beneath, as does being walkable or not.
 
     Nothing removes any other wall.
     """
@@ -104,6 +110,7 @@ class Painter:
         self._rules = rules
         self._costs = np.ones((frame.height, frame.width))
         self._walls, self._unwalkable = np.zeros((2, *self._costs.shape), bool)
+        self.kinds = np.zeros(self._costs.shape, np.uint8)
         self._footprints: dict[int, tuple[Cells, Points]] = {}
         self.fences = [NO_FENCES]
         self.objects: list[Points] = []  # The points of each object that was painted
@@ -129,6 +136,7 @@ class Painter:
             cells = self._cells_shown(tile, gid, own_cells, layer)
             self._fill(self._walls, cells, effect.is_wall or None)
             self._fill_ground(cells, effect.is_walkable, self._cost(properties, layer))
+            self._fill(self.kinds, cells, self._kind(properties, layer))
             if tile and effect.has_solid_shapes:
                 self._block_shapes(tile, gid, own_cells, layer)
 
@@ -140,11 +148,14 @@ class Painter:
             is_by_layer = layer in rules.layers or (layer in rules.mixed_layers and not item.labels)
             effect = self._effect_of(layer, is_by_layer, item.labels & rules.object_labels, item.properties, item.tile)
             is_solid, cost = effect.is_wall or effect.has_solid_shapes, self._cost(item.properties, layer)
-            if not is_solid and cost is None and effect.is_walkable is None:
+            kind = self._kind(item.properties, layer)
+            if not is_solid and cost is None and kind is None and effect.is_walkable is None:
                 continue
             for points, closed in object_outlines(self.frame, item, collision_shapes=effect.has_solid_shapes):
                 outline = Outline(points + layer.offset, closed)
                 self.objects.append(outline.points)
+                if kind is not None:
+                    self._fill(self.kinds, covered_cells(self.frame, outline), kind)
                 if is_solid or effect.is_walkable is False:
                     self._block_outline(outline, item, layer)
                 else:
@@ -248,14 +259,23 @@ class Painter:
             table[y, x] = value
 
     def _cost(self, properties: Properties, layer: Layer) -> float | None:
-        name = self._rules.cost_property
+        return self._number(properties, self._rules.cost_property, layer, "a number", lambda cost: not math.isnan(cost))
+
+    def _kind(self, properties: Properties, layer: Layer) -> float | None:
+        wanted = f"a whole number from 0 to {MAX_KIND}"
+        return self._number(properties, self._rules.kind_property, layer, wanted, range(MAX_KIND + 1).__contains__)
+
+    def _number(
+        self, properties: Properties, name: str | None, layer: Layer, wanted: str, is_valid: Callable[[float], bool]
+    ) -> float | None:
+        """The value of a property, or None if it is not set. `wanted` says in words which values are valid."""
         if name is None or properties.get(name, "") == "":
             return None
         try:
-            cost = float(str(properties[name]))
+            number = float(str(properties[name]))
         except ValueError:
-            cost = math.nan
-        if math.isnan(cost):
-            cause = f"the property {name!r} must be a number, but is {properties[name]!r} in layer {layer.path[-1]!r}"
+            number = math.nan
+        if not is_valid(number):
+            cause = f"the property {name!r} must be {wanted}, but is {properties[name]!r} in layer {layer.path[-1]!r}"
             raise MapFormatError(self._tiled.file, cause)
-        return cost
+        return number

@@ -32,11 +32,13 @@ def read_tiled(
     wall_shapes: bool | None = None,
     fences: bool = True,
     cost_property: str | None = None,
+    kind_property: str | None = None,
 ) -> MapData:
     guessing = all(option is None for option in (wall_property, wall_layers, wall_class, walkable_property))
     layers, labels = _names(wall_layers), _names(wall_class)
-    marks, permits, costs = (
-        _names(None if name is None else [name]) for name in (wall_property, walkable_property, cost_property)
+    marks, permits, costs, kinds = (
+        _names(None if name is None else [name])
+        for name in (wall_property, walkable_property, cost_property, kind_property)
     )
     rules = Rules(
         properties=frozenset(marks),
@@ -46,6 +48,7 @@ def read_tiled(
         shapes=bool(wall_shapes),
         fences=checks.flag(fences, "fences"),
         cost_property=next(iter(costs), None),
+        kind_property=next(iter(kinds), None),
     )
     is_world = file.suffix.lower() == ".world"
     places = maps_of_world(file) if is_world else [(file, (0.0, 0.0))]
@@ -59,11 +62,12 @@ def read_tiled(
             lambda tiled: [name for each in tiled.layers for name in each.names],
         )
         _check_names(file, maps, "no tile or object is called", labels, TiledMap.labels)
-        _check_names(file, maps, "nothing has the property", marks | permits | costs, TiledMap.property_names)
+        _check_names(file, maps, "nothing has the property", marks | permits | costs | kinds, TiledMap.property_names)
     parts = [_painted(tiled, rules, None if guessing else layers, wall_shapes is None) for tiled in maps]
     if (
         guessing
         and cost_property is None
+        and kind_property is None
         and not any(len(part.fences) or part.costs.max() == float("inf") for part in parts)
     ):
         advice = "Name them with `wall_layers`, `wall_property` or `wall_class`, or pass `wall_layers=[]` for none"
@@ -74,6 +78,9 @@ def read_tiled(
         data = joined(file, placed, "maps", "load them one by one")
         doubts = [f"in {part.name}, {doubt}" for part in placed for doubt in part.data.doubts]
         data = dataclasses.replace(data, doubts=doubts)
+    if guessing and cost_property is None:
+        names = dict.fromkeys(name for tiled in maps for name in tiled.property_names())
+        data = dataclasses.replace(data, unread_costs=[name for name in names if "cost" in name])
     if maps[0].node.get("orientation") == "staggered":
         return as_diamonds(file, Frame(data.costs.shape[::-1], data.placement, data.hex_layout), data)
     return data
@@ -97,7 +104,14 @@ def _painted(tiled: TiledMap, rules: Rules, layers: dict[str, str] | None, may_u
             painting, doubts = paint(tiled, dataclasses.replace(rules, layers=chosen)), []
     frame, as_drawn = painting.frame, functools.partial(trace, tiled, painting.frame, painting.rules)
     return MapData(
-        painting.costs, frame.placement, frame.layout, as_drawn, doubts, painting.fences, rule=painting.describe()
+        painting.costs,
+        frame.placement,
+        frame.layout,
+        as_drawn,
+        doubts,
+        painting.fences,
+        rule=painting.describe(),
+        kinds=painting.kinds if rules.kind_property else None,
     )
 
 

@@ -35,5 +35,5 @@ def as_diamonds(file: Path, frame: Frame, data: MapData) -> MapData:
     origin = tuple((centres[0] - Frame((width, height), placement).to_world(cells[0])).tolist())
     mirror = float(frame.to_world((0, 0), y_up=True)[1] + centres[0, 1])
     placement = dataclasses.replace(placement, origin=origin, mirror=mirror)
-    costs = turned(data.costs, np.inf)
-    return dataclasses.replace(data, costs=costs, placement=placement, hex_layout=None, as_drawn=as_drawn)
+    costs, kinds = turned(data.costs, np.inf), None if data.kinds is None else turned(data.kinds, 0)
+    return dataclasses.replace(data, costs=costs, kinds=kinds, placement=placement, hex_layout=None, as_drawn=as_drawn)

@@ -19,6 +19,7 @@ POINT, RANGE, WALL = range(3)
 # The stages of an order with many places. An agent is FAR from them; has come as NEAR as its route leads; has chosen a
 # free one, and so is PLACED; is QUEUING by one that is taken; or has come to rest IN_PLACE.
 FAR, NEAR, PLACED, QUEUING, IN_PLACE = range(5)
+REPEATED = 2  # A value of `is_stale`, for an agent at rest that has been given its order again
 NO_PRIORITY = 1e300
 ONWARD = 14.0
 FULL_STOP = 1e30
@@ -67,7 +68,7 @@ AGENT = np.dtype(
         ("side", "i1"),  # While it skirts those who stand in its way: 1 to the left with y up, or -1
         ("bend", "i1"),  # The way that its route turns at its aim, or last did, with the signs of `side`
         ("is_new", "u1"),  # Has it yet to be given a place for its goal?
-        ("is_stale", "u1"),  # Might an edit have changed that place?
+        ("is_stale", "u1"),  # Might an edit have changed that place? It is REPEATED if that has yet to be judged.
         ("is_settled", "u1"),  # Has it come to rest since its order?
         ("has_been_there", "u1"),  # Has it ever rested at this goal? It is then the last to go through a lane.
         ("has_rival", "u1"),  # Has it found another with as good a right to its place?
@@ -350,6 +351,12 @@ def shortfall(arrays: AgentArrays, agent: Any) -> float:
 @inline
 def is_in_range(arrays: AgentArrays, agent: Any) -> bool:
     return shortfall(arrays, agent) <= (TOUCHING * agent.radius if agent.leader != NONE else 0.0)
+
+
+@inline
+def needs_own_place(agent: Any) -> bool:
+    """Is an agent's order met only in a place of its own, and not behind others? That is so if it names a range."""
+    return agent.goal_kind == RANGE or (agent.goal_kind == WALL and agent.within > 0)
 
 
 @inline

@@ -10,7 +10,7 @@ from ..grid.nearest import look_outward
 from ..grid.rules import OUT
 from ..grid.steps import moves_from, step_cost
 from ..planning.arrays import NONE
-from ..planning.ground import short_offset, move_cost
+from ..planning.ground import move_cost, short_offset
 from ..planning.zones import leads_to, region_at
 from ..runtime.compiler import i64, implements, ix, subroutine
 from ..search.workspace import NO_MOVE

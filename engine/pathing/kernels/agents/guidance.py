@@ -16,6 +16,7 @@ from .arrays import (
     POINT,
     QUEUING,
     RANGE,
+    REPEATED,
     STEERING,
     WALL,
     AgentArrays,
@@ -35,13 +36,25 @@ from .arrays import (
 from .floors import are_level
 from .formations import LINE, find_spot, march
 from .places import keeps_place, wall_zone
-from .terrain import ask_way, cost_under, drop_route, find_place, fits, is_walled, must_touch_aim, refuge, take_aim
+from .terrain import (
+    ask_way,
+    cost_under,
+    drop_route,
+    find_place,
+    fits,
+    is_clear,
+    is_walled,
+    must_touch_aim,
+    refuge,
+    take_aim,
+)
 from .turns import back_off, defer
 
 # A size class's cursors: where its rounds go on once a budget has run out
 NEXT_PLACE, NEXT_AIM, NEXT_ROUTE, NEXT_DECISION = range(4)
 # Events since the last step: a change to the map or those that hold, to where agents are, or to their orders
 EDITED, VACATED, ORDERED = 1, 2, 4
+_NEARER = 0.25  # Radii from its goal, beyond which an agent tries to get nearer when its order is repeated
 _SLACK = 0.25  # Radii that a leader may move before those who wait round it take notice
 
 
@@ -128,6 +141,20 @@ def _check_post(terrain: Any, agent: Any) -> None:
         agent.post_x, agent.post_y, agent.is_astray = agent.x, agent.y, False
 
 
+@subroutine
+def _judge_repeat(terrain: Any, agent: Any) -> None:
+    """Have an agent whose order is repeated set out again, if the wall that kept it from its goal has given way."""
+    dx, dy = agent.goal_x - agent.place_x, agent.goal_y - agent.place_y
+    far, agent.is_stale = length(dx, dy), False
+    if agent.goal_kind == RANGE or agent.march or far < _NEARER * agent.radius:
+        return
+    is_razed = agent.goal_kind == WALL and not is_walled(terrain, agent.goal_x, agent.goal_y, agent.goal_z)
+    share, is_first = min(agent.radius / far, 1.0), agent.stage == (IN_PLACE if agent.goal_kind == WALL else FAR)
+    x, y = agent.place_x + share * dx, agent.place_y + share * dy
+    if is_razed or (is_first and is_clear(terrain, agent, agent.place_x, agent.place_y, x, y)):
+        start_afresh(agent)
+
+
 @kernel
 def dispatch(terrain: Any, arrays: AgentArrays, rows: Any, cursors: Any, events: int, budget: int) -> bool:
     """Find places for new goals and for those that have moved, and ask for routes there. True if any needs one."""
@@ -138,6 +165,8 @@ def dispatch(terrain: Any, arrays: AgentArrays, rows: Any, cursors: Any, events:
         if agent.is_paused:
             drop_route(terrain, agent, index)
             continue
+        if agent.is_stale == REPEATED:
+            _judge_repeat(terrain, agent)
         if events:
             _notice_events(agent, events)
         if agent.leader != NONE:

@@ -115,7 +115,7 @@ def _list_goals(terrain: MeshTerrain, agent: Any, goals: Any) -> int:
 def _search(terrain: MeshTerrain, loop: Loop, ws: Workspace, agent: Any, view: Any, out: Any) -> tuple[int, int]:
     """Find a route on an agent's side of its barrier. Returns the number of points in `out`, or 0, and the work."""
     source, like = loop.plan.source, (i64(0), 0.0, i64(0), i64(0), i64(0), i64(0))
-    goals, barrier = _list_goals(terrain, agent, source.goals), source.trip[0].gate
+    goals, barrier = _list_goals(terrain, agent, source.goals), source.trip[0].barrier
     barrier[0], barrier[1], barrier[2], barrier[3] = agent.barrier
     bound = agent.way + agent.worth if agent.wants_detour else np.inf
     if agent.wants_detour and agent.at < agent.stop and terrain.pool[ix(agent.at), LEFT]:

@@ -14,6 +14,7 @@ from .arrays import (
     NONE,
     POINT,
     RANGE,
+    REPEATED,
     RESTING,
     STEERING,
     AgentArrays,
@@ -21,6 +22,7 @@ from .arrays import (
     is_level_with,
     is_rolling,
     length,
+    needs_own_place,
     shares_goal,
     start_afresh,
 )
@@ -30,6 +32,7 @@ from .turns import drop_priority
 BUSY, ARRIVED, STUCK = range(3)
 ORDER = ("x", "y", "offset_x", "offset_y", "spread", "within", "z")  # The columns of a table of orders
 _FASTEST = 1e9  # The pace of a formation in which nobody can move
+_SHRUNK = 0.75  # A group whose spread has fallen to this share closes up when its order is repeated.
 _PASSING = 0.25  # Radii from a goal, at which an agent with more orders has been there
 
 # Radii by which an agent may be put aside, as by a game's own physics, and go on as if it had been pushed: at rest, and
@@ -65,13 +68,21 @@ def _is_done(agent: Any) -> bool:
         is_done
         and not agent.is_barred
         and agent.leader == NONE
-        and (agent.goal_kind != RANGE or agent.stage == IN_PLACE)
+        and (agent.stage == IN_PLACE or not needs_own_place(agent))
     )
+
+
+@inline
+def _is_left_behind(agent: Any, spread: float) -> bool:
+    """Does an agent rest where a much larger group put it, too far out for a group with this spread?"""
+    is_gathered = agent.is_settled != 0 and agent.goal_kind == POINT and not (agent.has_spot or agent.is_cut_off)
+    is_outside = length(agent.place_x - agent.x, agent.place_y - agent.y) > spread + agent.radius
+    return is_gathered and is_outside and spread < _SHRUNK * agent.spread
 
 
 @kernel
 def send(arrays: AgentArrays, rows: Any, orders: Any, leaders: Any, pacesetter: int) -> bool:
-    """Give orders, each a row of ORDER. Repeating an agent's present order changes nothing.
+    """Give orders, each a row of ORDER. Repeating an agent's order changes nothing, unless it can now get nearer.
 
     Returns whether any was new.
     """
@@ -83,9 +94,11 @@ def send(arrays: AgentArrays, rows: Any, orders: Any, leaders: Any, pacesetter: 
         agent, (x, y, offset_x, offset_y, spread, within, z) = arrays.agents[ix(rows[index])], orders[index]
         _resume(agent)
         is_alike = agent.mode <= GOING and agent.within == within and agent.leader == leaders[index]
-        is_alike &= agent.spread > 0
+        is_alike &= agent.spread > 0 and not _is_left_behind(agent, spread)
         moved = length(x - agent.goal_x, y - agent.goal_y) + abs(z - agent.goal_z)
         if is_alike and (agent.leader != NONE or (moved == 0 and (agent.march > 0) == (pacesetter != NONE))):
+            if agent.is_settled and agent.leader == NONE and not (agent.is_stale or agent.is_cut_off):
+                agent.is_stale = REPEATED
             _pause(agent)
             continue
         is_on_way = is_alike and not agent.is_settled and not agent.is_new and moved < agent.way / 4
@@ -211,7 +224,8 @@ def list_states(arrays: AgentArrays, out: Any) -> None:
     """Write BUSY, ARRIVED or STUCK for each agent."""
     for row in range(len(out)):
         agent = arrays.agents[row]
-        is_short = agent.goal_kind == RANGE and agent.mode == RESTING and not is_in_range(arrays, agent)
+        is_met = is_in_range(arrays, agent) if agent.goal_kind == RANGE else agent.stage == IN_PLACE
+        is_short = needs_own_place(agent) and agent.mode == RESTING and not is_met
         is_held_up = (agent.mode == GOING and agent.stall > STUCK_AFTER) or (is_short and agent.stage != IN_PLACE)
         is_held_up |= agent.is_paused != 0 and (
             agent.resumes == GOING or agent.resumes == STEERING or agent.has_more != 0

@@ -265,6 +265,9 @@ def settle(arrays: AgentArrays, agent: Any, meets: int, seconds: float, beats: f
         _stay(arrays, agent, meets, beats)
     elif agent.mode == GOING and not (agent.is_new or agent.is_buried):
         _go_on(arrays, agent, meets, seconds, beats)
+    is_at_wall = agent.goal_kind == WALL and agent.within > 0 and agent.stage == IN_PLACE
+    if is_at_wall and length(agent.post_x - agent.place_x, agent.post_y - agent.place_y) > _CLOSE * agent.radius:
+        agent.stage = PLACED  # It has been pushed from the wall and has given up going back, so it is out of range.
 
 
 @inline

@@ -126,7 +126,7 @@ def _roll(terrain: Any, agent: Any, planes: Any, x: float, y: float, wanted: flo
 
 @kernel
 def drive(terrain: Any, arrays: AgentArrays, rows: Any, seconds: float) -> bool:
-    """Set the velocities of the vehicles in some rows, after `feel_walls`. True if any has turned."""
+    """Set the velocities of the vehicles in some rows, after `gather_walls`. True if any has turned."""
     has_turned = False
     for row in rows:
         agent, planes = arrays.agents[ix(row)], arrays.planes[ix(row)]

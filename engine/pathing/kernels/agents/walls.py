@@ -76,7 +76,7 @@ def _keep_nearest(walls: Any, reach: float, planes: Any) -> tuple[int, float]:
 
 
 @kernel
-def feel_walls(terrain: Any, arrays: AgentArrays, rows: Any, seconds: float, walls: Any) -> int:
+def gather_walls(terrain: Any, arrays: AgentArrays, rows: Any, seconds: float, walls: Any) -> int:
     """Give each agent its planes for a move of this time. Returns 0, or the length that `walls` must have."""
     for row in rows:
         agent = arrays.agents[ix(row)]

@@ -14,7 +14,7 @@ import numpy as np
 
 from ..grid.steps import Steps
 from ..planning.arrays import FOLLOWING, NONE, UNREACHABLE, WAITING, ahead, ask_for_route, doubt, end_of
-from ..planning.ground import fetch_around, is_move, row_width, step_taken, move_cost
+from ..planning.ground import fetch_around, is_move, move_cost, row_width, step_taken
 from ..planning.routes import LOOKAHEAD
 from ..planning.zones import is_in_zone
 from ..runtime.compiler import i64, inline, ix, kernel

@@ -78,7 +78,9 @@ def _shade(x: int, y: int, d: int, radius: float, spot_reach: int, left: int, to
 
 
 @kernel
-def measure_room(walls: Walls, radius: float, spot_reach: int, left: int, top: int, shaded: Any, room: Any, out: Any) -> None:
+def measure_room(
+    walls: Walls, radius: float, spot_reach: int, left: int, top: int, shaded: Any, room: Any, out: Any
+) -> None:
     """Work out the `room` of a patch of cells, and write their costs to `out`. `shaded` is zeros of the same shape."""
     (down, across), lattice = out.shape, walls.lattice
     for y in range(max(top - spot_reach, -1), min(top + down + spot_reach, lattice.height)):

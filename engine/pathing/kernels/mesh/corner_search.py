@@ -55,7 +55,7 @@ TRIP = np.dtype(
         ("y0", "f8"),
         ("x1", "f8"),
         ("y1", "f8"),
-        ("gate", "f8", (4,)),  # The ends of a line that the route may not cross, unless they are the same
+        ("barrier", "f8", (4,)),  # The ends of a line that the route may not cross, unless they are the same
         ("work", "i8"),  # What the sweeps were worth in expansions
     ]
 )
@@ -113,22 +113,24 @@ def _seen_from_start(source: Corners, ws: Workspace) -> int:
 
 
 @subroutine
-def _drop_gated(source: Corners, ws: Workspace, x: float, y: float, count: int) -> int:
+def _drop_barred(source: Corners, ws: Workspace, x: float, y: float, count: int) -> int:
     corners, kept = source.surface.corners, 0
     for index in range(count):
         node = i64(ws.children[index].node)
         ws.children[kept] = ws.children[index]
-        kept += node >= len(corners) or not crosses(source.trip[0].gate, x, y, corners[ix(node)].x, corners[ix(node)].y)
+        kept += node >= len(corners) or not crosses(
+            source.trip[0].barrier, x, y, corners[ix(node)].x, corners[ix(node)].y
+        )
     return kept
 
 
 @inline
 def _short_of_gate(source: Corners, ws: Workspace, x: float, y: float, count: int) -> int:
-    """Keep the children of a point that can be reached without crossing the trip's gate, and count them.
+    """Keep the children of a point that can be reached without crossing the trip's barrier, and count them.
 
-    The goal needs no check, because the gate was respected when it was joined.
+    The goal needs no check, because the barrier was respected when it was joined.
     """
-    return _drop_gated(source, ws, x, y, count) if is_line(source.trip[0].gate) else count
+    return _drop_barred(source, ws, x, y, count) if is_line(source.trip[0].barrier) else count
 
 
 @subroutine

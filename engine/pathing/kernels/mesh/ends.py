@@ -31,7 +31,7 @@ _NEAR = 2.0  # A border gets a foot if the end is within so many of the gaps bet
 
 @inline
 def is_gated(trip: Any, x: float, y: float, to_x: float, to_y: float) -> bool:
-    return is_line(trip.gate) and crosses(trip.gate, x, y, to_x, to_y)
+    return is_line(trip.barrier) and crosses(trip.barrier, x, y, to_x, to_y)
 
 
 @inline

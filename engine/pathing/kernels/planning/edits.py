@@ -8,7 +8,7 @@ from ..grid.lattice import DX, DY, Lattice, cell_of, node_at
 from ..grid.steps import Steps
 from ..runtime.compiler import i64, inline, ix, kernel
 from .arrays import FOLLOWING, Routes, doubt, target_of
-from .ground import span, move_cost
+from .ground import move_cost, span
 
 NEARBY, DEARER = 1, 2
 _CELLS = 24  # The cells of a route that are checked in the time of an expansion

@@ -21,13 +21,13 @@ from .ground import (
     is_move,
     legal_moves,
     list_exits,
+    move_cost,
     on_one_floor,
     planned_cost,
     row_width,
     span,
     step_taken,
     straight_walk,
-    move_cost,
 )
 from .interim import guide_mover
 from .zones import LiveMap, list_zone, widest_zone

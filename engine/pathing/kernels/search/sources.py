@@ -41,7 +41,10 @@ def listed_cost(edges: Any, tail: int, head: int) -> float:
 
 @abstract
 def successors(source: Any, ws: Workspace, node: int, via: int, flags: int, g: float) -> int:
-    """Fill `ws.children` for a node that was reached by `via` at cost `g`, and return how many there are."""
+    """Fill `ws.children` for a node that was reached by `via` at cost `g`, and return how many there are.
+
+    A `STOP` node has no successors, and a blocked node is nobody's. A move pays the source's `extra` for its head.
+    """
     raise NotImplementedError
 
 

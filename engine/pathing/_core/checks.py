@@ -260,3 +260,14 @@ def three_integers(value: Any, role: str, wanted: str = "an (x, y, z) cell") -> 
     if not all(map(is_integer, value)):
         raise TypeError(f"{role} must be {wanted} of three integers, not {show(value)}")
     return int(value[0]), int(value[1]), int(value[2])
+
+
+def vectors_of(values: Any, role: str, wanted: str, widths: tuple[int, ...]) -> Floats:
+    """Check one vector or an array with one in each row, of one of some widths, and return a copy as floats."""
+    array = array_of(listed(values), role, wanted)
+    if array.dtype.kind not in "iuf":
+        raise TypeError(f"{role} must be {wanted}, not {show(values)}")
+    array = array.reshape(0, widths[-1]) if array.shape == (0,) else array
+    if array.ndim not in (1, 2) or array.shape[-1] not in widths:
+        raise ValueError(f"{role} must be {wanted}, but its shape is {array.shape}")
+    return np.array(array, np.float64, order="C")

@@ -34,6 +34,12 @@ def point_of(value: Any, role: str) -> Point:
     raise ValueError(f"{role} must be {_RANGE}, not {(x, y)}")
 
 
+def rows_of_numbers(values: Any, role: str, wanted: str, widths: tuple[int, ...]) -> Floats:
+    """One row of coordinates or many, each of one of some widths, as a fresh 2-D array."""
+    check_range(rows := np.atleast_2d(checks.vectors_of(values, role, wanted, widths)), role)
+    return rows
+
+
 def check_range(points: Floats, role: str) -> None:
     is_good = abs(points) <= MAX_COORDINATE
     if not is_good.all():
@@ -46,14 +52,7 @@ def points_of(values: Any, role: str) -> Floats:
     """One point or many, as a fresh `(n, 2)` array."""
     if is_one_point(values):
         return np.array([point_of(values, role)])
-    wanted = "an (x, y) point or an (n, 2) array of numbers"
-    array = checks.array_of(checks.listed(values), role, wanted)
-    if array.dtype.kind not in "iuf":
-        raise TypeError(f"{role} must be {wanted}, not {show(values)}")
-    if array.shape != (0,) and (array.ndim != 2 or array.shape[1] != 2):
-        raise ValueError(f"{role} must be {wanted}, but its shape is {array.shape}")
-    check_range(points := np.array(array.reshape(-1, 2), np.float64, order="C"), role)
-    return points
+    return rows_of_numbers(values, role, "an (x, y) point or an (n, 2) array of numbers", (2,))
 
 
 def pairs_of(ones: Any, others: Any, roles: tuple[str, str]) -> Floats:

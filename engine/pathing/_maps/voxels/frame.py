@@ -6,7 +6,6 @@ from typing import Any, Literal
 import numpy as np
 
 from ..._core import checks
-from ..._core.checks import show
 from ..._core.types import Floats
 
 Up = Literal["x", "y", "z"]
@@ -15,16 +14,10 @@ AXES = {"x": [2, 1, 0], "y": [0, 2, 1], "z": [0, 1, 2]}  # By the game's axis th
 
 def points_in_space(value: Any, name: str) -> Floats:
     """One (x, y, z) or an `(n, 3)` array, as finite floats. A path counts as its cells."""
-    wanted = "(x, y, z) numbers or an (n, 3) array"
-    array = checks.array_of(checks.listed(getattr(value, "cells", value)), name, wanted)
-    if array.dtype.kind not in "iuf":
-        raise TypeError(f"{name} must be {wanted}, not {show(value)}")
-    array = array.reshape(0, 3) if array.shape == (0,) else array
-    if array.ndim not in (1, 2) or array.shape[-1] != 3:
-        raise ValueError(f"{name} must be {wanted}, but its shape is {array.shape}")
+    array = checks.vectors_of(getattr(value, "cells", value), name, "(x, y, z) numbers or an (n, 3) array", (3,))
     if not np.isfinite(array).all():
         raise ValueError(f"{name} must be finite, not {array[~np.isfinite(array)][0]}")
-    return array.astype(np.float64)
+    return array
 
 
 @dataclasses.dataclass(frozen=True)

@@ -9,9 +9,10 @@ from ..._core.checks import show
 from ..._core.portable import length
 from ..._core.types import Floats, Mask
 from ..._maps.grid.stacking import in_lattice
+from ..._maps.mesh.points import rows_of_numbers
 from ...kernels.agents.floors import EDGE_MARGIN
 from .grid_world import GridWorld
-from .world import rows_of_numbers, with_no_height
+from .world import with_no_height
 
 
 class FloorWorld(GridWorld):

@@ -13,6 +13,7 @@ from ..._core.portable import length
 from ..._core.saving import Record
 from ..._core.types import NOWHERE, Floats, Mask, Nodes
 from ..._maps.base import space_of
+from ..._maps.mesh.points import rows_of_numbers
 from ..._maps.surface.space import SurfaceSpace
 from ..._maps.surface.walker import MAX_RADIUS
 from ..._maps.surface.walker_map import WalkerMap
@@ -30,7 +31,7 @@ from ..planning.memory import PlanningMemory
 from ..planning.record import require
 from ..planning.surface import NumberedSurface
 from .planned import PlannedSizeClass
-from .world import EXACT_SIZES, SizeClass, World, rows_of_numbers
+from .world import EXACT_SIZES, SizeClass, World
 
 _TOLLS_A_STEP = 512
 _SHY_OF_CORNER = 0.9995  # Of a cell. A spot there is on its own cell's block, and on no neighbour's.

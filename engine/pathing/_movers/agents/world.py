@@ -7,12 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..._core import checks
-from ..._core.checks import show
 from ..._core.portable import length
 from ..._core.saving import Record, pack, unpack
 from ..._core.types import Floats, Mask
-from ..._maps.mesh.points import check_range, point_of, points_of
+from ..._maps.mesh.points import point_of, points_of
 from ..._search.calls import call
 from ...kernels.agents.arrays import HOLDING, AgentArrays
 from ...kernels.agents.decisions import decide
@@ -34,19 +32,6 @@ def with_no_height(points: Floats) -> Floats:
     raised = np.zeros((len(points), 3))
     raised[:, :2] = points
     return raised
-
-
-def rows_of_numbers(values: Any, role: str, wanted: str, widths: tuple[int, ...]) -> Floats:
-    """One row of finite numbers or many, each of one of some widths, as a fresh 2-D array."""
-    array = checks.array_of(checks.listed(values), role, wanted)
-    if array.dtype.kind not in "iuf":
-        raise TypeError(f"{role} must be {wanted}, not {show(values)}")
-    if array.shape == (0,):
-        return np.zeros((0, widths[-1]))
-    if array.ndim not in (1, 2) or array.shape[-1] not in widths:
-        raise ValueError(f"{role} must be {wanted}, but its shape is {array.shape}")
-    check_range(rows := np.array(array, np.float64, order="C", ndmin=2), role)
-    return rows
 
 
 class Faction(NamedTuple):

@@ -16,6 +16,8 @@ CRATES, SECONDS = 16, 15
 
 
 class Game(arcade.Window):
+    """The game and its window. The raiders are `Agents`, and each crate is a wall in their grid."""
+
     def __init__(self) -> None:
         super().__init__(26 * 32, 16 * 32, "Crates")
         self.scenery = arcade.Scene.from_tilemap(arcade.load_tilemap(LEVEL))

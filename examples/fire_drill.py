@@ -27,7 +27,7 @@ def office() -> NDArray[np.float64]:
 
 @numba.njit(cache=True)
 def spread(costs: Any, flames: list[tuple[int, int]]) -> None:
-    """Flames are walls, and the cells beside them fill with smoke."""
+    """Spread the fire by one tick. Flames are walls, and the cells beside them fill with smoke."""
     for x, y in flames[:]:
         for u, v in ((x + 1, y), (x, y + 1), (x - 1, y), (x, y - 1)):
             if costs[v, u] > 0:
@@ -38,7 +38,10 @@ def spread(costs: Any, flames: list[tuple[int, int]]) -> None:
 
 @numba.njit(cache=True)
 def drill(plan: Any, exits: Any, seed: int) -> int:
-    """The number of people who get out. One flood tells each whether there is a way, and a search finds the step."""
+    """Run one trial, and return the number of people who get out.
+
+    In each tick, one flood tells everyone whether there is a way out, and a search finds each person's next step.
+    """
     np.random.seed(seed)
     costs, workspace = plan.copy(), jit.workspace(SIDE, SIDE)
     to_safety, steps = np.empty((SIDE, SIDE)), np.empty((2, 2), np.int32)

@@ -22,6 +22,8 @@ core.load_prc_file_data("", "window-title Courtyard\nwin-size 1200 720\nframebuf
 
 
 class Game(ShowBase):
+    """The game and its window. The band and the passers-by are `Agents` on a voxel map of the courtyard's model."""
+
     def __init__(self) -> None:
         super().__init__()
         level = load_voxels(LEVEL, cell_size=0.25, cell_height=0.1, up="z")  # Panda3D's z points up.

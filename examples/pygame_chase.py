@@ -16,6 +16,8 @@ COINS = [(6, 2), (2, 13), (14, 8), (22, 5), (11, 1), (16, 14)]
 
 
 class Disc(pygame.sprite.Sprite):
+    """A round sprite of one colour, for the hero, a chaser or a coin."""
+
     def __init__(self, radius: int, colour: str) -> None:
         super().__init__()
         self.image = pygame.Surface((2 * radius, 2 * radius), pygame.SRCALPHA)
@@ -28,6 +30,8 @@ class Disc(pygame.sprite.Sprite):
 
 
 class Game:
+    """The game's state, rules and drawing. The hero and the pack are `Agents` on a grid from a Tiled map."""
+
     def __init__(self) -> None:
         grid = load_map(LEVEL, wall_layers="Walls", cost_property="cost")
         assert isinstance(grid, Grid)

@@ -70,6 +70,8 @@ def get_requires_for_build_wheel(config_settings: Any = None) -> list[str]:
 
 
 class KernelHook(BuildHookInterface):
+    """The build hook that compiles the kernels and adds them to the wheel, unless that is editable or pure."""
+
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         if version == "editable" or _is_pure():
             return

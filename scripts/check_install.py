@@ -145,7 +145,10 @@ def check_missing_extra(sandbox: Sandbox) -> None:
 
 
 def check_read_only(sandbox: Sandbox) -> None:
-    """Permissions do not bind root, so every folder that a cache could go in is also blocked by a file."""
+    """Check that the library works when it can write no cache.
+
+    Permissions do not bind root, so every folder that a cache could go in is also blocked by a file.
+    """
     for cache in list(sandbox.package.rglob("__pycache__")):
         shutil.rmtree(cache)
         cache.touch()
@@ -194,7 +197,7 @@ def check_frozen_mesh(sandbox: Sandbox) -> None:
 
 
 def check_updated_game(sandbox: Sandbox) -> None:
-    """Frozen from an editable install, in which a helper that a kernel calls has been changed."""
+    """Check a game frozen from an editable install, in which a helper that a kernel calls has been changed."""
     sandbox.uninstall()
     project = sandbox.folder / "project"
     shutil.copytree(ROOT, project, ignore=shutil.ignore_patterns(".*", "__pycache__", "tests", "docs"))

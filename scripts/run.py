@@ -106,7 +106,7 @@ def install(extras: tuple[str, ...]) -> None:
 
 
 def has_environment() -> bool:
-    """An environment whose creation was cut short has a Python but no pip."""
+    """Whether the virtual environment is whole. One whose creation was cut short has a Python but no pip."""
     return PYTHON.exists() and any(PYTHON.parent.glob("pip*"))
 
 

@@ -10,6 +10,8 @@ AUTO_PAUSE = 0.4  # Seconds between the computer's edits.
 
 
 class Colony:
+    """The game's state: the land, and the walkers and fliers that live on it."""
+
     def __init__(self, land: Land, camps: list[Cell], *, walkers: int = 30, fliers: int = 8, seed: int = 0) -> None:
         self.land, self.is_auto, self.edits = land, False, 0
         self._rng, self._since_edit = np.random.default_rng(seed), 0.0
@@ -24,7 +26,7 @@ class Colony:
         self.fliers.update(seconds)
 
     def can_dig(self, cell: Cell) -> bool:
-        """Water stays, and so does the lowest layer."""
+        """Whether a cell holds a block that may be dug out. Water may not be, nor may the lowest layer."""
         return self.land.holds(cell) and cell[2] > 0 and self.land.block_at(cell) not in (Block.AIR, Block.WATER)
 
     def can_build(self, cell: Cell) -> bool:

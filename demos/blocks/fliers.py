@@ -14,7 +14,10 @@ BUDGET = 4000  # Expansions a frame, for all the fliers together.
 
 @dataclass
 class Flier:
-    """It is at `position`, on its way to the first cell of its `route`. It hovers there if that is the only one."""
+    """One bird, which flies from `position` to the first cell of its `route`.
+
+    It hovers at that cell if the route has no other.
+    """
 
     position: np.ndarray
     route: np.ndarray
@@ -32,6 +35,8 @@ class Flier:
 
 
 class Fliers:
+    """The flock of birds, which get their routes from one shared `PathQueue`."""
+
     def __init__(self, land: Land, perches: np.ndarray, count: int, rng: np.random.Generator) -> None:
         self.world, self.queue = land.world, PathQueue(land.world)
         self.replans = 0

@@ -15,6 +15,8 @@ UP = np.array([0, 0, 1])
 
 
 class Block(enum.IntEnum):
+    """The kinds of block. Every kind but `AIR` is solid."""
+
     AIR = 0
     GRASS = 1
     EARTH = 2
@@ -35,7 +37,10 @@ def as_cell(row: ArrayLike) -> Cell:
 
 
 class Land:
-    """`blocks` is indexed `[z, y, x]`. `stale` has the first cell of each chunk whose look has changed."""
+    """The world's blocks, and the `VoxelGrid` that is made from them.
+
+    `blocks` is indexed `[z, y, x]`. `stale` has the first cell of each chunk whose look has changed.
+    """
 
     def __init__(self, blocks: np.ndarray) -> None:
         self.blocks, self.world = blocks, VoxelGrid(blocks)
@@ -49,7 +54,10 @@ class Land:
         return Block(self.blocks[cell[::-1]])
 
     def set_block(self, cell: Cell, block: Block) -> None:
-        """A block hides and shades its neighbours' faces, so one on a chunk's border changes the next chunk too."""
+        """Change one block, and mark the chunks that need new triangles.
+
+        A block hides and shades its neighbours' faces, so one on a chunk's border changes the next chunk too.
+        """
         self.blocks[cell[::-1]] = block
         self.world.set_block(cell, int(block))
         spans = [{max(at - 1, 0), min(at + 1, side - 1)} for at, side in zip(cell, self.size.tolist(), strict=True)]

@@ -14,7 +14,10 @@ TURN = 0.004  # Radians a pixel.
 
 @dataclass
 class Orbit(Camera):
-    """Points are `(x, y, z)` with z up. Pixels count from the window's top left corner."""
+    """A 3-D camera that looks at `focus` from `distance` away.
+
+    Points are `(x, y, z)` with z up. Pixels count from the window's top left corner.
+    """
 
     focus: np.ndarray = field(default_factory=lambda: np.zeros(3))
     window_size: tuple[int, int] = (1, 1)
@@ -52,7 +55,7 @@ class Orbit(Camera):
 
     @property
     def matrix(self) -> np.ndarray:
-        """From a column `(x, y, z, 1)` to OpenGL's clip space."""
+        """The matrix that takes a column `(x, y, z, 1)` to OpenGL's clip space."""
         (width, height), view = self.window_size, np.column_stack([self.axes, -self.axes @ self.eye])
         depth = (view[2] * (FAR + NEAR) - (0, 0, 0, 2 * FAR * NEAR)) / (FAR - NEAR)
         return np.array([view[0] * FOCAL_LENGTH * height / width, view[1] * FOCAL_LENGTH, depth, view[2]])

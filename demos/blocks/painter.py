@@ -33,7 +33,7 @@ HIDDEN_OPACITY = 0.2
 
 
 class Painter:
-    """Keeps a vertex list for each chunk, and one for all that moves."""
+    """Draws the world with OpenGL. It keeps a vertex list for each chunk, and one for all that moves."""
 
     def __init__(self) -> None:
         self._program = ShaderProgram(Shader(VERTEX, "vertex"), Shader(FRAGMENT, "fragment"))

@@ -1,4 +1,4 @@
-"""Draws the colony, and turns the mouse into a spade and a trowel."""
+"""Draws the colony, and turns mouse clicks into digging and building."""
 
 import numpy as np
 from pyglet.window import key, mouse
@@ -17,6 +17,8 @@ SLIDE_KEYS = {key.W: (0, 1), key.A: (-1, 0), key.S: (0, -1), key.D: (1, 0)}
 
 
 class ColonyWindow(DemoWindow):
+    """The window of the blocks demo, which shows a `Colony` in 3-D."""
+
     camera_controls = (
         "Wheel: zoom   ·   Middle-drag or arrows: turn   ·   W A S D: move   ·   Home: whole map   ·   Esc: quit"
     )
@@ -94,7 +96,7 @@ class ColonyWindow(DemoWindow):
             # Each camp's lines keep to their own side of a cell, and lie a little above the ground.
             aside = np.outer(camps - 2, (0.13, 0.13, 0)) + 0.12 * UP
             a, b = (walkers.map.to_world(cells) + aside for cells in _steps(walkers.routes))
-            edge = np.column_stack([(a + b)[:, :2] / 2, np.maximum(a, b)[:, 2]])  # A step goes over that of a block.
+            edge = np.column_stack([(a + b)[:, :2] / 2, np.maximum(a, b)[:, 2]])  # Lines bend at a block's edge.
             parts += [shapes.lines(end, edge, 0.11, CAMP_COLOURS[camps], eye) for end in (a, b)]
         return parts
 
@@ -105,7 +107,7 @@ def _steps(routes: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _turn(headings: np.ndarray, ways: np.ndarray) -> np.ndarray:
-    """Point those that are moving over the ground the way that they go. The rest keep their headings."""
+    """Turn each mover's heading to the way that it goes over the ground. One that is still keeps its heading."""
     is_moving = abs(ways[:, :2]).max(axis=1, initial=0) > 1e-3
     headings[is_moving] = np.arctan2(ways[is_moving, 1], ways[is_moving, 0])
     return headings

@@ -7,12 +7,15 @@ from engine.pathing import Crowd
 from .land import UP, Block, Cell, Land
 
 TICK = 0.1  # Seconds.
-SPEEDS = 0.3, 0.45  # Of the cost that a walker covers in a tick.
+SPEEDS = 0.3, 0.45  # The least and the most cost that a walker covers in a tick.
 COSTS = {Block.WATER: 0, Block.LEAVES: 0, Block.ROAD: 0.6, Block.WOOD: 0.6, Block.SAND: 1.5}
 
 
 class Walkers:
-    """`bound_for` has the number of each one's camp, and `routes` the cells that it means to walk."""
+    """The people on foot, who move as one `Crowd` from each camp to the next.
+
+    `bound_for` has the number of the camp that each is going to, and `routes` the cells that it means to walk.
+    """
 
     def __init__(self, land: Land, camps: list[Cell], count: int, rng: np.random.Generator) -> None:
         self.map = land.world.for_walkers(height=2, climb=1, drop=3, costs=COSTS)
@@ -39,7 +42,7 @@ class Walkers:
             ]
 
     def feet(self) -> np.ndarray:
-        """Where each stands, between two ticks."""
+        """The world position of each walker's feet, interpolated between two ticks."""
         return self.map.to_world(self.crowd.positions(self._since_tick / TICK))
 
     def are_in(self, cell: Cell) -> bool:

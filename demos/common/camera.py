@@ -10,7 +10,10 @@ ZOOM_LIMITS = (0.02, 160.0)
 
 @dataclass
 class Camera:
-    """`pixel = point * zoom + offset`. A new camera leaves pixels as they are, which suits panels."""
+    """A 2-D camera, which converts between points in the world and pixels.
+
+    `pixel = point * zoom + offset`. A new camera leaves pixels as they are, which suits panels.
+    """
 
     zoom: float = 1.0
     offset: np.ndarray = field(default_factory=lambda: np.zeros(2))

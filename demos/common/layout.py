@@ -31,7 +31,7 @@ class Layout:
 
     @property
     def in_columns(self) -> bool:
-        """The "q" layouts are the "r" layouts with x and y exchanged."""
+        """Whether the hexes lie in columns. Those "q" layouts are the "r" layouts with x and y exchanged."""
         return self.hexes in ("odd-q", "even-q")
 
     @property

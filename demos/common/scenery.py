@@ -14,6 +14,8 @@ CLUMP = np.array([(-0.17, -0.12), (0.19, -0.06), (-0.02, 0.18)])  # Where a cell
 
 
 class Scenery:
+    """Draws a world's ground, plants and portals. The ground is coloured again after each edit."""
+
     def __init__(self, world: World) -> None:
         self._world = world
         self._ground = CellLayer(world.layout)

@@ -13,6 +13,8 @@ from .world import World
 
 
 class TileWindow(DemoWindow):
+    """A demo window that draws a `World` of squares or hexes, and knows which cell is under the mouse."""
+
     def __init__(self, simulation: Simulation, title: str, world: World) -> None:
         super().__init__(simulation, title, world.layout.extent)
         self.layout = world.layout

@@ -23,7 +23,10 @@ pyglet.options.dpi_scaling = "stretch"
 
 
 class DemoWindow(pyglet.window.Window):
-    """Subclasses fill in `controls`, `draw_scene` and the input handlers that they need."""
+    """The base of every demo's window, which runs a simulation and draws it on each frame.
+
+    Subclasses fill in `controls`, `draw_scene` and the input handlers that they need.
+    """
 
     side_panel = 0  # Pixels kept free to the right of the map.
     camera_controls = "Wheel: zoom   ·   Middle-drag or arrows: pan   ·   Home: whole map   ·   Esc: quit"
@@ -60,7 +63,7 @@ class DemoWindow(pyglet.window.Window):
         return self.simulation.summary()
 
     def on_click(self, button: int) -> None:
-        """The left or right button went down, at `pointer`."""
+        """Handle a press of the left or right button, at `pointer`."""
 
     @property
     def is_on_map(self) -> bool:

@@ -12,6 +12,8 @@ from .layout import Cell, Layout, as_cell, cells_where
 
 
 class Terrain(IntEnum):
+    """The kinds of ground that a cell can have."""
+
     GRASS = 0
     ROAD = 1
     BRIDGE = 2
@@ -26,7 +28,7 @@ COSTS = np.array([1, 1, 1, 2, 4, np.inf, np.inf, 1])  # Indexed by Terrain, so `
 
 
 class World:
-    """Keeps `terrain[y, x]` and `grid` in step."""
+    """A demo's map. It keeps `terrain[y, x]`, which is drawn, in step with `grid`, which is searched."""
 
     def __init__(self, terrain: np.ndarray, grid: Grid | HexGrid) -> None:
         self.terrain = terrain
@@ -39,7 +41,7 @@ class World:
 
     @classmethod
     def from_grid(cls, grid: Grid | HexGrid) -> Self:
-        """Dress a loaded map. Its costs stay as they are; the dearer ones are shown as forest and marsh."""
+        """Make a world from a loaded map. Its costs stay as they are; dearer cells are shown as forest and marsh."""
         costs, cheapest = grid.costs, grid.costs.min()
         kinds = [Terrain.WALL, Terrain.MARSH, Terrain.FOREST]
         terrain = np.select([np.isinf(costs), costs >= 3 * cheapest, costs > cheapest], kinds, Terrain.GRASS)
@@ -72,7 +74,7 @@ class World:
         return cells_where(best)
 
     def nearest(self, cells: np.ndarray, spot: ArrayLike, count: int) -> np.ndarray:
-        """That many of the cells, the nearest to `spot` as the crow flies first."""
+        """The `count` cells that are nearest to `spot` in a straight line, the nearest first."""
         return cells[self.layout.distance(cells, spot).argsort(kind="stable")[:count]]
 
     def far_apart(self, cells: np.ndarray) -> tuple[Cell, Cell]:

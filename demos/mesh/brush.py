@@ -20,6 +20,8 @@ void main() { result = ink / 255.0; }
 
 
 class Brush:
+    """Draws filled triangles, in one colour for each call."""
+
     def __init__(self) -> None:
         self._program = ShaderProgram(Shader(VERTEX, "vertex"), Shader(FRAGMENT, "fragment"))
         self._vertices = self._program.vertex_list(3, gl.GL_TRIANGLES)

@@ -9,7 +9,7 @@ PLAYER_SPEED, CHASER_SPEEDS = 8.0, (3.0, 5.5)
 
 
 class Chase:
-    """Row 0 of the agents' arrays is the player."""
+    """The player and the chasers, as one set of `Agents`. Row 0 of the agents' arrays is the player."""
 
     def __init__(self, level: NavMesh, rng: np.random.Generator) -> None:
         self.agents = Agents(level)

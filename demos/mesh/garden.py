@@ -20,11 +20,15 @@ DOOR_SECONDS, BRIDGE_SECONDS = 4.0, 7.0  # How often each is switched when there
 
 @dataclass
 class Rock:
+    """A convex obstacle that can be moved. `id` is what the mesh's `add_obstacle` returned for it."""
+
     outline: np.ndarray
     id: int
 
 
 class Garden:
+    """The game's state: the level, its rocks, the walker with its path to `target`, and the chase."""
+
     def __init__(self, seed: int) -> None:
         self._rng = np.random.default_rng(seed)
         self.grounds = Grounds()
@@ -52,7 +56,10 @@ class Garden:
         self.finder = Pathfinder(self.level.for_radius(radius))
 
     def rock_at(self, point: np.ndarray) -> Rock | None:
-        """Rocks are convex, so a point inside one is on the same side of all its edges."""
+        """The rock that covers a point, or None.
+
+        Rocks are convex, so a point inside one is on the same side of all its edges.
+        """
         for rock in reversed(self.rocks):
             edges, toward = np.roll(rock.outline, -1, axis=0) - rock.outline, point - rock.outline
             if (edges[:, 0] * toward[:, 1] >= edges[:, 1] * toward[:, 0]).all():
@@ -77,7 +84,10 @@ class Garden:
         self.chase.run((self.walker - self.chase.agents.positions[0]).clip(-1, 1))
 
     def _walk(self, goal: np.ndarray, budget: float) -> None:
-        """`up_to` never ends on the ladder, so what is left of the budget at its foot is saved for the climb."""
+        """Move the walker towards a goal, along as much of the path as `budget` pays for.
+
+        `up_to` never ends on the ladder, so what is left of the budget at its foot is saved for the climb.
+        """
         path, budget = self.finder.find(self.walker, goal, partial=True), budget + self._climbed
         walked = path.up_to(budget)
         self.walker = walked.points[-1]

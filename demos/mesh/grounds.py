@@ -37,7 +37,7 @@ def strip(line: list[tuple[float, float]], width: float = 1.6) -> np.ndarray:
 
 
 class Grounds:
-    """The door starts open, and the bridge down."""
+    """The level's `NavMesh`, with its door and drawbridge. The door starts open, and the bridge down."""
 
     def __init__(self) -> None:
         self.level = NavMesh(LAWN, WALLS)

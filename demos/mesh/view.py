@@ -1,4 +1,4 @@
-"""Draws the garden, and turns the mouse into a target and a hand."""
+"""Draws the garden, and lets the mouse set the path's target and drag rocks."""
 
 import numpy as np
 from pyglet.window import key, mouse
@@ -20,6 +20,8 @@ RESIZE_KEYS = {key.EQUAL: 1, key.PLUS: 1, key.NUM_ADD: 1, key.MINUS: -1, key.NUM
 
 
 class GardenWindow(DemoWindow):
+    """The window of the mesh demo, which shows a `Garden`."""
+
     def __init__(self, garden: Garden) -> None:
         super().__init__(garden, "navigation mesh", EXTENT)
         self.garden, self.shows_mesh = garden, False
@@ -33,7 +35,10 @@ class GardenWindow(DemoWindow):
         return "   ·   ".join([*keys, "M: mesh"])
 
     def advance(self, seconds: float) -> None:
-        """However many times the mouse moved, the mesh is edited once a frame."""
+        """Apply the mouse and the held keys, and then play one frame.
+
+        However many times the mouse moved, the mesh is edited once a frame.
+        """
         point, rock = self.camera.to_world(self.pointer), self._held_rock
         if rock is None and self.is_on_map:
             self.garden.target = point

@@ -22,6 +22,8 @@ LINGER_SECONDS = 2.5
 
 
 class Replay:
+    """One query that is searched a few expansions at a time, so that it can be watched."""
+
     def __init__(self, world: World, start: Cell, goal: Cell, method: Method | None = None) -> None:
         """Given a method, stay with it. Otherwise play each in turn."""
         self.world = world

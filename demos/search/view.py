@@ -16,6 +16,8 @@ MARGIN = 18
 
 
 class ReplayWindow(TileWindow):
+    """The window of the search demo, which shows a `Replay` beside a panel of figures."""
+
     side_panel = 340
 
     def __init__(self, replay: Replay) -> None:

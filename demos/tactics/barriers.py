@@ -16,7 +16,10 @@ def closed_steps(grid: Grid | HexGrid) -> tuple[list[Step], list[Step]]:
 
 
 def raise_barriers(grid: Grid | HexGrid, rng: np.random.Generator, runs: int) -> None:
-    """Fences run north to south, and ledges drop to the south. A run that would strand anyone is taken down again."""
+    """Add up to `runs` lines of fence or ledge at random places.
+
+    Fences run north to south, and ledges drop to the south. A run that would strand anyone is taken down again.
+    """
     bare, centre = Pathfinder(type(grid)(np.ones_like(grid.costs))), (grid.width // 2, grid.height // 2)
 
     def room() -> tuple[int, int]:

@@ -22,6 +22,8 @@ STEP_SECONDS, SHOT_SECONDS = 0.09, 0.35
 
 @dataclass(eq=False)
 class Soldier:
+    """One soldier, and what it may still do in this turn."""
+
     side: str
     cell: Cell
     health: int = HEALTH
@@ -44,6 +46,8 @@ class Action:
 
 
 class Skirmish:
+    """The game's state and rules: the soldiers, whose turn it is, and how the computer plays."""
+
     def __init__(self, world: World, soldiers: list[Soldier]) -> None:
         self.world = world
         self.soldiers = soldiers
@@ -74,11 +78,14 @@ class Skirmish:
         return self._seen_by(self._enemies(soldier), 1.5)
 
     def in_view(self, side: str) -> np.ndarray:
-        """What the fog does not hide from a side."""
+        """A `[y, x]` mask of the cells that a side can see. Fog hides the rest."""
         return self._seen_by([soldier for soldier in self.soldiers if soldier.side == side], SIGHT_RANGE)
 
     def move_range(self, soldier: Soldier) -> Reach:
-        """Everyone else is in the way, for this query alone. The start never blocks or stops itself."""
+        """The cells that a soldier can move to in this turn.
+
+        The other soldiers block their cells, for this query alone. The start is exempt from `blocked` and `stop_at`.
+        """
         points, others = MOVE_POINTS if soldier.may_move else 0.0, [other.cell for other in self.soldiers]
         return self._finder.reachable(soldier.cell, points, blocked=others, stop_at=self.zone_of_control(soldier))
 

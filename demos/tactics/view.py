@@ -14,6 +14,8 @@ FOG = (6, 30, 12, 120)
 
 
 class SkirmishWindow(TileWindow):
+    """The window of the tactics demo, in which the player commands the blue side."""
+
     def __init__(self, game: Skirmish) -> None:
         super().__init__(game, "tactics", game.world)
         self.game = game

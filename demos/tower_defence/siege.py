@@ -24,12 +24,16 @@ CREEP = np.dtype([("last", "i4", 2), ("next", "i4", 2), ("progress", "f8"), ("he
 
 @dataclass
 class Tower:
+    """One tower, with the point that it aims at and the seconds since it fired."""
+
     ground: Terrain  # What comes back when the tower is sold.
     aim: np.ndarray
     since_shot: float = RELOAD_SECONDS
 
 
 class Siege:
+    """The game's state and rules: creeps walk from the gates to the keep, and towers shoot them."""
+
     def __init__(self, world: World, gates: list[Cell], keep: Cell, seed: int = 0) -> None:
         self.world = world
         self.gates, self.keep = gates, keep

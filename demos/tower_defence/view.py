@@ -12,6 +12,8 @@ FLASH_SECONDS = 0.1
 
 
 class SiegeWindow(TileWindow):
+    """The window of the tower defence demo, in which the player builds and sells towers."""
+
     def __init__(self, game: Siege) -> None:
         super().__init__(game, "tower defence", game.world)
         self.game = game

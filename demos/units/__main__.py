@@ -27,7 +27,7 @@ def make_battle(world: World | None, units: int | None, mode: str, seed: int, *,
 
 
 def make_campaign(world: World | None, units: int | None, seed: int) -> Campaign:
-    """The same for agents. Only the generated map has a gate."""
+    """A campaign of agents in a loaded world, or on a generated map if there is none. Only the latter has a gate."""
     rng = np.random.default_rng(seed)
     realm = make_realm(rng, units or DEFAULT_AGENTS) if world is None else realm_of(rng, world)
     return Campaign(realm, units or min(DEFAULT_AGENTS, len(realm.land) // 12 + 1), seed)

@@ -15,6 +15,8 @@ TURN_ROUND_AT = 0.95  # The share of the marching units that must be at rest bef
 
 
 class Battle(Forces):
+    """The game in the "crowd" and "paths" modes. Its `mover`, a `Throng` or `Walkers`, moves the units."""
+
     def __init__(
         self, world: World, land: np.ndarray, camps: tuple[Cell, Cell], units: int, mode: str = "crowd", seed: int = 0
     ) -> None:
@@ -83,7 +85,10 @@ class Battle(Forces):
             self._order(lambda: self.mover.send(np.flatnonzero(self._marching), self._destinations()[self._marching]))
 
     def _turn_round_if_there(self) -> None:
-        """Armies that have stopped short, at a blocked bridge say, wait for the way to open."""
+        """Send the armies back once most of the marching units have reached their posts.
+
+        Armies that have stopped short, at a blocked bridge say, wait for the way to open.
+        """
         if (self.mover.cells == self._destinations()).all(axis=1)[self._marching].mean() > 0.5:
             self.crossings += 1
             self._march()

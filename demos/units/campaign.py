@@ -12,6 +12,8 @@ from .war import COMMANDED, War
 
 
 class Campaign(Forces):
+    """The game in the "agents" mode: a `War`, and the player's orders to its units."""
+
     def __init__(self, realm: Realm, units: int, seed: int = 0) -> None:
         super().__init__(realm, units)
         self.war = War(realm.grid, realm.camps, draw_up(realm.land, realm.camps, units), seed)
@@ -28,7 +30,10 @@ class Campaign(Forces):
         )
 
     def send_selected(self, cell: Cell) -> Cell | None:
-        """A unit on that cell that is of none of their teams is chased, unless the order is queued."""
+        """Send the selected units to a cell and return it, or have them chase an enemy there and return None.
+
+        An enemy is a unit whose team has no unit selected. A queued order never chases.
+        """
         agents = self.agents
         enemies = ~np.isin(agents.teams, agents.teams[self.selected])
         gaps = np.where(enemies, np.hypot(*(agents.positions - cell).T) - agents.radii, np.inf)

@@ -14,6 +14,8 @@ FULL_HEALTH = np.array([troop.health for troop in TROOPS])
 
 
 class CampaignWindow(CommandWindow):
+    """The window of the "agents" mode, which shows a `Campaign`."""
+
     def __init__(self, campaign: Campaign) -> None:
         super().__init__(campaign)
         self.campaign = campaign

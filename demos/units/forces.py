@@ -12,6 +12,8 @@ from ..common.world import World
 
 
 class Forces(abc.ABC):
+    """The base of `Battle` and `Campaign`, which keeps the selection and times the orders and updates."""
+
     def __init__(self, world: World, units: int) -> None:
         self.world = world
         self.selected = np.zeros(units, bool)
@@ -20,11 +22,11 @@ class Forces(abc.ABC):
 
     @abc.abstractmethod
     def positions(self) -> np.ndarray:
-        """In the world."""
+        """The position of each unit, in world coordinates."""
 
     @abc.abstractmethod
     def send_selected(self, cell: Cell) -> Cell | None:
-        """Returns where they are going, if that is a place."""
+        """Order the selected units to a cell. Returns where they are going, if that is a place."""
 
     @abc.abstractmethod
     def resume_march(self) -> None: ...

@@ -12,7 +12,10 @@ SCOUTS = 16  # An even number, so that the armies still alternate after them.
 def muster(
     world: World, land: np.ndarray, camps: tuple[Cell, Cell], units: int, rng: np.random.Generator
 ) -> np.ndarray:
-    """`[0]` is each unit's post in its own camp and `[1]` its post in the other. Even units start in the first camp.
+    """Choose two posts for each unit, one in each camp.
+
+    In the result, `[0]` is each unit's post in its own camp and `[1]` its post in the other. Even units start in the
+    first camp.
 
     Where there are portals, a few scouts are posted at those instead.
     """
@@ -28,7 +31,10 @@ def muster(
 def _posts(
     world: World, land: np.ndarray, camps: tuple[Cell, Cell], units: int, rng: np.random.Generator
 ) -> np.ndarray:
-    """Units change places with those level with them in the other camp, so that an army keeps its ranks."""
+    """Choose each unit's posts at home and in the other camp, as `muster` returns them.
+
+    Units change places with those level with them in the other camp, so that an army keeps its ranks.
+    """
     room = min(len(land), (units + 1) * CAMP_CELLS_PER_UNIT)
     first = world.nearest(land, camps[0], (room + 1) // 2)
     second = world.nearest(_without(world, land, first), camps[1], room // 2)

@@ -15,7 +15,10 @@ CELLS_PER_UNIT = 22
 
 
 class Realm(World):
-    """One grid for every unit. Its cells are all open, and their kinds tell each troop where it may go."""
+    """The world of the "agents" mode, in which all units share one grid.
+
+    The grid's cells are all open, and their kinds tell each troop where it may go.
+    """
 
     grid: Grid
 

@@ -11,12 +11,15 @@ TICKS_PER_SECOND = 12
 
 
 class Throng:
-    """No unit is ever removed here, so a unit's number is also its row in the crowd's arrays."""
+    """Moves a battle's units as a `Crowd`.
+
+    No unit is ever removed here, so a unit's number is also its row in the crowd's arrays.
+    """
 
     name = "crowd"
 
     def __init__(self, world: World, cells: np.ndarray, speeds: np.ndarray, seed: int) -> None:
-        """`speeds` are in cells a second, on ground that costs 1."""
+        """Put a unit on each of the cells. `speeds` are in cells a second, on ground that costs 1."""
         self._world = world
         self._crowd = Crowd(world.grid, seed=seed)
         self._ids = self._crowd.add(cells, speed=speeds / TICKS_PER_SECOND)

@@ -9,7 +9,7 @@ from ..common.layout import Cell
 from ..common.world import Terrain
 
 BLUE, RED = TEAMS = range(2)
-GROUND, AIR = 1, 2  # Layers
+GROUND, AIR = 1, 2  # The layers that agents move on
 
 # What each kind of ground costs. A factor of 0 closes it, and one that is left out is 1.
 ON_FOOT = {Terrain.ROAD: 0.6, Terrain.BRIDGE: 0.6, Terrain.GATE: 0.6, Terrain.FOREST: 2, Terrain.MARSH: 4}
@@ -18,7 +18,7 @@ ON_WHEELS = ON_FOOT | {Terrain.FOREST: 5, Terrain.MARSH: 0}
 
 
 class Body(NamedTuple):
-    """Keywords of `Agents.add`."""
+    """A unit's size and way of moving, as keyword arguments of `Agents.add`."""
 
     radius: float
     speed: float
@@ -29,7 +29,9 @@ class Body(NamedTuple):
 
 
 class Troop(NamedTuple):
-    share: float  # Of an army
+    """One type of unit, such as infantry: how it fights and moves, and what each kind of ground costs it."""
+
+    share: float  # The fraction of an army that is of this type
     rank: float  # How far ahead of the camp's middle it musters
     health: float
     damage: float
@@ -48,7 +50,10 @@ TROOPS = (
 
 
 def draw_up(land: np.ndarray, camps: tuple[Cell, Cell], units: int) -> dict[tuple[int, int], np.ndarray]:
-    """The posts of each team and troop, in a block, the innermost first. Infantry stands in for any with no room."""
+    """The starting points of each `(team, troop)`, which form a block and are listed from its middle outwards.
+
+    Units of a troop for which there is no room are replaced by infantry.
+    """
     if units > len(land):
         raise ValueError(f"{units:,} units do not fit on the {len(land):,} connected cells of this map")
     free = np.zeros(land.max(axis=0)[::-1] + 1, bool)

@@ -19,6 +19,8 @@ STATUS_SECONDS = 0.25  # Timings that changed on every frame could not be read.
 
 
 class CommandWindow(TileWindow):
+    """The base of this demo's windows, in which the player selects and sends units, and paints terrain."""
+
     def __init__(self, forces: Forces) -> None:
         super().__init__(forces, "units", forces.world)
         self.forces = forces
@@ -48,7 +50,7 @@ class CommandWindow(TileWindow):
         return ""
 
     def draw_units(self, shown: list[int]) -> None:
-        """And the routes of some of them."""
+        """Draw all the units, and the routes of those that are listed in `shown`."""
 
     def draw_scene(self) -> None:
         chosen, pixel = np.flatnonzero(self.forces.selected), 1 / self.camera.zoom
@@ -111,6 +113,8 @@ class CommandWindow(TileWindow):
 
 
 class BattleWindow(CommandWindow):
+    """The window of the "crowd" and "paths" modes, which shows a `Battle`."""
+
     def __init__(self, battle: Battle) -> None:
         super().__init__(battle)
         self.battle = battle

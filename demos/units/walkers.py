@@ -13,15 +13,17 @@ from ..common.world import World
 
 PLANNING_MS = 4.0
 MOST_QUEUED = 100  # Making ten thousand requests at once would itself stall a frame.
-MOST_CHECKED = 100  # Whole paths in each frame after an edit
+MOST_CHECKED = 100  # How many whole paths are checked in each frame after an edit.
 LONGEST_STEP = 1.5  # A trip through a portal takes as long as a step of this length.
 
 
 class Walkers:
+    """Moves a battle's units along separate paths, and finds new ones for those that an edit breaks."""
+
     name = "paths"
 
     def __init__(self, world: World, cells: np.ndarray, speeds: np.ndarray) -> None:
-        """`speeds` are in cells a second, on ground that costs 1."""
+        """Put a unit on each of the cells. `speeds` are in cells a second, on ground that costs 1."""
         self.cells = cells.copy()  # A unit belongs to a cell from the moment that it starts to step into it.
         self.replans = 0
         self._world = world
@@ -31,7 +33,7 @@ class Walkers:
         self._queue = PathQueue(world.grid)
         self._tickets: dict[int, Ticket] = {}
         self._askers: dict[Ticket, int] = {}
-        self._waiting = np.zeros(len(cells), bool)  # It has no path, and may not have its ticket yet.
+        self._waiting = np.zeros(len(cells), bool)  # The unit has no path, and may not have its ticket yet.
         self._goals = cells.copy()
         self._routes = list(cells[:, np.newaxis].copy())  # What is left of each path, from the unit's cell on.
         self._walking = np.zeros(len(cells), bool)

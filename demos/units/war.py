@@ -8,7 +8,7 @@ from ..common.layout import Cell
 from ..common.world import Terrain
 from .troops import AIR, BLUE, FLIER, GROUND, INFANTRY, RED, TROOPS
 
-SIGHT, REACH = 5.0, 0.4  # Between rims
+SIGHT, REACH = 5.0, 0.4  # How far a unit sees and strikes, from its rim to the other's.
 TURN_SECONDS, WAVE_SECONDS = 0.6, 12.0
 DAMAGE, KNOCKBACK, MASS = np.array([(each.damage, each.knockback, each.body.mass) for each in TROOPS]).T
 MARCHING, FIGHTING, COMMANDED = range(3)
@@ -16,7 +16,10 @@ UNIT = np.dtype([("troop", int), ("health", float), ("wait", float), ("duty", in
 
 
 class War:
-    """`units` holds what the game knows of each unit, in the same rows as the arrays of `agents`."""
+    """Two armies of `Agents` that the computer marches, sets fighting and reinforces.
+
+    `units` holds what the game knows of each unit, in the same rows as the arrays of `agents`.
+    """
 
     def __init__(
         self, grid: Grid, camps: tuple[Cell, Cell], posts: dict[tuple[int, int], np.ndarray], seed: int = 0

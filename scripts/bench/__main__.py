@@ -61,7 +61,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _run_suite(name: str, run: Callable[[Bench], None], bench: Bench) -> bool:
-    """A suite that fails says so and keeps what it measured, and the others still run."""
+    """Run one suite. If it fails, it says so and keeps what it measured, and the others still run."""
     began = perf_counter()
     try:
         run(bench)
@@ -84,7 +84,7 @@ def _summary(reports: list[Report]) -> str:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Returns 1 if a suite could not finish. A missed target is a result, not a failure."""
+    """Run the benchmark. Returns 1 if a suite could not finish. A missed target is a result, not a failure."""
     parser = _parser()
     options = parser.parse_args(arguments)
     options.only = options.only or ([] if options.against or options.packed else list(SUITES))

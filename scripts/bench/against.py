@@ -50,7 +50,7 @@ def _batch(work: Workload) -> Job:
 
 
 def _hierarchy(work: Workload) -> Job:
-    """It is not among `RACES`, because an older version may lack it."""
+    """The job that queries a hierarchy on terrain. It is not among `RACES`, because an older version may lack it."""
     return library.hierarchy(work.but(costs=generate.patches(work.costs)))
 
 
@@ -137,7 +137,7 @@ _job: list[Job] = []  # In each version's process: the job that it is timing.
 
 
 def _set_up(name: str, work: Workload) -> tuple[int, Any]:
-    """Returns the number of calls in a pass, and their costs. The pass leaves nothing to compile."""
+    """Make a race's job and run one pass, which leaves nothing to compile. Returns its number of calls and costs."""
     _job[:] = [job := (RACES.get(name) or _hierarchy)(work)]
     results = list(itertools.starmap(job.call, job.arguments))
     return len(results), job.costs(results) if job.costs else []

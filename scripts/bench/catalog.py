@@ -31,7 +31,10 @@ GENERATED_QUERIES = 2000
 
 
 def is_noisy(work: Workload) -> bool:
-    """Moving AI names its maps of scattered single walls `random…`; all its others are structured."""
+    """Whether a map is one of scattered single walls.
+
+    Moving AI names its maps of scattered single walls `random…`; all its others are structured.
+    """
     return work.name.startswith("random")
 
 

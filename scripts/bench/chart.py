@@ -16,7 +16,7 @@ OURS, PEER = "#0072b2", "#8c8c8c"
 
 
 def draw_chart(results: Results, file: Path) -> None:
-    """A panel for each kind of map. Its first contender is the peer."""
+    """Draw the chart, with a panel for each kind of map. A panel's first contender is the peer."""
     from matplotlib.figure import Figure
 
     heights = [len(row) for row in results.values()]

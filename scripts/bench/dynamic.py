@@ -14,12 +14,14 @@ from .workload import Floats, random_queries
 
 
 class Paste(NamedTuple):
+    """A scenario's command to write a patch of costs into the map."""
+
     top_left: tuple[int, int]
     costs: Floats
 
 
 class Query(NamedTuple):
-    """`length` is the published one, if there is one."""
+    """A scenario's command to find a path. `length` is the published one, if there is one."""
 
     start: tuple[int, int]
     goal: tuple[int, int]
@@ -91,7 +93,7 @@ def replay(scenario: DynamicScenario, method: Any = "auto", prepared: bool = Fal
 
 
 def nano_replayer(scenario: DynamicScenario) -> Callable[[], list[Any]]:
-    """The same for nano-astar, whose edit is a write into its array of walls."""
+    """A function that plays the scenario with nano-astar, whose edit is a write into its array of walls."""
     from nano_astar import astar
 
     steps: list[tuple[bool, Any, Any]] = []

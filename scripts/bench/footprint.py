@@ -31,7 +31,10 @@ class Footprint(NamedTuple):
 
 
 class Survey(NamedTuple):
-    """Everything from one build, as preparing a huge map takes too long to repeat. `finder` is on the prepared grid."""
+    """The measurements of one map, all from one build, as preparing a huge map takes too long to repeat.
+
+    `finder` is on the prepared grid.
+    """
 
     startup: Startup
     footprint: Footprint
@@ -39,7 +42,10 @@ class Survey(NamedTuple):
 
 
 def startup(work: Workload, repeats: int) -> Startup:
-    """Each stage ends with a query, so tables built on first use are counted."""
+    """Time building a grid, and then preparing it.
+
+    Each stage ends with a query, so tables built on first use are counted.
+    """
     walls, (query,) = work.walls, work.sample(1).pairs()
     runs = []
     for _ in range(repeats):
@@ -56,7 +62,10 @@ def startup(work: Workload, repeats: int) -> Startup:
 
 @contextmanager
 def tracing() -> Iterator[None]:
-    """numpy and Numba report their arrays to `tracemalloc`. Compile first, or the compiler's memory counts too."""
+    """Trace memory allocations inside a `with` block.
+
+    numpy and Numba report their arrays to `tracemalloc`. Compile first, or the compiler's memory counts too.
+    """
     gc.freeze()  # Spares `held` from scanning the compiler's many objects.
     tracemalloc.start()
     try:
@@ -83,7 +92,10 @@ def used(finder: Pathfinder, work: Workload) -> Pathfinder:
 
 
 def survey(work: Workload) -> Survey:
-    """A workspace is what a second finder adds; the grid is the rest of what a grid and its first finder hold."""
+    """Build and prepare a grid once, and measure the time and memory that this takes.
+
+    A workspace is what a second finder adds; the grid is the rest of what a grid and its first finder hold.
+    """
     with tracing():
         began = perf_counter()
         grid = grid_of(work)

@@ -94,7 +94,7 @@ def warehouse(side: int, aisle: int) -> Floats:
 
 
 def patches(costs: Floats) -> Floats:
-    """The same walls, on irregular patches of cost 1, 2, 3 and 5 in equal shares."""
+    """A map with the walls of the given one, on irregular patches of cost 1, 2, 3 and 5 in equal shares."""
     height = blobs(costs.shape, 16, seed=2)
     return costs * np.array([1.0, 2.0, 3.0, 5.0])[np.digitize(height, np.quantile(height, [0.25, 0.5, 0.75]))]
 
@@ -113,7 +113,10 @@ def unit_factors() -> list[dict[int, float]]:
 
 
 def platforms(count: int) -> tuple[Floats, Cells]:
-    """So many each way, of 4×4 cells and walled in, and the `(x, y, x, y)` of links from each to the next both ways."""
+    """A map of `count` × `count` walled platforms of 4×4 cells, and the links that join neighbours both ways.
+
+    Each link is a row `(x, y, x, y)`.
+    """
     y, x = np.mgrid[: 5 * count, : 5 * count]
     pairs = np.stack(np.divmod(lattice(count), count)[::-1], axis=-1) * 5 + 1
     return _costs((x % 5 == 4) | (y % 5 == 4)), np.concatenate([pairs, pairs[:, ::-1] + 1]).reshape(-1, 4)
@@ -128,12 +131,12 @@ def floors(count: int, side: int) -> tuple[Floats, Cells]:
 
 
 def spread(costs: Floats) -> Floats:
-    """The same walls, with each cell's cost drawn log-uniformly from 0.001 to 1,000."""
+    """A map with the walls of the given one, and each cell's cost drawn log-uniformly from 0.001 to 1,000."""
     return costs * 10 ** np.random.default_rng(3).uniform(-3, 3, costs.shape)
 
 
 def spikes(costs: Floats) -> Floats:
-    """The same walls, with one cell in 200 a million times dearer than the rest."""
+    """A map with the walls of the given one, and one cell in 200 a million times dearer than the rest."""
     return costs * np.where(np.random.default_rng(4).random(costs.shape) < 0.005, 1e6, 1.0)
 
 

@@ -29,6 +29,8 @@ def speedup(results: Results, ours: str, peer: str) -> float:
 
 @dataclass(frozen=True)
 class Bench:
+    """What a suite works with: the maps, the number of queries, the report, and methods that time contenders."""
+
     maps: Catalog
     queries: int
     quick: bool
@@ -69,7 +71,7 @@ class Bench:
         return self.race([work], {"auto": library.auto, "nano-astar": peers.nano_astar})[work.name]["nano-astar"] / 1e6
 
     def tabulate(self, caption: str, results: Results, peer: str) -> None:
-        """A row a map: each contender's time, then how many times faster than `peer` each other one is."""
+        """Add a table with a row a map: each contender's time, then how many times faster than `peer` each other is."""
         if not results:
             return
         ours = [name for name in next(iter(results.values())) if name != peer]

@@ -15,6 +15,8 @@ _SPACING = 10  # Between obstacles, on average
 
 
 class Level(NamedTuple):
+    """A named level of polygons: its walkable ground and its obstacles."""
+
     name: str
     walkable: Any
     obstacles: Any = ()
@@ -57,7 +59,7 @@ def level_of(name: str, mesh: NavMesh) -> Level:
 
 
 def points_on(mesh: NavMesh, count: int, rng: np.random.Generator) -> Floats:
-    """Spread evenly over the ground that is joined to its biggest triangle."""
+    """Random points, spread evenly over the ground that is joined to the mesh's biggest triangle."""
     triangles = mesh.triangles
     areas = abs(np.linalg.det(triangles[:, 1:] - triangles[:, :1]))
     areas *= mesh.connected(triangles.mean(axis=1), triangles[areas.argmax()].mean(axis=0))

@@ -20,7 +20,10 @@ def grid_of(work: Workload, prepared: bool = False, hierarchy: bool = False) -> 
 
 
 def find_job(finder: Pathfinder, pairs: list[tuple[Any, ...]], **options: Any) -> Job:
-    """Reads each path's cells inside the timing, so that no work can be put off until after it."""
+    """A job that calls `finder.find` for each pair.
+
+    It reads each path's cells inside the timing, so that no work can be put off until after it.
+    """
 
     def find(start: Any, goal: Any) -> Any:
         path = finder.find(start, goal, **options) if options else finder.find(start, goal)

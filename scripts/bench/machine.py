@@ -12,7 +12,7 @@ PEERS = ("nano-astar", "pyastar2d", "tcod", "w9-pathfinding", "pathfinding", "py
 
 
 def _processor() -> str:
-    """`platform.processor()` gives no model name on Linux."""
+    """The processor's model name, which `platform.processor()` does not give on Linux."""
     cpuinfo = Path("/proc/cpuinfo")
     lines = cpuinfo.read_text().splitlines() if cpuinfo.exists() else []
     names = (line.partition(":")[2].strip() for line in lines if line.startswith("model name"))

@@ -41,7 +41,7 @@ def walkers_on(world: VoxelGrid) -> WalkerMap:
 
 
 def samples(maps: Catalog) -> list[Model]:
-    """Those of Recast's levels that the folder has, with Detour's answers."""
+    """The Recast sample levels that the folder has, with Detour's answers."""
     found = []
     for name in RECAST_SECONDS:
         for file in maps.files(f"{name}.obj")[:1]:

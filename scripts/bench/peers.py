@@ -79,7 +79,7 @@ def w9(work: Workload) -> Job:
 
 
 def w9_hex(work: Workload) -> Job:
-    """The map read as hexes in the `odd-r` layout, where every step has length 1."""
+    """The A* of w9-pathfinding, on the map read as hexes in the `odd-r` layout, where every step has length 1."""
     from w9_pathfinding import envs, pf
 
     grid = envs.HexGrid(_w9_weights(work), layout=envs.HexLayout.odd_r)
@@ -103,7 +103,10 @@ def pathfinding(work: Workload) -> Job:
 
 
 def dijkstra3d(work: "Flights") -> Job:
-    """Its A*, which is its quickest call that measures moves by their lengths. It cuts corners, so it has no costs."""
+    """The A* of dijkstra3d, which is its quickest call that measures moves by their lengths.
+
+    It cuts corners, so the job has no costs to check.
+    """
     from dijkstra3d import dijkstra
 
     weights = np.where(work.air(), np.float32(1), np.float32(np.inf)).T  # [x, y, z] in Fortran's order: not copied

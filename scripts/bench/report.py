@@ -12,7 +12,7 @@ TOLERANCE = 1e-6
 
 
 def figure(value: Cell) -> str:
-    """Text as it is; numbers to three significant digits, or whole from 100 up."""
+    """Format a value: text as it is, and numbers to three significant digits, or whole from 100 up."""
     if isinstance(value, str):
         return value.replace("|", r"\|")
     if isinstance(value, int) or not 0 < abs(value) < 99.95:
@@ -25,7 +25,7 @@ def times(ratio: float) -> str:
 
 
 def markdown_table(header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> str:
-    """Columns of numbers and ratios are aligned right."""
+    """Format rows as a Markdown table. Columns of numbers and ratios are aligned right."""
     right = [not isinstance(cell, str) or cell.endswith("×") for cell in rows[0]]
     lines = ["| " + " | ".join(map(figure, row)) + " |" for row in (header, *rows)]
     lines.insert(1, "|" + "|".join("--:" if flag else "---" for flag in right) + "|")
@@ -34,7 +34,10 @@ def markdown_table(header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> str
 
 @dataclass(frozen=True)
 class Target:
-    """`unit` is printed straight after each number, as in `× nano-astar` or ` bytes a cell`."""
+    """A measured figure, and the bound that it should meet.
+
+    `unit` is printed straight after each number, as in `× nano-astar` or ` bytes a cell`.
+    """
 
     work: str
     measured: float
@@ -60,7 +63,10 @@ def targets_table(targets: Iterable[Target]) -> str:
 
 @dataclass
 class Report:
-    """`chart` holds microseconds a query, by map and then by contender."""
+    """The tables, targets and disagreements over costs that one suite has recorded.
+
+    `chart` holds microseconds a query, by map and then by contender.
+    """
 
     title: str
     blocks: list[str] = field(default_factory=list)

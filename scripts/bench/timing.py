@@ -30,7 +30,10 @@ class Timing(NamedTuple):
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """As in `timeit`: one contender's garbage must not be collected on another's time."""
+    """Turn off the garbage collector inside a `with` block.
+
+    As in `timeit`: one contender's garbage must not be collected on another's time.
+    """
     gc.disable()
     try:
         yield
@@ -45,14 +48,20 @@ def timed(call: Callable[..., Any], *arguments: Any) -> float:
 
 
 def processor_time(call: Callable[..., Any], *arguments: Any) -> float:
-    """For worst frames, which would otherwise show when the system ran something else."""
+    """The seconds of processor time that this thread spends on a call.
+
+    Worst frames are timed so, because by the wall clock they would show when the system ran something else.
+    """
     began = thread_time()
     call(*arguments)
     return thread_time() - began
 
 
 def _warm_up(job: Job, seconds: float) -> None:
-    """The first call builds whatever is lazy. More, longest query first, bring the job's memory into use."""
+    """Make some of a job's calls before it is timed.
+
+    The first call builds whatever is lazy. More, longest query first, bring the job's memory into use.
+    """
     job.call(*job.arguments[-1])
     deadline = perf_counter() + seconds
     for arguments in job.arguments[-2::-1]:

@@ -16,7 +16,10 @@ Diagonal = Literal["never", "no_cut", "always"]
 
 @dataclass(frozen=True)
 class Workload:
-    """`costs` is indexed `[y, x]` with `inf` on walls; `starts` and `goals` are `(n, 2)` arrays of `(x, y)`."""
+    """A map, a movement rule and the queries to run on it.
+
+    `costs` is indexed `[y, x]` with `inf` on walls; `starts` and `goals` are `(n, 2)` arrays of `(x, y)`.
+    """
 
     name: str
     costs: Floats

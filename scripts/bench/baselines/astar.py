@@ -15,7 +15,10 @@ TIE_BREAK = 1 + 2.0**-30
 
 
 class Heap(NamedTuple):
-    """The root is slot 1. `slots[node]` is where an open node lies, so that its key can be lowered in place."""
+    """The binary heap of open nodes.
+
+    The root is slot 1. `slots[node]` is where an open node lies, so that its key can be lowered in place.
+    """
 
     keys: Floats
     nodes: NDArray[np.uint32]
@@ -29,7 +32,7 @@ def _place(heap: Heap, slot: np.uint64, key: float, node: int) -> None:
 
 @inlined
 def sift_up(heap: Heap, slot: np.uint64, key: float, node: int) -> None:
-    """Slot 0 holds a key of minus infinity, which ends the climb."""
+    """Lift an entry to its place in the heap. Slot 0 holds a key of minus infinity, which ends the climb."""
     while key < heap.keys[slot >> ONE]:
         _place(heap, slot, heap.keys[slot >> ONE], heap.nodes[slot >> ONE])
         slot >>= ONE
@@ -52,7 +55,10 @@ def drop_root(heap: Heap, size: np.uint64) -> None:
 def _search(
     board: Board, nodes: Nodes, heap: Heap, cells: Cells, reached: int, start: int, goal: int
 ) -> tuple[float, int, int]:
-    """Returns cost, first row of the path, and nodes expanded. A marker of `reached + 1` means closed."""
+    """Run one A* search.
+
+    Returns cost, first row of the path, and nodes expanded. A marker of `reached + 1` means closed.
+    """
     costs, moves, width, diagonal_cost, cheapest = board
     goal_y, goal_x = divmod(goal, width)
     nodes[start].g, nodes[start].marker = 0.0, reached
@@ -89,6 +95,8 @@ def _search(
 
 
 class HeapAStar:
+    """A* on one workload's grid, with arrays that are reused from query to query."""
+
     def __init__(self, work: Workload) -> None:
         self._board = make_board(work)
         size = self._board.costs.size

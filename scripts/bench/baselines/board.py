@@ -20,7 +20,7 @@ Nodes = NDArray[Any]
 
 
 class Board(NamedTuple):
-    """Flat arrays in row order. Bit `d` of `moves` allows the step `(DX[d], DY[d])`."""
+    """A map as flat arrays in row order. Bit `d` of `moves` allows the step `(DX[d], DY[d])`."""
 
     costs: Floats
     moves: NDArray[np.uint8]
@@ -33,7 +33,10 @@ class Board(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """`cost` is `inf` with no route and `NaN` if the search was capped. `visited` counts the nodes tested."""
+    """The result of a baseline's search.
+
+    `cost` is `inf` with no route and `NaN` if the search was capped. `visited` counts the nodes tested.
+    """
 
     cost: float
     cells: Cells

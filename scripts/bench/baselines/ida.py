@@ -73,7 +73,10 @@ def _pass(
 def _search(
     board: Board, nodes: Nodes, stack: Nodes, cells: Cells, oldest: int, start: int, goal: int, remember: bool, cap: int
 ) -> tuple[float, int, int, int, int]:
-    """Returns cost, first row of the path, iterations, visited and expanded. Each pass takes the next marker."""
+    """Run one IDA* search.
+
+    Returns cost, first row of the path, iterations, visited and expanded. Each pass takes the next marker.
+    """
     width = board.width
     y, x = divmod(start, width)
     limit = estimate(x - goal % width, y - goal // width, board.diagonal_cost, board.cheapest)
@@ -91,7 +94,7 @@ def _search(
 
 
 class IdaStar:
-    """Gives up, with a cost of `NaN`, after `cap` visits."""
+    """IDA* on one workload's grid. A search gives up, with a cost of `NaN`, after `cap` visits."""
 
     def __init__(self, work: Workload, *, remember: bool, cap: int = CAP) -> None:
         self._board = make_board(work)

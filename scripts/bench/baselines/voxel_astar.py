@@ -29,6 +29,8 @@ _CHUNK = np.dtype([("moves", np.uint32), ("marker", np.uint32), ("slot", np.uint
 
 
 class Chunks(NamedTuple):
+    """The world's legal moves by chunk, and the slots of the node pool that a search has given to chunks."""
+
     directory: Any  # _CHUNK [z, y, x]: its row of `moves`, and its slot in the pool if its marker is the search's
     moves: NDArray[np.uint32]  # [row, voxel], with a bit for each of _MOVES. Row 0 is for open space.
     places: NDArray[np.int32]  # For each slot in the pool: the x, y and z of its first voxel, and its row of `moves`
@@ -77,7 +79,10 @@ def _estimate(dx: int, dy: int, dz: int) -> float:
 def _search(
     chunks: Chunks, nodes: Nodes, heap: Heap, cells: Cells, reached: int, start: Any, goal: Any
 ) -> tuple[float, int, int]:
-    """Returns cost, first row of the path, and nodes expanded. A marker of `reached + 1` means closed."""
+    """Run one A* search among voxels.
+
+    Returns cost, first row of the path, and nodes expanded. A marker of `reached + 1` means closed.
+    """
     first, used = _node_at(chunks, start[0], start[1], start[2], reached, 0)
     last, used = _node_at(chunks, goal[0], goal[1], goal[2], reached, used)
     nodes[first].g, nodes[first].marker = 0.0, reached
@@ -119,8 +124,10 @@ def _search(
 
 
 class VoxelAStar:
+    """A* in one world of voxels, with arrays that are reused from query to query."""
+
     def __init__(self, air: Mask) -> None:
-        """`air` is indexed `[z, y, x]`."""
+        """Build the tables of moves from `air`, a mask of the open voxels that is indexed `[z, y, x]`."""
         counts = [-(-side // _SIDE) for side in air.shape]
         rimmed = np.pad(air, [(1, 1 + -side % _SIDE) for side in air.shape])
         is_far = ndimage.minimum_filter(rimmed, 3)[1:-1, 1:-1, 1:-1]

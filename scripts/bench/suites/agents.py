@@ -40,7 +40,10 @@ def _field(count: int) -> tuple[int, Floats, Floats]:
 
 
 def _beside_rvo2(bench: Bench) -> None:
-    """The three take turns, ten steps at a time. RVO2's wanted velocities are set off the clock."""
+    """Time the steps of RVO2, of as many agents of ours, and of ten times as many.
+
+    The three take turns, ten steps at a time. RVO2's wanted velocities are set off the clock.
+    """
     import pyrvo
 
     few, steps = bench.size(10_000, 100), bench.size(30, 2)

@@ -27,7 +27,10 @@ def run(bench: Bench) -> None:
 
 
 def _accuracy(bench: Bench) -> None:
-    """The judge is the one that the tests use, which shares no code with the library."""
+    """Measure how much dearer paths over areas are than the best.
+
+    The judge is the one that the tests use, which shares no code with the library.
+    """
     from tests.mesh import terrains
 
     rows: list[list[Cell]] = []

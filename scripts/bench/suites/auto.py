@@ -49,7 +49,10 @@ def _means(results: Results, peer: str) -> dict[str, float]:
 
 
 def _together(bench: Bench, maps: list[Workload], results: Results) -> None:
-    """The peer builds no tables, so the time that ours take stands beside what they give."""
+    """Add a table of the mean times over all the maps.
+
+    The peer builds no tables, so the time that ours take stands beside what they give.
+    """
     means, seconds = _means(results, NANO), [startup(work, 1) for work in maps]
     building, preparing = (1e3 * geometric_mean(stage) for stage in zip(*seconds, strict=True))
     tables = {NANO: 0, "cells": building, "auto": building}

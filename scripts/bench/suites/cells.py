@@ -17,7 +17,10 @@ TITLE = "Cell by cell"
 
 
 class Race(NamedTuple):
-    """`divisor` thins the queries where the peer is slow."""
+    """One comparison with a peer: its terrain, its movement rule and its target.
+
+    `divisor` thins the queries where the peer is slow.
+    """
 
     work: str
     terrain: Callable[[Floats], Floats]

@@ -32,7 +32,10 @@ PYPIBT: dict[str, tuple[int, float | None]] = {
 
 
 class Journey(NamedTuple):
-    """`delay` is ticks spent off the goal over the sum of shortest path lengths; `astray` counts units at the end."""
+    """How well a crowd got to its goals.
+
+    `delay` is ticks spent off the goal over the sum of shortest path lengths; `astray` counts units at the end.
+    """
 
     ticks: int
     delay: float

@@ -45,7 +45,10 @@ def _dynamic_scenario(bench: Bench) -> None:
 
 
 def _toggle_job(work: Workload) -> Job:
-    """Each call builds or removes a wall between the ends of its query. A whole pass leaves the map as it was."""
+    """A job that edits the map before each query.
+
+    Each call builds or removes a wall between the ends of its query. A whole pass leaves the map as it was.
+    """
     grid = library.grid_of(work)
     finder = Pathfinder(grid)
 
@@ -67,7 +70,7 @@ def _sealed_goal(bench: Bench) -> None:
 
 
 def _requests(side: int, count: int) -> Workload:
-    """Mostly local errands, with every hundredth from anywhere to anywhere."""
+    """A workload of mostly short trips, in which every hundredth goes from anywhere to anywhere."""
     costs = generate.patches(generate.caves(side, 32, 0.33))
     work = nearby_queries("weighted", costs, count, side // 10)
     work.goals[::100] = random_queries("weighted", costs, count, seed=1).goals[::100]

@@ -42,7 +42,7 @@ def _halves(costs: Floats) -> tuple[Floats, tuple[int, int]]:
 
 
 def _requests(costs: Floats, door: tuple[int, int]) -> Iterator[tuple[Any, Any, dict[str, Any]]]:
-    """From one half to the other, with each option in turn."""
+    """Requests from one half of the map to the other, with each option in turn."""
     land, rng = mainland(costs), np.random.default_rng(0)
     west = np.arange(len(costs)) < door[0]
     starts, goals, crowd = pick(land & west, 64, rng), pick(land & ~west, 64, rng), pick(land, 1000, rng)
@@ -117,7 +117,10 @@ def _terrain(bench: Bench) -> tuple[Workload, Grid]:
 
 
 def _digging(bench: Bench) -> None:
-    """Digging beside open ground opens shortcuts, which now and then take the tree long to follow."""
+    """Time a queue's updates while a wall is dug out in each frame.
+
+    Digging beside open ground opens shortcuts, which now and then take the tree long to follow.
+    """
     for place in ("anywhere", "beside open ground"):
         work, grid = _terrain(bench)
         queue, pairs, land, seconds = PathQueue(grid), work.pairs(), mainland(work.costs), []

@@ -18,6 +18,8 @@ FEAR = -1.5
 
 
 class Level(NamedTuple):
+    """A roguelike's level: its floor, and the cells of the player and the monsters."""
+
     floor: Any  # bool [y, x]
     player: tuple[int, int]
     monsters: list[tuple[int, int]]
@@ -94,7 +96,10 @@ def _route_cost(cells: Any, monsters: list[tuple[int, int]]) -> float:
 
 
 def _hunts(levels: list[Level]) -> dict[str, Job]:
-    """tcod keeps its `AStar`, and has the monsters written into its costs once for the turn."""
+    """Jobs that find every monster's path to the player.
+
+    tcod keeps its `AStar`, and has the monsters written into its costs once for the turn.
+    """
     from tcod import path
 
     def ours(finder: Pathfinder[Grid], level: Level) -> Any:
@@ -125,7 +130,10 @@ def _hunts(levels: list[Level]) -> dict[str, Job]:
 
 
 def _first_paths(levels: list[Level]) -> dict[str, Job]:
-    """For tcod, as its tutorial and manual have it: a `SimpleGraph` and a `Pathfinder`."""
+    """Jobs that find the first path on a new level.
+
+    tcod's job uses a `SimpleGraph` and a `Pathfinder`, as its tutorial and manual do.
+    """
     from tcod import path
 
     def ours(level: Level) -> Any:

@@ -46,7 +46,10 @@ def _shuffled(work: Workload, count: int) -> Workload:
 def _per_query(
     bench: Bench, work: Workload, fast: Mapping[str, Contender], slow: Mapping[str, Contender]
 ) -> dict[str, float]:
-    """The fast contenders get ten times the queries, so that the cache cannot hold all that they read."""
+    """Time a query of each contender.
+
+    The fast contenders get ten times the queries, so that the cache cannot hold all that they read.
+    """
     many, few = _shuffled(work, 10 * bench.queries), _shuffled(work, bench.queries)
     jobs = {name: contender(many) for name, contender in fast.items()}
     ours = next(iter(jobs.values()))

@@ -68,7 +68,7 @@ def _iron_harvest(bench: Bench) -> None:
 
 
 def _pynavmesh(bench: Bench, level: Level) -> list[Cell]:
-    """It is given our triangles."""
+    """Race pynavmesh on a level. It is given the triangles of our mesh."""
     from pathfinder import PathFinder
 
     mesh = level.mesh()
@@ -145,7 +145,10 @@ def _edit_times(bench: Bench, mesh: NavMesh, role: str) -> list[float]:
 
 
 def _doors(bench: Bench) -> None:
-    """Each door is shut and opened again in turn, so both jobs search much the same level."""
+    """Time mesh queries with and without a door being switched before each.
+
+    Each door is shut and opened again in turn, so both jobs search much the same level.
+    """
     level, doors = levels.rooms(8)
     ids: Any = (mesh := level.mesh()).add_door(doors)
     mesh.set_open(ids, True)

@@ -35,7 +35,10 @@ def run(bench: Bench) -> None:
 
 
 def edits(grid: Grid, seed: int = 0) -> Iterator[None]:
-    """In each turn a wall is built, a cell is made dearer, and the two edits of 30 turns ago are undone."""
+    """An iterator that edits the grid each time that it is advanced.
+
+    In each turn a wall is built, a cell is made dearer, and the two edits of 30 turns ago are undone.
+    """
     costs = np.array(grid.costs)
     places = pick(mainland(costs), 4096, np.random.default_rng(seed)).reshape(-1, 2, 2).tolist()
     standing: deque[list[int]] = deque()

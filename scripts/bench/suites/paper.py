@@ -54,7 +54,10 @@ def run(bench: Bench) -> None:
 
 
 def _short_queries(name: str, costs: Floats, count: int) -> Workload:
-    """Ends that lie close together may still be a long walk apart, so those are left out."""
+    """Queries whose paths take at most `SHORT` 4-way steps.
+
+    Ends that lie close together may still be a long walk apart, so those are left out.
+    """
     work = nearby_queries(name, costs, 10 * count, SHORT // 2)
     steps = Pathfinder(library.grid_of(work.but(diagonal="never"))).find_many(work.starts, work.goals).costs
     return work.select(steps <= SHORT).sample(count)

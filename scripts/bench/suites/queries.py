@@ -91,7 +91,10 @@ def _aim_at_sealed_rooms(work: Workload) -> Workload:
 
 
 def _partial(bench: Bench, target: str, aim: Callable[[Workload], Workload]) -> None:
-    """The ordinary query runs from the same start to the cell where the partial path ended."""
+    """Time partial paths against ordinary queries.
+
+    The ordinary query runs from the same start to the cell where the partial path ended.
+    """
     results: Results = {}
     for work in (aim(work.sample(bench.queries)) for work in bench.maps.reference if work.walls.any()):
         finder = Pathfinder(library.grid_of(work))
@@ -109,7 +112,7 @@ def _partial(bench: Bench, target: str, aim: Callable[[Workload], Workload]) -> 
 
 
 def _plain_find(bench: Bench) -> None:
-    """Using the options must leave no cost behind."""
+    """Check that a plain `find` is no slower on a grid whose options have been used than on a new one."""
     work = bench.maps.load("Aftershock").sample(bench.queries)
     grid = library.grid_of(work)
     finder = Pathfinder(grid)

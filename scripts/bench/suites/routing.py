@@ -34,7 +34,7 @@ def run(bench: Bench) -> None:
 
 
 def _options(bench: Bench, work: Workload) -> dict[str, float]:
-    """Each option's costs are checked against the search by cells."""
+    """Time queries with each option, and with none. Each option's costs are checked against the search by cells."""
     work, rng = work.sample(5 * bench.queries), np.random.default_rng(0)
     grid, land, pairs = library.grid_of(work, hierarchy=True), mainland(work.costs), work.pairs()
     last = np.array(work.costs.shape[::-1]) - 1
@@ -110,7 +110,7 @@ def _by_fringe(mazes: Any, space: Any) -> Any:
 
 @numba.njit
 def _by_breadth(mazes: Any) -> Any:
-    """As a user would write it, with its arrays made once."""
+    """Solve the mazes by breadth-first search, as a user would write it, with its arrays made once."""
     side, lengths = mazes.shape[1], np.zeros(len(mazes))
     parents, queue = np.empty(side * side, np.int32), np.empty(side * side, np.int32)
     cells, goal = np.empty((side * side, 2), np.int32), (side - 2) * (side + 1)

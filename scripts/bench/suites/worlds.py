@@ -61,7 +61,10 @@ def _networkx_job(edges: Cells, costs: Floats, positions: Floats, pairs: Pairs) 
 
 
 def _scipy_job(edges: Cells, costs: Floats, nodes: int, pairs: Pairs) -> Job:
-    """SciPy cannot stop at a goal, so each query is a whole Dijkstra and a walk back along its predecessors."""
+    """A job that finds paths on a graph with SciPy.
+
+    SciPy cannot stop at a goal, so each query is a whole Dijkstra and a walk back along its predecessors.
+    """
     one_way = sparse.csr_array((costs, edges.T.astype(np.int32)), shape=(nodes, nodes))
     matrix = one_way + one_way.T
 
@@ -128,7 +131,7 @@ def _links_and_wrapping(bench: Bench, work: Workload) -> None:
 
 
 def _kinds(bench: Bench, work: Workload) -> None:
-    """That a map from `for_costs` is as fast as a grid that was made with its costs, prepared or not."""
+    """Check that a map from `for_costs` is as fast as a grid that was made with its costs, prepared or not."""
     source = Grid(work.costs, kinds=generate.kinds(work.costs))
     derived = source.for_costs({1: 2, 2: 3, 3: 5})
     own = Grid(derived.costs)

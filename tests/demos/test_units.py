@@ -14,6 +14,12 @@ from .sketches import play, world_of
 each_mode = pytest.mark.parametrize("mode", MODES)
 
 
+@pytest.fixture(autouse=True)
+def unhurried(monkeypatch):
+    """Lift the walkers' limit on time, so that the frame in which they set off does not depend on the machine."""
+    monkeypatch.setattr("demos.units.walkers.PLANNING_MS", 60_000.0)
+
+
 def walkers_on(world, starts, goals):
     walkers = Walkers(world, np.array(starts), np.full(len(starts), 10.0))
     walkers.send(np.arange(len(starts)), np.array(goals))

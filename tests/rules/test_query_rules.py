@@ -203,7 +203,7 @@ def test_a_request_keeps_the_extra_costs_that_it_was_given():
     queue, threat = PathQueue(Grid(np.ones((1, 3)))), np.array([[0.0, 2, 0]])
     ticket = queue.request((0, 0), (2, 0), extra=threat)
     threat[:] = 9
-    queue.update(ms=50)
+    queue.update(expansions=100)
     assert ticket.path.costs.tolist() == [0, 3, 4]
 
 

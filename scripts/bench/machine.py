@@ -8,7 +8,10 @@ from pathlib import Path
 from .report import markdown_table
 
 LIBRARY = ("fringe-engine", "numba", "numpy", "shapely")
-PEERS = ("nano-astar", "pyastar2d", "tcod", "w9-pathfinding", "pathfinding", "pynavmesh", "pyrvo", "scipy", "networkx")
+PEERS = (
+    *("nano-astar", "pyastar2d", "tcod", "w9-pathfinding", "pathfinding", "dijkstra3d"),
+    *("pynavmesh", "pyrvo", "scipy", "networkx"),
+)
 
 
 def _processor() -> str:

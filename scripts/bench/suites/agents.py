@@ -228,8 +228,9 @@ def _trials(bench: Bench) -> None:
         rows.append([family, median(own), int((own > MOST).sum()), int(np.isinf(own).sum())])
     bench.report.table(
         f"{len(ratios)} generated scenes, against the time that the slowest agent or the busiest door would need.",
-        ["Scenes", "Median", f"Over {MOST} times", "Of those, not finished in 10 times"],
+        ["Scenes", "Median", f"Over {MOST} times", "Of those, unfinished at 10 times or against a rule"],
         rows,
     )
-    bench.report.at_most("Scenes in which an agent does not arrive", int(np.isinf(ratios).sum()), 0, " scenes")
+    failed = int(np.isinf(ratios).sum())
+    bench.report.at_most("Scenes in which an agent does not arrive, or breaks a rule", failed, 0, " scenes")
     bench.report.at_most(f"Scenes that take over {MOST} times their need", int((ratios > MOST).sum()), 0, " scenes")

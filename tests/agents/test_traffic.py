@@ -10,7 +10,7 @@ from engine.pathing import Agents, Grid, load_map
 from .scenes import KINDS, expect_miss, play, ranks, stage, turned_stage, wall_with
 from .trials import FAMILIES, MOST, Trial
 
-GOALS_IN_LANES, WEDGED = {5, 25, 37}, {37}
+GOALS_IN_LANES, RESTLESS = {5, 25, 37}, {37}
 each_kind, each_way = pytest.mark.parametrize("kind", KINDS), pytest.mark.parametrize("seed", range(8))
 
 
@@ -228,7 +228,7 @@ def test_a_thousand_with_random_goals_among_rooms_all_arrive(data_dir):
 @pytest.mark.parametrize("seed", range(12))
 def test_a_sample_of_the_generated_scenes(seed, family, request):
     number = seed * len(FAMILIES) + family
-    expect_miss(request, number in WEDGED, "four rest too close, wedged in a bend of a lane")
+    expect_miss(request, number in RESTLESS, "some move again just after all have arrived")
     ratio = Trial(number).play()
     assert ratio < np.inf
     if ratio > MOST and number in GOALS_IN_LANES:

@@ -107,9 +107,13 @@ def test_ctrl_c_stops_a_batch_of_hours_and_leaves_the_finder_sound(options):
 
 def interrupt_as_on_windows(action):
     """There, Ctrl-C leaves a note for the main thread, and does not wake it from a wait."""
-    threading.Timer(0.1, _thread.interrupt_main).start()
-    with pytest.raises(KeyboardInterrupt):
-        action()
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background job ignores it.
+    try:
+        threading.Timer(0.1, _thread.interrupt_main).start()
+        with pytest.raises(KeyboardInterrupt):
+            action()
+    finally:
+        signal.signal(signal.SIGINT, inherited)
 
 
 def test_ctrl_c_ends_the_wait_for_a_helper_thread():

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from engine.pathing import FlowField, Grid, HexGrid, Pathfinder, PathQueue, Status
+from engine.pathing.formats import load_map
 
 from ..worlds import RULES, same, sketch
 
@@ -213,3 +214,20 @@ def test_one_way_links():
     finder.grid.add_link((2, 0), (4, 0), 1)
     assert (finder.find((0, 0), (4, 0)).cost, finder.find((4, 0), (0, 0)).status) == (2, Status.NO_PATH)
     assert (finder.grid.connected((0, 0), (4, 0)), finder.grid.connected((4, 0), (0, 0))) == (True, False)
+
+
+@pytest.mark.parametrize("unit", ["ns", "s"])
+def test_a_duration_is_not_taken_for_a_number(unit, tmp_path):
+    finder, duration = four_way("..."), np.timedelta64(1, unit)
+    (file := tmp_path / "level.csv").write_text("1,1\n1,2\n")
+    for call in [
+        lambda: finder.find((0, 0), (duration, 0)),
+        lambda: finder.find((0, 0), (2, 0), partial=duration),
+        lambda: finder.grid.set_kind((0, 0), duration),
+        lambda: finder.grid.set_cost((0, 0), duration),
+        lambda: PathQueue(finder.grid).update(ms=duration),
+        lambda: load_map(file, costs={2: duration}),
+        lambda: load_map(file, empty=duration),
+    ]:
+        with pytest.raises((TypeError, ValueError), match=r"must be .*, not .*timedelta64"):
+            call()

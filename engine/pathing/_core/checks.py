@@ -35,13 +35,19 @@ def choice(value: Any, name: str, options: Collection[Any]) -> Any:
 
 
 def flag(value: object, name: str) -> bool:
-    if isinstance(value, int | np.bool_ | np.integer) and value in (0, 1):
+    if isinstance(value, bool | np.bool_) or (is_integer(value) and value in (0, 1)):
         return bool(value)
     raise TypeError(f"{name} must be True or False, not {show(value)}")
 
 
 def is_integer(value: object) -> bool:
-    return isinstance(value, int | np.integer) and not isinstance(value, bool)
+    """Whether a value is an integer. Flags and numpy's durations are not, though their types derive from integers."""
+    return type(value) is int or (isinstance(value, int | np.integer) and not isinstance(value, bool | np.timedelta64))
+
+
+def is_real(value: object) -> bool:
+    """Whether a value is a real number. A numpy duration is not, since its unit would be lost."""
+    return isinstance(value, numbers.Real | np.bool_) and not isinstance(value, np.timedelta64)
 
 
 def integer(value: Any, name: str, least: int) -> int:
@@ -54,7 +60,7 @@ def integer(value: Any, name: str, least: int) -> int:
 
 def number(value: Any, name: str, least: float = -math.inf, most: float = math.inf) -> float:
     if type(value) is not float:
-        if type(value) is not int and not isinstance(value, numbers.Real | np.bool_):
+        if type(value) is not int and not is_real(value):
             raise TypeError(f"{name} must be a number, not {show(value)}")
         try:
             value = float(value)

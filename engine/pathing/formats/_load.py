@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import numbers
 import os
 import re
 import warnings
@@ -13,6 +12,7 @@ from typing import Any, Literal, TypedDict, Unpack, overload
 
 import numpy as np
 
+from .._core.checks import is_real
 from .._core.types import Diagonal, Layout, Wrap
 from .._maps.grid.floors import Floors
 from .._maps.grid.grid import Grid
@@ -167,7 +167,7 @@ def _check_cost_table(costs: CostTable | None) -> None:
     if costs is not None and not isinstance(costs, Mapping):
         raise TypeError(f"costs must be a dict from what a cell holds to its cost, not {costs!r:.60}")
     for key, cost in (costs or {}).items():
-        if not isinstance(cost, numbers.Real) or math.isnan(cost):
+        if not is_real(cost) or math.isnan(cost):
             raise ValueError(f"the cost of {key!r} must be a number, with 0 for a wall, not {cost!r}")
 
 

@@ -6,12 +6,12 @@ import array
 import contextlib
 import itertools
 import math
-import numbers
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
 
+from .._core.checks import is_real
 from ._common import CostTable, MapData, MapFormatError, check_claimed_size, with_costs
 from ._table import Table
 
@@ -23,7 +23,7 @@ def read_spreadsheet(
 ) -> MapData:
     if empty is None:
         sheet, rule = _Sheet(Table(file), costs or {}), "values that are zero, negative, inf, # or FALSE"
-    elif isinstance(empty, str | numbers.Real):
+    elif isinstance(empty, str) or is_real(empty):
         sheet, rule = _Export(Table(file), {empty: 1.0, **(costs or {})}), f"every value but {str(empty).strip()!r}"
     else:
         raise TypeError(f"`empty` must be the one value that open cells hold, not {empty!r:.60}")
